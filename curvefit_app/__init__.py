@@ -1,0 +1,1 @@
+"""Curvefit from Python."""

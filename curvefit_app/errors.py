@@ -1,0 +1,44 @@
+"""How things go wrong: one exception for failures, coded notices for cautions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class CurvefitError(Exception):
+    """A failure whose text is a plain sentence for the user.
+
+    `position` is the offset of the fault in typed text, where there is one.
+    """
+
+    def __init__(self, sentence: str, position: int | None = None) -> None:
+        super().__init__(sentence)
+        self.position = position
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A caution that travels with a result. Programs read the code and people the text."""
+
+    code: str
+    text: str
+
+
+def listing(items: Sequence[str], most: int = 8) -> str:
+    """'a, b and c', cut short after `most` items."""
+    if len(items) > most:
+        return f"{', '.join(items[:most])} and {len(items) - most:,} more"
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def name_rows(indices: NDArray[np.intp], most: int = 8) -> str:
+    """'row 3' or 'rows 3, 14-16 and 20', from sorted indices that count from 0."""
+    breaks = np.flatnonzero(np.diff(indices) > 1)
+    firsts = indices[np.r_[0, breaks[:most] + 1]][:most] + 1
+    lasts = indices[np.r_[breaks[:most], -1]][:most] + 1
+    runs = [f"{a}" if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True)]
+    if rest := len(indices) - int((lasts - firsts + 1).sum()):
+        runs.append(f"{rest:,} more")
+    return f"row{'s' * (len(indices) > 1)} {listing(runs, most + 1)}"

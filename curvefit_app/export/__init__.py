@@ -1,0 +1,1 @@
+"""Results become text, tables, figures and reports."""

@@ -1,0 +1,67 @@
+"""What a solver, linear or nonlinear, hands back for one output and one set of weights."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from curvefit_app.arrays import Array, Inputs
+from curvefit_app.errors import Notice
+
+if TYPE_CHECKING:
+    from curvefit_app.fitting.formula import Node
+
+
+def input_names(count: int) -> tuple[str, ...]:
+    """The names that formulas use for the inputs."""
+    return ("x",) if count == 1 else tuple(f"x{i + 1}" for i in range(count))
+
+
+class Curve(Protocol):
+    """A fitted function of the user's own inputs. NaN where undefined; it never warns."""
+
+    def values(self, x: Inputs) -> Array: ...
+
+    def gradient(self, x: Inputs) -> Array:
+        """One row for each of the solver's internal parameters, one column a point."""
+
+
+@dataclass(frozen=True)
+class Template:
+    """The curve as a formula. An equation may round `values`, but never the tree's numbers."""
+
+    tree: "Node"
+    values: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A function of the coefficients, such as a half-life, with its gradient in them."""
+
+    name: str
+    meaning: str
+    value: float
+    gradient: Array
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A least-squares solution, before any statistics.
+
+    Covariances are held as roots, which cannot lose their sign or overflow early. For unit
+    error variance, the curve's variance at x is |rootᵀ·gradient(x)|², and the coefficients'
+    covariance is coefficient_root·coefficient_rootᵀ. A coefficient with no error (fixed or
+    undetermined) has a row of NaN there. Both are None when the method gives no errors.
+    """
+
+    curve: Curve
+    names: tuple[str, ...]
+    terms: tuple[str, ...]  # what each coefficient multiplies, or what it means
+    coefficients: Array
+    rss: float
+    parameter_count: float  # the free ones; effective degrees of freedom under a penalty
+    root: Array | None
+    coefficient_root: Array | None
+    templates: Callable[[], Sequence[Template]]  # the plainest first, then better conditioned
+    derived: tuple[Derived, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    through_origin: bool = False  # linear with no intercept, so R² is uncentred

@@ -1,0 +1,10 @@
+"""The stated limits. Past one, the refusal is quick and names it."""
+
+FILE_BYTES = 2 * 10**9
+UNPACKED_BYTES = 4 * 10**9
+ROWS = 20_000_000
+COLUMNS = 2_000
+DEGREE = 20
+TERMS = 500
+FORMULA_CHARACTERS = 2_000
+FORMULA_NESTING = 50

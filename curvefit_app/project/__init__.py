@@ -1,0 +1,1 @@
+"""Settings, rows and columns become results; project and method files."""

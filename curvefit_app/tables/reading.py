@@ -1,0 +1,52 @@
+"""What a reader is told, and what it reports beside the table."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec import Struct
+
+from curvefit_app.tables.table import Table
+
+
+class ReadOptions(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Overrides of the reader's guesses. None leaves a guess to the reader."""
+
+    encoding: str | None = None
+    delimiter: str | None = None  # one character; " " means runs of spaces
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    sheet: str | None = None  # a name, or a number from 1
+    table: int | None = None  # a number from 1, in the file's order
+    header_rows: int | None = None  # lines of names and units above the data; 0 for none
+    first_line: int | None = None  # of the data, from 1
+    last_line: int | None = None
+
+
+class Choice(Struct, frozen=True):
+    """One honest reading of a doubtful column, and the options that select it."""
+
+    label: str
+    example: str
+    options: ReadOptions
+
+
+class Doubt(Struct, frozen=True):
+    """Why some columns must not be fitted as read. With no choices, they are ruined."""
+
+    columns: tuple[str, ...]
+    message: str
+    choices: tuple[Choice, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A table and how it was found."""
+
+    table: Table
+    used: ReadOptions  # every guess filled in
+    summary: str  # one line: how it was read and what was skipped
+    doubts: tuple[Doubt, ...] = ()
+    sheets: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()  # a description of each table in the file or sheet
+    raw_head: str = ""  # the first few hundred lines as they are in the file
+    sha256: str = ""  # of the bytes that were read
