@@ -1,0 +1,89 @@
+"""Check the data and the user's settings, and set up the problem that they describe."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from curvefit_app.arrays import Array, Inputs
+from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.nonlinear.form import Form
+from curvefit_app.fitting.nonlinear.problem import Problem
+from curvefit_app.fitting.nonlinear.report import ORIGIN, parsed
+from curvefit_app.fitting.nonlinear.rows import Rows
+from curvefit_app.fitting.spec import Parameter
+
+
+def check_rows(form: Form, settings: Sequence[Parameter], rows: Rows, given_x: Array) -> None:
+    needed = max(1, len(form.meanings) - len(_fixed(settings)))
+    count = len(rows.levels) if len(rows) and len(rows.x) == 1 else len(rows)
+    if count < needed:
+        what = "points" if count == len(rows) else "different x values"
+        raise CurvefitError(
+            f"This curve needs at least {needed} {what}, one for each free parameter, "
+            f"but the data have {count}."
+        )
+    if form.domain == "positive" and rows.x[0][0] <= 0:
+        raise CurvefitError(
+            f"This curve needs every x above zero, but one is {rows.x[0][0]:.6g}.",
+            rows=np.flatnonzero(given_x <= 0),
+        )
+    if form.domain == "not negative" and rows.x[0][0] < 0:
+        raise CurvefitError(
+            f"This curve is undefined for a negative x, such as {rows.x[0][0]:.6g}; "
+            "if x is a log dose, choose the sigmoid.",
+            rows=np.flatnonzero(given_x < 0),
+        )
+
+
+def _fixed(settings: Sequence[Parameter]) -> dict[str, float]:
+    pinned = {p.name: p.low for p in settings if p.low is not None and p.low == p.high}
+    return pinned | {p.name: p.fixed for p in settings if p.fixed is not None}
+
+
+def pose(form: Form, settings: Sequence[Parameter], rows: Rows, is_typed: bool) -> Problem:
+    constants = _fixed(settings)
+    bounds = {name: (low, math.inf) for name, low in form.floors.items()}
+    for p in settings:
+        if not all(math.isfinite(value) for value in (p.start, p.fixed) if value is not None):
+            raise CurvefitError(f"The value given for {p.name} must be a finite number.")
+        low = form.floors.get(p.name, -math.inf) if p.low is None else p.low
+        high = math.inf if p.high is None else p.high
+        if not (low <= high and low < math.inf and high > -math.inf):
+            raise CurvefitError(f"The lower bound of {p.name} must lie below its upper bound.")
+        if p.low is not None or p.high is not None:
+            bounds[p.name] = low, high
+    bounds = {name: limits for name, limits in bounds.items() if name not in constants}
+    if form.moved:
+        # A setting on a value at x = 0 holds only while x is counted from there.
+        steered = not form.moved.keys().isdisjoint([*constants, *bounds])
+        constants[ORIGIN] = 0.0 if steered else _origin(rows)
+    text = form.equation if is_typed else form.equation.format(x=f"(x - {ORIGIN})")
+    weighted = rows.y if rows.root_weights is None else rows.y * rows.root_weights
+    largest = max(float(weighted.max()), -float(weighted.min())) or 1.0
+    size = largest * (float(np.linalg.norm(weighted / largest)) or 1.0)
+    unit = math.ldexp(1, math.frexp(min(size, 1e307))[1])  # a power of two divides exactly
+    return Problem(parsed(text), rows, unit, constants, bounds, frozenset(form.scales))
+
+
+def _origin(rows: Rows) -> float:
+    """Zero if the data are near it, and otherwise a round number at their start."""
+    first, last = float(rows.x[0][0]), float(rows.x[0][-1])
+    if max(first, -last) <= rows.span / 4:
+        return 0.0
+    return round(first, 2 - math.floor(math.log10(rows.span)))
+
+
+def undefined(problem: Problem, theta: Array, given_x: Inputs) -> CurvefitError:
+    """The error for a formula that no parameters could make finite on every row."""
+    model = problem.model
+    values = dict.fromkeys(model.linear, 1.0) | dict(zip(model.nonlinear, theta[0], strict=True))
+    rows = np.flatnonzero(np.isnan(problem.curve({**problem.constants, **values}).values(given_x)))
+    if not len(rows):
+        return CurvefitError("The formula overflows on these data: give x or y in other units.")
+    first = rows[given_x[0][rows].argmin()]
+    place = ", ".join(f"{n} = {x[first]:.6g}" for n, x in zip(problem.inputs, given_x, strict=True))
+    return CurvefitError(
+        f"The formula is undefined or overflows at {place}, for every set of parameters tried.",
+        rows=rows,
+    )

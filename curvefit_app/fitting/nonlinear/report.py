@@ -1,0 +1,133 @@
+"""Turn a minimum into a `Solution` in the user's own terms."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import compress
+
+import numpy as np
+
+from curvefit_app.arrays import Array, Mask, frozen, length
+from curvefit_app.errors import CurvefitError, Notice, listing
+from curvefit_app.fitting.formula import Node, Program, derivative, parse, substitute
+from curvefit_app.fitting.nonlinear.form import Form, Values
+from curvefit_app.fitting.nonlinear.problem import Problem, States
+from curvefit_app.fitting.nonlinear.verdict import Verdict
+from curvefit_app.fitting.solution import Derived, Solution, Template
+
+ORIGIN = "x0"
+_LARGEST_MOVE = 1e150
+
+parsed = lru_cache(maxsize=256)(parse)
+
+
+@lru_cache(maxsize=256)
+def _with_gradient(formula: str, names: tuple[str, ...]) -> Program:
+    tree = parsed(formula)
+    return Program([tree, *(derivative(tree, name) for name in names)])
+
+
+def _value_and_gradient(
+    formula: str, names: tuple[str, ...], values: Values
+) -> tuple[float, Array]:
+    value, *slopes = _with_gradient(formula, names).run({k: np.float64(values[k]) for k in values})
+    return float(value), np.array(slopes, dtype=float)
+
+
+def move(form: Form, values: Values, origin: float) -> tuple[dict[str, float], Array]:
+    """The parameters for x, from those for x − `origin`, with the Jacobian of that change."""
+    names, moved = tuple(form.meanings), dict(values)
+    jacobian = np.eye(len(names))
+    for name, formula in form.moved.items() if origin else ():
+        found = _value_and_gradient(formula, names, {**values, ORIGIN: origin})
+        moved[name], jacobian[names.index(name)] = found
+    return moved, jacobian
+
+
+def report(
+    form: Form,
+    problem: Problem,
+    states: States,
+    verdict: Verdict,
+    heaviest: float,
+    notices: Sequence[Notice],
+) -> Solution:
+    """`heaviest` is the largest √w, which the problem's weights were divided by."""
+    names, free, own = tuple(form.meanings), problem.model.names, problem.values(states)
+    origin = own[ORIGIN] if form.moved else 0.0
+    values, jacobian = move(form, own, origin)
+    terms, notices = tuple(form.meanings.values()), list(notices)
+    too_far = not np.isfinite(jacobian).all() or any(
+        own[name] and not 1 / _LARGEST_MOVE < abs(values[name] / own[name]) < _LARGEST_MOVE
+        for name in form.moved
+    )
+    if too_far:
+        values, jacobian = move(form, own, 0)
+        terms = tuple(term.replace("x = 0", f"x = {origin:.15g}") for term in terms)
+        text = f"x is too far from zero for this curve, so its equation uses x − {origin:.15g}."
+        notices.append(Notice("origin-moved", text))
+
+    from_free = jacobian[:, [names.index(name) for name in free]]
+    root = verdict.root / heaviest
+    undetermined = (from_free[:, verdict.undetermined] != 0).any(axis=1)
+    at_bound = np.isin(names, [*compress(free, verdict.at_bound)])
+    held = at_bound | ~np.isin(names, free)
+    coefficient_root = from_free @ root
+    if not root.shape[1]:  # with no columns, a row could not hold its NaN
+        root, coefficient_root = np.zeros((len(free), 1)), np.zeros((len(names), 1))
+    coefficient_root[undetermined | held] = np.nan
+    rss = float((length(states.residual[0]) * problem.unit * heaviest) ** 2)
+    if not np.isfinite(rss):
+        raise CurvefitError("The sum of squares overflows: give y in larger units.")
+
+    def templates() -> Iterator[Template]:
+        coefficients = {name: values[name] for name in names}
+        if form.written:
+            yield Template(parsed(form.written(values)), coefficients)
+        elif not too_far:
+            yield Template(_about(form, problem, 0), coefficients)
+        if origin:
+            yield Template(_about(form, problem, origin), {name: own[name] for name in names})
+
+    return Solution(
+        curve=problem.curve(own),
+        names=names,
+        terms=terms,
+        coefficients=frozen(np.array([values[name] for name in names])),
+        rss=rss,
+        parameter_count=len(free),
+        root=frozen(root),
+        coefficient_root=frozen(coefficient_root),
+        templates=templates,
+        derived=tuple(_derived(form, values, held)),
+        notices=(*notices, *_cautions(names, undetermined & ~held, at_bound)),
+    )
+
+
+def _about(form: Form, problem: Problem, origin: float) -> Node:
+    return substitute(problem.tree, {ORIGIN: origin}) if form.moved else problem.tree
+
+
+def _derived(form: Form, values: Values, held: Mask) -> Iterator[Derived]:
+    known = {**values, **(form.helpers(values) if form.helpers else {})}
+    for quantity in form.derived:
+        value, gradient = _value_and_gradient(quantity.formula, tuple(form.meanings), known)
+        if np.isfinite(value) and (value > 0 or not quantity.positive):
+            gradient = frozen(np.where(held, 0.0, gradient))
+            yield Derived(quantity.name, quantity.meaning, value, gradient)
+
+
+def _cautions(names: Sequence[str], undetermined: Mask, at_bound: Mask) -> Iterator[Notice]:
+    if undetermined.any():
+        yield Notice(
+            "undetermined",
+            f"The data do not determine {listing([*compress(names, undetermined)])}: very different "
+            "values fit about as well. Fix a parameter, widen the range of x, or use a simpler "
+            "curve.",
+        )
+    if at_bound.any():
+        who = listing([*compress(names, at_bound)])
+        yield Notice(
+            "at-bound",
+            f"The fit stopped at a bound of {who}, so no error is given there, and the other "
+            "errors take that value as exact.",
+        )
