@@ -1,35 +1,112 @@
-"""Read a file or pasted text into a table."""
+"""Read a file or pasted text into a table.
 
-import csv
+Lines are split into rows (`splitting`, or `bulk` when there are many), the tables among the rows
+are found (`finding`), and the chosen one's columns are converted (`assembly`).
+"""
+
 import hashlib
+import io
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
-import numpy as np
+from msgspec import structs
 
+from curvefit_app import limits
 from curvefit_app.errors import CurvefitError
-from curvefit_app.tables.numbers import number_in
-from curvefit_app.tables.reading import Reading, ReadOptions
-from curvefit_app.tables.table import Column, Table
+from curvefit_app.progress import checkpoint
+from curvefit_app.tables.assembly import assemble
+from curvefit_app.tables.decoding import decoded, encoding_of, in_whole_lines, utf8_blocks
+from curvefit_app.tables.reading import RAW_LINES, Reading, ReadOptions
+from curvefit_app.tables.text import sheet_of_chunks, sheet_of_sample, sheet_of_text
 
+SMALL_BYTES = 2**18  # below this, loading pandas takes longer than doing without it
+_LARGEST_BLOCK = 2**21
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _GUESS = ReadOptions()
 
 
 def read_file(path: Path, options: ReadOptions = _GUESS) -> Reading:
+    """Read a text file or a workbook, whatever its extension."""
     try:
-        return read_text(path.read_text("utf-8-sig", "replace"), options)
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise CurvefitError(f"{path} is a folder, not a file.")
+        _check_size(status.st_size)
+        with path.open("rb") as file:
+            return _read(file, status.st_size, options)
     except OSError as error:
-        raise CurvefitError(f"Cannot open {path.name}: {error.strerror}.") from error
+        reason = os.strerror(error.errno) if error.errno else error
+        raise CurvefitError(f"Cannot open {path}: {reason}.") from error
+    except MemoryError as error:
+        raise CurvefitError(f"There is not enough memory to read {path.name}.") from error
 
 
 def read_text(text: str, options: ReadOptions = _GUESS) -> Reading:
-    delimiter = options.delimiter or next((d for d in "\t;" if d in text), ",")
-    rows = [row for row in csv.reader(text.splitlines(), delimiter=delimiter) if row]
-    if len(rows) < 2:
-        raise CurvefitError("No table of numbers was found.")
-    columns = tuple(
-        Column(name, np.array([number_in("".join(row[j : j + 1])) for row in rows[1:]]))
-        for j, name in enumerate(rows[0])
+    """Read text pasted from a spreadsheet or an editor."""
+    _check_size(len(text))
+    # Pasted text is whole even when no line end follows it.
+    data = text.encode(errors="replace") + b"\n" * (not text.endswith(("\n", "\r")))
+    file = io.BytesIO(data)
+    reading = _read_lines(file, file.read(SMALL_BYTES), len(data), options, "utf-8", "pasted text")
+    return replace(reading, used=structs.replace(reading.used, encoding=None))
+
+
+def _check_size(size: int) -> None:
+    if size > limits.FILE_BYTES:
+        raise CurvefitError(f"The file is larger than the limit of {limits.FILE_BYTES / 1e9:g} GB.")
+
+
+def _read(file: BinaryIO, size: int, options: ReadOptions) -> Reading:
+    head = file.read(SMALL_BYTES)
+    if head.startswith(_WORKBOOK_STARTS):
+        from curvefit_app.tables.workbook import read_workbook
+
+        data = head + file.read()
+        return replace(read_workbook(data, options), sha256=hashlib.sha256(data).hexdigest())
+    encoding = encoding_of(head, options.encoding)
+    source = encoding.upper().removesuffix("-SIG").replace("CP125", "Windows-125")
+    return _read_lines(file, head, size, options, encoding, source)
+
+
+def _read_lines(
+    file: BinaryIO, head: bytes, size: int, options: ReadOptions, encoding: str, source: str
+) -> Reading:
+    digest = hashlib.sha256(head)
+    text = decoded(head, encoding)
+    if text.lstrip()[:14].lower().startswith(("<?xml", "<html", "<!doctype", "<table", "%pdf")):
+        raise CurvefitError(
+            "This is a web page, an XML file or a PDF, not a table: save the data as CSV or xlsx."
+        )
+
+    def blocks() -> Iterator[bytes]:
+        """Short at both ends, where the odd lines are and a chunk may have to be parsed twice."""
+        edge = SMALL_BYTES // 32
+        yield from (head[:edge], head[edge:])
+        done = len(head)
+        step = min(_LARGEST_BLOCK, max(SMALL_BYTES, size // 8))
+        while block := file.read(min(step, size - done - edge) if size - done > edge else edge):
+            digest.update(block)
+            done += len(block)
+            _check_size(done)
+            checkpoint(min(1.0, done / max(size, 1)))
+            yield block
+
+    if len(head) < SMALL_BYTES:
+        sheet = sheet_of_text(text, options)
+    else:
+        sample = sheet_of_sample(
+            text.rpartition("\n")[0].split("\n") if "\n" in text else [text], options
+        )
+        chunks = in_whole_lines(utf8_blocks(blocks(), encoding, head))
+        sheet = sheet_of_chunks(chunks, sample, options)
+    reading = assemble(sheet, options, source)
+    return replace(
+        reading,
+        used=structs.replace(reading.used, encoding=encoding),
+        raw_head="\n".join(text.split("\n", RAW_LINES)[:RAW_LINES]),
+        sha256=digest.hexdigest(),
     )
-    digest = hashlib.sha256(text.encode()).hexdigest()
-    used = ReadOptions(delimiter=delimiter)
-    return Reading(Table(columns), used, "Plain CSV.", raw_head=text[:20000], sha256=digest)

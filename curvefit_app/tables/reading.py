@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from curvefit_app.tables.table import Table
 
+RAW_LINES = 400
+
 
 class ReadOptions(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """Overrides of the reader's guesses. None leaves a guess to the reader."""

@@ -1,0 +1,207 @@
+"""Large text is parsed by pandas, a chunk at a time on each core.
+
+Runs of ordinary lines come back as single rows that carry their cells in bulk. Every other line,
+with its neighbours, comes back as text, so the table finder treats files of all sizes alike.
+"""
+
+import io
+import os
+import re
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from curvefit_app import limits
+from curvefit_app.arrays import Indices, Mask
+from curvefit_app.tables.numbers import Mark, shape_of
+from curvefit_app.tables.rows import SEPARATOR, Bulk, Piece, Row, letter, value_columns
+from curvefit_app.tables.splitting import Dialect
+from curvefit_app.tables.survey import count_shapes
+from curvefit_app.tables.waiting import awaited
+
+SMALLEST = 8192  # bytes worth a call to pandas
+_NEIGHBOURS = 6  # lines on each side of an odd one that the finder compares it with
+_FEW = 200  # odd lines in a chunk; more than that are its ordinary bad cells or blank lines
+
+
+@dataclass(frozen=True)
+class Run:
+    """`span` lines of a chunk. Those at `kept` are not blank, and have their cells in `pieces`."""
+
+    typical: Row
+    pieces: list[Piece]
+    span: int
+    kept: Indices | None
+
+    def as_row(self, line: int) -> Row:
+        lines: Any = range(line, line + self.span) if self.kept is None else line + self.kept
+        typical = self.typical
+        return Row(line, typical.cells, typical.pattern, typical.text, Bulk(self.pieces, lines))
+
+
+def parse_chunks(
+    chunks: Iterable[bytes], dialect: Dialect, mark: Mark
+) -> Generator[Run | bytes, None, None]:
+    """The runs, and the text between them, in order. Few chunks are in memory at once."""
+    workers = min(4, os.cpu_count() or 1)
+    waiting: deque[Future[list[Run | bytes]]] = deque()
+    pool = ThreadPoolExecutor(workers)
+    try:
+        for chunk in chunks:
+            waiting.append(pool.submit(_parse, chunk, dialect, mark))
+            # Every other chunk is a short seam.
+            if len(waiting) > 2 * workers + 2:
+                yield from awaited(waiting.popleft())
+        while waiting:
+            yield from awaited(waiting.popleft())
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _parse(chunk: bytes, dialect: Dialect, mark: Mark) -> list[Run | bytes]:
+    """What pandas cannot take line for line is halved until the trouble is in a small part."""
+    middle = chunk.find(b"\n", len(chunk) // 2) + 1
+    usable = not dialect.phrases and dialect.delimiter.isascii() and dialect.delimiter != mark
+    if len(chunk) < SMALLEST or not usable or not 0 < middle < len(chunk):
+        return [chunk]
+    starts = [0, *(chunk.find(b"\n", len(chunk) * k // 8) + 1 for k in range(1, 8))]
+    lines = [chunk[start : chunk.find(b"\n", start) + 1].splitlines() for start in starts]
+    sample = [dialect.rows([line[0].decode()])[0] for line in lines if line]
+    typical = _fullest(sample)
+    if value_columns(typical.pattern):
+        width = max(len(row.cells) for row in sample)
+        if columns := _columns(chunk, dialect.delimiter, mark, typical, width):
+            return _runs(chunk, columns, typical, dialect)
+    return _parse(chunk[:middle], dialect, mark) + _parse(chunk[middle:], dialect, mark)
+
+
+def _fullest(rows: Iterable[Row]) -> Row:
+    return max(rows, key=lambda row: len(value_columns(row.pattern)))
+
+
+def _columns(chunk: bytes, delimiter: str, mark: Mark, typical: Row, width: int) -> list[Any]:
+    """Each column as an array of numbers or a list of texts; none if lines are not rows."""
+    # Among spaces, pandas sees a date and its clock time as two or three fields.
+    parts = [
+        len(cell.split()) if delimiter == " " and kind == "d" else 1
+        for cell, kind in zip(typical.cells, typical.pattern, strict=False)
+    ]
+    kinds = "".join(kind * count for kind, count in zip(typical.pattern, parts, strict=True))
+    width += len(kinds) - len(parts)
+    texts = {field for field, kind in enumerate(kinds) if kind in "tud"}
+    for _ in range(4):
+        try:
+            frame = _read_csv(chunk, delimiter, mark, width, texts)
+        except ValueError as error:
+            wider = re.search(r"saw (\d+)", str(error))
+            if not wider or (width := int(wider[1])) > 2 * limits.COLUMNS:
+                return []
+            continue
+        fields = [_field(frame[field], field in texts) for field in range(width)]
+        if spoilt := {field for field, cells in enumerate(fields) if cells is None}:
+            texts |= spoilt
+            continue
+        if b'"' in chunk and len(frame) != chunk.count(b"\n"):
+            return []
+        for at, count in enumerate(parts):
+            if count > 1:
+                joined = map(" ".join, zip(*fields[at : at + count], strict=True))
+                fields[at : at + count] = [list(map(str.strip, joined))]
+        return fields
+    return []
+
+
+def _read_csv(chunk: bytes, delimiter: str, mark: Mark, width: int, texts: set[int]) -> Any:
+    return pd.read_csv(
+        io.BytesIO(chunk),
+        sep=r"\s+" if delimiter == " " else delimiter,
+        decimal=mark,
+        header=None,
+        names=range(width),
+        index_col=False,
+        dtype=dict.fromkeys(texts, object),
+        keep_default_na=False,
+        na_values={field: [""] for field in range(width) if field not in texts},
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        low_memory=False,
+    )
+
+
+def _field(series: Any, as_text: bool) -> Any:
+    """None where pandas found words, truth values or infinities, whose own text is wanted."""
+    if as_text:
+        return list(map(str.strip, series.tolist()))
+    if series.dtype.kind not in "fiu":
+        return None
+    values = series.to_numpy(np.float64)
+    return None if np.isinf(values).any() else values
+
+
+def _runs(chunk: bytes, columns: list[Any], typical: Row, dialect: Dialect) -> list[Run | bytes]:
+    count = len(columns[0])
+    odd, blank = _odd_lines(columns, typical, dialect.delimiter == " " and b"  " in chunk)
+
+    def run(start: int, stop: int, like: Row) -> Run:
+        kept = np.flatnonzero(~blank[start:stop]) if blank[start:stop].any() else None
+        return Run(like, [_piece(c[start:stop], kept) for c in columns], stop - start, kept)
+
+    if not odd.any():
+        return [run(0, count, typical)]
+    lines = chunk.splitlines(keepends=True)
+    near = np.convolve(odd, np.ones(2 * _NEIGHBOURS + 1))[_NEIGHBOURS:-_NEIGHBOURS] > 0
+    bounds = [0, *(np.flatnonzero(np.diff(near)) + 1).tolist(), count]
+    parts: list[Run | bytes] = []
+    for start, stop in pairwise(bounds):
+        some = [line.decode().rstrip("\r\n") for line in lines[start:stop][:20]]
+        if near[start] or not value_columns((like := _fullest(dialect.rows(some))).pattern):
+            parts.append(b"".join(lines[start:stop]))
+        else:
+            parts.append(run(start, stop, like))
+    return parts
+
+
+def _piece(cells: Any, kept: Indices | None) -> Piece:
+    if isinstance(cells, list):
+        return SEPARATOR.join(cells if kept is None else [cells[at] for at in kept.tolist()])
+    return cells if kept is None else cells[kept]  # type: ignore[no-any-return]
+
+
+def _odd_lines(columns: list[Any], typical: Row, padded: bool) -> tuple[Mask, Mask]:
+    """The lines that the finder should see, and the blank ones."""
+    count = len(columns[0])
+    blank, worded, valued, gapped = np.ones(count, bool), *np.zeros((3, count), bool)
+    due = value_columns(typical.pattern)
+    for at, cells in enumerate(columns):
+        if at in due and isinstance(cells, list):
+            letters = _letters(cells)
+            empty = letters == ord("_")
+            own = letters == ord(typical.pattern[at])
+            worded |= ~(own | empty | (letters == ord("m")))
+        else:
+            texts = isinstance(cells, list)
+            empty = ~np.fromiter(map(bool, cells), bool, count) if texts else np.isnan(cells)
+            own = ~empty & (at in due)
+        blank &= empty
+        valued |= own
+        gapped |= empty
+    odd = worded & ~valued
+    for unusual in (worded, ~valued):
+        if np.count_nonzero(unusual) <= _FEW:
+            odd |= unusual
+    # Among padding, only a cell's place in the line tells which column is the empty one.
+    return odd | (gapped & ~blank) if padded else odd, blank
+
+
+def _letters(cells: list[str]) -> Any:
+    joined = SEPARATOR.join(cells)
+    letters = {shape: ord(letter(shape)) for shape in count_shapes(joined)}
+    if len(distinct := set(letters.values())) == 1:
+        return np.full(len(cells), distinct.pop(), np.uint8)
+    return np.fromiter(map(letters.__getitem__, shape_of(joined).split(SEPARATOR)), np.uint8)

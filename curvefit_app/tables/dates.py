@@ -1,0 +1,160 @@
+"""A column of times: its kind, the order of day and month, and clocks that pass midnight."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from msgspec.structs import replace
+
+from curvefit_app.arrays import Array
+from curvefit_app.tables.cells import format_value
+from curvefit_app.tables.converting import Reader, read_values
+from curvefit_app.tables.reading import Choice, Doubt, ReadOptions
+from curvefit_app.tables.survey import Lines, Survey
+from curvefit_app.tables.table import Kind
+from curvefit_app.tables.times import DAY, Order, TimeForm, seconds, time_form
+
+ORDER_NAMES: dict[Order, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_MINUTES = re.compile(r"(?<![h:a-z])m(?:m|in)?:s", re.IGNORECASE)
+
+
+@dataclass
+class Times:
+    """One column of times, with its values under each order that could be right."""
+
+    survey: Survey
+    heading: str
+    given: Order | None
+    forms: list[TimeForm] = field(init=False)
+    dated: bool = field(init=False)
+    readings: dict[Order, Array] = field(init=False)
+
+    def __post_init__(self) -> None:
+        counted = [(f, n) for shape, n in self.survey.shapes.items() if (f := time_form(shape))]
+        self.dated = sum(n if form.dated else -n for form, n in counted) >= 0
+        self.forms = [form for form, _ in counted if form.dated == self.dated]
+        orders: list[Order] = [self.given or "dmy"]
+        if self.needs_order and not self.given:
+            short_year = all(len(f.fields["c"]) == 2 for f in self.forms if f.needs_order)
+            orders += ["mdy", "ymd"] if short_year else ["mdy"]
+        self.readings = {order: read_values(self.survey, self._reader(order)) for order in orders}
+        if len(orders) > 1:
+            self._drop_unlikely_orders()
+
+    @property
+    def needs_order(self) -> bool:
+        return any(form.needs_order for form in self.forms)
+
+    @property
+    def zoned(self) -> bool:
+        return any(form.zone is not None for form in self.forms)
+
+    @property
+    def lacks_seconds(self) -> bool:
+        """Whether 12:30 was taken for hours and minutes with nothing to confirm it."""
+        plain = not self.dated and not any("s" in f.fields or f.half for f in self.forms)
+        return plain and not _MINUTES.search(self.heading)
+
+    def _reader(self, order: Order) -> Reader:
+        # In a column that also has 1:00:00 or 59:59.9, or is headed mm:ss, 12:30 is minutes.
+        minutes = _MINUTES.search(self.heading) or any("h" not in f.fields for f in self.forms)
+
+        def read(shape: str, texts: list[str]) -> Array | None:
+            form = time_form(shape)
+            if form is None or form.dated != self.dated:
+                return None
+            values = seconds(texts, form, order)
+            return values / 60 if minutes and form.fields.keys() == {"h", "m"} else values
+
+        return read
+
+    def _drop_unlikely_orders(self) -> None:
+        bad = {order: int(np.isnan(values).sum()) for order, values in self.readings.items()}
+        self._keep([order for order in bad if bad[order] == min(bad.values())])
+        if "ymd" in self.readings and len(self.readings) > 1:
+            # Two-digit years rarely come first, so that reading must be much the more compact.
+            spans = {order: _span(values) for order, values in self.readings.items()}
+            if spans.pop("ymd") * 20 >= min(spans.values()):
+                self._keep(list(spans))
+        if all(form.dotted for form in self.forms if form.needs_order) and "dmy" in self.readings:
+            self._keep([order for order in self.readings if order != "mdy"])
+        self._keep([order for order, values in self.readings.items() if _runs_on(values)])
+
+    def _keep(self, orders: Sequence[Order]) -> None:
+        if kept := {order: self.readings[order] for order in self.readings if order in orders}:
+            self.readings = kept
+
+    def settle(self, others: Sequence["Times"], clock: Array | None) -> Order | None:
+        """The order, or None if the readings that remain space the points differently."""
+        self._keep(
+            [next(iter(t.readings)) for t in others if t.needs_order and len(t.readings) == 1]
+        )
+        if clock is not None and len(self.readings) > 1:
+            self._keep([o for o, values in self.readings.items() if _runs_on(values + clock)])
+        first, *rest = self.readings.values()
+        if any(_span(other - first) > 0.5 for other in rest):
+            return None
+        american = "mdy" in self.readings and any(form.half for form in self.forms)
+        return "mdy" if american else next(iter(self.readings))
+
+    def doubt(self, options: ReadOptions, lines: Lines) -> Doubt:
+        first, second, *_ = self.readings.values()
+        row = int(np.argmax(np.abs(np.nan_to_num(first - second)) > 0))
+        cell = next(cell for cell in self.survey.cells(time_form) if cell[0] >= row)
+        days = {o: format_value(v[cell[0]], "datetime") for o, v in self.readings.items()}
+        return Doubt(
+            (self.survey.name,),
+            f"The order of day and month in column “{self.survey.name}” is ambiguous: the date "
+            f"{lines.cite(cell)} could be {' or '.join(days.values())}, so give "
+            f"{' or '.join(f'--date-order {order}' for order in days)}.",
+            tuple(
+                Choice(
+                    ORDER_NAMES[order].capitalize(),
+                    f"{cell[1]} is {day}",
+                    replace(options, date_order=order),
+                )
+                for order, day in days.items()
+            ),
+        )
+
+    def finish(self, order: Order) -> tuple[Kind, Array]:
+        """The column's kind and values."""
+        values = self.readings[order]
+        known = values[~np.isnan(values)]
+        if self.dated:
+            return "datetime", values
+        if not len(known) or known.min() < 0 or known.max() >= DAY:
+            return "duration", values
+        if any("h" not in form.fields for form in self.forms):
+            return "duration", _unwrapped(values, 3600) if known.max() < 3600 else values
+        from_zero = known[0] < 3600 and not any(form.half for form in self.forms)
+        return "duration" if from_zero else "clock", _unwrapped(values, DAY)
+
+
+def _span(values: Array) -> float:
+    return float(np.nan_to_num(np.fmax.reduce(values) - np.fmin.reduce(values)))
+
+
+def _runs_on(values: Array) -> bool:
+    """Whether a log of several readings a day passes each midnight without a leap."""
+    steps = np.abs(np.diff(values[~np.isnan(values)]))
+    return len(steps) > 1 and steps.max() < DAY and steps.max() <= 10 * np.median(steps)
+
+
+def _unwrapped(values: Array, period: int) -> Array:
+    """Add a day at each midnight, if the times then run one way throughout."""
+    known = ~np.isnan(values)
+    steps = np.diff(values[known])
+    for way in (1, -1):
+        wraps = way * steps < -period / 2
+        slips = (way * steps < 0) & ~wraps
+        if (
+            wraps.any()
+            and slips.sum() <= len(steps) // 50
+            and (way * steps > 0).sum() >= wraps.sum()
+        ):
+            days = way * np.r_[0, np.cumsum(wraps)]
+            values[known] += period * (days - days.min())
+            break
+    return values

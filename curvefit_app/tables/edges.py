@@ -1,0 +1,133 @@
+"""Where a table's data begins and ends, when the rows at its edges could be something else."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from curvefit_app.tables.likeness import Profile, direction
+from curvefit_app.tables.rows import Row, mask
+from curvefit_app.tables.summaries import has_summary_label, label_of, summary_rows
+
+_NEAR = 20  # rows of data that a doubtful row is compared with
+
+
+def settle_top(rows: Sequence[Row], floor: int, start: int, stop: int, profile: Profile) -> int:
+    """The first row of data, near `start` and not above `floor`."""
+    near = rows[start + 1 : min(stop, start + _NEAR)]
+    top = start
+    while top > floor and _is_spoilt_data(rows[top - 1], profile, [rows[start], *near]):
+        top -= 1
+    above = [row for row in rows[max(floor, top - 4) : top] if row.pattern and not row.is_rule]
+    headed = bool(above) and profile.is_heading(above[-1])
+    if top < start and (headed or _is_lone_reading(rows[top:start], above, profile)):
+        return top
+    if len(above) == 2 and top == start and _is_first_row(above[0], above[1], profile):
+        return start - 1 if above[1] is rows[start - 1] else start
+    while start + 1 < stop and not rows[start].bulk:
+        near = rows[start + 1 : min(stop, start + _NEAR)]
+        if _is_numeric_header(rows[start], near, profile, headed):
+            headed = True
+        elif rows[start].pattern and (headed or not _is_preamble(rows[start], near, profile)):
+            break
+        start += 1
+    return start
+
+
+def settle_bottom(
+    rows: Sequence[Row], start: int, stop: int, ceiling: int, profile: Profile
+) -> int:
+    """The index past the last row of data, near `stop` and not beyond `ceiling`."""
+    near = rows[max(start, stop - _NEAR) : stop]
+    while stop < ceiling and _is_spoilt_data(rows[stop], profile, near):
+        stop += 1
+    if _is_last_row_after_blank(rows[stop : min(ceiling, stop + 3)], profile, near):
+        stop += 2
+    stop = _without_placeholders(rows, start, stop, profile)
+    filled = [at for at in range(start, stop) if rows[at].pattern]
+    summaries = summary_rows([rows[at] for at in filled], profile)
+    while len(filled) - 1 in summaries:
+        filled.pop()
+    return filled[-1] + 1
+
+
+def _is_spoilt_data(row: Row, profile: Profile, near: Sequence[Row]) -> bool:
+    """A row of data whose first value, or every value, is bad."""
+    if not row.pattern or row.is_rule or row.is_comment or label_of(row).endswith((":", "=")):
+        return False
+    if profile.match(row).hits:
+        return not has_summary_label(row) and profile.is_plausible(row, near)
+    cells = [row.pattern[column : column + 1] for column in profile.columns]
+    return "m" in cells and not profile.match(row).clashes
+
+
+def _is_lone_reading(spoilt: Sequence[Row], above: Sequence[Row], profile: Profile) -> bool:
+    """With no header, `abc,2.9` is a spoilt first row, but `time,1,2` is the header."""
+    values = [v for column in profile.columns for v in profile.values(spoilt[:1], column)]
+    if not profile.match(spoilt[0]).clashes:
+        return bool(values)
+    return not above and not all(v.is_integer() for v in values) and len(values) < 3
+
+
+def _is_first_row(header: Row, row: Row, profile: Profile) -> bool:
+    """Under the file's first header, a row with one bad cell is data whatever its values."""
+    match = profile.match(row)
+    one_bad = match.clashes == 1 and match.hits == len(profile.columns) - 1
+    return profile.is_heading(header) and one_bad and match.hits > 0
+
+
+def _is_numeric_header(row: Row, near: Sequence[Row], profile: Profile, headed: bool) -> bool:
+    """Wavelengths, well numbers and the like, over columns of other numbers."""
+    match = profile.match(row)
+    if not headed and match.clashes > match.hits:
+        return True
+    no_corner = row.pattern[:1] == "_" and all(r.pattern[:1] != "_" for r in near if r.pattern)
+    if headed and not no_corner:
+        return False
+    values = _across(row, profile)
+    if not headed and _is_evenly_spaced(values) and len(values) >= 4 - no_corner:
+        return not any(_is_evenly_spaced(_across(other, profile)) for other in near[:2])
+    if not values or len(set(values)) < len(values) or len(near) < 2:
+        return False
+    strays = profile.strays(row, near)
+    if len(values) >= 4:
+        return bool(direction(values[1:])) and 4 * sum(strays) >= 3 * len(strays)
+    whole = all(value.is_integer() and value > 0 for value in values)
+    return whole and (no_corner or profile.labelled) and all(strays)
+
+
+def _across(row: Row, profile: Profile) -> list[float]:
+    return [value for column in profile.columns for value in profile.values([row], column)]
+
+
+def _is_evenly_spaced(values: Sequence[float]) -> bool:
+    steps = [b - a for a, b in pairwise(values)]
+    return len(steps) > 1 and all(abs(step - steps[0]) < 1e-6 * abs(steps[0]) for step in steps)
+
+
+def _is_preamble(row: Row, near: Sequence[Row], profile: Profile) -> bool:
+    """Numbers above a table with no header, such as a count, in a row of another width."""
+    widths = {len(other.cells) for other in near[2:] if other.pattern}
+    if profile.is_full(row) or len(near) < 3:
+        return False
+    return len(row.cells) not in widths or (
+        profile.match(row).hits == 1 and not profile.is_plausible(row, near[:4])
+    )
+
+
+def _is_last_row_after_blank(after: Sequence[Row], profile: Profile, near: Sequence[Row]) -> bool:
+    """A blank line, one row with a gap or a bad cell in it, and nothing more."""
+    if [bool(row.pattern) for row in after] not in ([False, True], [False, True, False]):
+        return False
+    row = after[1]
+    starts_well = bool(profile.values([row], profile.columns[0]))
+    return starts_well and len(row.cells) == len(near[-1].cells) and profile.is_plausible(row, near)
+
+
+def _without_placeholders(rows: Sequence[Row], start: int, stop: int, profile: Profile) -> int:
+    """Readings that were planned and never taken leave one lone cell, repeated."""
+    last = rows[stop - 1]
+    if len(last.pattern.replace("_", "")) > 1 or mask(last.pattern) == mask(profile.pattern):
+        return stop
+    end = stop
+    while end > start + 1 and rows[end - 1].cells == last.cells:
+        end -= 1
+    return end if stop - end > 1 and not any(profile.values([last], profile.columns[0])) else stop

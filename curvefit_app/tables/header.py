@@ -1,0 +1,127 @@
+"""Which of the lines above a table's data hold its names, its units and its groups."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from curvefit_app.tables.likeness import Profile
+from curvefit_app.tables.rows import Row
+
+_BASE = (
+    r"(?:[fpnuµμmcdhkKMG]?(?:m|g|s|A|V|W|J|N|L|l|M|S|Hz|Pa|mol|Ohm|ohm|Ω|bar|eV|Ah|Wh|AU|Torr|Da)"
+    r"|[pnuµμm][FHTC]|[°º]? ?[CFK]|[Dd]eg(?:rees?)?\.? ?[CFK]?|°|%(?: ?\w{1,3})?|#|h|d|Å|1(?=/)"
+    r"|(?i:sec(?:ond)?s?|min(?:ute)?s?|hrs?|hours?|days?|volts?|amp(?:ere)?s?|watts?|ohms?|counts?"
+    r"|cts|cps|pp[mbt]|rpm|psi|atm|mmhg|dbm?|rad|a\.? ?u\.?|arb\.?(?: ?units?)?|units?|r[fl]u|od"
+    r"|lbf?|ft|in|lux|ntu|bits|kelvin|celsius|met(?:er|re)s?|grams?|newtons?|percent|sccm|iu|u"
+    r"|(?:hh?:)?mm:ss|hh?:mm|[ymd]{2,4}[-/.][ymd]{2,3}[-/.][ymd]{2,4}.*)"
+    r")(?:\^?-?\d|[²³]|⁻[¹²³])?"
+)
+_UNIT = re.compile(rf"[\[(].*[\])]|{_BASE}(?:[/·*. ]{_BASE}){{0,3}}(?: vs\.? .*)?")
+
+
+@dataclass(frozen=True)
+class Header:
+    """`height` counts the rows from the header's top down to the data, blank ones included."""
+
+    names: Row | None = None
+    units: Row | None = None
+    groups: Row | None = None
+    height: int = 0
+
+
+def find_header(above: Sequence[Row], profile: Profile) -> Header:
+    """The header among the rows that precede the data."""
+    stack = _stack(above, profile)
+    covering = [row for row in stack if _covers(row, profile)]
+    if not covering:
+        return Header()
+    for units, names in pairwise(stack):
+        if names in covering and _are_units(units, lenient=names is stack[-1]):
+            return _header(above, stack, names, units)
+    fullest = max(_filled(row, profile) for row in covering)
+    full = [row for row in covering if 4 * _filled(row, profile) >= 3 * fullest]
+    names = next((row for row in full if not profile.match(row).hits), full[0])
+    if len(profile.pattern) < 3 and not _stands_as_header(names, stack, above):
+        return Header()
+    return _header(above, stack, names, None)
+
+
+def given_header(above: Sequence[Row], count: int, profile: Profile) -> Header:
+    """The header when the user says how many lines it has."""
+    filled = [at for at, row in enumerate(above) if row.pattern][-count:]
+    if not count or not filled:
+        return Header()
+    above = above[filled[0] :]
+    found = find_header(above, profile)
+    if found.height == len(above):
+        return found
+    lines = [row for row in above if row.pattern and not row.is_rule] or [above[0]]
+    top = 1 if len(lines) > 1 and _filled(lines[0], profile) < _filled(lines[1], profile) else 0
+    units = lines[top + 1] if top + 1 < len(lines) else None
+    return Header(lines[top], units, lines[0] if top else None, len(above))
+
+
+def _header(above: Sequence[Row], stack: list[Row], names: Row, units: Row | None) -> Header:
+    over = stack[stack.index(names) + 1 :][:1]
+    words = [cell for cell in names.cells if cell]
+    repeats = len(set(words)) < len(words)
+    groups = over[0] if over and repeats and len(over[0].pattern.replace("_", "")) > 1 else None
+    return Header(names, units, groups, len(above) - above.index(groups or names))
+
+
+def _stack(above: Sequence[Row], profile: Profile) -> list[Row]:
+    """The lines that could belong to a header, from the lowest upward."""
+    stack: list[Row] = []
+    double_spaced = len(above) > 2 and not any(row.pattern for row in above[::-2])
+    for at in reversed(range(len(above))):
+        row = above[at]
+        if not row.pattern:
+            if stack and not double_spaced:
+                break
+        elif not row.is_rule:
+            in_a_list = at > 0 and "n" in row.pattern and "n" in above[at - 1].pattern
+            if len(stack) == 6 or (in_a_list and len(profile.pattern) < 3):
+                break
+            stack.append(row)
+    return stack
+
+
+def _filled(row: Row, profile: Profile) -> int:
+    """How many of the table's columns have a cell in `row`. The first often has none."""
+    return 1 + sum(kind != "_" for kind in row.pattern[1 : len(profile.pattern)])
+
+
+def _covers(row: Row, profile: Profile) -> bool:
+    if row.is_rule or (row.cell(0).endswith((":", "=")) and not row.cell(1).endswith(":")):
+        return False
+    if len(profile.pattern.replace("_", "")) == 1:
+        return bool(row.cell(profile.columns[0])) and not profile.match(row).hits
+    return _filled(row, profile) > 1 or _is_commented_list(row, profile)
+
+
+def _is_commented_list(row: Row, profile: Profile) -> bool:
+    """Names behind a comment mark, separated otherwise than the data."""
+    return row.is_comment and relisted(row, len(profile.pattern.replace("_", ""))) is not None
+
+
+def relisted(row: Row, count: int) -> list[str] | None:
+    """The line's words, if some separator divides it into just `count`."""
+    text = row.text.lstrip("#%/!; \t")
+    for separator in (r"\t+", ";", ",", r"\s{2,}", r"\s+(?![\[(\s])"):
+        if len(words := [w.strip() for w in re.split(separator, text) if w.strip()]) == count:
+            return None if words[0].endswith((":", "=")) else words
+    return None
+
+
+def _stands_as_header(names: Row, stack: list[Row], above: Sequence[Row]) -> bool:
+    """Over two columns any `Setting,value` line could pass, so one that stands off is refused."""
+    if names is not stack[0]:
+        return False
+    return bool(above[-1].pattern) or len(stack) == 1 or stack[1].pattern != names.pattern
+
+
+def _are_units(row: Row, lenient: bool) -> bool:
+    cells = [cell for cell in row.cells if cell.strip("-")]
+    units = sum(len(cell) < 40 and bool(_UNIT.fullmatch(cell)) for cell in cells)
+    return units > 0 and 2 * units + lenient > len(cells)

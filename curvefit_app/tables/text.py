@@ -1,0 +1,167 @@
+"""Text, from a file or the clipboard, becomes rows with their tables found."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from curvefit_app import limits
+from curvefit_app.errors import CurvefitError
+from curvefit_app.progress import checkpoint
+from curvefit_app.tables.commas import is_one_column
+from curvefit_app.tables.finding import Block, find_blocks
+from curvefit_app.tables.numbers import Mark, spelling
+from curvefit_app.tables.reading import ReadOptions
+from curvefit_app.tables.rows import SEPARATOR, Row, cut_before, mask
+from curvefit_app.tables.splitting import Dialect, dialect_for, likely_delimiters
+from curvefit_app.tables.survey import count_shapes
+
+if TYPE_CHECKING:
+    from curvefit_app.tables.bulk import Run
+
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
+_SAMPLE = 600  # lines from each end
+_MOST_PROSE = 200_000  # lines with no value
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The rows of a text file or of one sheet, and the tables among them."""
+
+    rows: Sequence[Row]
+    blocks: Sequence[Block]
+    mark: Mark = "."
+    dialect: Dialect | None = None
+    commas_in_doubt: bool = False
+    ends_mid_line: bool = False
+
+
+def sheet_of_text(text: str, options: ReadOptions) -> Sheet:
+    """The whole of a short text."""
+    lines = text.removesuffix("\n").split("\n")
+    sheet = sheet_of_sample(lines, options)
+    rows, blocks = sheet.rows, sheet.blocks
+    if len(lines) > 2 * _SAMPLE and sheet.dialect:
+        rows = sheet.dialect.rows(lines)
+        blocks = find_blocks(rows, sheet.mark)
+    unfinished = not text.endswith("\n")
+    return Sheet(rows, blocks, sheet.mark, sheet.dialect, sheet.commas_in_doubt, unfinished)
+
+
+def sheet_of_sample(lines: list[str], options: ReadOptions) -> Sheet:
+    """Lines from the start, the middle and the end, split in the way that gives the best table."""
+    declared = _SEP_LINE.fullmatch(lines[0])
+    if len(lines) > 2 * _SAMPLE:
+        middle = lines[len(lines) // 2 :][: _SAMPLE // 2]
+        lines = lines[:_SAMPLE] + middle + lines[-_SAMPLE // 2 :]
+    given = options.delimiter or (declared and declared[1])
+    if given and (len(given) > 1 or given in '"\r\n\0'):
+        raise CurvefitError("The delimiter must be one character, and not a quote or a line end.")
+    candidates = [given] if given else likely_delimiters(lines)
+    sheet = max((_tried(lines, delimiter, options) for delimiter in candidates), key=weight_of)
+    if not given and sheet.blocks and sheet.dialect == Dialect(","):
+        verdict = is_one_column(sheet.rows, main_block(sheet.blocks))
+        unquoted = not any('"' in line for line in lines)
+        if verdict or (options.decimal == "," and unquoted and verdict is None):
+            return _tried(lines, "\t", options)
+        return Sheet(sheet.rows, sheet.blocks, sheet.mark, sheet.dialect, verdict is None)
+    return sheet
+
+
+def sheet_of_chunks(chunks: Iterable[bytes], sample: Sheet, options: ReadOptions) -> Sheet:
+    """The whole of a long text, whose dialect is that of `sample`."""
+    from curvefit_app.tables.bulk import parse_chunks
+
+    assert sample.dialect
+    if sample.blocks:
+        check_columns(len(main_block(sample.blocks).profile.pattern.replace("_", "")))
+    rows: list[Row] = []
+    line, count, prose = 1, 0, 0
+    unfinished = False
+    parts = parse_chunks(chunks, sample.dialect, sample.mark)
+    with closing(parts):
+        for part in _with_text_joined(parts):
+            if isinstance(part, bytes):
+                unfinished = not part.endswith((b"\n", b"\r"))
+                lines = [text.decode() for text in part.splitlines()]
+                new = sample.dialect.rows(lines, line)
+                line += len(lines)
+            else:
+                new = [part.as_row(line)]
+                line += part.span
+            rows += new
+            count += sum(row.count for row in new if mask(row.pattern))
+            prose += sum(not mask(row.pattern) for row in new if row.pattern)
+            check_rows(count - _SAMPLE)
+            if prose > _MOST_PROSE + count:
+                raise CurvefitError("No table was found: the file is nearly all words.")
+    rows = with_cuts(rows, options)
+    blocks = find_blocks(rows, sample.mark)
+    return Sheet(rows, blocks, sample.mark, sample.dialect, sample.commas_in_doubt, unfinished)
+
+
+def with_cuts(rows: list[Row], options: ReadOptions) -> list[Row]:
+    """The rows, with no run of lines reaching across the first or the last line given."""
+    for cut in filter(None, (options.first_line, options.last_line and options.last_line + 1)):
+        rows = [part for row in rows for part in cut_before(row, cut)]
+    return rows
+
+
+def _with_text_joined(parts: Iterable["Run | bytes"]) -> Iterator["Run | bytes"]:
+    """Join neighbouring texts, so that a quoted cell of several lines stays whole."""
+    text = b""
+    for part in parts:
+        if isinstance(part, bytes):
+            text += part
+            if len(text) < 2**18 or (text.count(b'"') % 2 and len(text) < 2**20):
+                continue
+        if text:
+            yield text
+        text = b""
+        if not isinstance(part, bytes):
+            yield part
+    if text:
+        yield text
+
+
+def main_block(blocks: Sequence[Block]) -> Block:
+    return max(blocks, key=lambda block: block.weight)
+
+
+def weight_of(sheet: Sheet) -> float:
+    return main_block(sheet.blocks).weight if sheet.blocks else 0
+
+
+def check_rows(count: int) -> None:
+    if count > limits.ROWS:
+        raise CurvefitError(f"The table has more rows than the limit of {limits.ROWS:,}.")
+
+
+def check_columns(count: int) -> None:
+    if count > limits.COLUMNS:
+        raise CurvefitError(
+            f"The table has {count:,} columns, more than the limit of {limits.COLUMNS:,}."
+        )
+
+
+def _tried(lines: list[str], delimiter: str, options: ReadOptions) -> Sheet:
+    checkpoint()
+    dialect = dialect_for(delimiter, lines)
+    rows = dialect.rows(lines)
+    mark = options.decimal or _likely_mark(rows, delimiter)
+    return Sheet(rows, find_blocks(rows, mark), mark, dialect)
+
+
+def _likely_mark(rows: Sequence[Row], delimiter: str) -> Mark:
+    """For finding tables and for speed only: each column's mark is settled from all its cells."""
+    if delimiter == "," and not any('"' in row.text for row in rows):
+        return "."
+    lean = 0
+    cells = SEPARATOR.join(cell for row in rows for cell in row.cells[:20])
+    for shape, count in count_shapes(cells).items():
+        if (spelt := spelling(shape)) and len(spelt.marks) == 1 and not spelt.groups:
+            lean += count if spelt.marks == (",",) else -count
+        elif spelt and spelt.ambiguous and delimiter == ";":
+            lean += "," in shape
+    return "," if lean > 0 else "."
