@@ -10,12 +10,16 @@ from numpy.typing import NDArray
 class CurvefitError(Exception):
     """A failure whose text is a plain sentence for the user.
 
-    `position` is the offset of the fault in typed text, where there is one.
+    `position` is the offset of the fault in typed text, and `rows` are the rows at fault,
+    counted from 0, where there are any.
     """
 
-    def __init__(self, sentence: str, position: int | None = None) -> None:
+    def __init__(
+        self, sentence: str, position: int | None = None, rows: NDArray[np.intp] | None = None
+    ) -> None:
         super().__init__(sentence)
         self.position = position
+        self.rows = rows
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,79 @@
-"""The command."""
+"""The command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
+
+import argparse
+import importlib
+import io
+import os
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from curvefit_app.blas import always_one_thread
+from curvefit_app.errors import CurvefitError
+from curvefit_app.version import __version__
+
+COMMANDS = {
+    "fit": "fit a file and print the result",
+    "read": "print a file's table as it was understood",
+    "batch": "run a saved method over many files",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """The exit status: 0 done, 1 the data or the fit failed, 2 wrong usage."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    always_one_thread()
+    try:
+        return (
+            _subcommand(words[0], words[1:]) if words and words[0] in COMMANDS else _window(words)
+        )
+    except CurvefitError as error:
+        print(error, file=sys.stderr)
+    except MemoryError:
+        print("This computer does not have enough free memory for these data.", file=sys.stderr)
+    except BrokenPipeError:  # the reader, such as head, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    return 1
+
+
+def _subcommand(name: str, words: list[str]) -> int:
+    module = importlib.import_module(f"curvefit_app.cli.{name}")
+    parser = argparse.ArgumentParser(prog=f"curvefit {name}", description=COMMANDS[name])
+    module.configure(parser)
+    parser.set_defaults(usage_error=parser.error)
+    status: int = module.run(parser.parse_args(_joined_to_options(words)))
+    return status
+
+
+def _joined_to_options(words: list[str]) -> list[str]:
+    """argparse takes -5:5, -1e-3 and -a*x for options; joined with = they are values."""
+    joined: list[str] = []
+    for word in words:
+        dashed = word.startswith("-") and not word.startswith("--") and word != "-h"
+        if dashed and joined and re.fullmatch(r"--[\w-]+", joined[-1]):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _window(words: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="curvefit",
+        description="Open the Curvefit window.",
+        epilog="with no window:\n"
+        + "\n".join(f"  curvefit {name:6} {about}" for name, about in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", nargs="?", type=Path, help="a data file or a project")
+    parser.add_argument("--version", action="version", version=f"Curvefit {__version__}")
+    path = parser.parse_args(words).file
+    from curvefit_app.gui.application import run
+
+    return run(path)

@@ -1,6 +1,6 @@
 """What a solver, linear or nonlinear, hands back for one output and one set of weights."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -44,6 +44,26 @@ class Derived:
 
 
 @dataclass(frozen=True)
+class PenaltyPath:
+    """Cross-validation error and coefficients against λ, from the largest λ down."""
+
+    strengths: Array
+    errors: Array
+    error_margins: Array  # one standard error
+    scaled_coefficients: Array  # one row a λ, one column a penalised term
+    terms: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Penalised:
+    """The penalty that a solution was found under."""
+
+    strength: float
+    useful_range: tuple[float, float]
+    path: Callable[[], PenaltyPath]
+
+
+@dataclass(frozen=True)
 class Solution:
     """A least-squares solution, before any statistics.
 
@@ -61,7 +81,9 @@ class Solution:
     parameter_count: float  # the free ones; effective degrees of freedom under a penalty
     root: Array | None
     coefficient_root: Array | None
-    templates: Callable[[], Sequence[Template]]  # the plainest first, then better conditioned
+    templates: Callable[[], Iterable[Template]]  # the plainest first, then better conditioned
     derived: tuple[Derived, ...] = ()
     notices: tuple[Notice, ...] = ()
     through_origin: bool = False  # linear with no intercept, so R² is uncentred
+    degree: int | None = None
+    penalised: Penalised | None = None

@@ -41,7 +41,7 @@ class Model(Record, frozen=True):
     """A model from the catalogue. Options that its kind does not use are kept and ignored."""
 
     kind: str = "polynomial"
-    options: dict[str, Value] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    options: dict[str, Value] = {}
     intercept: bool = True
     centre: bool | None = None
     parameters: tuple[Parameter, ...] = ()

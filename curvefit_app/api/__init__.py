@@ -1,0 +1,23 @@
+"""The Python API: thin names over the engine that the window and the command use."""
+
+from curvefit_app.api.models import (
+    BasisRegression,
+    ElasticNet,
+    Lasso,
+    LinearModel,
+    NonlinearRegression,
+    PolynomialRegression,
+    Ridge,
+)
+from curvefit_app.api.result import FitResult
+
+__all__ = [
+    "BasisRegression",
+    "ElasticNet",
+    "FitResult",
+    "Lasso",
+    "LinearModel",
+    "NonlinearRegression",
+    "PolynomialRegression",
+    "Ridge",
+]

@@ -1,0 +1,183 @@
+"""Models and penalties, as Python users name them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, TypedDict, Unpack, cast
+
+from numpy.typing import ArrayLike
+
+from curvefit_app.api.result import FitResult, as_columns
+from curvefit_app.errors import CurvefitError, listing
+from curvefit_app.fitting.basis import Basis, Function, TermBasis
+from curvefit_app.fitting.catalogue import BASES, MODELS, Family, Request, options_of
+from curvefit_app.fitting.formula import Node, parse_terms
+from curvefit_app.fitting.rows import Series, prepare
+from curvefit_app.fitting.solution import input_names
+from curvefit_app.fitting.spec import FitSpec, Model, Parameter, Penalty, Value, Weighting
+
+Strength = float | Literal["auto"]
+
+
+class Switches(TypedDict, total=False):
+    scale: bool  # True: penalise coefficients times their terms' SD, so units do not matter
+    penalise_intercept: bool  # False
+
+
+def _penalty(kind: str, strength: Strength, ratio: float, switches: Switches) -> Penalty:
+    return Penalty(kind, None if strength == "auto" else float(strength), ratio, **switches)
+
+
+def Ridge(strength: Strength = "auto", **switches: Unpack[Switches]) -> Penalty:
+    """Minimise RSS + λ·Σβ²."""
+    return _penalty("ridge", strength, 0.5, switches)
+
+
+def Lasso(strength: Strength = "auto", **switches: Unpack[Switches]) -> Penalty:
+    """Minimise RSS + λ·Σ|β|."""
+    return _penalty("lasso", strength, 0.5, switches)
+
+
+def ElasticNet(
+    strength: Strength = "auto", l1_ratio: float = 0.5, **switches: Unpack[Switches]
+) -> Penalty:
+    """Minimise RSS + λρ·Σ|β| + λ(1−ρ)/2·Σβ², where ρ is `l1_ratio`."""
+    return _penalty("elastic-net", strength, l1_ratio, switches)
+
+
+class Regression:
+    """A model that is ready to be fitted. It holds no data, so it can be used again."""
+
+    def __init__(
+        self, model: Model, penalty: Penalty | None, robust: bool, family: Family | None = None
+    ) -> None:
+        if unknown := set(model.options) - set(options_of(model)):
+            raise CurvefitError(f"The {model.kind} model has no {listing(sorted(unknown))}.")
+        self.spec = FitSpec(model, penalty=penalty or Penalty(), robust=robust)
+        self.family = family
+
+    def fit(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        weights: ArrayLike | str | None = None,
+        *,
+        sigma: ArrayLike | None = None,
+        absolute_sigma: bool = False,
+        measured_y: bool = False,
+        level: float = 0.95,
+    ) -> FitResult:
+        """Fit y, or each column of y, on x or its columns. Rows with a gap are left out.
+
+        `weights` multiply the squared residuals: an array, or "1/x", "1/x^2", "1/y", "1/y^2"
+        or "replicates". `sigma` gives weights of 1/σ² instead.
+        """
+        if weights is not None and sigma is not None:
+            raise CurvefitError("Give weights or sigma, not both.")
+        if absolute_sigma and sigma is None:
+            raise CurvefitError("absolute_sigma needs sigma.")
+        (inputs, _), (outputs, flat) = as_columns(x, "x"), as_columns(y, "y")
+        weighting, column = Weighting(), None
+        if isinstance(weights, str):
+            if weights not in ("none", "1/x", "1/x^2", "1/y", "1/y^2", "replicates"):
+                raise CurvefitError(f"There are no weights called {weights}.")
+            weighting = Weighting(cast("Literal['none']", weights), measured_y=measured_y)
+        elif (given := sigma if weights is None else weights) is not None:
+            label = "weights" if sigma is None else "sigma"
+            values, *more = as_columns(given, label)[0]
+            if more:
+                raise CurvefitError(f"{label} must have one value for each row.")
+            column = Series(label, values)
+            weighting = Weighting(
+                "column" if sigma is None else "sigma", None, False, absolute_sigma
+            )
+        xs = [Series(*pair) for pair in zip(input_names(len(inputs)), inputs, strict=True)]
+        ys = [Series("y" if flat else f"y{i + 1}", values) for i, values in enumerate(outputs)]
+        for series in (*ys, *([column] if column else [])):
+            if len(series.values) != len(inputs[0]):
+                raise CurvefitError(
+                    f"x has {len(inputs[0]):,} rows but {series.label} has {len(series.values):,}."
+                )
+        return FitResult(prepare(xs, ys, weighting, column), self, level, flat)
+
+
+class PolynomialRegression(Regression):
+    """Powers of x up to `degree`; with several inputs, every product up to that total degree."""
+
+    def __init__(
+        self,
+        degree: int | Literal["auto"] = 1,
+        *,
+        penalty: Penalty | None = None,
+        intercept: bool = True,
+        centre: bool | None = None,
+        robust: bool = False,
+    ) -> None:
+        super().__init__(
+            Model("polynomial", {"degree": degree}, intercept, centre), penalty, robust
+        )
+
+
+class LinearModel(PolynomialRegression):
+    """A plane: one coefficient for each column of x."""
+
+    def __init__(
+        self, *, penalty: Penalty | None = None, intercept: bool = True, robust: bool = False
+    ) -> None:
+        super().__init__(1, penalty=penalty, intercept=intercept, robust=robust)
+
+
+class BasisRegression(Regression):
+    """A list of terms, or a named basis with its options: `BasisRegression("spline", knots=5)`.
+
+    A term is text such as "log(x)", or a function that takes one array for each input and
+    treats every row on its own.
+    """
+
+    def __init__(
+        self,
+        basis: str | Sequence[str | Function],
+        *,
+        penalty: Penalty | None = None,
+        intercept: bool = True,
+        robust: bool = False,
+        **options: Value,
+    ) -> None:
+        family = None
+        if isinstance(basis, str) and basis in BASES:
+            model = Model(basis, options, intercept)
+        else:
+            terms = [basis] if isinstance(basis, str) else list(basis)
+            texts = [term for term in terms if isinstance(term, str)]
+            model = Model("terms", {**options, "terms": "; ".join(texts)}, intercept)
+            if len(texts) < len(terms):
+                family = Family("Functions", "", (), lambda request: _mixed(request, terms))
+        super().__init__(model, penalty, robust, family)
+
+
+def _mixed(request: Request, terms: Sequence[str | Function]) -> Basis:
+    parts: list[Node | Function] = []
+    for term in terms:
+        parts += parse_terms(term, request.domain.names) if isinstance(term, str) else [term]
+    return TermBasis(request.domain, request.intercept, parts)
+
+
+class NonlinearRegression(Regression):
+    """A named curve such as "4pl", or a formula such as "a*exp(-x/tau) + c". No starts needed."""
+
+    def __init__(
+        self,
+        curve: str,
+        *,
+        start: Mapping[str, float] | None = None,
+        fix: Mapping[str, float] | None = None,
+        bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
+        robust: bool = False,
+        **options: Value,
+    ) -> None:
+        start, fix, bounds = start or {}, fix or {}, bounds or {}
+        parameters = tuple(
+            Parameter(name, start.get(name), fix.get(name), *bounds.get(name, (None, None)))
+            for name in {**start, **fix, **bounds}
+        )
+        if curve not in MODELS:
+            curve, options = "formula", {**options, "formula": curve}
+        super().__init__(Model(curve, options, parameters=parameters), None, robust)

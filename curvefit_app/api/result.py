@@ -1,0 +1,133 @@
+"""A fit as Python users see it: arrays, with one column for each output if y had columns."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import ArrayLike
+
+from curvefit_app.arrays import Array, Inputs, frozen
+from curvefit_app.blas import one_thread
+from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.curves import check_parameters
+from curvefit_app.fitting.engine import fit_output
+from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.rows import Output
+
+if TYPE_CHECKING:
+    from curvefit_app.api.models import Regression
+
+
+def as_columns(values: ArrayLike, name: str) -> tuple[Inputs, bool]:
+    """A private copy of each column, and whether there was just a flat list."""
+    try:
+        array = np.atleast_1d(np.asanyarray(values))
+        if array.dtype.kind in "cmM" or array.ndim > 2 or array.shape[1:] == (0,):
+            raise TypeError
+        if hasattr(array, "filled"):  # a masked array
+            array = np.ma.filled(array.astype(float), np.nan)
+        columns = np.empty(array.shape[::-1])
+        # Transposing a few rows at a time stays in cache, and is several times as quick.
+        step = len(array) + 1 if array.ndim == 1 else 1024
+        for start in range(0, len(array), step):
+            columns[..., start : start + step] = array[start : start + step].T
+    except (TypeError, ValueError):
+        raise CurvefitError(f"{name} must be a list or a table of real numbers.") from None
+    return tuple(frozen(np.atleast_2d(columns))), array.ndim == 1
+
+
+class _Each:
+    """A property that gathers one value from every output's fit."""
+
+    def __init__(self, read: Callable[[Fit], Any], numeric: bool = True) -> None:
+        self._read, self._numeric = read, numeric
+
+    def __get__(self, result: "FitResult | None", _: type) -> Any:
+        return self if result is None else result.gather(self._read, self._numeric)
+
+
+class FitResult:
+    """Coefficients run from the intercept upward. What does not exist is NaN."""
+
+    coefficients = _Each(lambda fit: fit.solution.coefficients)
+    standard_errors = _Each(lambda fit: fit.standard_errors)
+    confidence_intervals = _Each(lambda fit: np.array([(c.low, c.high) for c in fit.coefficients]))
+    t_values = _Each(lambda fit: np.array([c.t for c in fit.coefficients]))
+    p_values = _Each(lambda fit: np.array([c.p for c in fit.coefficients]))
+    covariance = _Each(lambda fit: fit.covariance)
+    n = _Each(lambda fit: fit.n)
+    dof = _Each(lambda fit: fit.dof)
+    effective_dof = _Each(lambda fit: fit.solution.parameter_count)
+    degree = _Each(lambda fit: fit.solution.degree)
+    strength = _Each(lambda fit: fit.solution.penalised.strength if fit.solution.penalised else 0.0)
+    rss = _Each(lambda fit: fit.solution.rss)
+    residual_sd = _Each(lambda fit: fit.residual_sd)
+    r_squared = _Each(lambda fit: fit.statistics.r_squared)
+    names = _Each(lambda fit: fit.solution.names, numeric=False)
+    terms = _Each(lambda fit: fit.solution.terms, numeric=False)
+    derived = _Each(lambda fit: {value.name: value for value in fit.derived}, numeric=False)
+    statistics = _Each(lambda fit: fit.statistics, numeric=False)
+    notices = _Each(lambda fit: fit.notices, numeric=False)
+    formula = _Each(lambda fit: fit.formula(), numeric=False)
+    skipped_rows = _Each(
+        lambda fit: {int(row) + 1: s.reason for s in fit.output.skipped for row in s.rows},
+        numeric=False,
+    )
+
+    def __init__(
+        self, outputs: Sequence[Output], model: "Regression", level: float, flat: bool
+    ) -> None:
+        self._outputs, self._level, self._flat = outputs, level, flat
+        data = outputs[0].data
+        check_parameters(model.spec.model, len(data.domain.x))
+        spec = replace(model.spec, weighting=data.weighting, level=level)
+        with one_thread():
+            self.fits = tuple(fit_output(output, spec, model.family) for output in outputs)
+
+    def refit(self, model: "Regression") -> "FitResult":
+        """The same rows and weights under another model, reusing the reduction where it can."""
+        return FitResult(self._outputs, model, self._level, self._flat)
+
+    def gather(self, read: Callable[[Fit], Any], numeric: bool = True) -> Any:
+        """One output's value, or all of them: along a last axis if `numeric`, else as a list."""
+        values = [read(fit) for fit in self.fits]
+        if self._flat or not numeric:
+            return values[0] if self._flat else values
+        if len({np.shape(value) for value in values}) > 1:
+            # Auto chose different degrees; the terms that an output lacks are zero.
+            shape = np.max([value.shape for value in values], axis=0)
+            values = [np.pad(v, [(0, extra) for extra in shape - v.shape]) for v in values]
+        return np.stack(values, axis=-1)
+
+    def _points(self, x: ArrayLike) -> Inputs:
+        columns, flat = as_columns(x, "x")
+        wanted = len(self.fits[0].domain.x)
+        if flat and wanted > 1 and len(columns[0]) == wanted:
+            return tuple(columns[0][:, None])
+        if len(columns) != wanted:
+            raise CurvefitError(f"x must have {wanted} columns, as it had in the fit.")
+        return columns
+
+    def predict(self, x: ArrayLike) -> Array:
+        """The curve at x."""
+        points = self._points(x)
+        values: Array = self.gather(lambda fit: fit.values(points))
+        return values if np.ndim(x) else values[0]
+
+    def confidence_band(self, x: ArrayLike) -> tuple[Array, Array]:
+        """The lower and upper limits for the curve at x."""
+        return self._band(x, "confidence")
+
+    def prediction_band(self, x: ArrayLike) -> tuple[Array, Array]:
+        """The lower and upper limits for one new reading at x."""
+        return self._band(x, "prediction")
+
+    def _band(self, x: ArrayLike, which: str) -> tuple[Array, Array]:
+        points = self._points(x)
+        y = self.gather(lambda fit: fit.values(points))
+        half = self.gather(lambda fit: getattr(fit.predict(points, which == "prediction"), which))
+        return y - half, y + half
+
+    def __repr__(self) -> str:
+        return "\n".join(fit.equation for fit in self.fits)

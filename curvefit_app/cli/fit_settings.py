@@ -1,0 +1,150 @@
+"""What the options of `curvefit fit` change in a project."""
+
+from argparse import Namespace
+from dataclasses import replace
+from typing import Any
+
+from msgspec import structs
+
+from curvefit_app.cli.fit_options import MODEL_OPTIONS
+from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.catalogue import BASES, MODELS
+from curvefit_app.fitting.curves import check_parameters
+from curvefit_app.fitting.spec import Parameter, Weighting
+from curvefit_app.project.columns import ROW_NUMBER, resolve
+from curvefit_app.project.edits import exclude
+from curvefit_app.project.project import Project
+from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Unknown
+from curvefit_app.project.typed import row_list
+from curvefit_app.project.unknowns import unknowns_from_table
+from curvefit_app.tables.guess import guess_axes
+from curvefit_app.tables.read import read_file
+from curvefit_app.tables.table import Table
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def apply_options(project: Project, args: Namespace, guessed: bool) -> Project:
+    """`guessed` says that the project's x and y are only the reader's first guess."""
+    project = _model(_columns(_weights(project, args), args, guessed), args)
+    project = project.with_fit(**_given(robust=args.robust, level=args.level))
+    project = project.with_settings(
+        **_given(
+            replicate_columns=args.replicates,
+            time_unit=args.time_unit,
+            x_range=args.range,
+            subtract_blank=args.subtract_blank,
+            at=_points(args, len(project.settings.x)),
+            standards=ACCEPTANCE_PRESETS.get(args.standards),
+            limits=args.limits,
+            alpha=args.alpha,
+        )
+    )
+    if args.exclude:
+        project = exclude(project, row_list(",".join(args.exclude), project.table.row_count), True)
+    unknowns = [Unknown(readings=readings) for readings in args.unknown or ()]
+    unknowns += unknowns_from_table(read_file(args.unknowns).table) if args.unknowns else ()
+    return replace(project, unknowns=(*project.unknowns, *unknowns))
+
+
+def _points(args: Namespace, inputs: int) -> tuple[tuple[float, ...], ...] | None:
+    for point in args.at or ():
+        if len(point) != inputs:
+            args.usage_error(f"each --at needs one value for each input, and there are {inputs}")
+    return tuple(args.at) if args.at else None
+
+
+def _columns(project: Project, args: Namespace, guessed: bool) -> Project:
+    table = project.table
+    x, y = (tuple(resolve(table, name) for name in names or ()) for names in (args.x, args.y))
+    if args.group:
+        project = project.with_settings(group=resolve(table, args.group))
+    settings = project.settings
+    taken = {*x, *y, settings.group, settings.fit.weighting.column}
+    if guessed and not (x and y):
+        # What was not named is guessed among the columns that have no other part to play.
+        own = settings.x + settings.y
+        if x or y:
+            free = [name for name in (own[::-1] if x else own) if name not in taken]
+            other = free[0] if free else _guess_among(table, taken)[0]
+            x, y = x or (other,), y or (other,)
+        elif taken & set(own):
+            found = _guess_among(table, taken)
+            x, y = (found[:1], found[1:]) if len(found) > 1 else ((ROW_NUMBER,), found)
+        if y == (ROW_NUMBER,) and not args.y:
+            raise CurvefitError("No column of numbers is left for y: name one with --y.")
+    return project.with_settings(x=x or settings.x, y=y or settings.y)
+
+
+def _guess_among(table: Table, taken: set[str | None]) -> tuple[str, ...]:
+    try:
+        rest = Table(tuple(column for column in table.columns if column.name not in taken))
+        return tuple(filter(None, guess_axes(rest)))
+    except CurvefitError:
+        return (ROW_NUMBER,)
+
+
+def _weights(project: Project, args: Namespace) -> Project:
+    if sum(map(bool, (args.weights, args.weight_column, args.sigma_column))) > 1:
+        args.usage_error("give only one of --weights, --weight-column and --sigma-column")
+    if args.weights:
+        project = project.with_fit(weighting=Weighting(args.weights))
+    elif name := args.weight_column or args.sigma_column:
+        weighting = Weighting(
+            "sigma" if args.sigma_column else "column", resolve(project.table, name)
+        )
+        project = project.with_fit(weighting=weighting)
+    kind = project.settings.fit.weighting.kind
+    if args.absolute_sigma and kind != "sigma":
+        args.usage_error("--absolute-sigma needs --sigma-column")
+    if args.measured_y and kind not in ("1/y", "1/y^2"):
+        args.usage_error("--measured-y needs --weights 1/y or 1/y^2")
+    return project.with_weighting(
+        **_given(absolute_sigma=args.absolute_sigma, measured_y=args.measured_y)
+    )
+
+
+def _model(project: Project, args: Namespace) -> Project:
+    options = _given(**{name: getattr(args, name) for name in MODEL_OPTIONS})
+    typed = next((kind for kind in ("formula", "terms") if kind in options), None)
+    kind = args.model or typed or project.settings.fit.model.kind
+    for name in options.keys() - {option.name for option in MODELS[kind].options}:
+        args.usage_error(f"--{name} does not apply to the {kind} model")
+    penalised = args.penalty not in (None, "none")
+    if kind not in BASES and (penalised or args.no_intercept or args.centre):
+        args.usage_error(f"--penalty, --no-intercept and --centre do not apply to the {kind} model")
+    project = project.with_options(**options).with_model(
+        kind=kind, **_given(intercept=False if args.no_intercept else None, centre=args.centre)
+    )
+    penalty = _given(
+        l1_ratio=args.l1_ratio,
+        scale=False if args.no_scale else None,
+        penalise_intercept=args.penalise_intercept,
+    )
+    if args.strength is not None:
+        penalty["strength"] = None if args.strength == "auto" else args.strength
+    project = project.with_penalty(**penalty, **_given(kind=args.penalty))
+    if (
+        args.strength not in (None, 0)
+        and not args.penalty
+        and project.settings.fit.penalty.kind == "none"
+    ):
+        args.usage_error("--lambda needs --penalty ridge, lasso or elastic-net")
+    return _parameters(project, args)
+
+
+def _parameters(project: Project, args: Namespace) -> Project:
+    changes: dict[str, dict[str, float | None]] = {}
+    for field, pairs in (("start", args.start), ("fixed", args.fix)):
+        for name, value in pairs or ():
+            changes.setdefault(name, {})[field] = value
+    for name, (low, high) in args.bounds or ():
+        changes.setdefault(name, {}).update(low=low, high=high)
+    model = project.settings.fit.model
+    asked = structs.replace(model, parameters=tuple(map(Parameter, changes)))
+    check_parameters(asked, len(project.settings.x))
+    for name, fields in changes.items():
+        project = project.with_parameter(name, **fields)
+    return project

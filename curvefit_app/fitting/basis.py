@@ -1,0 +1,136 @@
+"""A linear model's terms, and the curve that coefficients make of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from curvefit_app import limits
+from curvefit_app.arrays import Array, Inputs, in_blocks
+from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.domain import Domain
+from curvefit_app.fitting.doubledouble import Wide
+from curvefit_app.fitting.formula import (
+    Name,
+    Node,
+    Number,
+    add,
+    evaluate,
+    multiply,
+    render,
+    substitute,
+)
+from curvefit_app.fitting.solution import Template
+
+ONE = Number(1.0)
+Function = Callable[..., Array]
+
+
+class Basis(ABC):
+    """The terms shown to the user, and internal ones with the same span to compute with.
+
+    With an intercept, the first of both is the constant 1. The two sets are the same unless
+    a subclass says how to convert.
+    """
+
+    degree: int | None = None
+    remedy = "use fewer terms"
+
+    def __init__(self, domain: Domain, intercept: bool, size: int, key: Hashable) -> None:
+        if size > limits.TERMS:
+            raise CurvefitError(f"This model has {size:,} terms; the limit is {limits.TERMS}.")
+        if size == 0:
+            raise CurvefitError("This model has no terms: add one, or turn the intercept on.")
+        self.domain, self.intercept, self.size = domain, intercept, size
+        self.key = key  # of two bases with one key, the smaller is the start of the larger
+        self.names = tuple(f"b{i + (not intercept)}" for i in range(size))
+
+    @abstractmethod
+    def design(self, x: Inputs, root: Array | None = None) -> Array:
+        """The internal terms times `root`: one array row a term."""
+
+    @property
+    @abstractmethod
+    def terms(self) -> tuple[str, ...]:
+        """The name of each term shown."""
+
+    @abstractmethod
+    def templates(self, shown: Array, internal: Array) -> Iterable[Template]: ...
+
+    def wide_design(self, x: Inputs) -> Wide:
+        return Wide(self.design(x))
+
+    @cached_property
+    def to_shown(self) -> Array:
+        """The matrix from internal coefficients to those shown."""
+        return np.eye(self.size)
+
+    @cached_property
+    def to_internal(self) -> Array:
+        """The inverse of `to_shown`."""
+        return np.eye(self.size)
+
+    def exactly_shown(self, internal: Wide) -> Array:
+        """The coefficients shown, losing none of the internal ones' digits."""
+        return internal.high
+
+    def _sum(self, shown: Array, nodes: Sequence[Node], shapes: Mapping[str, float]) -> Template:
+        """Coefficients times terms. A term that was dropped leaves the equation."""
+        kept = [i for i, value in enumerate(shown) if value]
+        tree = add(*(multiply(Name(f"b{i}"), nodes[i]) for i in kept))
+        return Template(tree, {**shapes, **{f"b{i}": float(shown[i]) for i in kept}})
+
+
+class TermBasis(Basis):
+    """Terms given as formulas or Python functions. `shapes` are constants that they name."""
+
+    def __init__(
+        self,
+        domain: Domain,
+        intercept: bool,
+        parts: Sequence[Node | Function],
+        shapes: Mapping[str, float] | None = None,
+    ) -> None:
+        self._parts = (ONE, *parts) if intercept else tuple(parts)
+        self._shapes = dict(shapes or {})
+        super().__init__(domain, intercept, len(self._parts), (self._parts, *self._shapes.values()))
+
+    def design(self, x: Inputs, root: Array | None = None) -> Array:
+        values: dict[str, float | Array] = dict(zip(self.domain.names, x, strict=True))
+        values |= self._shapes
+        design = np.empty((self.size, len(x[0])))
+        for row, part in zip(design, self._parts, strict=True):
+            row[:] = part(*x) if callable(part) else evaluate(part, values)
+            if root is not None:
+                row *= root
+        return design
+
+    @cached_property
+    def terms(self) -> tuple[str, ...]:
+        short = {name: float(f"{value:.10g}") for name, value in self._shapes.items()}
+        return tuple(
+            f"{getattr(part, '__name__', 'f').strip('<>')}({', '.join(self.domain.labels)})"
+            if callable(part)
+            else render(substitute(part, short), "text", self.domain.label_of)
+            for part in self._parts
+        )
+
+    def templates(self, shown: Array, internal: Array) -> Iterable[Template]:
+        nodes = [part for part in self._parts if not callable(part)]
+        return [self._sum(shown, nodes, self._shapes)] if len(nodes) == self.size else []
+
+
+@dataclass(frozen=True)
+class LinearCurve:
+    basis: Basis
+    internal: Array
+
+    def values(self, x: Inputs) -> Array:
+        with np.errstate(all="ignore"):
+            return in_blocks(lambda part: self.internal @ self.basis.design(part), x)
+
+    def gradient(self, x: Inputs) -> Array:
+        with np.errstate(all="ignore"):
+            return self.basis.design(x)

@@ -1,0 +1,88 @@
+"""The inputs of the rows being fitted, and facts about them that are worked out once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from curvefit_app.arrays import Array, Indices, Inputs
+from curvefit_app.fitting.solution import input_names
+
+FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    x: Inputs
+    labels: tuple[str, ...]
+    rows: Indices | None = None  # their places in the table; None for all of it
+
+    @property
+    def count(self) -> int:
+        return len(self.x[0])
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return input_names(len(self.x))
+
+    @property
+    def label_of(self) -> dict[str, str]:
+        return dict(zip(self.names, self.labels, strict=True))
+
+    def table_rows(self, places: Indices) -> Indices:
+        """Where some of the fitted rows are in the table."""
+        return places if self.rows is None else self.rows[places]
+
+    @cached_property
+    def ranges(self) -> tuple[tuple[float, float], ...]:
+        return tuple((float(values.min()), float(values.max())) for values in self.x)
+
+    @cached_property
+    def middles(self) -> tuple[float, ...]:
+        # Fifteen digits, so that the middle of 0.1 and 0.5 reads 0.3 in a term's name.
+        return tuple(float(f"{low / 2 + high / 2:.15g}") for low, high in self.ranges)
+
+    @cached_property
+    def halves(self) -> tuple[float, ...]:
+        """Half of each input's span; its size where it is constant."""
+        return tuple(
+            float(f"{high / 2 - low / 2:.15g}") or abs(low) or 1.0 for low, high in self.ranges
+        )
+
+    @cached_property
+    def distinct_values(self) -> Inputs:
+        return tuple(np.unique(values) for values in self.x)
+
+    @cached_property
+    def _sorted(self) -> tuple[Indices, Indices]:
+        """The rows in an order of their own, and the level (distinct point) of each of those."""
+        key: Array = self.x[0]
+        if len(self.x) > 1:
+            # Unrelated multipliers give distinct points distinct keys, whatever the units.
+            mix = np.random.default_rng(0).uniform(1, 2, len(self.x))
+            parts = zip(self.x, self.middles, self.halves, mix, strict=True)
+            key = sum(((v - mid) / half * m for v, mid, half, m in parts), np.zeros(self.count))
+        order = np.argsort(key)
+        key = key[order]
+        return order, np.concatenate([[0], np.cumsum(key[1:] != key[:-1])])
+
+    @property
+    def level_count(self) -> int:
+        """The number of distinct points. Replicates share a level."""
+        return int(self._sorted[1][-1]) + 1
+
+    @cached_property
+    def levels(self) -> Indices:
+        """Each row's level, numbered in order of x."""
+        order, ranks = self._sorted
+        levels = np.empty_like(ranks)
+        levels[order] = ranks
+        return levels
+
+    @cached_property
+    def folds(self) -> tuple[Indices, ...]:
+        """Rows for cross-validation. Levels are dealt out in turn, so row order is no matter."""
+        order, ranks = self._sorted
+        dealt = np.empty(self.count, np.uint8)
+        dealt[order] = ranks % FOLDS
+        return tuple(np.flatnonzero(dealt == k) for k in range(min(FOLDS, self.level_count)))

@@ -1,0 +1,133 @@
+"""The one way from rows and settings to a fit."""
+
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+
+from curvefit_app.arrays import Array
+from curvefit_app.errors import CurvefitError, Notice, listing
+from curvefit_app.fitting.catalogue import BASES, Family, options_of
+from curvefit_app.fitting.curves import CurveSolver
+from curvefit_app.fitting.linear import LinearSolver
+from curvefit_app.fitting.problem import Problem
+from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.robust import bisquare, without_robust_weights
+from curvefit_app.fitting.rows import Output
+from curvefit_app.fitting.solution import Solution
+from curvefit_app.fitting.spec import FitSpec, Penalty
+from curvefit_app.fitting.weights import Weights, depends_on_y, weigh
+from curvefit_app.progress import checkpoint
+
+_ROUNDS = 300
+_CHOOSING_ROUNDS = 3  # Auto then keeps its degree and λ, or it might flip between two for ever
+_HOLD_ROWS = 2_000
+
+
+class Solver(Protocol):
+    def __call__(
+        self, problem: Problem, output: int, like: Solution | None = None, rough: bool = False
+    ) -> Solution: ...
+
+
+def fit_output(
+    output: Output, spec: FitSpec, family: Family | None = None, draft: bool = False
+) -> Fit:
+    """Fit one output. `family` stands in for the model's kind when the terms are callables.
+
+    A `draft` may keep the last fit's iterated weights, and then says that it is provisional.
+    """
+    data = output.data
+    if not 0 < spec.level < 1:
+        raise CurvefitError("The confidence level must be between 0 and 1, such as 0.95.")
+    if not data.domain.count:
+        reasons = listing([skipped.reason for skipped in output.skipped], 3)
+        raise CurvefitError(f"There are no rows left to fit{f' ({reasons})' * bool(reasons)}.")
+    options, family = options_of(spec.model), family or BASES.get(spec.model.kind)
+    solve: Solver
+    if family:
+        solve = LinearSolver(data.domain, spec, family, options, data.bases)
+    else:
+        spec = FitSpec(spec.model, spec.weighting, Penalty(), spec.robust, spec.level)
+        solve = CurveSolver(data.domain, spec.model, options, data.bases)
+    with np.errstate(all="ignore"):
+        weights, index = _weights(output)
+        if not (weights.follow_curve or spec.robust):
+            return Fit(output, spec, solve(weights.problem, index), weights)
+        key = "last", output.index, spec.robust
+        if draft and data.domain.count > _HOLD_ROWS and (held := data.weights.get(key)):
+            return Fit(output, spec, solve(held.problem, 0), held, provisional=True)
+        fit, final = _iterate(output, spec, solve, weights, index)
+        data.weights[key] = replace(weights, problem=final)
+        return fit
+
+
+def _weights(output: Output) -> tuple[Weights, int]:
+    """The output's weights, and its place among the outputs that share them."""
+    data = output.data
+    own = depends_on_y(data.weighting)
+    key, ys = (output.index, (data.ys[output.index],)) if own else (None, data.ys)
+    if key not in data.weights:
+        data.weights[key] = weigh(data.domain, ys, data.weighting, data.column)
+    return data.weights[key], 0 if own else output.index
+
+
+def _iterate(
+    output: Output, spec: FitSpec, solve: Solver, weights: Weights, index: int
+) -> tuple[Fit, Problem]:
+    """Refit until the weights that the curve implies are those that it was fitted with."""
+    domain, y, prior = output.data.domain, weights.problem.ys[index], weights.problem.root
+    solution = solve(weights.problem, index, rough=True)
+    fitted = solution.curve.values(domain.x)
+    pace, last, robust = 1.0, np.inf, None
+    for turn in range(_ROUNDS):
+        checkpoint()
+        if weights.follow_curve:
+            prior = 1 / weights.spread(domain.x, fitted)
+            if not np.isfinite(prior).all():
+                raise _reaches_zero(spec)
+        root = scale = np.ones_like(y) if prior is None else prior
+        size = np.abs(y * scale).max()
+        if spec.robust:
+            robust = bisquare((y - fitted) * scale, 1e-13 * size)
+            root = scale * np.sqrt(robust.weights)
+        problem = Problem(domain, (y,), root)
+        solution = solve(problem, 0, None if turn < _CHOOSING_ROUNDS else solution, rough=True)
+        step = solution.curve.values(domain.x) - fitted
+        change = np.abs(step * scale).max() / (size or 1)
+        # Below 1e-8, a step that no longer shrinks is the solver's own rounding.
+        if change < 1e-12 or last <= change < 1e-8:
+            break
+        if change > 0.9 * last and turn > _CHOOSING_ROUNDS:
+            pace = max(pace * 0.8, 0.2)
+        fitted, last = fitted + pace * step, change
+    if spec.weighting.kind in ("1/y", "1/y^2") and weights.follow_curve:
+        _check_clear_of_zero(fitted, spec)
+    if change > 1e-5:
+        raise CurvefitError(
+            "The weights did not settle, so there is no single answer: "
+            + ("turn the robust fit off." if spec.robust else "choose other weights.")
+        )
+    solution = solve(problem, 0, solution)
+    final = replace(weights, problem=problem)
+    if robust:
+        final = replace(weights, problem=Problem(domain, (y,), prior))
+        solution = without_robust_weights(solution, final.problem)
+        if ignored := int(np.count_nonzero(robust.weights == 0)):
+            text = f"The robust fit gives no weight to {ignored:,} of the points."
+            solution = replace(solution, notices=(*solution.notices, Notice("robust-zero", text)))
+    return Fit(output, spec, solution, final, robust, solved=problem), problem
+
+
+def _check_clear_of_zero(fitted: Array, spec: FitSpec) -> None:
+    # An exponential may fall through many decades, but a sum of terms this small is rounding.
+    rounding = 1e-14 * np.abs(fitted).max() * (spec.model.kind in BASES)
+    if fitted.min() <= rounding and fitted.max() >= -rounding:
+        raise _reaches_zero(spec)
+
+
+def _reaches_zero(spec: FitSpec) -> CurvefitError:
+    return CurvefitError(
+        f"The curve reaches zero among the data, where {spec.weighting.kind.replace('^2', '²')} "
+        "weights are infinite: choose other weights, or leave out the blanks."
+    )

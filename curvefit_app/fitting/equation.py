@@ -1,0 +1,62 @@
+"""The equation, with as many digits as a retyped copy needs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from curvefit_app.arrays import Array, Inputs
+from curvefit_app.fitting.formula import Node, evaluate, substitute
+from curvefit_app.fitting.solution import Template, input_names
+
+_DIGITS = range(4, 16)
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Points along the curve, and how far a copy may stray from it at each."""
+
+    x: Inputs
+    y: Array
+    allowed: Array
+    span: float
+
+
+def _inputs(probe: Probe) -> dict[str, Array]:
+    return dict(zip(input_names(len(probe.x)), probe.x, strict=True))
+
+
+def _round(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")
+
+
+def rounded(templates: Iterable[Template], probe: Probe) -> Node | None:
+    """The first template that some number of digits makes good enough, or else the closest."""
+    tried = []
+    for template in templates:
+        # One row for each number of digits, so that a single evaluation tries them all.
+        columns = {
+            name: np.array([_round(value, digits) for digits in _DIGITS])[:, None]
+            for name, value in template.values.items()
+        }
+        copies = evaluate(template.tree, columns | _inputs(probe)) + np.zeros((len(_DIGITS), 1))
+        strays = np.nan_to_num(np.abs(copies - probe.y) / probe.allowed, nan=np.inf).max(axis=1)
+        good = strays <= 1
+        row = int(good.argmax() if good.any() else strays.argmin())
+        tree = substitute(template.tree, {k: float(v[row, 0]) for k, v in columns.items()})
+        if good.any():
+            return tree
+        tried.append((strays[row], tree))
+    return min(tried, key=lambda pair: pair[0])[1] if tried else None
+
+
+def exact(templates: Iterable[Template], probe: Probe) -> Node | None:
+    """With every digit: the first template that loses nothing to rounding, or else the closest."""
+    tried = []
+    for template in templates:
+        copy = evaluate(template.tree, {**template.values, **_inputs(probe)})
+        stray = np.nan_to_num(np.abs(copy - probe.y), nan=np.inf).max()
+        tried.append((stray, substitute(template.tree, template.values)))
+        if stray <= 1e-10 * probe.span:
+            break
+    return min(tried, key=lambda pair: pair[0])[1] if tried else None

@@ -1,0 +1,107 @@
+"""One pass over the rows, leaving a small triangle that answers for all of them.
+
+With B the weighted basis and Y the weighted outputs, |Y − B·c|² = |z − r·c|² + leftover².
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from curvefit_app.arrays import Array, blocks, length
+
+Block = Callable[[slice], tuple[Array, Array]]
+"""Gives the weighted basis and outputs of some rows, one array row for each term or output."""
+
+_WELL_CONDITIONED = 30.0  # a Cholesky factor then keeps 13 digits
+
+
+@dataclass(frozen=True)
+class Triangle:
+    r: Array  # terms × terms, upper triangular
+    z: Array  # terms × outputs
+    leftover: Array  # for each output, the length of what no coefficients can fit
+
+    def leading(self, size: int) -> "Triangle":
+        """The triangle of the first `size` terms alone."""
+        leftover = np.hypot(self.leftover, length(self.z[size:]))
+        return Triangle(self.r[:size, :size], self.z[:size], leftover)
+
+    def output(self, index: int) -> "Triangle":
+        return Triangle(self.r, self.z[:, index : index + 1], self.leftover[index : index + 1])
+
+
+def reduce_rows(block: Block, count: int, terms: int) -> Triangle:
+    """Reduce `count` rows, a block at a time."""
+    size = max(2048, 4 * terms)
+    if count > 2 * size:
+        pilot = _factor(*block(slice(None, None, count // size)))
+        if (quick := _from_pilot(block, count, pilot)) is not None:
+            return quick
+    triangle = None
+    for rows in blocks(count):
+        part = _factor(*block(rows))
+        triangle = part if triangle is None else merge([triangle, part])
+    assert triangle is not None
+    return triangle
+
+
+def merge(parts: Sequence[Triangle]) -> Triangle:
+    """The triangle of all the parts' rows together."""
+    whole = _factor(np.vstack([p.r for p in parts]).T, np.vstack([p.z for p in parts]).T)
+    return Triangle(whole.r, whole.z, length(np.array([p.leftover for p in [whole, *parts]])))
+
+
+def _factor(basis: Array, outputs: Array) -> Triangle:
+    """Householder QR, which is sound whatever the conditioning."""
+    q, r = np.linalg.qr(basis.T)
+    z = q.T @ outputs.T
+    rest = outputs - z.T @ q.T
+    peak = np.abs(rest).max(axis=1, keepdims=True) + np.finfo(float).tiny
+    leftover = peak[:, 0] * np.linalg.norm(rest / peak, axis=1)
+    if missing := len(basis) - len(r):
+        r, z = (np.pad(part, ((0, missing), (0, 0))) for part in (r, z))
+    return Triangle(r, z, leftover)
+
+
+def _condition(r: Array) -> float:
+    """The condition number with columns of equal length; infinite if `r` is unusable."""
+    lengths = length(r)
+    if not np.all((lengths > 1e-100) & (lengths < 1e100)):
+        return np.inf
+    return float(np.linalg.cond(r / lengths))
+
+
+def _from_pilot(block: Block, count: int, pilot: Triangle) -> Triangle | None:
+    """Preconditioned Cholesky QR: as accurate as Householder here, and 2-5 times as quick.
+
+    A sample's triangle makes the basis nearly orthonormal, and its fit takes nearly all of
+    the signal out of the outputs, so that the sums of products below cancel nothing. Gives
+    None if the sample turns out not to have been typical.
+    """
+    condition = _condition(pilot.r)
+    if condition > 1e12:
+        return None
+    inverse = np.linalg.inv(pilot.r)
+    whiten = condition > _WELL_CONDITIONED / 2
+    guess = (pilot.z if whiten else inverse @ pilot.z).T
+    gram, cross = np.zeros_like(pilot.r), np.zeros_like(pilot.z)
+    squares = np.zeros_like(pilot.leftover)
+    for rows in blocks(count):
+        basis, outputs = block(rows)
+        if whiten:
+            basis = inverse.T @ basis
+        rest = outputs - guess @ basis
+        gram += basis @ basis.T
+        cross += basis @ rest.T
+        squares += np.einsum("ij,ij->i", rest, rest)
+    try:
+        r = np.asarray(np.linalg.cholesky(gram, upper=True), float)
+    except np.linalg.LinAlgError:
+        return None
+    in_range = (squares < 1e250) & ((squares > 1e-250) | (pilot.leftover < 1e-300))
+    if _condition(r) > _WELL_CONDITIONED or not in_range.all():
+        return None
+    z = np.linalg.solve(r.T, cross)
+    leftover = np.sqrt(np.maximum(squares - (z * z).sum(axis=0), 0))
+    return Triangle(r @ pilot.r if whiten else r, z + r @ guess.T, leftover)

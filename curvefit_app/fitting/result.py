@@ -1,0 +1,275 @@
+"""The result of any fit, linear or not. Everything but the solution is worked out on demand."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from curvefit_app.arrays import Array, Inputs, Mask, frozen, in_blocks, length, take
+from curvefit_app.errors import Notice
+from curvefit_app.fitting import equation
+from curvefit_app.fitting.distributions import t_quantile, t_tails
+from curvefit_app.fitting.domain import Domain
+from curvefit_app.fitting.formula import Node, Style, render
+from curvefit_app.fitting.problem import Problem
+from curvefit_app.fitting.robust import Bisquare
+from curvefit_app.fitting.rows import Output
+from curvefit_app.fitting.solution import Solution
+from curvefit_app.fitting.spec import FitSpec
+from curvefit_app.fitting.statistics import Statistics, Totals, statistics, totals
+from curvefit_app.fitting.weights import Weights
+
+_PROBES = 256
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A coefficient or a derived value. What does not exist is NaN."""
+
+    name: str
+    term: str
+    value: float
+    se: float
+    low: float
+    high: float
+    t: float
+    p: float
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The curve at some points, with the half-width of each interval; NaN if there is none."""
+
+    y: Array
+    confidence: Array
+    prediction: Array
+    extrapolated: Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    output: Output
+    spec: FitSpec
+    solution: Solution
+    weights: Weights  # without the robust fit's
+    robust: Bisquare | None = None
+    solved: Problem | None = None  # with the robust fit's weights too
+    provisional: bool = False
+
+    def __post_init__(self) -> None:
+        frozen(self.solution.coefficients)
+
+    @property
+    def domain(self) -> Domain:
+        return self.output.data.domain
+
+    @property
+    def y(self) -> Array:
+        return self.output.data.ys[self.output.index]
+
+    @property
+    def y_label(self) -> str:
+        return self.output.data.y_labels[self.output.index]
+
+    @property
+    def root_weights(self) -> Array | None:
+        return self.weights.problem.root
+
+    @property
+    def n(self) -> int:
+        return self.domain.count
+
+    @property
+    def dof(self) -> float:
+        return self.n - self.solution.parameter_count
+
+    @property
+    def is_penalised(self) -> bool:
+        return bool(self.solution.penalised and self.solution.penalised.strength)
+
+    @property
+    def is_absolute(self) -> bool:
+        return self.spec.weighting.absolute_sigma and self.spec.weighting.kind == "sigma"
+
+    @property
+    def residual_sd(self) -> float:
+        """s, the scatter of a point of weight 1. The robust fit has its own estimate."""
+        if self.dof < 1e-9:
+            return math.nan
+        return self.robust.scale if self.robust else math.sqrt(self.solution.rss / self.dof)
+
+    @property
+    def unit_sd(self) -> float:
+        """The scatter that intervals assume for a point of weight 1."""
+        return 1.0 if self.is_absolute else self.residual_sd
+
+    @property
+    def error_scale(self) -> float:
+        """What multiplies the solution's covariance roots."""
+        if not self.robust or self.dof < 1e-9:
+            return self.unit_sd
+        inflation = 1 + self.robust.correction * self.solution.parameter_count
+        scale = self.robust.error_scale * inflation * math.sqrt(self.n / self.dof)
+        return scale / self.robust.scale if self.is_absolute else scale
+
+    @property
+    def has_errors(self) -> bool:
+        return self.solution.root is not None and not math.isnan(self.error_scale)
+
+    @property
+    def interval_dof(self) -> float:
+        return math.inf if self.is_absolute else self.dof
+
+    @cached_property
+    def quantile(self) -> float:
+        """t for the chosen level."""
+        return t_quantile((1 + self.spec.level) / 2, self.interval_dof)
+
+    @cached_property
+    def _spread(self) -> Array:
+        root = self.solution.coefficient_root
+        missing = np.full((len(self.solution.names), 1), np.nan)
+        return missing if root is None or not root.size else root * self.error_scale
+
+    @cached_property
+    def standard_errors(self) -> Array:
+        return frozen(length(self._spread, axis=1))
+
+    @cached_property
+    def covariance(self) -> Array:
+        with np.errstate(all="ignore"):
+            return frozen(self._spread @ self._spread.T)
+
+    @cached_property
+    def coefficients(self) -> tuple[Estimate, ...]:
+        s = self.solution
+        return self._estimates(s.names, s.terms, s.coefficients, self.standard_errors)
+
+    @cached_property
+    def derived(self) -> tuple[Estimate, ...]:
+        """Values such as a half-life, with errors by the delta method."""
+        items, spread = self.solution.derived, self._spread.copy()
+        fixed = {p.name for p in self.spec.model.parameters if p.fixed is not None}
+        spread[[name in fixed for name in self.solution.names]] = 0
+        errors = [length(d.gradient[d.gradient != 0] @ spread[d.gradient != 0]) for d in items]
+        names, meanings = tuple(d.name for d in items), tuple(d.meaning for d in items)
+        return self._estimates(
+            names, meanings, np.array([d.value for d in items]), np.array(errors)
+        )
+
+    def _estimates(
+        self, names: tuple[str, ...], terms: tuple[str, ...], values: Array, errors: Array
+    ) -> tuple[Estimate, ...]:
+        with np.errstate(all="ignore"):
+            t = np.where((errors > 0) & (not self.is_penalised), values / errors, np.nan)
+            half = errors * self.quantile
+            numbers = [values, errors, values - half, values + half, t]
+        rows = np.array([*numbers, t_tails(t, self.interval_dof)]).T.tolist()
+        return tuple(
+            Estimate(n, term, *row) for n, term, row in zip(names, terms, rows, strict=True)
+        )
+
+    @cached_property
+    def _totals(self) -> Totals:
+        problem = self.solved or self.weights.problem
+        found: Totals = problem.derived.get(
+            ("totals", self.output.index), lambda: totals(self.y, problem.root)
+        )
+        return found
+
+    @cached_property
+    def statistics(self) -> Statistics:
+        return statistics(self.solution, self._totals, bool(self.robust), self.is_absolute)
+
+    def values(self, x: Inputs) -> Array:
+        return self.solution.curve.values(x)
+
+    def curve_sd(self, x: Inputs) -> Array:
+        """√(gᵀCg), the standard error of the curve."""
+        root, curve = self.solution.root, self.solution.curve
+        if root is None:
+            return np.full(len(x[0]), np.nan)
+        with np.errstate(all="ignore"):
+            return (
+                in_blocks(lambda part: length(root.T @ curve.gradient(part)), x) * self.error_scale
+            )
+
+    def point_sd(self, x: Inputs, values: Array) -> Array:
+        """s/√w(x), the scatter of one new reading where the curve has `values`."""
+        with np.errstate(all="ignore"):
+            return self.unit_sd * self.weights.spread(x, values)
+
+    def predict(self, x: Inputs, new_points: bool = True) -> Prediction:
+        """The curve and its intervals. Without `new_points`, the prediction interval is NaN."""
+        y, sd = self.values(x), self.curve_sd(x)
+        scatter = self.point_sd(x, y) if new_points else np.nan
+        outside = [(v < lo) | (v > hi) for v, (lo, hi) in zip(x, self.domain.ranges, strict=True)]
+        return Prediction(
+            y, self.quantile * sd, self.quantile * np.hypot(sd, scatter), np.any(outside, axis=0)
+        )
+
+    @cached_property
+    def residuals(self) -> Array:
+        return frozen(self.y - self.values(self.domain.x))
+
+    @cached_property
+    def _probe(self) -> equation.Probe:
+        domain, sums, root = self.domain, self._totals, self.root_weights
+        rows = np.r_[0 : self.n : -(-self.n // _PROBES), sums.heaviest]
+        x = take(domain.x, rows)
+        spread = np.ones(len(rows)) if root is None else 1 / root[rows]
+        if len(x) == 1:
+            grid, order = np.linspace(*domain.ranges[0], 65), np.argsort(x[0])
+            spread = np.r_[spread, np.interp(grid, x[0][order], spread[order])]
+            x = (np.r_[x[0], grid],)
+        y = self.values(x)
+        span = sums.span or abs(float(self.y[0])) or 1.0
+        scatter = np.nan_to_num(self.residual_sd) * spread
+        # Where the probe is only a sample of the rows, the others need some room too.
+        allowed = np.clip(0.05 * scatter, 1e-6 * span, 1e-3 * span) * (
+            0.9 if self.n <= _PROBES else 0.5
+        )
+        defined = np.isfinite(y)
+        return equation.Probe(take(x, defined), y[defined], allowed[defined], span)
+
+    @cached_property
+    def rounded_tree(self) -> Node | None:
+        """The equation as shown; None when a term is a Python function."""
+        with np.errstate(all="ignore"):
+            return equation.rounded(self.solution.templates(), self._probe)
+
+    @cached_property
+    def exact_tree(self) -> Node | None:
+        with np.errstate(all="ignore"):
+            return equation.exact(self.solution.templates(), self._probe)
+
+    @cached_property
+    def equation(self) -> str:
+        """As shown, in the columns' names."""
+        if self.rounded_tree is None:
+            pairs = zip(self.solution.coefficients.tolist(), self.solution.terms, strict=True)
+            right = " + ".join(f"{b!r}·{term}".removesuffix("·1") for b, term in pairs if b)
+            return f"{self.y_label} = {right.replace('+ -', '− ') or 0}"
+        return f"{self.y_label} = {render(self.rounded_tree, 'text', self.domain.label_of)}"
+
+    def formula(self, style: Style = "python", labels: Mapping[str, str] | None = None) -> str:
+        """The right-hand side with every digit, in x (or x1, x2, …) unless `labels` rename them."""
+        return render(self.exact_tree, style, labels or {}) if self.exact_tree else ""
+
+    @cached_property
+    def notices(self) -> tuple[Notice, ...]:
+        found = list(self.solution.notices)
+        if self.dof < 1e-9:
+            text = "The curve passes through every point, so the data say nothing of its errors."
+            found.append(Notice("exact-fit", text))
+        elif self.is_penalised and self.solution.root is None:
+            text = "Lasso and elastic net give no errors or bands, as the data chose the terms."
+            found.append(Notice("no-errors", text))
+        elif self.is_penalised:
+            text = "Ridge errors and bands are approximate, and there are no p-values."
+            found.append(Notice("approximate-errors", text))
+        if not self._totals.span and self.n > 1:
+            found.append(Notice("constant-y", f"{self.y_label} is constant, so R² has no meaning."))
+        return tuple(found)

@@ -1,0 +1,50 @@
+"""Tukey's bisquare, with Huber's covariance for an M-estimator."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from curvefit_app.arrays import Array, take
+from curvefit_app.fitting.problem import Problem
+from curvefit_app.fitting.reduction import reduce_rows
+from curvefit_app.fitting.solution import Solution
+
+_TUNING = 4.685
+_MEDIAN_OF_NORMAL = 0.6744897501960817
+
+
+@dataclass(frozen=True)
+class Bisquare:
+    """What the weighted residuals make of each point."""
+
+    scale: float
+    weights: Array
+    error_scale: float  # takes the place of s in the covariance, but for the factor n/(n − p)
+    correction: float  # Huber's small-sample term, to be multiplied by p
+
+
+def bisquare(residuals: Array, rounding: float) -> Bisquare:
+    scale = max(float(np.median(np.abs(residuals))) / _MEDIAN_OF_NORMAL, rounding, 1e-300)
+    u = np.clip(residuals / (scale * _TUNING), -1, 1)
+    rest = 1 - u * u
+    influence, slope = u * _TUNING * rest**2, rest * (1 - 5 * u * u)
+    return Bisquare(
+        scale,
+        rest**2,
+        scale * float(np.sqrt(np.mean(influence**2)) / slope.mean()),
+        float(slope.var() / slope.mean() ** 2) / len(u),
+    )
+
+
+def without_robust_weights(solution: Solution, problem: Problem) -> Solution:
+    """Put the covariance roots on the ordinary weights, as Huber's formula wants."""
+    root, shown = solution.root, solution.coefficient_root
+    if root is None or shown is None or not root.size or solution.penalised:
+        return solution
+
+    def block(rows: slice) -> tuple[Array, Array]:
+        terms = root.T @ solution.curve.gradient(take(problem.domain.x, rows))
+        return terms if problem.root is None else terms * problem.root[rows], terms[:1] * 0
+
+    change = np.linalg.pinv(reduce_rows(block, problem.domain.count, root.shape[1]).r)
+    return replace(solution, root=root @ change, coefficient_root=shown @ change)

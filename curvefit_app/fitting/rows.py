@@ -1,0 +1,134 @@
+"""Which rows a fit uses, and why the others are left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from curvefit_app.arrays import Array, Indices, Mask, take
+from curvefit_app.errors import CurvefitError, name_rows
+from curvefit_app.fitting.basis import Basis
+from curvefit_app.fitting.domain import Domain
+from curvefit_app.fitting.spec import Weighting
+from curvefit_app.fitting.weights import Weights
+from curvefit_app.memo import Memo
+
+Reason = tuple[str, Mask]
+
+
+@dataclass(frozen=True)
+class Series:
+    """A named column. `gaps` may explain some of its missing values."""
+
+    label: str
+    values: Array
+    gaps: Sequence[Reason] = ()
+
+
+@dataclass(frozen=True)
+class Skipped:
+    reason: str
+    rows: Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """The usable rows of outputs that share them, and what has been worked out from those."""
+
+    domain: Domain
+    ys: tuple[Array, ...]
+    y_labels: tuple[str, ...]
+    weighting: Weighting
+    column: Array | None
+    bases: Memo[Basis] = field(default_factory=lambda: Memo(48))
+    weights: dict[object, Weights] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Output:
+    """One output: where its values are, and the rows that it lost."""
+
+    data: Data
+    index: int
+    skipped: tuple[Skipped, ...]
+    lost: Indices  # the places, among the values given, of those not used
+
+
+def prepare(
+    x: Sequence[Series],
+    ys: Sequence[Series],
+    weighting: Weighting,
+    column: Series | None = None,
+    left_out: Sequence[Reason] = (),
+    rows: Indices | None = None,
+) -> list[Output]:
+    """Select each output's rows. `rows` gives the table row of each value, if not its place."""
+    shared = [*left_out, *(reason for series in x for reason in _missing(series))]
+    if weighting.kind in ("1/x", "1/x^2"):
+        shared.append((_undefined(x[0], weighting), x[0].values == 0))
+    if column is not None:
+        zero = "weight is zero" if weighting.kind == "column" else "σ is zero"
+        shared += [*_missing(column), (f"its {zero} in {column.label}", column.values == 0)]
+    usable, skipped = _apply(shared, np.ones(len(x[0].values), bool), rows)
+    groups: dict[bytes, tuple[Mask, list[int]]] = {}
+    lost = []
+    for number, y in enumerate(ys):
+        own = _missing(y)
+        if weighting.kind in ("1/y", "1/y^2") and weighting.measured_y:
+            own.append((_undefined(y, weighting), y.values == 0))
+        mask, more = _apply(own, usable, rows)
+        groups.setdefault(np.packbits(mask).tobytes() if more else b"", (mask, []))[1].append(
+            number
+        )
+        lost.append((*skipped, *more))
+    outputs: dict[int, Output] = {}
+    for mask, numbers in groups.values():
+        data = _gather(x, [ys[number] for number in numbers], weighting, column, mask, rows)
+        places = np.flatnonzero(~mask)
+        outputs |= {n: Output(data, i, lost[n], places) for i, n in enumerate(numbers)}
+    return [outputs[number] for number in range(len(ys))]
+
+
+def _missing(series: Series) -> list[Reason]:
+    finite = np.isfinite(series.values)
+    return [] if finite.all() else [*series.gaps, (f"{series.label} has no number", ~finite)]
+
+
+def _undefined(series: Series, weighting: Weighting) -> str:
+    return f"{series.label} is 0, so its {weighting.kind.replace('^2', '²')} weight is undefined"
+
+
+def _apply(
+    reasons: Sequence[Reason], usable: Mask, rows: Indices | None
+) -> tuple[Mask, list[Skipped]]:
+    """Each row is listed once, under the first reason that fits it."""
+    skipped = []
+    for reason, mask in reasons:
+        if len(places := np.flatnonzero(mask & usable)):
+            skipped.append(Skipped(reason, places if rows is None else np.unique(rows[places])))
+            usable = usable & ~mask
+    return usable, skipped
+
+
+def _gather(
+    x: Sequence[Series],
+    ys: Sequence[Series],
+    weighting: Weighting,
+    column: Series | None,
+    mask: Mask,
+    rows: Indices | None,
+) -> Data:
+    arrays = tuple(series.values for series in (*x, *ys, *([column] if column else [])))
+    if not mask.all():
+        arrays = take(arrays, mask)
+        rows = np.flatnonzero(mask) if rows is None else rows[mask]
+    domain = Domain(arrays[: len(x)], tuple(series.label for series in x), rows)
+    if column is not None and len(negative := np.flatnonzero(arrays[-1] < 0)):
+        places = domain.table_rows(negative)
+        what = "A weight" if weighting.kind == "column" else "A standard deviation"
+        raise CurvefitError(
+            f"{what} cannot be negative, but {column.label} is negative in {name_rows(places)}.",
+            rows=places,
+        )
+    outputs, labels = arrays[len(x) :][: len(ys)], tuple(y.label for y in ys)
+    return Data(domain, outputs, labels, weighting, arrays[-1] if column else None)

@@ -1,0 +1,127 @@
+"""How much each row counts, and how much a new point would."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from curvefit_app.arrays import Array, Inputs
+from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.domain import Domain
+from curvefit_app.fitting.problem import Problem
+from curvefit_app.fitting.spec import Weighting
+
+WEIGHTINGS = {
+    "none": "None",
+    "1/x": "1/x",
+    "1/x^2": "1/x²",
+    "1/y": "1/y",
+    "1/y^2": "1/y²",
+    "replicates": "From replicates",
+    "column": "Weight column",
+    "sigma": "SD column",
+}
+
+Spread = Callable[[Inputs, Array], Array]
+"""1/√w for points at x, where the curve has the given values."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    problem: Problem
+    spread: Spread
+    rule: str  # a sentence for exports
+    follow_curve: bool = False  # so `problem` holds only the first guess at them
+
+
+def depends_on_y(weighting: Weighting) -> bool:
+    return weighting.kind in ("1/y", "1/y^2", "replicates")
+
+
+def weigh(
+    domain: Domain, ys: tuple[Array, ...], weighting: Weighting, column: Array | None
+) -> Weights:
+    """The weights for `ys`, which must be one output if the weights depend on it."""
+    kind = weighting.kind
+    label, exponent = WEIGHTINGS[kind], 1.0 if kind.endswith("^2") else 0.5
+    if kind == "none":
+        return Weights(Problem(domain, ys, None), lambda _, y: np.ones_like(y), "No weights.")
+    if kind in ("1/x", "1/x^2"):
+        return Weights(
+            Problem(domain, ys, 1 / np.abs(domain.x[0]) ** exponent),
+            lambda x, _: np.abs(x[0]) ** exponent,
+            f"Weights are {label}, with x = |{domain.labels[0]}|.",
+        )
+    if kind in ("1/y", "1/y^2"):
+        sizes = np.abs(ys[0])
+        if not sizes.all():
+            sizes[sizes == 0] = sizes[sizes > 0].min() if sizes.any() else 1.0
+        return Weights(
+            Problem(domain, ys, 1 / sizes**exponent),
+            lambda _, y: np.abs(y) ** exponent,
+            f"Weights are {label}, from {'measured' if weighting.measured_y else 'fitted'} |y|.",
+            follow_curve=not weighting.measured_y,
+        )
+    if kind == "replicates":
+        return _from_replicates(domain, ys[0])
+    assert column is not None
+    root = np.sqrt(column) if kind == "column" else 1 / column
+    rule = "Weights are " + ("taken from" if kind == "column" else "1/σ², with σ from")
+    rule += f" the column {weighting.column}. " if weighting.column else " the values given. "
+    rule += "For a new point, 1/w is " + (
+        "interpolated along x." if len(domain.x) == 1 else "the mean over the rows."
+    )
+    return Weights(Problem(domain, ys, root), _interpolated(domain, root), rule)
+
+
+def _interpolated(domain: Domain, root: Array) -> Spread:
+    @cache
+    def by_level() -> tuple[Array, Array]:
+        levels, x = domain.levels, np.empty(domain.level_count)
+        x[levels] = domain.x[0]
+        return x, np.bincount(levels, root**-2.0) / np.bincount(levels)
+
+    def spread(x: Inputs, y: Array) -> Array:
+        if len(x) > 1:
+            return np.full_like(y, np.sqrt(np.mean(root**-2.0)))
+        return np.sqrt(np.interp(x[0], *by_level()))
+
+    return spread
+
+
+def _from_replicates(domain: Domain, y: Array) -> Weights:
+    """Variance = c·|mean|^power, by maximum likelihood on every level's scatter.
+
+    The weights then take the mean from the curve, as the measured one would bias it.
+    """
+    levels, unit = domain.levels, np.abs(y).max() or 1.0
+    counts = np.bincount(levels)
+    means = np.bincount(levels, y / unit) / counts
+    squares = np.bincount(levels, (y / unit - means[levels]) ** 2)
+    useful = (counts > 1) & (means != 0)
+    if np.count_nonzero(squares[useful] > 1e-28) < 2:
+        raise CurvefitError(
+            "Weights from replicates need scatter among repeated readings at two or more "
+            "x values: choose other weights."
+        )
+    logs, dof, squares = np.log(np.abs(means[useful])), counts[useful] - 1, squares[useful]
+    centre = np.average(logs, weights=dof)
+    logs -= centre
+    low, high = -2.0, 4.0
+    for _ in range(45):  # the likelihood's slope falls steadily with the power
+        power = (low + high) / 2
+        low, high = (power, high) if squares * np.exp(-power * logs) @ logs > 0 else (low, power)
+    typical = unit * np.sqrt(squares @ np.exp(-power * logs) / dof.sum())
+    middle, floor = unit * np.exp(centre), unit * np.abs(means[useful]).min() / 2
+
+    def spread(_: Inputs, fitted: Array) -> Array:
+        return np.asarray(typical * (np.maximum(np.abs(fitted), floor) / middle) ** (power / 2))
+
+    return Weights(
+        Problem(domain, (y,), 1 / spread(domain.x, unit * means[levels])),
+        spread,
+        f"Weights are 1/variance, with the variance fitted to the replicates as a multiple of "
+        f"|y|^{power:.3g}.",
+        follow_curve=True,
+    )

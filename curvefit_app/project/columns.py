@@ -1,0 +1,123 @@
+"""Finding a table's columns by name, and turning them into numbers to fit."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+
+from curvefit_app.arrays import Array, Indices
+from curvefit_app.errors import CurvefitError, listing
+from curvefit_app.fitting.rows import Series
+from curvefit_app.project.settings import Settings, TimeUnit
+from curvefit_app.tables.cells import format_value
+from curvefit_app.tables.table import Column, Table
+
+ROW_NUMBER = "Row number"
+"""An x that every table has."""
+
+SECONDS: dict[TimeUnit, float] = {"s": 1.0, "min": 60.0, "h": 3600.0, "d": 86400.0}
+MOST_GROUPS = 1000
+_QUOTED_TEXTS = 12
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def match_name(table: Table, name: str) -> str | None:
+    """The column called `name`; letter case and outer spaces count only to break a tie."""
+    if name in table.names:
+        return name
+    wanted = _folded(name)
+    found = [c.name for c in table.columns if wanted in (_folded(c.name), _folded(c.label))]
+    if len(found) > 1:
+        raise CurvefitError(f"“{name}” could be the column {' or '.join(found)}: spell it exactly.")
+    return found[0] if found else ROW_NUMBER if wanted == _folded(ROW_NUMBER) else None
+
+
+def resolve(table: Table, reference: str) -> str:
+    """The name of the column given by a name, or else by a number from 1."""
+    if name := match_name(table, reference):
+        return name
+    if reference.strip().isdecimal() and 1 <= int(reference) <= len(table.columns):
+        return table.names[int(reference) - 1]
+    raise no_such_column(table, reference)
+
+
+def no_such_column(table: Table, name: str) -> CurvefitError:
+    return CurvefitError(
+        f"There is no column “{name}”; the columns are {listing(table.names, 12)}."
+    )
+
+
+def column_named(table: Table, name: str) -> Column | None:
+    """The column, or None for the row number."""
+    if name in table.names:
+        return table.columns[table.names.index(name)]
+    if name == ROW_NUMBER:
+        return None
+    raise no_such_column(table, name)
+
+
+def used_names(settings: Settings) -> tuple[str, ...]:
+    """Every column that a fit with these settings reads."""
+    weighting = settings.fit.weighting
+    weights = weighting.column if weighting.kind in ("column", "sigma") else None
+    return tuple(filter(None, (*settings.x, *settings.y, weights, settings.group)))
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A column as the numbers that are fitted."""
+
+    name: str
+    title: str
+    values: Array
+    origin: str | None = None  # the date or time that counts as zero
+    column: Column | None = None
+
+    def series(self, rows: Indices | None = None) -> Series:
+        chosen = slice(None) if rows is None else rows
+        column, gaps = self.column, []
+        if column is not None and column.codes is not None:
+            codes = column.codes[chosen]
+            for code in np.unique(codes[codes >= 0])[:_QUOTED_TEXTS]:
+                text = column.texts[code]
+                shown = text if len(text) <= 30 else text[:29] + "…"
+                gaps.append((f"{self.name} holds “{shown}”, not a number", codes == code))
+        return Series(self.name, self.values[chosen], gaps)
+
+
+def axis_of(column: Column | None, row_count: int, unit: TimeUnit) -> Axis:
+    if column is None:
+        return Axis(ROW_NUMBER, ROW_NUMBER, np.arange(1.0, row_count + 1))
+    if column.kind in ("number", "text"):
+        return Axis(column.name, column.label, column.values, column=column)
+    earliest = float(np.fmin.reduce(column.values, initial=np.inf))
+    if column.kind == "duration" or np.isinf(earliest):
+        values = column.values / SECONDS[unit]
+        return Axis(column.name, f"{column.name} ({unit})", values, column=column)
+    origin = format_value(earliest, column.kind)
+    # Rounding to microseconds removes the error of holding a date as seconds since 1970.
+    values = np.round(column.values - earliest, 6) / SECONDS[unit]
+    return Axis(column.name, f"{column.name} ({unit} since {origin})", values, origin, column)
+
+
+def groups_of(column: Column) -> tuple[dict[str, Indices], Indices]:
+    """The rows of each value in the column, in the values' order, and the rows with none."""
+    numbered = np.flatnonzero(np.isfinite(column.values))
+    numbers, places = np.unique(column.values[numbered], return_inverse=True)
+    codes = np.full(len(column.values), -1) if column.codes is None else column.codes
+    texts = sorted({column.texts[code].strip() for code in np.unique(codes[codes >= 0])})
+    if len(numbers) + len(texts) > MOST_GROUPS:
+        raise CurvefitError(
+            f"{column.name} has {len(numbers) + len(texts):,} different values; the limit is "
+            f"{MOST_GROUPS:,} groups."
+        )
+    place_of = {text: len(numbers) + i for i, text in enumerate(texts)}
+    keys = np.array([*(place_of.get(t.strip(), -1) for t in column.texts), -1], np.int16)[codes]
+    keys[numbered] = places
+    names = [*(format_value(float(number), column.kind) for number in numbers), *texts]
+    counts = np.bincount(keys + 1, minlength=len(names) + 1)
+    empty, *rows = np.split(np.argsort(keys, kind="stable"), np.cumsum(counts)[:-1])
+    return dict(zip(names, rows, strict=True)), empty

@@ -1,0 +1,72 @@
+"""Write the sample files, which are simulated: python resources/make_samples.py"""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+
+FOLDER = Path(__file__).parents[1] / "curvefit_app" / "assets" / "samples"
+
+
+def write(name, columns):
+    with (FOLDER / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        for row in zip(*columns.values(), strict=True):
+            writer.writerow(c if isinstance(c, str) else f"{c:.4g}" for c in row)
+
+
+def calibration(random):
+    conc = np.r_[np.repeat([0, 0.5, 1, 2, 5, 10, 20, 50, 100], 3), 3.1, 3.1, 37, 37, 120]
+    response = 0.004 + 0.021 * conc - 4.5e-5 * conc**2
+    response += random.normal(size=len(conc)) * np.where(conc > 0, 3.5e-4 * conc, 3e-4)
+    response[16] *= 1.22
+    names = ["Blank"] * 3 + [f"Std {1 + i // 3}" for i in range(24)]
+    names += ["River A", "River A", "River B", "River B", "Outfall"]
+    write("calibration", {"Sample": names, "conc": [*conc[:27], *[""] * 5], "abs": response})
+
+
+def overfitting(random):
+    x = np.array([0.0, 0.19, 0.25, 0.33, 0.4, 0.47, 0.55, 0.62, 0.72, 1.0])
+    write("overfitting", {"x": x, "y": 1 + 2.6 * x - 1.6 * x**2 + random.normal(0, 0.1, len(x))})
+
+
+def two_inputs(random):
+    heat, ph = (g.ravel() for g in np.meshgrid(np.arange(30, 71, 8.0), np.arange(5, 8.1, 0.6)))
+    u, v = (heat - 54) / 20, (ph - 6.8) / 1.5
+    made = 82 - 14 * u**2 - 11 * v**2 + 6 * u * v + random.normal(0, 1.2, len(u))
+    write("two_inputs", {"temperature": heat, "pH": ph, "yield": made})
+
+
+def several_outputs(random):
+    days = np.arange(0, 29, 2.0)
+    losses = {"4 °C": (0.08, 0.0), "25 °C": (0.55, 0.004), "40 °C": (1.7, 0.022)}
+    columns = {
+        name: 100 - a * days + b * days**2 + random.normal(0, 0.7, len(days))
+        for name, (a, b) in losses.items()
+    }
+    write("several_outputs", {"day": days, **columns})
+
+
+def elisa(random):
+    dose = np.repeat([0, 7.8, 15.6, 31.25, 62.5, 125, 250, 500, 1000, 2000], 2)
+    od = 0.06 + 2.8 * dose**1.15 / (dose**1.15 + 240**1.15)
+    write("elisa", {"pg/mL": dose, "OD450": od * random.normal(1, 0.03, len(dose))})
+
+
+def decay(random):
+    minutes = np.arange(0, 61, 1.5)
+    counts = random.poisson(900 * np.exp(-minutes / 11) + 45)
+    write("decay", {"minutes": minutes, "counts": counts})
+
+
+def peaks(random):
+    nm = np.arange(400, 651, 1.0)
+    bands = ((0.62, 482, 14), (0.9, 521, 17), (0.35, 575, 20))
+    signal = sum(h * np.exp(-0.5 * ((nm - centre) / sd) ** 2) for h, centre, sd in bands)
+    write("peaks", {"nm": nm, "absorbance": 0.05 + signal + random.normal(0, 0.012, len(nm))})
+
+
+if __name__ == "__main__":
+    for make in (calibration, overfitting, two_inputs, several_outputs, elisa, decay, peaks):
+        make(np.random.default_rng(3))
