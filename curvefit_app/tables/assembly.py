@@ -64,6 +64,9 @@ def assemble(sheet: Sheet, options: ReadOptions, source: str) -> Reading:
         last_line=chosen.body[-1].last_line,
     )
     how = [source]
+    if chosen.turned:
+        used = replace(used, header_rows=None, first_line=None, last_line=None)
+        how.append(f"each {word} turned into a column")
     if delimiter and len(table.columns) > 1:
         how.append(f"separated by {_DELIMITER_NAMES.get(delimiter, f'“{delimiter}”')}")
     if typist.marks:

@@ -29,16 +29,21 @@ class Times:
     forms: list[TimeForm] = field(init=False)
     dated: bool = field(init=False)
     readings: dict[Order, Array] = field(init=False)
+    in_minutes: bool = False  # whether 12:30 is minutes and seconds
 
     def __post_init__(self) -> None:
         counted = [(f, n) for shape, n in self.survey.shapes.items() if (f := time_form(shape))]
         self.dated = sum(n if form.dated else -n for form, n in counted) >= 0
         self.forms = [form for form, _ in counted if form.dated == self.dated]
+        self.in_minutes = not self.dated and self._pairs_are_minutes()
         orders: list[Order] = [self.given or "dmy"]
         if self.needs_order and not self.given:
             short_year = all(len(f.fields["c"]) == 2 for f in self.forms if f.needs_order)
             orders += ["mdy", "ymd"] if short_year else ["mdy"]
-        self.readings = {order: read_values(self.survey, self._reader(order)) for order in orders}
+        self.readings = {
+            order: read_values(self.survey, self._reader(order, self.in_minutes))
+            for order in orders
+        }
         if len(orders) > 1:
             self._drop_unlikely_orders()
 
@@ -54,12 +59,18 @@ class Times:
     def lacks_seconds(self) -> bool:
         """Whether 12:30 was taken for hours and minutes with nothing to confirm it."""
         plain = not self.dated and not any("s" in f.fields or f.half for f in self.forms)
-        return plain and not _MINUTES.search(self.heading)
+        return plain and not self.in_minutes
 
-    def _reader(self, order: Order) -> Reader:
-        # In a column that also has 1:00:00 or 59:59.9, or is headed mm:ss, 12:30 is minutes.
-        minutes = _MINUTES.search(self.heading) or any("h" not in f.fields for f in self.forms)
+    def _pairs_are_minutes(self) -> bool:
+        """They are under a heading of mm:ss, beside 59:59.9, or where 59:30 leads to 1:00:00."""
+        if _MINUTES.search(self.heading) or any("h" not in form.fields for form in self.forms):
+            return True
+        if len({"s" in form.fields for form in self.forms}) < 2:
+            return False
+        hours, minutes = (read_values(self.survey, self._reader("dmy", m)) for m in (False, True))
+        return bool((np.diff(minutes) < 0).sum() < (np.diff(hours) < 0).sum())
 
+    def _reader(self, order: Order, minutes: bool) -> Reader:
         def read(shape: str, texts: list[str]) -> Array | None:
             form = time_form(shape)
             if form is None or form.dated != self.dated:
@@ -147,7 +158,7 @@ def _unwrapped(values: Array, period: int) -> Array:
     known = ~np.isnan(values)
     steps = np.diff(values[known])
     for way in (1, -1):
-        wraps = way * steps < -period / 2
+        wraps = way * steps < -period * (0.5 if way > 0 else 0.8)
         slips = (way * steps < 0) & ~wraps
         if (
             wraps.any()

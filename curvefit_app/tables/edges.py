@@ -20,8 +20,8 @@ def settle_top(rows: Sequence[Row], floor: int, start: int, stop: int, profile: 
     headed = bool(above) and profile.is_heading(above[-1])
     if top < start and (headed or _is_lone_reading(rows[top:start], above, profile)):
         return top
-    if len(above) == 2 and top == start and _is_first_row(above[0], above[1], profile):
-        return start - 1 if above[1] is rows[start - 1] else start
+    if (under := _under_a_header(rows, floor, start, profile)) < start:
+        return under
     while start + 1 < stop and not rows[start].bulk:
         near = rows[start + 1 : min(stop, start + _NEAR)]
         if _is_numeric_header(rows[start], near, profile, headed):
@@ -39,8 +39,6 @@ def settle_bottom(
     near = rows[max(start, stop - _NEAR) : stop]
     while stop < ceiling and _is_spoilt_data(rows[stop], profile, near):
         stop += 1
-    if _is_last_row_after_blank(rows[stop : min(ceiling, stop + 3)], profile, near):
-        stop += 2
     stop = _without_placeholders(rows, start, stop, profile)
     filled = [at for at in range(start, stop) if rows[at].pattern]
     summaries = summary_rows([rows[at] for at in filled], profile)
@@ -67,11 +65,20 @@ def _is_lone_reading(spoilt: Sequence[Row], above: Sequence[Row], profile: Profi
     return not above and not all(v.is_integer() for v in values) and len(values) < 3
 
 
-def _is_first_row(header: Row, row: Row, profile: Profile) -> bool:
-    """Under the file's first header, a row with one bad cell is data whatever its values."""
-    match = profile.match(row)
-    one_bad = match.clashes == 1 and match.hits == len(profile.columns) - 1
-    return profile.is_heading(header) and one_bad and match.hits > 0
+def _under_a_header(rows: Sequence[Row], floor: int, start: int, profile: Profile) -> int:
+    """Between a clear header and the data, rows with a bad cell are data whatever their values."""
+    top = start
+    for at in reversed(range(max(floor, start - 6), start)):
+        row, match = rows[at], profile.match(rows[at])
+        if profile.is_heading(row):
+            in_a_list = at > 0 and rows[at - 1].pattern == rows[top].pattern
+            return start if in_a_list else top
+        cornered = row.cell(0) or profile.is_plausible(row, rows[start : start + _NEAR])
+        if match.hits and match.clashes <= 1 and not row.is_comment and cornered:
+            top = at
+        elif row.pattern:
+            break
+    return start
 
 
 def _is_numeric_header(row: Row, near: Sequence[Row], profile: Profile, headed: bool) -> bool:
@@ -111,15 +118,6 @@ def _is_preamble(row: Row, near: Sequence[Row], profile: Profile) -> bool:
     return len(row.cells) not in widths or (
         profile.match(row).hits == 1 and not profile.is_plausible(row, near[:4])
     )
-
-
-def _is_last_row_after_blank(after: Sequence[Row], profile: Profile, near: Sequence[Row]) -> bool:
-    """A blank line, one row with a gap or a bad cell in it, and nothing more."""
-    if [bool(row.pattern) for row in after] not in ([False, True], [False, True, False]):
-        return False
-    row = after[1]
-    starts_well = bool(profile.values([row], profile.columns[0]))
-    return starts_well and len(row.cells) == len(near[-1].cells) and profile.is_plausible(row, near)
 
 
 def _without_placeholders(rows: Sequence[Row], start: int, stop: int, profile: Profile) -> int:

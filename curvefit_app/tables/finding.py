@@ -123,11 +123,7 @@ class _Finder:
                 checkpoint()
             if not row.pattern:
                 spaced = True
-            elif match.is_data and (
-                not (spaced or wordy)
-                or profile.is_full(row)
-                or mask(row.pattern) == mask(self.rows[edge].pattern)
-            ):
+            elif match.is_data and (not (spaced or wordy) or self._resumes(profile, edge, at)):
                 if gap and not self._bridges(profile, origin, edge, gap, at, spaced):
                     break
                 edge, gap, wordy, spaced = at, [], 0, False
@@ -138,6 +134,22 @@ class _Finder:
                     break
             at += step
         return edge
+
+    def _resumes(self, profile: Profile, edge: int, at: int) -> bool:
+        """After a break, a row must be much like the others, allowing for a bad cell or a gap."""
+        row, last = self.rows[at], self.rows[edge]
+        if profile.is_full(row) or mask(row.pattern) == mask(last.pattern):
+            return True
+        if len(row.cells) != len(last.cells) or len(mask(row.pattern)) > len(profile.pattern):
+            return False
+        if all(row.cell(column) for column in profile.columns):
+            return 2 * profile.match(row).hits >= len(profile.columns) > 1
+        near = (
+            self.rows[edge : edge + _NEAR]
+            if at < edge
+            else self.rows[max(0, edge - _NEAR) : edge + 1]
+        )
+        return bool(row.cell(profile.columns[0])) and profile.is_plausible(row, near)
 
     def _bridges(
         self, profile: Profile, origin: int, edge: int, gap: list[int], beyond: int, spaced: bool
@@ -163,7 +175,7 @@ class _Finder:
             return not (spaced and course == "back") and (alike or headed or len(far) > 2)
         if course == "in step":
             return True
-        if spaced or course == "back":
+        if spaced or (course == "back" and (len(profile.columns) > 1 or not alike)):
             return False
         if len(profile.columns) == 1:
             labels = {shape_of(row.cell(0)) for row in near}
@@ -185,15 +197,17 @@ class _Finder:
 
 def _course(near: list[float], far: list[float]) -> str:
     """How the first column crosses a gap: "in step", "back" to start again, or neither."""
-    near, far = near[-4:], far[:4]
+    near, far = near[-6:], far[:6]
     if not near or not far:
         return ""
     longer = max(near, far, key=len)
     way = direction(longer) if len(longer) > 1 else 0
     leap = (far[0] - near[-1]) * way
     if leap < 0:
-        return "back"
+        # Unsorted values also step back, so both sides must be seen to run one way.
+        ordered = all(len(set(side)) < 2 or direction(side) == way for side in (near, far))
+        return "back" if ordered and len(set(longer)) > 2 else ""
     strides = [max(abs(b - a) for a, b in pairwise(side)) for side in (near, far) if len(side) > 1]
     if way and len(strides) == 2 and direction(near + far) == way:
-        return "in step" if max(leap, *strides) <= 3 * min(strides) else ""
+        return "in step" if max(leap, *strides) <= 2.2 * min(strides) else ""
     return ""

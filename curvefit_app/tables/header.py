@@ -10,7 +10,7 @@ from curvefit_app.tables.rows import Row
 
 _BASE = (
     r"(?:[fpnuµμmcdhkKMG]?(?:m|g|s|A|V|W|J|N|L|l|M|S|Hz|Pa|mol|Ohm|ohm|Ω|bar|eV|Ah|Wh|AU|Torr|Da)"
-    r"|[pnuµμm][FHTC]|[°º]? ?[CFK]|[Dd]eg(?:rees?)?\.? ?[CFK]?|°|%(?: ?\w{1,3})?|#|h|d|Å|1(?=/)"
+    r"|[pnuµμm][FHTC]|[°º]? ?[CFK]|[Dd]eg(?:rees?)?\.? ?[CFK]?|°|%(?: ?\w{1,3})?|h|d|Å|1(?=/)"
     r"|(?i:sec(?:ond)?s?|min(?:ute)?s?|hrs?|hours?|days?|volts?|amp(?:ere)?s?|watts?|ohms?|counts?"
     r"|cts|cps|pp[mbt]|rpm|psi|atm|mmhg|dbm?|rad|a\.? ?u\.?|arb\.?(?: ?units?)?|units?|r[fl]u|od"
     r"|lbf?|ft|in|lux|ntu|bits|kelvin|celsius|met(?:er|re)s?|grams?|newtons?|percent|sccm|iu|u"
@@ -37,7 +37,9 @@ def find_header(above: Sequence[Row], profile: Profile) -> Header:
     if not covering:
         return Header()
     for units, names in pairwise(stack):
-        if names in covering and _are_units(units, lenient=names is stack[-1]):
+        marker = len(units.cells) == 1 < len(names.cells)
+        lenient = names is stack[-1] and names.is_comment == units.is_comment
+        if names in covering and not marker and _are_units(units, lenient):
             return _header(above, stack, names, units)
     fullest = max(_filled(row, profile) for row in covering)
     full = [row for row in covering if 4 * _filled(row, profile) >= 3 * fullest]
@@ -122,6 +124,6 @@ def _stands_as_header(names: Row, stack: list[Row], above: Sequence[Row]) -> boo
 
 
 def _are_units(row: Row, lenient: bool) -> bool:
-    cells = [cell for cell in row.cells if cell.strip("-")]
+    cells = [cell for cell in row.cells if cell.strip("-#")]
     units = sum(len(cell) < 40 and bool(_UNIT.fullmatch(cell)) for cell in cells)
     return units > 0 and 2 * units + lenient > len(cells)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.finding import Block
@@ -14,6 +14,7 @@ from curvefit_app.tables.spacing import realign
 from curvefit_app.tables.summaries import label_of, summary_rows
 from curvefit_app.tables.text import Sheet, main_block
 
+_SERIES = re.compile(r"_*t(?=(?:[m_]*n){5})[nm_]+")
 _DECIMALS = re.compile(r".*[.,]([\deE+-]*)")
 
 
@@ -27,6 +28,7 @@ class Selection:
     start: int
     stop: int
     passed_over: list[Row]  # lines among the data, or just below it, that are not data
+    turned: bool = False  # whether the file's lines have become columns
 
 
 def select(sheet: Sheet, options: ReadOptions) -> Selection:
@@ -60,7 +62,21 @@ def select(sheet: Sheet, options: ReadOptions) -> Selection:
         body[-1] = _with_cut_cell_marked(body)
     passed_over += [row for row in rows[stop : stop + 1] if label_of(row) and mask(row.pattern)]
     passed_over.sort(key=lambda row: row.line)
-    return Selection(sheet.blocks.index(block) + 1, header, body, start, stop, passed_over)
+    chosen = Selection(sheet.blocks.index(block) + 1, header, body, start, stop, passed_over)
+    return chosen if options.header_rows is not None else _turned_if_in_rows(chosen)
+
+
+def _turned_if_in_rows(chosen: Selection) -> Selection:
+    """Two or three long lines, each a name and then numbers, are series written across."""
+    names = chosen.header.names
+    lines = [*([names] if names else []), *chosen.body[:4]]
+    if not 2 <= len(lines) <= 3 or not all(_SERIES.fullmatch(row.pattern) for row in lines):
+        return chosen
+    corner = lines[0].pattern.index("t")
+    across = range(corner, max(len(row.pattern) for row in lines))
+    names, *body = (make_row(lines[-1].line, [row.cell(at) for row in lines]) for at in across)
+    header = Header(names, height=chosen.header.height)
+    return replace(chosen, header=header, body=[row for row in body if row.pattern], turned=True)
 
 
 def _chosen(sheet: Sheet, options: ReadOptions) -> Block:

@@ -59,6 +59,8 @@ class Dialect:
         """A quote that never closes properly, or a ditto mark, swallows no other line."""
         if self.delimiter != " " and '"' not in lines[0].strip().split(self.delimiter):
             for count, line in enumerate(lines[1:], 2):
+                if line.endswith(self.delimiter + '"'):
+                    break
                 if line.count('"') % 2:
                     return count if self._unquote("\n".join(lines[:count]), strict=True) else 1
         return 1

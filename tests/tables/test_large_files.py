@@ -1,0 +1,136 @@
+"""Files big enough to be parsed in chunks give what small ones give."""
+
+import hashlib
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from curvefit_app import limits
+from curvefit_app.errors import CurvefitError
+from curvefit_app.progress import Cancelled, watching
+from curvefit_app.tables import read as reader
+
+N = 30_000
+RNG = np.random.default_rng(4)
+X, Y = np.arange(N) / 8, RNG.normal(size=N) * 10.0 ** RNG.integers(-20, 20, N)
+LINES = [f"{x!r},{y!r}" for x, y in zip(X.tolist(), Y.tolist(), strict=True)]
+
+
+def joined(*parts):
+    return "\n".join(line for part in parts for line in part) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "decimal", "end", "encoding"),
+    [
+        (",", ".", "\n", "utf-8"),
+        (";", ",", "\r\n", "cp1252"),
+        ("\t", ",", "\r\n", "utf-16"),
+        ("  ", ".", "\r", "utf-8-sig"),
+    ],
+)
+def test_every_digit_survives(delimiter, decimal, end, encoding, read):
+    lines = [*LINES[:20_000], "2500,OVRFLW", *LINES[20_001:]]
+    text = joined(["Run of Monday", "", "t,µg"], lines, ["Total,12", "", "End,of,the,run"])
+    data = text.replace(",", delimiter).replace(".", decimal).replace("\n", end).encode(encoding)
+    assert len(data) > reader.SMALL_BYTES
+    reading = read(data)
+    x, y = reading.table.columns
+    assert (x.name, y.name, y.text_at(20_000)) == ("t", "µg", "OVRFLW")
+    np.testing.assert_array_equal(x.values, X)
+    np.testing.assert_array_equal(y.values, np.where(np.arange(N) == 20_000, np.nan, Y))
+    assert (reading.used.first_line, reading.used.last_line) == (4, N + 3)
+    assert reading.sha256 == hashlib.sha256(data).hexdigest()
+
+
+def test_lines_can_be_chosen_within_a_chunk(read):
+    reading = read(joined(["x,y"], LINES), first_line=12_002, last_line=25_001)
+    assert reading.table.names == ("x", "y")
+    np.testing.assert_array_equal(reading.table.columns[1].values, Y[12_000:25_000])
+
+
+def test_one_late_cell_settles_the_decimal_mark(read):
+    lines = [f"{i}\t{1 + i % 9},{i % 1000:03}" for i in range(N)]
+    assert read(joined(lines)).doubts
+    reading = read(joined(lines[:20_000], ["20000\t2,5"], lines[20_000:]))
+    assert not reading.doubts
+    assert reading.table.columns[1].values[[1, -1]].tolist() == [2.001, 3.999]
+
+
+def test_a_ruined_cell_deep_in_the_file_is_cited_by_its_line(read):
+    (doubt,) = read(joined(["x,y"], LINES[:20_000], ["", "7,1.234.567"], LINES[20_000:])).doubts
+    assert "1.234.567 on line 20003" in doubt.message
+
+
+INTRUDERS = [
+    ["x,y,g,t"],
+    [""],
+    ["# paused"],
+    ["paused"],
+    ["7,inf,a,2026-01-01 00:00:00"],
+    ["7,True,007,never"],
+    ["7,,,"],
+    ['7,1.5,"two', 'lines",2026-01-01 00:00:00'],
+    ['7,1.5,"open,2026-01-01 00:00:00'],
+    ["7,−1D3,a,2026-01-01 00:00:00,note,more"],
+    ["Mean,1.5,,"],
+    ["", "Second run", "u,v", *(f"{i},{i * i}" for i in range(700))],
+]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_chunks_agree_with_lines_read_one_by_one(seed, read, cells, monkeypatch):
+    rng = random.Random(seed)
+    bad = ["n/a", ""] if seed % 2 else []
+    lines = [
+        f"{i},{rng.choice([round(rng.random(), 6)] * 5 + bad)},{rng.choice('abc')},"
+        f"2026-01-{1 + i // 200:02} 10:{i % 60:02}:00"
+        for i in range(4000)
+    ]
+    for intruder in (INTRUDERS[seed], *rng.sample(INTRUDERS[:-1], 2)):
+        at = rng.randrange(500, 3500)
+        lines[at:at] = intruder
+    text = joined(["x,y,g,t"], lines).replace(",", " " if seed % 5 == 4 else ",")
+    whole = read(text)
+    monkeypatch.setattr(reader, "SMALL_BYTES", 2**15)
+    chunked = read(text)
+    assert cells(chunked) == cells(whole)
+    assert chunked.summary == whole.summary
+
+
+def test_progress_rises_and_cancel_stops_the_work(read):
+    text, seen = joined(LINES), []
+    with watching(seen.append):
+        read(text)
+    fractions = [fraction for fraction in seen if fraction is not None]
+    assert fractions == sorted(fractions) and fractions[0] < fractions[-1] == 1
+
+    def cancel(fraction):
+        if fraction:
+            raise Cancelled
+
+    with watching(cancel), pytest.raises(Cancelled):
+        read(text)
+
+
+def test_limits_are_named(read, tmp_path, monkeypatch):
+    with pytest.raises(CurvefitError, match="2,000"):
+        read(joined([",".join(["1.5"] * 2001)] * 3))
+    monkeypatch.setattr(limits, "ROWS", 10_000)
+    with pytest.raises(CurvefitError, match="10,000"):
+        read(joined(LINES))
+    monkeypatch.setattr(limits, "FILE_BYTES", 10**5)
+    with pytest.raises(CurvefitError, match="GB"):
+        read(joined(LINES))
+
+
+def test_a_small_file_does_not_load_pandas(pitfalls):
+    code = (
+        "import sys, pathlib; from curvefit_app.tables import cells, guess, read;"
+        "assert read.read_file(pathlib.Path(sys.argv[1])).table.row_count == 9;"
+        "assert 'pandas' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code, pitfalls / "missing.csv"], check=True)

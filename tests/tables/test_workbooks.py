@@ -1,0 +1,113 @@
+"""Workbooks written by other libraries."""
+
+import io
+from datetime import UTC, date, datetime, time, timedelta
+
+import openpyxl
+import pandas as pd
+import pytest
+import xlwt
+
+from curvefit_app import limits
+from curvefit_app.errors import CurvefitError
+
+ROWS = [["x", "y"], [1, 1.234], [2, 0.1 + 0.25], [3, 1234]]
+XY = {"x": [1, 2, 3], "y": [1.234, 0.35, 1234]}
+
+
+def xlsx(change=None, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    if change:
+        change(book)
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def xls(rows):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Data")
+    for at, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            sheet.write(at, column, cell)
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def ods(rows):
+    pd.DataFrame(rows).to_excel(out := io.BytesIO(), engine="odf", header=False, index=False)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("write", [lambda rows: xlsx(Data=rows), xls, ods])
+def test_each_format_away_from_the_corner(write, read, cells):
+    reading = read(write([[None], [None], *([None, None, *row] for row in ROWS)]))
+    assert cells(reading) == XY
+    assert (reading.used.first_line, reading.used.last_line) == (4, 6)
+
+
+def test_the_first_visible_sheet_with_a_table_is_taken(read, cells):
+    def hide(book):
+        book["Old"].sheet_state = "hidden"
+
+    about = [["Operator", "Ann"], ["Gain", 5]]
+    other = [["a", "b"], *([i, i * i] for i in range(9))]
+    data = xlsx(hide, Empty=[], About=about, Old=other, Data=ROWS, More=other)
+    reading = read(data)
+    assert cells(reading) == XY
+    assert (reading.used.sheet, len(reading.sheets)) == ("Data", 5)
+    assert read(data, sheet="more").table.names == read(data, sheet="3").table.names == ("a", "b")
+    with pytest.raises(CurvefitError, match="About"):
+        read(data, sheet="Nothing")
+
+
+def test_errors_truth_values_and_numbers_typed_as_text(read, cells):
+    rows = [["x", 450], [1, 0.5], [2, "#DIV/0!"], [3, " 0,75"], [4, True], [5, 1.234], ["Sum", 9]]
+    assert cells(read(xlsx(Data=rows)))["450"] == [0.5, "#DIV/0!", 0.75, "TRUE", 1.234]
+
+
+def test_dates_times_and_durations(read):
+    rows = [
+        ["when", "y", "clock", "elapsed"],
+        [date(2026, 3, 4), 1, time(9, 30), timedelta(minutes=5)],
+        [datetime(2026, 4, 3, 12, 0, 1), 2, time(10, 0, 5), timedelta(hours=30)],
+    ]
+    when, _, clock, elapsed = read(xlsx(Data=rows)).table.columns
+    moments = [datetime(2026, 3, 4, tzinfo=UTC), datetime(2026, 4, 3, 12, 0, 1, tzinfo=UTC)]
+    assert when.values.tolist() == [moment.timestamp() for moment in moments]
+    assert (clock.kind, clock.values.tolist()) == ("clock", [34200, 36005])
+    assert (elapsed.kind, elapsed.values.tolist()) == ("duration", [300, 108000])
+
+
+def test_whole_lines_in_the_first_column(read, cells):
+    assert cells(read(xlsx(Data=[[f"{x};{y}"] for x, y in ROWS]))) == XY
+
+
+def test_a_long_sheet(read, cells):
+    y = [i / 4 if i != 2500 else "n/a" for i in range(4000)]
+    data = xlsx(Data=[["x", "y"], *enumerate(y)])
+    assert cells(read(data)) == {"x": list(range(4000)), "y": y}
+    assert cells(read(data, first_line=1502, last_line=1601))["y"] == y[1500:1600]
+
+
+def test_a_far_cell_is_refused_but_far_formatting_is_not(read, cells):
+    with pytest.raises(CurvefitError, match="limit"):
+        read(xlsx(lambda book: book["Data"].cell(1_000_000, 16_000, 1), Data=ROWS))
+
+    def format_only(book):
+        book["Data"].cell(1_000_000, 16_000).number_format = "0.0"
+
+    assert cells(read(xlsx(format_only, Data=ROWS))) == XY
+
+
+def test_damage_and_size_get_messages(read, monkeypatch):
+    data = xlsx(Data=ROWS)
+    with pytest.raises(CurvefitError, match="damaged"):
+        read(data[: len(data) // 2])
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 1000)
+    with pytest.raises(CurvefitError, match="unpacks"):
+        read(data)
