@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from curvefit_app import limits
 from curvefit_app.arrays import Indices, Mask
@@ -25,7 +26,11 @@ from curvefit_app.tables.splitting import Dialect
 from curvefit_app.tables.survey import count_shapes
 from curvefit_app.tables.waiting import awaited
 
-SMALLEST = 8192  # bytes worth a call to pandas
+Cells = NDArray[Any]
+"""A column of a chunk: numbers, or texts as bytes."""
+
+_SMALLEST = 8192  # bytes worth a call to pandas
+_TEXT_BYTES = 32
 _NEIGHBOURS = 6  # lines on each side of an odd one that the finder compares it with
 _FEW = 200  # odd lines in a chunk; more than that are its ordinary bad cells or blank lines
 
@@ -68,7 +73,7 @@ def _parse(chunk: bytes, dialect: Dialect, mark: Mark) -> list[Run | bytes]:
     """What pandas cannot take line for line is halved until the trouble is in a small part."""
     middle = chunk.find(b"\n", len(chunk) // 2) + 1
     usable = not dialect.phrases and dialect.delimiter.isascii() and dialect.delimiter != mark
-    if len(chunk) < SMALLEST or not usable or not 0 < middle < len(chunk):
+    if len(chunk) < _SMALLEST or not usable or not 0 < middle < len(chunk):
         return [chunk]
     starts = [0, *(chunk.find(b"\n", len(chunk) * k // 8) + 1 for k in range(1, 8))]
     lines = [chunk[start : chunk.find(b"\n", start) + 1].splitlines() for start in starts]
@@ -85,39 +90,39 @@ def _fullest(rows: Iterable[Row]) -> Row:
     return max(rows, key=lambda row: len(value_columns(row.pattern)))
 
 
-def _columns(chunk: bytes, delimiter: str, mark: Mark, typical: Row, width: int) -> list[Any]:
-    """Each column as an array of numbers or a list of texts; none if lines are not rows."""
+def _columns(chunk: bytes, delimiter: str, mark: Mark, typical: Row, width: int) -> list[Cells]:
+    """Each column's cells; no columns if pandas' rows are not the chunk's lines."""
     # Among spaces, pandas sees a date and its clock time as two or three fields.
     parts = [
-        len(cell.split()) if delimiter == " " and kind == "d" else 1
+        len(cell.split()) if delimiter == " " and kind == "d" and '"' not in typical.text else 1
         for cell, kind in zip(typical.cells, typical.pattern, strict=False)
     ]
     kinds = "".join(kind * count for kind, count in zip(typical.pattern, parts, strict=True))
     width += len(kinds) - len(parts)
-    texts = {field for field, kind in enumerate(kinds) if kind in "tud"}
-    for _ in range(4):
+    sizes = {field: _TEXT_BYTES for field, kind in enumerate(kinds) if kind in "tud"}
+    for _ in range(5):
         try:
-            frame = _read_csv(chunk, delimiter, mark, width, texts)
-        except ValueError as error:
+            frame = _read_csv(chunk, delimiter, mark, width, sizes)
+        except (ValueError, OverflowError) as error:
             wider = re.search(r"saw (\d+)", str(error))
             if not wider or (width := int(wider[1])) > 2 * limits.COLUMNS:
                 return []
             continue
-        fields = [_field(frame[field], field in texts) for field in range(width)]
-        if spoilt := {field for field, cells in enumerate(fields) if cells is None}:
-            texts |= spoilt
+        fields = [frame[field].to_numpy() for field in range(width)]
+        if again := [field for field, cells in enumerate(fields) if not _is_faithful(cells)]:
+            sizes |= {field: 4 * sizes.get(field, _TEXT_BYTES // 4) for field in again}
             continue
         if b'"' in chunk and len(frame) != chunk.count(b"\n"):
             return []
         for at, count in enumerate(parts):
-            if count > 1:
-                joined = map(" ".join, zip(*fields[at : at + count], strict=True))
-                fields[at : at + count] = [list(map(str.strip, joined))]
-        return fields
+            for _ in range(count - 1):
+                fields[at] = np.strings.add(np.strings.add(fields[at], b" "), fields.pop(at + 1))
+        return [np.strings.strip(f) if _is_text(f) else f.astype(float, copy=False) for f in fields]
     return []
 
 
-def _read_csv(chunk: bytes, delimiter: str, mark: Mark, width: int, texts: set[int]) -> Any:
+def _read_csv(chunk: bytes, delimiter: str, mark: Mark, width: int, sizes: dict[int, int]) -> Any:
+    """Texts are read as bytes of the given `sizes`, which needs no Python objects."""
     return pd.read_csv(
         io.BytesIO(chunk),
         sep=r"\s+" if delimiter == " " else delimiter,
@@ -125,32 +130,38 @@ def _read_csv(chunk: bytes, delimiter: str, mark: Mark, width: int, texts: set[i
         header=None,
         names=range(width),
         index_col=False,
-        dtype=dict.fromkeys(texts, object),
+        dtype={field: f"S{size}" for field, size in sizes.items()},
         keep_default_na=False,
-        na_values={field: [""] for field in range(width) if field not in texts},
+        na_values=[""],
         skip_blank_lines=False,
-        skipinitialspace=True,
+        skipinitialspace=b" " in chunk,  # a third slower, so only where it can matter
         low_memory=False,
     )
 
 
-def _field(series: Any, as_text: bool) -> Any:
-    """None where pandas found words, truth values or infinities, whose own text is wanted."""
-    if as_text:
-        return list(map(str.strip, series.tolist()))
-    if series.dtype.kind not in "fiu":
-        return None
-    values = series.to_numpy(np.float64)
-    return None if np.isinf(values).any() else values
+def _is_text(cells: Cells) -> bool:
+    return cells.dtype.kind == "S"
 
 
-def _runs(chunk: bytes, columns: list[Any], typical: Row, dialect: Dialect) -> list[Run | bytes]:
+def _is_faithful(cells: Cells) -> bool:
+    """Not where a text was cut short, or pandas found words, truth values or infinities."""
+    if _is_text(cells):
+        return not _matrix(cells)[:, -1].any()
+    return cells.dtype.kind in "fiu" and not np.isinf(cells).any()
+
+
+def _matrix(cells: Cells) -> NDArray[np.uint8]:
+    return np.ascontiguousarray(cells).view(np.uint8).reshape(len(cells), -1)
+
+
+def _runs(chunk: bytes, columns: list[Cells], typical: Row, dialect: Dialect) -> list[Run | bytes]:
     count = len(columns[0])
     odd, blank = _odd_lines(columns, typical, dialect.delimiter == " " and b"  " in chunk)
 
     def run(start: int, stop: int, like: Row) -> Run:
         kept = np.flatnonzero(~blank[start:stop]) if blank[start:stop].any() else None
-        return Run(like, [_piece(c[start:stop], kept) for c in columns], stop - start, kept)
+        rows = slice(start, stop) if kept is None else start + kept
+        return Run(like, [_piece(cells[rows]) for cells in columns], stop - start, kept)
 
     if not odd.any():
         return [run(0, count, typical)]
@@ -167,26 +178,30 @@ def _runs(chunk: bytes, columns: list[Any], typical: Row, dialect: Dialect) -> l
     return parts
 
 
-def _piece(cells: Any, kept: Indices | None) -> Piece:
-    if isinstance(cells, list):
-        return SEPARATOR.join(cells if kept is None else [cells[at] for at in kept.tolist()])
-    return cells if kept is None else cells[kept]  # type: ignore[no-any-return]
+def _piece(cells: Cells) -> Piece:
+    if not _is_text(cells):
+        return cells
+    # The padding after each text is NULs, of which one is kept as the separator.
+    lengths = np.strings.str_len(cells)
+    matrix = _matrix(cells.astype(f"S{lengths.max() + 1}"))
+    if lengths.min() < lengths.max():
+        matrix = matrix[np.arange(matrix.shape[1]) <= lengths[:, None]]
+    return matrix.tobytes()[:-1].decode()
 
 
-def _odd_lines(columns: list[Any], typical: Row, padded: bool) -> tuple[Mask, Mask]:
+def _odd_lines(columns: list[Cells], typical: Row, padded: bool) -> tuple[Mask, Mask]:
     """The lines that the finder should see, and the blank ones."""
     count = len(columns[0])
     blank, worded, valued, gapped = np.ones(count, bool), *np.zeros((3, count), bool)
     due = value_columns(typical.pattern)
     for at, cells in enumerate(columns):
-        if at in due and isinstance(cells, list):
+        if at in due and _is_text(cells):
             letters = _letters(cells)
             empty = letters == ord("_")
             own = letters == ord(typical.pattern[at])
             worded |= ~(own | empty | (letters == ord("m")))
         else:
-            texts = isinstance(cells, list)
-            empty = ~np.fromiter(map(bool, cells), bool, count) if texts else np.isnan(cells)
+            empty = cells == b"" if _is_text(cells) else np.isnan(cells)
             own = ~empty & (at in due)
         blank &= empty
         valued |= own
@@ -199,8 +214,8 @@ def _odd_lines(columns: list[Any], typical: Row, padded: bool) -> tuple[Mask, Ma
     return odd | (gapped & ~blank) if padded else odd, blank
 
 
-def _letters(cells: list[str]) -> Any:
-    joined = SEPARATOR.join(cells)
+def _letters(cells: Cells) -> NDArray[np.uint8]:
+    joined = str(_piece(cells))
     letters = {shape: ord(letter(shape)) for shape in count_shapes(joined)}
     if len(distinct := set(letters.values())) == 1:
         return np.full(len(cells), distinct.pop(), np.uint8)

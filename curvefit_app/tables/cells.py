@@ -31,7 +31,7 @@ def parse_cell(text: str, kind: Kind, decimal: str = ".") -> float | None:
     if form is None or form.dated != (kind == "datetime"):
         return None
     orders: tuple[Order, ...] = ("dmy",) if form.dotted else ("dmy", "mdy")
-    readings = [float(seconds([text], form, order)[0]) for order in orders]
+    readings = [float(seconds(text, form, order)[0]) for order in orders]
     distinct = {reading for reading in readings if not math.isnan(reading)}
     return distinct.pop() if len(distinct) == 1 else None
 

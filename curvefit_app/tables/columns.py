@@ -13,8 +13,9 @@ from curvefit_app.tables.converting import Reader, convert
 from curvefit_app.tables.dates import ORDER_NAMES, Times
 from curvefit_app.tables.decimals import Judge, marks_shown
 from curvefit_app.tables.guess import joined_name
-from curvefit_app.tables.numbers import Mark, number_in, shape_of, spelling
+from curvefit_app.tables.numbers import EXACT, Mark, number_in, shape_of, spelling
 from curvefit_app.tables.reading import Doubt, ReadOptions
+from curvefit_app.tables.rows import SEPARATOR
 from curvefit_app.tables.survey import Lines, Survey
 from curvefit_app.tables.table import Column, Kind
 from curvefit_app.tables.times import DAY, Order
@@ -182,18 +183,18 @@ def _suffixes(survey: Survey) -> Counter[str]:
 def _number_reader(mark: Mark, suffix: str, strict: bool) -> Reader:
     """`strict` refuses 0,5 where the mark is a point. A cell with another unit is never read."""
 
-    def read(shape: str, texts: list[str]) -> Array | list[float] | None:
+    def read(shape: str, cells: str) -> Array | list[float] | None:
         spelt = spelling(shape)
-        if spelt is None or (spelt.unit and texts[0][spelt.unit] != suffix):
+        if spelt is None or (spelt.unit and cells[spelt.unit] != suffix):
             return None
         if mark in spelt.plain or spelt.exact:
-            if mark == "," or spelt.exact:
-                texts = [text.replace(",", ".")[spelt.exact :] for text in texts]
+            texts = cells.replace(",", ".").replace(EXACT, "").split(SEPARATOR)
             values = np.fromiter(map(float, texts), np.float64, len(texts))
             values[np.isinf(values)] = math.nan
             return values
         if mark not in spelt.marks and (strict or spelt.groups):
             return None
+        texts = cells.split(SEPARATOR)
         if spelt.ambiguous:
             return [number_in(text, mark) for text in texts]
         return [spelt.value(text, mark) for text in texts]

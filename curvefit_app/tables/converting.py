@@ -1,6 +1,5 @@
 """A column's texts become its values. A cell that gives none keeps its text."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -14,8 +13,8 @@ from curvefit_app.tables.numbers import plain_text, shape_of, shown
 from curvefit_app.tables.rows import SEPARATOR
 from curvefit_app.tables.survey import Survey, count_shapes
 
-Reader = Callable[[str, list[str]], Array | Sequence[float] | None]
-"""Given a shape and the cells that have it: their values, or None if they have none."""
+Reader = Callable[[str, str], Array | Sequence[float] | None]
+"""Given a shape and the cells that have it, joined: their values, or None if they have none."""
 
 
 class Converted(NamedTuple):
@@ -68,16 +67,20 @@ def convert(survey: Survey, reader: Reader | None, values: Array | None = None) 
 
 def _values(piece: str, reader: Reader) -> Array:
     checkpoint()
-    texts = plain_text(piece).split(SEPARATOR)
-    values = np.full(len(texts), np.nan)
-    groups: dict[str, list[int]] = defaultdict(list)
-    if len(texts) > 1000 and len(shapes := count_shapes(piece)) == 1:
-        if (read := reader(shapes.popitem()[0], texts)) is not None:
+    piece = plain_text(piece)
+    counts = count_shapes(piece)
+    values = np.full(counts.total(), np.nan)
+    if len(counts) == 1:
+        if (read := reader(counts.popitem()[0], piece)) is not None:
             values[:] = read
         return values
-    for row, shape in enumerate(shape_of(piece).split(SEPARATOR)):
-        groups[shape].append(row)
-    for shape, rows in groups.items():
-        if (read := reader(shape, [texts[row] for row in rows])) is not None:
-            values[rows] = read
+    numbers = {shape: number for number, shape in enumerate(counts)}
+    shapes = np.fromiter(map(numbers.__getitem__, shape_of(piece).split(SEPARATOR)), np.int32)
+    by_shape = np.argsort(shapes, kind="stable")
+    texts = np.array(piece.split(SEPARATOR), object)[by_shape].tolist()
+    stop = 0
+    for shape, count in counts.items():
+        start, stop = stop, stop + count
+        if (read := reader(shape, SEPARATOR.join(texts[start:stop]))) is not None:
+            values[by_shape[start:stop]] = read
     return values

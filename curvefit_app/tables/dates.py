@@ -71,11 +71,11 @@ class Times:
         return bool((np.diff(minutes) < 0).sum() < (np.diff(hours) < 0).sum())
 
     def _reader(self, order: Order, minutes: bool) -> Reader:
-        def read(shape: str, texts: list[str]) -> Array | None:
+        def read(shape: str, cells: str) -> Array | None:
             form = time_form(shape)
             if form is None or form.dated != self.dated:
                 return None
-            values = seconds(texts, form, order)
+            values = seconds(cells, form, order)
             return values / 60 if minutes and form.fields.keys() == {"h", "m"} else values
 
         return read

@@ -63,8 +63,8 @@ class Profile:
             return math.nan
         text = plain_text(row.cells[column])
         if self.pattern[column] == "d" and (form := time_form(shape_of(text))):
-            value = float(seconds([text], form)[0])
-            return float(seconds([text], form, "mdy")[0]) if math.isnan(value) else value
+            value = float(seconds(text, form)[0])
+            return float(seconds(text, form, "mdy")[0]) if math.isnan(value) else value
         return number_in(text, self.mark)
 
     def values(self, rows: Sequence[Row], column: int) -> list[float]:

@@ -18,7 +18,7 @@ EXACT = "\x02"
 _LOOKALIKES = {0xFF01 + i: chr(0x21 + i) for i in range(94)} | str.maketrans(
     "−–‐‑﹣\u00a0\u202f\u2009\u2007\u3000’", "-----     '"
 )
-_NINES = str.maketrans("012345678", "9" * 9)
+_NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _NUMBER = re.compile(
     r"""(?:=")?'?(?P<bracket>\()?(?P<sign>[+-])?\ ?(?:(?P<currency>[$€£¥])\ ?(?P<late>-)?)?
     (?P<digits>[.,]?9(?:[9.,'\ ]*9)?[.,]?)
@@ -71,7 +71,7 @@ def plain_text(text: str) -> str:
 
 def shape_of(text: str) -> str:
     """`text` with every digit a 9. It has the same length."""
-    return plain_text(text).translate(_NINES)
+    return plain_text(text).encode(errors="replace").translate(_NINES).decode()
 
 
 @lru_cache(maxsize=8192)

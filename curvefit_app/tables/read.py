@@ -84,7 +84,7 @@ def _read_lines(
 
     def blocks() -> Iterator[bytes]:
         """Short at both ends, where the odd lines are and a chunk may have to be parsed twice."""
-        edge = SMALL_BYTES // 32
+        edge = SMALL_BYTES // 64
         yield from (head[:edge], head[edge:])
         done = len(head)
         step = min(_LARGEST_BLOCK, max(SMALL_BYTES, size // 8))

@@ -71,8 +71,12 @@ class Row:
 
 
 def make_row(line: int, cells: list[str], text: str = "") -> Row:
-    shapes = shape_of(SEPARATOR.join(cells)).split(SEPARATOR)
-    return Row(line, cells, "".join(map(letter, shapes)).rstrip("_"), text)
+    return Row(line, cells, _pattern(shape_of(SEPARATOR.join(cells))), text)
+
+
+@lru_cache(maxsize=256)
+def _pattern(shapes: str) -> str:
+    return "".join(map(letter, shapes.split(SEPARATOR))).rstrip("_")
 
 
 def cut_before(row: Row, line: int) -> list[Row]:

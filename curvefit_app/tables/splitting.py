@@ -38,7 +38,7 @@ class Dialect:
         cells = line.split(self.delimiter)
         if '"' in line and line.count('"') > 1:
             cells = self._unquote(line, strict=False) or cells
-        return [cell.strip() for cell in cells]
+        return list(map(str.strip, cells))
 
     def rows(self, lines: Sequence[str], first: int = 1) -> list[Row]:
         """The rows of `lines`, the first of which has the number `first`."""

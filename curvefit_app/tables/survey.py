@@ -50,7 +50,9 @@ class Survey:
             self.length += len(piece)
             if not np.isnan(piece[0]) or not np.isnan(piece).all():
                 self.letters["n"] += len(piece)
-                self.parsed_fractions = self.parsed_fractions or bool((piece % 1 > 0).any())
+                self.parsed_fractions = self.parsed_fractions or bool(
+                    (np.floor(piece) < piece).any()
+                )
         for shape, count in self.shapes.items():
             self.letters[letter(shape)] += count
 

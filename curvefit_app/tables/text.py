@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from curvefit_app.tables.bulk import Run
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
-_SAMPLE = 600  # lines from each end
+_SAMPLE = 400  # lines
 _MOST_PROSE = 200_000  # lines with no value
 
 
@@ -42,7 +42,7 @@ def sheet_of_text(text: str, options: ReadOptions) -> Sheet:
     lines = text.removesuffix("\n").split("\n")
     sheet = sheet_of_sample(lines, options)
     rows, blocks = sheet.rows, sheet.blocks
-    if len(lines) > 2 * _SAMPLE and sheet.dialect:
+    if len(lines) > _SAMPLE and sheet.dialect:
         rows = sheet.dialect.rows(lines)
         blocks = find_blocks(rows, sheet.mark)
     unfinished = not text.endswith("\n")
@@ -50,11 +50,11 @@ def sheet_of_text(text: str, options: ReadOptions) -> Sheet:
 
 
 def sheet_of_sample(lines: list[str], options: ReadOptions) -> Sheet:
-    """Lines from the start, the middle and the end, split in the way that gives the best table."""
+    """Stretches of lines from all over, split in the way that gives the best table."""
     declared = _SEP_LINE.fullmatch(lines[0])
-    if len(lines) > 2 * _SAMPLE:
-        middle = lines[len(lines) // 2 :][: _SAMPLE // 2]
-        lines = lines[:_SAMPLE] + middle + lines[-_SAMPLE // 2 :]
+    if len(lines) > _SAMPLE:
+        starts = range(0, len(lines), len(lines) // 8)
+        lines = [line for at in starts for line in lines[at : at + (40 if at else 120)]]
     given = options.delimiter or (declared and declared[1])
     if given and (len(given) > 1 or given in '"\r\n\0'):
         raise CurvefitError("The delimiter must be one character, and not a quote or a line end.")
@@ -93,7 +93,7 @@ def sheet_of_chunks(chunks: Iterable[bytes], sample: Sheet, options: ReadOptions
             rows += new
             count += sum(row.count for row in new if mask(row.pattern))
             prose += sum(not mask(row.pattern) for row in new if row.pattern)
-            check_rows(count - _SAMPLE)
+            check_rows(count - _SAMPLE)  # some may prove to be a preamble
             if prose > _MOST_PROSE + count:
                 raise CurvefitError("No table was found: the file is nearly all words.")
     rows = with_cuts(rows, options)

@@ -4,7 +4,6 @@ Cells of one shape have their fields in the same places, so they are read togeth
 """
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -120,11 +119,11 @@ def time_form(shape: str) -> TimeForm | None:
     return None
 
 
-def seconds(texts: Sequence[str], form: TimeForm, order: Order = "dmy") -> Array:
-    """The seconds of cells that share a shape; NaN for one such as the 31st of February."""
-    letters = np.frombuffer("".join(texts).encode("ascii", "replace"), np.uint8)
-    letters = letters.reshape(len(texts), -1)
-    zero = np.zeros(len(texts), np.int64)
+def seconds(cells: str, form: TimeForm, order: Order = "dmy") -> Array:
+    """The seconds of cells of one shape, joined by NULs. NaN for the 31st of February."""
+    joined = cells.encode("ascii", "replace") + b"\0"
+    letters = np.frombuffer(joined, np.uint8).reshape(-1, joined.index(0) + 1)
+    zero = np.zeros(len(letters), np.int64)
 
     def field(name: str) -> NDArray[np.int64]:
         number = zero
@@ -147,8 +146,10 @@ def seconds(texts: Sequence[str], form: TimeForm, order: Order = "dmy") -> Array
             year = year + np.where(year < 69, 2000, 1900)
         month = month + form.month
         day = day + (names[2] not in form.fields)
-        months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-        first, following = ((months + k).astype("datetime64[D]").astype(np.int64) for k in (0, 1))
+        months = (year - 1970) * 12 + month - 1
+        starts = np.arange(months.min(), months.max() + 2).astype("datetime64[M]")
+        days = starts.astype("datetime64[D]").astype(np.int64)
+        first, following = (days[months - months.min() + k] for k in (0, 1))
         valid &= (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
         valid &= (hours <= 24) & (year >= 1000)
         offset = (3600 * field("zh") + 60 * field("zm")) * (-1 if form.west else 1)
