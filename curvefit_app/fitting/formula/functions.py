@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -135,7 +136,7 @@ _ROWS = (
     Function(
         "voigt",
         special.voigt,
-        ("_voigt0(u,v,w)", "_voigt1(u,v,w)", "_voigt2(u,v,w)"),
+        tuple(f"_part{i}(_voigt_slopes(u,v,w))" for i in range(3)),
         python=f"{_scipy('voigt_profile')}({_WIDTHS})",
         excel=None,
     ),
@@ -146,10 +147,8 @@ _ROWS = (
     ),
     # Names that start with _ appear only in derivatives.
     Function("_chain", special.chain, ("v", "u")),
-    *(
-        Function(f"_voigt{i}", partial(special.voigt_slope, i), ("",) * 3, excel=None)
-        for i in range(3)
-    ),
+    Function("_voigt_slopes", special.voigt_slopes, ("",) * 3, excel=None),
+    *(Function(f"_part{i}", itemgetter(i), ("",), excel=None) for i in range(3)),
 )
 
 FUNCTIONS = {name: row for row in _ROWS for name in (row.name, *row.aliases)}

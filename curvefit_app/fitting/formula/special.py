@@ -3,6 +3,7 @@
 import importlib
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,14 @@ import numpy as np
 _ROOT_TWO, _ROOT_PI = math.sqrt(2), math.sqrt(math.pi)
 
 
+@cache
+def _scipy_special() -> Any:
+    return importlib.import_module("scipy.special")
+
+
 def from_scipy(name: str) -> Callable[..., Any]:
     """A function of scipy.special, which is slow to import and so waits for the first call."""
-    return lambda *arguments: getattr(importlib.import_module("scipy.special"), name)(*arguments)
+    return lambda *arguments: getattr(_scipy_special(), name)(*arguments)
 
 
 def chebyshev(degree: int, u: Any) -> Any:
@@ -37,24 +43,23 @@ def chain(u: Any, v: Any) -> Any:
 
 def voigt(x: Any, sigma: Any, gamma: Any) -> Any:
     """The Voigt profile of unit area. The signs of its widths do not matter."""
-    return from_scipy("voigt_profile")(x, np.abs(sigma), np.abs(gamma))
+    return _scipy_special().voigt_profile(x, np.abs(sigma), np.abs(gamma))
 
 
-def voigt_slope(argument: int, x: Any, sigma: Any, gamma: Any) -> Any:
-    """The derivative of `voigt` in one of its three arguments."""
-    width = np.abs(sigma) * _ROOT_TWO
-    offset = x + 1j * np.abs(gamma)
-    z = offset / width
-    w = from_scipy("wofz")(z)
+def voigt_slopes(x: Any, sigma: Any, gamma: Any) -> tuple[Any, Any, Any]:
+    """The derivatives of `voigt` in its three arguments."""
+    inverse = 1 / (np.abs(sigma) * _ROOT_TWO)
+    offset = np.asarray(x + 1j * np.abs(gamma))
+    z = offset * inverse
+    w = _scipy_special().wofz(z)
     w_slope = 2j / _ROOT_PI - 2 * z * w
-    # That difference cancels in the wings, where the asymptotic series takes over.
-    q = (width / offset) ** 2
-    wing = 1j / math.pi / offset
-    if argument == 1:
-        near = -(w + z * w_slope) / (_ROOT_PI * width) / sigma
-        far = wing * (2 * sigma / offset) / offset * (1 + q * (3 + q * (11.25 + q * 52.5)))
-    else:
-        near = w_slope / (_ROOT_PI * width) / width
-        far = -wing / offset * (1 + q * (1.5 + q * (3.75 + q * 13.125)))
-    slope = np.where(np.abs(q) < 1e-3, far, near)
-    return np.where(gamma < 0, slope.imag, -slope.imag) if argument == 2 else slope.real
+    along = np.asarray(w_slope * (inverse / _ROOT_PI) * inverse)
+    widening = np.asarray((w + z * w_slope).real * (inverse / -_ROOT_PI) / sigma)
+    # Those differences cancel in the far wings, where the asymptotic series takes over.
+    if (far := ~(np.abs(z) < 100)).any():
+        offset, sigma = (np.broadcast_to(part, far.shape)[far] for part in (offset, sigma))
+        q = 2 * (sigma / offset) ** 2
+        wing = 1j / math.pi / offset / offset
+        along[far] = -wing * (1 + q * (1.5 + q * 3.75))
+        widening[far] = (wing * (2 * sigma / offset) * (1 + q * (3 + q * 11.25))).real
+    return along.real, widening, along.imag * np.where(gamma < 0, 1, -1)

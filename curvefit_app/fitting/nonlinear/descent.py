@@ -12,7 +12,8 @@ EXACT = 1e-17
 
 _LONGEST_RATIO = 1.5  # a scale changes by at most e to this power in one step
 _LADDER = np.append(0, 3.0 ** np.arange(-56, 8))[:, None]
-_PATIENCE = 7
+_PATIENCE = 5
+_NEAR = 1e-3  # less damping than this says that the starts are already near their minima
 
 
 class Descent(NamedTuple):
@@ -43,20 +44,26 @@ def descend(
     now = ends.take(active)
     reach = np.zeros(now.theta.shape)
     lam, growth = np.full(len(active), damping), np.full(len(active), 2.0)
-    idle = np.zeros(len(active), int)
-    for step in range(steps + 1):
+    idle, pace = np.zeros(len(active), int), np.full(len(active), np.inf)
+    negligible = max(tolerance, 1e-4 / len(problem.rows))
+    for step in range(steps + 1 if len(active) else 0):
         ratios = scales & (now.theta != 0)
         slope = _slope(problem, now, ratios, reach)
         promise = (slope.pull**2).sum(axis=1)
         converged[active] = promise <= tolerance * now.cost + now.noise**2
         stalled[active] = idle >= _PATIENCE
         going = ~(converged | stalled)[active] & (step < steps)
-        if step >= 3:
-            going &= now.cost - 4 * promise <= min(now.cost.min(), ends.cost.min())
+        if step >= 3 or damping < _NEAR:
+            hope = (
+                4 * promise
+                if damping < _NEAR
+                else np.minimum(4 * promise, 3 * (steps - step) * pace)
+            )
+            going &= now.cost - hope <= min(now.cost.min(), ends.cost.min())
         if not going.all():
             _store(ends, active, now)
             active, now, slope = active[going], now.take(going), _Slope(*(f[going] for f in slope))
-            ratios, promise = ratios[going], promise[going]
+            ratios, promise, pace = ratios[going], promise[going], pace[going]
             lam, growth, idle = lam[going], growth[going], idle[going]
         if not len(active):
             break
@@ -72,7 +79,8 @@ def descend(
         eased = np.where(quality > 0.75, lam / 8, eased)
         lam = np.where(accepted, eased, (lam + curvature) * growth - curvature)
         growth = np.where(accepted, 2, 2 * growth)
-        slow = gain < np.minimum(max(tolerance, 1e-9) * now.cost, 1e-3 * promise)
+        pace = np.where(accepted, gain, pace)
+        slow = gain < np.minimum(negligible * now.cost, 1e-3 * promise)
         idle = np.where(slow, idle + 1, 0)
         if accepted.all():
             now = trial
@@ -88,22 +96,30 @@ def _store(into: States, where: Indices | Mask, states: States) -> None:
 
 
 def _slope(problem: Problem, now: States, ratios: Mask, reach: Array) -> _Slope:
-    jacobian = now.projected
-    if problem.bounds:
-        low, high = problem.theta_limits
-        push = (now.residual[:, None] @ jacobian)[:, 0]
-        held = ((now.theta <= low) & (push <= 0)) | ((now.theta >= high) & (push >= 0))
-        jacobian = jacobian * ~held[:, None]
-    jacobian = jacobian * np.where(ratios, now.theta, 1)[:, None]
+    jacobian = now.projected * np.where(ratios, now.theta, 1)[:, None]
+    sizes = length(jacobian, 1)
     # Remembering a parameter's past effect keeps it from leaping away when that effect fades.
-    reach = np.maximum(reach / 2, length(jacobian, 1))
-    reach = np.maximum(reach, np.where(ratios, 0.1 * np.sqrt(now.cost)[:, None], 1e-300))
-    u, values, directions = np.linalg.svd(
-        np.nan_to_num(jacobian / reach[:, None]), full_matrices=False
-    )
+    least = np.where(ratios, 0.1 * np.sqrt(now.cost)[:, None], 1e-300)
+    reach = np.maximum(np.maximum(reach / 2, sizes), least)
+    jacobian /= reach[:, None]
+    moving = sizes > 0
+    low, high = problem.theta_limits
+    sides = (now.theta >= high).astype(int) - (now.theta <= low) if problem.bounds else None
+    if sides is None or not sides.any():
+        return _decompose(jacobian, moving, now.residual, reach)
+    # A parameter at a bound stays there if the gradient, or else the step, would take it out.
+    sides *= np.where(ratios & (now.theta < 0), -1, 1)
+    moving &= (low < high) & (sides * (now.residual[:, None] @ jacobian)[:, 0] <= 0)
+    slope = _decompose(jacobian, moving, now.residual, reach)
+    leaving = sides * ((slope.pull / slope.values)[:, None] @ slope.directions)[:, 0] > 0
+    return _decompose(jacobian, moving & ~leaving, now.residual, reach) if leaving.any() else slope
+
+
+def _decompose(jacobian: Array, moving: Mask, residual: Array, reach: Array) -> _Slope:
+    u, values, directions = np.linalg.svd(jacobian * moving[:, None], full_matrices=False)
     kept = values > 1e-12
-    pull = (now.residual[:, None] @ u)[:, 0] * kept
-    return _Slope(reach, np.where(kept, values, 1), directions, pull)
+    pull = (residual[:, None] @ u)[:, 0] * kept
+    return _Slope(reach, np.where(kept, values, 1), directions * moving[:, None], pull)
 
 
 def _step(

@@ -102,11 +102,12 @@ class Problem:
         factors[:, 0, :count] = linear
         slopes = (triangles[..., count:-1] * factors[..., model.slope_parts]) @ model.slope_sums
         sizes = length(slopes, 1)
-        cost[~np.isfinite(sizes).all(axis=1)] = np.inf
+        effects = np.abs(sizes * theta).sum(axis=1)
+        cost[~np.isfinite(effects)] = np.inf
         slopes[np.isinf(cost)] = 0
         projected = slopes - span @ (span.mT @ slopes)
         projected *= (length(projected, 1) > _DEPENDENT * sizes)[:, None]
-        noise = noise + EPS * np.abs(sizes * theta).sum(axis=1)
+        noise = noise + EPS * effects
         jacobian = np.concatenate([triangles[..., :count], slopes], axis=2)
         return States(theta, cost, noise, linear, residual, jacobian, projected)
 
@@ -120,7 +121,7 @@ class Problem:
                 for rows in blocks(len(self.rows), size)
             ]
             merged = np.concatenate(pieces, axis=1)
-            found.append(np.linalg.qr(merged, mode="r") if len(pieces) > 1 else merged)
+            found.append(_triangle(merged) if len(pieces) > 1 else merged)
         checkpoint()
         return np.concatenate(found)
 
@@ -136,11 +137,11 @@ class Problem:
         matrix[:, -1] = (rows.y - offset) / self.unit
         if rows.root_weights is not None:
             matrix *= rows.root_weights
-        triangles: Array = np.linalg.qr(matrix.mT, mode="r")
+        triangles = _triangle(matrix.mT)
         if slopes and not np.isfinite(triangles).all():
             # A slope may be infinite where the value is not, as at the foot of a square root.
             np.nan_to_num(matrix[:, len(model.linear) : -1], copy=False, posinf=0, neginf=0)
-            triangles = np.linalg.qr(matrix.mT, mode="r")
+            triangles = _triangle(matrix.mT)
         return triangles
 
     def _solve(self, triangles: Array) -> tuple[Array, Array, Array, Array, Array]:
@@ -164,6 +165,10 @@ class Problem:
         cost = (length(residual, 1) + noise) ** 2
         defined &= np.isfinite(cost + (linear * self.unit).sum(axis=1))
         return np.where(defined, cost, np.inf), noise, linear, residual, span
+
+
+def _triangle(matrices: Array) -> Array:
+    return np.asarray(np.linalg.qr(matrices, mode="r"))
 
 
 def _times(matrices: Array, vectors: Array) -> Array:

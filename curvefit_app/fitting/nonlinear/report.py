@@ -118,11 +118,11 @@ def _derived(form: Form, values: Values, held: Mask) -> Iterator[Derived]:
 
 def _cautions(names: Sequence[str], undetermined: Mask, at_bound: Mask) -> Iterator[Notice]:
     if undetermined.any():
+        who = listing([*compress(names, undetermined)])
         yield Notice(
             "undetermined",
-            f"The data do not determine {listing([*compress(names, undetermined)])}: very different "
-            "values fit about as well. Fix a parameter, widen the range of x, or use a simpler "
-            "curve.",
+            f"The data do not determine {who}: very different values fit about as well. "
+            "Fix a parameter, widen the range of x, or use a simpler curve.",
         )
     if at_bound.any():
         who = listing([*compress(names, at_bound)])

@@ -29,12 +29,15 @@ class Survey:
 
 
 def sift(problem: Problem, theta: Array, keep: int, steps: int = 12) -> States:
-    """Descend a little from the `keep` best rows of `theta`."""
+    """Descend a little from `keep` of the best rows of `theta`."""
     if len(theta) > keep:
         costs = problem.costs(theta)
         # Equal costs are nearly always the same curve: a repeat, or its mirror image.
         _, firsts = np.unique(np.log(costs).round(9), return_index=True)
-        theta = theta[firsts[:keep]]
+        # The very best tend to share one valley, so the later picks are spread out.
+        ranks = np.arange(min(keep, len(firsts)))
+        ranks += ((ranks / keep) ** 3 * (len(firsts) - len(ranks)) / 2).astype(int)
+        theta = theta[firsts[ranks]]
     return descend(problem, theta, steps, ROUGH).states
 
 
@@ -47,5 +50,8 @@ def leaders(states: States, count: int) -> Array:
 def polish(problem: Problem, theta: Array, steps: int = 300) -> Descent:
     """Descend to the last digit from the best row of `theta`."""
     if len(theta) > 1:
-        theta = descend(problem, theta, steps // 5, 1e-7, 1e-4).states.theta[:1]
+        found = descend(problem, theta, steps // 5, 1e-7, 1e-4)
+        if found.stalled[0]:
+            return found
+        theta = found.states.theta[:1]
     return descend(problem, theta, steps, EXACT, 1e-8)

@@ -56,6 +56,12 @@ def solve_curve(
         return report(form, fit.problem, *found, heaviest, fit.notices)
 
 
+def _no_worse(this: Descent, other: Descent) -> bool:
+    """Whether `this` fits at least as well as `other`, but for a trifle."""
+    own, limit = np.sqrt([this.states.cost[0], other.states.cost[0]])
+    return bool(own <= limit * (1 + 1e-6) + 10 * other.states.noise[0] or np.isinf(limit))
+
+
 class _Fit:
     """One fit, on three sizes of data: a sample, a middle size, and all the rows."""
 
@@ -79,31 +85,38 @@ class _Fit:
     def search(self, starts: Values, is_typed: bool) -> tuple[States, Verdict]:
         problem, survey = self.middle, Survey(self.sample, self.problem.rows)
         best = polish(problem, self._finalists(survey))
-        free = problem.model.nonlinear
-        if given := {name: starts[name] for name in free if name in starts}:
-            theta = problem.starts(given) if len(given) == len(free) else None
-            if theta is None:
-                theta = self._finalists(survey.holding(given)).clip(*problem.theta_limits)
-            guided = polish(problem, descend(problem, theta, 100, ROUGH, 1).states.theta[:1])
-            margin = 1e-6 * np.sqrt(best.states.cost[0]) + 10 * best.states.noise[0]
-            if np.sqrt(guided.states.cost[0]) > np.sqrt(best.states.cost[0]) + margin:
+        if given := {name: starts[name] for name in problem.model.nonlinear if name in starts}:
+            guided = self._from_starts(survey, given)
+            if not _no_worse(guided, best):
                 self.notices.append(_STARTS_LEFT)
-            elif guided.converged[0] or not best.converged[0]:
+            elif guided.converged[0] or not best.converged[0] or not _no_worse(best, guided):
                 best = guided
-        if is_typed and free and np.isfinite(best.states.cost[0]):
+        if is_typed and np.isfinite(best.states.cost[0]):
             theta = typed.conventional(self.sample, best.states, starts)
-            if (theta != best.states.theta).any():
-                other = polish(problem, theta)
-                if other.states.cost[0] <= best.states.cost[0] * (1 + 1e-6) + best.states.noise**2:
-                    best = other
+            if (theta != best.states.theta[0]).any():
+                tidier = polish(problem, theta)
+                best = tidier if _no_worse(tidier, best) else best
         return self._finish(self._conventional(best))
+
+    def _from_starts(self, survey: Survey, given: Values) -> Descent:
+        problem = self.middle
+        if len(given) == len(problem.model.nonlinear):
+            theta = problem.starts(given)
+        else:
+            theta = self._finalists(survey.holding(given)).clip(*problem.theta_limits)
+        # Short first steps keep to the valley that the user pointed at.
+        cautious = replace(problem, scales=problem.scales | frozenset(given))
+        near = descend(cautious, theta, 50, ROUGH, 1).states.theta[:1]
+        return polish(
+            problem, descend(problem, np.concatenate([near, theta]), 50, ROUGH, 1).states.theta[:1]
+        )
 
     def _finalists(self, survey: Survey) -> Array:
         problem = survey.problem
         if not problem.model.nonlinear:
             return np.empty((1, 0))
         theta = problem.starts(self.form.guess(survey))
-        return theta if len(theta) <= 3 else leaders(sift(problem, theta, 6), 3)
+        return theta if len(theta) <= 3 else leaders(sift(problem, theta, 8), 3)
 
     def _conventional(self, found: Descent) -> Descent:
         """The same curve in its usual form, unless that would go against the user's settings."""
@@ -122,15 +135,15 @@ class _Fit:
     def _finish(self, found: Descent) -> tuple[States, Verdict]:
         problem = self.problem
         if self.middle is not problem:
-            found = polish(problem, found.states.theta, 60)
+            found = polish(problem, found.states.theta[:1], 60)
         if not np.isfinite(found.states.cost[0]):
             raise undefined(problem, found.states.theta, self.given_x)
         stuck = np.zeros(len(problem.model.names), bool)
         verdict = judge(problem, found.states, self.sample.rows, stuck)
-        if found.converged[0]:
-            return found.states, verdict
         # Parameters may drift without end while the curve itself has settled.
-        again = polish(problem, found.states.theta, 30)
+        if found.converged[0] or (found.stalled[0] and verdict.undetermined.any()):
+            return found.states, verdict
+        again = polish(problem, found.states.theta[:1], 100)
         gain = 1 - again.states.cost[0] / found.states.cost[0]
         settled = gain * (len(problem.rows) - len(stuck) + 1) < 0.01
         verdict = judge(problem, again.states, self.sample.rows, stuck)
@@ -160,11 +173,11 @@ class _Fit:
             if downhill >= cost:
                 held[name] = (theta[i], theta[i])
                 stuck[count + i] = np.isinf(costs).any()
-        found = polish(replace(problem, bounds={**problem.bounds, **held}), states.theta)
+        found = polish(replace(problem, bounds={**problem.bounds, **held}), theta[None])
         return (found.states, stuck) if found.converged[0] else None
 
     def _hint(self) -> str:
         rows = self.problem.rows
-        if self.form.moved or len(rows.x) > 1 or rows.x[0][0] < 100 * rows.span:
+        if self.form.guess is not typed.guess or len(rows.x) > 1 or rows.x[0][0] < 100 * rows.span:
             return ""
         return f"; as x is far from zero, it may help to write (x - {rows.x[0][0]:.15g}) for x"

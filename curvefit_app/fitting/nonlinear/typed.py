@@ -28,10 +28,10 @@ def typed_form(text: str, input_count: int) -> Form:
     if len(parameters) == len(names(tree)):
         raise CurvefitError(f"The formula must use {' or '.join(inputs)}.")
     meanings = dict.fromkeys(parameters, "")
-    return Form(text, meanings, _guess, sample=300, smooth=not is_wavy(tree))
+    return Form(text, meanings, guess, sample=300, smooth=not is_wavy(tree))
 
 
-def _guess(survey: Survey) -> Guesses:
+def guess(survey: Survey) -> Guesses:
     """Rounds of fresh draws and of changes to the best so far, until they stop helping."""
     problem = survey.problem
     free = problem.model.nonlinear

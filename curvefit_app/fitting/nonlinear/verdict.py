@@ -44,7 +44,10 @@ def judge(problem: Problem, states: States, sample: Rows, stuck: Mask) -> Verdic
     loose = (errors > _LOOSE * _yardsticks(problem, values)) & ~at_bound
     adrift = np.zeros(len(values), bool)
     for i in count + np.flatnonzero(loose[count:]):
-        adrift[i] = _bends(problem.on(sample), problem.values(states), model.names[i], errors[i])
+        name = model.names[i]
+        adrift[i] = name in problem.scales or _bends(
+            problem.on(sample), problem.values(states), name, errors[i]
+        )
     if adrift.any():
         # Others go with them if most of their error comes from them, and it is large.
         unit_rows = np.nan_to_num(root / length(root, 1)[:, None])

@@ -16,7 +16,7 @@ def strong_frequencies(x: Array, signal: Array, count: int) -> Array:
     gaps = gaps[gaps > 0]
     if not len(gaps):
         return np.ones(1)
-    span = gaps.sum()
+    span = float(gaps.sum())
     spacing = max(float(np.median(gaps[:: 1 + len(gaps) // 999])), span / _LARGEST_GRID)
     spacing = max(spacing, span / (200 * len(gaps)))
     # A finer grid and more padding sharpen the peaks, where the rows are few enough to afford it.
@@ -31,8 +31,8 @@ def strong_frequencies(x: Array, signal: Array, count: int) -> Array:
         peaks = peaks[np.argpartition(-power[peaks], count)[:count]]
     peaks = peaks[np.argsort(-power[peaks], kind="stable")]
     # Exactly at two points a cycle, a wave's phase and height cannot be told apart.
-    found: Array = np.minimum(peaks, size / (2 * fine) - 0.5) * fine / (size * spacing)
-    return found if len(found) else np.array([1 / span])
+    cycles: Array = np.minimum(peaks, size / (2 * fine) - 0.5) / size
+    return cycles * (fine / spacing) if len(peaks) else np.full(1, 1 / span)
 
 
 def centred(rows: Rows) -> Array:

@@ -1,0 +1,1 @@
+"""Reading x off a fitted curve: unknowns, standards and detection limits."""

@@ -1,0 +1,160 @@
+"""Solve f(x) = y, and say how well each x is known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from curvefit_app.arrays import Array, Indices, blocks
+from curvefit_app.fitting.calibration.roots import find_roots
+from curvefit_app.fitting.calibration.track import Track
+
+_FARTHER = 4  # of two solutions outside the range, one this many times as far away is ignored
+
+
+@dataclass(frozen=True, eq=False)
+class Solutions:
+    """For each reading. Solutions inside the standards' range hide any outside it."""
+
+    x: Array  # NaN unless there is exactly one
+    count: Indices
+    side: Indices  # −1 below the range, 1 above it; known even past an asymptote
+    owners: Indices  # the readings with several solutions, in order, once for each
+    several: Array
+
+
+@np.errstate(all="ignore")
+def solve(track: Track, y: Array) -> Solutions:
+    """Outside the range the curve is followed only until it turns back."""
+    owners, roots = _crossings(track, y)
+    low, high = track.x[track.first], track.x[track.last]
+    away = np.abs(roots - roots.clip(low, high))
+    away[away <= 1e-12 * np.minimum(track.span, np.abs(roots) + 1e-3 * track.span)] = 0
+    nearest = np.full(len(y), np.inf)
+    np.minimum.at(nearest, owners, away)
+    kept = away <= _FARTHER * nearest[owners]
+    owners, roots, away = owners[kept], roots[kept], away[kept]
+    count, x = np.bincount(owners, minlength=len(y)), np.full(len(y), np.nan)
+    alone, side = count[owners] == 1, np.zeros(len(y), np.intp)
+    x[owners[alone]] = roots[alone]
+    side[owners[alone]] = np.sign((roots - low) * away)[alone] if len(roots) else 0
+    inside = track.y[track.inside]
+    for beyond, place in ((y > inside.max(), inside.max()), (y < inside.min(), inside.min())):
+        at_end = np.abs(inside[[0, -1]] - place) <= track.rounding
+        side[beyond & (count == 0)] = int(at_end[1]) - int(at_end[0])
+    order = np.argsort(owners[~alone], kind="stable")
+    return Solutions(x, count, side, owners[~alone][order], roots[~alone][order])
+
+
+def _crossings(track: Track, y: Array) -> tuple[Indices, Array]:
+    """Every solution on the track's stretches, with the reading that it belongs to."""
+    owners, roots = [np.empty(0, np.intp)], [np.empty(0)]
+    for number, stretch in enumerate(track.stretches):
+        x, heights = track.x[stretch], track.y[stretch]
+        sign = 1.0 if heights[-1] > heights[0] else -1.0
+        rising = np.maximum.accumulate(sign * heights)
+        # A reading at the very turn belongs to the earlier stretch alone.
+        started = sign * y > rising[0] if number else sign * y >= rising[0]
+        reached = np.flatnonzero(started & (sign * y <= rising[-1]))
+        for part in blocks(len(reached)):
+            wanted = y[reached[part]]
+            cell = rising.searchsorted(sign * wanted).clip(1, len(x) - 1)
+            before, after = heights[cell - 1] - wanted, heights[cell] - wanted
+            found = _within(track, wanted, (x[cell - 1], x[cell]), (before, after))
+            # Across a pole or a step, the sign changes where there is no solution.
+            allowed = 1e-6 * np.minimum(
+                np.abs(after - before), np.abs(wanted) + track.rounding * 1e6
+            )
+            grain = np.abs((after - before) * np.spacing(found) / (x[cell] - x[cell - 1]))
+            true = np.abs(track.at(found) - wanted) <= allowed + 4 * grain + 25 * track.rounding
+            owners.append(reached[part][true])
+            roots.append(found[true])
+    return np.concatenate(owners), np.concatenate(roots)
+
+
+def _within(
+    track: Track, y: Array, ends: tuple[Array, Array], values: tuple[Array, Array]
+) -> Array:
+    return find_roots(lambda x, which: track.at(x) - y[which], ends, values)
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """Each unknown's mean reading, how many were averaged, and its own weight or NaN."""
+
+    y: Array
+    count: Array
+    weight: Array
+
+    def take(self, which: Indices) -> "Readings":
+        return Readings(self.y[which], self.count[which], self.weight[which])
+
+
+def _sd(track: Track, readings: Readings, x: Array, fitted: Array) -> Array:
+    """√v(x), the standard deviation of a mean reading less the curve."""
+    fit = track.fit
+    own = fit.unit_sd / np.sqrt(readings.weight)
+    scatter = np.where(np.isnan(own), fit.point_sd((x,), fitted), own)
+    return np.hypot(scatter / np.sqrt(readings.count), fit.curve_sd((x,)))
+
+
+@np.errstate(all="ignore")
+def uncertainty(track: Track, readings: Readings, x: Array) -> tuple[Array, Array, Array]:
+    """The standard error of each solution `x`, and the ends of its interval."""
+    se, ends = np.full(len(x), np.nan), np.full((2, len(x)), np.nan)
+    known = np.flatnonzero(np.isfinite(x) & track.fit.has_errors)
+    for part in blocks(len(known), 4096):
+        which = known[part]
+        some = readings.take(which)
+        se[which] = _sd(track, some, x[which], some.y) / np.abs(track.slope_at(x[which]))
+        ends[:, which] = _interval(track, some, x[which])
+    return se, ends[0], ends[1]
+
+
+def _interval(track: Track, readings: Readings, x: Array) -> Array:
+    """Every x with (ȳ − f(x))² ≤ t²·v(x): all of those in the range, and on out to a gap."""
+    outer = _nearest_rejected(track, readings, x)
+    ends = np.repeat(track.ends, len(x))
+    closed = np.flatnonzero((outer >= 0) & (outer < len(track.x)))
+    upper, owner = np.divmod(closed, len(x))
+    outer, some = outer[closed], readings.take(owner)
+    inner = np.where(
+        upper,
+        np.maximum(track.x[np.maximum(outer - 1, 0)], x[owner]),
+        np.minimum(track.x[np.minimum(outer + 1, len(track.x) - 1)], x[owner]),
+    )
+
+    def excess(at: Array, which: Indices) -> Array:
+        own, fitted = some.take(which), track.at(at)
+        return np.abs(own.y - fitted) - track.fit.quantile * _sd(track, own, at, fitted)
+
+    every = np.arange(len(closed))
+    values = np.fmin(excess(inner, every), 0), np.fmax(excess(track.x[outer], every), 0)
+    ends[closed] = find_roots(excess, (inner, track.x[outer]), values, 1e-10)
+    return ends.reshape(2, -1)
+
+
+def _nearest_rejected(track: Track, readings: Readings, x: Array) -> Indices:
+    """The node just below each interval, and then the node just above each."""
+    fit, size = track.fit, len(track.x)
+    unit = float(np.ptp(track.y[track.inside]))  # so that the squares stay in range
+    t, heights = fit.quantile / unit, track.y / unit
+    curve = (t * fit.curve_sd((track.x,))) ** 2
+    usual = (t * fit.point_sd((track.x,), track.y)) ** 2
+    own = (t * fit.unit_sd) ** 2 / readings.weight / readings.count
+    share, own = np.isnan(own) / readings.count, np.nan_to_num(own)
+    nodes, found = np.arange(size), np.empty((2, len(x)), np.intp)
+    before, after = track.x.searchsorted(x), track.x.searchsorted(x, "right")
+    for part in blocks(len(x), 64):
+        gap = np.square(readings.y[part, None] / unit - heights)
+        gap -= share[part, None] * usual
+        gap -= curve
+        rejected = gap > own[part, None]
+        among = ~rejected[:, track.inside]
+        some = among.any(axis=1)
+        start = np.where(some, track.first + among.argmax(axis=1), size)
+        stop = np.where(some, track.last + 1 - among[:, ::-1].argmax(axis=1), 0)
+        left = (rejected & (nodes < np.minimum(start, before[part])[:, None]))[:, ::-1]
+        right = rejected & (nodes >= np.maximum(stop, after[part])[:, None])
+        found[0, part] = np.where(left.any(axis=1), size - 1 - left.argmax(axis=1), -1)
+        found[1, part] = np.where(right.any(axis=1), right.argmax(axis=1), size)
+    return found.ravel()

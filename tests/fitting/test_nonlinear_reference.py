@@ -1,0 +1,121 @@
+"""Published and certified answers."""
+
+import json
+
+import numpy as np
+import pytest
+
+from curvefit_app.fitting.nonlinear import CURVES, solve_curve
+from curvefit_app.fitting.spec import Parameter
+
+NIST = """Bennett5 BoxBOD Chwirut1 Chwirut2 DanWood ENSO Eckerle4 Gauss1 Gauss2 Gauss3 Hahn1 Kirby2
+Lanczos1 Lanczos2 Lanczos3 MGH09 MGH10 MGH17 Misra1a Misra1b Misra1c Misra1d Nelson Rat42 Rat43
+Roszman1 Thurber"""
+
+
+def read(path):
+    return np.genfromtxt(path, delimiter=",", names=True, dtype=None, encoding="utf-8")
+
+
+def estimates(solution, count):
+    """The values and standard errors, by name."""
+    scatter = np.sqrt(solution.rss / (count - solution.parameter_count))
+    errors = scatter * np.linalg.norm(solution.coefficient_root, axis=1)
+    return (dict(zip(solution.names, v, strict=True)) for v in (solution.coefficients, errors))
+
+
+def fit_nist(reference, name, start=None):
+    folder = reference / "nist-nonlinear"
+    problem = json.loads((folder / "certified.json").read_text())[name]
+    table = read(folder / f"{name}.csv")
+    x = tuple(table[column].astype(float) for column in problem["x"])
+    y = np.log(table["y"]) if name == "Nelson" else table["y"].astype(float)
+    starts = list(map(Parameter, problem["parameters"], problem[start])) if start else []
+    return solve_curve(problem["formula"], {}, starts, x, y, None), problem
+
+
+def reaches_certified_rss(solution, problem):
+    # Lanczos1's is 1.4e-25, and rounding its data to float64 moves that in the third digit.
+    return solution.rss == pytest.approx(float(problem["rss"]), rel=1e-8, abs=2e-27)
+
+
+@pytest.mark.parametrize("start", ["start1", "start2"])
+@pytest.mark.parametrize("name", NIST.split())
+def test_nist_from_its_starts(reference, name, start):
+    solution, problem = fit_nist(reference, name, start)
+    values, errors = estimates(solution, problem["n"])
+    for i, parameter in enumerate(problem["parameters"]):
+        assert values[parameter] == pytest.approx(float(problem["estimates"][i]), rel=1e-6, abs=0)
+        if name != "Lanczos1":
+            certified = float(problem["standard_errors"][i])
+            assert errors[parameter] == pytest.approx(certified, rel=1e-4, abs=0)
+
+
+@pytest.mark.parametrize("name", NIST.split())
+def test_nist_from_the_formula_alone(reference, name):
+    solution, problem = fit_nist(reference, name)
+    assert reaches_certified_rss(solution, problem)
+    assert solution.notices == ()
+
+
+def calibration(reference, key, curve=None):
+    folder = reference / "calibration"
+    case = json.loads((folder / "expected.json").read_text())[key]
+    table = read(folder / case["file"])
+    if "rows" in case:
+        table = table[table["state"] == "untreated"]
+    x, y = (table[case[axis]].astype(float) for axis in "xy")
+    return solve_curve(curve or case["formula"], {}, [], (x,), y, None), case, len(y)
+
+
+@pytest.mark.parametrize(
+    ("key", "curve", "renamed"),
+    [
+        ("dnase_run1_4pl", None, {}),
+        ("dnase_run1_3pl", None, {}),
+        ("puromycin_treated", None, {}),
+        ("puromycin_untreated", None, {}),
+        ("ryegrass_ll4", None, {}),
+        ("dnase_run1_4pl", "4pl", {"A": "bottom", "B": "top"}),
+        ("dnase_run1_3pl", "hill", {"Asym": "Vmax"}),
+        ("puromycin_treated", "michaelis-menten", {"Vm": "Vmax", "K": "Km"}),
+        ("ryegrass_ll4", "4pl", {"c": "bottom", "d": "top", "e": "EC50"}),
+    ],
+)
+def test_calibration_values(reference, key, curve, renamed):
+    solution, case, count = calibration(reference, key, CURVES.get(curve))
+    values, errors = estimates(solution, count)
+    assert solution.rss == pytest.approx(case["rss"]["recomputed"], rel=1e-9)
+    assert solution.notices == ()
+    for theirs, ours in (renamed or {name: name for name in values}).items():
+        assert values[ours] == pytest.approx(case["estimates"][theirs]["recomputed"], rel=1e-5)
+        assert errors[ours] == pytest.approx(case["standard_errors"][theirs]["recomputed"], 1e-5)
+
+
+def test_error_of_the_dnase_curve(reference):
+    solution, case, _ = calibration(reference, "dnase_run1_3pl", CURVES["hill"])
+    x = (np.array([band["x"] for band in case["bands"]], float),)
+    spread = np.linalg.norm(solution.root.T @ solution.curve.gradient(x), axis=0)
+    expected = [band["se_fit"]["recomputed"] for band in case["bands"]]
+    assert spread * np.sqrt(solution.rss / case["dof"]) == pytest.approx(expected, rel=1e-6)
+
+
+def test_ryegrass_effective_doses(reference):
+    solution, case, _ = calibration(reference, "ryegrass_ll4", CURVES["4pl"])
+    low, _, high = case["effective_doses"]
+    for derived, dose in zip(solution.derived, (low, high), strict=True):
+        spread = np.linalg.norm(derived.gradient @ solution.coefficient_root)
+        assert derived.name == f"EC{dose['p']}"
+        assert derived.value == pytest.approx(dose["estimate"]["recomputed"], rel=1e-6)
+        error = spread * np.sqrt(solution.rss / case["dof"])
+        assert error == pytest.approx(dose["se_jtj"]["recomputed"], rel=1e-5)
+
+
+def test_exponential_is_least_squares_on_y_itself(pitfalls):
+    right = json.loads((pitfalls / "expected.json").read_text())["log_linearised.csv"]["right"]
+    t, counts = np.loadtxt(pitfalls / "log_linearised.csv", delimiter=",", skiprows=1).T
+    solution = solve_curve(CURVES["exponential"], {}, [], (t,), counts, None)
+    values, errors = estimates(solution, right["n"])
+    assert list(values.values()) == pytest.approx(list(map(float, right["params"])), rel=1e-9)
+    assert list(errors.values()) == pytest.approx(list(map(float, right["se"])), rel=1e-8)
+    assert solution.rss == pytest.approx(float(right["rss"]), rel=1e-12)
