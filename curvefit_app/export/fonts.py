@@ -1,0 +1,113 @@
+"""Text in figures: a font that has its characters, its width, and where its lines break."""
+
+import logging
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from threading import RLock
+from typing import Any
+
+import matplotlib.style
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.ft2font import LoadFlags
+
+INK, GREY, RULE = "#1A1A1A", "#555555", "#BBBBBB"
+FAMILY = "DejaVu Sans"  # it comes with matplotlib, so figures are alike on every computer
+
+_SETTINGS: dict[Any, Any] = {
+    "text.parse_math": False,  # or $x$ would lose its dollars
+    "text.color": INK,
+    "text.hinting": "no_hinting",  # so that text is as wide in a PNG as in a PDF
+    "svg.fonttype": "none",
+    "svg.hashsalt": "curvefit",
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "lines.solid_capstyle": "butt",
+    **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
+    **{f"{axis}tick.minor.width": 0.4 for axis in "xy"},
+    **{f"{axis}tick.major.size": 3 for axis in "xy"},
+}
+_lock = RLock()
+
+# It logs each fallback font that has no bold face.
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+
+
+@contextmanager
+def drawing() -> Iterator[None]:
+    """Draw with the program's settings. They are global in matplotlib, so threads take turns."""
+    with _lock, matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
+        # A character that no font has is drawn as a box, and a tiny figure as well as it can be.
+        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout|Matplotlib currently")
+        yield
+
+
+@cache
+def _face(family: str, bold: bool) -> Any:
+    return findfont(FontProperties([family], weight="bold" if bold else "normal"))
+
+
+@cache
+def _installed() -> list[str]:
+    """The computer's font families, those that look most like the main one first."""
+    names = {entry.name for entry in fontManager.ttflist if entry.style == "normal"}
+    usable = (name for name in names if not re.search("Last ?Resort|Color Emoji|^cm", name))
+    plain = re.compile("Sans|Gothic|Hei|Segoe|PingFang|Arial")
+    return sorted(usable, key=lambda name: (not plain.search(name), "Mono" in name, name))
+
+
+@cache
+def _family_with(character: str) -> str:
+    for family in (FAMILY, *_installed()):
+        with suppress(OSError, RuntimeError, ValueError):  # removed or damaged since it was listed
+            if get_font(_face(family, False)).get_char_index(ord(character)):
+                return family
+    return FAMILY
+
+
+def families(text: str) -> list[str]:
+    """The main font, and others for the characters that it lacks."""
+    others = sorted({_family_with(character) for character in set(text) - {"\n"}} - {FAMILY})
+    return [FAMILY, *others, "sans-serif"]
+
+
+def font(text: str, size: float, bold: bool = False) -> FontProperties:
+    return FontProperties(families(text), size=size, weight="bold" if bold else "normal")
+
+
+@cache
+def _advance(character: str, bold: bool) -> float:
+    face = get_font(_face(_family_with(character), bold))
+    face.set_size(100, 72)
+    glyph = face.load_char(ord(character), LoadFlags.NO_HINTING)
+    return float(glyph.linearHoriAdvance / 65536 / 100)
+
+
+def width(text: str, size: float, bold: bool = False) -> float:
+    """In points, as is `size`."""
+    return size * sum(_advance(character, bold) for character in text)
+
+
+def wrapped(text: str, size: float, room: float, bold: bool = False) -> list[str]:
+    """Lines no wider than `room`. A sign stays with the term that follows it."""
+    lines, used = [""], 0.0
+    for word in re.findall(r" *(?:[+−] )?[^ ]+", text):
+        for piece in [word] if width(word, size, bold) <= room else re.findall("[0-9.]{1,9}|.", word):
+            if lines[-1] and used + width(piece, size, bold) > room + 1e-6:
+                lines.append("")
+                piece, used = piece.lstrip(), 0.0
+            lines[-1] += piece
+            used += width(piece, size, bold)
+    return lines
+
+
+def fitted_lines(text: str, size: float, room: float, most: int, bold: bool = False) -> list[str]:
+    """As `wrapped`, but ending in an ellipsis if it takes more than `most` lines."""
+    lines = wrapped(text, size, room, bold)
+    if len(lines) > most:
+        lines = wrapped(text, size, room - width(" …", size, bold), bold)[:most]
+        lines[-1] += " …"
+    return lines

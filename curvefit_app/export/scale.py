@@ -1,0 +1,128 @@
+"""One axis of a figure: what it spans, where a value falls on it, and its ticks."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from curvefit_app.arrays import Array
+from curvefit_app.project.settings import Span
+
+Ticks = tuple[list[float], list[str]]
+
+_FAR = 1e3  # in lengths of the axis; a renderer overflows on much more
+_RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+
+
+def _mapped(values: ArrayLike, log: bool) -> Array:
+    with np.errstate(all="ignore"):
+        return np.log10(np.asarray(values, float)) if log else np.asarray(values, float)
+
+
+def _extent(arrays: Iterable[ArrayLike], log: bool) -> Span:
+    low, high = math.inf, -math.inf
+    for array in arrays:
+        values = _mapped(array, log)
+        finite = np.isfinite(values)
+        low = min(low, float(values.min(where=finite, initial=np.inf)))
+        high = max(high, float(values.max(where=finite, initial=-np.inf)))
+    return low, high
+
+
+@dataclass(frozen=True)
+class Scale:
+    """`low` and `high` are the ends, as logarithms if `log`."""
+
+    low: float
+    high: float
+    log: bool = False
+
+    @classmethod
+    def over(
+        cls,
+        points: Iterable[ArrayLike],
+        lines: Iterable[ArrayLike] = (),
+        log: bool = False,
+        limits: Span | None = None,
+        margin: float = 0.04,
+    ) -> "Scale":
+        """The user's limits, or else every point and as much of the lines as stays near them."""
+        low, high = _mapped(limits or (0, 0), log).tolist()
+        if -math.inf < low < high:
+            return cls(low, high, log)
+        low, high = _extent(points, log)
+        if low > high:
+            return cls(0.0, 1.0, log)
+        if high - low <= 1e-14 * abs(high):
+            half = 0.5 if log else abs(high) / 10 or 1.0
+            low, high = low - half, high + half
+        least, most = _extent(lines, log)
+        reach = 0.4 * (high - low)
+        low, high = min(low, max(least, low - reach)), max(high, min(most, high + reach))
+        return cls(low - margin * (high - low), high + margin * (high - low), log)
+
+    def place(self, values: ArrayLike, floor: bool = False) -> Array:
+        """From 0 to 1 along the axis. What has no logarithm is NaN, or with `floor` far below."""
+        with np.errstate(all="ignore"):
+            places = (_mapped(values, self.log) - self.low) / (self.high - self.low)
+        if self.log:
+            places = np.where(np.less_equal(values, 0), -_FAR if floor else np.nan, places)
+        return places.clip(-_FAR, _FAR)
+
+    def ticks(self, length: float, room_for: Callable[[str], float]) -> Ticks:
+        """The most round values whose labels fit along `length`."""
+        for most in range(9, 0, -1):
+            values, labels = self._round_values(most)
+            places = self.place(values)
+            gap = np.diff(places).min(initial=1) * length
+            if len(values) <= 2 or gap >= max(map(room_for, labels)):
+                break
+        return places.tolist(), labels
+
+    def minor_ticks(self) -> list[float]:
+        if not self.log or self.high - self.low > 10:
+            return []
+        places: list[float] = self.place(self._multiples(range(1, 10))).tolist()
+        return places
+
+    def _multiples(self, factors: Iterable[int], stride: int = 1) -> list[float]:
+        powers = range(math.floor(self.low), math.floor(self.high) + 1)
+        found = [float(f"{f}e{p}") for f in factors for p in powers if p % stride == 0]
+        return sorted(value for value in found if -1e-9 <= self.place([value])[0] <= 1 + 1e-9)
+
+    def _round_values(self, most: int) -> Ticks:
+        low, high = self.low, self.high
+        if self.log:
+            values = self._multiples((1, 2, 5)) if high - low < 3 else []
+            if not 3 <= len(values) <= most:
+                values = self._multiples((1,), max(1, math.ceil((high - low) / (most + 1))))
+            if len(values) >= 2 or high - low > 1.5:
+                plain = all(1e-4 <= value <= 1e5 for value in values)
+                return values, [f"{v:g}" if plain else _scientific(v, 0, True) for v in values]
+            low, high = 10 ** min(low, 307), 10 ** min(high, 308)
+        rough = max((high - low) / most, 1e-300)
+        power = math.floor(math.log10(rough))
+        step = next(s for s in (float(f"{f}e{power}") for f in (1, 2, 5, 10)) if s >= rough)
+        first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+        values = [step * i for i in range(first, last + 1)]
+        return values, _labels(values, math.floor(math.log10(step) + 1e-9))
+
+
+def _scientific(value: float, decimals: int, bare: bool = False) -> str:
+    mantissa, power = f"{value:.{decimals}e}".split("e")
+    text = f"{mantissa}×10{str(int(power)).translate(_RAISED)}"
+    return text.removeprefix("1×") if bare else text
+
+
+def _labels(values: Sequence[float], last_place: int) -> list[str]:
+    """Down to the decimal place in which neighbours differ, so that no two read alike."""
+    plain = [f"{value:.{max(0, -last_place)}f}" for value in values]
+    powers = [
+        _scientific(v, max(0, math.floor(math.log10(abs(v)) + 1e-12) - last_place)) if v else "0"
+        for v in values
+    ]
+    longest = [max((len(text.lstrip("-")) for text in texts), default=0) for texts in (plain, powers)]
+    chosen = plain if longest[0] <= max(7, longest[1]) else powers
+    return [text.replace("-", "−") for text in chosen]

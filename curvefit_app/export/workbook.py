@@ -1,0 +1,184 @@
+"""Every sheet in one Excel workbook, with cells where a typed x gives y."""
+
+import math
+import tempfile
+from datetime import datetime
+from typing import Any, BinaryIO
+
+import numpy as np
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.export import contents, fit_sheets
+from curvefit_app.export.formulas import column_letters, excel_formula
+from curvefit_app.export.sheet import Cell, Sheet, brief
+from curvefit_app.fitting.result import Fit
+from curvefit_app.progress import checkpoint
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.columns import SECONDS, Axis
+from curvefit_app.project.description import describe
+
+SHEET_ROWS = 2**20 - 1  # what Excel holds under a header
+
+_ROWS_AT_ONCE = 1000
+_DAY_ZERO = datetime(1899, 12, 30)
+_STYLES: dict[str, dict[str, Any]] = {
+    "header": {"bold": True, "bg_color": "#E8EEF4", "bottom": 1},
+    "number header": {"bold": True, "bg_color": "#E8EEF4", "bottom": 1, "align": "right"},
+    "flagged": {"bg_color": "#FDE9DC"},
+    "input": {"bg_color": "#FFF8D6", "border": 1},
+    "date input": {"bg_color": "#FFF8D6", "border": 1, "num_format": "yyyy-mm-dd hh:mm:ss"},
+    "output": {"bold": True},
+    "note": {"italic": True, "font_color": "#555555"},
+    "name": {"bold": True, "valign": "top"},
+    "prose": {"text_wrap": True, "valign": "top"},
+}
+
+
+class _Exact(float):
+    """XlsxWriter formats a number to 16 digits, and a float can need 17."""
+
+    def __format__(self, _: str) -> str:
+        return float.__repr__(self)
+
+
+def write_workbook(analysis: Analysis, file: BinaryIO) -> None:
+    sheets = [
+        *contents.requested_sheets(analysis),
+        fit_sheets.fitted_values(analysis),
+        fit_sheets.sampled_curve(analysis),
+        *[fit_sheets.covariance(analysis)] * any(fit.has_errors for _, fit in analysis.fitted),
+        fit_sheets.left_out(analysis),
+    ]
+    # Rows go to scratch files as they are written, so that memory does not grow with them.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        book = _Book(file, scratch)
+        try:
+            book.table(fit_sheets.coefficients(analysis))
+            book.table(fit_sheets.statistics(analysis))
+            book.calculator(analysis)
+            for sheet in sheets:
+                book.table(sheet)
+            book.about(analysis)
+            book.workbook.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError that it wraps
+        finally:
+            for page in book.workbook.worksheets():
+                page.row_data_fh.close()
+
+
+class _Book:
+    def __init__(self, file: BinaryIO, scratch: str) -> None:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        self.workbook = xlsxwriter.Workbook(file, options)
+        self.workbook.set_properties({"comments": contents.PROGRAM})
+        self.styles = {name: self.workbook.add_format(style) for name, style in _STYLES.items()}
+
+    def put(self, page: Any, row: int, column: int, cell: Cell, style: str = "") -> None:
+        """Text is never taken for a formula, a link or a number."""
+        look = self.styles.get(style)
+        if isinstance(cell, str):
+            text = cell.encode(errors="replace").decode()
+            if text.startswith("<r>"):  # XlsxWriter would copy it into the file as markup
+                page.write_rich_string(row, column, text[0], text[1], text[2:], *[look] * bool(look))
+            elif text:
+                page.write_string(row, column, text, look)
+        elif cell is not None and math.isfinite(cell):
+            page.write_number(row, column, _Exact(cell), look)
+        elif cell is not None and math.isinf(cell):
+            page.write_string(row, column, brief(cell), look)
+
+    def table(self, sheet: Sheet) -> None:
+        """A table longer than Excel's sheets goes on in 'Title 2', 'Title 3', …"""
+        starts = range(0, max(sheet.row_count, 1), SHEET_ROWS)
+        for number, start in enumerate(starts, 1):
+            page = self.workbook.add_worksheet(sheet.title + f" {number}" * (number > 1))
+            self._header(page, sheet)
+            stop = min(start + SHEET_ROWS, sheet.row_count)
+            for first in range(start, stop, _ROWS_AT_ONCE):
+                checkpoint(first / sheet.row_count)
+                for i, cells in enumerate(sheet.rows(first, min(first + _ROWS_AT_ONCE, stop)), first):
+                    style = "flagged" if sheet.flagged is not None and sheet.flagged[i] else ""
+                    for column, cell in enumerate(cells):
+                        self.put(page, i - start + 1, column, cell, style)
+
+    def _header(self, page: Any, sheet: Sheet) -> None:
+        page.freeze_panes(1, 0)
+        for i, (name, column) in enumerate(zip(sheet.header, sheet.columns, strict=True)):
+            texts = [cell for cell in column[:200] if isinstance(cell, str)]
+            page.set_column(i, i, min(60, max(11, *map(len, (name, *texts))) + 3))
+            self.put(page, 0, i, name, "header" if texts else "number header")
+
+    def calculator(self, analysis: Analysis) -> None:
+        """A row for each curve. Where an input is a date, a second row takes it as one."""
+        page, inputs = self.workbook.add_worksheet("Calculator"), len(analysis.x)
+        fits, unit = analysis.fitted, analysis.project.settings.time_unit
+        y_title = fits[0][0].response.y_title if len(analysis.results) == 1 else "Curve value"
+        titles = [*(x.title for x in analysis.x), y_title]
+        for i, title in enumerate(titles):
+            page.set_column(i, i, min(60, max(20, len(title) + 3)))
+            self.put(page, 0, i, title, "number header")
+        for i, (title, width) in enumerate((("Note", 14), ("Equation", 90)), inputs + 1):
+            page.set_column(i, i, width)
+            self.put(page, 0, i, title, "header")
+        dated = any(x.origin for x in analysis.x)
+        rows = [(result, fit, dates) for dates in range(1 + dated) for result, fit in fits]
+        for row, (result, fit, dates) in enumerate(rows, 1):
+            cells = []
+            for i, (axis, x) in enumerate(zip(analysis.x, fit.domain.middles, strict=True)):
+                cell = f"{column_letters(i)}{row + 1}"
+                if dates and (zero := _day_number(axis)) is not None:
+                    per_day = SECONDS["d"] / SECONDS[unit]
+                    self.put(page, row, i, zero + x / per_day, "date input")
+                    # A day number holds no finer time than this.
+                    cell = f"(ROUND(({cell}-{zero!r})*86400,5)/{SECONDS[unit]:g})"
+                else:
+                    self.put(page, row, i, x, "input")
+                cells.append(cell)
+            self._formulas(page, row, fit, cells)
+            group = result.response.group
+            self.put(page, row, inputs + 2, f"{group}: " * bool(group) + fit.equation)
+        hint = "Type in a yellow cell, and the curve's value follows."
+        self.put(page, len(rows) + 2, 0, hint, "note")
+
+    def _formulas(self, page: Any, row: int, fit: Fit, cells: list[str]) -> None:
+        """Each holds its present value too, for programs that show a file without calculating."""
+        y = float(fit.values(tuple(np.array([x]) for x in fit.domain.middles))[0])
+        try:
+            formula = excel_formula(fit, cells)
+        except CurvefitError as error:
+            self.put(page, row, len(cells), f"No live formula. {error}", "note")
+            return
+        value = _Exact(y) if math.isfinite(y) else "#NUM!"
+        page.write_formula(row, len(cells), formula, self.styles["output"], value)
+        spans = zip(cells, fit.domain.ranges, strict=True)
+        outside = "+".join(f"({cell}<{low!r})+({cell}>{high!r})" for cell, (low, high) in spans)
+        if len(outside) < 8000:
+            note = f'=IF({outside.upper()},"extrapolated","in range")'
+            page.write_formula(row, len(cells) + 1, note, self.styles["note"], "in range")
+
+    def about(self, analysis: Analysis) -> None:
+        page = self.workbook.add_worksheet("About")
+        page.set_column(0, 0, 18)
+        page.set_column(1, 1, 110)
+        facts = []
+        for result, fit in analysis.fitted:
+            facts.append(("Fit", f"{describe(fit)}; {contents.subject(analysis, result)}"))
+            facts.append(("Equation", fit.equation))
+        facts += [("Rows left out", t) for t in contents.all_left_out(analysis, 60) or ["none"]]
+        facts += [("Notice", text) for text in contents.all_notices(analysis)]
+        facts += [(s.title, s.note) for s in contents.requested_sheets(analysis) if s.note]
+        facts += [("Convention", text) for text in contents.all_conventions(analysis)]
+        for row, (name, text) in enumerate(facts + contents.origin(analysis)):
+            self.put(page, row, 0, name, "name")
+            self.put(page, row, 1, text, "prose")
+
+
+def _day_number(axis: Axis) -> float | None:
+    """Excel's number for the date or time that counts as zero."""
+    if axis.origin is None or axis.column is None:
+        return None
+    days = float(np.nanmin(axis.column.values)) / SECONDS["d"]
+    return days + (datetime(1970, 1, 1) - _DAY_ZERO).days * (axis.column.kind == "datetime")

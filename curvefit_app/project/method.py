@@ -1,0 +1,111 @@
+"""A method: the choices made for one file, kept so that they can serve others."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from msgspec import structs
+
+from curvefit_app.errors import CurvefitError, listing
+from curvefit_app.fitting.formula import parse, render
+from curvefit_app.fitting.spec import Record
+from curvefit_app.project.atomic import replacing
+from curvefit_app.project.columns import match_name, used_names
+from curvefit_app.project.computed import add_computed, sources_of
+from curvefit_app.project.project import Project
+from curvefit_app.project.saved import decode, encode, faults_of, require
+from curvefit_app.project.settings import Computed, ExportChoices, Settings, View
+from curvefit_app.project.validation import check_formula, check_settings
+from curvefit_app.tables.reading import ReadOptions
+from curvefit_app.tables.table import Table
+
+SUFFIX = ".curvefit-method"
+VERSION = 1
+
+_LARGEST_BYTES = 10**7
+
+
+class Method(Record, frozen=True):
+    version: int = VERSION
+    reading: ReadOptions = ReadOptions()
+    settings: Settings = Settings()
+    view: View = View()
+    export: ExportChoices = ExportChoices()
+    computed: tuple[Computed, ...] = ()
+
+
+def method_of(project: Project, export: ExportChoices) -> Method:
+    """All that does not belong to the project's own rows."""
+    view = structs.replace(project.view, x_limits=None, y_limits=None)
+    return Method(VERSION, project.source.options, project.settings, view, export, project.computed)
+
+
+def save_method(method: Method, path: Path) -> None:
+    """Write the method. One that could not be opened again is refused instead."""
+    with faults_of(path, "save"):
+        text = encode(method, "method", VERSION)
+        _read(text)
+    with replacing(path) as file:
+        file.write(text)
+
+
+def load_method(path: Path) -> Method:
+    with faults_of(path, "open"), path.open("rb") as file:
+        return _read(file.read(_LARGEST_BYTES + 1))
+
+
+def _read(text: bytes) -> Method:
+    if len(text) > _LARGEST_BYTES or b"curvefit-method" not in text.replace(b"\0", b""):
+        raise CurvefitError("it is not a Curvefit method")
+    method = decode(text, Method, "method", VERSION)
+    require(method.settings.x and method.settings.y, "it names no columns for x and y")
+    check_settings(method.settings, method.view)
+    for computed in method.computed:
+        check_formula(computed)
+    return method
+
+
+def apply_method(method: Method, project: Project) -> Project:
+    """A freshly opened project, set up as the method says. Columns match by name or not at all."""
+    for computed in method.computed:
+        project = _with_computed(project, computed)
+    settings = method.settings
+    found = _matched(project.table, used_names(settings))
+    return (
+        replace(project, settings=settings, view=method.view)
+        .with_settings(
+            x=tuple(found[name] for name in settings.x),
+            y=tuple(found[name] for name in settings.y),
+            group=found.get(settings.group or ""),
+        )
+        .with_weighting(column=found.get(settings.fit.weighting.column or ""))
+    )
+
+
+def _matched(table: Table, names: Iterable[str]) -> dict[str, str]:
+    """The table's own name for each of the method's."""
+    matches = {name: match_name(table, name) for name in names}
+    if missing := [f"“{name}”" for name, match in matches.items() if match is None]:
+        raise CurvefitError(
+            f"The method needs the column{'s' * (len(missing) > 1)} {listing(missing)}, but the "
+            f"columns here are {listing(table.names, 12)}."
+        )
+    found = {name: match for name, match in matches.items() if match}
+    for match in found.values():
+        if len(rivals := [f"“{name}”" for name in found if found[name] == match]) > 1:
+            raise CurvefitError(
+                f"The method needs the columns {listing(rivals)}, but there is only {match}."
+            )
+    return found
+
+
+def _with_computed(project: Project, computed: Computed) -> Project:
+    if computed in project.computed:
+        return project
+    formula, found = computed.formula, _matched(project.table, sources_of(computed))
+    if any(name != match for name, match in found.items()):
+        formula = render(parse(formula), "text", found)
+    try:
+        return add_computed(project, computed.name, formula)
+    except CurvefitError as error:
+        raise CurvefitError(f"The method cannot compute “{computed.name}”. {error}") from error

@@ -1,0 +1,101 @@
+"""Which of several fits to recommend."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from curvefit_app.fitting.spec import FitSpec
+
+CLEAR_LEAD = 4.0  # in AICc, or in cross-validated deviance: odds of about seven to one
+_PLAINEST_WEIGHTS = "sigma", "column", "none", "1/x", "1/x^2", "1/y", "1/y^2", "replicates"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One fit's figures, NaN or None where they do not exist, or the reason why it failed."""
+
+    name: str
+    spec: FitSpec
+    is_current: bool = False
+    error: str | None = None
+    n: int = 0
+    parameters: float = math.nan
+    aicc: float = math.nan
+    delta_aicc: float = math.nan
+    cv_error: float = math.nan  # in the units of y
+    total_error: float = math.nan  # Σ|error %| of the standards; infinite if one cannot be read
+    worst_error: float = math.nan
+    standards_passed: int | None = None
+    standards_count: int | None = None  # without those excluded
+    passes: bool | None = None  # the verdict on the curve
+    note: str = ""  # a doubt that keeps it from being recommended
+    surprise: float = math.inf  # the cross-validated deviance of one row
+    rows_key: int = 0  # the same for fits of the same rows
+
+    def aicc_above(self, other: "Candidate") -> float:
+        return self.aicc - other.aicc if self.rows_key == other.rows_key else math.nan
+
+    def is_beaten_by(self, other: "Candidate") -> bool:
+        lead = self.aicc_above(other)
+        if math.isnan(lead):
+            lead = (self.surprise - other.surprise) * min(self.n, other.n)
+        return lead > CLEAR_LEAD
+
+
+@dataclass(frozen=True)
+class Comparison:
+    candidates: tuple[Candidate, ...]
+    recommended: int | None  # a place among the candidates
+    reason: str
+
+
+def _simplicity(candidate: Candidate) -> tuple[float, int, float]:
+    weights = _PLAINEST_WEIGHTS.index(candidate.spec.weighting.kind)
+    return candidate.parameters, weights, _merit(candidate)[1]
+
+
+def _merit(candidate: Candidate) -> tuple[int, float]:
+    if candidate.surprise == -math.inf:
+        return -1, candidate.parameters
+    has_aicc = not math.isnan(candidate.delta_aicc)
+    return (0, candidate.delta_aicc) if has_aicc else (1, candidate.surprise)
+
+
+def ranked(candidates: Sequence[Candidate], by_merit: bool) -> Comparison:
+    """Failures go last. The others keep their order, or go by AICc."""
+    fitted = [c for c in candidates if not c.error]
+    if valid := [c for c in fitted if not math.isnan(c.aicc)]:
+        rows = min(valid, key=lambda c: c.surprise).rows_key
+        best = min((c for c in valid if c.rows_key == rows), key=lambda c: c.aicc)
+        fitted = [replace(c, delta_aicc=c.aicc_above(best)) for c in fitted]
+    if by_merit:
+        fitted.sort(key=_merit)
+    failed = [c for c in candidates if c.error]
+    failed.sort(key=lambda c: "too many parameters" in (c.error or ""))
+    chosen, reason = _recommend([c for c in fitted if not c.note])
+    place = next((i for i, c in enumerate(fitted) if c is chosen), None)
+    return Comparison((*fitted, *failed), place, reason)
+
+
+def _unbeaten(among: Sequence[Candidate], rivals: Sequence[Candidate]) -> list[Candidate]:
+    return [c for c in among if not any(c.is_beaten_by(rival) for rival in rivals)]
+
+
+def _recommend(sound: Sequence[Candidate]) -> tuple[Candidate | None, str]:
+    if not sound:
+        return None, "None of these fits can be recommended: there are too few points to judge."
+    passing = [c for c in sound if c.passes]
+    if pool := _unbeaten(passing, sound):
+        why = "is the simplest fit that passes the standards and that no other clearly beats"
+    elif passing:
+        pool = _unbeaten(passing, passing) or [min(passing, key=lambda c: c.surprise)]
+        why = (
+            "is the simplest of the best fits that pass the standards; another follows the "
+            "points more closely, but fails them"
+        )
+    else:
+        pool = _unbeaten(sound, sound) or [min(sound, key=lambda c: c.surprise)]
+        why = "is the simplest fit that no other clearly beats"
+        why += "; none passes the standards" * any(c.passes is not None for c in sound)
+    chosen = min(pool, key=_simplicity)
+    return chosen, f"“{chosen.name}” {why}."
