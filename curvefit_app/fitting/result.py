@@ -120,7 +120,8 @@ class Fit:
 
     @property
     def interval_dof(self) -> float:
-        return math.inf if self.is_absolute else self.dof
+        """Fewer than n − p when the weights are estimates too, by Satterthwaite's rule."""
+        return math.inf if self.is_absolute else self.dof / (1 + self.dof / self.weights.dof)
 
     @cached_property
     def quantile(self) -> float:

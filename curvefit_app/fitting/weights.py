@@ -1,5 +1,6 @@
 """How much each row counts, and how much a new point would."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -33,6 +34,7 @@ class Weights:
     spread: Spread
     rule: str  # a sentence for exports
     follow_curve: bool = False  # so `problem` holds only the first guess at them
+    dof: float = math.inf  # of the scatter that they were estimated from
 
 
 def depends_on_y(weighting: Weighting) -> bool:
@@ -122,6 +124,7 @@ def _from_replicates(domain: Domain, y: Array) -> Weights:
         Problem(domain, (y,), 1 / spread(domain.x, unit * means[levels])),
         spread,
         f"Weights are 1/variance, with the variance fitted to the replicates as a multiple of "
-        f"|y|^{power:.3g}.",
+        f"|y|^{round(power, 2) + 0:g}.",
         follow_curve=True,
+        dof=float(dof.sum()),
     )

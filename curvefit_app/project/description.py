@@ -69,10 +69,13 @@ def conventions(analysis: Analysis, result: Result, fit: Fit) -> list[str]:
         )
     if fit.has_errors:
         level = f"{100 * spec.level:g}% intervals use"
+        dof = "n − p"
+        if fit.interval_dof < fit.dof:
+            dof = f"{fit.interval_dof:.3g} degrees of freedom, as the weights are estimates too"
         rules.append(
             f"σ is absolute: errors are not scaled by the residuals, and {level} normal quantiles."
             if fit.is_absolute
-            else f"Errors are scaled by the residual SD, and {level} Student's t on n − p."
+            else f"Errors are scaled by the residual SD, and {level} Student's t on {dof}."
         )
     rules.append(
         "R² is uncentred, 1 − RSS/Σw·y², as the model has no intercept."
