@@ -14,7 +14,6 @@ from curvefit_app.export.sheet import Cell, Sheet, brief
 from curvefit_app.fitting.formula import evaluate
 from curvefit_app.fitting.result import Fit
 from curvefit_app.project.analysis import Analysis, Result
-from curvefit_app.project.calibration import unknowns_of
 from curvefit_app.project.description import conventions, describe
 from curvefit_app.project.diagnosis import notices_of
 from curvefit_app.version import __version__
@@ -26,7 +25,8 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff
 
 
 def _has_unknowns(analysis: Analysis) -> bool:
-    return any(unknowns_of(analysis, result) for result, _ in analysis.fitted)
+    owners = {None, *(result.response.label for result, _ in analysis.fitted)}
+    return any(unknown.curve in owners for unknown in analysis.project.unknowns)
 
 
 ON_REQUEST: dict[Callable[[Analysis], Sheet], Callable[[Analysis], bool]] = {
@@ -64,10 +64,10 @@ def subject(analysis: Analysis, result: Result) -> str:
 
 
 def left_out(result: Result, most: int) -> str:
-    """Such as 'row 14: excluded by the user', with up to `most` runs of rows in all."""
+    """Such as 'row 14 (excluded by the user)', with up to `most` runs of rows in all."""
     skipped = result.response.output.skipped
     each = max(3, most // max(1, len(skipped)))
-    return "; ".join(f"{name_rows(entry.rows, each)}: {entry.reason}" for entry in skipped)
+    return "; ".join(f"{name_rows(entry.rows, each)} ({entry.reason})" for entry in skipped)
 
 
 def by_curve(analysis: Analysis, texts: Iterable[tuple[Result, str]]) -> list[str]:
@@ -94,8 +94,10 @@ def all_conventions(analysis: Analysis) -> list[str]:
     return by_curve(analysis, pairs)
 
 
-def all_notices(analysis: Analysis) -> list[str]:
-    pairs = ((r, notice.text) for r, _ in analysis.fitted for notice in notices_of(analysis, r))
+def all_notices(analysis: Analysis, without: tuple[str, ...] = ()) -> list[str]:
+    """Each failure, and each notice but those whose code is in `without`."""
+    notices = ((r, notice) for r, _ in analysis.fitted for notice in notices_of(analysis, r))
+    pairs = ((result, notice.text) for result, notice in notices if notice.code not in without)
     return failures(analysis) + by_curve(analysis, pairs)
 
 

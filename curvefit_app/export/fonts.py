@@ -22,13 +22,7 @@ _SETTINGS: dict[Any, Any] = {
     "text.hinting": "no_hinting",  # so that text is as wide in a PNG as in a PDF
     "svg.fonttype": "none",
     "svg.hashsalt": "curvefit",
-    "axes.linewidth": 0.6,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
     "lines.solid_capstyle": "butt",
-    **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
-    **{f"{axis}tick.minor.width": 0.4 for axis in "xy"},
-    **{f"{axis}tick.major.size": 3 for axis in "xy"},
 }
 _lock = RLock()
 
@@ -40,8 +34,8 @@ logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 def drawing() -> Iterator[None]:
     """Draw with the program's settings. They are global in matplotlib, so threads take turns."""
     with _lock, matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
-        # A character that no font has is drawn as a box, and a tiny figure as well as it can be.
-        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout|Matplotlib currently")
+        # A character that no font has is drawn as a box.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
 
 
@@ -95,7 +89,9 @@ def wrapped(text: str, size: float, room: float, bold: bool = False) -> list[str
     """Lines no wider than `room`. A sign stays with the term that follows it."""
     lines, used = [""], 0.0
     for word in re.findall(r" *(?:[+−] )?[^ ]+", text):
-        for piece in [word] if width(word, size, bold) <= room else re.findall("[0-9.]{1,9}|.", word):
+        for piece in (
+            [word] if width(word, size, bold) <= room else re.findall("[0-9.]{1,9}|.", word)
+        ):
             if lines[-1] and used + width(piece, size, bold) > room + 1e-6:
                 lines.append("")
                 piece, used = piece.lstrip(), 0.0

@@ -45,6 +45,13 @@ class Panel:
     def line(self, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
         self.axes.plot(self.x.place(x), self.y.place(y), **style)
 
+    def guides(self, x: Array, y: Array, **style: Any) -> None:
+        """Lines from the y axis across to each point, and from there down to the x axis."""
+        across, up = self.x.place(x), self.y.place(y)
+        zeros, gaps = np.zeros(len(x)), np.full(len(x), np.nan)
+        path = np.c_[zeros, across, across, gaps], np.c_[up, up, zeros, gaps]
+        self.axes.plot(path[0].ravel(), path[1].ravel(), **style)
+
     def band(self, x: Array, y: Array, half: Array, colour: str, opacity: float) -> None:
         with np.errstate(all="ignore"):
             low, high = (self.y.place(edge, floor=True) for edge in (y - half, y + half))
@@ -52,6 +59,8 @@ class Panel:
 
     def points(self, x: Array, y: Array, size: float, **style: Any) -> None:
         """Markers `size` points wide. Of many, those that another would cover are passed over."""
+        if not len(x):
+            return
         across, up = self.x.place(x), self.y.place(y)
         if len(across) > _VECTOR_POINTS:
             cells = (max(1, round(2.5 * side / size)) for side in (self.box.width, self.box.height))

@@ -81,6 +81,13 @@ class Scale:
                 break
         return places.tolist(), labels
 
+    def steps(self, most: int) -> list[float]:
+        """Even, round values that enclose the span."""
+        step = _round_step((self.high - self.low) / most)
+        return [
+            step * i for i in range(math.floor(self.low / step), math.ceil(self.high / step) + 1)
+        ]
+
     def minor_ticks(self) -> list[float]:
         if not self.log or self.high - self.low > 10:
             return []
@@ -102,12 +109,15 @@ class Scale:
                 plain = all(1e-4 <= value <= 1e5 for value in values)
                 return values, [f"{v:g}" if plain else _scientific(v, 0, True) for v in values]
             low, high = 10 ** min(low, 307), 10 ** min(high, 308)
-        rough = max((high - low) / most, 1e-300)
-        power = math.floor(math.log10(rough))
-        step = next(s for s in (float(f"{f}e{power}") for f in (1, 2, 5, 10)) if s >= rough)
+        step = _round_step((high - low) / most)
         first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
         values = [step * i for i in range(first, last + 1)]
         return values, _labels(values, math.floor(math.log10(step) + 1e-9))
+
+
+def _round_step(rough: float) -> float:
+    power = math.floor(math.log10(max(rough, 1e-300)))
+    return next(s for s in (float(f"{f}e{power}") for f in (1, 2, 5, 10)) if s >= rough)
 
 
 def _scientific(value: float, decimals: int, bare: bool = False) -> str:
@@ -123,6 +133,8 @@ def _labels(values: Sequence[float], last_place: int) -> list[str]:
         _scientific(v, max(0, math.floor(math.log10(abs(v)) + 1e-12) - last_place)) if v else "0"
         for v in values
     ]
-    longest = [max((len(text.lstrip("-")) for text in texts), default=0) for texts in (plain, powers)]
+    longest = [
+        max((len(text.lstrip("-")) for text in texts), default=0) for texts in (plain, powers)
+    ]
     chosen = plain if longest[0] <= max(7, longest[1]) else powers
     return [text.replace("-", "−") for text in chosen]

@@ -1,0 +1,107 @@
+"""The PDF report: one page for an ordinary fit, and more as its tables need them."""
+
+from dataclasses import replace
+from typing import BinaryIO
+
+from matplotlib.backends.backend_pdf import PdfPages
+
+from curvefit_app.errors import listing
+from curvefit_app.export import contents, fit_sheets
+from curvefit_app.export.canvas import Box, choose_font_type
+from curvefit_app.export.figure import metadata
+from curvefit_app.export.fonts import GREY, drawing
+from curvefit_app.export.pages import SIZE, Pages
+from curvefit_app.export.plot import Plot
+from curvefit_app.export.sheet import Sheet, brief
+from curvefit_app.progress import checkpoint
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.description import describe
+from curvefit_app.project.diagnosis import diagnose
+
+_MOST_ROWS = 400  # of one table
+_MOST_RUNS = 200
+_SAID_ELSEWHERE = "suspects", "standards-fail", "undefined-weight"  # codes of notices
+_PLOT_HEIGHTS = 300.0, 190.0  # the most and the least, in points
+
+
+def write_report(analysis: Analysis, file: BinaryIO) -> None:
+    contents.fitted(analysis)
+    # The report has its own heading and equations, and always shows the residuals.
+    project = analysis.project.with_view(title="", equation=False, residuals=True, legend=True)
+    with drawing():
+        plot = Plot(replace(analysis, project=project), SIZE + 0.5)
+        most, least = _PLOT_HEIGHTS
+        pages, box = _laid_out(analysis, plot, most)
+        if len(pages.canvases) == 2 and pages.used <= most - least:
+            pages, box = _laid_out(analysis, plot, max(least, most - pages.used - 3 * SIZE))
+        plot.draw(pages.canvases[0], box)
+        pages.finish(f"{contents.PROGRAM}   {analysis.project.source.name}")
+        choose_font_type(pages.canvases)
+        with PdfPages(file, metadata=metadata(analysis, "pdf")) as document:
+            for done, canvas in enumerate(pages.canvases):
+                checkpoint(done / len(pages.canvases))
+                document.savefig(canvas.figure, dpi=300)
+
+
+def _laid_out(analysis: Analysis, plot: Plot, plot_height: float) -> tuple[Pages, Box]:
+    """Everything but the plot, and the place that was kept for it."""
+    pages, fits = Pages(), analysis.fitted
+    inputs = listing([x.title for x in analysis.x])
+    outputs = listing(list(dict.fromkeys(r.response.y_title for r in analysis.results)), 3)
+    group = analysis.project.settings.group
+    subject = f"{outputs} against {inputs}" + f", by {group}" * bool(group)
+    title = analysis.project.view.title.strip()
+    pages.paragraph(title or subject, 14, bold=True, most=2)
+    described = contents.by_curve(analysis, ((r, describe(fit)) for r, fit in fits))
+    pages.paragraph("; ".join([subject] * bool(title) + described), 9, colour=GREY, most=3)
+    box = pages.take(plot_height).inside(top=SIZE)
+    if key := plot.key():
+        pages.paragraph(" ".join(key), 0.9 * SIZE, colour=GREY)
+    pages.heading("Equation" + "s" * (len(fits) > 1))
+    for result, fit in fits[:_MOST_ROWS]:
+        name = result.response.group
+        pages.paragraph(f"{name}: " * bool(name) + fit.equation, 9 if len(fits) == 1 else SIZE)
+    pages.heading("Coefficients")
+    pages.table(contents.coefficients_to_read(analysis), _MOST_ROWS)
+    _statistics(pages, analysis)
+    for sheet in contents.requested_sheets(analysis):
+        pages.heading(sheet.title)
+        pages.table(sheet, _MOST_ROWS)
+    _remarks(pages, analysis)
+    return pages, box
+
+
+def _statistics(pages: Pages, analysis: Analysis) -> None:
+    """Every one for a single curve; for several, the main ones, a row each."""
+    pages.heading("Statistics")
+    each = [(r.response.label, dict(fit_sheets.statistic_rows(fit))) for r, fit in analysis.fitted]
+    if len(each) == 1:
+        pages.pairs([(name, brief(value)) for name, value in each[0][1].items()])
+        return
+    minor = "Maximum-likelihood σ", "Log-likelihood", "BIC"
+    names = [n for n in dict.fromkeys(n for _, own in each for n in own) if n not in minor]
+    rows = [(label, *map(own.get, names)) for label, own in each]
+    pages.table(Sheet.of_rows("", ("Curve", *names), rows), _MOST_ROWS)
+
+
+def _remarks(pages: Pages, analysis: Analysis) -> None:
+    summaries = [(r, diagnose(analysis, r).summary) for r, _ in analysis.fitted]
+    notices = contents.all_notices(analysis, without=_SAID_ELSEWHERE)
+    for title, texts in (
+        ("Diagnostics", contents.by_curve(analysis, summaries) + notices),
+        (
+            "Rows left out",
+            [
+                t[0].upper() + t[1:] + "." if t.startswith("row") else t + "."
+                for t in contents.all_left_out(analysis, _MOST_RUNS)
+            ]
+            or ["None."],
+        ),
+        ("Conventions", [" ".join(contents.all_conventions(analysis))]),
+    ):
+        pages.heading(title)
+        for text in texts[:_MOST_ROWS]:
+            pages.paragraph(text)
+    pages.heading("Record")
+    for name, text in contents.origin(analysis):
+        pages.paragraph(text, name=name)
