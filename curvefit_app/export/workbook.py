@@ -2,6 +2,8 @@
 
 import math
 import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, BinaryIO
 
@@ -51,16 +53,29 @@ def write_workbook(analysis: Analysis, file: BinaryIO) -> None:
         *[fit_sheets.covariance(analysis)] * any(fit.has_errors for _, fit in analysis.fitted),
         fit_sheets.left_out(analysis),
     ]
+    with _new_book(file) as book:
+        book.table(fit_sheets.coefficients(analysis))
+        book.table(fit_sheets.statistics(analysis))
+        book.calculator(analysis)
+        for sheet in sheets:
+            book.table(sheet)
+        book.about(analysis)
+
+
+def write_sheets(sheets: Iterable[Sheet], file: BinaryIO) -> None:
+    """A workbook of these tables alone."""
+    with _new_book(file) as book:
+        for sheet in sheets:
+            book.table(sheet)
+
+
+@contextmanager
+def _new_book(file: BinaryIO) -> Iterator["_Book"]:
     # Rows go to scratch files as they are written, so that memory does not grow with them.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         book = _Book(file, scratch)
         try:
-            book.table(fit_sheets.coefficients(analysis))
-            book.table(fit_sheets.statistics(analysis))
-            book.calculator(analysis)
-            for sheet in sheets:
-                book.table(sheet)
-            book.about(analysis)
+            yield book
             book.workbook.close()
         except FileCreateError as error:
             raise error.args[0] from None  # the OSError that it wraps

@@ -1,0 +1,74 @@
+"""`curvefit batch`: a saved method over many files."""
+
+import argparse
+import glob
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.export.batch import files_in, run_batch
+from curvefit_app.export.contents import one_line
+from curvefit_app.progress import watching
+from curvefit_app.project.method import load_method
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("method", type=Path, metavar="METHOD", help="saved by the window, or by --save-method")
+    add("files", nargs="+", metavar="FILE", help="data files, or folders of them")
+    add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
+
+
+def run(args: argparse.Namespace) -> int:
+    method = load_method(args.method)
+    paths = [path for word in args.files for path in _expanded(word)]
+    files = [file for file in files_in(paths) if file != args.method]
+    with _tidy_on_termination(), _progress(len(files)):
+        summary = run_batch(method, files, args.out)
+    sheet, where = summary.sheet, args.out / "summary.csv"
+    good = sheet.row_count - summary.failed
+    print(f"{_count(len(files), 'file')}, {_count(good, 'fit')} done: see {where}")
+    if summary.failed:
+        names, reasons = (sheet.columns[sheet.header.index(name)] for name in ("File", "Reason"))
+        first = next(row for row, reason in enumerate(reasons) if reason)
+        others = f" and {summary.failed - 1:,} more" * (summary.failed > 1)
+        raise CurvefitError(one_line(f"{names[first]}{others} failed: {reasons[first]}"))
+    return 0
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
+def _expanded(word: str) -> list[Path]:
+    """Windows' shells leave *.csv to the program."""
+    matches = [] if os.path.lexists(word) else sorted(glob.glob(word))  # noqa: PTH207
+    return list(map(Path, matches or [word]))
+
+
+@contextmanager
+def _tidy_on_termination() -> Iterator[None]:
+    """Python's own answer to SIGTERM is to stop dead, even in the middle of a file."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[None]:
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield
+        return
+    from tqdm import tqdm
+
+    with (
+        tqdm(total=total, unit=" files", leave=False) as bar,
+        watching(lambda done: bar.update(round((done or 0) * total) - bar.n)),
+    ):
+        yield

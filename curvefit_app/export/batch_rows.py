@@ -1,0 +1,150 @@
+"""One file of a batch: opened with the method, fitted, exported, and put into rows."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.export import calibration_sheets, contents, fit_sheets
+from curvefit_app.export.batch_table import OK, SUMMARY_TITLE, Row, Rows
+from curvefit_app.export.formats import planned, write
+from curvefit_app.export.sheet import Cell, Sheet
+from curvefit_app.fitting.result import Fit
+from curvefit_app.project.analysis import Analysis, Result, analyse
+from curvefit_app.project.calibration import limits_of, standards_of
+from curvefit_app.project.columns import column_named
+from curvefit_app.project.description import conventions, describe
+from curvefit_app.project.diagnosis import notices_of, or_reason
+from curvefit_app.project.method import Method, apply_method
+from curvefit_app.project.opening import open_file
+from curvefit_app.project.project import Project
+from curvefit_app.project.responses import responses_of
+from curvefit_app.project.unknowns import offered_unknowns
+
+FAILED = "failed"
+NOT_EXPORTED = "not exported"
+MORE_TABLES = {"Unknowns": calibration_sheets.unknowns, "Predictions": fit_sheets.predictions}
+
+_MOST_RUNS = 60
+_Cells = dict[str, Cell]
+
+
+def open_with_method(method: Method, path: Path) -> Project:
+    """The file as the batch fits it. Its rows with a y and no x are its unknowns."""
+    project = apply_method(method, open_file(path, method.reading)[0])
+    x = column_named(project.table, project.settings.x[0])
+    if project.unknowns or x is None or np.isfinite(x.values).all():
+        return project
+    responses = responses_of(project)
+    unfitted = Analysis(project, responses.x, tuple(Result(r, None) for r in responses.each))
+    return replace(project, unknowns=offered_unknowns(unfitted))
+
+
+def rows_of_file(method: Method, out: Path, path: str, label: str, stem: str) -> Rows:
+    """Whatever goes wrong with one file becomes its row's reason."""
+    try:
+        analysis = analyse(open_with_method(method, Path(path)))
+        rows = _rows(analysis, label)
+    except Exception as error:
+        return failure(label, _reason(error))
+    try:
+        if analysis.fitted:
+            for target, format in planned(analysis, method.export, out, stem).items():
+                write(format, analysis, method.export, target)
+    except Exception as error:
+        fault = {"Status": NOT_EXPORTED, "Reason": _reason(error)}
+        rows[SUMMARY_TITLE] = [
+            row if row.flagged else Row((row.parts[0] | fault, *row.parts[1:]), True)
+            for row in rows[SUMMARY_TITLE]
+        ]
+    return rows
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, CurvefitError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "This computer does not have enough free memory for this file."
+    return f"Curvefit met an unexpected fault ({type(error).__name__}: {error})."
+
+
+def failure(label: str, reason: str, result: Result | None = None) -> Rows:
+    status: _Cells = {"Status": FAILED, "Reason": reason}
+    return {SUMMARY_TITLE: [Row((_whose(label, result) | status,), True)]}
+
+
+def _whose(label: str, result: Result | None) -> _Cells:
+    output, group = (result.response.y_name, result.response.group) if result else ("", "")
+    return {"File": label, "Output": output, "Group": group or ""}
+
+
+def _rows(analysis: Analysis, label: str) -> Rows:
+    rows: Rows = {SUMMARY_TITLE: []}
+    for result in analysis.results:
+        if result.fit is None:
+            rows[SUMMARY_TITLE] += failure(label, str(result.error), result)[SUMMARY_TITLE]
+            continue
+        whose = _whose(label, result)
+        rows[SUMMARY_TITLE].append(_summary_row(analysis, result, result.fit, whose))
+        for title, make in MORE_TABLES.items():
+            wanted = (
+                analysis.project.unknowns if title == "Unknowns" else analysis.project.settings.at
+            )
+            if wanted:
+                sheet = make(replace(analysis, results=(result,)))
+                rows.setdefault(title, []).extend(_rows_of_sheet(sheet, whose))
+    return rows
+
+
+def _summary_row(analysis: Analysis, result: Result, fit: Fit, whose: _Cells) -> Row:
+    coefficients: _Cells = {}
+    for estimate in (*fit.coefficients, *fit.derived):
+        coefficients[estimate.name] = estimate.value
+        coefficients[f"{estimate.name} std. error"] = estimate.se
+    words: _Cells = {
+        "Equation": fit.equation,
+        "Notices": " ".join(notice.text for notice in notices_of(analysis, result)),
+        "Rows left out": contents.left_out(result, _MOST_RUNS),
+        # The titles carry each file's own units and, for dates, the moment that counts as zero.
+        "Fit": f"{describe(fit)}; {contents.subject(analysis, result)}",
+        "Conventions": " ".join(conventions(analysis, result, fit)),
+    }
+    first = whose | {"Status": OK, "Reason": ""}
+    rest = dict(fit_sheets.statistic_rows(fit)), _calibration(analysis, result), words
+    return Row((first, _apart(coefficients, first, *rest), *rest), False)
+
+
+def _apart(named: _Cells, *fixed: _Cells) -> _Cells:
+    """The user's names, such as a Hill slope called n, kept apart from the table's own."""
+    taken = set().union(*fixed)
+    return {f"{name} (fitted)" if name in taken else name: cell for name, cell in named.items()}
+
+
+def _calibration(analysis: Analysis, result: Result) -> _Cells:
+    """What cannot be given is empty here, and has its reason among the notices."""
+    settings = analysis.project.settings
+    cells: _Cells = {}
+    if acceptance := settings.standards:
+        standards = or_reason(lambda: standards_of(analysis, result, acceptance))
+        passed = not isinstance(standards, str) and standards.curve_passed
+        cells["Standards"] = "pass" if passed else "fail"
+    if method := settings.limits:
+        limits = or_reason(lambda: limits_of(analysis, result, method))
+        if not isinstance(limits, str):
+            cells["Limits by"] = limits.label
+            cells["Decision limit"] = limits.decision
+            cells["Detection limit"] = limits.detection
+            cells["Quantification limit"] = limits.quantification
+    return cells
+
+
+def _rows_of_sheet(sheet: Sheet, whose: _Cells) -> list[Row]:
+    header = list(whose)
+    for name in sheet.header:  # x is named by the user, and may be called Dilution
+        header.append(f"{name} (2)" if name in header else name)
+    flags = [False] * sheet.row_count if sheet.flagged is None else sheet.flagged
+    return [
+        Row((dict(zip(header, (*whose.values(), *cells), strict=True)),), bool(flag))
+        for cells, flag in zip(sheet.rows(), flags, strict=True)
+    ]
