@@ -13,7 +13,7 @@ from curvefit_app.fitting.linear import LinearSolver
 from curvefit_app.fitting.problem import Problem
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.robust import bisquare, without_robust_weights
-from curvefit_app.fitting.rows import Output
+from curvefit_app.fitting.rows import Data, Output
 from curvefit_app.fitting.solution import Solution
 from curvefit_app.fitting.spec import FitSpec, Penalty
 from curvefit_app.fitting.weights import Weights, depends_on_y, weigh
@@ -30,6 +30,13 @@ class Solver(Protocol):
     ) -> Solution: ...
 
 
+def solver_for(data: Data, spec: FitSpec, family: Family | None = None) -> Solver:
+    options = options_of(spec.model)
+    if family := family or BASES.get(spec.model.kind):
+        return LinearSolver(data.domain, spec, family, options, data.bases)
+    return CurveSolver(data.domain, spec.model, options, data.bases)
+
+
 def fit_output(
     output: Output, spec: FitSpec, family: Family | None = None, draft: bool = False
 ) -> Fit:
@@ -43,13 +50,9 @@ def fit_output(
     if not data.domain.count:
         reasons = listing([skipped.reason for skipped in output.skipped], 3)
         raise CurvefitError(f"There are no rows left to fit{f' ({reasons})' * bool(reasons)}.")
-    options, family = options_of(spec.model), family or BASES.get(spec.model.kind)
-    solve: Solver
-    if family:
-        solve = LinearSolver(data.domain, spec, family, options, data.bases)
-    else:
+    solve = solver_for(data, spec, family)
+    if isinstance(solve, CurveSolver):
         spec = FitSpec(spec.model, spec.weighting, Penalty(), spec.robust, spec.level)
-        solve = CurveSolver(data.domain, spec.model, options, data.bases)
     with np.errstate(all="ignore"):
         weights, index = _weights(output)
         if not (weights.follow_curve or spec.robust):
