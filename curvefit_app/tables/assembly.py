@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
-import numpy as np
 from msgspec.structs import replace
 
 from curvefit_app.errors import CurvefitError, listing
@@ -15,7 +14,7 @@ from curvefit_app.tables.finding import Block
 from curvefit_app.tables.naming import distinct, name_columns
 from curvefit_app.tables.numbers import shown
 from curvefit_app.tables.reading import Doubt, Reading, ReadOptions
-from curvefit_app.tables.rows import SEPARATOR, Piece, Row
+from curvefit_app.tables.rows import SEPARATOR, Parsed, Piece, Row
 from curvefit_app.tables.selection import Selection, select
 from curvefit_app.tables.survey import Lines, Survey
 from curvefit_app.tables.table import Table
@@ -97,7 +96,7 @@ def _surveys(body: Sequence[Row], sheet: Sheet) -> tuple[list[Survey], list[Sequ
     surveys = []
     for column in range(max(map(len, runs))):
         pieces = [
-            run[column] if column < len(run) else np.broadcast_to(np.nan, len(own))
+            run[column] if column < len(run) else Parsed.empty(len(own))
             for run, own in zip(runs, lines, strict=True)
         ]
         surveys.append(Survey("", pieces, sheet.mark))
@@ -105,7 +104,7 @@ def _surveys(body: Sequence[Row], sheet: Sheet) -> tuple[list[Survey], list[Sequ
 
 
 def _empty(length: int) -> Survey:
-    return Survey("", [np.broadcast_to(np.nan, length)])
+    return Survey("", [Parsed.empty(length)])
 
 
 def _filled(survey: Survey) -> int:

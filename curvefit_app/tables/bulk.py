@@ -10,6 +10,7 @@ import re
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -21,7 +22,7 @@ from numpy.typing import NDArray
 from curvefit_app import limits
 from curvefit_app.arrays import Indices, Mask
 from curvefit_app.tables.numbers import Mark, shape_of
-from curvefit_app.tables.rows import SEPARATOR, Bulk, Piece, Row, letter, value_columns
+from curvefit_app.tables.rows import SEPARATOR, Bulk, Parsed, Piece, Row, letter, value_columns
 from curvefit_app.tables.splitting import Dialect
 from curvefit_app.tables.survey import count_shapes
 from curvefit_app.tables.waiting import awaited
@@ -72,8 +73,10 @@ def parse_chunks(
 def _parse(chunk: bytes, dialect: Dialect, mark: Mark) -> list[Run | bytes]:
     """What pandas cannot take line for line is halved until the trouble is in a small part."""
     middle = chunk.find(b"\n", len(chunk) // 2) + 1
-    usable = not dialect.phrases and dialect.delimiter.isascii() and dialect.delimiter != mark
+    usable = dialect.delimiter.isascii() and dialect.delimiter != mark
     if len(chunk) < _SMALLEST or not usable or not 0 < middle < len(chunk):
+        return [chunk]
+    if dialect.phrases and re.search(rb" (?<=\S )\S", chunk):
         return [chunk]
     starts = [0, *(chunk.find(b"\n", len(chunk) * k // 8) + 1 for k in range(1, 8))]
     lines = [chunk[start : chunk.find(b"\n", start) + 1].splitlines() for start in starts]
@@ -82,7 +85,7 @@ def _parse(chunk: bytes, dialect: Dialect, mark: Mark) -> list[Run | bytes]:
     if value_columns(typical.pattern):
         width = max(len(row.cells) for row in sample)
         if columns := _columns(chunk, dialect.delimiter, mark, typical, width):
-            return _runs(chunk, columns, typical, dialect)
+            return _runs(chunk, columns, typical, dialect, mark)
     return _parse(chunk[:middle], dialect, mark) + _parse(chunk[middle:], dialect, mark)
 
 
@@ -117,7 +120,7 @@ def _columns(chunk: bytes, delimiter: str, mark: Mark, typical: Row, width: int)
         for at, count in enumerate(parts):
             for _ in range(count - 1):
                 fields[at] = np.strings.add(np.strings.add(fields[at], b" "), fields.pop(at + 1))
-        return [np.strings.strip(f) if _is_text(f) else f.astype(float, copy=False) for f in fields]
+        return [_trimmed(f) if _is_text(f) else f.astype(float, copy=False) for f in fields]
     return []
 
 
@@ -139,6 +142,11 @@ def _read_csv(chunk: bytes, delimiter: str, mark: Mark, width: int, sizes: dict[
     )
 
 
+def _trimmed(cells: Cells) -> Cells:
+    cells = np.strings.strip(cells)
+    return cells.astype(f"S{np.strings.str_len(cells).max() + 1}")
+
+
 def _is_text(cells: Cells) -> bool:
     return cells.dtype.kind == "S"
 
@@ -154,33 +162,67 @@ def _matrix(cells: Cells) -> NDArray[np.uint8]:
     return np.ascontiguousarray(cells).view(np.uint8).reshape(len(cells), -1)
 
 
-def _runs(chunk: bytes, columns: list[Cells], typical: Row, dialect: Dialect) -> list[Run | bytes]:
+def _runs(
+    chunk: bytes, columns: list[Cells], typical: Row, dialect: Dialect, mark: Mark
+) -> list[Run | bytes]:
     count = len(columns[0])
-    odd, blank = _odd_lines(columns, typical, dialect.delimiter == " " and b"  " in chunk)
+    if not any(_is_text(cells) or np.isnan(cells.min()) for cells in columns):
+        return [Run(typical, list(map(Parsed, columns)), count, None)]
+    odd, blank = _odd_lines(columns, typical, dialect.delimiter == " " and b"  " in chunk, mark)
 
     def run(start: int, stop: int, like: Row) -> Run:
         kept = np.flatnonzero(~blank[start:stop]) if blank[start:stop].any() else None
         rows = slice(start, stop) if kept is None else start + kept
-        return Run(like, [_piece(cells[rows]) for cells in columns], stop - start, kept)
+        kinds = typical.pattern.ljust(len(columns))
+        pieces = [_piece(cells[rows], kinds[at] == "n", mark) for at, cells in enumerate(columns)]
+        return Run(like, pieces, stop - start, kept)
 
     if not odd.any():
         return [run(0, count, typical)]
-    lines = chunk.splitlines(keepends=True)
+    ends = np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord("\n")) + 1
+    if len(ends) != count:  # some end in a lone CR
+        return [chunk]
+    starts = np.r_[0, ends]
     near = np.convolve(odd, np.ones(2 * _NEIGHBOURS + 1))[_NEIGHBOURS:-_NEIGHBOURS] > 0
     bounds = [0, *(np.flatnonzero(np.diff(near)) + 1).tolist(), count]
     parts: list[Run | bytes] = []
     for start, stop in pairwise(bounds):
-        some = [line.decode().rstrip("\r\n") for line in lines[start:stop][:20]]
+        first = chunk[starts[start] : starts[min(stop, start + 20)]]
+        some = [line.decode() for line in first.splitlines()]
         if near[start] or not value_columns((like := _fullest(dialect.rows(some))).pattern):
-            parts.append(b"".join(lines[start:stop]))
+            parts.append(chunk[starts[start] : starts[stop]])
         else:
             parts.append(run(start, stop, like))
     return parts
 
 
-def _piece(cells: Cells) -> Piece:
+def _piece(cells: Cells, numeric: bool, mark: Mark) -> Piece:
+    """A few bad cells make pandas give up on a column, but need not slow the numbers among them."""
     if not _is_text(cells):
-        return cells
+        return Parsed(cells)
+    if numeric and 2 * len(rows := _not_plain(cells, mark)) < len(cells):
+        plain = np.frombuffer(bytearray(cells.tobytes().replace(b",", b".")), cells.dtype)
+        plain[rows] = b"0"
+        with suppress(ValueError):  # such as 1.234.567
+            if np.isfinite(values := plain.astype(float)).all():
+                values[rows] = np.nan
+                return Parsed(values, rows, _joined(cells[rows]))
+    return _joined(cells)
+
+
+def _not_plain(cells: Cells, mark: Mark) -> Indices:
+    """The cells that are not written as plain numbers are."""
+    allowed = f"0123456789+-eE{mark}\0".encode()
+    foreign = cells.tobytes().translate(bytes(byte not in allowed for byte in range(256)))
+    ends = _matrix(cells)[np.arange(len(cells)), np.strings.str_len(cells) - 1]
+    other = (ends < ord("0")) | (ends > ord("9"))
+    other[np.flatnonzero(np.frombuffer(foreign, bool)) // cells.itemsize] = True
+    return np.flatnonzero(other)
+
+
+def _joined(cells: Cells) -> str:
+    if not len(cells):
+        return ""
     # The padding after each text is NULs, of which one is kept as the separator.
     lengths = np.strings.str_len(cells)
     matrix = _matrix(cells.astype(f"S{lengths.max() + 1}"))
@@ -189,14 +231,16 @@ def _piece(cells: Cells) -> Piece:
     return matrix.tobytes()[:-1].decode()
 
 
-def _odd_lines(columns: list[Cells], typical: Row, padded: bool) -> tuple[Mask, Mask]:
+def _odd_lines(columns: list[Cells], typical: Row, padded: bool, mark: Mark) -> tuple[Mask, Mask]:
     """The lines that the finder should see, and the blank ones."""
     count = len(columns[0])
     blank, worded, valued, gapped = np.ones(count, bool), *np.zeros((3, count), bool)
     due = value_columns(typical.pattern)
     for at, cells in enumerate(columns):
         if at in due and _is_text(cells):
-            letters = _letters(cells)
+            letters = np.full(count, ord("n"), np.uint8)
+            rows = _not_plain(cells, mark) if typical.pattern[at] == "n" else slice(None)
+            letters[rows] = _letters(cells[rows])
             empty = letters == ord("_")
             own = letters == ord(typical.pattern[at])
             worded |= ~(own | empty | (letters == ord("m")))
@@ -215,7 +259,7 @@ def _odd_lines(columns: list[Cells], typical: Row, padded: bool) -> tuple[Mask, 
 
 
 def _letters(cells: Cells) -> NDArray[np.uint8]:
-    joined = str(_piece(cells))
+    joined = _joined(cells)
     letters = {shape: ord(letter(shape)) for shape in count_shapes(joined)}
     if len(distinct := set(letters.values())) == 1:
         return np.full(len(cells), distinct.pop(), np.uint8)

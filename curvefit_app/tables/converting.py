@@ -1,17 +1,18 @@
 """A column's texts become its values. A cell that gives none keeps its text."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from curvefit_app.arrays import Array
+from curvefit_app.arrays import Array, Indices
 from curvefit_app.progress import checkpoint
 from curvefit_app.tables.cells import format_value
 from curvefit_app.tables.numbers import plain_text, shape_of, shown
-from curvefit_app.tables.rows import SEPARATOR
-from curvefit_app.tables.survey import Survey, count_shapes
+from curvefit_app.tables.rows import SEPARATOR, Parsed
+from curvefit_app.tables.survey import Survey, count_shapes, piece_length
 
 Reader = Callable[[str, str], Array | Sequence[float] | None]
 """Given a shape and the cells that have it, joined: their values, or None if they have none."""
@@ -24,45 +25,69 @@ class Converted(NamedTuple):
 
 
 def read_values(survey: Survey, reader: Reader) -> Array:
-    """The values alone, for comparing one reading with another."""
-    parts = [_values(p, reader) if isinstance(p, str) else p for p in survey.pieces]
+    """The values alone, for comparing one reading with another. Bare numbers have none."""
+    parts = []
+    for piece in survey.pieces:
+        if isinstance(piece, str):
+            parts.append(_values(piece, reader))
+        else:
+            parts.append(np.full(len(piece.values), np.nan))
+            parts[-1][piece.rows] = _values(piece.texts, reader)
     return np.concatenate(parts)
 
 
 def convert(survey: Survey, reader: Reader | None, values: Array | None = None) -> Converted:
     """Use up the survey's pieces. With no reader, and no `values` from one, all cells are text."""
     result = np.empty(survey.length) if values is None else values
-    codes = None
-    known: dict[str, int] = {"": -1}
     stop = survey.length
-    parts = []
+    unread = []
     while survey.pieces:
         # From the end, freeing each piece, so that a large column is never held twice.
         checkpoint()
         piece = survey.pieces.pop()
-        if not isinstance(piece, str) and reader is None and values is None:
-            piece = SEPARATOR.join(format_value(value, "number") for value in piece.tolist())
-        count = piece.count(SEPARATOR) + 1 if isinstance(piece, str) else len(piece)
-        part = result[stop - count : stop]
-        stop -= count
-        if not isinstance(piece, str):
-            part[:] = piece
+        start = stop - piece_length(piece)
+        part, stop = result[start:stop], start
+        if isinstance(piece, Parsed) and reader:
+            part[:] = piece.values
+            if len(piece.rows):
+                part[piece.rows] = _values(piece.texts, reader)
+                unread.append((start + piece.rows, piece.texts))
             continue
+        texts = piece if isinstance(piece, str) else _as_text(piece)
         if values is None:
-            part[:] = _values(piece, reader) if reader else np.nan
-        if np.isnan(part).any() and len(piece) >= count:
-            parts.append((stop, piece, np.flatnonzero(np.isnan(part))))
-    for start, piece, rows in reversed(parts):
+            part[:] = _values(texts, reader) if reader else np.nan
+        if np.isnan(part).any() and len(texts) >= len(part):
+            unread.append((np.arange(start, start + len(part)), texts))
+    return Converted(result, *_coded(unread, result))
+
+
+def _as_text(piece: Parsed) -> str:
+    if np.isnan(piece.values).all():
+        cells = [""] * len(piece.values)
+    else:
+        cells = [format_value(value, "number") for value in piece.values.tolist()]
+    for row, text in zip(piece.rows.tolist(), piece.texts.split(SEPARATOR), strict=False):
+        cells[row] = text
+    return SEPARATOR.join(cells)
+
+
+def _coded(
+    unread: list[tuple[Indices, str]], values: Array
+) -> tuple[NDArray[np.int32] | None, tuple[str, ...]]:
+    """Number the distinct texts of the cells that have no value."""
+    codes = None
+    known: dict[str, int] = {"": -1}
+    while unread:
         checkpoint()
-        texts = piece.split(SEPARATOR)
-        if len(rows) < len(texts):
-            texts = [texts[row] for row in rows.tolist()]
+        rows, joined = unread.pop()
+        bad = np.isnan(values[rows])
+        texts = list(compress(joined.split(SEPARATOR), bad.tolist()))
         for text in dict.fromkeys(texts):
             known.setdefault(text, len(known) - 1)
         if len(known) > 1:
-            codes = np.full(survey.length, -1, np.int32) if codes is None else codes
-            codes[start + rows] = np.fromiter(map(known.__getitem__, texts), np.int32, len(texts))
-    return Converted(result, codes, tuple(map(shown, known))[1:])
+            codes = np.full(len(values), -1, np.int32) if codes is None else codes
+            codes[rows[bad]] = np.fromiter(map(known.__getitem__, texts), np.int32, len(texts))
+    return codes, tuple(map(shown, known))[1:]
 
 
 def _values(piece: str, reader: Reader) -> Array:

@@ -3,10 +3,8 @@
 import codecs
 import io
 import locale
+import re
 from collections.abc import Iterable, Iterator
-from functools import cache
-
-import chardet
 
 from curvefit_app.errors import CurvefitError
 
@@ -14,33 +12,75 @@ _PADDING = "\0\x1a\ufeff\x02"  # fillers and marks that are no part of any cell
 _SEAM_LINES = 12
 _LONGEST_LINE = 2**24
 _DETECTED_BYTES = 2**16
+# Left unrestricted, a detector reads a short file's µg as Chinese.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
-def encoding_of(head: bytes, given: str | None) -> str:
-    """The codec's name."""
-    if given:
+class Decoder:
+    """Turns successive blocks into UTF-8.
+
+    Plain ASCII passes through, since it shows nothing of the encoding: a file's first µ or
+    typographic minus may come after a million lines.
+    """
+
+    def __init__(self, given: str | None) -> None:
+        self.encoding = "utf-8"
+        self._codec: codecs.IncrementalDecoder | None = None
+        self._held = ""  # a CR whose LF may begin the next block
+        if given:
+            try:
+                b"\0\0\0\0".decode(given, "replace")  # refuses codecs such as hex and zip
+                self._use(given)
+            except (LookupError, ValueError) as error:
+                raise CurvefitError(f"“{given}” is not the name of a text encoding.") from error
+
+    def blocks(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
+        yield from map(self.decode, blocks)
+        yield self.decode(b"", final=True)
+
+    def decode(self, block: bytes, final: bool = False) -> bytes:
+        if not self._codec and (not block.isascii() or b"\0" in block):
+            self._use(_detected(block))
+        if not self._held and _is_clean(block) and self._reads_ascii():
+            return block
         try:
-            b"\0\0\0\0".decode(given, "replace")
-            return codecs.lookup(given).name
-        except (LookupError, ValueError) as error:
-            raise CurvefitError(f"“{given}” is not the name of a text encoding.") from error
-    sample = head.removesuffix(b"\x1a")
-    if len(sample) - len(sample.rstrip(b"\0")) > 3:
-        sample = sample.rstrip(b"\0")
-    found = chardet.detect(sample, include_encodings=_candidates(), max_bytes=_DETECTED_BYTES)
+            text = self._codec.decode(block, final) if self._codec else block.decode()
+        except UnicodeError as error:
+            raise CurvefitError(f"The file is not in that encoding: {error}.") from error
+        text = self._held + text
+        self._held = "" if final else text[len(text.rstrip("\r")) :]
+        return cleaned(text.removesuffix(self._held)).encode(errors="replace")
+
+    def _use(self, encoding: str) -> None:
+        self.encoding = codecs.lookup(encoding).name
+        self._codec = codecs.getincrementaldecoder(encoding)("replace")
+
+    def _reads_ascii(self) -> bool:
+        waiting = self._codec and self._codec.getstate()[0]
+        return not waiting and b"1,\n".decode(self.encoding, "replace") == "1,\n"
+
+
+def _is_clean(block: bytes) -> bool:
+    """ASCII with no padding, whose lines end in LF or CR LF."""
+    lone_returns = block.count(b"\r", 0, 4000) > block.count(b"\r\n", 0, 4001)
+    padded = any(filler in block for filler in (b"\0", b"\x1a", b"\x02"))
+    return block.isascii() and not (lone_returns or padded or block.endswith(b"\r"))
+
+
+def _detected(block: bytes) -> str:
+    import chardet
+
+    first = re.search(rb"[\0\x80-\xff]", block)
+    start = max(0, first.start() - 1000) if first else 0
+    # An end-of-file mark, or the NULs in a logger's unwritten space, would pass for binary.
+    sample = re.sub(rb"\0{8,}|\x1a$", b"", block[start : start + _DETECTED_BYTES])
+    own = locale.getencoding().lower()
+    found = chardet.detect(sample, include_encodings=_ENCODINGS + [own] * own.startswith("cp"))
     if not found["encoding"]:
         raise CurvefitError(
             "This is not a text file or a workbook: export the data from its program as text."
         )
-    return codecs.lookup(found["encoding"]).name
-
-
-@cache
-def _candidates() -> list[str]:
-    """Left unrestricted, a detector reads a short file's µg as Chinese."""
-    names = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-    own = locale.getencoding().lower()
-    return [*names, own] if own.startswith("cp") and own != "cp65001" else names
+    return found["encoding"]
 
 
 def cleaned(text: str) -> str:
@@ -51,34 +91,6 @@ def cleaned(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text
-
-
-def utf8_blocks(blocks: Iterable[bytes], encoding: str, head: bytes) -> Iterator[bytes]:
-    """Plain ASCII, which most large files are, passes through untouched."""
-    lone_returns = head.count(b"\r", 0, 20_000) > head.count(b"\r\n", 0, 20_001)
-    direct = not lone_returns and b"1,\n".decode(encoding, "replace") == "1,\n"
-    decoder = codecs.getincrementaldecoder(encoding)("replace")
-    held = ""
-    for block in blocks:
-        clean = direct and not held and block.isascii() and not decoder.getstate()[0]
-        if clean and not any(filler in block for filler in (b"\0", b"\x1a", b"\x02")):
-            yield block
-            continue
-        text = held + _decoded(decoder, block)
-        held = text[len(text.rstrip("\r")) :]
-        yield cleaned(text.removesuffix(held)).encode(errors="replace")
-    yield cleaned(held + _decoded(decoder, b"", final=True)).encode(errors="replace")
-
-
-def decoded(data: bytes, encoding: str) -> str:
-    return cleaned(_decoded(codecs.getincrementaldecoder(encoding)("replace"), data, final=True))
-
-
-def _decoded(decoder: codecs.IncrementalDecoder, data: bytes, final: bool = False) -> str:
-    try:
-        return decoder.decode(data, final)
-    except UnicodeError as error:
-        raise CurvefitError(f"The file is not in that encoding: {error}.") from error
 
 
 def in_whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:

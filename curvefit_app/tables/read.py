@@ -10,6 +10,7 @@ import os
 import stat
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,12 +20,12 @@ from curvefit_app import limits
 from curvefit_app.errors import CurvefitError
 from curvefit_app.progress import checkpoint
 from curvefit_app.tables.assembly import assemble
-from curvefit_app.tables.decoding import decoded, encoding_of, in_whole_lines, utf8_blocks
+from curvefit_app.tables.decoding import Decoder, cleaned, in_whole_lines
 from curvefit_app.tables.reading import RAW_LINES, Reading, ReadOptions
 from curvefit_app.tables.text import sheet_of_chunks, sheet_of_sample, sheet_of_text
 
 SMALL_BYTES = 2**18  # below this, loading pandas takes longer than doing without it
-_LARGEST_BLOCK = 2**21
+_LARGEST_BLOCK = 2**20
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _GUESS = ReadOptions()
 
@@ -51,7 +52,8 @@ def read_text(text: str, options: ReadOptions = _GUESS) -> Reading:
     # Pasted text is whole even when no line end follows it.
     data = text.encode(errors="replace") + b"\n" * (not text.endswith(("\n", "\r")))
     file = io.BytesIO(data)
-    reading = _read_lines(file, file.read(SMALL_BYTES), len(data), options, "utf-8", "pasted text")
+    as_utf8 = structs.replace(options, encoding="utf-8")
+    reading = _read_lines(file, file.read(SMALL_BYTES), len(data), as_utf8, "pasted text")
     return replace(reading, used=structs.replace(reading.used, encoding=None))
 
 
@@ -67,25 +69,25 @@ def _read(file: BinaryIO, size: int, options: ReadOptions) -> Reading:
 
         data = head + file.read()
         return replace(read_workbook(data, options), sha256=hashlib.sha256(data).hexdigest())
-    encoding = encoding_of(head, options.encoding)
-    source = encoding.upper().removesuffix("-SIG").replace("CP125", "Windows-125")
-    return _read_lines(file, head, size, options, encoding, source)
+    return _read_lines(file, head, size, options)
 
 
 def _read_lines(
-    file: BinaryIO, head: bytes, size: int, options: ReadOptions, encoding: str, source: str
+    file: BinaryIO, head: bytes, size: int, options: ReadOptions, source: str = ""
 ) -> Reading:
     digest = hashlib.sha256(head)
-    text = decoded(head, encoding)
+    decoder = Decoder(options.encoding)
+    whole = len(head) < SMALL_BYTES
+    start = decoder.decode(head, final=whole)
+    text = cleaned(start.decode())
     if text.lstrip()[:14].lower().startswith(("<?xml", "<html", "<!doctype", "<table", "%pdf")):
         raise CurvefitError(
             "This is a web page, an XML file or a PDF, not a table: save the data as CSV or xlsx."
         )
+    edge = SMALL_BYTES // 128
 
     def blocks() -> Iterator[bytes]:
-        """Short at both ends, where the odd lines are and a chunk may have to be parsed twice."""
-        edge = SMALL_BYTES // 64
-        yield from (head[:edge], head[edge:])
+        """Short at the end, where odd lines are likely and a chunk may have to be parsed twice."""
         done = len(head)
         step = min(_LARGEST_BLOCK, max(SMALL_BYTES, size // 8))
         while block := file.read(min(step, size - done - edge) if size - done > edge else edge):
@@ -95,18 +97,17 @@ def _read_lines(
             checkpoint(min(1.0, done / max(size, 1)))
             yield block
 
-    if len(head) < SMALL_BYTES:
+    if whole:
         sheet = sheet_of_text(text, options)
     else:
-        sample = sheet_of_sample(
-            text.rpartition("\n")[0].split("\n") if "\n" in text else [text], options
-        )
-        chunks = in_whole_lines(utf8_blocks(blocks(), encoding, head))
+        sample = sheet_of_sample(text.split("\n")[:-1] or [text], options)
+        chunks = in_whole_lines(chain((start[:edge], start[edge:]), decoder.blocks(blocks())))
         sheet = sheet_of_chunks(chunks, sample, options)
-    reading = assemble(sheet, options, source)
+    name = decoder.encoding.upper().removesuffix("-SIG").replace("CP125", "Windows-125")
+    reading = assemble(sheet, options, source or name)
     return replace(
         reading,
-        used=structs.replace(reading.used, encoding=encoding),
+        used=structs.replace(reading.used, encoding=decoder.encoding),
         raw_head="\n".join(text.split("\n", RAW_LINES)[:RAW_LINES]),
         sha256=digest.hexdigest(),
     )

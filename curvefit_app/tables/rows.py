@@ -7,19 +7,18 @@ time, m a mark for a missing value, t other text and _ nothing.
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from curvefit_app.arrays import Array
+import numpy as np
+
+from curvefit_app.arrays import Array, Indices
 from curvefit_app.tables.numbers import shape_of, spelling
 from curvefit_app.tables.times import time_form
 
 VALUES = "nud"
 COMMENT_MARKS = ("#", "%", "//", "!", ";")
 SEPARATOR = "\0"  # joins cells; none holds it
-
-Piece = Array | str
-"""Successive cells of one column: numbers that pandas has read, or texts joined by SEPARATOR."""
 
 _MISSING = re.compile(
     r"[-+]?(?:nan|inf(?:inity)?|∞|9\.#\w+)|n[./]?[adv]\.?|null|none|missing|[-?*.x/—]{1,20}(?<!x)"
@@ -29,6 +28,28 @@ _MISSING = re.compile(
 )
 _RULE = re.compile(r"[-=_*+~:#` ]{3,}")
 _MASK = str.maketrans("mt", "__")
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """Numbers that are already read. The cells at `rows` are not, and have `texts` instead."""
+
+    values: Array
+    rows: Indices = field(default_factory=lambda: np.empty(0, np.intp))
+    texts: str = ""
+
+    @classmethod
+    def empty(cls, length: int) -> "Parsed":
+        return cls(np.broadcast_to(np.nan, length))
+
+    def part(self, start: int, stop: int) -> "Parsed":
+        within = slice(*np.searchsorted(self.rows, [start, stop]))
+        texts = SEPARATOR.join(self.texts.split(SEPARATOR)[within])
+        return Parsed(self.values[start:stop], self.rows[within] - start, texts)
+
+
+Piece = Parsed | str
+"""Successive cells of one column. Texts are joined by SEPARATOR."""
 
 
 @dataclass(frozen=True)
@@ -84,12 +105,14 @@ def cut_before(row: Row, line: int) -> list[Row]:
     if not row.bulk or not 0 < (at := bisect_left(row.bulk.lines, line)) < row.count:
         return [row]
     parts = []
-    for part in (slice(at), slice(at, None)):
-        pieces = [
-            SEPARATOR.join(piece.split(SEPARATOR)[part]) if isinstance(piece, str) else piece[part]
+    for start, stop in ((0, at), (at, row.count)):
+        pieces: list[Piece] = [
+            SEPARATOR.join(piece.split(SEPARATOR)[start:stop])
+            if isinstance(piece, str)
+            else piece.part(start, stop)
             for piece in row.bulk.pieces
         ]
-        lines = row.bulk.lines[part]
+        lines = row.bulk.lines[start:stop]
         parts.append(replace(row, line=int(lines[0]), bulk=Bulk(pieces, lines)))
     return parts
 

@@ -15,7 +15,14 @@ Cell = tuple[int, str]
 
 
 def piece_length(piece: Piece) -> int:
-    return piece.count(SEPARATOR) + 1 if isinstance(piece, str) else len(piece)
+    return piece.count(SEPARATOR) + 1 if isinstance(piece, str) else len(piece.values)
+
+
+def texts_of(piece: Piece) -> tuple[str, Sequence[int]]:
+    """The cells that are still text, and their places in the piece."""
+    if isinstance(piece, str):
+        return piece, range(piece_length(piece))
+    return piece.texts, piece.rows.tolist()
 
 
 def count_shapes(piece: str) -> Counter[str]:
@@ -41,17 +48,18 @@ class Survey:
 
     def __post_init__(self) -> None:
         for piece in self.pieces:
-            if isinstance(piece, str):
+            self.length += piece_length(piece)
+            texts, rows = texts_of(piece)
+            if rows:
                 checkpoint()
-                counts = count_shapes(piece)
-                self.shapes.update(counts)
-                self.length += counts.total()
+                self.shapes.update(count_shapes(texts))
+            if isinstance(piece, str):
                 continue
-            self.length += len(piece)
-            if not np.isnan(piece[0]) or not np.isnan(piece).all():
-                self.letters["n"] += len(piece)
-                self.parsed_fractions = self.parsed_fractions or bool(
-                    (np.floor(piece) < piece).any()
+            values = piece.values
+            if not np.isnan(values[0]) or not np.isnan(values).all():
+                self.letters["n"] += len(values) - len(rows)
+                self.parsed_fractions = self.parsed_fractions or any(
+                    (np.floor(part) < part).any() for part in (values[:100], values)
                 )
         for shape, count in self.shapes.items():
             self.letters[letter(shape)] += count
@@ -61,12 +69,12 @@ class Survey:
         shapes = set(filter(wanted, self.shapes))
         start = 0
         for piece in self.pieces if shapes else ():
-            if isinstance(piece, str):
-                checkpoint()
-                texts = plain_text(piece).split(SEPARATOR)
-                for at, shape in enumerate(shape_of(piece).split(SEPARATOR)):
-                    if shape in shapes:
-                        yield start + at, texts[at]
+            checkpoint()
+            texts, rows = texts_of(piece)
+            cells = plain_text(texts).split(SEPARATOR)
+            for at, shape, text in zip(rows, shape_of(texts).split(SEPARATOR), cells, strict=False):
+                if shape in shapes:
+                    yield start + at, text
             start += piece_length(piece)
 
 

@@ -28,7 +28,7 @@ from curvefit_app.tables.decoding import cleaned
 from curvefit_app.tables.finding import find_blocks
 from curvefit_app.tables.numbers import EXACT, shown
 from curvefit_app.tables.reading import RAW_LINES, Reading, ReadOptions
-from curvefit_app.tables.rows import Bulk, Piece, Row, make_row
+from curvefit_app.tables.rows import Bulk, Parsed, Piece, Row, make_row
 from curvefit_app.tables.text import Sheet, sheet_of_text, weight_of, with_cuts
 from curvefit_app.tables.waiting import awaited
 
@@ -125,9 +125,9 @@ def _rows(batch: list[list[Any]], line: int) -> list[Row]:
     pieces: list[Piece] = []
     for column in zip(*batch[start:stop], strict=True):
         if set(map(type, column)) <= {float, int}:
-            pieces.append(np.array(column, np.float64))
+            pieces.append(Parsed(np.array(column, np.float64)))
         elif column.count("") == len(column):
-            pieces.append(np.broadcast_to(np.nan, len(column)))
+            pieces.append(Parsed.empty(len(column)))
         else:
             return singly(0, len(batch))
     (run,) = singly(start, start + 1)
