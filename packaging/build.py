@@ -1,0 +1,56 @@
+"""Build the self-contained application in dist/. Run it as: python3 packaging/start.py --bundle"""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from curvefit_app.version import __version__
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent
+DIST = ROOT / "dist"
+
+
+def run(*command: object) -> None:
+    subprocess.run(list(map(str, command)), cwd=ROOT, check=True)
+
+
+def pack_for_linux(name: str) -> Path:
+    folder = DIST / "curvefit"
+    shutil.copytree(HERE / "linux", folder, dirs_exist_ok=True)
+    shutil.copy(ROOT / "resources" / "icon.svg", folder / "curvefit.svg")
+    (folder / "licences").symlink_to("_internal/licences")
+    return Path(shutil.make_archive(str(DIST / name), "gztar", DIST, folder.name))
+
+
+def pack_for_windows(name: str) -> Path:
+    usual = Path(os.environ["PROGRAMFILES(X86)"], "Inno Setup 6", "ISCC.exe")
+    compiler = shutil.which("iscc") or usual
+    run(compiler, f"/DVersion={__version__}", f"/O{DIST}", f"/F{name}", HERE / "curvefit.iss")
+    return DIST / f"{name}.exe"
+
+
+def pack_for_macos(name: str) -> Path:
+    image = DIST / f"{name}.dmg"
+    run(
+        "hdiutil", "create", "-ov", "-volname", "Curvefit", "-srcfolder", "dist/Curvefit.app", image
+    )
+    return image
+
+
+def main() -> None:
+    run(sys.executable, "-m", "PyInstaller", "--noconfirm", "--clean", HERE / "curvefit.spec")
+    system, pack = {
+        "linux": ("linux", pack_for_linux),
+        "win32": ("windows", pack_for_windows),
+        "darwin": ("macos", pack_for_macos),
+    }[sys.platform]
+    made = pack(f"curvefit-{__version__}-{system}-{platform.machine().lower()}")
+    print(f"Built {made} ({made.stat().st_size / 1e6:.0f} MB)")
+
+
+if __name__ == "__main__":
+    main()
