@@ -1,5 +1,6 @@
 """Named curves and typed formulas. A formula that is linear in its parameters is solved exactly."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,6 +13,7 @@ from curvefit_app.fitting.basis import ONE, Basis
 from curvefit_app.fitting.catalogue import basis_of_terms, options_of
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.formula import (
+    Name,
     Node,
     Number,
     evaluate,
@@ -21,12 +23,14 @@ from curvefit_app.fitting.formula import (
     render,
     substitute,
 )
-from curvefit_app.fitting.nonlinear import CURVES, solve_curve
-from curvefit_app.fitting.ordinary import solve_ordinary
+from curvefit_app.fitting.nonlinear import CURVES, CurveFitter, FittedCurve
+from curvefit_app.fitting.ordinary import invert, solve_ordinary
 from curvefit_app.fitting.problem import Problem
 from curvefit_app.fitting.solution import Curve, Solution, Template, input_names
-from curvefit_app.fitting.spec import Model
+from curvefit_app.fitting.spec import FitSpec, Model, Parameter
 from curvefit_app.memo import Memo
+
+_LIKE_INPUT = re.compile("[xX]([1-9][0-9]*)?")
 
 
 def formula_of(model: Model) -> str | None:
@@ -66,42 +70,55 @@ class _Offset:
         return self.curve.gradient(x)
 
 
+def _tree_of(text: str, domain: Domain) -> Node:
+    tree = parse(text)
+    used = names(tree)
+    stray = [name for name in used if _LIKE_INPUT.fullmatch(name) and name not in domain.names]
+    has_input = not set(used).isdisjoint(domain.names)
+    is_level = isinstance(tree, Name) and not stray
+    if not (has_input or is_level) or (len(domain.x) > 1 and stray):
+        rest = f", not {stray[0]}" if stray else "; every other name is a parameter"
+        raise CurvefitError(f"The formula must use {' or '.join(domain.names)}{rest}.")
+    return tree
+
+
+def _is_inside(value: float, bounds: Parameter) -> bool:
+    above = bounds.low is None or value > bounds.low
+    return above and (bounds.high is None or value < bounds.high)
+
+
 class CurveSolver:
+    """The solver for one output: it remembers what it found under the earlier weights."""
+
     def __init__(
-        self, domain: Domain, model: Model, options: dict[str, Any], bases: Memo[Basis]
+        self, domain: Domain, spec: FitSpec, options: dict[str, Any], bases: Memo[Basis]
     ) -> None:
-        self._domain, self._model, self._options, self._bases = domain, model, options, bases
+        self._domain, self._model, self._options, self._bases = domain, spec.model, options, bases
+        self._robust = spec.robust
+        typed = options.get("formula")
+        self._curve = CURVES[spec.model.kind] if typed is None else _tree_of(typed, domain)
+        self._fitter: CurveFitter | None = None
 
     def __call__(
         self, problem: Problem, output: int, like: Solution | None = None, rough: bool = False
     ) -> Solution:
-        typed = self._options.get("formula")
-        if typed is not None and (exact := self._linear(typed, problem, output, rough)):
-            return exact
-        return solve_curve(
-            CURVES[self._model.kind] if typed is None else typed,
-            self._options,
-            self._model.parameters,
-            self._domain.x,
-            problem.ys[output],
-            problem.root,
-            like.coefficients if like else None,
-        )
-
-    def _linear(self, text: str, problem: Problem, output: int, rough: bool) -> Solution | None:
-        domain, tree = self._domain, parse(text)
-        every = parameters_of(self._model, len(domain.x))
-        if stray := {"x", "x1"} & set(every):
-            raise CurvefitError(
-                f"The formula uses {min(stray)}, but the inputs are called "
-                f"{', '.join(domain.names)}.",
+        curve = self._curve
+        if self._fitter is None:
+            if isinstance(curve, Node) and (exact := self._linear(curve, problem, output, rough)):
+                return exact
+            self._fitter = CurveFitter(
+                curve, self._options, self._model.parameters, self._domain, problem.ys[output]
             )
+        start = like.curve if like and isinstance(like.curve, FittedCurve) else None
+        return self._fitter.solve(problem.root, start, rough, self._robust)
+
+    def _linear(self, tree: Node, problem: Problem, output: int, rough: bool) -> Solution | None:
+        domain = self._domain
+        every = tuple(name for name in names(tree) if name not in domain.names)
         given = [p for p in self._model.parameters if p.name in every]
         fixed = {p.name: p.fixed for p in given if p.fixed is not None}
         free = [name for name in every if name not in fixed]
-        if not free or any(p.low is not None or p.high is not None for p in given):
-            return None
-        if (parts := linear_parts(substitute(tree, fixed), free)) is None:
+        if not free or (parts := linear_parts(substitute(tree, fixed), free)) is None:
             return None
         offset, factors = parts[0], dict(zip(free, parts[1], strict=True))
         free.sort(key=lambda name: self._order(factors[name]))
@@ -112,9 +129,13 @@ class CurveSolver:
         )
         if offset != Number(0.0):
             problem, output = self._less(offset, problem, output), 0
+        if invert(basis, problem.triangle(basis).r) is None:
+            return None  # the general path names the parameters that cannot be told apart
         solved = solve_ordinary(problem, output, basis, polish=not rough)
         assert solved.coefficient_root is not None
         values = fixed | dict(zip(free, map(float, solved.coefficients), strict=True))
+        if not all(_is_inside(values[p.name], p) for p in given if p.name in free):
+            return None
         roots = dict(zip(free, solved.coefficient_root, strict=True))
         terms = dict(zip(free, solved.terms, strict=True))
 

@@ -34,7 +34,7 @@ def solver_for(data: Data, spec: FitSpec, family: Family | None = None) -> Solve
     options = options_of(spec.model)
     if family := family or BASES.get(spec.model.kind):
         return LinearSolver(data.domain, spec, family, options, data.bases)
-    return CurveSolver(data.domain, spec.model, options, data.bases)
+    return CurveSolver(data.domain, spec, options, data.bases)
 
 
 def fit_output(

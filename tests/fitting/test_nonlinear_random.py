@@ -5,7 +5,8 @@ import pytest
 from scipy.special import voigt_profile
 
 from curvefit_app.errors import CurvefitError
-from curvefit_app.fitting.nonlinear import CURVES, solve_curve
+from curvefit_app.fitting.nonlinear import CURVES
+from tests.fitting.nonlinear_tools import fitted
 
 
 def spread(random, low, high):
@@ -137,7 +138,7 @@ def random_set(name, count, seed, n=None):
 def reaches_the_truth(name, count, seed, n=None):
     x, y, true_rss = random_set(name, count, seed, n)
     try:
-        solution = solve_curve(CURVES[name], {"peaks": count}, [], (x,), y, None)
+        solution = fitted(name, x, y, peaks=count).solution
     except CurvefitError:
         return False
     rss = np.sum((y - solution.curve.values((x,))) ** 2)

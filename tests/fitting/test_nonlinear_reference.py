@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from curvefit_app.fitting.nonlinear import CURVES, solve_curve
 from curvefit_app.fitting.spec import Parameter
+from tests.fitting.nonlinear_tools import errors_of, fitted, values_of
 
 NIST = """Bennett5 BoxBOD Chwirut1 Chwirut2 DanWood ENSO Eckerle4 Gauss1 Gauss2 Gauss3 Hahn1 Kirby2
 Lanczos1 Lanczos2 Lanczos3 MGH09 MGH10 MGH17 Misra1a Misra1b Misra1c Misra1d Nelson Rat42 Rat43
@@ -17,13 +17,6 @@ def read(path):
     return np.genfromtxt(path, delimiter=",", names=True, dtype=None, encoding="utf-8")
 
 
-def estimates(solution, count):
-    """The values and standard errors, by name."""
-    scatter = np.sqrt(solution.rss / (count - solution.parameter_count))
-    errors = scatter * np.linalg.norm(solution.coefficient_root, axis=1)
-    return (dict(zip(solution.names, v, strict=True)) for v in (solution.coefficients, errors))
-
-
 def fit_nist(reference, name, start=None):
     folder = reference / "nist-nonlinear"
     problem = json.loads((folder / "certified.json").read_text())[name]
@@ -31,19 +24,19 @@ def fit_nist(reference, name, start=None):
     x = tuple(table[column].astype(float) for column in problem["x"])
     y = np.log(table["y"]) if name == "Nelson" else table["y"].astype(float)
     starts = list(map(Parameter, problem["parameters"], problem[start])) if start else []
-    return solve_curve(problem["formula"], {}, starts, x, y, None), problem
+    return fitted(problem["formula"], x, y, *starts), problem
 
 
-def reaches_certified_rss(solution, problem):
+def reaches_certified_rss(fit, problem):
     # Lanczos1's is 1.4e-25, and rounding its data to float64 moves that in the third digit.
-    return solution.rss == pytest.approx(float(problem["rss"]), rel=1e-8, abs=2e-27)
+    return fit.solution.rss == pytest.approx(float(problem["rss"]), rel=1e-8, abs=2e-27)
 
 
 @pytest.mark.parametrize("start", ["start1", "start2"])
 @pytest.mark.parametrize("name", NIST.split())
 def test_nist_from_its_starts(reference, name, start):
-    solution, problem = fit_nist(reference, name, start)
-    values, errors = estimates(solution, problem["n"])
+    fit, problem = fit_nist(reference, name, start)
+    values, errors = values_of(fit), errors_of(fit)
     for i, parameter in enumerate(problem["parameters"]):
         assert values[parameter] == pytest.approx(float(problem["estimates"][i]), rel=1e-6, abs=0)
         if name != "Lanczos1":
@@ -53,9 +46,9 @@ def test_nist_from_its_starts(reference, name, start):
 
 @pytest.mark.parametrize("name", NIST.split())
 def test_nist_from_the_formula_alone(reference, name):
-    solution, problem = fit_nist(reference, name)
-    assert reaches_certified_rss(solution, problem)
-    assert solution.notices == ()
+    fit, problem = fit_nist(reference, name)
+    assert reaches_certified_rss(fit, problem)
+    assert fit.notices == ()
 
 
 def calibration(reference, key, curve=None):
@@ -65,7 +58,7 @@ def calibration(reference, key, curve=None):
     if "rows" in case:
         table = table[table["state"] == "untreated"]
     x, y = (table[case[axis]].astype(float) for axis in "xy")
-    return solve_curve(curve or case["formula"], {}, [], (x,), y, None), case, len(y)
+    return fitted(curve or case["formula"], x, y), case
 
 
 @pytest.mark.parametrize(
@@ -83,39 +76,35 @@ def calibration(reference, key, curve=None):
     ],
 )
 def test_calibration_values(reference, key, curve, renamed):
-    solution, case, count = calibration(reference, key, CURVES.get(curve))
-    values, errors = estimates(solution, count)
-    assert solution.rss == pytest.approx(case["rss"]["recomputed"], rel=1e-9)
-    assert solution.notices == ()
+    fit, case = calibration(reference, key, curve)
+    values, errors = values_of(fit), errors_of(fit)
+    assert fit.solution.rss == pytest.approx(case["rss"]["recomputed"], rel=1e-9)
+    assert fit.notices == ()
     for theirs, ours in (renamed or {name: name for name in values}).items():
         assert values[ours] == pytest.approx(case["estimates"][theirs]["recomputed"], rel=1e-5)
         assert errors[ours] == pytest.approx(case["standard_errors"][theirs]["recomputed"], 1e-5)
 
 
 def test_error_of_the_dnase_curve(reference):
-    solution, case, _ = calibration(reference, "dnase_run1_3pl", CURVES["hill"])
+    fit, case = calibration(reference, "dnase_run1_3pl", "hill")
     x = (np.array([band["x"] for band in case["bands"]], float),)
-    spread = np.linalg.norm(solution.root.T @ solution.curve.gradient(x), axis=0)
     expected = [band["se_fit"]["recomputed"] for band in case["bands"]]
-    assert spread * np.sqrt(solution.rss / case["dof"]) == pytest.approx(expected, rel=1e-6)
+    assert fit.curve_sd(x) == pytest.approx(expected, rel=1e-6)
 
 
 def test_ryegrass_effective_doses(reference):
-    solution, case, _ = calibration(reference, "ryegrass_ll4", CURVES["4pl"])
+    fit, case = calibration(reference, "ryegrass_ll4", "4pl")
     low, _, high = case["effective_doses"]
-    for derived, dose in zip(solution.derived, (low, high), strict=True):
-        spread = np.linalg.norm(derived.gradient @ solution.coefficient_root)
+    for derived, dose in zip(fit.derived, (low, high), strict=True):
         assert derived.name == f"EC{dose['p']}"
         assert derived.value == pytest.approx(dose["estimate"]["recomputed"], rel=1e-6)
-        error = spread * np.sqrt(solution.rss / case["dof"])
-        assert error == pytest.approx(dose["se_jtj"]["recomputed"], rel=1e-5)
+        assert derived.se == pytest.approx(dose["se_jtj"]["recomputed"], rel=1e-5)
 
 
 def test_exponential_is_least_squares_on_y_itself(pitfalls):
     right = json.loads((pitfalls / "expected.json").read_text())["log_linearised.csv"]["right"]
     t, counts = np.loadtxt(pitfalls / "log_linearised.csv", delimiter=",", skiprows=1).T
-    solution = solve_curve(CURVES["exponential"], {}, [], (t,), counts, None)
-    values, errors = estimates(solution, right["n"])
-    assert list(values.values()) == pytest.approx(list(map(float, right["params"])), rel=1e-9)
-    assert list(errors.values()) == pytest.approx(list(map(float, right["se"])), rel=1e-8)
-    assert solution.rss == pytest.approx(float(right["rss"]), rel=1e-12)
+    fit = fitted("exponential", t, counts)
+    assert fit.solution.coefficients == pytest.approx(list(map(float, right["params"])), rel=1e-9)
+    assert fit.standard_errors == pytest.approx(list(map(float, right["se"])), rel=1e-8)
+    assert fit.solution.rss == pytest.approx(float(right["rss"]), rel=1e-12)

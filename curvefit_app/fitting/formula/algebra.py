@@ -32,7 +32,11 @@ def substitute(node: Node, mapping: Mapping[str, Node | float]) -> Node:
     if isinstance(node, Name):
         new = mapping.get(node.name, node)
         return new if isinstance(new, Node) else Number(float(new))
-    parts = [substitute(child, mapping) for child in node.children]
+    return rebuilt(node, [substitute(child, mapping) for child in node.children])
+
+
+def rebuilt(node: Node, parts: Sequence[Node]) -> Node:
+    """A node of the same kind, with `parts` as its children."""
     match node:
         case Sum():
             return add(*parts)

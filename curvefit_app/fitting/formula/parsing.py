@@ -93,6 +93,8 @@ class _Reader:
                 return self._convert(operand, depth)
             case ast.UnaryOp(ast.USub(), operand):
                 return negate(self._convert(operand, depth))
+            case ast.BinOp(ast.Name() as base, ast.Pow(), exponent) if self._is_euler(base):
+                return call("exp", self._convert(exponent, depth))
             case ast.BinOp(base, ast.Pow(), exponent):
                 return power(self._convert(base, depth), self._convert(exponent, depth))
             case ast.BinOp(_, ast.Add() | ast.Sub(), _):
@@ -109,6 +111,13 @@ class _Reader:
             case ast.Call(ast.Name(), arguments, []):
                 return self._call(node, [self._convert(part, depth) for part in arguments])
         raise self._fault("Write each comparison in brackets of its own", node)
+
+    def _is_euler(self, node: ast.expr) -> bool:
+        """Whether this is an e, and e is only ever raised to a power."""
+        if self._token(node).text != "e" or "e" in (self.variables or ()):
+            return False
+        texts = [*(token.text for token in self.tokens), ""]
+        return all(after == "**" for text, after in pairwise(texts) if text == "e")
 
     def _operands(
         self, node: ast.expr, direct: type[ast.operator], inverse: type[ast.operator], depth: int
@@ -137,7 +146,7 @@ class _Reader:
             raise self._fault(f"A function needs brackets, as in {word}(x)", node)
         if self.variables is not None:
             known = listing(list(self.variables)) or "numbers"
-            advice = "write exp(x) for e^x" if word == "e" else f"use only {known}"
+            advice = "write exp(1) for the number e" if word == "e" else f"use only {known}"
             raise self._fault(f"“{word}” is not known here; {advice}", node)
         return Name(word)
 

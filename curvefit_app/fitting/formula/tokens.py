@@ -22,6 +22,7 @@ _TOKEN = re.compile(
     rf"|(?P<sign>\*\*|<=|>=|[-+*/<>(),{re.escape(''.join(_SPELLINGS))}])"
     r"|\S"
 )
+_LEFT_SIDE = re.compile(r"\s*([yY]|[fFyY]\s*\([\w\s,]*\))\s*=(?!=)")
 _ADVICE = {
     "=": "Type only the right-hand side of the equation, without “=”",
     ".": "A point belongs only inside a number",
@@ -51,6 +52,8 @@ def tokenise(text: str, start: int, end: int, variables: Collection[str]) -> lis
     """The tokens of text[start:end], with each operator in Python's spelling."""
     tokens = []
     raised = False
+    if left := _LEFT_SIDE.match(text, start, end):
+        start = left.end()
     for match in _TOKEN.finditer(text, start, end):
         word, position, kind = match[0], match.start(), match.lastgroup
         if raised and word in ("^", "**"):

@@ -13,7 +13,7 @@ _GAS_CONSTANT = 8.31446261815324
 _HALVING = "the change in x that halves {}"
 _PERIOD = Quantity("period", "length of one cycle", "1/frequency")
 _WAVE = {"frequency": "cycles per unit of x", "phase": "phase at x = 0, in radians"}
-_ANGLE = "phase - 2*pi*frequency*x0"
+_ANGLE = "phase - 2*pi*frequency*_x0"
 _MOVED_PHASE = {"phase": f"atan2(sin({_ANGLE}), cos({_ANGLE}))"}
 _STEP = {"bottom": "lower plateau", "top": "upper plateau"}
 
@@ -55,7 +55,7 @@ CURVES: dict[str, NamedCurve] = {
                 Quantity("doubling time", "the change in x that doubles y", "ln(2)/k", True),
                 Quantity("half-life", _HALVING.format("y"), "-ln(2)/k", True),
             ),
-            moved={"a": "a*exp(-k*x0)"},
+            moved={"a": "a*exp(-k*_x0)"},
         ),
         (1, 3),
     ),
@@ -71,7 +71,7 @@ CURVES: dict[str, NamedCurve] = {
                 Quantity("half-life", _HALVING.format("the distance left"), "ln(2)*tau", True),
                 Quantity("rate", "rate constant, 1/tau", "1/tau"),
             ),
-            moved={"a": "a*exp(x0/tau)"},
+            moved={"a": "a*exp(_x0/tau)"},
         ),
         (1, 0.25, 0.2),
     ),
@@ -93,7 +93,7 @@ CURVES: dict[str, NamedCurve] = {
                 Quantity("half-life1", _HALVING.format("the fast part"), "ln(2)*tau1", True),
                 Quantity("half-life2", _HALVING.format("the slow part"), "ln(2)*tau2", True),
             ),
-            moved={"a1": "a1*exp(x0/tau1)", "a2": "a2*exp(x0/tau2)"},
+            moved={"a1": "a1*exp(_x0/tau1)", "a2": "a2*exp(_x0/tau2)"},
             conventional=_fast_first,
         ),
         (1, 0.05, 1, 0.8, 0),
@@ -107,7 +107,7 @@ CURVES: dict[str, NamedCurve] = {
             lambda survey: {"k": guesses.rates(survey)},
             scales=("k",),
             derived=(Quantity("half-time", _HALVING.format("the distance left"), "ln(2)/k", True),),
-            moved={"initial": "plateau + (initial - plateau)*exp(k*x0)"},
+            moved={"initial": "plateau + (initial - plateau)*exp(k*_x0)"},
         ),
         (0, 1, 5),
     ),
@@ -288,6 +288,7 @@ CURVES: dict[str, NamedCurve] = {
             derived=(_PERIOD,),
             moved=_MOVED_PHASE,
             conventional=_upright_wave,
+            sought={"amplitude": "frequency"},
             sample=600,
             smooth=False,
         ),
@@ -305,8 +306,9 @@ CURVES: dict[str, NamedCurve] = {
                 _PERIOD,
                 Quantity("half-life", _HALVING.format("the amplitude"), "ln(2)/decay", True),
             ),
-            moved=_MOVED_PHASE | {"amplitude": "amplitude*exp(decay*x0)"},
+            moved=_MOVED_PHASE | {"amplitude": "amplitude*exp(decay*_x0)"},
             conventional=_upright_wave,
+            sought={"amplitude": "frequency"},
             sample=600,
             smooth=False,
         ),

@@ -34,9 +34,17 @@ class _Slope(NamedTuple):
 
 
 def descend(
-    problem: Problem, theta: Array, steps: int, tolerance: float, damping: float = 1e-2
+    problem: Problem,
+    theta: Array,
+    steps: int,
+    tolerance: float,
+    damping: float = 1e-2,
+    share: float = 0,
 ) -> Descent:
-    """Go downhill from each row of `theta`. Starts that clearly cannot win are left early."""
+    """Go downhill from each row of `theta`. Starts that clearly cannot win are left early.
+
+    It is enough to get within `share` of the gain that the first step promised.
+    """
     ends = problem.at(theta)
     converged, stalled = np.zeros((2, len(theta)), bool)
     scales = np.array([name in problem.scales for name in problem.model.nonlinear], bool)
@@ -46,11 +54,13 @@ def descend(
     lam, growth = np.full(len(active), damping), np.full(len(active), 2.0)
     idle, pace = np.zeros(len(active), int), np.full(len(active), np.inf)
     negligible = max(tolerance, 1e-4 / len(problem.rows))
+    enough = 0.0
     for step in range(steps + 1 if len(active) else 0):
         ratios = scales & (now.theta != 0)
         slope = _slope(problem, now, ratios, reach)
         promise = (slope.pull**2).sum(axis=1)
-        converged[active] = promise <= tolerance * now.cost + now.noise**2
+        converged[active] = promise <= tolerance * now.cost + now.noise**2 + enough
+        enough = enough if step else share * promise.min()
         stalled[active] = idle >= _PATIENCE
         going = ~(converged | stalled)[active] & (step < steps)
         if step >= 3 or damping < _NEAR:

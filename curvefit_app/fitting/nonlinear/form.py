@@ -2,16 +2,23 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
 from curvefit_app.arrays import Array
-from curvefit_app.fitting.formula import evaluate, parse
+from curvefit_app.fitting.formula import Node, evaluate, parse
+from curvefit_app.fitting.nonlinear.origin import ORIGIN
 from curvefit_app.fitting.nonlinear.search import Guesses, Survey
 from curvefit_app.fitting.spec import Option, Value
 
 Values = Mapping[str, float]
+
+
+@lru_cache(maxsize=256)
+def parsed(formula: str | Node) -> Node:
+    return parse(formula) if isinstance(formula, str) else formula
 
 
 @dataclass(frozen=True)
@@ -28,23 +35,34 @@ class Quantity:
 class Form:
     """An equation, and what the solver should know about it.
 
-    `{x}` in the equation is an x that the solver may count from a nearby origin x0. `moved`
-    then gives the parameters for x itself, from those for x − x0.
+    `{x}` in the equation is an x that the solver may count from a nearby origin _x0. `moved`
+    then gives the parameters for x itself, from those for x − _x0.
     """
 
-    equation: str
+    equation: str | Node  # a tree if the user typed it
     meanings: Mapping[str, str]  # the parameters, in the order reported
     guess: Callable[[Survey], Guesses]  # for the nonlinear ones; the arrays broadcast to a grid
     scales: tuple[str, ...] = ()  # parameters that keep the sign of their guess
     derived: tuple[Quantity, ...] = ()
-    moved: Mapping[str, str] = field(default_factory=dict)
+    moved: Mapping[str, str | Node] = field(default_factory=dict)
     conventional: Callable[[Values], Values] | None = None  # changes that keep the curve
     written: Callable[[Values], str] | None = None  # the equation as exports should have it
     helpers: Callable[[Values], Values] | None = None  # further constants for `derived`
     floors: Values = field(default_factory=dict)  # lower bounds, unless the user gives others
+    sought: Mapping[str, str] = field(default_factory=dict)  # sizes, and the place of each
     domain: Literal["any", "not negative", "positive"] = "any"
     sample: int = 200  # how many rows the search needs
     smooth: bool = True  # whether neighbouring rows may be averaged for it
+
+    @property
+    def is_typed(self) -> bool:
+        return isinstance(self.equation, Node)
+
+    @property
+    def tree(self) -> Node:
+        if isinstance(self.equation, Node):
+            return self.equation
+        return parsed(self.equation.format(x=f"(x - {ORIGIN})"))
 
 
 @dataclass(frozen=True)
@@ -61,7 +79,7 @@ class NamedCurve:
         return self.shape({o.name: options.get(o.name) or o.default for o in self.options})
 
     def formula(self, options: Mapping[str, Value]) -> str:
-        return self.form(options).equation.format(x="x")
+        return str(self.form(options).equation).format(x="x")
 
     def thumbnail(self) -> tuple[Array, Array]:
         """A typical shape, for the picker's icon."""

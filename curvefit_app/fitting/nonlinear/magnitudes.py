@@ -13,9 +13,9 @@ from curvefit_app.arrays import Array, Inputs
 from curvefit_app.fitting.formula import Name, Node, Number, names
 from curvefit_app.fitting.formula.functions import COMPARISONS
 from curvefit_app.fitting.formula.tree import Call, Power, Product, Reciprocal, Sum, walk
+from curvefit_app.fitting.nonlinear.origin import WAVES
 from curvefit_app.fitting.nonlinear.problem import Problem
 
-WAVES = ("sin", "cos", "tan")
 _ALIKE = ("min", "max", "atan2", *COMPARISONS)
 _POWERS = {"sqrt": 1 / 2, "cbrt": 1 / 3, "abs": 1.0, "floor": 1.0, "ceil": 1.0}
 

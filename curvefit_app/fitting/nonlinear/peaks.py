@@ -100,10 +100,11 @@ def _form(peak: Peak, count: int, baseline: str) -> Form:
             for tag in tags
             for q in peak.derived
         ),
-        moved={"baseline": "baseline - slope*x0"} if baseline == "linear" else {},
+        moved={"baseline": "baseline - slope*_x0"} if baseline == "linear" else {},
         conventional=partial(_in_order, peak, tags),
         helpers=partial(_voigt_half_widths, tags) if peak is VOIGT else None,
         floors={name + tag: 0.0 for tag in tags for name in other_widths},
+        sought={peak.outline.size + tag: "centre" + tag for tag in tags},
         sample=400 + 100 * count,
     )
 

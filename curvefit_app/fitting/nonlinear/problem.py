@@ -6,7 +6,7 @@ residual and the Jacobian all follow from that triangle alone.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -168,7 +168,14 @@ class Problem:
 
 
 def _triangle(matrices: Array) -> Array:
-    return np.asarray(np.linalg.qr(matrices, mode="r"))
+    # numpy's mode "r" spends longer on clearing the lower half than on a small factorisation.
+    factored = np.linalg.qr(matrices, mode="raw")[0].mT[:, : matrices.shape[2]]
+    return np.where(_upper_half(*factored.shape[1:]), factored, 0.0)
+
+
+@cache
+def _upper_half(rows: int, columns: int) -> Mask:
+    return ~np.tri(rows, columns, -1, dtype=bool)
 
 
 def _times(matrices: Array, vectors: Array) -> Array:

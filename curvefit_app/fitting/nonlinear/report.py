@@ -8,26 +8,26 @@ import numpy as np
 
 from curvefit_app.arrays import Array, Mask, frozen, length
 from curvefit_app.errors import CurvefitError, Notice, listing
-from curvefit_app.fitting.formula import Node, Program, derivative, parse, substitute
-from curvefit_app.fitting.nonlinear.form import Form, Values
+from curvefit_app.fitting.formula import Node, Program, derivative, substitute
+from curvefit_app.fitting.nonlinear.form import Form, Values, parsed
+from curvefit_app.fitting.nonlinear.model import FittedCurve
+from curvefit_app.fitting.nonlinear.origin import ORIGIN, phases
 from curvefit_app.fitting.nonlinear.problem import Problem, States
 from curvefit_app.fitting.nonlinear.verdict import Verdict
 from curvefit_app.fitting.solution import Derived, Solution, Template
 
-ORIGIN = "x0"
 _LARGEST_MOVE = 1e150
-
-parsed = lru_cache(maxsize=256)(parse)
+_BY_CHANCE = 0.05
 
 
 @lru_cache(maxsize=256)
-def _with_gradient(formula: str, names: tuple[str, ...]) -> Program:
+def _with_gradient(formula: str | Node, names: tuple[str, ...]) -> Program:
     tree = parsed(formula)
     return Program([tree, *(derivative(tree, name) for name in names)])
 
 
 def _value_and_gradient(
-    formula: str, names: tuple[str, ...], values: Values
+    formula: str | Node, names: tuple[str, ...], values: Values
 ) -> tuple[float, Array]:
     value, *slopes = _with_gradient(formula, names).run({k: np.float64(values[k]) for k in values})
     return float(value), np.array(slopes, dtype=float)
@@ -43,6 +43,11 @@ def move(form: Form, values: Values, origin: float) -> tuple[dict[str, float], A
     return moved, jacobian
 
 
+def sketch(curve: FittedCurve) -> Solution:
+    """The curve alone, which is all that the next weights or a cross-validation need."""
+    return Solution(curve, (), (), np.empty(0), np.nan, len(curve.model.names), None, None, tuple)
+
+
 def report(
     form: Form,
     problem: Problem,
@@ -56,17 +61,18 @@ def report(
     origin = own[ORIGIN] if form.moved else 0.0
     values, jacobian = move(form, own, origin)
     terms, notices = tuple(form.meanings.values()), list(notices)
-    too_far = not np.isfinite(jacobian).all() or any(
-        own[name] and not 1 / _LARGEST_MOVE < abs(values[name] / own[name]) < _LARGEST_MOVE
-        for name in form.moved
-    )
+    columns = [names.index(name) for name in free]
+    too_far = bool(origin) and _is_too_far(form, own, values, jacobian[:, columns], verdict)
     if too_far:
         values, jacobian = move(form, own, 0)
         terms = tuple(term.replace("x = 0", f"x = {origin:.15g}") for term in terms)
-        text = f"x is too far from zero for this curve, so its equation uses x − {origin:.15g}."
+        text = (
+            f"x is too far from zero for this curve, so {listing([*form.moved])} and the equation "
+            f"count x from {origin:.15g}."
+        )
         notices.append(Notice("origin-moved", text))
 
-    from_free = jacobian[:, [names.index(name) for name in free]]
+    from_free = jacobian[:, columns]
     root = verdict.root / heaviest
     undetermined = (from_free[:, verdict.undetermined] != 0).any(axis=1)
     at_bound = np.isin(names, [*compress(free, verdict.at_bound)])
@@ -78,6 +84,13 @@ def report(
     rss = float((length(states.residual[0]) * problem.unit * heaviest) ** 2)
     if not np.isfinite(rss):
         raise CurvefitError("The sum of squares overflows: give y in larger units.")
+    if rss < 1e-300 and problem.unit * heaviest < 1e-130:
+        raise CurvefitError("The sum of squares is too small to hold: give y in smaller units.")
+    faint = [
+        name
+        for name, chance in zip(free, verdict.chances, strict=False)
+        if form.sought.get(name) in free and chance > _BY_CHANCE
+    ]
 
     def templates() -> Iterator[Template]:
         coefficients = {name: values[name] for name in names}
@@ -99,7 +112,21 @@ def report(
         coefficient_root=frozen(coefficient_root),
         templates=templates,
         derived=tuple(_derived(form, values, held)),
-        notices=(*notices, *_cautions(names, undetermined & ~held, at_bound)),
+        notices=(*notices, *_cautions(names, undetermined & ~held, at_bound, faint)),
+    )
+
+
+def _is_too_far(form: Form, own: Values, values: Values, jacobian: Array, verdict: Verdict) -> bool:
+    """Whether a value at x = 0 is out of range, or is a phase that is lost on the way there."""
+    errors = dict(zip(form.meanings, length(jacobian @ verdict.root, 1), strict=True))
+    lost = (errors[name] * verdict.scatter > np.pi for name in phases(form.tree) & {*form.moved})
+    return (
+        not np.isfinite(jacobian).all()
+        or (any(lost) and not verdict.undetermined.any())
+        or any(
+            own[name] and not 1 / _LARGEST_MOVE < abs(values[name] / own[name]) < _LARGEST_MOVE
+            for name in form.moved
+        )
     )
 
 
@@ -112,17 +139,26 @@ def _derived(form: Form, values: Values, held: Mask) -> Iterator[Derived]:
     for quantity in form.derived:
         value, gradient = _value_and_gradient(quantity.formula, tuple(form.meanings), known)
         if np.isfinite(value) and (value > 0 or not quantity.positive):
-            gradient = frozen(np.where(held, 0.0, gradient))
-            yield Derived(quantity.name, quantity.meaning, value, gradient)
+            # A value that follows from held parameters alone has no error, rather than one of 0.
+            gradient = np.where(held, 0.0 if gradient[~held].any() else np.nan, gradient)
+            yield Derived(quantity.name, quantity.meaning, value, frozen(gradient))
 
 
-def _cautions(names: Sequence[str], undetermined: Mask, at_bound: Mask) -> Iterator[Notice]:
+def _cautions(
+    names: Sequence[str], undetermined: Mask, at_bound: Mask, faint: Sequence[str]
+) -> Iterator[Notice]:
     if undetermined.any():
         who = listing([*compress(names, undetermined)])
         yield Notice(
             "undetermined",
             f"The data do not determine {who}: very different values fit about as well. "
             "Fix a parameter, widen the range of x, or use a simpler curve.",
+        )
+    if faint := [name for name in faint if not undetermined[names.index(name)]]:
+        yield Notice(
+            "may-be-noise",
+            f"Noise alone often gives a value as large as this {listing(faint)}, so what was "
+            "found may not be real, and its errors are too small.",
         )
     if at_bound.any():
         who = listing([*compress(names, at_bound)])

@@ -37,22 +37,23 @@ class Rows:
     def span(self) -> float:
         return float(self.x[0][-1] - self.x[0][0]) or abs(float(self.x[0][0])) or 1.0
 
-    def ordered(self) -> "Rows":
-        """The rows by their first input, in an order that their first order does not affect."""
+    def order(self) -> Indices | slice:
+        """By the first input, with ties broken in a way that the given order does not affect."""
         x = self.x[0]
         if (x[1:] > x[:-1]).all():
-            return self
-        rows = self if (x[1:] >= x[:-1]).all() else self[np.argsort(x)]
-        rises = rows.x[0][1:] != rows.x[0][:-1]
+            return slice(None)
+        order = np.argsort(x)
+        x = x[order]
+        rises = x[1:] != x[:-1]
         if rises.all():
-            return rows
+            return order
         # One sort by level and a hash of the rest is several times quicker than one a column.
-        mixed = np.zeros(len(rows), np.uint64)
-        for column in (rows.y, *rows.x[1:], rows.root_weights):
+        mixed = np.zeros(len(self), np.uint64)
+        for column in (self.y, *self.x[1:], self.root_weights):
             if column is not None:
                 mixed = (mixed ^ (mixed >> np.uint64(29)) ^ column.view(np.uint64)) * _MIXER
         level = np.append(0, np.cumsum(rises)).astype(np.uint64)
-        return rows[np.argsort(level << np.uint64(38) | mixed >> np.uint64(26))]
+        return order[np.argsort(level << np.uint64(38) | mixed[order] >> np.uint64(26))]
 
     def thinned(self, size: int, average: bool) -> "Rows":
         """About `size` rows, each carrying the weight of the run of ordered rows that it replaces.

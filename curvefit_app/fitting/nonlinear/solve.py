@@ -1,59 +1,29 @@
-"""Fit a named curve or a typed formula: search, polish, judge and report."""
+"""Find the minimum under one set of weights: search, polish and judge."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Inputs, Mask
+from curvefit_app.arrays import Array, Mask
 from curvefit_app.errors import CurvefitError, Notice
+from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.nonlinear import typed
-from curvefit_app.fitting.nonlinear.descent import Descent, descend
-from curvefit_app.fitting.nonlinear.form import Form, NamedCurve, Values
-from curvefit_app.fitting.nonlinear.posing import check_rows, pose, undefined
+from curvefit_app.fitting.nonlinear.descent import EXACT, Descent, descend
+from curvefit_app.fitting.nonlinear.form import Form, Values
+from curvefit_app.fitting.nonlinear.model import FittedCurve
+from curvefit_app.fitting.nonlinear.posing import undefined
 from curvefit_app.fitting.nonlinear.problem import Problem, States
-from curvefit_app.fitting.nonlinear.report import ORIGIN, move, report
-from curvefit_app.fitting.nonlinear.rows import Rows
 from curvefit_app.fitting.nonlinear.search import ROUGH, Survey, leaders, polish, sift
 from curvefit_app.fitting.nonlinear.verdict import Verdict, judge
-from curvefit_app.fitting.solution import Solution
-from curvefit_app.fitting.spec import Parameter, Value
 
 _MIDDLE_SIZE = 12_000
+_HASTY = 1e-2
 _STARTS_LEFT = Notice(
     "starts-left",
     "A search found a better fit than the one your starts lead to, and that is shown. "
     "To keep a parameter in one region, give it bounds.",
 )
-
-
-def solve_curve(
-    curve: NamedCurve | str,
-    options: Mapping[str, Value],
-    parameters: Sequence[Parameter],
-    x: Inputs,
-    y: Array,
-    root_weights: Array | None,
-    start: Array | None = None,
-) -> Solution:
-    """Minimise Σ w·(y − f(x))². `start`, the coefficients of a like fit, skips the search."""
-    if isinstance(curve, str):
-        form = typed.typed_form(curve, len(x))
-    elif len(x) > 1:
-        raise CurvefitError(f"{curve.label} takes one x column; for more, type a formula.")
-    else:
-        form = curve.form(options)
-    with np.errstate(all="ignore"):
-        heaviest = 1.0 if root_weights is None else float(root_weights.max(initial=0))
-        rows = Rows(x, y, None if root_weights is None else root_weights / heaviest).ordered()
-        settings = [setting for setting in parameters if setting.name in form.meanings]
-        check_rows(form, settings, rows, x[0])
-        fit = _Fit(form, pose(form, settings, rows, isinstance(curve, str)), x)
-        found = None if start is None else fit.resume(start)
-        if found is None:
-            starts = {p.name: p.start for p in settings if p.start is not None and p.fixed is None}
-            found = fit.search(starts, isinstance(curve, str))
-        return report(form, fit.problem, *found, heaviest, fit.notices)
 
 
 def _no_worse(this: Descent, other: Descent) -> bool:
@@ -62,41 +32,64 @@ def _no_worse(this: Descent, other: Descent) -> bool:
     return bool(own <= limit * (1 + 1e-6) + 10 * other.states.noise[0] or np.isinf(limit))
 
 
-class _Fit:
+class Fit:
     """One fit, on three sizes of data: a sample, a middle size, and all the rows."""
 
-    def __init__(self, form: Form, problem: Problem, given_x: Inputs) -> None:
-        self.form, self.problem, self.given_x = form, problem, given_x
-        self.middle = problem.on(problem.rows.thinned(_MIDDLE_SIZE, form.smooth))
-        self.sample = problem.on(self.middle.rows.thinned(form.sample, form.smooth))
+    def __init__(self, form: Form, problem: Problem, domain: Domain) -> None:
+        self.form, self.problem, self.domain = form, problem, domain
         self.notices: list[Notice] = []
 
-    def resume(self, start: Array) -> tuple[States, Verdict] | None:
-        values = {**dict(zip(self.form.meanings, start, strict=True)), **self.problem.constants}
-        # The coefficients were reported for x itself or, if it was too far, about the origin.
-        choices = [values, move(self.form, values, -values.get(ORIGIN, 0))[0]]
-        theta = np.concatenate([self.problem.starts(choice) for choice in choices])
-        theta = theta[[self.sample.costs(theta).argmin()]]
-        try:
-            return self._finish(self._conventional(polish(self.middle, theta)))
-        except CurvefitError:
-            return None
+    @cached_property
+    def middle(self) -> Problem:
+        return self.problem.on(self.problem.rows.thinned(_MIDDLE_SIZE, self.form.smooth))
 
-    def search(self, starts: Values, is_typed: bool) -> tuple[States, Verdict]:
+    @cached_property
+    def sample(self) -> Problem:
+        return self.problem.on(self.middle.rows.thinned(self.form.sample, self.form.smooth))
+
+    def resume(self, start: Values, hasty: bool) -> Descent:
+        """Go on from an earlier fit. A `hasty` one stops most of the way to the minimum."""
+        problem, theta = self.problem, self.problem.starts(start)
+        found = descend(problem, theta, 60, EXACT, 1e-8, _HASTY * hasty)
+        if hasty and not found.converged[0]:
+            # Parameters that drift without end would keep the weights from ever settling.
+            unmoved = problem.at(theta)
+            if self._is_settled(unmoved, found.states):
+                return found._replace(states=unmoved)
+        return found if hasty else self._conventional(problem, found)
+
+    def search(self, starts: Values, earlier: Values | None) -> Descent:
         problem, survey = self.middle, Survey(self.sample, self.problem.rows)
-        best = polish(problem, self._finalists(survey))
+        theta = self._finalists(survey)
+        if earlier and problem.model.nonlinear:
+            theta = np.concatenate([problem.starts(earlier), theta])
+        best = polish(problem, theta)
         if given := {name: starts[name] for name in problem.model.nonlinear if name in starts}:
             guided = self._from_starts(survey, given)
             if not _no_worse(guided, best):
                 self.notices.append(_STARTS_LEFT)
             elif guided.converged[0] or not best.converged[0] or not _no_worse(best, guided):
                 best = guided
-        if is_typed and np.isfinite(best.states.cost[0]):
+        if self.form.is_typed and np.isfinite(best.states.cost[0]):
             theta = typed.conventional(self.sample, best.states, starts)
             if (theta != best.states.theta[0]).any():
                 tidier = polish(problem, theta)
                 best = tidier if _no_worse(tidier, best) else best
-        return self._finish(self._conventional(best))
+        best = self._conventional(problem, best)
+        return best if problem is self.problem else polish(self.problem, best.states.theta[:1], 60)
+
+    def curve(self, found: Descent) -> FittedCurve:
+        self._check_defined(found)
+        return self.problem.curve(self.problem.values(found.states))
+
+    def _check_defined(self, found: Descent) -> None:
+        if not np.isfinite(found.states.cost[0]):
+            raise undefined(self.problem, found.states.theta, self.domain)
+
+    def _is_settled(self, before: States, after: States) -> bool:
+        """Whether the RSS fell by a trifle beside the variance of one point."""
+        spare = len(self.problem.rows) - len(self.problem.model.names) + 1
+        return bool((1 - after.cost[0] / before.cost[0]) * spare < 0.01)
 
     def _from_starts(self, survey: Survey, given: Values) -> Descent:
         problem = self.middle
@@ -118,9 +111,8 @@ class _Fit:
         theta = problem.starts(self.form.guess(survey))
         return theta if len(theta) <= 3 else leaders(sift(problem, theta, 8), 3)
 
-    def _conventional(self, found: Descent) -> Descent:
+    def _conventional(self, problem: Problem, found: Descent) -> Descent:
         """The same curve in its usual form, unless that would go against the user's settings."""
-        problem = self.middle
         if self.form.conventional is None or not np.isfinite(found.states.cost[0]):
             return found
         old = problem.values(found.states)
@@ -132,20 +124,17 @@ class _Fit:
             return found
         return found._replace(states=problem.at(problem.starts(new)))
 
-    def _finish(self, found: Descent) -> tuple[States, Verdict]:
+    def finish(self, found: Descent) -> tuple[States, Verdict]:
+        """The minimum and what it determines, or an error if it is no minimum."""
+        self._check_defined(found)
         problem = self.problem
-        if self.middle is not problem:
-            found = polish(problem, found.states.theta[:1], 60)
-        if not np.isfinite(found.states.cost[0]):
-            raise undefined(problem, found.states.theta, self.given_x)
         stuck = np.zeros(len(problem.model.names), bool)
         verdict = judge(problem, found.states, self.sample.rows, stuck)
         # Parameters may drift without end while the curve itself has settled.
         if found.converged[0] or (found.stalled[0] and verdict.undetermined.any()):
             return found.states, verdict
         again = polish(problem, found.states.theta[:1], 100)
-        gain = 1 - again.states.cost[0] / found.states.cost[0]
-        settled = gain * (len(problem.rows) - len(stuck) + 1) < 0.01
+        settled = self._is_settled(found.states, again.states)
         verdict = judge(problem, again.states, self.sample.rows, stuck)
         if again.converged[0] or (settled and verdict.undetermined.any()):
             return again.states, verdict
@@ -178,6 +167,6 @@ class _Fit:
 
     def _hint(self) -> str:
         rows = self.problem.rows
-        if self.form.guess is not typed.guess or len(rows.x) > 1 or rows.x[0][0] < 100 * rows.span:
+        if not self.form.is_typed or len(rows.x) > 1 or rows.x[0][0] < 100 * rows.span:
             return ""
         return f"; as x is far from zero, it may help to write (x - {rows.x[0][0]:.15g}) for x"

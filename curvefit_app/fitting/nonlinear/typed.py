@@ -7,28 +7,28 @@ from itertools import combinations
 import numpy as np
 
 from curvefit_app.arrays import Array
-from curvefit_app.errors import CurvefitError
-from curvefit_app.fitting.formula import names, parse
+from curvefit_app.fitting.domain import Domain
+from curvefit_app.fitting.formula import Node, names
 from curvefit_app.fitting.nonlinear.descent import descend
 from curvefit_app.fitting.nonlinear.form import Form, Values
 from curvefit_app.fitting.nonlinear.magnitudes import Magnitudes, is_wavy
+from curvefit_app.fitting.nonlinear.origin import about_origin, phases
 from curvefit_app.fitting.nonlinear.problem import Problem, States
 from curvefit_app.fitting.nonlinear.search import ROUGH, Guesses, Survey, leaders, sift
 from curvefit_app.fitting.nonlinear.waves import centred, strong_frequencies
-from curvefit_app.fitting.solution import input_names
 from curvefit_app.progress import checkpoint
 
 _DRAWS, _KEPT = 300, 24
 _MOST_ROUNDS = 24
+_FAR = 8  # half spans from zero
 
 
-def typed_form(text: str, input_count: int) -> Form:
-    tree, inputs = parse(text), input_names(input_count)
-    parameters = [name for name in names(tree) if name not in inputs]
-    if len(parameters) == len(names(tree)):
-        raise CurvefitError(f"The formula must use {' or '.join(inputs)}.")
-    meanings = dict.fromkeys(parameters, "")
-    return Form(text, meanings, guess, sample=300, smooth=not is_wavy(tree))
+def typed_form(tree: Node, domain: Domain) -> Form:
+    meanings = {name: "" for name in names(tree) if name not in domain.names}
+    moved: dict[str, Node] = {}
+    if len(domain.x) == 1 and abs(domain.middles[0]) > _FAR * domain.halves[0]:
+        tree, moved = about_origin(tree)
+    return Form(tree, meanings, guess, moved=moved, sample=300, smooth=not is_wavy(tree))
 
 
 def guess(survey: Survey) -> Guesses:
@@ -140,11 +140,12 @@ def conventional(problem: Problem, states: States, starts: Values) -> Array:
     free, count = problem.model.nonlinear, len(problem.model.linear)
     theta: Array = states.theta[0]
     wanted = np.array([starts.get(name, np.nan) for name in problem.model.names])
+    angles = np.isin(problem.model.names, [*phases(problem.tree)])
 
     def distance(values: Array) -> tuple[float, ...]:
         ratios = np.nan_to_num(np.log(np.abs(values / wanted)), posinf=0, neginf=0)
         apart = (ratios**2 + 100 * (values * wanted < 0)).round(4)
-        negative = values < 0
+        negative = (values < 0) & ~angles
         # The nonlinear parameters say which part is which, so they count first.
         return (
             *(part.sum() for marks in (apart, negative) for part in (marks[count:], marks[:count])),

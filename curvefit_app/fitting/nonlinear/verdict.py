@@ -6,6 +6,7 @@ import numpy as np
 
 from curvefit_app.arrays import Array, Mask, length
 from curvefit_app.fitting.nonlinear.magnitudes import Magnitudes
+from curvefit_app.fitting.nonlinear.origin import phases
 from curvefit_app.fitting.nonlinear.problem import Problem, States
 from curvefit_app.fitting.nonlinear.rows import Rows
 
@@ -20,6 +21,8 @@ class Verdict:
     root: Array  # of their covariance, for √w scaled as in the problem and unit error variance
     at_bound: Mask
     undetermined: Mask
+    scatter: float  # of a point of weight 1, in the units of y
+    chances: Array  # for the linear ones: how often a search of noise would find one as large
 
 
 def judge(problem: Problem, states: States, sample: Rows, stuck: Mask) -> Verdict:
@@ -35,8 +38,7 @@ def judge(problem: Problem, states: States, sample: Rows, stuck: Mask) -> Verdic
     _, singular, directions = np.linalg.svd(jacobian / sizes)
     rank = int((singular > _DEPENDENT).sum())
     root = directions[:rank].T / singular[:rank] / sizes[:, None]
-    # A change in these can be undone exactly by the others.
-    undetermined = (length(directions[rank:]) > 1e-6) & ~at_bound
+    undetermined = _redundant(length(directions[rank:]), np.abs(values) * sizes) & ~at_bound
 
     spare = len(problem.rows) - len(values)
     scatter = length(states.residual[0]) / np.sqrt(spare) if spare > 0 else 0
@@ -54,12 +56,34 @@ def judge(problem: Problem, states: States, sample: Rows, stuck: Mask) -> Verdic
         shared, _ = np.linalg.qr(unit_rows[adrift].T)
         carried = length(unit_rows @ shared, 1) > 0.99
         undetermined |= adrift | (carried & (errors > np.abs(values)) & ~at_bound)
-    return Verdict(root * (units / problem.unit)[:, None], at_bound, undetermined)
+    root *= (units / problem.unit)[:, None]
+    return Verdict(root, at_bound, undetermined, scatter * problem.unit, _chances(problem, states))
+
+
+def _redundant(shares: Array, effects: Array) -> Mask:
+    """The parameters whose change the others can undo, from their shares in such changes."""
+    plain = shares > 1e-6
+    # Beside two huge terms that cancel, a small share may still be a large change in a value.
+    changes = shares / effects
+    least = changes[plain].min(initial=np.inf)
+    return np.asarray(plain | ((shares > 1e-12) & (changes > 0.01 * least) & (least > 0)))
+
+
+def _chances(problem: Problem, states: States) -> Array:
+    """The F test of each linear parameter, allowing for a try at every x or frequency."""
+    columns = states.jacobian[0, :, : len(problem.model.linear)]
+    sizes = length(columns) + 1e-300
+    lost = states.linear[0] * sizes / np.linalg.norm(np.linalg.pinv(columns / sizes), axis=1)
+    growth = 1 + lost**2 / states.cost[0]  # of the RSS, without that parameter
+    spare = len(problem.rows) - len(problem.model.names)
+    chances: Array = len(problem.rows.levels) * growth ** (-spare / 2) * (spare > 0)
+    return chances
 
 
 def _yardsticks(problem: Problem, values: Array) -> Array:
-    """What each error is held against: the value, or for a position the span of x if less."""
+    """What each error is held against: the value, the span of x for a position, or a radian."""
     sizes = np.abs(values)
+    sizes[np.isin(problem.model.names, [*phases(problem.tree)])] = 1
     for name, (index, _) in Magnitudes(problem).places.items():
         if name in problem.model.nonlinear:
             i = problem.model.names.index(name)
