@@ -16,9 +16,8 @@ from curvefit_app.project.edits import exclude
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Unknown
 from curvefit_app.project.typed import row_list
-from curvefit_app.project.unknowns import unknowns_from_table
+from curvefit_app.project.unknowns import unknowns_from_file
 from curvefit_app.tables.guess import guess_axes
-from curvefit_app.tables.read import read_file
 from curvefit_app.tables.table import Table
 
 
@@ -45,7 +44,9 @@ def apply_options(project: Project, args: Namespace, guessed: bool) -> Project:
     if args.exclude:
         project = exclude(project, row_list(",".join(args.exclude), project.table.row_count), True)
     unknowns = [Unknown(readings=readings) for readings in args.unknown or ()]
-    unknowns += unknowns_from_table(read_file(args.unknowns).table) if args.unknowns else ()
+    if args.unknowns:
+        settings, usual = project.settings, project.source.decimal
+        unknowns += unknowns_from_file(args.unknowns, settings.y, settings.replicate_columns, usual)
     return replace(project, unknowns=(*project.unknowns, *unknowns))
 
 

@@ -9,7 +9,7 @@ from curvefit_app.fitting.problem import Problem
 from curvefit_app.fitting.reduction import reduce_rows
 from curvefit_app.fitting.solution import Solution
 
-_TUNING = 4.685
+TUNING = 4.685
 _MEDIAN_OF_NORMAL = 0.6744897501960817
 
 
@@ -25,9 +25,9 @@ class Bisquare:
 
 def bisquare(residuals: Array, rounding: float) -> Bisquare:
     scale = max(float(np.median(np.abs(residuals))) / _MEDIAN_OF_NORMAL, rounding, 1e-300)
-    u = np.clip(residuals / (scale * _TUNING), -1, 1)
+    u = np.clip(residuals / (scale * TUNING), -1, 1)
     rest = 1 - u * u
-    influence, slope = u * _TUNING * rest**2, rest * (1 - 5 * u * u)
+    influence, slope = u * TUNING * rest**2, rest * (1 - 5 * u * u)
     return Bisquare(
         scale,
         rest**2,

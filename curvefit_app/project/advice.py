@@ -1,6 +1,6 @@
 """What a fit's residuals show, as sentences to act on, each with the change that it suggests.
 
-Suspect points alone turn up in 5% of good data sets, so the other tests share under 4%.
+Suspect points alone turn up in 5% of good data sets, so the other tests share about 2%.
 """
 
 from collections.abc import Callable, Iterator
@@ -26,7 +26,7 @@ from curvefit_app.fitting.weights import WEIGHTINGS
 from curvefit_app.limits import DEGREE
 from curvefit_app.project.project import Project, RowSet
 
-_RARE = 0.005
+_RARE = 0.003
 _SHARE_THAT_MATTERS = 0.05  # of the residual sum of squares
 _RUNS_THAT_MATTER = 0.8  # of the number expected
 _CLEAR_DEVIANCE = 7.0
@@ -59,7 +59,7 @@ def findings(
                 scatter = None
         drift = None if shape else _drift(sample)
     if misses and not (shape or scatter):
-        shape = _misses(fit, "weaken the penalty" if fit.is_penalised else "try another model")
+        shape = _misses("weaken the penalty" if fit.is_penalised else "try another model")
     earlier = [finding for finding in (shape, scatter, drift) if finding]
     yield from earlier
     if len(suspects):
@@ -78,7 +78,7 @@ def _matters(test: Gain | LackOfFit) -> bool:
     return test.p < _RARE and test.share > _SHARE_THAT_MATTERS
 
 
-def _misses(fit: Fit, remedy: str) -> Finding:
+def _misses(remedy: str) -> Finding:
     return Finding("shape", f"The curve misses the points in a pattern: {remedy}.")
 
 
@@ -116,21 +116,22 @@ def _shape(fit: Fit, sample: Sample, misses: bool) -> Finding | None:
     if degree is not None and model.kind in ("polynomial", "chebyshev") and helps:
         higher = degree + (1 if best is one else 2)
         if higher <= DEGREE:
+            other = "" if _polynomial_would_do(fit, sample) else ", or a named curve from Compare"
             return Finding(
                 "shape",
-                f"The points bend away from the curve: try degree {higher}.",
+                f"The points bend away from the curve: try degree {higher}{other}.",
                 f"Use degree {higher}",
                 lambda project: project.with_options(degree=higher),
             )
     if model.kind == "4pl" and helps:
         return replace(
-            _misses(fit, "try the 5PL, which need not be symmetric"),
+            _misses("try the 5PL, which need not be symmetric"),
             button="Use the 5PL",
             apply=lambda project: project.with_model(kind="5pl", parameters=()),
         )
     if has_replicates(sample) and not helps:
-        return _misses(fit, "check how each level was made up, or try another model")
-    return _misses(fit, "try another model; Compare can try every named curve")
+        return _misses("check how each level was made up, or try another model")
+    return _misses("try another model; Compare can try every named curve")
 
 
 def _scatter(fit: Fit, sample: Sample) -> tuple[Finding | None, Sample]:
@@ -163,7 +164,8 @@ def _scatter(fit: Fit, sample: Sample) -> tuple[Finding | None, Sample]:
     better = replace(some, spread=spreads[best] / spreads[best].max())
     if best not in WEIGHTINGS:
         trend = "grows" if float(best) > 0 else "shrinks"
-        text = f"Scatter {trend} as {label} rises{', beyond what the weights allow' * (kind != 'none')}"
+        text = f"Scatter {trend} as {label} rises"
+        text += ", beyond what the weights allow" * (kind != "none")
         return Finding("scatter", f"{text}: weight by a column of SDs, if you have them."), better
     name = "no weights" if best == "none" else f"{WEIGHTINGS[best]} weights"
     text = f"Scatter grows with {fit.y_label if 'y' in best else label}"

@@ -171,7 +171,7 @@ def _measure(analysis: Analysis, response: Response, candidate: Candidate) -> Ca
         parameters=float(fit.solution.parameter_count),
         aicc=math.nan if depends_on_y(spec.weighting) or exact else fit.statistics.aicc,
         cv_error=cross_validated_error(fit),
-        surprise=-math.inf if exact else surprise(fit),
+        surprise=(-math.inf, -math.inf) if exact else surprise(fit),
         rows_key=hash(response.output.lost.tobytes()),
         note=doubt,
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from curvefit_app.fitting.spec import FitSpec
 
-CLEAR_LEAD = 4.0  # in AICc, or in cross-validated deviance: odds of about seven to one
+CLEAR_LEAD = 6.0  # in AICc: odds of twenty to one
 _PLAINEST_WEIGHTS = "sigma", "column", "none", "1/x", "1/x^2", "1/y", "1/y^2", "replicates"
 
 
@@ -29,17 +29,19 @@ class Candidate:
     standards_count: int | None = None  # without those excluded
     passes: bool | None = None  # the verdict on the curve
     note: str = ""  # a doubt that keeps it from being recommended
-    surprise: float = math.inf  # the cross-validated deviance of one row
+    surprise: tuple[float, float] = math.inf, math.inf  # with the blanks, and without
     rows_key: int = 0  # the same for fits of the same rows
 
     def aicc_above(self, other: "Candidate") -> float:
         return self.aicc - other.aicc if self.rows_key == other.rows_key else math.nan
 
     def is_beaten_by(self, other: "Candidate") -> bool:
-        lead = self.aicc_above(other)
-        if math.isnan(lead):
-            lead = (self.surprise - other.surprise) * min(self.n, other.n)
-        return lead > CLEAR_LEAD
+        if not math.isnan(lead := self.aicc_above(other)):
+            return lead > CLEAR_LEAD
+        which = int(self.rows_key != other.rows_key)
+        lead = (self.surprise[which] - other.surprise[which]) * min(self.n, other.n)
+        # A fit with few points to spare may follow them closely by chance.
+        return lead > CLEAR_LEAD * (1 + 3 / max(other.n - other.parameters, 1))
 
 
 @dataclass(frozen=True)
@@ -49,30 +51,36 @@ class Comparison:
     reason: str
 
 
-def _simplicity(candidate: Candidate) -> tuple[float, int, float]:
+def _simplicity(candidate: Candidate) -> tuple[object, ...]:
     weights = _PLAINEST_WEIGHTS.index(candidate.spec.weighting.kind)
-    return candidate.parameters, weights, _merit(candidate)[1]
+    return candidate.parameters, weights, _merit(candidate)
 
 
-def _merit(candidate: Candidate) -> tuple[int, float]:
-    if candidate.surprise == -math.inf:
-        return -1, candidate.parameters
-    has_aicc = not math.isnan(candidate.delta_aicc)
-    return (0, candidate.delta_aicc) if has_aicc else (1, candidate.surprise)
+def _merit(candidate: Candidate) -> tuple[int, float, bool]:
+    """Rounded, so that of two names for one curve, the one in use or else the first leads."""
+    if candidate.surprise[0] == -math.inf:
+        return -1, candidate.parameters, not candidate.is_current
+    if math.isnan(candidate.delta_aicc):
+        return 1, round(candidate.surprise[0], 6), not candidate.is_current
+    return 0, round(candidate.delta_aicc, 4), not candidate.is_current
+
+
+def _closest(candidates: Sequence[Candidate]) -> Candidate:
+    return min(candidates, key=lambda candidate: candidate.surprise[1])
 
 
 def ranked(candidates: Sequence[Candidate], by_merit: bool) -> Comparison:
     """Failures go last. The others keep their order, or go by AICc."""
     fitted = [c for c in candidates if not c.error]
     if valid := [c for c in fitted if not math.isnan(c.aicc)]:
-        rows = min(valid, key=lambda c: c.surprise).rows_key
+        rows = _closest(valid).rows_key
         best = min((c for c in valid if c.rows_key == rows), key=lambda c: c.aicc)
-        fitted = [replace(c, delta_aicc=c.aicc_above(best)) for c in fitted]
+        fitted = [replace(c, delta_aicc=round(c.aicc_above(best), 9)) for c in fitted]
     if by_merit:
         fitted.sort(key=_merit)
     failed = [c for c in candidates if c.error]
     failed.sort(key=lambda c: "too many parameters" in (c.error or ""))
-    chosen, reason = _recommend([c for c in fitted if not c.note])
+    chosen, reason = _recommend([c for c in fitted if not c.note], by_merit)
     place = next((i for i, c in enumerate(fitted) if c is chosen), None)
     return Comparison((*fitted, *failed), place, reason)
 
@@ -81,21 +89,22 @@ def _unbeaten(among: Sequence[Candidate], rivals: Sequence[Candidate]) -> list[C
     return [c for c in among if not any(c.is_beaten_by(rival) for rival in rivals)]
 
 
-def _recommend(sound: Sequence[Candidate]) -> tuple[Candidate | None, str]:
+def _recommend(sound: Sequence[Candidate], by_merit: bool) -> tuple[Candidate | None, str]:
+    """Named curves go `by_merit`: the data may be no calibration, so standards only break ties."""
     if not sound:
-        return None, "None of these fits can be recommended: there are too few points to judge."
+        return None, "None of these fits can be recommended; the notes say why."
     passing = [c for c in sound if c.passes]
     if pool := _unbeaten(passing, sound):
         why = "is the simplest fit that passes the standards and that no other clearly beats"
-    elif passing:
-        pool = _unbeaten(passing, passing) or [min(passing, key=lambda c: c.surprise)]
+    elif passing and not by_merit:
+        pool = _unbeaten(passing, passing) or [_closest(passing)]
         why = (
             "is the simplest of the best fits that pass the standards; another follows the "
             "points more closely, but fails them"
         )
     else:
-        pool = _unbeaten(sound, sound) or [min(sound, key=lambda c: c.surprise)]
+        pool = _unbeaten(sound, sound) or [_closest(sound)]
         why = "is the simplest fit that no other clearly beats"
-        why += "; none passes the standards" * any(c.passes is not None for c in sound)
+        why += "; none passes the standards" * (not by_merit and sound[0].passes is not None)
     chosen = min(pool, key=_simplicity)
     return chosen, f"“{chosen.name}” {why}."

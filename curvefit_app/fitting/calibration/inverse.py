@@ -142,19 +142,23 @@ def _nearest_rejected(track: Track, readings: Readings, x: Array) -> Indices:
     usual = (t * fit.point_sd((track.x,), track.y)) ** 2
     own = (t * fit.unit_sd) ** 2 / readings.weight / readings.count
     share, own = np.isnan(own) / readings.count, np.nan_to_num(own)
-    nodes, found = np.arange(size), np.empty((2, len(x)), np.intp)
+    found = np.empty((2, len(x)), np.intp)
     before, after = track.x.searchsorted(x), track.x.searchsorted(x, "right")
-    for part in blocks(len(x), 64):
-        gap = np.square(readings.y[part, None] / unit - heights)
-        gap -= share[part, None] * usual
-        gap -= curve
-        rejected = gap > own[part, None]
+    nodes = np.arange(size, dtype=np.int16)  # narrow, since the table of them is the main cost
+    alike = not (np.ptp(share) or np.ptp(own))
+    for part in blocks(len(x), 128):
+        kinds = slice(1) if alike else part
+        allowed = share[kinds, None] * usual + curve + own[kinds, None]
+        gap = readings.y[part, None] / unit - heights
+        rejected = np.square(gap, out=gap) > allowed
         among = ~rejected[:, track.inside]
         some = among.any(axis=1)
         start = np.where(some, track.first + among.argmax(axis=1), size)
         stop = np.where(some, track.last + 1 - among[:, ::-1].argmax(axis=1), 0)
-        left = (rejected & (nodes < np.minimum(start, before[part])[:, None]))[:, ::-1]
-        right = rejected & (nodes >= np.maximum(stop, after[part])[:, None])
+        start = np.minimum(start, before[part]).astype(np.int16)
+        stop = np.maximum(stop, after[part]).astype(np.int16)
+        left = (rejected & (nodes < start[:, None]))[:, ::-1]
+        right = rejected & (nodes >= stop[:, None])
         found[0, part] = np.where(left.any(axis=1), size - 1 - left.argmax(axis=1), -1)
         found[1, part] = np.where(right.any(axis=1), right.argmax(axis=1), size)
     return found.ravel()

@@ -48,7 +48,7 @@ class Sample:
 
 def sample_of(fit: Fit, left_out: Indices) -> Sample:
     """Rows in an order of their own, so that the table's order changes nothing."""
-    kept = np.ones(fit.n, bool) if fit.robust is None else fit.robust.weights > 0
+    kept = np.ones(fit.n, bool)
     kept[left_out] = False
     levels, size = fit.domain.levels, min(_ROWS, _CELLS // len(fit.solution.names))
     places = np.flatnonzero(kept)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, Inputs, frozen, in_blocks, take
+from curvefit_app.arrays import Array, Indices, Inputs, Mask, blocks, frozen, take
 from curvefit_app.fitting.distributions import t_quantile
 from curvefit_app.fitting.result import Fit
 
@@ -16,15 +16,27 @@ _TYPED = ("terms", "formula")  # these may have a pole between any two probes
 
 @dataclass(frozen=True, eq=False)
 class Influence:
-    """One value for each fitted row; NaN where it does not exist."""
+    """One value for each row; NaN where it does not exist."""
 
     leverage: Array
     studentised: Array  # by the scatter of the other rows
     cooks: Array
 
 
-def weighted_residuals(fit: Fit) -> Array:
-    return fit.residuals if fit.root_weights is None else fit.residuals * fit.root_weights
+@dataclass(frozen=True, eq=False)
+class _Yardstick:
+    """The least-squares fit that rows are measured against, as a change to the fit itself."""
+
+    size: float  # √RSS
+    dof: float
+    aside: Mask | None = None  # rows that had no part in it
+    shift: Array | None = None  # of the coefficients of the `whitened` terms
+    stretch: Array | None = None  # makes those terms orthonormal over the other rows
+
+
+def weighted_residuals(fit: Fit, rows: Indices | slice = slice(None)) -> Array:
+    root = fit.root_weights
+    return fit.residuals[rows] if root is None else fit.residuals[rows] * root[rows]
 
 
 def is_exact(fit: Fit) -> bool:
@@ -43,33 +55,84 @@ def whitened(fit: Fit, x: Inputs) -> Array:
     return fit.solution.root.T @ fit.solution.curve.gradient(x)
 
 
-def _leverage(fit: Fit, rows: Indices | slice) -> Array:
-    def work(part: Inputs) -> Array:
-        terms = whitened(fit, part[1:]) * part[0]
-        return np.asarray(np.einsum("ij,ij->j", terms, terms))
-
-    root = np.broadcast_to(1.0, fit.n) if fit.root_weights is None else fit.root_weights
-    return in_blocks(work, take((root, *fit.domain.x), rows)).clip(0, 1)
+def weighted_terms(fit: Fit, rows: Indices | slice) -> Array:
+    terms = whitened(fit, take(fit.domain.x, rows))
+    if fit.root_weights is not None:
+        terms *= fit.root_weights[rows]
+    return terms
 
 
-def _scatter(fit: Fit) -> tuple[float, float]:
-    """√RSS and its degrees of freedom, without the rows that a robust fit ignores."""
+def _critical(fit: Fit, dof: float) -> float:
+    return -t_quantile(SUSPECT_LEVEL / 2 / fit.n, dof)
+
+
+def _without(fit: Fit, aside: Mask) -> _Yardstick | None:
+    """One Gauss-Newton step to the ordinary fit of the other rows, if they can determine it."""
+    assert fit.solution.root is not None
+    count = fit.solution.root.shape[1]
+    gram, pull, squares = np.zeros((count, count)), np.zeros(count), 0.0
+    for rows in blocks(fit.n):
+        terms, residuals = weighted_terms(fit, rows), weighted_residuals(fit, rows) * ~aside[rows]
+        gram += (terms * ~aside[rows]) @ terms.T
+        pull += terms @ residuals
+        squares += float(residuals @ residuals)
+    dof = fit.dof - np.count_nonzero(aside)
+    if fit.is_penalised:  # the step would undo the penalty
+        return _Yardstick(math.sqrt(squares), dof, aside)
+    values, axes = np.linalg.eigh(np.nan_to_num(gram))
+    if dof < 1 or values.min(initial=1) < 1e-9:
+        return None
+    stretch = (axes / np.sqrt(values)).T
+    step = stretch @ pull
+    return _Yardstick(math.sqrt(max(squares - step @ step, 0)), dof, aside, step @ stretch, stretch)
+
+
+def _yardstick(fit: Fit) -> _Yardstick:
+    """For a robust fit, the ordinary fit without the suspects among the rows that it ignores.
+
+    Suspects then cannot hide each other. Its own residuals would not do: it clings to the
+    closest few of a small set, and calls the rest suspects in a fifth of good data sets.
+    """
     if fit.robust is None:
-        return math.sqrt(fit.solution.rss), fit.dof
-    kept = weighted_residuals(fit)[fit.robust.weights > 0]
-    return float(np.linalg.norm(kept)), len(kept) - fit.solution.parameter_count
+        return _Yardstick(math.sqrt(fit.solution.rss), fit.dof)
+    aside = fit.robust.weights == 0
+    while True:
+        rows, found = np.flatnonzero(aside), _without(fit, aside)
+        if found is None:
+            if not len(rows):
+                return _Yardstick(math.nan, fit.dof)
+            aside[:] = False
+            continue
+        fails = np.abs(_measure(fit, found, rows).studentised) > _critical(fit, found.dof)
+        if fails.all():
+            return found
+        aside[rows[~fails]] = False
 
 
-def _studentised(fit: Fit, rows: Indices | slice, leverage: Array) -> Array:
-    size, dof = _scatter(fit)
-    share = weighted_residuals(fit)[rows] / size
-    # A row with a leverage of 1 is fitted exactly whatever it holds.
-    alone = np.where(leverage < 1 - 1e-10, share / np.sqrt(1 - leverage), np.nan)
-    found = alone * np.sqrt((dof - 1 if dof > 1 else np.nan) / np.maximum(1 - alone * alone, 0))
-    if fit.robust:  # a row with no weight is already left out, so its residual is a prediction's
-        ignored = share * np.sqrt((1 - leverage) * (dof if dof > 0 else np.nan))
-        return np.where(fit.robust.weights[rows] > 0, found, ignored)
-    return np.asarray(found)
+def _measure(fit: Fit, by: _Yardstick, rows: Indices | None = None) -> Influence:
+    """For some rows, or for all."""
+    found = np.empty((3, fit.n if rows is None else len(rows)))
+    for part in blocks(found.shape[1]):
+        some = part if rows is None else rows[part]
+        terms, residuals = weighted_terms(fit, some), weighted_residuals(fit, some)
+        if by.shift is not None and by.stretch is not None:
+            terms, residuals = by.stretch @ terms, residuals - by.shift @ terms
+        leverage, share = np.einsum("ij,ij->j", terms, terms), residuals / by.size
+        # A row with a leverage of 1 is fitted exactly whatever it holds.
+        rest = np.where(leverage < 1 - 1e-10, 1 - leverage, np.nan)
+        own = share * share / rest
+        t = np.sign(share) * np.sqrt(own * (by.dof - 1) / np.maximum(1 - own, 0))
+        if by.dof <= 1:
+            t[:] = np.nan
+        cooks = own * by.dof * leverage / rest
+        if by.aside is not None and (out := by.aside[some]).any():
+            # What the row would have if it alone were put back.
+            own, spread = share[out] ** 2 / (1 + leverage[out]), leverage[out]
+            t[out] = np.sign(share[out]) * np.sqrt(own * by.dof)
+            cooks[out] = (by.dof + 1) / (1 + 1 / own) * spread
+            leverage[out] = spread / (1 + spread)
+        found[:, part] = leverage.clip(0, 1), t, cooks / (fit.solution.parameter_count or np.nan)
+    return Influence(*frozen(found))
 
 
 @np.errstate(all="ignore")
@@ -77,38 +140,49 @@ def influence(fit: Fit) -> Influence:
     missing = frozen(np.full(fit.n, np.nan))
     if fit.solution.root is None:
         return Influence(missing, missing, missing)
-    leverage = frozen(_leverage(fit, slice(None)))
-    if is_exact(fit):
-        return Influence(leverage, missing, missing)
-    size, dof = _scatter(fit)
-    cooks = (weighted_residuals(fit) / size / (1 - leverage)) ** 2 * leverage
-    cooks *= np.where(leverage < 1 - 1e-10, dof / (fit.solution.parameter_count or np.nan), np.nan)
-    return Influence(leverage, frozen(_studentised(fit, slice(None), leverage)), frozen(cooks))
+    found = _measure(fit, _yardstick(fit))
+    return Influence(found.leverage, missing, missing) if is_exact(fit) else found
 
 
 @np.errstate(all="ignore")
 def suspects(fit: Fit) -> Indices:
     """The places of the rows whose studentised residual fails Bonferroni's test."""
-    size, dof = _scatter(fit)
-    if fit.solution.root is None or dof <= 1:
+    if fit.solution.root is None or fit.dof <= 1:
         return np.empty(0, np.intp)
-    critical = -t_quantile(SUSPECT_LEVEL / 2 / fit.n, dof - 1)
-    rows = _worth_a_look(fit, size * critical / math.sqrt(dof + critical * critical))
-    rows = rows[np.abs(_studentised(fit, rows, _leverage(fit, rows))) > critical]
+    by = _yardstick(fit)
+    critical = _critical(fit, by.dof - 1)
+    rows = _worth_a_look(fit, by.size * critical / math.sqrt(by.dof + critical * critical))
+    fails = np.abs(_measure(fit, by, rows).studentised) > critical
+    rows = rows[fails if by.aside is None else fails | by.aside[rows]]
     return rows[:0] if len(rows) and is_exact(fit) else rows
 
 
 def _worth_a_look(fit: Fit, limit: float) -> Indices:
-    """The rows that could pass `limit` if their leverage were as high as it can be."""
-    if fit.n < _MANY_ROWS or len(fit.domain.x) > 1 or fit.spec.model.kind in _TYPED:
+    """The rows that pass `limit` with their leverage, or with the most that it could be."""
+    if fit.robust:
         return np.arange(fit.n)
+    most, root, found = _variance_bound(fit), fit.root_weights, []
+    for rows in blocks(fit.n):
+        needed = np.square(fit.residuals[rows] / limit)
+        if most is None:
+            terms = whitened(fit, take(fit.domain.x, rows))
+            needed += np.einsum("ij,ij->j", terms, terms)
+        else:
+            needed += most
+        if root is not None:
+            needed *= np.square(root[rows])
+        found.append(np.flatnonzero(~(needed < 1 - 1e-9)) + rows.start)
+    return np.concatenate(found)
+
+
+def _variance_bound(fit: Fit) -> float | None:
+    """More than the leverage of any row of weight 1, where probes can tell and are quicker."""
+    if fit.n < _MANY_ROWS or len(fit.domain.x) > 1 or fit.spec.model.kind in _TYPED:
+        return None
     low, high = fit.domain.ranges[0]
     near_ends = (high - low) * np.geomspace(1e-12, 1e-3, 64)
     probes = np.r_[np.linspace(low, high, 4096), low + near_ends, high - near_ends]
-    most = 4 * np.square(whitened(fit, (probes,))).sum(axis=0).max()
-    if fit.root_weights is not None:
-        most = most * np.square(fit.root_weights)
-    return np.flatnonzero(~(np.square(weighted_residuals(fit) / limit) + most < 1))
+    return float(4 * np.square(whitened(fit, (probes,))).sum(axis=0).max())
 
 
 def normal_quantiles(residuals: Array) -> Array:

@@ -7,14 +7,14 @@ import numpy as np
 from curvefit_app.arrays import Array, blocks, length, take
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES
-from curvefit_app.fitting.diagnostics.influence import influence, whitened
+from curvefit_app.fitting.diagnostics.influence import weighted_residuals, weighted_terms, whitened
 from curvefit_app.fitting.engine import solver_for
 from curvefit_app.fitting.problem import Problem
 from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.robust import TUNING
 from curvefit_app.progress import checkpoint
 
 _NEARLY_LINEAR_ROWS = 2_000  # with this many, a fold moves a curve too little for it to bend
-_ROBUST_CAP = 4.685
 
 
 @np.errstate(all="ignore")
@@ -35,17 +35,16 @@ def cross_validated_error(fit: Fit) -> float:
 
 def _by_updating(fit: Fit) -> Array:
     """Taking a fold out of a linear fit moves its coefficients by −(I − ZZᵀ)⁻¹Ze."""
-    misses, root = np.array(fit.residuals), fit.root_weights
+    misses = np.array(fit.residuals)
     for fold in fit.domain.folds:
         checkpoint()
         parts = [fold[rows] for rows in blocks(len(fold))]
         size = whitened(fit, take(fit.domain.x, fold[:1])).shape[0]
         rest, pull = np.eye(size), np.zeros(size)
         for rows in parts:
-            scale = 1.0 if root is None else root[rows]
-            terms = whitened(fit, take(fit.domain.x, rows)) * scale
+            terms = weighted_terms(fit, rows)
             rest -= terms @ terms.T
-            pull += terms @ (fit.residuals[rows] * scale)
+            pull += terms @ weighted_residuals(fit, rows)
         if not np.isfinite(rest).all() or np.linalg.eigvalsh(rest)[0] < 1e-7:
             return _by_refitting(fit)  # the subtraction has left too few digits
         shift = np.linalg.solve(rest, pull)
@@ -70,26 +69,27 @@ def _by_refitting(fit: Fit) -> Array:
 
 
 @np.errstate(all="ignore")
-def surprise(fit: Fit) -> float:
-    """The mean of −2·log(the density of each row, as predicted from all the others).
+def surprise(fit: Fit) -> tuple[float, float]:
+    """The log of the squared miss that a new row can expect: over all rows, and without blanks.
 
-    Unlike AICc it can be compared across any weights. Blanks are passed over, as 1/x weights
-    leave them out.
+    It is the generalised cross-validation error, with the weights divided by their geometric
+    mean (Furnival's index), so it can be compared across any weights. n times it is on the
+    scale of AICc. The second figure serves against 1/x weights, which leave the blanks out.
     """
-    dof, count = fit.dof - 1, fit.solution.parameter_count
-    if dof < 1:
-        return math.inf
-    leverage = np.full(fit.n, count / fit.n)
-    if fit.solution.root is not None:
-        leverage = np.minimum(influence(fit).leverage, 1 - 1e-9)
-    # The weight that a new point would get, since one from a measured y knows the answer.
-    spread = fit.weights.spread(fit.domain.x, fit.y - fit.residuals)
-    squares = (fit.residuals / spread) ** 2
-    if fit.robust:
-        squares = np.minimum(squares, (_ROBUST_CAP * fit.robust.scale) ** 2)
-    total, own = squares.sum(), squares / (1 - leverage)
-    others = np.maximum(total - own, 1e-6 * total)
-    each = np.log(others / (1 - leverage)) + 2 * np.log(spread) + (dof + 1) * np.log1p(own / others)
-    used = (fit.domain.x[0] != 0) | (len(fit.domain.x) > 1)
-    score = each[used].mean() + 2 * (math.lgamma(dof / 2) - math.lgamma((dof + 1) / 2))
-    return math.inf if math.isnan(score) else float(score)
+    count = fit.solution.parameter_count + math.isfinite(fit.weights.dof)
+    if fit.dof < 2 or count >= fit.n:
+        return math.inf, math.inf
+    sums = np.zeros((2, 3))
+    for rows in blocks(fit.n):
+        x, residuals = take(fit.domain.x, rows), fit.residuals[rows]
+        # The weight that a new point would get, since one from a measured y knows the answer.
+        spread = fit.weights.spread(x, fit.y[rows] - residuals)
+        squares = np.square(residuals / spread)
+        if fit.robust:
+            squares = np.minimum(squares, (TUNING * fit.robust.scale) ** 2)
+        each = np.array([np.ones(len(spread)), squares, np.log(spread)])
+        sums += each.sum(axis=1), each @ ((x[0] != 0) | (len(x) > 1))
+    size, squares, logs = sums.T
+    found = np.log(squares / size) + 2 * logs / size - 2 * math.log1p(-count / fit.n)
+    found[np.isnan(found)] = np.inf
+    return float(found[0]), float(found[1])
