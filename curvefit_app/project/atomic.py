@@ -4,6 +4,7 @@ import errno
 import os
 import secrets
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -27,9 +28,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         # The name is its own, since one made from the target's might be too long.
         temporary = target.with_name(f".curvefit-{secrets.token_hex(8)}.tmp")
         try:
-            with temporary.open("xb") as file:
+            with _new_file(temporary) as (file, so_far):
                 if earlier:
-                    _inherit(temporary, earlier)
+                    _inherit(so_far, earlier)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
@@ -42,6 +43,24 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     except OSError as error:
         reason = _REASONS.get(error.errno or 0) or str(error.strerror or error).lower()
         raise CurvefitError(f"Cannot write {path}: {reason}.") from error
+
+
+@contextmanager
+def _new_file(path: Path) -> Iterator[tuple[BinaryIO, Path]]:
+    """The file, and a path to it meanwhile.
+
+    Most of Linux's file systems can leave it nameless until it is whole, so that not even a
+    killed process leaves a part behind.
+    """
+    nameless = None
+    if sys.platform == "linux" and Path("/proc/self/fd").is_dir():
+        with suppress(OSError):
+            nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
+    with path.open("xb") if nameless is None else os.fdopen(nameless, "wb") as file:
+        so_far = path if nameless is None else Path(f"/proc/self/fd/{nameless}")
+        yield file, so_far
+        if nameless is not None:
+            os.link(so_far, path, src_dir_fd=nameless)  # given any descriptor, it follows the link
 
 
 def _earlier(path: Path, target: Path) -> os.stat_result | None:
