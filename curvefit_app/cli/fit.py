@@ -38,7 +38,9 @@ def run(args: Namespace) -> int:
     project = apply_options(project, args, guessed=bool(reading) and not method)
     analysis = analyse(project)
     if analysis.fitted:
-        choices = method.export if method else ExportChoices()
+        # A saved method asks a batch for the same kinds of export as this command wrote.
+        items = tuple(key for key, kind in FORMATS.items() if any(kind is k for k, _ in outputs))
+        choices = method.export if method else ExportChoices(items)
         for kind, path in outputs:
             write(kind, analysis, choices, path)
         if args.save:
