@@ -22,6 +22,7 @@ EXPORTS = {
     },
     "workbook": ("-results.xlsx", b"PK"),
     "json": ("-results.json", b"{"),
+    "values-json": ("-values.json", b"{"),
     "figure-png": ("-figure.png", b"\x89PNG"),
     "figure-svg": ("-figure.svg", b"<?xml"),
     "figure-pdf": ("-figure.pdf", b"%PDF"),

@@ -37,7 +37,7 @@ class Table:
         weakref.finalize(self, self._scratch.close)
         self._owners, self._offsets, self._flags = array("q"), array("q"), array("b")
         self._layouts: dict[tuple[tuple[str, ...], ...], int] = {}  # and the first file of each
-        self._blocks: Memo[list[dict[str, Cell]]] = Memo(2)
+        self._blocks: Memo[list[dict[str, Cell]]] = Memo(1)
 
     def add(self, owner: int, rows: list[Row]) -> None:
         for row in rows:

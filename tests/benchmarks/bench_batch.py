@@ -1,0 +1,77 @@
+"""A batch against a plain loop of pandas and statsmodels, each a whole process from its start."""
+
+import compileall
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import curvefit_app
+from tests.benchmarks.timing import Row
+from tests.cli.batch_making import method_file
+
+LOOP = """
+import sys
+from pathlib import Path
+import pandas as pd
+import statsmodels.api as sm
+
+rows = []
+for path in sorted(Path(sys.argv[1]).glob("*.csv")):
+    table = pd.read_csv(path)
+    x, y = table["conc"].to_numpy(), table["abs"].to_numpy()
+    fit = sm.WLS(y, sm.add_constant(x), weights=1 / x**2).fit()
+    rows.append([path.name, *fit.params, *fit.bse, fit.rsquared])
+pd.DataFrame(rows).to_csv(sys.argv[2])
+"""
+# A child's peak starts from its parent's size, so a small process does the starting.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def write_files(folder, count, rows):
+    folder.mkdir()
+    random, x = np.random.default_rng(0), np.geomspace(1, 50, rows).round(4)
+    for number in range(count):
+        y = (0.004 + 0.02 * x) * (1 + 0.02 * random.normal(size=rows))
+        lines = map("{},{:.5f}\n".format, x.tolist(), y.tolist())
+        (folder / f"run{number}.csv").write_text("conc,abs\n" + "".join(lines))
+
+
+def in_turns(commands, repeat):
+    """Each command's median time. They take turns, so that a busy spell slows them alike."""
+    times = np.empty((repeat, len(commands)))
+    for place in np.ndindex(times.shape):
+        start = time.perf_counter()
+        subprocess.run(commands[place[1]], check=True, stdout=subprocess.DEVNULL)
+        times[place] = time.perf_counter() - start
+    return np.median(times, axis=0)
+
+
+def run():
+    compileall.compile_dir(Path(curvefit_app.__file__).parent, quiet=1)  # as any install does
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        batch = [sys.executable, "-m", "curvefit_app", "batch", method_file(root), "--out", root]
+        for count, rows in ((1000, 20), (1000, 100), (100, 10**4), (4, 10**6)):
+            write_files(folder := root / f"{count}x{rows}", count, rows)
+            loop = [sys.executable, "-c", LOOP, folder, root / "loop.csv"]
+            ours, peer = in_turns([[*batch, folder], loop], 3 if count == 1000 else 1)
+            case, goal = f"batch of {count:,} files of {rows:,} rows", "≥ 1×" * (count == 1000)
+            yield Row(case, ours, "read_csv + WLS loop", peer, goal)
+        if os.name == "posix":
+            write_files(root / "10000x20", 10_000, 20)
+            for count in (1000, 10_000):
+                command = [sys.executable, "-c", PEAK, *batch, root / f"{count}x20"]
+                peak = int(subprocess.check_output(command)) * (
+                    1 if sys.platform == "darwin" else 1024
+                )
+                case = f"largest process in a batch of {count:,} files"
+                yield Row(case, peak / 1e6, goal="flat", unit="MB")
