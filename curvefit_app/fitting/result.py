@@ -151,10 +151,8 @@ class Fit:
     @cached_property
     def derived(self) -> tuple[Estimate, ...]:
         """Values such as a half-life, with errors by the delta method."""
-        items, spread = self.solution.derived, self._spread.copy()
-        fixed = {p.name for p in self.spec.model.parameters if p.fixed is not None}
-        spread[[name in fixed for name in self.solution.names]] = 0
-        errors = [length(d.gradient[d.gradient != 0] @ spread[d.gradient != 0]) for d in items]
+        items, root = self.solution.derived, self.solution.root
+        errors = [length(d.gradient @ root) * self.error_scale for d in items if root is not None]
         names, meanings = tuple(d.name for d in items), tuple(d.meaning for d in items)
         return self._estimates(
             names, meanings, np.array([d.value for d in items]), np.array(errors)

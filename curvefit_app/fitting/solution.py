@@ -35,12 +35,12 @@ class Template:
 
 @dataclass(frozen=True)
 class Derived:
-    """A function of the coefficients, such as a half-life, with its gradient in them."""
+    """A function of the coefficients, such as a half-life, with its gradient."""
 
     name: str
     meaning: str
     value: float
-    gradient: Array
+    gradient: Array  # in the solver's internal parameters; NaN if the value has no error
 
 
 @dataclass(frozen=True)

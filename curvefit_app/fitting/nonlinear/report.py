@@ -18,6 +18,7 @@ from curvefit_app.fitting.solution import Derived, Solution, Template
 
 _LARGEST_MOVE = 1e150
 _BY_CHANCE = 0.05
+_TIGHT = 0.1  # an error, as a share of the value
 
 
 @lru_cache(maxsize=256)
@@ -111,7 +112,7 @@ def report(
         root=frozen(root),
         coefficient_root=frozen(coefficient_root),
         templates=templates,
-        derived=tuple(_derived(form, values, held)),
+        derived=tuple(_derived(form, values, from_free, verdict)),
         notices=(*notices, *_cautions(names, undetermined & ~held, at_bound, faint)),
     )
 
@@ -134,13 +135,17 @@ def _about(form: Form, problem: Problem, origin: float) -> Node:
     return substitute(problem.tree, {ORIGIN: origin}) if form.moved else problem.tree
 
 
-def _derived(form: Form, values: Values, held: Mask) -> Iterator[Derived]:
+def _derived(form: Form, values: Values, from_free: Array, verdict: Verdict) -> Iterator[Derived]:
     known = {**values, **(form.helpers(values) if form.helpers else {})}
     for quantity in form.derived:
-        value, gradient = _value_and_gradient(quantity.formula, tuple(form.meanings), known)
+        value, slopes = _value_and_gradient(quantity.formula, tuple(form.meanings), known)
         if np.isfinite(value) and (value > 0 or not quantity.positive):
-            # A value that follows from held parameters alone has no error, rather than one of 0.
-            gradient = np.where(held, 0.0 if gradient[~held].any() else np.nan, gradient)
+            gradient = np.where(verdict.at_bound, 0.0, slopes @ from_free)
+            # A width or an EC50 may be well known though the parameters that make it up are not.
+            is_tight = length(gradient @ verdict.root) * verdict.scatter < _TIGHT * abs(value)
+            doubtful = verdict.redundant if is_tight else verdict.undetermined
+            if gradient[doubtful].any() or not gradient.any():
+                gradient = gradient * np.nan
             yield Derived(quantity.name, quantity.meaning, value, frozen(gradient))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from curvefit_app.arrays import Array, Mask, length
 from curvefit_app.fitting.nonlinear.magnitudes import Magnitudes
 from curvefit_app.fitting.nonlinear.origin import phases
-from curvefit_app.fitting.nonlinear.problem import Problem, States
+from curvefit_app.fitting.nonlinear.problem import UNBOUNDED, Problem, States
 from curvefit_app.fitting.nonlinear.rows import Rows
 
 _DEPENDENT = 1e-11
@@ -21,6 +21,7 @@ class Verdict:
     root: Array  # of their covariance, for √w scaled as in the problem and unit error variance
     at_bound: Mask
     undetermined: Mask
+    redundant: Mask  # so far undetermined that `root` leaves them out
     scatter: float  # of a point of weight 1, in the units of y
     chances: Array  # for the linear ones: how often a search of noise would find one as large
 
@@ -38,8 +39,9 @@ def judge(problem: Problem, states: States, sample: Rows, stuck: Mask) -> Verdic
     _, singular, directions = np.linalg.svd(jacobian / sizes)
     rank = int((singular > _DEPENDENT).sum())
     root = directions[:rank].T / singular[:rank] / sizes[:, None]
-    undetermined = _redundant(length(directions[rank:]), np.abs(values) * sizes) & ~at_bound
+    redundant = _redundant(length(directions[rank:]), np.abs(values) * sizes) & ~at_bound
 
+    undetermined = redundant.copy()
     spare = len(problem.rows) - len(values)
     scatter = length(states.residual[0]) / np.sqrt(spare) if spare > 0 else 0
     errors = length(root, 1) * max(scatter, 100 * states.noise[0])
@@ -48,7 +50,11 @@ def judge(problem: Problem, states: States, sample: Rows, stuck: Mask) -> Verdic
     for i in count + np.flatnonzero(loose[count:]):
         name = model.names[i]
         adrift[i] = name in problem.scales or _bends(
-            problem.on(sample), problem.values(states), name, errors[i]
+            problem.on(sample),
+            problem.values(states),
+            name,
+            errors[i],
+            1e-3 * scatter * problem.unit,
         )
     if adrift.any():
         # Others go with them if most of their error comes from them, and it is large.
@@ -57,7 +63,8 @@ def judge(problem: Problem, states: States, sample: Rows, stuck: Mask) -> Verdic
         carried = length(unit_rows @ shared, 1) > 0.99
         undetermined |= adrift | (carried & (errors > np.abs(values)) & ~at_bound)
     root *= (units / problem.unit)[:, None]
-    return Verdict(root, at_bound, undetermined, scatter * problem.unit, _chances(problem, states))
+    chances = _chances(problem, states)
+    return Verdict(root, at_bound, undetermined, redundant, scatter * problem.unit, chances)
 
 
 def _redundant(shares: Array, effects: Array) -> Mask:
@@ -70,13 +77,13 @@ def _redundant(shares: Array, effects: Array) -> Mask:
 
 
 def _chances(problem: Problem, states: States) -> Array:
-    """The F test of each linear parameter, allowing for a try at every x or frequency."""
+    """The F test of each linear parameter, allowing for a few tries at every x or frequency."""
     columns = states.jacobian[0, :, : len(problem.model.linear)]
     sizes = length(columns) + 1e-300
     lost = states.linear[0] * sizes / np.linalg.norm(np.linalg.pinv(columns / sizes), axis=1)
     growth = 1 + lost**2 / states.cost[0]  # of the RSS, without that parameter
     spare = len(problem.rows) - len(problem.model.names)
-    chances: Array = len(problem.rows.levels) * growth ** (-spare / 2) * (spare > 0)
+    chances: Array = 3 * len(problem.rows.levels) * growth ** (-spare / 2) * (spare > 0)
     return chances
 
 
@@ -91,7 +98,9 @@ def _yardsticks(problem: Problem, values: Array) -> Array:
     return sizes
 
 
-def _bends(problem: Problem, values: dict[str, float], name: str, error: float) -> bool:
+def _bends(
+    problem: Problem, values: dict[str, float], name: str, error: float, negligible: float
+) -> bool:
     """Whether the curve is far from linear in a parameter, within one error of its value.
 
     If so, that error means nothing. If not, the value merely lies near zero, as a phase may.
@@ -100,8 +109,10 @@ def _bends(problem: Problem, values: dict[str, float], name: str, error: float) 
     curve = problem.curve(values)
     middle = curve.values(x)
     slope = np.nan_to_num(curve.gradient(x)[problem.model.names.index(name)])
-    for step in (error, -error):
+    low, high = problem.bounds.get(name, UNBOUNDED)
+    for step in np.clip([error, -error], low - values[name], high - values[name]):
         change = problem.curve(values | {name: values[name] + step}).values(x) - middle
-        if not length((change - step * slope) * weights) < 0.5 * length(step * slope * weights):
+        bend, straight = length((change - step * slope) * weights), length(step * slope * weights)
+        if not bend < 0.5 * straight + negligible:
             return True
     return False
