@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,21 @@ from numpy.typing import NDArray
 from curvefit_app import limits
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
-from curvefit_app.fitting.formula import parse, render
-from curvefit_app.project.computed import check_new_name, recomputed, sources_of, with_column
+from curvefit_app.progress import checkpoint
+from curvefit_app.project.computed import (
+    check_new_name,
+    recomputed,
+    respelled,
+    sources_of,
+    with_column,
+)
 from curvefit_app.project.project import Project, RowSet
 from curvefit_app.project.settings import Computed
 from curvefit_app.project.typed import decimal_of
 from curvefit_app.tables.cells import parse_cell
 from curvefit_app.tables.table import Column, Kind, Table
+
+_TELLING_CELLS = 5  # a pasted column may begin with its name and unit
 
 
 def _with_table(project: Project, table: Table) -> Project:
@@ -41,7 +49,11 @@ def set_cells(
 ) -> Project:
     """Write a block of typed cells, one line to each of `rows`. The table grows to hold it."""
     decimal = decimal_of((text for line in block for text in line), project.source.decimal)
-    width, table = max(map(len, block)), project.table
+    width, table = max(map(len, block), default=0), project.table
+    if not width:
+        return project
+    if left + width > limits.COLUMNS:
+        raise CurvefitError(f"The limit is {limits.COLUMNS:,} columns.")
     for name in table.names[left : left + width]:
         if any(computed.name == name for computed in project.computed):
             raise CurvefitError(f"{name} follows a formula, so its cells cannot be changed.")
@@ -60,31 +72,36 @@ def set_cells(
 
 def _written(column: Column, cells: dict[int, str], decimal: str) -> Column:
     kind, values = column.kind, column.values.copy()
-    if kind in ("number", "text") and np.isnan(values).all():
-        first = next(filter(None, cells.values()), "")
-        kinds: tuple[Kind, ...] = ("number", "datetime", "duration")
-        kind = next((k for k in kinds if parse_cell(first, k, decimal) is not None), "text")
     codes = np.full(len(values), -1, np.int32) if column.codes is None else column.codes.copy()
+    values[list(cells)], codes[list(cells)] = np.nan, -1
+    if np.isnan(values).all():  # no other value depends on the kind, so these cells may choose it
+        kinds: tuple[Kind, ...] = (kind, "number", "datetime", "duration")
+        firsts = islice(filter(None, cells.values()), _TELLING_CELLS)
+        fitting = (k for t in firsts for k in kinds if parse_cell(t, k, decimal) is not None)
+        kind = next(fitting, kind)
     code_of = {text: code for code, text in enumerate(column.texts)}
     texts = list(column.texts)
-    for row, text in cells.items():
-        value = parse_cell(text, kind, decimal)
-        values[row], codes[row] = np.nan if value is None else value, -1
-        if text and value is None:
+    for done, (row, text) in enumerate(cells.items()):
+        if not done % 4096:
+            checkpoint()
+        if (value := parse_cell(text, kind, decimal)) is not None:
+            values[row] = value
+        elif text:
             if text not in code_of:
                 code_of[text] = len(texts)
                 texts.append(text)
             codes[row] = code_of[text]
     if not (written := np.count_nonzero(codes >= 0)):
         return Column(column.name, values, "number" if kind == "text" else kind, column.unit)
-    if kind in ("number", "text") and np.count_nonzero(np.isfinite(values)) >= written:
-        kind = "number"
+    if kind in ("number", "text"):
+        kind = "number" if np.count_nonzero(np.isfinite(values)) >= written else "text"
     return Column(column.name, values, kind, column.unit, codes, tuple(texts))
 
 
 def clear_cells(project: Project, rows: Indices, places: Sequence[int]) -> Project:
-    columns = list(project.table.columns)
-    chosen = RowSet(rows).mask(project.table.row_count)
+    """Empty the cells. Those of a computed column follow their formula again at once."""
+    columns, chosen = list(project.table.columns), np.zeros(project.table.row_count, bool)
+    chosen[rows] = True
     for place in places:
         columns[place] = _moved(columns[place], lambda cells, gap: np.where(chosen, gap, cells))
     return _with_table(project, Table(tuple(columns)))
@@ -150,7 +167,7 @@ def rename_column(project: Project, place: int, name: str) -> Project:
     name = check_new_name(project.table, name)
     columns[place] = replace(columns[place], name=name)
     computed = tuple(
-        Computed(name if c.name == old else c.name, render(parse(c.formula), "text", {old: name}))
+        Computed(name if c.name == old else c.name, respelled(c.formula, {old: name}))
         for c in project.computed
     )
     project = _renamed(replace(project, computed=computed), {old: name})
@@ -166,13 +183,22 @@ def _renamed(project: Project, changes: dict[str, Any]) -> Project:
     def one(name: str | None) -> str | None:
         return name and changes.get(name, name)
 
+    def curve(label: str | None) -> str | None:
+        """A curve is called after its y, its group, or both."""
+        if label is None or not settings.group:
+            return one(label) or label
+        for y in settings.y if len(settings.y) > 1 else ():
+            if label.startswith(f"{y}, "):
+                return (one(y) or y) + label.removeprefix(y)
+        return label
+
     settings, source = project.settings, project.source
     doubts = tuple(structs.replace(d, columns=each(d.columns)) for d in source.doubts)
     pins = tuple(
         structs.replace(pin, x=tuple(one(x) or x for x in pin.x), y=one(pin.y) or pin.y)
         for pin in project.pins
     )
-    unknowns = tuple(structs.replace(u, curve=one(u.curve) or u.curve) for u in project.unknowns)
+    unknowns = tuple(structs.replace(u, curve=curve(u.curve)) for u in project.unknowns)
     source = structs.replace(source, doubts=doubts)
     project = replace(project, source=source, pins=pins, unknowns=unknowns)
     project = project.with_weighting(column=one(settings.fit.weighting.column))

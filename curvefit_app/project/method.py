@@ -7,11 +7,10 @@ from pathlib import Path
 from msgspec import structs
 
 from curvefit_app.errors import CurvefitError, listing
-from curvefit_app.fitting.formula import parse, render
 from curvefit_app.fitting.spec import Record
 from curvefit_app.project.atomic import replacing
 from curvefit_app.project.columns import match_name, used_names
-from curvefit_app.project.computed import add_computed, sources_of
+from curvefit_app.project.computed import add_computed, respelled, sources_of
 from curvefit_app.project.project import Project
 from curvefit_app.project.saved import decode, encode, faults_of, require
 from curvefit_app.project.settings import Computed, ExportChoices, Settings, View
@@ -100,11 +99,10 @@ def _matched(table: Table, names: Iterable[str]) -> dict[str, str]:
 
 
 def _with_computed(project: Project, computed: Computed) -> Project:
-    if computed in project.computed:
+    found = _matched(project.table, sources_of(computed))
+    formula = respelled(computed.formula, {old: new for old, new in found.items() if old != new})
+    if {computed, Computed(computed.name, formula)} & set(project.computed):
         return project
-    formula, found = computed.formula, _matched(project.table, sources_of(computed))
-    if any(name != match for name, match in found.items()):
-        formula = render(parse(formula), "text", found)
     try:
         return add_computed(project, computed.name, formula)
     except CurvefitError as error:

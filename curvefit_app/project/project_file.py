@@ -5,6 +5,8 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -72,7 +74,7 @@ def is_project(path: Path) -> bool:
 
 def save_project(project: Project, path: Path) -> None:
     """Write the project. One that could not be opened again is refused instead."""
-    table = project.table
+    table = Table(tuple(map(_without_spare_texts, project.table.columns)))
     headings = tuple(
         _Heading(c.name, c.kind, c.unit, c.codes is not None, len(c.texts)) for c in table.columns
     )
@@ -98,6 +100,18 @@ def save_project(project: Project, path: Path) -> None:
                 _write(archive, f"columns/{i}.jsonl", (json_bytes(column.texts[p]) for p in parts))
         with faults_of(path, "save"):
             check_size(0, 0, _unpacked(archive))
+
+
+def _without_spare_texts(column: Column) -> Column:
+    """What was typed over or removed must not linger in the file."""
+    if column.codes is None:
+        return replace(column, texts=())
+    used = np.zeros(len(column.texts) + 1, bool)
+    used[column.codes] = True
+    if used[:-1].all():
+        return column
+    places = np.r_[used[:-1].cumsum() - 1, -1].astype(np.int32)
+    return replace(column, codes=places[column.codes], texts=tuple(compress(column.texts, used)))
 
 
 def _raw(values: NDArray[Any], dtype: str) -> Iterator[memoryview]:
@@ -133,6 +147,9 @@ def _read_manifest(text: bytes) -> _Manifest:
     manifest = decode(text, _Manifest, "project", VERSION)
     row_bytes = sum(8 + 4 * heading.has_codes for heading in manifest.columns)
     check_size(manifest.row_count, len(manifest.columns), manifest.row_count * row_bytes)
+    most = max((heading.text_count for heading in manifest.columns), default=0)
+    require(most <= manifest.row_count, "a column has more texts than cells")
+    require(manifest.excluded_count <= manifest.row_count, "an excluded row is not in the table")
     return manifest
 
 

@@ -38,7 +38,7 @@ def decode(data: bytes, model: type[_R], kind: str, version: int) -> _R:
     fields = json.loads(data)
     if not isinstance(fields, dict) or fields.pop("format", None) != f"curvefit-{kind}":
         raise CurvefitError(f"it is not a Curvefit {kind}")
-    found = fields.get("version")
+    found = fields.get("version", 0)
     require(type(found) is int and found > 0, "it has no version number")
     if found > version:
         raise CurvefitError("it was saved by a newer version of Curvefit, so update the program")

@@ -44,11 +44,19 @@ def optional_number(text: str, usual: str = ".") -> float | None:
 
 def numbers(text: str, usual: str = ".") -> tuple[float, ...]:
     """Numbers between spaces, semicolons, or commas that are not decimal marks."""
-    found: list[float] = []
-    for word in re.split(r"[;\s]+|,\s+", text.strip()):
-        listed = "," in word and parse_number(word) is None
-        found += [number(part, usual) for part in (word.split(",") if listed else [word]) if part]
-    return tuple(found)
+    words = [part for word in re.split(r"[;\s]+|,\s+", text) for part in _parts(word) if part]
+    usual = decimal_of(words, usual)  # 2,5 tells what 1,234 means
+    return tuple(number(word, usual) for word in words)
+
+
+def _parts(word: str) -> list[str]:
+    """1,5 is one number and 1,2,3 is three."""
+    word = word.strip(",")
+    several = word.count(",") > 1 and "." not in word
+    # Either thousands and a list, or decimal commas and a list, would explain these.
+    if several and (parse_number(word) is not None or re.search(r"\b0,\d+,0,|,0\d", word)):
+        raise CurvefitError(f"The commas in {word} are unclear: put semicolons between numbers.")
+    return word.split(",") if parse_number(word) is None else [word]
 
 
 def row_list(text: str, count: int) -> Indices:

@@ -16,7 +16,7 @@ from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.penalised import PENALTIES
 from curvefit_app.fitting.spec import FitSpec, Option, Value
 from curvefit_app.project.columns import ROW_NUMBER, used_names
-from curvefit_app.project.computed import sources_of
+from curvefit_app.project.computed import sources_of, tree_of
 from curvefit_app.project.project import Project
 from curvefit_app.project.saved import Invalid, require
 from curvefit_app.project.settings import Computed, Settings, View
@@ -83,7 +83,7 @@ def check_settings(settings: Settings, view: View) -> None:
 
 def check_formula(computed: Computed) -> None:
     try:
-        sources_of(computed)
+        tree_of(computed)
     except CurvefitError as error:
         raise Invalid(f"the formula of “{computed.name}” cannot be read") from error
 
@@ -113,6 +113,8 @@ def check_project(project: Project) -> None:
     for computed in project.computed:
         require(computed.name in names, f"the computed column “{computed.name}” is missing")
         check_formula(computed)
+        for name in sources_of(computed):
+            require(name in names, f"“{computed.name}” needs the column “{name}”, which is missing")
     for unknown in project.unknowns:
         usable = _finite((*unknown.readings, unknown.dilution, unknown.weight))
         require(usable, "a value of an unknown is not a number")
