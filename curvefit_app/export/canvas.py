@@ -68,7 +68,7 @@ class Canvas:
         return top + len(lines) * LEADING * size
 
     def line(self, x: Sequence[float], y: Sequence[float], **style: Any) -> None:
-        style = {"color": INK, "linewidth": 0.6} | style
+        style = {"color": INK, "linewidth": 0.6, **style}
         self.figure.add_artist(Line2D(x, y, transform=self._points, **style))
 
     def fill(self, box: Box, colour: Any) -> None:

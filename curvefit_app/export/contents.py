@@ -70,7 +70,7 @@ def left_out(result: Result, most: int) -> str:
     return "; ".join(f"{name_rows(entry.rows, each)} ({entry.reason})" for entry in skipped)
 
 
-def by_curve(analysis: Analysis, texts: Iterable[tuple[Result, str]]) -> list[str]:
+def by_curve(analysis: Analysis, texts: Iterable[tuple[Result, str]], most: int = 8) -> list[str]:
     """Each text once, after the names of its curves unless it holds for all that were fitted."""
     owners: dict[str, list[Result]] = {}
     for result, text in texts:
@@ -79,14 +79,15 @@ def by_curve(analysis: Analysis, texts: Iterable[tuple[Result, str]]) -> list[st
     return [
         text
         if results in (everyone, list(analysis.results))
-        else f"{listing([result.response.label for result in results])}: {text}"
+        else f"{listing([result.response.label for result in results], most)}: {text}"
         for text, results in owners.items()
         if text
     ]
 
 
 def all_left_out(analysis: Analysis, most: int) -> list[str]:
-    return by_curve(analysis, ((result, left_out(result, most)) for result in analysis.results))
+    texts = ((result, left_out(result, most)) for result in analysis.results)
+    return by_curve(analysis, texts, most)
 
 
 def all_conventions(analysis: Analysis) -> list[str]:
@@ -123,6 +124,10 @@ def origin(analysis: Analysis) -> list[tuple[str, str]]:
 def annotated(sheet: Sheet, analysis: Analysis) -> Sheet:
     """The sheet with columns of notes, which each curve fills on its first row."""
     fits, header = fitted(analysis), ("Fit", "Rows left out", "Conventions", "Notices")
+    if sheet.note and not sheet.row_count:  # a row must carry the reason why there is none
+        whose = [fits[0][0].response.label] if len(fits) > 1 else []
+        cells = whose + [None] * (len(sheet.header) - len(whose))
+        sheet = Sheet.of_rows(sheet.title, sheet.header, [cells], sheet.note)
     notes = np.full((len(header), sheet.row_count), "", object)
     firsts: dict[Cell, int] = {fits[0][0].response.label: 0} if sheet.row_count else {}
     if len(fits) > 1 and sheet.row_count:
@@ -166,7 +171,7 @@ def coefficients_to_read(analysis: Analysis) -> Sheet:
     return replace(
         sheet,
         columns=tuple(
-            [Figures(brief(cell, shown[name])) for cell in column] if name in shown else column
+            [_figures(cell, name, shown[name]) for cell in column] if name in shown else column
             for name, column in zip(sheet.header, sheet.columns, strict=True)
         ),
     )
@@ -176,13 +181,18 @@ class Figures(str):
     """A number that has been written out, and is still aligned as one."""
 
 
+def _figures(cell: Cell, heading: str, digits: int) -> Figures:
+    return Figures("<1e-300" if heading == "p" and cell == 0 else brief(cell, digits))
+
+
 def to_read(sheet: Sheet, most: int) -> tuple[list[list[str]], list[bool], list[str]]:
     """A sheet for people: up to `most` rows under the header, which columns are numbers, and notes.
 
     Columns with nothing in them are dropped.
     """
     rows = list(sheet.rows(0, most))
-    texts = [[one_line(brief(cell)) for cell in row] for row in rows]
+    digits = [4 if heading.endswith(" %") else 6 for heading in sheet.header]
+    texts = [[one_line(text) for text in map(brief, row, digits)] for row in rows]
     kept = [i for i in range(len(sheet.header)) if not rows or any(row[i] for row in texts)]
     numeric = [
         any(isinstance(row[i], Figures | int | float | np.number) for row in rows) for i in kept

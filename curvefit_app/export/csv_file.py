@@ -15,7 +15,7 @@ from curvefit_app.progress import checkpoint
 
 _CELLS_AT_ONCE = 50_000
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_SIGNED_NUMBER = re.compile(r"[+-]([0-9]+[.,]?[0-9]*([eE][+-]?[0-9]+)?)?")
+_SIGNED_NUMBER = re.compile(r"[+-]([0-9]+[.,]?[0-9]*([eE][+-]?[0-9]+)?( ?[°%\w]+)?)?")  # -20 °C
 
 
 def as_text(sheet: Sheet, delimiter: str = "\t", decimal: str = ".") -> str:
@@ -58,6 +58,10 @@ def _fields(cells: Cells, text: Callable[[str], str], decimal: str, quote: bool)
 
     if not isinstance(cells, np.ndarray):
         return list(map(field, cells))
+    if cells.dtype == object and len(cells) > 100:  # labels and notes, which mostly repeat
+        listed = cells.tolist()
+        if all(isinstance(cell, str) for cell in set(listed)):
+            return list(map(text, listed))
     if cells.dtype.kind not in "fiu" or quote or np.isinf(cells).any():
         return list(map(field, cells.tolist()))
     # The JSON encoder gives the same shortest exact digits as `repr`, several times faster.

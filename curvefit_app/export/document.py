@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from curvefit_app.export.fit_sheets import points_to_evaluate
+from curvefit_app.export.contents import one_line
+from curvefit_app.export.fit_sheets import points_to_evaluate, rows_left_out
 from curvefit_app.fitting.result import Estimate, Fit
 from curvefit_app.project.analysis import Analysis, Result
 from curvefit_app.project.calibration import limits_of, standards_of, unknowns_of
@@ -29,10 +30,11 @@ _OTHERS = (
 def document(analysis: Analysis) -> Json:
     """Plain values only. Rows count from 1, and a number that does not exist is None."""
     source = analysis.project.source
+    name = one_line(source.name)  # a file's name need not be valid Unicode
     return {
         "program": "Curvefit",
         "version": __version__,
-        "source": {"name": source.name, "sha256": source.sha256 or None, "edited": source.edited},
+        "source": {"name": name, "sha256": source.sha256 or None, "edited": source.edited},
         "fits": [_entry(analysis, result) for result in analysis.results],
     }
 
@@ -60,10 +62,13 @@ def _records(**columns: Any) -> list[Json]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
+def skipped_rows(result: Result) -> list[Json]:
+    return [{"row": row, "reason": reason} for row, reason in rows_left_out(result).rows()]
+
+
 def _entry(analysis: Analysis, result: Result) -> Json:
     response, settings = result.response, analysis.project.settings
     spec = settings.fit
-    skipped = [(row + 1, s.reason) for s in response.output.skipped for row in s.rows.tolist()]
     origins = {axis.name: axis.origin for axis in analysis.x if axis.origin}
     entry: Json = {
         "x": [axis.name for axis in analysis.x],
@@ -80,7 +85,7 @@ def _entry(analysis: Analysis, result: Result) -> Json:
         "blank": response.blank_offset if settings.subtract_blank else None,
     }
     entry |= dict.fromkeys(_OTHERS) | {key: [] for key in _LISTS}
-    entry["skipped_rows"] = [{"row": row, "reason": reason} for row, reason in sorted(skipped)]
+    entry["skipped_rows"] = skipped_rows(result)
     entry["notices"] = [asdict(notice) for notice in notices_of(analysis, result)]
     if fit := result.fit:
         entry |= _fit(fit) | {

@@ -1,5 +1,6 @@
 """The plot as a PNG, SVG or PDF file, with a caption that says what was fitted."""
 
+from io import BytesIO
 from typing import BinaryIO
 
 from curvefit_app.errors import CurvefitError
@@ -34,14 +35,19 @@ def write_figure(analysis: Analysis, choices: ExportChoices, file: BinaryIO, kin
     size = 9 * (min(width, 2 * height) * min(height, width) / 148_000) ** 0.25
     with drawing():
         canvas, plot = Canvas(width, height), Plot(analysis, size)
-        box, small = Box(0, 0, width, height).inside(*[0.5 * size] * 4), 0.72 * size
+        box, small = (
+            Box(0, 0, width, height).inside(*[0.5 * size] * 4),
+            max(0.72 * size, min(size, 5.5)),
+        )
         most = max(2, int(0.16 * height / (LEADING * small)))
         lines = fitted_lines(_caption(analysis, plot), small, box.width, most)
         box = box.inside(bottom=len(lines) * LEADING * small + 0.3 * size)
         canvas.lines(box.left, box.bottom + 0.3 * size, lines, small, color=GREY)
         plot.draw(canvas, box)
         choose_font_type([canvas])
-        canvas.figure.savefig(file, format=kind, dpi=dpi, metadata=metadata(analysis, kind))
+        drawn = BytesIO()  # matplotlib's PDF writer hides a full disk behind an error of its own
+        canvas.figure.savefig(drawn, format=kind, dpi=dpi, metadata=metadata(analysis, kind))
+    file.write(drawn.getbuffer())
 
 
 def _fits(analysis: Analysis) -> list[str]:

@@ -143,15 +143,15 @@ def fitted_values(analysis: Analysis) -> Sheet:
     return for_each(analysis, make)
 
 
+def rows_left_out(result: Result) -> Sheet:
+    skipped = result.response.output.skipped
+    rows = np.concatenate([np.empty(0, np.intp), *(entry.rows for entry in skipped)])
+    reasons = np.array([entry.reason for entry in skipped], object)
+    order = np.argsort(rows, kind="stable")
+    each = reasons.repeat([len(entry.rows) for entry in skipped])[order]
+    return Sheet("Rows left out", ("Row", "Reason"), (rows[order] + 1, each))
+
+
 def left_out(analysis: Analysis) -> Sheet:
     """Every row that was not used, with its reason."""
-
-    def make(result: Result) -> Sheet:
-        skipped = result.response.output.skipped
-        rows = np.concatenate([np.empty(0, np.intp), *(entry.rows for entry in skipped)])
-        reasons = np.array([entry.reason for entry in skipped], object)
-        order = np.argsort(rows, kind="stable")
-        each = reasons.repeat([len(entry.rows) for entry in skipped])[order]
-        return Sheet("Rows left out", ("Row", "Reason"), (rows[order] + 1, each))
-
-    return stack([(result.response.label, make(result)) for result in analysis.results])
+    return stack([(result.response.label, rows_left_out(result)) for result in analysis.results])

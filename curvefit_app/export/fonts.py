@@ -41,7 +41,7 @@ def drawing() -> Iterator[None]:
 
 @cache
 def _face(family: str, bold: bool) -> Any:
-    return findfont(FontProperties([family], weight="bold" if bold else "normal"))
+    return findfont(FontProperties(family=[family], weight="bold" if bold else "normal"))
 
 
 @cache
@@ -69,7 +69,7 @@ def families(text: str) -> list[str]:
 
 
 def font(text: str, size: float, bold: bool = False) -> FontProperties:
-    return FontProperties(families(text), size=size, weight="bold" if bold else "normal")
+    return FontProperties(family=families(text), size=size, weight="bold" if bold else "normal")
 
 
 @cache

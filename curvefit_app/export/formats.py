@@ -11,6 +11,7 @@ from curvefit_app.export import calibration_sheets, contents, fit_sheets
 from curvefit_app.export.csv_file import write_csv
 from curvefit_app.export.document import to_json
 from curvefit_app.export.sheet import Sheet
+from curvefit_app.export.values import write_values
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.atomic import replacing
 from curvefit_app.project.settings import ExportChoices
@@ -38,6 +39,10 @@ def _csv(make: Callable[[Analysis], Sheet]) -> Writer:
 def _json(analysis: Analysis, _: ExportChoices, file: BinaryIO) -> None:
     contents.fitted(analysis)
     file.write(to_json(analysis))
+
+
+def _values(analysis: Analysis, _: ExportChoices, file: BinaryIO) -> None:
+    write_values(analysis, file)
 
 
 def _workbook(analysis: Analysis, _: ExportChoices, file: BinaryIO) -> None:
@@ -76,6 +81,7 @@ FORMATS: dict[str, Format] = dict(
         _table("limits", "Detection limits", calibration_sheets.limits),
         ("workbook", Format("Excel workbook", "Numbers", "-results.xlsx", _workbook)),
         ("json", Format("JSON", "Numbers", "-results.json", _json)),
+        ("values-json", Format("Values and curve (JSON)", "Numbers", "-values.json", _values)),
         ("figure-png", Format("PNG", "Figure", "-figure.png", partial(_figure, "png"))),
         ("figure-svg", Format("SVG", "Figure", "-figure.svg", partial(_figure, "svg"))),
         ("figure-pdf", Format("PDF", "Figure", "-figure.pdf", partial(_figure, "pdf"))),

@@ -12,8 +12,6 @@ from curvefit_app.export.canvas import Box, Canvas
 from curvefit_app.export.raster import thin
 from curvefit_app.export.scale import Scale, Ticks
 
-TICK = 3.0
-
 _VECTOR_POINTS = 2000  # more would make an SVG or PDF large and slow to open
 
 
@@ -24,23 +22,23 @@ class Panel:
 
     def frame(self, x_ticks: Ticks, y_ticks: Ticks, size: float, x_labels: bool = True) -> None:
         """The left and bottom axes, with their ticks."""
-        box, canvas = self.box, self.canvas
+        box, canvas, tick = self.box, self.canvas, size / 3
         x, y = [box.left, box.left, box.right], [box.top, box.bottom, box.bottom]
-        for places, length in ((x_ticks[0], TICK), (self.x.minor_ticks(), TICK / 2)):
+        for places, length in ((x_ticks[0], tick), (self.x.minor_ticks(), tick / 2)):
             for at in (box.left + place * box.width for place in places):
                 x += np.nan, at, at
                 y += np.nan, box.bottom, box.bottom + length
-        for places, length in ((y_ticks[0], TICK), (self.y.minor_ticks(), TICK / 2)):
+        for places, length in ((y_ticks[0], tick), (self.y.minor_ticks(), tick / 2)):
             for at in (box.bottom - place * box.height for place in places):
                 x += np.nan, box.left, box.left - length
                 y += np.nan, at, at
-        canvas.line(x, y)
+        canvas.line(x, y, linewidth=0.075 * size)
         for place, label in zip(*x_ticks, strict=True) if x_labels else ():
             at = box.left + place * box.width
-            canvas.text(at, box.bottom + TICK + 1.1 * size, label, size, ha="center")
+            canvas.text(at, box.bottom + tick + 1.1 * size, label, size, ha="center")
         for place, label in zip(*y_ticks, strict=True):
             at = box.bottom - place * box.height + 0.36 * size
-            canvas.text(box.left - TICK - 0.3 * size, at, label, size, ha="right")
+            canvas.text(box.left - tick - 0.3 * size, at, label, size, ha="right")
 
     def line(self, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
         self.axes.plot(self.x.place(x), self.y.place(y), **style)

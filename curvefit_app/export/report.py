@@ -1,6 +1,8 @@
 """The PDF report: one page for an ordinary fit, and more as its tables need them."""
 
+import re
 from dataclasses import replace
+from io import BytesIO
 from typing import BinaryIO
 
 from matplotlib.backends.backend_pdf import PdfPages
@@ -37,10 +39,11 @@ def write_report(analysis: Analysis, file: BinaryIO) -> None:
         plot.draw(pages.canvases[0], box)
         pages.finish(f"{contents.PROGRAM}   {analysis.project.source.name}")
         choose_font_type(pages.canvases)
-        with PdfPages(file, metadata=metadata(analysis, "pdf")) as document:
+        with PdfPages(drawn := BytesIO(), metadata=metadata(analysis, "pdf")) as document:
             for done, canvas in enumerate(pages.canvases):
                 checkpoint(done / len(pages.canvases))
                 document.savefig(canvas.figure, dpi=300)
+    file.write(drawn.getbuffer())
 
 
 def _laid_out(analysis: Analysis, plot: Plot, plot_height: float) -> tuple[Pages, Box]:
@@ -87,16 +90,10 @@ def _statistics(pages: Pages, analysis: Analysis) -> None:
 def _remarks(pages: Pages, analysis: Analysis) -> None:
     summaries = [(r, diagnose(analysis, r).summary) for r, _ in analysis.fitted]
     notices = contents.all_notices(analysis, without=_SAID_ELSEWHERE)
+    left_out = [re.sub("^row", "Row", t) + "." for t in contents.all_left_out(analysis, _MOST_RUNS)]
     for title, texts in (
         ("Diagnostics", contents.by_curve(analysis, summaries) + notices),
-        (
-            "Rows left out",
-            [
-                t[0].upper() + t[1:] + "." if t.startswith("row") else t + "."
-                for t in contents.all_left_out(analysis, _MOST_RUNS)
-            ]
-            or ["None."],
-        ),
+        ("Rows left out", left_out or ["None."]),
         ("Conventions", [" ".join(contents.all_conventions(analysis))]),
     ):
         pages.heading(title)

@@ -73,13 +73,14 @@ class Scale:
 
     def ticks(self, length: float, room_for: Callable[[str], float]) -> Ticks:
         """The most round values whose labels fit along `length`."""
-        for most in range(9, 0, -1):
-            values, labels = self._round_values(most)
-            places = self.place(values)
-            gap = np.diff(places).min(initial=1) * length
-            if len(values) <= 2 or gap >= max(map(room_for, labels)):
+        values, labels = self._round_values(9)
+        for most in range(8, 0, -1):
+            gap = np.diff(self.place(values)).min(initial=1) * length
+            fewer = self._round_values(most)
+            if gap >= max(map(room_for, labels), default=0) or len(fewer[0]) < 2:
                 break
-        return places.tolist(), labels
+            values, labels = fewer
+        return self.place(values).tolist(), labels
 
     def steps(self, most: int) -> list[float]:
         """Even, round values that enclose the span."""
@@ -113,6 +114,16 @@ class Scale:
         first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
         values = [step * i for i in range(first, last + 1)]
         return values, _labels(values, math.floor(math.log10(step) + 1e-9))
+
+
+def about_zero(arrays: Iterable[ArrayLike]) -> tuple[Scale, Ticks]:
+    """A low axis for residuals, with a tick at zero and one on each side."""
+    low, high = _extent(arrays, False)
+    reach = 1.15 * max(-low, high, 0.0) or 1.0
+    power = math.floor(math.log10(reach))
+    tick = float(f"{max(1, int(reach / 10.0**power))}e{power}")
+    scale, values = Scale(-reach, reach), [-tick, 0.0, tick]
+    return scale, (scale.place(values).tolist(), _labels(values, power))
 
 
 def _round_step(rough: float) -> float:

@@ -97,7 +97,9 @@ class _Book:
         if isinstance(cell, str):
             text = cell.encode(errors="replace").decode()
             if text.startswith("<r>"):  # XlsxWriter would copy it into the file as markup
-                page.write_rich_string(row, column, text[0], text[1], text[2:], *[look] * bool(look))
+                page.write_rich_string(
+                    row, column, text[0], text[1], text[2:], *[look] * bool(look)
+                )
             elif text:
                 page.write_string(row, column, text, look)
         elif cell is not None and math.isfinite(cell):
@@ -114,7 +116,9 @@ class _Book:
             stop = min(start + SHEET_ROWS, sheet.row_count)
             for first in range(start, stop, _ROWS_AT_ONCE):
                 checkpoint(first / sheet.row_count)
-                for i, cells in enumerate(sheet.rows(first, min(first + _ROWS_AT_ONCE, stop)), first):
+                for i, cells in enumerate(
+                    sheet.rows(first, min(first + _ROWS_AT_ONCE, stop)), first
+                ):
                     style = "flagged" if sheet.flagged is not None and sheet.flagged[i] else ""
                     for column, cell in enumerate(cells):
                         self.put(page, i - start + 1, column, cell, style)

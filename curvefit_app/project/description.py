@@ -35,7 +35,7 @@ def describe(fit: Fit) -> str:
 def conventions(analysis: Analysis, result: Result, fit: Fit) -> list[str]:
     """The rules that this fit's numbers follow, a sentence each."""
     spec, unit = fit.spec, analysis.project.settings.time_unit
-    rules = [f"Least squares on {fit.y_label} itself; a weight multiplies the squared residual."]
+    rules = ["Least squares on y itself; a weight multiplies the squared residual."]
     rules.append(fit.weights.rule)
     rules += [f"{x.name} is in {unit} since {x.origin}." for x in analysis.x if x.origin]
     if analysis.project.settings.subtract_blank:

@@ -1,0 +1,141 @@
+"""What holds for every format."""
+
+import io
+import json
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.export.formats import FORMATS, format_for, planned, write
+from curvefit_app.export.formulas import equation_as
+from curvefit_app.export.summary import summary
+from curvefit_app.progress import Cancelled, watching
+from curvefit_app.project.analysis import analyse
+from curvefit_app.project.edits import exclude
+from curvefit_app.project.settings import ExportChoices, Unknown
+from tests.export.making import (
+    calibration,
+    csv_rows,
+    exported,
+    line,
+    pdf_of,
+    pdf_text,
+    project_of,
+    with_groups,
+    workbook_of,
+)
+
+NAMES = ["=1+1", "<b>x", "a < b", "$x$", "R&D", "濃度"]
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def words_of(project, key):
+    """All that a reader of the format finds in the file, metadata included."""
+    data = exported(project, key)
+    match Path(FORMATS[key].ending).suffix:
+        case ".csv":
+            return " ".join(f"{k} {v}" for row in csv_rows(data) for k, v in row.items())
+        case ".json":
+            return json.dumps(json.loads(data), ensure_ascii=False)
+        case ".xlsx":
+            return " ".join(str(c) for page in workbook_of(data) for r in page.values for c in r)
+        case ".png":
+            return " ".join(Image.open(io.BytesIO(data)).text.values())
+        case ".svg":
+            return " ".join(ElementTree.fromstring(data).itertext())
+    return f"{pdf_text(data)} {pdf_of(data).metadata.subject}"
+
+
+@pytest.mark.parametrize("key", FORMATS)
+def test_every_export_names_rows_left_out_and_conventions(key):
+    words = words_of(calibration(), key)
+    assert "row 14 (excluded" in words.lower() or '"row": 14, "reason": "excluded' in words
+    assert "Weights are 1/x²" in words
+
+
+@pytest.mark.parametrize("key", FORMATS)
+def test_a_failed_fit_exports_nothing(key, tmp_path):
+    path = tmp_path / "earlier"
+    path.write_text("earlier")
+    failed = analyse(line(count=2).with_options(degree=3))
+    with pytest.raises(CurvefitError) as refusal:
+        write(FORMATS[key], failed, ExportChoices(), path)
+    assert str(refusal.value) == str(failed.failure)
+    assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("earlier", "earlier")]
+
+
+@pytest.mark.parametrize("style", ["text", "excel", "python", "latex"])
+def test_a_failed_fit_has_no_equation(style):
+    with pytest.raises(CurvefitError):
+        equation_as(analyse(line(count=2).with_options(degree=3)), style)
+
+
+@pytest.mark.parametrize(
+    "key", ["coefficients-csv", "workbook", "json", "values-json", "figure-svg", "report"]
+)
+def test_a_curve_that_failed_beside_others_is_named(key):
+    project = exclude(with_groups(line(), ["good", "lone"]), np.arange(3, 12, 2))
+    reason = str(analyse(project).results[1].error)
+    assert reason in words_of(project, key)
+    assert {r.get("Curve") for r in csv_rows(exported(project, "coefficients-csv"))} == {None}
+
+
+def named():
+    """Each awkward name as an output, and so in the legend."""
+    x = np.arange(8.0)
+    return project_of({"x": x} | {name: i * x + np.cos(x) for i, name in enumerate(NAMES)})
+
+
+@pytest.mark.parametrize("key", [key for key in FORMATS if key != "figure-png"])
+def test_awkward_names_appear_as_they_are(key):
+    project = named().with_settings(standards=calibration().settings.standards, at=((1.0,),))
+    project = replace(exclude(project, np.array([2])), unknowns=(Unknown("", (1.0,)),))
+    words = words_of(project, key)
+    assert [name for name in NAMES if name not in words] == []
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_awkward_name_as_x(name):
+    project = line(name).with_view(title=name, equation=True)
+    header = list(csv_rows(exported(project, "fitted-csv"))[0])
+    assert header[1] == "'" * name.startswith("=") + name
+    cell = workbook_of(exported(project, "workbook"))["Fitted values"]["B1"]
+    assert (cell.value, cell.data_type) == (name, "s")
+    texts = ElementTree.fromstring(exported(project, "figure-svg")).iter(f"{SVG}text")
+    assert [text.text for text in texts].count(name) == 2
+    assert name in Image.open(io.BytesIO(exported(project, "figure-png"))).text["Title"]
+    assert name in summary(analyse(project))
+    assert name in equation_as(analyse(project), "text")
+
+
+def test_only_tables_with_something_in_them_are_planned(tmp_path):
+    everything = ExportChoices(items=tuple(FORMATS))
+    assert len(planned(analyse(calibration()), everything, tmp_path, "a")) == len(FORMATS)
+    names = {path.name for path in planned(analyse(line()), everything, tmp_path, "a")}
+    missing = {f"a{format.ending}" for format in FORMATS.values()} - names
+    assert missing == {f"a-{n}.csv" for n in ("predictions", "unknowns", "standards", "limits")}
+    with pytest.raises(CurvefitError, match="figure-gif"):
+        planned(analyse(line()), ExportChoices(items=("figure-gif",)), tmp_path, "a")
+
+
+def test_the_extension_picks_the_format():
+    picked = [format_for(Path(f"a.{end}")) for end in ("CSV", "json", "xlsx", "pdf")]
+    assert picked == [FORMATS[k] for k in ("coefficients-csv", "json", "workbook", "figure-pdf")]
+    with pytest.raises(CurvefitError, match=r"\.png"):
+        format_for(Path("a.gif"))
+
+
+@pytest.mark.parametrize("key", ["fitted-csv", "workbook", "values-json", "figure-png", "report"])
+def test_a_cancelled_export_leaves_no_file(key, tmp_path):
+    def cancel(_):
+        raise Cancelled
+
+    analysis = analyse(line())
+    with watching(cancel), pytest.raises(Cancelled):
+        write(FORMATS[key], analysis, ExportChoices(), tmp_path / "file")
+    assert not list(tmp_path.iterdir())
