@@ -42,6 +42,11 @@ def take(x: Inputs, rows: slice | Indices | Mask) -> Inputs:
     return tuple(values[rows] for values in x)
 
 
+def sorting(values: Array) -> Indices:
+    """The places of `values` in rising order. Instruments mostly write them so already."""
+    return np.arange(len(values)) if (values[1:] >= values[:-1]).all() else np.argsort(values)
+
+
 def in_blocks(work: Callable[[Inputs], Array], x: Inputs) -> Array:
     """`work(x)`, one value a row, with the memory of one block."""
     result = np.empty(len(x[0]))

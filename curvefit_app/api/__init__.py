@@ -10,9 +10,11 @@ from curvefit_app.api.models import (
     Ridge,
 )
 from curvefit_app.api.result import FitResult
+from curvefit_app.errors import CurvefitError
 
 __all__ = [
     "BasisRegression",
+    "CurvefitError",
     "ElasticNet",
     "FitResult",
     "Lasso",

@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, TypedDict, Unpack, cast
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from curvefit_app.api.result import FitResult, as_columns
+from curvefit_app.arrays import Inputs, take
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.basis import Basis, Function, TermBasis
 from curvefit_app.fitting.catalogue import BASES, MODELS, Family, Request, options_of
@@ -23,7 +25,11 @@ class Switches(TypedDict, total=False):
 
 
 def _penalty(kind: str, strength: Strength, ratio: float, switches: Switches) -> Penalty:
-    return Penalty(kind, None if strength == "auto" else float(strength), ratio, **switches)
+    if strength == "auto":
+        return Penalty(kind, None, ratio, **switches)
+    if isinstance(strength, str):
+        raise CurvefitError('λ must be a number or "auto".')
+    return Penalty(kind, float(strength), ratio, **switches)
 
 
 def Ridge(strength: Strength = "auto", **switches: Unpack[Switches]) -> Penalty:
@@ -51,6 +57,8 @@ class Regression:
     ) -> None:
         if unknown := set(model.options) - set(options_of(model)):
             raise CurvefitError(f"The {model.kind} model has no {listing(sorted(unknown))}.")
+        if not isinstance(penalty, Penalty | None):
+            raise CurvefitError("The penalty must be Ridge(…), Lasso(…), ElasticNet(…) or None.")
         self.spec = FitSpec(model, penalty=penalty or Penalty(), robust=robust)
         self.family = family
 
@@ -156,8 +164,25 @@ class BasisRegression(Regression):
 def _mixed(request: Request, terms: Sequence[str | Function]) -> Basis:
     parts: list[Node | Function] = []
     for term in terms:
-        parts += parse_terms(term, request.domain.names) if isinstance(term, str) else [term]
+        if isinstance(term, str):
+            parts += parse_terms(term, request.domain.names)
+        elif callable(term) and _goes_row_by_row(term, request.domain.x):
+            parts.append(term)
+        else:
+            raise CurvefitError(
+                "A term must be text, or a function that gives each row a value from that row "
+                "alone: x − x.mean() would be another function at every new x."
+            )
     return TermBasis(request.domain, request.intercept, parts)
+
+
+def _goes_row_by_row(function: Function, x: Inputs) -> bool:
+    some = take(x, slice(None, None, 1 + len(x[0]) // 16))
+    together = np.asarray(function(*some), float)
+    if together.shape not in ((), some[0].shape):
+        return False
+    apart = [np.ravel(function(*take(some, slice(i, i + 1)))) for i in range(len(some[0]))]
+    return np.allclose(np.concatenate(apart), together, rtol=1e-6, atol=0, equal_nan=True)
 
 
 class NonlinearRegression(Regression):

@@ -6,8 +6,9 @@ finite number of steps at the exact answer.
 
 import numpy as np
 
-from curvefit_app.arrays import Array, length
+from curvefit_app.arrays import Array, Mask, length
 from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.homotopy import Homotopy
 from curvefit_app.progress import checkpoint
 
 _EPS = float(np.finfo(float).eps)
@@ -25,10 +26,7 @@ def factor(a: Array, l2: float) -> tuple[Array, Array]:
 
 
 def minimise(a: Array, z: Array, l1: float, l2: float, start: Array | None = None) -> Array:
-    """The minimiser. A `start` shortens the search and does not change where it ends."""
-    if l1 == 0:
-        q, r = factor(a, l2)
-        return np.asarray(np.linalg.solve(r, q.T @ z), float)
+    """The minimiser, for l1 > 0. A `start` only shortens the search."""
     beta = np.zeros(a.shape[1]) if start is None else start.copy()
     signs = np.sign(beta)
     sizes = length(a)
@@ -47,45 +45,62 @@ def minimise(a: Array, z: Array, l1: float, l2: float, start: Array | None = Non
             if len(crossing):
                 steps = np.nan_to_num(current[crossing] / (current - target)[crossing])
                 beta[active] += steps.min() * (target - current)
-                first = active[crossing[steps.argmin()]]
+                first = active[crossing[steps == steps.min()]]
                 beta[first] = signs[first] = 0
                 continue
             beta[active] = target
             residual = z - q @ reduced
         pull = residual @ a
         excess = np.where(signs == 0, np.abs(pull) - (l1 / 2) * (1 + 1e-12) - noise, 0) / sizes
-        worst = excess.argmax()
         # Every step lowers the objective, so only rounding can bring a sign pattern back.
-        if excess[worst] <= 0 or (pattern := signs.tobytes()) in settled:
+        if excess.max() <= 0 or (pattern := signs.tobytes()) in settled:
             return beta
         settled.add(pattern)
+        # With many terms, admitting several at a time saves most of the factorisations.
+        worst = np.argsort(-excess, kind="stable")[: 1 + len(beta) // 24]
+        worst = worst[excess[worst] > 0]
         signs[worst] = np.sign(pull[worst])
     raise CurvefitError("The penalised fit did not settle: raise λ, or use fewer terms.")
 
 
 def path(a: Array, z: Array, l1: Array, l2: Array) -> Array:
-    """The minimiser for each pair of strengths, as rows.
+    """The minimiser for each pair of strengths, from the largest down, as rows."""
+    if not l1.any():
+        return _with_signs(a, z, np.ones(a.shape[1]), l1, l2)[0]
+    return _elastic_path(a, z, l1, l2) if l2.any() else _lasso_path(a, z, l1)
 
-    While the signs hold, one SVD gives the answer for every later pair, so the search runs
-    only where a term enters or leaves.
-    """
-    betas = np.zeros((len(l1), a.shape[1]))
-    smooth = not l1.any()
-    done = 0
-    while done < len(l1):
-        if not smooth:
-            betas[done] = minimise(a, z, l1[done], l2[done], betas[max(done - 1, 0)])
-            done += 1
-        signs = np.ones(a.shape[1]) if smooth else np.sign(betas[done - 1])
-        active, half, ridge = signs != 0, l1[done:, None] / 2, l2[done:, None]
-        u, s, vt = np.linalg.svd(a[:, active], full_matrices=False)
-        inner = (s * (z @ u) - half * (vt @ signs[active])) / (s * s + ridge)
-        betas[done:] = 0
-        betas[done:, active] = inner @ vt
-        if smooth:
-            break
-        pull = (z - (inner * s) @ u.T) @ a[:, ~active]
-        holds = (betas[done:, active] * signs[active] > 0).all(axis=1)
-        holds &= (np.abs(pull) <= half).all(axis=1)
-        done += int(np.append(holds, False).argmin())
+
+def _lasso_path(a: Array, z: Array, l1: Array) -> Array:
+    """The homotopy's answers, mended wherever they fail the conditions for a minimum."""
+    betas, half, sizes = Homotopy(a, z).at(l1), l1[:, None] / 2, length(a)
+    pull = (z - betas @ a.T) @ a
+    miss = np.where(betas != 0, np.abs(pull - half * np.sign(betas)), np.abs(pull) - half)
+    noise = 64 * _EPS * np.outer(np.abs(betas) @ sizes + length(z), sizes)
+    for row in np.flatnonzero(~(miss <= 1e-6 * half + noise).all(axis=1)):
+        betas[row] = minimise(a, z, l1[row], 0.0, betas[row - 1] if row else None)
     return betas
+
+
+def _elastic_path(a: Array, z: Array, l1: Array, l2: Array) -> Array:
+    """The search runs only where a term enters or leaves."""
+    betas, done = np.zeros((len(l1), a.shape[1])), 0
+    while done < len(l1):
+        betas[done] = minimise(a, z, l1[done], l2[done], betas[max(done - 1, 0)])
+        signs = np.sign(betas[done])
+        done += 1
+        # Among many terms the signs seldom hold for long enough to repay an SVD.
+        if len(signs) < 40 or (done > 1 and (np.sign(betas[done - 2]) == signs).all()):
+            betas[done:], holds = _with_signs(a, z, signs, l1[done:], l2[done:])
+            done += int(np.append(holds, False).argmin())
+    return betas
+
+
+def _with_signs(a: Array, z: Array, signs: Array, l1: Array, l2: Array) -> tuple[Array, Mask]:
+    """From one SVD, each pair's answer if it had these signs, and whether it does."""
+    active, half, betas = signs != 0, l1[:, None] / 2, np.zeros((len(l1), len(signs)))
+    u, s, vt = np.linalg.svd(a[:, active], full_matrices=False)
+    inner = (s * (z @ u) - half * (vt @ signs[active])) / (s * s + l2[:, None])
+    betas[:, active] = inner @ vt
+    pull = (z - (inner * s) @ u.T) @ a[:, ~active]
+    holds = (betas[:, active] * signs[active] > 0).all(axis=1) & (np.abs(pull) <= half).all(axis=1)
+    return betas, holds

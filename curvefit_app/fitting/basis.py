@@ -16,9 +16,10 @@ from curvefit_app.fitting.formula import (
     Name,
     Node,
     Number,
+    Program,
     add,
-    evaluate,
     multiply,
+    parse,
     render,
     substitute,
 )
@@ -26,6 +27,22 @@ from curvefit_app.fitting.solution import Template
 
 ONE = Number(1.0)
 Function = Callable[..., Array]
+
+
+def check_size(size: int) -> None:
+    if size > limits.TERMS:
+        raise CurvefitError(f"This model has {size:,} terms; the limit is {limits.TERMS}.")
+    if size == 0:
+        raise CurvefitError("This model has no terms: add one, or turn the intercept on.")
+
+
+def for_each_input(domain: Domain, text: str, **shapes: str) -> list[Node]:
+    """A term in x, for each input. `shapes` renames constants of which each input has its own."""
+    tree = parse(text)
+    return [
+        substitute(tree, {"x": Name(x)} | {old: Name(f"{new}_{x}") for old, new in shapes.items()})
+        for x in domain.names
+    ]
 
 
 class Basis(ABC):
@@ -39,10 +56,7 @@ class Basis(ABC):
     remedy = "use fewer terms"
 
     def __init__(self, domain: Domain, intercept: bool, size: int, key: Hashable) -> None:
-        if size > limits.TERMS:
-            raise CurvefitError(f"This model has {size:,} terms; the limit is {limits.TERMS}.")
-        if size == 0:
-            raise CurvefitError("This model has no terms: add one, or turn the intercept on.")
+        check_size(size)
         self.domain, self.intercept, self.size = domain, intercept, size
         self.key = key  # of two bases with one key, the smaller is the start of the larger
         self.names = tuple(f"b{i + (not intercept)}" for i in range(size))
@@ -74,7 +88,7 @@ class Basis(ABC):
 
     def exactly_shown(self, internal: Wide) -> Array:
         """The coefficients shown, losing none of the internal ones' digits."""
-        return internal.high
+        return internal.high.copy()
 
     def _sum(self, shown: Array, nodes: Sequence[Node], shapes: Mapping[str, float]) -> Template:
         """Coefficients times terms. A term that was dropped leaves the equation."""
@@ -97,14 +111,19 @@ class TermBasis(Basis):
         self._shapes = dict(shapes or {})
         super().__init__(domain, intercept, len(self._parts), (self._parts, *self._shapes.values()))
 
+    @cached_property
+    def _programs(self) -> list[Program | Function]:
+        return [part if callable(part) else Program([part]) for part in self._parts]
+
     def design(self, x: Inputs, root: Array | None = None) -> Array:
-        values: dict[str, float | Array] = dict(zip(self.domain.names, x, strict=True))
-        values |= self._shapes
+        values: dict[str, object] = {name: np.float64(v) for name, v in self._shapes.items()}
+        values |= zip(self.domain.names, x, strict=True)
         design = np.empty((self.size, len(x[0])))
-        for row, part in zip(design, self._parts, strict=True):
-            row[:] = part(*x) if callable(part) else evaluate(part, values)
-            if root is not None:
-                row *= root
+        with np.errstate(all="ignore"):
+            for row, part in zip(design, self._programs, strict=True):
+                row[:] = part.run(values)[0] if isinstance(part, Program) else part(*x)
+        if root is not None:
+            design *= root
         return design
 
     @cached_property

@@ -8,9 +8,10 @@ import numpy as np
 
 from curvefit_app import limits
 from curvefit_app.errors import CurvefitError, listing
-from curvefit_app.fitting.basis import Basis, TermBasis
+from curvefit_app.fitting.basis import Basis, TermBasis, check_size, for_each_input
 from curvefit_app.fitting.domain import Domain
-from curvefit_app.fitting.formula import Name, Node, parse, parse_terms, substitute
+from curvefit_app.fitting.formula import Node, parse_terms
+from curvefit_app.fitting.fourier import FourierBasis
 from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.polynomial import ChebyshevBasis, PowerBasis
 from curvefit_app.fitting.spec import Model, Option, Value
@@ -53,34 +54,17 @@ class Typed:
     options: tuple[Option, ...]
 
 
-def _for_each_input(request: Request, text: str, **numbers: float | str) -> list[Node]:
-    """A term in x for each input. A string stands for that input's constant of that name."""
-    tree = parse(text)
-    return [
-        substitute(
-            tree,
-            {"x": Name(x)}
-            | {k: Name(f"{v}_{x}") if isinstance(v, str) else v for k, v in numbers.items()},
-        )
-        for x in request.domain.names
-    ]
-
-
 def _fourier(request: Request) -> Basis:
-    domain, nodes = request.domain, []
-    for k in range(1, request.options["harmonics"] + 1):
-        for wave in ("sin", "cos"):
-            nodes += _for_each_input(request, f"{wave}({2 * k}*pi*x/period)", period="period")
-    spans = zip(domain.names, domain.halves, strict=True)
-    periods = {f"period_{x}": request.options["period"] or 4 * half for x, half in spans}
-    return TermBasis(domain, request.intercept, nodes, periods)
+    options = request.options
+    return FourierBasis(request.domain, request.intercept, options["harmonics"], options["period"])
 
 
 def _radial(request: Request) -> Basis:
     domain, count, nodes = request.domain, request.options["count"], []
+    check_size(request.intercept + count * len(domain.x))
     shapes: dict[str, float] = {}
     for k in range(count):
-        nodes += _for_each_input(request, "exp(-0.5*((x - m)/w)^2)", m=f"m{k}", w="w")
+        nodes += for_each_input(domain, "exp(-0.5*((x - m)/w)^2)", m=f"m{k}", w="w")
     for x, middle, half in zip(domain.names, domain.middles, domain.halves, strict=True):
         centres = middle + half * np.linspace(-1, 1, count) * (count > 1)
         shapes |= {f"m{k}_{x}": float(centre) for k, centre in enumerate(centres)}
@@ -105,7 +89,7 @@ def _typed_terms(request: Request) -> Basis:
 
 
 def _line_in(term: str) -> Callable[[Request], Basis]:
-    return lambda r: TermBasis(r.domain, r.intercept, _for_each_input(r, term))
+    return lambda r: TermBasis(r.domain, r.intercept, for_each_input(r.domain, term))
 
 
 _TINY = 1e-300

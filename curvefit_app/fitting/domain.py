@@ -1,11 +1,12 @@
 """The inputs of the rows being fitted, and facts about them that are worked out once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, Inputs
+from curvefit_app.arrays import Array, Indices, Inputs, sorting
 from curvefit_app.fitting.solution import input_names
 
 FOLDS = 10
@@ -16,6 +17,7 @@ class Domain:
     x: Inputs
     labels: tuple[str, ...]
     rows: Indices | None = None  # their places in the table; None for all of it
+    order: Callable[[], Indices] | None = None  # sorts the one input, sooner than a sort would
 
     @property
     def count(self) -> int:
@@ -62,9 +64,11 @@ class Domain:
             mix = np.random.default_rng(0).uniform(1, 2, len(self.x))
             parts = zip(self.x, self.middles, self.halves, mix, strict=True)
             key = sum(((v - mid) / half * m for v, mid, half, m in parts), np.zeros(self.count))
-        order = np.argsort(key)
+        order = self.order() if self.order else sorting(key)
         key = key[order]
-        return order, np.concatenate([[0], np.cumsum(key[1:] != key[:-1])])
+        ranks = np.zeros(self.count, np.intp)
+        np.cumsum(key[1:] != key[:-1], out=ranks[1:])
+        return order, ranks
 
     @property
     def level_count(self) -> int:
@@ -84,5 +88,5 @@ class Domain:
         """Rows for cross-validation. Levels are dealt out in turn, so row order is no matter."""
         order, ranks = self._sorted
         dealt = np.empty(self.count, np.uint8)
-        dealt[order] = ranks % FOLDS
+        dealt[order] = ranks.astype(np.uint32) % FOLDS
         return tuple(np.flatnonzero(dealt == k) for k in range(min(FOLDS, self.level_count)))

@@ -40,14 +40,14 @@ def rounded(templates: Iterable[Template], probe: Probe) -> Node | None:
             for name, value in template.values.items()
         }
         copies = evaluate(template.tree, columns | _inputs(probe)) + np.zeros((len(_DIGITS), 1))
-        strays = np.nan_to_num(np.abs(copies - probe.y) / probe.allowed, nan=np.inf).max(axis=1)
+        strays = np.fmin((np.abs(copies - probe.y) / probe.allowed).max(axis=1), np.inf)
         good = strays <= 1
         row = int(good.argmax() if good.any() else strays.argmin())
         tree = substitute(template.tree, {k: float(v[row, 0]) for k, v in columns.items()})
         if good.any():
             return tree
-        tried.append((strays[row], tree))
-    return min(tried, key=lambda pair: pair[0])[1] if tried else None
+        tried.append((_stray(copies[row], probe), tree))
+    return _closest(tried, probe)
 
 
 def exact(templates: Iterable[Template], probe: Probe) -> Node | None:
@@ -55,8 +55,19 @@ def exact(templates: Iterable[Template], probe: Probe) -> Node | None:
     tried = []
     for template in templates:
         copy = evaluate(template.tree, {**template.values, **_inputs(probe)})
-        stray = np.nan_to_num(np.abs(copy - probe.y), nan=np.inf).max()
+        stray = _stray(copy, probe)
         tried.append((stray, substitute(template.tree, template.values)))
         if stray <= 1e-10 * probe.span:
             break
-    return min(tried, key=lambda pair: pair[0])[1] if tried else None
+    return _closest(tried, probe)
+
+
+def _stray(copy: Array, probe: Probe) -> float:
+    return float(np.fmin(np.abs(copy - probe.y).max(), np.inf))
+
+
+def _closest(tried: list[tuple[float, Node]], probe: Probe) -> Node | None:
+    """None if even that is visibly wrong, as when a power of x overflows."""
+    visible = 1e-2 * probe.span + 1e-12 * np.abs(probe.y).max()
+    usable = [pair for pair in tried if pair[0] <= visible]
+    return min(usable, key=lambda pair: pair[0])[1] if usable else None

@@ -126,7 +126,9 @@ class LinearSolver:
         else:
             errors, margins = fold_scores(_held_out(problem, output, bases), problem)
         best = errors.argmin()
-        rounding = (1e-14 * np.abs(problem.ys[output]).max()) ** 2
+        # What is left of data that lie exactly on a curve: rounding, or the smallest λ's bias.
+        y = problem.ys[output]
+        rounding = max(1e-14 * np.abs(y).max(), 1e-10 * np.ptp(y) * self._penalised) ** 2
         return bases[int((errors <= errors[best] + margins[best] + rounding).argmax())].degree
 
 

@@ -8,7 +8,7 @@ from curvefit_app.arrays import Array, length
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.basis import Basis, LinearCurve
 from curvefit_app.fitting.doubledouble import Wide, two_product
-from curvefit_app.fitting.problem import Problem, sum_of_squares
+from curvefit_app.fitting.problem import Problem, check_sizes, sum_of_squares
 from curvefit_app.fitting.solution import Solution
 
 _POLISH_ROWS = 5_000
@@ -23,6 +23,7 @@ class Factored:
     inverse: Array
     condition: float
     shown_inverse: Array
+    reach: Array  # the most that each coefficient shown can be, for a signal of length 1
 
 
 def invert(basis: Basis, r: Array) -> tuple[Array, float] | None:
@@ -47,18 +48,21 @@ def solve_ordinary(problem: Problem, output: int, basis: Basis, polish: bool) ->
     def factor() -> Factored:
         if (found := invert(basis, triangle.r)) is None:
             raise _indistinct(basis, triangle.r)
-        return Factored(*found, basis.to_shown @ found[0])
+        shown_inverse = basis.to_shown @ found[0]
+        return Factored(*found, shown_inverse, length(shown_inverse, axis=1))
 
     factored: Factored = problem.derived.get(("factored", basis), factor)
     z = triangle.z[:, output]
+    signal = float(length(z))
+    check_sizes(factored.reach, signal)
     internal, leftover = Wide(factored.inverse @ z), float(triangle.leftover[output])
     count = problem.domain.count
     if polish and count <= _POLISH_ROWS and count * basis.size <= _POLISH_CELLS:
         internal, leftover = _polish(problem, output, basis, factored, internal.high, leftover)
         shown = basis.exactly_shown(internal)
         # Data that lie exactly on a curve should give 0, not the 32nd digit's rounding.
-        dust = 1e-29 * np.abs(internal.high).max() * np.abs(basis.to_shown).sum(axis=1)
-        shown = np.where(np.abs(shown) * (1 + leftover * 1e29 / length(z)) < dust, 0.0, shown)
+        if not leftover:
+            shown[np.abs(shown) / factored.reach < 1e-28 * signal] = 0
     else:
         shown = basis.to_shown @ internal.high
     return Solution(
@@ -66,7 +70,7 @@ def solve_ordinary(problem: Problem, output: int, basis: Basis, polish: bool) ->
         names=basis.names,
         terms=basis.terms,
         coefficients=shown,
-        rss=sum_of_squares(leftover, float(length(z))),
+        rss=sum_of_squares(leftover, signal),
         parameter_count=basis.size,
         root=factored.inverse,
         coefficient_root=factored.shown_inverse,
@@ -80,7 +84,7 @@ def _polish(
     problem: Problem, output: int, basis: Basis, factored: Factored, start: Array, leftover: float
 ) -> tuple[Wide, float]:
     """Iterative refinement, with the terms, the residual and BᵀWr in double-double."""
-    design: Wide = problem.derived.get(("wide", basis), lambda: basis.wide_design(problem.domain.x))
+    design = problem.wide_design(basis)
     y, root, inverse = problem.ys[output], problem.root, factored.inverse
     internal = Wide(start, np.zeros_like(start))
     for _ in range(1 if factored.condition < 1e3 else 4):
@@ -100,7 +104,7 @@ def _indistinct(basis: Basis, r: Array) -> CurvefitError:
     """Say why the terms have no single solution, and which ones are involved."""
     domain, terms = basis.domain, listing(basis.terms)
     for label, (low, high) in zip(domain.labels, domain.ranges, strict=True):
-        if low == high:
+        if low == high and len(domain.x) == 1 and domain.count > 1:
             return CurvefitError(
                 f"{label} is constant ({low:g} in every row used), so the terms {terms} "
                 "cannot be told apart."
@@ -109,7 +113,8 @@ def _indistinct(basis: Basis, r: Array) -> CurvefitError:
         points = "points" if domain.level_count == domain.count else "distinct x values"
         return CurvefitError(
             f"Too few {points}: the {basis.size} terms {terms} need at least {basis.size} and "
-            f"there are {domain.level_count}, so {basis.remedy} or turn on regularisation."
+            f"there {'is' if domain.level_count == 1 else 'are'} {domain.level_count}, so "
+            f"{basis.remedy}{' or turn on regularisation' * (domain.level_count > 1)}."
         )
     lengths = length(r)
     lengths[lengths == 0] = 1
@@ -118,6 +123,12 @@ def _indistinct(basis: Basis, r: Array) -> CurvefitError:
     shown = np.abs(null @ basis.to_shown.T) * length(r @ basis.to_internal).clip(1e-300)
     involved = (shown > 1e-7 * shown.max(axis=1, keepdims=True)).any(axis=0)
     names = [basis.terms[i] for i in np.flatnonzero(involved)]
+    flat = [a for a, (lo, hi) in zip(domain.labels, domain.ranges, strict=True) if lo == hi]
+    if flat and len(names) > 1:
+        return CurvefitError(
+            f"{flat[0]} is constant, so the terms {listing(names)} cannot be told apart: "
+            "leave that input out."
+        )
     if len(names) == 1:
         return CurvefitError(f"The term {names[0]} is zero in every row used, so remove it.")
     return CurvefitError(

@@ -11,7 +11,8 @@ from curvefit_app.arrays import Array, Indices, length
 from curvefit_app.errors import CurvefitError, Notice, listing
 from curvefit_app.fitting import active_set
 from curvefit_app.fitting.basis import Basis, LinearCurve
-from curvefit_app.fitting.problem import Problem, out_of_range, sum_of_squares
+from curvefit_app.fitting.homotopy import Homotopy
+from curvefit_app.fitting.problem import Problem, check_sizes, out_of_range, sum_of_squares
 from curvefit_app.fitting.reduction import Triangle, merge
 from curvefit_app.fitting.solution import Penalised, PenaltyPath, Solution
 from curvefit_app.fitting.spec import Penalty
@@ -92,7 +93,9 @@ class System:
 
     @cached_property
     def _whole(self) -> tuple[Array, Array]:
-        return self._scaled(self._triangle)
+        a, z = self._scaled(self._triangle)
+        check_sizes(self._terms[1].max(axis=0, initial=0) / length(a), float(length(z)))
+        return a, z
 
     @cached_property
     def useful_range(self) -> tuple[float, float]:
@@ -100,14 +103,19 @@ class System:
         a, z = (part[self._free :] for part in self._whole)
         if not a.size:
             return 1e-6, 1.0
+        sizes, signal = np.linalg.svd(a, compute_uv=False), length(z)
+        # Next to nothing is a hundredth of the scatter, so precise data reach a smaller λ.
+        spare, harmless = self.problem.domain.count - self.basis.size, 1e-4
+        if spare > 0 and signal:
+            scatter = self._triangle.leftover[0] * self._unit / np.sqrt(spare)
+            harmless = min(max(0.01 * scatter / signal, 1e-12), harmless)
         low, high = np.inf, 2 * np.abs(z @ a).max() / self._l1 if self._l1 else 0.0
         if high:
-            low = high * self._l1 * 1e-8
+            low = min(max(sizes[-1] * signal * harmless, high * self._l1 * 1e-13), high * 1e-6)
         if self._l2:
-            squares = np.linalg.svd(a, compute_uv=False) ** 2 / self._l2
-            floor = (length(a).min() ** 2 / self._l2) * 1e-18
+            squares, floor = sizes**2 / self._l2, length(a).min() ** 2 / self._l2 * 1e-14 * harmless
             high = min(high or np.inf, squares[0] * 1e3)
-            low = min(low, high * 1e-6, max(squares[-1] * 1e-4, floor))
+            low = min(low, high * 1e-6, max(squares[-1] * harmless, floor))
         return (float(low), float(high)) if 0 < low < high < np.inf else (1e-6, 1.0)
 
     def _path(self, a: Array, z: Array, strengths: Array) -> Array:
@@ -150,28 +158,41 @@ class System:
     def describe(self, strength: float) -> Penalised:
         return Penalised(strength, self.useful_range, lambda: self.path)
 
+    @cached_property
+    def _homotopy(self) -> Homotopy:
+        return Homotopy(*(part[self._free :] for part in self._whole))
+
+    def _start(self, l1: float) -> Array | None:
+        """Among collinear terms a lasso has many answers, so its start has no history."""
+        return self._last if self._l2 else self._homotopy.at(np.array([l1]))[0]
+
     def solve(self, strength: float) -> Solution:
         basis, free, triangle = self.basis, self._free, self._triangle
         (varying, unscale), (a, z) = self._terms, self._whole
         l1, l2 = strength * self._l1, strength * self._l2
-        beta = active_set.minimise(a[free:], z[free:], l1, l2, self._last) if a.size else z[:0]
-        self._last = beta
+        beta, q, r = z[:0], a[free:], np.eye(0)
+        if a.size and l1:
+            beta = self._last = active_set.minimise(a[free:], z[free:], l1, l2, self._start(l1))
+            q = active_set.factor(a[free:, beta != 0], l2)[0] if l2 else q
+        elif a.size:
+            q, r = active_set.factor(a[free:], l2)
+            beta = np.asarray(np.linalg.solve(r, q.T @ z[free:]), float)
         shown = unscale @ beta + 0.0
         corner = triangle.r[0, 0] * self._unit
         if free:
             shown[0] = (z[0] - a[0] @ beta) / corner
         internal = basis.to_internal @ shown
-        q, r = active_set.factor(a[free:, beta != 0] if l1 else a[free:], l2)
-        used = float((q * q).sum()) if l2 else q.shape[1]
+        used = float((q * q).sum()) if l2 else int(np.count_nonzero(beta))
         spread = None
         if self.kind == "ridge":
             inverse = np.linalg.inv(r)
-            spread = np.c_[np.zeros((basis.size, free)), unscale @ inverse]
+            spread = np.zeros((basis.size, free + len(beta)))
+            spread[:, free:] = unscale @ inverse
             if free:
-                spread[0] = np.r_[1, -a[0] @ inverse] / corner
+                spread[0, 0], spread[0, 1:] = 1 / corner, -a[0] @ inverse / corner
             spread *= self._unit
         missed = np.hypot(length(z[free:] - a[free:] @ beta) / self._unit, triangle.leftover[0])
-        flat = [basis.terms[i] for i in range(free, basis.size) if i not in varying]
+        flat = [basis.terms[i] for i in sorted({*range(free, basis.size)} - {*varying.tolist()})]
         text = f"{listing(flat)}: constant over these rows, so the coefficient is set to 0."
         return Solution(
             curve=LinearCurve(basis, internal),

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property, lru_cache
-from itertools import combinations_with_replacement, product
+from itertools import combinations_with_replacement
+from typing import TypeVar
 
 import numpy as np
 
@@ -31,6 +32,7 @@ from curvefit_app.fitting.solution import Template
 Monomial = tuple[int, ...]
 """The inputs that are multiplied, in order: (0, 0, 1) is x1²·x2."""
 
+N = TypeVar("N", float, Decimal)
 _EXACT = decimal.Context(prec=50)
 
 
@@ -139,16 +141,17 @@ class PowerBasis(ChebyshevBasis):
         return self._powers(self._origins, self._own)
 
     def _expand(
-        self, tables: Sequence[Sequence[Sequence[Decimal]]]
-    ) -> Iterator[tuple[int, Monomial, Decimal]]:
+        self, tables: Sequence[Sequence[Sequence[N]]], one: N
+    ) -> Iterator[tuple[int, Monomial, N]]:
         """Multiply out each term, given tables[input][order] for its one-input factors."""
         skip = bool(self._leads)
         for column, monomial in enumerate(self._own):
-            orders = Counter(monomial[skip:])
-            for picks in product(*(enumerate(tables[i][k]) for i, k in orders.items())):
-                if factor := math.prod((value for _, value in picks), start=Decimal(1)):
-                    inner = (i for i, (k, _) in zip(orders, picks, strict=True) for _ in range(k))
-                    yield column, (*monomial[:skip], *inner), factor
+            parts, inner = [(monomial[:skip], one)], monomial[skip:]
+            for i in dict.fromkeys(inner):
+                factors = [((i,) * k, v) for k, v in enumerate(tables[i][inner.count(i)]) if v]
+                parts = [(start + more, a * b) for start, a in parts for more, b in factors]
+            for part, factor in parts:
+                yield column, part, factor
 
     def _in_powers(self, origins: Sequence[float]) -> list[tuple[int, int, Decimal]]:
         """The internal terms in powers of (x − origin), as (monomial, term, coefficient)."""
@@ -160,7 +163,7 @@ class PowerBasis(ChebyshevBasis):
                     origins, self.domain.middles, self.domain.halves, strict=True
                 )
             ]
-            for column, monomial, factor in self._expand(tables):
+            for column, monomial, factor in self._expand(tables, Decimal(1)):
                 if self._leads:
                     origin, scale = self._leads[monomial[0]]
                     factor *= Decimal(scale)
@@ -173,13 +176,13 @@ class PowerBasis(ChebyshevBasis):
     def _conversion(self) -> list[tuple[int, int, Decimal]]:
         return self._in_powers(self._origins)
 
-    def _matrix(self, entries: Sequence[tuple[int, int, Decimal]]) -> Array:
+    def _matrix(self, entries: Sequence[tuple[int, int, Decimal | float]]) -> Array:
         matrix = np.zeros((len(self._places), self.size))
         for row, column, value in entries:
             matrix[row, column] += float(value)
         return matrix
 
-    def _checked(self, entries: Sequence[tuple[int, int, Decimal]]) -> Array:
+    def _checked(self, entries: Sequence[tuple[int, int, Decimal | float]]) -> Array:
         matrix = self._matrix(entries)[not self.intercept :]
         if not np.isfinite(matrix).all() or np.abs(np.diag(matrix)).min() < 1e-306:
             raise CurvefitError(
@@ -194,17 +197,14 @@ class PowerBasis(ChebyshevBasis):
 
     @cached_property
     def to_internal(self) -> Array:
-        entries = []
-        with decimal.localcontext(_EXACT):
-            parts = zip(self._origins, self.domain.middles, self.domain.halves, strict=True)
-            tables = [
-                _powers_in_chebyshev(Decimal(middle) - Decimal(o), Decimal(half), self.degree)
-                for o, middle, half in parts
+        parts = zip(self._origins, self.domain.middles, self.domain.halves, strict=True)
+        tables = [_powers_in_chebyshev(middle - o, half, self.degree) for o, middle, half in parts]
+        return self._checked(
+            [
+                (self._places[m], column, factor / (self._leads[m[0]][1] if self._leads else 1))
+                for column, m, factor in self._expand(tables, 1.0)
             ]
-            for column, monomial, factor in self._expand(tables):
-                scale = Decimal(self._leads[monomial[0]][1] if self._leads else 1)
-                entries.append((self._places[monomial], column, factor / scale))
-        return self._checked(entries)
+        )
 
     def exactly_shown(self, internal: Wide) -> Array:
         lows = np.broadcast_to(internal.low, self.size)
@@ -232,11 +232,14 @@ def _chebyshev_in_powers(offset: Decimal, half: Decimal, degree: int) -> list[li
     return table
 
 
-def _powers_in_chebyshev(offset: Decimal, half: Decimal, degree: int) -> list[list[Decimal]]:
-    """Row k holds (offset + half·u)^k in T_j(u), from 2u·T_j = T_(j+1) + T_|j−1|."""
-    table = [[Decimal(1)]]
+def _powers_in_chebyshev(offset: float, half: float, degree: int) -> list[list[float]]:
+    """Row k holds (offset + half·u)^k in T_j(u), from 2u·T_j = T_(j+1) + T_|j−1|.
+
+    Each sum's terms share a sign, so floats lose nothing here.
+    """
+    table = [[1.0]]
     while len(table) <= degree:
-        row = [*(offset * value for value in table[-1]), Decimal(0)]
+        row = [*(offset * value for value in table[-1]), 0.0]
         for j, value in enumerate(table[-1]):
             row[j + 1] += half * value / 2
             row[abs(j - 1)] += half * value / 2

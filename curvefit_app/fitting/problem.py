@@ -10,6 +10,7 @@ from curvefit_app.arrays import Array, Indices, blocks, take
 from curvefit_app.errors import CurvefitError, listing, name_rows
 from curvefit_app.fitting.basis import Basis
 from curvefit_app.fitting.domain import Domain
+from curvefit_app.fitting.doubledouble import Wide
 from curvefit_app.fitting.reduction import Triangle, merge, reduce_rows
 from curvefit_app.memo import Memo
 
@@ -23,8 +24,12 @@ class Problem:
     root: Array | None  # √w
     _whole: Memo[Triangle] = field(default_factory=lambda: Memo(4))
     _folds: Memo[tuple[Triangle, ...]] = field(default_factory=lambda: Memo(2))
-    derived: Memo[Any] = field(default_factory=lambda: Memo(128))
-    """Small things worked out from the triangles, for the next refit."""
+    _wide: Memo[Wide] = field(default_factory=lambda: Memo(2))
+
+    @cached_property
+    def derived(self) -> Memo[Any]:
+        """Small things worked out from the triangles, for the next refit."""
+        return Memo(96 + 32 * len(self.ys))
 
     @cached_property
     def total_weight(self) -> float:
@@ -37,6 +42,14 @@ class Problem:
             ready = folds is not None and len(folds[0].r) >= basis.size
             known = merge(folds) if folds and ready else self._reduce(basis, None)
         return self._whole.put(basis.key, known).leading(basis.size)
+
+    def wide_design(self, basis: Basis) -> Wide:
+        """The unweighted terms to 32 digits, for few rows."""
+        known = self._wide.peek(basis.key)
+        if known is None or len(known.high) < basis.size:
+            known = self._wide.put(basis.key, basis.wide_design(self.domain.x))
+        low = known.low[: basis.size] if isinstance(known.low, np.ndarray) else known.low
+        return Wide(known.high[: basis.size], low)
 
     def fold_triangles(self, basis: Basis) -> tuple[Triangle, ...]:
         known = self._folds.peek(basis.key)
@@ -52,7 +65,7 @@ class Problem:
         )
 
     def _reduce(self, basis: Basis, chosen: Indices | None) -> Triangle:
-        def block(part: slice) -> tuple[Array, Array]:
+        def block(part: slice | Indices) -> tuple[Array, Array]:
             rows = part if chosen is None else chosen[part]
             root = None if self.root is None else self.root[rows]
             outputs = np.array(take(self.ys, rows))
@@ -64,7 +77,16 @@ class Problem:
         triangle = reduce_rows(block, count, basis.size)
         if not (np.isfinite(triangle.r).all() and np.isfinite(triangle.z).all()):
             raise self._undefined(basis)
+        if basis.intercept:
+            self._make_constants_exact(triangle)
         return triangle
+
+    def _make_constants_exact(self, triangle: Triangle) -> None:
+        """A constant y is all intercept. Rounding would leave a slope for the solvers to find."""
+        rest = np.hypot(length(triangle.z[1:]), triangle.leftover)
+        for k in np.flatnonzero(rest < 1e-12 * np.abs(triangle.z[0])):
+            if (y := self.ys[k]).min() == y.max():
+                triangle.z[:, k], triangle.leftover[k] = triangle.r[:, 0] * y[0], 0
 
     def _undefined(self, basis: Basis) -> CurvefitError:
         terms, rows = np.zeros(basis.size, bool), np.zeros(self.domain.count, bool)
@@ -89,6 +111,13 @@ def out_of_range() -> CurvefitError:
         "The values are too large or too small to compute with: use units that bring them "
         "nearer to 1."
     )
+
+
+def check_sizes(per_unit: Array, signal_length: float) -> None:
+    """Refuse coefficients that would overflow or vanish, given their size for a signal of 1."""
+    sizes = per_unit * signal_length
+    if signal_length and not np.all((sizes > 1e-305) & (sizes < 1e305)):
+        raise out_of_range()
 
 
 def sum_of_squares(residual_length: float, signal_length: float) -> float:

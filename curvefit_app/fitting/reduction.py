@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from curvefit_app.arrays import Array, blocks, length
+from curvefit_app.arrays import Array, Indices, blocks, length
 
-Block = Callable[[slice], tuple[Array, Array]]
+Block = Callable[[slice | Indices], tuple[Array, Array]]
 """Gives the weighted basis and outputs of some rows, one array row for each term or output."""
 
 _WELL_CONDITIONED = 30.0  # a Cholesky factor then keeps 13 digits
+_GOLDEN = (5**0.5 - 1) / 2
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Triangle:
 
     def leading(self, size: int) -> "Triangle":
         """The triangle of the first `size` terms alone."""
+        if size == len(self.r):
+            return self
         leftover = np.hypot(self.leftover, length(self.z[size:]))
         return Triangle(self.r[:size, :size], self.z[:size], leftover)
 
@@ -35,9 +38,14 @@ def reduce_rows(block: Block, count: int, terms: int) -> Triangle:
     """Reduce `count` rows, a block at a time."""
     size = max(2048, 4 * terms)
     if count > 2 * size:
-        pilot = _factor(*block(slice(None, None, count // size)))
-        if (quick := _from_pilot(block, count, pilot)) is not None:
-            return quick
+        # Uneven steps, since even ones could meet the same few x in a repeating layout.
+        steps = np.arange(size)
+        sample = ((steps + steps * _GOLDEN % 1) * (count / size)).astype(np.intp)
+        pilot: Triangle | None = _factor(*block(sample))
+        for _ in range(2):
+            pilot, accurate = _from_pilot(block, count, pilot) if pilot else (None, False)
+            if pilot and accurate:
+                return pilot
     triangle = None
     for rows in blocks(count):
         part = _factor(*block(rows))
@@ -72,16 +80,16 @@ def _condition(r: Array) -> float:
     return float(np.linalg.cond(r / lengths))
 
 
-def _from_pilot(block: Block, count: int, pilot: Triangle) -> Triangle | None:
-    """Preconditioned Cholesky QR: as accurate as Householder here, and 2-5 times as quick.
+def _from_pilot(block: Block, count: int, pilot: Triangle) -> tuple[Triangle | None, bool]:
+    """Preconditioned Cholesky QR, which is 2-5 times as quick as Householder's.
 
     A sample's triangle makes the basis nearly orthonormal, and its fit takes nearly all of
-    the signal out of the outputs, so that the sums of products below cancel nothing. Gives
-    None if the sample turns out not to have been typical.
+    the signal out of the outputs, so that the sums of products below cancel nothing. Also says
+    whether that held. If not, the sample was not typical, but the result is a better pilot.
     """
     condition = _condition(pilot.r)
     if condition > 1e12:
-        return None
+        return None, False
     inverse = np.linalg.inv(pilot.r)
     whiten = condition > _WELL_CONDITIONED / 2
     guess = (pilot.z if whiten else inverse @ pilot.z).T
@@ -91,17 +99,29 @@ def _from_pilot(block: Block, count: int, pilot: Triangle) -> Triangle | None:
         basis, outputs = block(rows)
         if whiten:
             basis = inverse.T @ basis
-        rest = outputs - guess @ basis
-        gram += basis @ basis.T
+        rest = guess @ basis
+        np.subtract(outputs, rest, out=rest)
+        _add_upper_products(gram, basis)
         cross += basis @ rest.T
-        squares += np.einsum("ij,ij->i", rest, rest)
+        squares += np.vecdot(rest, rest)
     try:
         r = np.asarray(np.linalg.cholesky(gram, upper=True), float)
     except np.linalg.LinAlgError:
-        return None
+        return None, False
     in_range = (squares < 1e250) & ((squares > 1e-250) | (pilot.leftover < 1e-300))
-    if _condition(r) > _WELL_CONDITIONED or not in_range.all():
-        return None
-    z = np.linalg.solve(r.T, cross)
-    leftover = np.sqrt(np.maximum(squares - (z * z).sum(axis=0), 0))
-    return Triangle(r @ pilot.r if whiten else r, z + r @ guess.T, leftover)
+    if (condition := _condition(r)) > 1e7 or not in_range.all():
+        return None, False
+    step = np.linalg.solve(r.T, cross)
+    left, z = np.maximum(squares - (step * step).sum(axis=0), 0), step + r @ guess.T
+    # Data that lie exactly on the curve leave only rounding, which has no digits to lose.
+    kept = (left > squares / _WELL_CONDITIONED**2) | (np.sqrt(squares) < 1e-14 * length(z))
+    accurate = condition <= _WELL_CONDITIONED and bool(kept.all())
+    return Triangle(r @ pilot.r if whiten else r, z, np.sqrt(left)), accurate
+
+
+def _add_upper_products(gram: Array, basis: Array) -> None:
+    if len(basis) > 12:
+        gram += basis @ basis.T
+        return
+    for i, row in enumerate(basis):  # for so few terms, quicker than BLAS's matrix product
+        gram[i, i:] += basis[i:] @ row

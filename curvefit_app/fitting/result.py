@@ -132,7 +132,8 @@ class Fit:
     def _spread(self) -> Array:
         root = self.solution.coefficient_root
         missing = np.full((len(self.solution.names), 1), np.nan)
-        return missing if root is None or not root.size else root * self.error_scale
+        with np.errstate(all="ignore"):
+            return missing if root is None or not root.size else root * self.error_scale
 
     @cached_property
     def standard_errors(self) -> Array:
@@ -235,7 +236,7 @@ class Fit:
 
     @cached_property
     def rounded_tree(self) -> Node | None:
-        """The equation as shown; None when a term is a Python function."""
+        """The equation as shown; None when a term is a Python function, or no formula will do."""
         with np.errstate(all="ignore"):
             return equation.rounded(self.solution.templates(), self._probe)
 

@@ -1,7 +1,8 @@
 """Which rows a fit uses, and why the others are left out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -23,6 +24,7 @@ class Series:
     label: str
     values: Array
     gaps: Sequence[Reason] = ()
+    order: Callable[[], Indices] | None = None  # sorts the values, and remembers how
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,12 @@ def _apply(
     return usable, skipped
 
 
+def _order_among(order: Callable[[], Indices], mask: Mask) -> Indices:
+    """The order of the rows that are kept, so that excluding a point needs no new sort."""
+    whole, places = order(), np.cumsum(mask, dtype=np.int32)
+    return places[whole[mask[whole]]] - np.intp(1)
+
+
 def _gather(
     x: Sequence[Series],
     ys: Sequence[Series],
@@ -119,10 +127,12 @@ def _gather(
     rows: Indices | None,
 ) -> Data:
     arrays = tuple(series.values for series in (*x, *ys, *([column] if column else [])))
+    order = x[0].order if len(x) == 1 else None
     if not mask.all():
+        order = order and partial(_order_among, order, mask)
         arrays = take(arrays, mask)
         rows = np.flatnonzero(mask) if rows is None else rows[mask]
-    domain = Domain(arrays[: len(x)], tuple(series.label for series in x), rows)
+    domain = Domain(arrays[: len(x)], tuple(series.label for series in x), rows, order)
     if column is not None and len(negative := np.flatnonzero(arrays[-1] < 0)):
         places = domain.table_rows(negative)
         what = "A weight" if weighting.kind == "column" else "A standard deviation"

@@ -48,6 +48,7 @@ class Workspace:
     """What a refit can reuse. It changes how long `analyse` takes, never what it gives."""
 
     def __init__(self) -> None:
+        self.axes: Memo[Axis] = Memo(1)
         self.responses: Memo[Responses] = Memo(2)
         self.results: Memo[tuple[Result, ...]] = Memo(1)
 
@@ -69,7 +70,7 @@ def analyse(project: Project, workspace: Workspace | None = None, draft: bool = 
         settings.replicate_columns, settings.time_unit, settings.x_range,
         settings.subtract_blank, settings.fit.weighting,
     )  # fmt: skip
-    responses = workspace.responses.get(key, lambda: responses_of(project))
+    responses = workspace.responses.get(key, lambda: responses_of(project, workspace.axes))
 
     def fit_all() -> tuple[Result, ...]:
         results = []

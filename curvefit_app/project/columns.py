@@ -1,11 +1,13 @@
 """Finding a table's columns by name, and turning them into numbers to fit."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices
+from curvefit_app.arrays import Array, Indices, sorting
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.rows import Series
 from curvefit_app.project.settings import Settings, TimeUnit
@@ -76,6 +78,10 @@ class Axis:
     origin: str | None = None  # the date or time that counts as zero
     column: Column | None = None
 
+    @cached_property
+    def _order(self) -> Indices:
+        return sorting(self.values)
+
     def series(self, rows: Indices | None = None) -> Series:
         chosen = slice(None) if rows is None else rows
         column, gaps = self.column, []
@@ -85,7 +91,8 @@ class Axis:
                 text = column.texts[code]
                 shown = text if len(text) <= 30 else text[:29] + "…"
                 gaps.append((f"{self.name} holds “{shown}”, not a number", codes == code))
-        return Series(self.name, self.values[chosen], gaps)
+        order = (lambda: self._order) if rows is None else None
+        return Series(self.name, self.values[chosen], gaps, order)
 
 
 def axis_of(column: Column | None, row_count: int, unit: TimeUnit) -> Axis:
@@ -103,17 +110,23 @@ def axis_of(column: Column | None, row_count: int, unit: TimeUnit) -> Axis:
     return Axis(column.name, f"{column.name} ({unit} since {origin})", values, origin, column)
 
 
+def _as_people_sort(text: str) -> tuple[str, str]:
+    """Well A2 comes before A10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold()), text
+
+
 def groups_of(column: Column) -> tuple[dict[str, Indices], Indices]:
     """The rows of each value in the column, in the values' order, and the rows with none."""
     numbered = np.flatnonzero(np.isfinite(column.values))
     numbers, places = np.unique(column.values[numbered], return_inverse=True)
     codes = np.full(len(column.values), -1) if column.codes is None else column.codes
-    texts = sorted({column.texts[code].strip() for code in np.unique(codes[codes >= 0])})
+    texts = list({column.texts[code].strip() for code in np.unique(codes[codes >= 0])})
     if len(numbers) + len(texts) > MOST_GROUPS:
         raise CurvefitError(
             f"{column.name} has {len(numbers) + len(texts):,} different values; the limit is "
             f"{MOST_GROUPS:,} groups."
         )
+    texts.sort(key=_as_people_sort)
     place_of = {text: len(numbers) + i for i, text in enumerate(texts)}
     keys = np.array([*(place_of.get(t.strip(), -1) for t in column.texts), -1], np.int16)[codes]
     keys[numbered] = places

@@ -9,6 +9,7 @@ from curvefit_app.arrays import Array, Indices, Inputs, Mask, take
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.rows import Output, Reason, Series, Skipped, prepare
 from curvefit_app.fitting.spec import Weighting
+from curvefit_app.memo import Memo
 from curvefit_app.project.columns import Axis, axis_of, column_named, groups_of
 from curvefit_app.project.project import Project
 
@@ -47,13 +48,15 @@ class Responses:
     each: tuple[Response, ...]
 
 
-def responses_of(project: Project) -> Responses:
-    table, settings = project.table, project.settings
+def responses_of(project: Project, axes: Memo[Axis] | None = None) -> Responses:
+    table, settings, axes = project.table, project.settings, axes or Memo(1)
     if not (settings.x and settings.y):
         raise CurvefitError("Choose a column for x and one for y.")
 
     def axis(name: str) -> Axis:
-        return axis_of(column_named(table, name), table.row_count, settings.time_unit)
+        key = column_named(table, name), table.row_count, settings.time_unit
+        # Only an input is worth keeping: it remembers how to sort its rows.
+        return axes.get(key, lambda: axis_of(*key)) if name == settings.x[0] else axis_of(*key)
 
     x, ys, weighting = (
         tuple(map(axis, settings.x)),
