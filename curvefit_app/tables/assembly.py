@@ -1,7 +1,7 @@
 """The chosen rows become a table, with an account of how they were read."""
 
 from collections.abc import Sequence
-from itertools import groupby, zip_longest
+from itertools import groupby, takewhile, zip_longest
 
 from msgspec.structs import replace
 
@@ -120,6 +120,11 @@ def _kept_columns(surveys: Sequence[Survey], pattern: str, names: Sequence[str])
     kept: list[int] = []
     present = [bool(name) or pattern[at : at + 1] not in ("", "_") for at, name in enumerate(names)]
     groups = [list(g) for there, g in groupby(range(len(names)), present.__getitem__) if there]
+    if not any(names):
+        # With no header to say otherwise, settings may stand right against the first rows.
+        short = list(takewhile(lambda at: 4 * _filled(surveys[at]) < surveys[at].length, groups[0]))
+        if 1 < len(short) < len(groups[0]):
+            groups[:1] = [short, groups[0][len(short) :]]
     for group in groups:
         own = [surveys[at] for at in group if at < len(surveys)]
         full = any(2 * (_filled(s) - s.letters["t"]) >= s.length for s in own)

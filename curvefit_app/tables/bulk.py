@@ -8,7 +8,7 @@ import io
 import os
 import re
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ from curvefit_app import limits
 from curvefit_app.arrays import Indices, Mask
 from curvefit_app.tables.numbers import Mark, shape_of
 from curvefit_app.tables.rows import SEPARATOR, Bulk, Parsed, Piece, Row, letter, value_columns
-from curvefit_app.tables.splitting import Dialect
+from curvefit_app.tables.splitting import GLUED, Dialect
 from curvefit_app.tables.survey import count_shapes
 from curvefit_app.tables.waiting import awaited
 
@@ -56,16 +56,20 @@ def parse_chunks(
 ) -> Generator[Run | bytes, None, None]:
     """The runs, and the text between them, in order. Few chunks are in memory at once."""
     workers = min(4, os.cpu_count() or 1)
-    waiting: deque[Future[list[Run | bytes]]] = deque()
+    waiting: deque[Future[list[Run | bytes]] | bytes] = deque()
     pool = ThreadPoolExecutor(workers)
+
+    def finished(keep: int) -> Iterator[Run | bytes]:
+        while len(waiting) > keep:
+            first = waiting.popleft()
+            yield from [first] if isinstance(first, bytes) else awaited(first)
+
     try:
         for chunk in chunks:
-            waiting.append(pool.submit(_parse, chunk, dialect, mark))
-            # Every other chunk is a short seam.
-            if len(waiting) > 2 * workers + 2:
-                yield from awaited(waiting.popleft())
-        while waiting:
-            yield from awaited(waiting.popleft())
+            short = len(chunk) < _SMALLEST
+            waiting.append(chunk if short else pool.submit(_parse, chunk, dialect, mark))
+            yield from finished(keep=6 * workers)
+        yield from finished(keep=0)
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -73,12 +77,12 @@ def parse_chunks(
 def _parse(chunk: bytes, dialect: Dialect, mark: Mark) -> list[Run | bytes]:
     """What pandas cannot take line for line is halved until the trouble is in a small part."""
     middle = chunk.find(b"\n", len(chunk) // 2) + 1
-    usable = dialect.delimiter.isascii() and dialect.delimiter != mark
+    usable = dialect.delimiter.isascii() and dialect.delimiter != mark and not dialect.wrapped
     if len(chunk) < _SMALLEST or not usable or not 0 < middle < len(chunk):
         return [chunk]
     if dialect.phrases and re.search(rb" (?<=\S )\S", chunk):
         return [chunk]
-    starts = [0, *(chunk.find(b"\n", len(chunk) * k // 8) + 1 for k in range(1, 8))]
+    starts = [0, *(chunk.find(b"\n", len(chunk) * k // 5) + 1 for k in range(1, 5))]
     lines = [chunk[start : chunk.find(b"\n", start) + 1].splitlines() for start in starts]
     sample = [dialect.rows([line[0].decode()])[0] for line in lines if line]
     typical = _fullest(sample)
@@ -111,7 +115,7 @@ def _columns(chunk: bytes, delimiter: str, mark: Mark, typical: Row, width: int)
             if not wider or (width := int(wider[1])) > 2 * limits.COLUMNS:
                 return []
             continue
-        fields = [frame[field].to_numpy() for field in range(width)]
+        fields = [cells.to_numpy() for _, cells in frame.items()]
         if again := [field for field, cells in enumerate(fields) if not _is_faithful(cells)]:
             sizes |= {field: 4 * sizes.get(field, _TEXT_BYTES // 4) for field in again}
             continue
@@ -168,7 +172,8 @@ def _runs(
     count = len(columns[0])
     if not any(_is_text(cells) or np.isnan(cells.min()) for cells in columns):
         return [Run(typical, list(map(Parsed, columns)), count, None)]
-    odd, blank = _odd_lines(columns, typical, dialect.delimiter == " " and b"  " in chunk, mark)
+    padded = dialect.delimiter == " " and (b"  " in chunk or bool(GLUED.search(chunk.decode())))
+    odd, blank = _odd_lines(columns, typical, padded, mark)
 
     def run(start: int, stop: int, like: Row) -> Run:
         kept = np.flatnonzero(~blank[start:stop]) if blank[start:stop].any() else None

@@ -3,14 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
 
 from curvefit_app.arrays import Array
 from curvefit_app.tables.converting import Reader, convert
-from curvefit_app.tables.dates import ORDER_NAMES, Times
+from curvefit_app.tables.dates import ORDER_NAMES, Times, packed_dates
 from curvefit_app.tables.decimals import Judge, marks_shown
 from curvefit_app.tables.guess import joined_name
 from curvefit_app.tables.numbers import EXACT, Mark, number_in, shape_of, spelling
@@ -64,16 +64,15 @@ class Typist:
         ):
             self.marks |= own | {verdict.mark}
         reader = _number_reader(verdict.mark, suffix, strict=bool(self.options.decimal))
-        return _column(
-            survey,
-            "number",
-            unit or suffix * (suffix not in survey.name[-len(suffix) - 1 :]),
-            reader,
-        )
+        unit = unit or suffix * (suffix not in survey.name[-len(suffix) - 1 :])
+        column = _column(survey, "number", unit, reader)
+        dates = packed_dates(column.label, column.values)
+        return column if dates is None else replace(column, values=dates, kind="datetime")
 
     def _mixed_units(self, survey: Survey, suffixes: Counter[str], usual: str) -> Doubt | None:
         """500 µM among values in mM must not be read as 500, nor quietly left out."""
-        others = suffixes.keys() - {"", usual}
+        bare = usual in ("k", "u", "µ", "n", "p") and suffixes[""]  # 500 beside 1k
+        others = suffixes.keys() - {usual} - (set() if bare else {""})
         if not usual or not others:
             return None
         cells = survey.cells(spelling)
@@ -93,7 +92,7 @@ class Typist:
             self.doubts.append(own.doubt(self.options, self.lines))
             return _column(own.survey, "datetime", unit)
         kind, values = own.finish(order)
-        if np.isnan(values).all():
+        if np.isnan(values).all() or own.are_ratios:
             return _column(own.survey, "text", unit)
         if own.needs_order:
             self.orders.add(order)
@@ -162,7 +161,7 @@ def _share_a_dimension(survey: Survey) -> bool:
     spaced = any(" " in shape for shape in survey.shapes if spelling(shape))
     if len(suffixes) == 1:
         return spaced or not suffixes <= set("BDEGHabcef")
-    return spaced or len({suffix[-1] for suffix in suffixes}) == 1
+    return spaced or len({s[-1] for s in suffixes}) == 1 or suffixes <= set("pnuµmkKMG")
 
 
 def _suffix(text: str) -> str:

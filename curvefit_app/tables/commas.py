@@ -10,6 +10,7 @@ from curvefit_app.tables.finding import Block
 from curvefit_app.tables.numbers import shape_of, spelling
 from curvefit_app.tables.reading import Choice, Doubt, ReadOptions
 from curvefit_app.tables.rows import Row
+from curvefit_app.tables.times import time_form
 
 _WHOLE = re.compile(r"-?\d+")
 _THOUSANDS = re.compile(r"(?:^|,)-?[1-9]\d{0,2},\d{3}(?:\.\d+)?(?:,|$)")
@@ -57,8 +58,13 @@ def split_number_doubt(
     if not long or width < 2:
         return None
     lengths = {len(row.pattern) for row in body}
-    whole = not any("." in row.text for row in body[:2000])
-    decimals = whole and max(lengths) <= 2 * width and (len(lengths) > 1 or lengths == {2 * width})
+    cells = {shape_of(cell) for row in body[:2000] for cell in row.cells}
+    whole = not any("." in shape and spelling(shape) for shape in cells)
+    # Where dates are written 4.3.2026, so are numbers 20,5.
+    european = any((form := time_form(shape)) and form.dotted for shape in cells)
+    padded = any(re.match(r"0\d", row.cells[width]) for row in long)
+    signs = european or padded or len(lengths) > 1 or lengths == {2 * width}
+    decimals = whole and max(lengths) <= 2 * width and signs
     thousands = all(_THOUSANDS.search(row.text) for row in long) and (
         len(lengths) > 1 or any(re.search(r",0\d\d", row.text) for row in long) or not whole
     )

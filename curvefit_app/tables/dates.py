@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,11 +12,15 @@ from curvefit_app.arrays import Array
 from curvefit_app.tables.cells import format_value
 from curvefit_app.tables.converting import Reader, read_values
 from curvefit_app.tables.reading import Choice, Doubt, ReadOptions
+from curvefit_app.tables.rows import SEPARATOR
 from curvefit_app.tables.survey import Lines, Survey
 from curvefit_app.tables.table import Kind
 from curvefit_app.tables.times import DAY, Order, TimeForm, seconds, time_form
 
 ORDER_NAMES: dict[Order, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_DATE = re.compile(r"dat(?:e|um)|fecha|日付|yyyymmdd", re.IGNORECASE)
+_PACKED = TimeForm({"year": range(4), "month": range(4, 6), "day": range(6, 8)})
+_RATIO = re.compile(r"\b(?:dil|ratio|tit(?:er|re)|verdünn)", re.IGNORECASE)
 _MINUTES = re.compile(r"(?<![h:a-z])m(?:m|in)?:s", re.IGNORECASE)
 
 
@@ -60,6 +65,15 @@ class Times:
         """Whether 12:30 was taken for hours and minutes with nothing to confirm it."""
         plain = not self.dated and not any("s" in f.fields or f.half for f in self.forms)
         return plain and not self.in_minutes
+
+    @property
+    def are_ratios(self) -> bool:
+        """Dilutions such as 1:20 and 1:80 are not times."""
+        if not self.lacks_seconds:
+            return False
+        cells = [text for _, text in islice(self.survey.cells(bool), 100)]
+        impossible = any(re.fullmatch(r"1:(?:[6-9]\d|\d|\d{3,})", text) for text in cells)
+        return impossible or bool(_RATIO.search(self.heading))
 
     def _pairs_are_minutes(self) -> bool:
         """They are under a heading of mm:ss, beside 59:59.9, or where 59:30 leads to 1:00:00."""
@@ -141,6 +155,20 @@ class Times:
             return "duration", _unwrapped(values, 3600) if known.max() < 3600 else values
         from_zero = known[0] < 3600 and not any(form.half for form in self.forms)
         return "duration" if from_zero else "clock", _unwrapped(values, DAY)
+
+
+def packed_dates(heading: str, values: Array) -> Array | None:
+    """The seconds of numbers such as 20260131, if the heading says that they are dates."""
+    if not _DATE.search(heading):
+        return None
+    known = ~np.isnan(values)
+    days, places = np.unique(values[known], return_inverse=True)
+    if not len(days) or days[0] < 1900_00_00 or days[-1] > 2200_00_00 or (days % 1).any():
+        return None
+    dates = seconds(SEPARATOR.join(f"{day:.0f}" for day in days), _PACKED)
+    result = values.copy()
+    result[known] = dates[places]
+    return None if np.isnan(dates).any() else result
 
 
 def _span(values: Array) -> float:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from curvefit_app.errors import CurvefitError
 
 _PADDING = "\0\x1a\ufeff\x02"  # fillers and marks that are no part of any cell
-_SEAM_LINES = 12
+_SEAM_LINES = 6
 _LONGEST_LINE = 2**24
 _DETECTED_BYTES = 2**16
 # Left unrestricted, a detector reads a short file's µg as Chinese.
@@ -39,9 +39,10 @@ class Decoder:
         yield self.decode(b"", final=True)
 
     def decode(self, block: bytes, final: bool = False) -> bytes:
-        if not self._codec and (not block.isascii() or b"\0" in block):
+        plain = block.isascii() and b"\0" not in block
+        if not (plain or self._codec):
             self._use(_detected(block))
-        if not self._held and _is_clean(block) and self._reads_ascii():
+        if plain and not self._held and _is_clean(block) and self._reads_ascii():
             return block
         try:
             text = self._codec.decode(block, final) if self._codec else block.decode()
@@ -61,10 +62,9 @@ class Decoder:
 
 
 def _is_clean(block: bytes) -> bool:
-    """ASCII with no padding, whose lines end in LF or CR LF."""
+    """Whether it has no padding, and its lines end in LF or CR LF."""
     lone_returns = block.count(b"\r", 0, 4000) > block.count(b"\r\n", 0, 4001)
-    padded = any(filler in block for filler in (b"\0", b"\x1a", b"\x02"))
-    return block.isascii() and not (lone_returns or padded or block.endswith(b"\r"))
+    return not (lone_returns or b"\x1a" in block or b"\x02" in block or block.endswith(b"\r"))
 
 
 def _detected(block: bytes) -> str:

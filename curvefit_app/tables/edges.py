@@ -8,6 +8,7 @@ from curvefit_app.tables.rows import Row, mask
 from curvefit_app.tables.summaries import has_summary_label, label_of, summary_rows
 
 _NEAR = 20  # rows of data that a doubtful row is compared with
+_SCAN = 12  # rows at even steps that make a scan, to which a stray number cannot belong
 
 
 def settle_top(rows: Sequence[Row], floor: int, start: int, stop: int, profile: Profile) -> int:
@@ -17,11 +18,13 @@ def settle_top(rows: Sequence[Row], floor: int, start: int, stop: int, profile: 
     while top > floor and _is_spoilt_data(rows[top - 1], profile, [rows[start], *near]):
         top -= 1
     above = [row for row in rows[max(floor, top - 4) : top] if row.pattern and not row.is_rule]
-    headed = bool(above) and profile.is_heading(above[-1])
+    headed = bool(above) and profile.is_heading(above[-1]) and not above[-1].is_section_title
     if top < start and (headed or _is_lone_reading(rows[top:start], above, profile)):
         return top
     if (under := _under_a_header(rows, floor, start, profile)) < start:
         return under
+    if not headed:
+        start += _strays(rows[start:stop], profile, at_top=True)
     while start + 1 < stop and not rows[start].bulk:
         near = rows[start + 1 : min(stop, start + _NEAR)]
         if _is_numeric_header(rows[start], near, profile, headed):
@@ -40,11 +43,34 @@ def settle_bottom(
     while stop < ceiling and _is_spoilt_data(rows[stop], profile, near):
         stop += 1
     stop = _without_placeholders(rows, start, stop, profile)
+    stop -= _strays(rows[start:stop][::-1], profile, at_top=False)
     filled = [at for at in range(start, stop) if rows[at].pattern]
     summaries = summary_rows([rows[at] for at in filled], profile)
     while len(filled) - 1 in summaries:
         filled.pop()
     return filled[-1] + 1
+
+
+def _strays(rows: Sequence[Row], profile: Profile, at_top: bool) -> int:
+    """How many of the outermost `rows` hold numbers that are no part of the even scan within.
+
+    They must be few, far out of step, and set apart by a break or by how they are written.
+    """
+    if sum(row.count for row in rows[: 2 * _SCAN]) <= _SCAN:
+        return 0
+    column = profile.columns[0]
+    data = [at for at, row in enumerate(rows[: 2 * _SCAN]) if profile.values([row], column)]
+    for outer, inner in pairwise(data[:4]):
+        scan = rows[inner : inner + 6]
+        last, values = rows[outer], profile.values(scan, column)
+        apart = inner > outer + 1 or all(len(last.cells) != len(row.cells) for row in scan)
+        if at_top and last.cells[column].isdigit():
+            apart = apart or not any(row.cell(column).isdigit() for row in scan)
+        if apart and len(values) == 6 and _is_evenly_spaced(values, tolerance=0.3):
+            steps = (values[0] - profile.value(last, column)) / (values[1] - values[0])
+            if steps < -3 or steps > 20:
+                return inner
+    return 0
 
 
 def _is_spoilt_data(row: Row, profile: Profile, near: Sequence[Row]) -> bool:
@@ -105,9 +131,11 @@ def _across(row: Row, profile: Profile) -> list[float]:
     return [value for column in profile.columns for value in profile.values([row], column)]
 
 
-def _is_evenly_spaced(values: Sequence[float]) -> bool:
+def _is_evenly_spaced(values: Sequence[float], tolerance: float = 1e-6) -> bool:
     steps = [b - a for a, b in pairwise(values)]
-    return len(steps) > 1 and all(abs(step - steps[0]) < 1e-6 * abs(steps[0]) for step in steps)
+    return len(steps) > 1 and all(
+        abs(step - steps[0]) < tolerance * abs(steps[0]) for step in steps
+    )
 
 
 def _is_preamble(row: Row, near: Sequence[Row], profile: Profile) -> bool:

@@ -91,7 +91,9 @@ class _Finder:
             run = list(group)
             if values := len(value_columns(pattern)):
                 size = sum(row.count for row in run)
-                rank = (values > 1, min(size, 3), values * size, start)
+                # One value a line may be a list of settings, but hardly if it is bare and long.
+                bare = len(run[0].cells) == 1 and len({row.text for row in run[:_NEAR]}) > 1
+                rank = (values > 1 or (bare and size > _NEAR), min(size, 3), values * size, start)
                 seeds.append((rank, start, start + len(run)))
             start += len(run)
         return [(start, stop) for _, start, stop in sorted(seeds, reverse=True)]
@@ -149,7 +151,8 @@ class _Finder:
             if at < edge
             else self.rows[max(0, edge - _NEAR) : edge + 1]
         )
-        return bool(row.cell(profile.columns[0])) and profile.is_plausible(row, near)
+        named = profile.labelled and row.pattern[0] == "t"  # as an unknown below the standards is
+        return bool(named or row.cell(profile.columns[0])) and profile.is_plausible(row, near)
 
     def _bridges(
         self, profile: Profile, origin: int, edge: int, gap: list[int], beyond: int, spaced: bool
@@ -175,7 +178,9 @@ class _Finder:
             return not (spaced and course == "back") and (alike or headed or len(far) > 2)
         if course == "in step":
             return True
-        if spaced or (course == "back" and (len(profile.columns) > 1 or not alike)):
+        if spaced or any(row.is_section_title for row in titles):
+            return False
+        if course == "back" and (len(profile.columns) > 1 or not alike):
             return False
         if len(profile.columns) == 1:
             labels = {shape_of(row.cell(0)) for row in near}

@@ -10,7 +10,7 @@ from curvefit_app.tables.table import Column, Table
 
 _COUNTER = re.compile(
     r"(?:\w+[ _])?(?:#|no|nr|n[°º]|№|num|number|index|idx)\.?|\w+#"
-    r"|(?:pt|pnt|(?:data ?)?point|row|record|rec|obs|seq|id|s/n|s\.no)\.?",
+    r"|(?:(?:\w+\.? )?pts?|pnt|(?:data ?)?point|row|record|rec|obs|seq|id|s/n|s\.no)\.?",
     re.IGNORECASE,
 )
 _GLANCE = 1000  # rows that settle nearly every column without a pass over the rest
@@ -26,7 +26,12 @@ def guess_axes(table: Table) -> tuple[str | None, str]:
     if not usable:
         raise CurvefitError("No column holds numbers, so there is nothing to fit.")
     if len(usable) == 1:
-        return None, usable[0].name
+        # Times are never the readings, so say that those are missing.
+        lone = usable[0]
+        empty = [c for c in table.columns if not c.texts and not _has_values(c)]
+        return (
+            (lone.name, empty[0].name) if lone.kind == "datetime" and empty else (None, lone.name)
+        )
     varying = list(islice(filter(_varies, usable), 8))
     measured = [column for column in varying if not _is_counter(column)]
     if len(measured) >= 2:

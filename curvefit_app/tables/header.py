@@ -9,11 +9,11 @@ from curvefit_app.tables.likeness import Profile
 from curvefit_app.tables.rows import Row
 
 _BASE = (
-    r"(?:[fpnuµμmcdhkKMG]?(?:m|g|s|A|V|W|J|N|L|l|M|S|Hz|Pa|mol|Ohm|ohm|Ω|bar|eV|Ah|Wh|AU|Torr|Da)"
+    r"(?:[fpnuµμmcdhkKMG]?(?:m|g|s|A|V|W|J|N|L|l|M|S|Hz|Pa|mol|Ohm|ohm|Ω|bar|eV|Nm|Bq|Gy|Sv|Oe|emu|cal|Ah|Wh|AU|Torr|Da)"
     r"|[pnuµμm][FHTC]|[°º]? ?[CFK]|[Dd]eg(?:rees?)?\.? ?[CFK]?|°|%(?: ?\w{1,3})?|h|d|Å|1(?=/)"
     r"|(?i:sec(?:ond)?s?|min(?:ute)?s?|hrs?|hours?|days?|volts?|amp(?:ere)?s?|watts?|ohms?|counts?"
     r"|cts|cps|pp[mbt]|rpm|psi|atm|mmhg|dbm?|rad|a\.? ?u\.?|arb\.?(?: ?units?)?|units?|r[fl]u|od"
-    r"|lbf?|ft|in|lux|ntu|bits|kelvin|celsius|met(?:er|re)s?|grams?|newtons?|percent|sccm|iu|u"
+    r"|lbf?|ksi|hp|cp|cst|ft|in|lux|ntu|bits|kelvin|celsius|met(?:er|re)s?|grams?|newtons?|percent|sccm|iu|u"
     r"|(?:hh?:)?mm:ss|hh?:mm|[ymd]{2,4}[-/.][ymd]{2,3}[-/.][ymd]{2,4}.*)"
     r")(?:\^?-?\d|[²³]|⁻[¹²³])?"
 )
@@ -34,19 +34,20 @@ def find_header(above: Sequence[Row], profile: Profile) -> Header:
     """The header among the rows that precede the data."""
     stack = _stack(above, profile)
     covering = [row for row in stack if _covers(row, profile)]
-    if not covering:
+    fullest = max((_filled(row, profile) for row in covering), default=0)
+    full = [row for row in covering if 4 * _filled(row, profile) >= 3 * fullest]
+    if not full:
         return Header()
     for units, names in pairwise(stack):
         marker = len(units.cells) == 1 < len(names.cells)
         lenient = names is stack[-1] and names.is_comment == units.is_comment
-        if names in covering and not marker and _are_units(units, lenient):
-            return _header(above, stack, names, units)
-    fullest = max(_filled(row, profile) for row in covering)
-    full = [row for row in covering if 4 * _filled(row, profile) >= 3 * fullest]
+        paired = names in full or (names in covering and units in full)
+        if paired and not marker and _are_units(units.cells[: len(profile.pattern)], lenient):
+            return _header(above, stack, names, units, profile)
     names = next((row for row in full if not profile.match(row).hits), full[0])
-    if len(profile.pattern) < 3 and not _stands_as_header(names, stack, above):
+    if not _stands_as_header(names, stack, above, profile):
         return Header()
-    return _header(above, stack, names, None)
+    return _header(above, stack, names, None, profile)
 
 
 def given_header(above: Sequence[Row], count: int, profile: Profile) -> Header:
@@ -64,11 +65,17 @@ def given_header(above: Sequence[Row], count: int, profile: Profile) -> Header:
     return Header(lines[top], units, lines[0] if top else None, len(above))
 
 
-def _header(above: Sequence[Row], stack: list[Row], names: Row, units: Row | None) -> Header:
+def _header(
+    above: Sequence[Row], stack: list[Row], names: Row, units: Row | None, profile: Profile
+) -> Header:
+    """The line over the names is wanted only where it tells repeated or blank ones apart."""
     over = stack[stack.index(names) + 1 :][:1]
     words = [cell for cell in names.cells if cell]
-    repeats = len(set(words)) < len(words)
-    groups = over[0] if over and repeats and len(over[0].pattern.replace("_", "")) > 1 else None
+    lacking = len(set(words)) < len(words) or not all(map(names.cell, profile.columns))
+    groups = over[0] if over and lacking and len(over[0].pattern.replace("_", "")) > 1 else None
+    if groups and len(groups.cells) != len(names.cells):
+        is_setting = len(groups.pattern) == 2 and len(names.pattern) > 3
+        groups = None if is_setting or len(set(words)) == len(words) else groups
     return Header(names, units, groups, len(above) - above.index(groups or names))
 
 
@@ -91,39 +98,55 @@ def _stack(above: Sequence[Row], profile: Profile) -> list[Row]:
 
 def _filled(row: Row, profile: Profile) -> int:
     """How many of the table's columns have a cell in `row`. The first often has none."""
+    if len(row.pattern) == 1 and _is_list_of_names(row, profile):
+        return profile.width
     return 1 + sum(kind != "_" for kind in row.pattern[1 : len(profile.pattern)])
 
 
 def _covers(row: Row, profile: Profile) -> bool:
     if row.is_rule or (row.cell(0).endswith((":", "=")) and not row.cell(1).endswith(":")):
         return False
-    if len(profile.pattern.replace("_", "")) == 1:
-        return bool(row.cell(profile.columns[0])) and not profile.match(row).hits
-    return _filled(row, profile) > 1 or _is_commented_list(row, profile)
+    if profile.width == 1:
+        return (
+            bool(row.cell(profile.columns[0]).strip("0123456789 .,"))
+            and not profile.match(row).hits
+        )
+    return _filled(row, profile) > 1 or _is_list_of_names(row, profile)
 
 
-def _is_commented_list(row: Row, profile: Profile) -> bool:
-    """Names behind a comment mark, separated otherwise than the data."""
-    return row.is_comment and relisted(row, len(profile.pattern.replace("_", ""))) is not None
+def _is_list_of_names(row: Row, profile: Profile) -> bool:
+    """Names separated otherwise than the data: behind a comment mark, or several and spaced out."""
+    spaced_out = profile.width > 3 and row.cell(0).count("  ") >= profile.width - 1
+    return (row.is_comment or spaced_out) and relisted(row, profile.width) is not None
 
 
 def relisted(row: Row, count: int) -> list[str] | None:
     """The line's words, if some separator divides it into just `count`."""
-    text = row.text.lstrip("#%/!; \t")
+    text = (row.cells[0] if len(row.cells) == 1 else row.text).lstrip("#%/!; \t")
     for separator in (r"\t+", ";", ",", r"\s{2,}", r"\s+(?![\[(\s])"):
         if len(words := [w.strip() for w in re.split(separator, text) if w.strip()]) == count:
-            return None if words[0].endswith((":", "=")) else words
+            is_setting = words[0].endswith((":", "=")) or words[-1].startswith((":", "="))
+            return None if is_setting else words
     return None
 
 
-def _stands_as_header(names: Row, stack: list[Row], above: Sequence[Row]) -> bool:
-    """Over two columns any `Setting,value` line could pass, so one that stands off is refused."""
-    if names is not stack[0]:
-        return False
-    return bool(above[-1].pattern) or len(stack) == 1 or stack[1].pattern != names.pattern
+def _stands_as_header(names: Row, stack: list[Row], above: Sequence[Row], profile: Profile) -> bool:
+    """Any `Setting,value` line could pass for two names, or for a header that is too narrow."""
+    at = stack.index(names)
+    over = stack[at + 1].pattern if at + 1 < len(stack) else ""
+    listed = over == names.pattern
+    stands_off = listed and not above[-1].pattern
+    if len(profile.pattern) < 3:
+        return not (at or stands_off)
+    if 4 * _filled(names, profile) >= 3 * len(profile.columns):
+        return not (stands_off and "n" in over)
+    if len(names.cells) >= len(profile.pattern):  # blank names
+        return not listed
+    in_a_list = len(over) == len(names.pattern) and (listed or not names.is_comment)
+    return not (at or in_a_list or "n" in names.pattern)
 
 
-def _are_units(row: Row, lenient: bool) -> bool:
-    cells = [cell for cell in row.cells if cell.strip("-#")]
+def _are_units(cells: Sequence[str], lenient: bool) -> bool:
+    cells = [cell for cell in cells if cell.strip("-#")]
     units = sum(len(cell) < 40 and bool(_UNIT.fullmatch(cell)) for cell in cells)
     return units > 0 and 2 * units + lenient > len(cells)

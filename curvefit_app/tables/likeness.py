@@ -41,6 +41,11 @@ class Profile:
         return value_columns(self.pattern)
 
     @property
+    def width(self) -> int:
+        """How many columns hold anything."""
+        return len(self.pattern) - self.pattern.count("_")
+
+    @property
     def labelled(self) -> bool:
         """Whether text comes before the first value."""
         return "t" in self.pattern[: self.columns[0]]

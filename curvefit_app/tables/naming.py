@@ -9,6 +9,7 @@ from curvefit_app.tables.rows import Row
 from curvefit_app.tables.spacing import place_words
 
 _MARK = re.compile(r"(?:#+|//+|!|;|%+(?= ))\s*")
+_TAG = re.compile(r"[#~@*$]\w?")  # says what kind of line it is
 
 
 def header_cells(
@@ -24,6 +25,10 @@ def header_cells(
         if mark and (cells[0][mark.end() :] or spaced):
             cells[0] = cells[0][mark.end() :]
             cells = cells[1:] if spaced and not cells[0] else cells
+    if all(cell.startswith("#") for cell in row.cells if cell) and len(cells) > 1:
+        cells = [cell.lstrip("# ") for cell in cells]
+    if spaced and len(cells) == len(pattern) + 1 and _TAG.fullmatch(row.cells[0]):
+        cells = cells[-len(pattern) :]
     words = [cell for cell in cells if cell]
     if names and len(cells) == len(pattern) - 1 and _has_row_names(body, pattern):
         return ["", *cells]
@@ -61,7 +66,7 @@ def name_columns(
         if unit[:1] + unit[-1:] in ("()", "[]"):
             unit = unit[1:-1].strip()
         group = over or group
-        described.append((name, unit if unit.strip("-#") else "", group))
+        described.append((name or over, unit if unit.strip("-#") else "", group))
     return described
 
 

@@ -20,10 +20,11 @@ _LOOKALIKES = {0xFF01 + i: chr(0x21 + i) for i in range(94)} | str.maketrans(
 )
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _NUMBER = re.compile(
-    r"""(?:=")?'?(?P<bracket>\()?(?P<sign>[+-])?\ ?(?:(?P<currency>[$€£¥])\ ?(?P<late>-)?)?
+    r"""(?:=")?'?(?P<bracket>\()?(?P<sign>[+-])?\ *(?:(?P<currency>[$€£¥])\ ?(?P<late>-)?)?
     (?P<digits>[.,]?9(?:[9.,'\ ]*9)?[.,]?)
-    (?:(?:[eEdD]|\ ?[×x*·]\ ?99\^)(?P<exponent>[+-]?9+))?(?P<trailing>-)?(?(bracket)\))"?
-    (?:\ ?(?P<unit>[%‰°$€£¥]|°\ ?[CF]|[^\W\d_]{1,7}[²³]?(?:/[^\W\d_]{1,4}[²³9]?){0,2}))?""",
+    (?:(?:[eEdD]|\ ?[×x*·]\ ?99\^)(?P<exponent>[+-]?9+))?(?P<trailing>-(?!\w))?(?(bracket)\))"?
+    (?:\ ?(?:±|\+/-)\ ?[9.,]+(?:[eE][+-]?9+)?)?
+    (?:\ *(?P<unit>[%‰°$€£¥]|°\ ?[CF]|[^\W\d_]{1,7}[²³]?(?:/[^\W\d_]{1,4}[²³9]?){0,2}))?""",
     re.VERBOSE,
 )
 _DIGITS: dict[Mark, re.Pattern[str]] = {

@@ -27,6 +27,7 @@ _MISSING = re.compile(
     re.IGNORECASE,
 )
 _RULE = re.compile(r"[-=_*+~:#` ]{3,}")
+_SECTION = re.compile(r"\[.+\]|<.+>|[$*]\w+|.+:|END\w*|[Ee]nd of .+")
 _MASK = str.maketrans("mt", "__")
 
 
@@ -86,6 +87,10 @@ class Row:
     @property
     def is_comment(self) -> bool:
         return self.pattern[:1] == "t" and self.cells[0].startswith(COMMENT_MARKS)
+
+    @property
+    def is_section_title(self) -> bool:
+        return self.pattern == "t" and bool(_SECTION.fullmatch(self.cells[0]))
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""

@@ -4,17 +4,19 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.finding import Block
 from curvefit_app.tables.header import Header, find_header, given_header
+from curvefit_app.tables.likeness import Profile
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.rows import Row, make_row, mask
 from curvefit_app.tables.spacing import realign
 from curvefit_app.tables.summaries import label_of, summary_rows
 from curvefit_app.tables.text import Sheet, main_block
+from curvefit_app.tables.turning import turned
 
-_SERIES = re.compile(r"_*t(?=(?:[m_]*n){5})[nm_]+")
 _DECIMALS = re.compile(r".*[.,]([\deE+-]*)")
 
 
@@ -44,8 +46,14 @@ def select(sheet: Sheet, options: ReadOptions) -> Selection:
             header = block.header
     headings = [row.cells for row in (header.names, header.units, header.groups) if row]
     body, passed_over = [], []
-    for row in rows[start:stop]:
-        if row.pattern and not block.profile.match(row).is_data and _is_aside(row, headings):
+    for row, below in zip_longest(rows[start:stop], rows[start + 1 : stop]):
+        match = block.profile.match(row)
+        titles = not match.hits and below is not None and below.cells in headings
+        if (
+            row.pattern
+            and not match.is_data
+            and (titles or _is_aside(row, headings, block.profile))
+        ):
             passed_over.append(row)
         elif row.pattern:
             body.append(row)
@@ -57,26 +65,16 @@ def select(sheet: Sheet, options: ReadOptions) -> Selection:
     if not body:
         raise CurvefitError("There are no rows of data between the first and the last line given.")
     if sheet.dialect and sheet.dialect.delimiter == " ":
-        body = realign(body)
+        body = realign(body, header.names)
     if sheet.ends_mid_line and body[-1].line == rows[-1].line:
         body[-1] = _with_cut_cell_marked(body)
     passed_over += [row for row in rows[stop : stop + 1] if label_of(row) and mask(row.pattern)]
     passed_over.sort(key=lambda row: row.line)
     chosen = Selection(sheet.blocks.index(block) + 1, header, body, start, stop, passed_over)
-    return chosen if options.header_rows is not None else _turned_if_in_rows(chosen)
-
-
-def _turned_if_in_rows(chosen: Selection) -> Selection:
-    """Two or three long lines, each a name and then numbers, are series written across."""
-    names = chosen.header.names
-    lines = [*([names] if names else []), *chosen.body[:4]]
-    if not 2 <= len(lines) <= 3 or not all(_SERIES.fullmatch(row.pattern) for row in lines):
-        return chosen
-    corner = lines[0].pattern.index("t")
-    across = range(corner, max(len(row.pattern) for row in lines))
-    names, *body = (make_row(lines[-1].line, [row.cell(at) for row in lines]) for at in across)
-    header = Header(names, height=chosen.header.height)
-    return replace(chosen, header=header, body=[row for row in body if row.pattern], turned=True)
+    if options.header_rows is None and (lines := turned(header.names, body)):
+        header = Header(lines[0], height=header.height)
+        return replace(chosen, header=header, body=lines[1:], turned=True)
+    return chosen
 
 
 def _chosen(sheet: Sheet, options: ReadOptions) -> Block:
@@ -122,10 +120,11 @@ def _below_header(rows: Sequence[Row], block: Block, count: int) -> int:
     return block.start + missing
 
 
-def _is_aside(row: Row, headings: list[list[str]]) -> bool:
-    """A repeated header, a comment or a ruled line."""
-    dashes = row.is_rule and len(row.pattern) == 1
-    return row.cells in headings or row.is_comment or dashes or (row.is_rule and "t" in row.pattern)
+def _is_aside(row: Row, headings: list[list[str]], profile: Profile) -> bool:
+    """A repeated header, a comment, a ruled line, or a title in the margin."""
+    ruled = row.is_rule and (len(row.pattern) == 1 or "t" in row.pattern)
+    in_margin = row.pattern == "t" and len(row.cells) == 1 and profile.pattern[0] == "_"
+    return row.cells in headings or row.is_comment or ruled or in_margin
 
 
 def _with_cut_cell_marked(body: list[Row]) -> Row:

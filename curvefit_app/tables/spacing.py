@@ -11,11 +11,14 @@ from curvefit_app.tables.rows import Row, make_row
 Span = tuple[int, int]
 
 
-def realign(body: Sequence[Row]) -> list[Row]:
+def realign(body: Sequence[Row], names: Row | None) -> list[Row]:
     """Put the cells of short and long rows under the right columns."""
     widths = Counter(len(row.cells) for row in body)
     if len(widths) == 1:
         return list(body)
+    count = len(names.cells) if names else 0
+    if count == min(widths) and all(r.pattern[0] == "t" and "  " not in r.text for r in body):
+        return [_with_label_joined(row, len(row.cells) - count + 1) for row in body]
     usual = widths.most_common(1)[0][0]
     body = [_with_phrases_joined(row) if len(row.cells) > usual else row for row in body]
     width = max(len(row.cells) for row in body)
@@ -50,6 +53,13 @@ def place_words(
         return [*glued[: width - 1], " ".join(glued[width - 1 :])]
     # A line of prose, or names that cannot be told apart: a wrong name is worse than none.
     return []
+
+
+def _with_label_joined(row: Row, words: int) -> Row:
+    """`Std 1` beside `Blank`. Words that follow the numbers are a note, not a longer label."""
+    if row.bulk or row.pattern.endswith("t"):
+        return row
+    return make_row(row.line, [" ".join(row.cells[:words]), *row.cells[words:]], row.text)
 
 
 def _with_phrases_joined(row: Row) -> Row:

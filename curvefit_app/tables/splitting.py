@@ -16,20 +16,26 @@ LINES_IN_A_CELL = 50
 
 _MOMENT = r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4} +\d\d?:\d\d\S*|\d\d?:\d\d\S*(?= [AaPp][Mm]\b)"
 _WORD = re.compile(rf'"([^"]*)"(?!\S)|((?:{_MOMENT})(?: [AaPp][Mm]\b)?|\S+)', re.ASCII)
+# In columns of fixed width, a minus sign can take the only space: 1.5E+00-2.5E-01.
+GLUED = re.compile(r"([EeDd][-+]\d\d)(?=-\d?\.\d)")
+_WRAPPED = re.compile(r'"((?:[^"]|"")+)";*|([^;]+);+')
 _PHRASE = re.compile(r"\S+(?: \S+)*")
 _RUN_TOGETHER = re.compile(r"[-+9.:/eE\"]*(?:[\t;|, ]+[-+9.:/eE\"]*)+")
+_SPACED_PAIR = re.compile(r"9{1,3} 999,9+")
 _ENDS_IN_A_DECIMAL = re.compile(r".* -?9+[.,]9+")
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """What separates cells. With `phrases`, it takes two spaces or more."""
+    """What separates cells. With `phrases`, it takes two spaces or more. See `is_wrapped`."""
 
     delimiter: str
     phrases: bool = False
+    wrapped: bool = False
 
     def split(self, line: str) -> list[str]:
         if self.delimiter == " ":
+            line = GLUED.sub(r"\1  ", line) if "-" in line else line
             if self.phrases:
                 return _PHRASE.findall(line)
             if '"' in line or ":" in line or not line.isascii():
@@ -42,6 +48,7 @@ class Dialect:
 
     def rows(self, lines: Sequence[str], first: int = 1) -> list[Row]:
         """The rows of `lines`, the first of which has the number `first`."""
+        lines = list(map(unwrapped, lines)) if self.wrapped else lines
         rows = []
         at = 0
         while at < len(lines):
@@ -74,6 +81,18 @@ class Dialect:
             return None
 
 
+def is_wrapped(lines: Sequence[str]) -> bool:
+    """Whether whole lines became single cells in a spreadsheet, which quoted or padded them."""
+    inner = [bare for line in lines if (bare := unwrapped(line)) != line]
+    several = sum(_holds_several(shape_of(line)) for line in inner)
+    return 2 * len(inner) > len(lines) and 2 * several >= len(inner) > 0
+
+
+def unwrapped(line: str) -> str:
+    found = _WRAPPED.fullmatch(line) if line.endswith(('"', ";")) else None
+    return (found[2] or found[1].replace('""', '"')) if found else line
+
+
 def dialect_for(delimiter: str, lines: Sequence[str]) -> Dialect:
     """For spaces: whether single ones fall inside cells, as in `Std 1`."""
     if delimiter != " " or not any("  " in line for line in lines):
@@ -99,7 +118,10 @@ def likely_delimiters(lines: Sequence[str]) -> list[str]:
         delimiter, weight = _vote(shape)
         votes[delimiter] += count * weight
     ranked = [(d, n) for d, n in votes.most_common() if n]
-    return [d for d, n in ranked if n * 20 >= ranked[0][1]] or ["\t"]
+    likely = [d for d, n in ranked if n * 20 >= ranked[0][1]] or ["\t"]
+    # 1 200,5 is hardly 1200 and 5, unless a header says so.
+    spaced = likely[0] == "," and all(_SPACED_PAIR.fullmatch(shape_of(s)) for s in lines[-3:-1])
+    return [" ", *likely] if spaced else likely
 
 
 @lru_cache(maxsize=4096)

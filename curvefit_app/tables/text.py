@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from curvefit_app import limits
@@ -14,7 +14,13 @@ from curvefit_app.tables.finding import Block, find_blocks
 from curvefit_app.tables.numbers import Mark, spelling
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.rows import SEPARATOR, Row, cut_before, mask
-from curvefit_app.tables.splitting import Dialect, dialect_for, likely_delimiters
+from curvefit_app.tables.splitting import (
+    Dialect,
+    dialect_for,
+    is_wrapped,
+    likely_delimiters,
+    unwrapped,
+)
 from curvefit_app.tables.survey import count_shapes
 
 if TYPE_CHECKING:
@@ -46,7 +52,7 @@ def sheet_of_text(text: str, options: ReadOptions) -> Sheet:
         rows = sheet.dialect.rows(lines)
         blocks = find_blocks(rows, sheet.mark)
     unfinished = not text.endswith("\n")
-    return Sheet(rows, blocks, sheet.mark, sheet.dialect, sheet.commas_in_doubt, unfinished)
+    return replace(sheet, rows=rows, blocks=blocks, ends_mid_line=unfinished)
 
 
 def sheet_of_sample(lines: list[str], options: ReadOptions) -> Sheet:
@@ -55,6 +61,15 @@ def sheet_of_sample(lines: list[str], options: ReadOptions) -> Sheet:
     if len(lines) > _SAMPLE:
         starts = range(0, len(lines), len(lines) // 8)
         lines = [line for at in starts for line in lines[at : at + (40 if at else 120)]]
+    if options.delimiter != ";" and is_wrapped(lines):
+        sheet = _sheet_of_lines(list(map(unwrapped, lines)), declared, options)
+        return replace(sheet, dialect=sheet.dialect and replace(sheet.dialect, wrapped=True))
+    return _sheet_of_lines(lines, declared, options)
+
+
+def _sheet_of_lines(
+    lines: list[str], declared: re.Match[str] | None, options: ReadOptions
+) -> Sheet:
     given = options.delimiter or (declared and declared[1])
     if given and (len(given) > 1 or given in '"\r\n\0'):
         raise CurvefitError("The delimiter must be one character, and not a quote or a line end.")
@@ -65,7 +80,7 @@ def sheet_of_sample(lines: list[str], options: ReadOptions) -> Sheet:
         unquoted = not any('"' in line for line in lines)
         if verdict or (options.decimal == "," and unquoted and verdict is None):
             return _tried(lines, "\t", options)
-        return Sheet(sheet.rows, sheet.blocks, sheet.mark, sheet.dialect, verdict is None)
+        return replace(sheet, commas_in_doubt=verdict is None)
     return sheet
 
 
@@ -75,7 +90,7 @@ def sheet_of_chunks(chunks: Iterable[bytes], sample: Sheet, options: ReadOptions
 
     assert sample.dialect
     if sample.blocks:
-        check_columns(len(main_block(sample.blocks).profile.pattern.replace("_", "")))
+        check_columns(main_block(sample.blocks).profile.width)
     rows: list[Row] = []
     line, count, prose = 1, 0, 0
     unfinished = False
@@ -98,7 +113,7 @@ def sheet_of_chunks(chunks: Iterable[bytes], sample: Sheet, options: ReadOptions
                 raise CurvefitError("No table was found: the file is nearly all words.")
     rows = with_cuts(rows, options)
     blocks = find_blocks(rows, sample.mark)
-    return Sheet(rows, blocks, sample.mark, sample.dialect, sample.commas_in_doubt, unfinished)
+    return replace(sample, rows=rows, blocks=blocks, ends_mid_line=unfinished)
 
 
 def with_cuts(rows: list[Row], options: ReadOptions) -> list[Row]:

@@ -47,7 +47,11 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
 _SECONDS = r"(?P<s>99?)(?:[.,:](?P<f>9+))?"
 _HALF = r"(?: ?(?P<half>[ap])\.? ?m\.?)?"
 _ZONE = rf"(?: ?(?P<zone>{'|'.join(_ZONE_HOURS)}))?(?: ?(?P<east>[+-])(?P<zh>99?):?(?P<zm>99)?)?"
-_CLOCK = rf"(?P<h>99?)[:.](?P<m>99?)(?:[:.]{_SECONDS})?{_HALF}{_ZONE}"
+_HALVES = {"午前": "a", "午後": "p", "上午": "a", "下午": "p", "오전": "a", "오후": "p"}
+_CLOCK = (
+    rf"(?:(?P<early>{'|'.join(_HALVES)}) ?)?"
+    rf"(?P<h>99?)[:.h](?P<m>99?)(?:(?:[:.]|min){_SECONDS}s?)?{_HALF}{_ZONE}"
+)
 _DATES = (
     r"(?P<year>9999)(?:[-/.年] ?)(?P<month>99?)(?:[-/.月] ?)(?P<day>99?)[日.]?",
     r"(?P<a>99?)(?P<by>[-/]|\. ?)(?P<b>99?)(?P=by)(?P<c>9999|99)",
@@ -63,7 +67,7 @@ _FORMS = [
         rf"{_CLOCK} {_DATES[1]}",
         rf"(?P<year>9999)(?P<month>99)(?P<day>99)[T_](?P<h>99):?(?P<m>99):?{_SECONDS}{_ZONE}",
         r"(?P<year>9999)-(?P<month>99)",
-        rf"{_NAME}[- ](?P<year>9999)",
+        rf"{_NAME}[- ](?P<year>9999|(?<=-)99)",
         r"(?P<minus>-)?(?P<m>9{1,6}):(?P<s>99)[.,](?P<f>9+)",
         r"(?P<minus>-)?(?:(?P<days>9{1,6})(?: ?d(?:ays?)?,? ?|[. ](?=99:99:)))?"
         rf"(?P<h>9{{1,9}}):(?P<m>99)(?::{_SECONDS})?{_HALF}",
@@ -110,7 +114,7 @@ def time_form(shape: str) -> TimeForm | None:
         return TimeForm(
             fields={name: range(*found.span(name)) for name in _DIGIT_FIELDS if name in parts},
             month=_MONTHS.get(parts.get("name", ""), 0),
-            half=parts.get("half", ""),
+            half=_HALVES.get(parts.get("early", "")) or parts.get("half", ""),
             zone=_ZONE_HOURS.get(parts.get("zone", ""), 0 if "east" in parts else None),
             west=parts.get("east") == "-",
             negative="minus" in parts,
