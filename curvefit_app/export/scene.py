@@ -1,19 +1,24 @@
 """What a plot shows, in the data's own units. The window and the exported figure both draw it."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices, Inputs, take
+from curvefit_app.export.scale import Scale
 from curvefit_app.fitting.result import Fit
 from curvefit_app.project.analysis import Analysis, Result
 from curvefit_app.project.columns import SECONDS
+from curvefit_app.project.responses import Response
 from curvefit_app.project.settings import Span
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C6D31", "#7F7F7F")
 """After Okabe and Ito, so that colour-blind readers can tell them apart."""
 
 _CURVE_POINTS = 400
+_MOVED_SAMPLE = 2000
+_ENDS: WeakKeyDictionary[Response, list[Array]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,22 @@ class Trace:
 
 def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
+
+
+def _ends(response: Response) -> list[Array]:
+    """For each input and then y: the lowest value, the lowest above zero, and the highest."""
+
+    def of(*parts: Array) -> Array:
+        each = [(v.min(), v.min(where=v > 0, initial=np.inf), v.max()) for v in parts if len(v)]
+        return np.array(each).ravel()
+
+    if response not in _ENDS:
+        data, others = response.output.data, response.left_out
+        y = data.ys[response.output.index]
+        bars = [y - data.column, y + data.column] if data.weighting.kind == "sigma" else []
+        inputs = [of(*pair) for pair in zip(data.domain.x, others.x, strict=True)]
+        _ENDS[response] = [*inputs, of(y, others.y, *bars)]
+    return _ENDS[response]
 
 
 class Scene:
@@ -70,6 +91,31 @@ class Scene:
         title += " − blank" * self.analysis.project.settings.subtract_blank
         return title + ", other inputs at mid-range" * (self.mode == "slice")
 
+    @property
+    def has_residuals(self) -> bool:
+        """On a map, no axis is the response."""
+        return self.view.residuals and self.mode != "contour"
+
+    @property
+    def residual_title(self) -> str:
+        weighted = self.analysis.project.settings.fit.weighting.kind != "none"
+        return "Weighted residual" if weighted else "Residual"
+
+    def scales(self) -> tuple[Scale, Scale]:
+        """The axes follow the points and not the curve, so that they hold still in a refit."""
+        across = -1 if self.mode == "observed" else self.along
+        xs = [_ends(result.response)[across] for result in self.results]
+        ys = [_ends(r.response)[1 if self.mode == "contour" else -1] for r in self.results]
+        for result in self.results if self.mode in ("observed", "slice") else ():
+            count = result.response.output.data.domain.count
+            moved = self.used(result, np.arange(0, count, count // _MOVED_SAMPLE + 1))
+            xs, ys = [*xs, moved.x], [*ys, moved.y]
+        view, pins = self.view, [trace.y for _, _, trace in self.pins()]
+        return (
+            Scale.over(xs, (), view.log_x, view.x_limits),
+            Scale.over(ys, pins, view.log_y, view.y_limits),
+        )
+
     def _placed(self, fit: Fit | None, x: Inputs, y: Array) -> tuple[Array, Array]:
         if self.mode in ("curve", "contour"):
             return x[0], y if self.mode == "curve" else x[1]
@@ -95,10 +141,25 @@ class Scene:
             *self._placed(result.fit, take(domain.x, some), y[some]), domain.table_rows(some)
         )
 
-    def left_out(self, result: Result) -> Dots:
+    def left_out(self, result: Result, some: Indices | None = None) -> Dots:
         """Points that are drawn hollow."""
-        points = result.response.left_out
-        return Dots(*self._placed(result.fit, points.x, points.y), points.rows)
+        points, rows = result.response.left_out, slice(None) if some is None else some
+        placed = self._placed(result.fit, take(points.x, rows), points.y[rows])
+        return Dots(*placed, points.rows[rows])
+
+    def residuals(self, fit: Fit, some: Indices | None = None) -> Array:
+        """Of the points used, times √w, so that they scatter evenly if the weights are right."""
+        rows = slice(None) if some is None else some
+        plain = fit.y[rows] - fit.values(take(fit.domain.x, rows))
+        return plain if fit.root_weights is None else plain * fit.root_weights[rows]
+
+    def left_out_residuals(self, result: Result, fit: Fit, some: Indices | None = None) -> Array:
+        points, rows = result.response.left_out, slice(None) if some is None else some
+        if not len(y := points.y[rows]):
+            return y
+        x = take(points.x, rows)
+        with np.errstate(all="ignore"):
+            return (y - (fitted := fit.values(x))) / fit.weights.spread(x, fitted)
 
     def error_bars(self, result: Result) -> Array | None:
         """σ for each point used, if a column gives it."""

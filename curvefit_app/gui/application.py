@@ -1,0 +1,88 @@
+"""Starting the window, and keeping it alive whatever goes wrong."""
+
+import importlib
+import signal
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from datetime import datetime
+from importlib.resources import files
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QStandardPaths, Qt, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from curvefit_app.gui import theme
+from curvefit_app.gui.controller import Note
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.window import MainWindow
+from curvefit_app.version import __version__
+
+_LARGEST_LOG = 10**6
+
+
+def prepare(application: QApplication, preferences: Preferences) -> None:
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(files("curvefit_app") / "assets" / "icon.png")))
+    theme.apply(preferences.now.appearance)
+    application.styleHints().colorSchemeChanged.connect(
+        lambda: theme.apply(preferences.now.appearance)
+    )
+    # The window's thread waits this long for a worker each time that it needs the interpreter.
+    sys.setswitchinterval(0.0005)
+
+
+def report_faults(window: MainWindow) -> None:
+    """An unexpected exception is logged and shown, and the window lives on."""
+    log = window.preferences.home / "faults.log"
+
+    def report(kind: type[BaseException], error: BaseException, trace: object) -> None:
+        text = "".join(traceback.format_exception(error))
+        with suppress(OSError):
+            log.parent.mkdir(parents=True, exist_ok=True)
+            mode = "w" if log.exists() and log.stat().st_size > _LARGEST_LOG else "a"
+            with log.open(mode, encoding="utf-8", errors="replace") as file:
+                file.write(f"{datetime.now():%Y-%m-%d %H:%M:%S} Curvefit {__version__}\n{text}\n")
+        note = Note(
+            f"Something unexpected went wrong ({kind.__name__}: {str(error)[:200]}). Your work "
+            f"is still open. The details are in {log}.",
+            "error",
+        )
+        # Later, since the fault may have come in the middle of painting.
+        QTimer.singleShot(0, window, lambda: window.controller.told.emit(note))
+
+    sys.excepthook = report
+
+
+def run(path: Path | None) -> int:
+    application = QApplication(["curvefit"])
+    application.setApplicationName("Curvefit")
+    application.setDesktopFileName("curvefit")
+    home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    preferences = Preferences(Path(home))
+    prepare(application, preferences)
+    # Python's own collector may run on a worker, and destroy Qt's objects there.
+    collector = GarbageCollector(interval=1.0)
+    window = MainWindow(preferences)
+    report_faults(window)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    window.show()
+
+    def begin() -> None:
+        # The first fit needs it, and a user who is choosing a file need not wait for it then.
+        threading.Thread(target=importlib.import_module, args=["scipy.special"]).start()
+        if path:
+            window.documents.open(path)
+            window.controller.fitted.connect(
+                window.autosave.offer, Qt.ConnectionType.SingleShotConnection
+            )
+        window.autosave.offer()
+
+    QTimer.singleShot(0, begin)
+    status = application.exec()
+    window.controller.workers.close()
+    collector.timer.stop()
+    return status

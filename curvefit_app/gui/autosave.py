@@ -1,0 +1,104 @@
+"""Unsaved work is written aside, and offered at the next start if the program did not end well."""
+
+import secrets
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.gui.controller import Controller, Note
+from curvefit_app.gui.documents import Documents, Opened
+from curvefit_app.gui.workers import Runner
+from curvefit_app.project.project_file import SUFFIX, load_project, save_project
+
+_SOON_MS = 2_000
+_CELLS_A_MS = 100  # a larger table is written less often
+_LATEST_MS = 120_000
+
+
+def _lock_of(path: Path) -> QLockFile:
+    lock = QLockFile(str(path.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # only a lock whose process has gone is stale
+    return lock
+
+
+class Autosave(QObject):
+    def __init__(self, controller: Controller, documents: Documents, home: Path) -> None:
+        super().__init__(documents)
+        self._controller, self._documents, self._folder = controller, documents, home / "autosave"
+        self._path = self._folder / (secrets.token_hex(8) + SUFFIX)
+        self._lock = _lock_of(self._path)
+        self._runner = Runner(controller.workers, "autosave")
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._write)
+        self._has_warned = False
+        controller.changed.connect(self._schedule)
+        controller.history.cleanChanged.connect(self._schedule)
+
+    def _schedule(self) -> None:
+        table = self._controller.project.table
+        if not self._timer.isActive():
+            cells = table.row_count * len(table.columns)
+            self._timer.start(min(_LATEST_MS, _SOON_MS + cells // _CELLS_A_MS))
+
+    def _write(self, then: Path | None = None) -> None:
+        """`then` is a recovered file, which goes once its work is safe under our own name."""
+        project, is_clean = self._controller.project, self._controller.history.isClean()
+        if self._controller.is_dragging and not then:
+            self._schedule()
+            return
+
+        def work() -> None:
+            try:
+                if is_clean:
+                    self._path.unlink(missing_ok=True)
+                    return
+                self._folder.mkdir(0o700, parents=True, exist_ok=True)
+                _ = self._lock.isLocked() or self._lock.tryLock()
+                save_project(project, self._path)
+                if then:
+                    then.unlink(missing_ok=True)
+            except OSError as error:
+                raise CurvefitError(f"Cannot write in {self._folder}: {error.strerror}.") from error
+
+        self._runner.submit(work, lambda _: None, self._warn)
+
+    def _warn(self, error: CurvefitError) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            self._controller.told.emit(
+                Note(f"Autosave is not working, so save often. {error}", "caution")
+            )
+
+    def offer(self) -> None:
+        """The newest work that no running window owns. Ignored, it is offered again next time."""
+        with suppress(OSError):
+            found = sorted((p.stat().st_mtime, p) for p in self._folder.glob(f"*{SUFFIX}"))
+            for moment, path in reversed(found):
+                if path != self._path and _lock_of(path).tryLock():
+                    text = f"Unsaved work from {datetime.fromtimestamp(moment):%Y-%m-%d %H:%M} was kept."
+                    buttons = (
+                        ("Recover", lambda: self._recover(path)),
+                        ("Discard", lambda: self._discard(path)),
+                    )
+                    self._controller.told.emit(Note(text, "caution", buttons))
+                    return
+
+    def _recover(self, path: Path) -> None:
+        self._documents.load(
+            lambda: Opened(load_project(path), saved=False), then=lambda: self._write(path)
+        )
+
+    def _discard(self, path: Path) -> None:
+        with suppress(OSError):
+            path.unlink()
+        self.offer()
+
+    def end(self) -> None:
+        """After the workers have stopped, when the user has saved the work or let it go."""
+        self._timer.stop()
+        with suppress(OSError):
+            self._path.unlink()
+        self._lock.unlock()

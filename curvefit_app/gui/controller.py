@@ -1,0 +1,208 @@
+"""The current project, its undo stack and its latest result. Every edit comes in here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from curvefit_app.arrays import Indices
+from curvefit_app.errors import CurvefitError
+from curvefit_app.gui.workers import Runner, Stopped, Workers
+from curvefit_app.project.ahead import prepare_degrees, ready_to_show
+from curvefit_app.project.analysis import Analysis, Workspace, analyse
+from curvefit_app.project.opening import blank_project
+from curvefit_app.project.project import Project
+
+Change = Callable[[Project], Project]
+
+_IN_PLACE = 0.010  # seconds that a fit may take and still be drawn in the same frame
+_UNDO_BYTES = 2 * 10**9
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something to tell the user, with buttons for what to do next."""
+
+    text: str
+    tone: Literal["info", "caution", "error"] = "info"
+    buttons: tuple[tuple[str, Callable[[], object]], ...] = ()
+
+
+class _Edit(QUndoCommand):
+    """Edits that follow one another with the same `gesture` are one step."""
+
+    def __init__(
+        self,
+        text: str,
+        show: Callable[[Project], None],
+        before: Project,
+        after: Project,
+        gesture: object,
+    ) -> None:
+        super().__init__(text)
+        self.show, self.before, self.after, self.gesture = show, before, after, gesture
+
+    def id(self) -> int:
+        return -1 if self.gesture is None else 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Edit) or other.gesture != self.gesture:
+            return False
+        self.after = other.after
+        return True
+
+    def undo(self) -> None:
+        self.show(self.before)
+
+    def redo(self) -> None:
+        self.show(self.after)
+
+
+class Controller(QObject):
+    opened = Signal()  # another project, with no history
+    changed = Signal()
+    fitted = Signal()  # a new `analysis`, or the `error` that there is instead
+    outdated = Signal()  # the numbers on screen are not yet the project's
+    selected = Signal()
+    told = Signal(Note)
+    hinted = Signal(str)  # a passing word for the status bar
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.workers, self.history = Workers(self), QUndoStack(self)
+        self.project, self.is_open = blank_project(), False
+        self.analysis: Analysis | None = None
+        self.error: CurvefitError | None = None
+        self.selection: Indices = np.empty(0, np.intp)
+        self._drag: object = None
+        self._workspace = Workspace()
+        self._waiting: list[Callable[[Analysis], None]] = []
+        self._fits, self._ahead = (
+            Runner(self.workers, "fit", "The fit"),
+            Runner(self.workers, "fit"),
+        )
+        self._edits = Runner(self.workers, "edit", "The edit", queues=True)
+        self._lag = QTimer(self, singleShot=True, interval=40)
+        self._lag.timeout.connect(self.outdated)
+
+    @property
+    def is_dragging(self) -> bool:
+        return self._drag is not None
+
+    @property
+    def is_current(self) -> bool:
+        """Whether `analysis` or `error` is the final word on `project`."""
+        fits = self.analysis.fitted if self.analysis else []
+        return not (self._fits.jobs or any(fit.provisional for _, fit in fits))
+
+    @property
+    def was_cancelled(self) -> bool:
+        return isinstance(self.error, Stopped)
+
+    def open(self, project: Project, saved: bool = True) -> None:
+        self._edits.cancel()
+        self._waiting.clear()
+        self.history.clear()
+        size = 8 * project.table.row_count * len(project.table.columns) + 1
+        self.history.setUndoLimit(min(1000, max(20, _UNDO_BYTES // size)))
+        self.project, self.is_open, self._workspace = project, True, Workspace()
+        self.analysis = self.error = self._drag = None
+        if not saved:
+            self.history.resetClean()
+        self.select(np.empty(0, np.intp))
+        self.opened.emit()
+        self.changed.emit()
+        self.fitted.emit()
+        self.refit()
+
+    def edit(self, text: str, change: Change, gesture: object = None) -> None:
+        """One step that can be undone. A change that is refused is reported and changes nothing."""
+        try:
+            after = change(self.project)
+        except CurvefitError as error:
+            self.report(error)
+            return
+        if after != self.project:
+            self.history.push(_Edit(text, self._show, self.project, after, self._drag or gesture))
+
+    def edit_rows(self, text: str, change: Change, then: Callable[[], object] = tuple) -> None:
+        """As `edit`, for a change whose time grows with the table."""
+        before = self.project
+
+        def done(after: Project) -> None:
+            now, earlier = self.project.table, before.table
+            if self.project is before:
+                self.edit(text, lambda _: after)
+                then()
+            elif (now.names, now.row_count) == (earlier.names, earlier.row_count):
+                self.edit_rows(text, change, then)
+            else:
+                self.report(CurvefitError(f"The table changed meanwhile, so repeat “{text}”."))
+
+        self._edits.submit(lambda: change(before), done, self.report, wait=0.06)
+
+    def begin_drag(self) -> None:
+        self._drag = object()
+
+    def end_drag(self) -> None:
+        self._drag = None
+        if not self.is_current:
+            self.refit()
+
+    def select(self, rows: Indices) -> None:
+        self.selection = rows
+        self.selected.emit()
+
+    def report(self, error: CurvefitError) -> None:
+        self.told.emit(Note(str(error), "error"))
+
+    def when_current(self, then: Callable[[Analysis], None]) -> None:
+        """Call `then` once the project's own fit is in, or say why there is none."""
+        if not self.is_current:
+            self._waiting.append(then)
+        elif self.analysis and self.analysis.fitted:
+            then(self.analysis)
+        else:
+            self.report(self.error or CurvefitError("There is no fit yet: open a file first."))
+
+    def refit(self) -> None:
+        project, workspace, draft = self.project, self._workspace, self.is_dragging
+        self._ahead.cancel()
+        if not self._lag.isActive():
+            self._lag.start()
+        self._fits.submit(
+            lambda: ready_to_show(analyse(project, workspace, draft)),
+            lambda analysis: self._accept(analysis, analysis.failure),
+            lambda error: self._accept(None, error),
+            wait=_IN_PLACE,
+        )
+
+    def _show(self, project: Project) -> None:
+        before, self.project = self.project, project
+        if project.table.row_count != before.table.row_count:
+            self.select(np.empty(0, np.intp))
+        self.changed.emit()
+        if _fit_inputs(project) != _fit_inputs(before):
+            self.refit()
+        elif not self._fits.jobs:
+            self._accept(self.analysis, self.error)
+
+    def _accept(self, analysis: Analysis | None, error: CurvefitError | None) -> None:
+        self._lag.stop()
+        self.analysis = replace(analysis, project=self.project) if analysis else None
+        self.error = error
+        self.fitted.emit()
+        if not self.is_current:
+            self.outdated.emit()
+            return
+        if analysis:
+            self._ahead.submit(lambda: prepare_degrees(analysis), lambda _: None, delay=0.25)
+        while self._waiting and self.is_current:
+            self.when_current(self._waiting.pop(0))
+
+
+def _fit_inputs(project: Project) -> tuple[object, ...]:
+    return project.table, project.excluded, project.settings, project.source

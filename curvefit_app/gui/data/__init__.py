@@ -1,0 +1,1 @@
+"""The data table and the choice of columns."""

@@ -1,0 +1,248 @@
+"""What can be done to the table, for the Data menu, a right click and the keys."""
+
+import csv
+import io
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtWidgets import QHeaderView, QMenu
+
+from curvefit_app.arrays import Indices
+from curvefit_app.errors import CurvefitError
+from curvefit_app.export.csv_file import as_text
+from curvefit_app.export.sheet import Cells, Sheet
+from curvefit_app.fitting.formula import parse
+from curvefit_app.gui.controller import Change, Controller
+from curvefit_app.gui.data.table_view import DataTable
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.prompts import ask_texts
+from curvefit_app.gui.widgets import action
+from curvefit_app.gui.workers import Runner
+from curvefit_app.project import edits
+from curvefit_app.project.computed import add_computed, check_new_name
+from curvefit_app.project.project import Project, RowSet
+from curvefit_app.tables.cells import format_cell
+
+
+class TableCommands(QObject):
+    def __init__(
+        self,
+        controller: Controller,
+        table: DataTable,
+        preferences: Preferences,
+        paste_as_table: Callable[[], None],
+    ) -> None:
+        super().__init__(table)
+        self._controller, self._table, self._model = controller, table, table.rows
+        self._preferences, self._paste_as_table = preferences, paste_as_table
+        self._copier = Runner(controller.workers, "edit", "Copying")
+        edit = controller.edit_rows
+
+        def make(name: str, label: str, run: Callable[[], object]) -> QAction:
+            return action(self, name, label, "", run)
+
+        self.groups = [
+            [
+                make("toggle_rows", "Exclude or restore rows\tSpace", self.toggle),
+                make("restore_all", "Restore every row", self._restore_all),
+            ],
+            [
+                make("copy_cells", "Copy cells\tCtrl+C", self.copy),
+                make("paste_cells", "Paste cells\tCtrl+V", self.paste),
+                make("clear_cells", "Clear cells\tDel", self.clear),
+            ],
+            [
+                make("insert_row", "Insert a row above", self._insert_row),
+                make("add_row", "Add a row at the end", self._add_row),
+                make("remove_rows", "Remove rows", self._remove_rows),
+            ],
+            [
+                make("add_column", "Add a column", lambda: edit("Add a column", edits.add_column)),
+                make("add_computed", "Add a computed column…", self._add_computed),
+                make("add_weights", "Add a column of weights", lambda: edit("Add weights", edits.add_weight_column)),
+                make("rename_column", "Rename the column…", self._rename),
+                make("remove_columns", "Remove columns", self._remove_columns),
+            ],
+            [
+                make("sort_rising", "Sort rising", lambda: self._sort(False)),
+                make("sort_falling", "Sort falling", lambda: self._sort(True)),
+                make("sort_none", "Original order", lambda: table.sort_by(None)),
+            ],
+        ]  # fmt: skip
+        table.pressed_key.connect(lambda name: getattr(self, name)())
+        table.horizontalHeader().sectionDoubleClicked.connect(lambda: self._rename())
+        for widget in (table, table.horizontalHeader(), table.verticalHeader()):
+            widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            widget.customContextMenuRequested.connect(lambda at, w=widget: self._pop_up(w, at))
+
+    def fill(self, menu: QMenu) -> None:
+        for group in self.groups:
+            menu.addActions(group)
+            menu.addSeparator()
+
+    def _pop_up(self, widget: DataTable | QHeaderView, at: QPoint) -> None:
+        table = self._table
+        if (
+            widget is table.horizontalHeader()
+            and table.columnAt(at.x()) not in self._whole_columns()
+        ):
+            table.selectColumn(table.columnAt(at.x()))
+        elif widget is table.verticalHeader() and table.rowAt(at.y()) not in table.selected_lines():
+            table.selectRow(table.rowAt(at.y()))
+        menu = QMenu(table)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.fill(menu)
+        menu.popup(widget.viewport().mapToGlobal(at))
+
+    def _whole_columns(self) -> list[int]:
+        whole = all(part.height() == self._model.count for part in self._table.selected_parts())
+        return self._table.selected_columns() if whole and self._table.selected_parts() else []
+
+    def _rows(self) -> Indices:
+        return self._model.rows_at(self._table.selected_lines())
+
+    def _places(self) -> list[int]:
+        """The selected columns of data, as places in the table."""
+        return [c - 1 for c in self._table.selected_columns() if 0 < c < self._model.first_result]
+
+    def _with_rows(self, text: str, change: Callable[[Project, Indices], Project]) -> None:
+        if len(rows := self._rows()):
+            self._controller.edit_rows(text, lambda project: change(project, rows))
+        else:
+            self._controller.report(CurvefitError("Select one or more rows of the table first."))
+
+    def _with_columns(self, then: Callable[[list[int]], object]) -> None:
+        if places := self._places():
+            then(places)
+        else:
+            self._controller.report(CurvefitError("Select a column of data first."))
+
+    def toggle(self) -> None:
+        self._with_rows("Exclude or restore", edits.exclude)
+
+    def _restore_all(self) -> None:
+        if len(self._controller.project.excluded.rows):
+            self._controller.edit("Restore every row", lambda p: replace(p, excluded=RowSet()))
+
+    def delete(self) -> None:
+        """Whole rows are excluded, as on the plot; other cells are emptied."""
+        whole_rows = 0 in self._table.selected_columns()
+        self.toggle() if whole_rows else self.clear()
+
+    def clear(self) -> None:
+        # Each range by itself: the cells where one's rows cross another's columns are not chosen.
+        model, blocks = self._model, []
+        for part in self._table.selected_parts():
+            lines = np.arange(part.top(), min(part.bottom() + 1, model.table.row_count))
+            places = range(max(part.left(), 1) - 1, min(part.right(), model.first_result - 1))
+            if len(lines) and places:
+                blocks.append((model.rows_at(lines), places))
+
+        def change(project: Project) -> Project:
+            for rows, places in blocks:
+                project = edits.clear_cells(project, rows, places)
+            return project
+
+        self._controller.edit_rows("Clear cells", change)
+
+    def copy(self) -> None:
+        model, table, rows = self._model, self._model.table, self._rows()
+        columns = [column for column in self._table.selected_columns() if column]
+        titles, titled = tuple(model.titles[c] for c in columns), bool(self._whole_columns())
+        first_result, decimal = model.first_result, self._preferences.export.decimal
+
+        def cells(place: int) -> Cells:
+            if place >= first_result:
+                return np.asarray(model.results(rows, place))
+            column = table.columns[place - 1]
+            if column.codes is None and column.kind == "number":
+                return column.values[rows]
+            plain = column.kind in ("number", "text")
+            return [
+                (column.text_at(row) or float(column.values[row]))
+                if plain
+                else format_cell(column, row)
+                for row in rows.tolist()
+            ]
+
+        def text() -> str:
+            header = titles if titled else ("",) * len(titles)
+            whole = as_text(Sheet("", header, tuple(map(cells, columns))), "\t", decimal)
+            return whole if titled else whole.partition("\n")[2]
+
+        if columns and len(rows):
+            clipboard = QGuiApplication.clipboard()
+            self._copier.submit(text, clipboard.setText, self._controller.report, wait=0.05)
+
+    def paste(self) -> None:
+        """At the top left of the selection. Into an empty sheet, it is read as a file would be."""
+        parts, current = self._table.selected_parts(), self._table.currentIndex()
+        if not self._model.table.row_count or not current.isValid():
+            self._paste_as_table()
+            return
+        top = min((part.top() for part in parts), default=current.row())
+        left = max(1, min(self._table.selected_columns())) - 1
+        text, rows_at = QGuiApplication.clipboard().text(), self._model.rows_at
+
+        def change(project: Project) -> Project:
+            try:
+                block = [
+                    line or [""] for line in csv.reader(io.StringIO(text, newline=""), "excel-tab")
+                ]
+            except csv.Error as error:
+                raise CurvefitError("The clipboard's text is not a block of cells.") from error
+            if not block:
+                raise CurvefitError("The clipboard holds no text to paste.")
+            rows = rows_at(np.arange(top, top + len(block))).tolist()
+            return edits.set_cells(project, rows, min(left, len(project.table.columns)), block)
+
+        self._controller.edit_rows("Paste cells", change)
+
+    def _insert_row(self) -> None:
+        row = min(
+            self._model.row_at(max(0, self._table.currentIndex().row())),
+            self._model.table.row_count,
+        )
+        self._controller.edit_rows("Insert a row", lambda p: edits.insert_rows(p, row))
+
+    def _add_row(self) -> None:
+        self._table.add_line()
+        self._table.setCurrentIndex(self._model.index(self._model.table.row_count, 1))
+        self._table.setFocus()
+
+    def _remove_rows(self) -> None:
+        self._with_rows("Remove rows", edits.remove_rows)
+
+    def _remove_columns(self) -> None:
+        self._with_columns(
+            lambda places: self._controller.edit_rows(
+                "Remove columns", lambda project: edits.remove_columns(project, places)
+            )
+        )
+
+    def _rename(self) -> None:
+        def ask(places: list[int]) -> None:
+            def rename(name: str) -> None:
+                after = edits.rename_column(self._controller.project, places[0], name)
+                self._controller.edit("Rename a column", lambda _: after)
+
+            old = self._model.table.names[places[0]]
+            ask_texts(self._table, "Rename the column", {"Name": old}, rename)
+
+        self._with_columns(ask)
+
+    def _add_computed(self) -> None:
+        def add(name: str, formula: str) -> None:
+            check_new_name(self._model.table, name)
+            parse(formula, self._model.table.names)
+            change: Change = lambda project: add_computed(project, name, formula)  # noqa: E731
+            self._controller.edit_rows("Add a computed column", change)
+
+        hint = "Use the columns' names, in brackets if they hold spaces: log([peak area]) / 2"
+        ask_texts(self._table, "Computed column", {"Name": "", "Formula": ""}, add, hint)
+
+    def _sort(self, falling: bool) -> None:
+        self._table.sort_by(next(iter(self._table.selected_columns()), 1), falling)

@@ -1,0 +1,171 @@
+"""The project's table as a grid: a tick box, the data, then fitted values and residuals."""
+
+import math
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+
+from curvefit_app.arrays import Indices
+from curvefit_app.export.sheet import brief
+from curvefit_app.gui.controller import Controller
+from curvefit_app.gui.grid import Cell, GridModel, Index, Role
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.columns import used_names
+from curvefit_app.project.edits import exclude, set_cells
+from curvefit_app.project.row_view import among, fitted_at, reasons_at
+from curvefit_app.tables.cells import format_cell
+from curvefit_app.tables.table import Column
+
+_BLANK_SHEET_ROWS = 30
+_LONGEST_NUMBER = 12
+_SHOWN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE, _TICKABLE = _SHOWN | Qt.ItemFlag.ItemIsEditable, _SHOWN | Qt.ItemFlag.ItemIsUserCheckable
+
+
+def shown_cell(column: Column, row: int, colour: str = "text") -> Cell:
+    """Text among numbers is marked. A long number is rounded, but never in its whole part."""
+    if (text := column.text_at(row)) is not None:
+        among_numbers = column.kind != "text"
+        return Cell(text[:200], False, colour, "caution" if among_numbers else "")
+    text = format_cell(column, row)
+    if len(text) > _LONGEST_NUMBER and column.kind in ("number", "text"):
+        value = float(column.values[row])
+        whole = math.floor(math.log10(abs(value))) + 1
+        text = f"{value:.{max(7, whole + 3) if whole < 16 else 7}g}"
+    return Cell(text, True, colour)
+
+
+class TableModel(GridModel):
+    """A "line" is a place on screen and a "row" a place in the table; sorting parts them."""
+
+    restyled = Signal(int)  # from this column on, cells look different
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller, self.table = controller, controller.project.table
+        self.order: Indices | None = None
+        self.suspects: Indices = np.empty(0, np.intp)
+        self.has_spare_line = False
+        self._outputs: tuple[str, ...] = ()
+        self._analysis: Analysis | None = None
+        self._outdated = False
+
+    @property
+    def first_result(self) -> int:
+        return 1 + len(self.table.columns)
+
+    def follow_project(self) -> None:
+        project = self._controller.project
+        if project.table.row_count != self.table.row_count:
+            self.order = None
+        edited, self.table, self._outputs = (
+            project.table is not self.table,
+            project.table,
+            project.settings.y,
+        )
+        ends = [f" {name}" if len(self._outputs) > 1 else "" for name in self._outputs]
+        results = [f"{kind}{end}" for end in ends for kind in ("Fitted", "Residual")]
+        count = self.table.row_count
+        if not project.source.name:
+            count = max(count + 1, _BLANK_SHEET_ROWS)
+        count = max(count, self.table.row_count + self.has_spare_line)
+        self.reshape(("Use", *(column.label for column in self.table.columns), *results), count)
+        if edited:
+            self._analysis = None
+            self.dataChanged.emit(self.index(0, 0), self.index(count - 1, len(self.titles) - 1))
+
+    def follow_fit(self) -> None:
+        before, analysis = self._analysis, self._controller.analysis
+        self._analysis = analysis if analysis and analysis.project.table is self.table else None
+        self._outdated = False
+        same_rows = before and analysis and before.x is analysis.x
+        self.restyled.emit(self.first_result if same_rows else 0)
+
+    def outdate(self) -> None:
+        self._outdated = True
+        self.restyled.emit(self.first_result)
+
+    def rows_at(self, lines: Indices) -> Indices:
+        """Lines under the last row stand for the rows that typing there would make."""
+        if self.order is None:
+            return lines
+        return np.where(
+            lines < len(self.order), self.order[lines.clip(0, len(self.order) - 1)], lines
+        )
+
+    def row_at(self, line: int) -> int:
+        return line if self.order is None or line >= len(self.order) else int(self.order[line])
+
+    def row_title(self, row: int) -> str:
+        return str(self.row_at(row) + 1)
+
+    def title_colour(self, column: int) -> str:
+        used = 0 < column < self.first_result and self.table.columns[column - 1].name in used_names(
+            self._controller.project.settings
+        )
+        return "accent" if used else "muted"
+
+    def cells(self, rows: range, column: int) -> list[Cell]:
+        real = self.rows_at(np.arange(rows.start, min(rows.stop, self.table.row_count)))
+        return self._cells(real, column) + [Cell("")] * (len(rows) - len(real))
+
+    def _cells(self, rows: Indices, column: int) -> list[Cell]:
+        analysis, excluded = self._analysis, among(rows, self._controller.project.excluded.rows)
+        if column == 0:
+            return [Cell("", tick=not out) for out in excluded]
+        if column < self.first_result:
+            reasons = reasons_at(analysis, rows) if analysis else excluded
+            return [
+                shown_cell(self.table.columns[column - 1], row, "faded" if reason else "text")
+                for row, reason in zip(rows.tolist(), reasons, strict=True)
+            ]
+        is_residual = (column - self.first_result) % 2
+        suspect = among(rows, self.suspects) & bool(is_residual)
+        return [
+            Cell(
+                brief(value, 3 if is_residual else 5),
+                True,
+                "faded" if out or self._outdated else "muted",
+                "caution" * odd,
+            )
+            for value, out, odd in zip(
+                self.results(rows, column).tolist(), excluded, suspect.tolist(), strict=True
+            )
+        ]
+
+    def results(self, rows: Indices, column: int) -> Any:
+        output, which = divmod(column - self.first_result, 2)
+        if self._analysis is None or self._analysis.project.settings.y != self._outputs:
+            return np.full(len(rows), np.nan)
+        return fitted_at(self._analysis, self._outputs[output], rows)[which]
+
+    def exact_text(self, row: int, column: int) -> str:
+        if (row := self.row_at(row)) >= self.table.row_count or column == 0:
+            return ""
+        if column < self.first_result:
+            return format_cell(self.table.columns[column - 1], row)
+        return brief(float(self.results(np.array([row]), column)[0]), 15)
+
+    def tip(self, row: int, column: int) -> str:
+        rows = np.array([self.row_at(row)])
+        if self._analysis and (reason := reasons_at(self._analysis, rows)[0]):
+            return f"Left out: {reason}."
+        if column >= self.first_result and among(rows, self.suspects)[0]:
+            return "Suspect: further from the curve than the scatter explains. It is still used."
+        return self.exact_text(row, column) if column else "Untick to leave the row out of the fit."
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        column = index.column()
+        return _TICKABLE if column == 0 else _EDITABLE if column < self.first_result else _SHOWN
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        row, column = self.row_at(index.row()), index.column()
+        if role == Role.CheckStateRole and column == 0 and row < self.table.row_count:
+            out = Qt.CheckState(value) != Qt.CheckState.Checked
+            self._controller.edit("Exclude or restore", lambda p: exclude(p, np.array([row]), out))
+        elif role == Role.EditRole and str(value) != self.exact_text(index.row(), column):
+            self._controller.edit_rows(
+                "Edit a cell", lambda p: set_cells(p, [row], column - 1, [[str(value)]])
+            )
+        return True

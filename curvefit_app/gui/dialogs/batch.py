@@ -1,0 +1,117 @@
+"""A method run over many files. A click on a row of the summary opens that fit."""
+
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.export.batch import BatchSummary, files_in, open_with_method, run_batch
+from curvefit_app.export.batch_files import SUMMARY
+from curvefit_app.gui.controller import Controller, Note
+from curvefit_app.gui.documents import METHODS, Documents, Opened
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.prompts import FolderField, choose_paths, confirm
+from curvefit_app.gui.results.sheet_view import SheetView
+from curvefit_app.gui.status import Progress
+from curvefit_app.gui.widgets import NoteBox, button, column, named, plain, row
+from curvefit_app.gui.workers import Runner
+from curvefit_app.project.method import Method, load_method, method_of
+
+
+class BatchDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        controller: Controller,
+        preferences: Preferences,
+        documents: Documents,
+        paths: Sequence[Path],
+    ) -> None:
+        super().__init__(parent, windowTitle="Run over files")
+        named(self, "batch_dialog", self.windowTitle())
+        self._controller, self._preferences, self._documents = controller, preferences, documents
+        self._paths = paths
+        self._runner = Runner(controller.workers, "batch", "The batch")
+        self._method_path: Path | None = None
+        self._ran: tuple[Method, BatchSummary] | None = None
+        self._method = plain(
+            "The window's settings and export choices" if controller.is_open else "None yet"
+        )
+        home = paths[0] if len(paths) == 1 and paths[0].is_dir() else paths[0].parent
+        names = (home / f"Curvefit results{f' {n}' * (n > 1)}" for n in count(1))
+        self._folder = FolderField(
+            "batch_folder", next(name for name in names if not name.exists())
+        )
+        self._run = button("batch_run", "Run", "Fit every file and write the results.", self._check)
+        self._run.setDefault(True)
+        self._note = NoteBox("batch_note")
+        self._view = SheetView("batch_summary", "Summary", preferences)
+        self._view.setSelectionBehavior(self._view.SelectionBehavior.SelectRows)
+        self._view.clicked.connect(self._open)
+        self._view.activated.connect(self._open)
+        choose = button("batch_method", "Choose a method…", "Use a saved method.", self._choose)
+        form = QFormLayout()
+        what = str(paths[0]) if len(paths) == 1 else f"{len(paths):,} items in {home}"
+        form.addRow("Files", plain(what, wrap=True))
+        form.addRow("Method", row(self._method, None, choose))
+        form.addRow("Results in", self._folder)
+        close = button("cancel", "Close", "Close this window, and stop the batch.", self.reject)
+        progress = Progress(controller.workers, "batch_progress", self._runner)
+        layout = column(
+            form, self._note, self._view, row(progress, None, self._run, close), margin=12, gap=10
+        )
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self.resize(760, 440)
+        self.finished.connect(self._runner.cancel)
+
+    def _choose(self) -> None:
+        def chosen(paths: list[Path]) -> None:
+            self._method_path = paths[0]
+            self._method.setText(paths[0].name)
+
+        choose_paths(self, "Choose a method", "open", self._documents.folder, chosen, METHODS)
+
+    def _check(self) -> None:
+        out = self._folder.path
+        if not (self._method_path or self._controller.is_open):
+            self._fail(
+                CurvefitError("Choose a method, or first fit one of the files in the window.")
+            )
+        elif any(True for _ in out.glob(f"{SUMMARY}.*")):
+            confirm(self, f"{out} holds the results of an earlier batch.", {"Replace": self._start})
+        else:
+            self._start()
+
+    def _start(self) -> None:
+        path, paths, out = self._method_path, self._paths, self._folder.path
+        own = method_of(self._controller.project, self._preferences.export)
+
+        def work() -> tuple[Method, BatchSummary]:
+            method = load_method(path) if path else own
+            return method, run_batch(method, files_in(paths), out)
+
+        self._run.setEnabled(False)
+        self._view.set_faded(True)
+        self._note.show_note(None)
+        self._runner.submit(work, self._show, self._fail)
+
+    def _show(self, ran: tuple[Method, BatchSummary]) -> None:
+        self._ran, summary = ran, ran[1]
+        self._run.setEnabled(True)
+        self._view.show_sheet(summary.sheet)
+        text = f"{summary.sheet.row_count - summary.failed:,} fitted, {summary.failed:,} failed."
+        tone = "caution" if summary.failed else "info"
+        self._note.show_note(Note(f"{text} Click a row to open its fit.", tone))  # type: ignore[arg-type]
+
+    def _fail(self, error: CurvefitError) -> None:
+        self._run.setEnabled(True)
+        self._note.show_note(Note(str(error), "error"))
+
+    def _open(self, index: QModelIndex) -> None:
+        if self._ran:
+            method, path = self._ran[0], self._ran[1].files[index.row()]
+            self._documents.load(lambda: Opened(open_with_method(method, path), path), self._fail)

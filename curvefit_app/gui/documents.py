@@ -1,0 +1,294 @@
+"""Opening and saving, with a question first whenever work would be lost."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.gui.controller import Controller, Note
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.prompts import choose_paths, confirm
+from curvefit_app.gui.workers import Runner
+from curvefit_app.project import method, project_file
+from curvefit_app.project.carrying import carried_over, has_own_work, read_again
+from curvefit_app.project.opening import blank_project, open_file, project_of
+from curvefit_app.project.project import Project
+from curvefit_app.project.samples import open_sample
+from curvefit_app.tables.read import read_file, read_text
+from curvefit_app.tables.reading import Reading, ReadOptions
+
+_PROJECTS = f"Curvefit projects (*{project_file.SUFFIX})"
+METHODS = f"Curvefit methods (*{method.SUFFIX});;All files (*)"
+_IN_PLACE = 0.05
+
+
+@dataclass(frozen=True)
+class Opened:
+    project: Project
+    origin: Path | str | None = None  # the data file or the pasted text, to be read again
+    path: Path | None = None  # where the project is saved
+    note: Note | None = None
+    saved: bool = True
+    fresh: Project | None = None  # as it would be without the settings that it took over
+
+
+def read(origin: Path | str, options: ReadOptions) -> Reading:
+    return read_file(origin, options) if isinstance(origin, Path) else read_text(origin, options)
+
+
+class Documents(QObject):
+    renamed = Signal()
+    unreadable = Signal(object)  # a file whose table was not found, for the reading dialog
+
+    def __init__(self, controller: Controller, preferences: Preferences, window: QWidget) -> None:
+        super().__init__(window)
+        self._controller, self._preferences, self._window = controller, preferences, window
+        self.origin: Path | str | None = None
+        self.path: Path | None = None
+        self._opener = Runner(controller.workers, "open", "Opening the file")
+        self._saver = Runner(controller.workers, "write", "Saving", queues=True)
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else self._controller.project.source.name or "Untitled"
+
+    @property
+    def folder(self) -> Path:
+        own = self.path or self.origin
+        return own.absolute().parent if isinstance(own, Path) else self._preferences.folder
+
+    def choose_file(self) -> None:
+        def chosen(paths: list[Path]) -> None:
+            self.open(paths[0])
+
+        choose_paths(self._window, "Open a data file or a project", "open", self.folder, chosen)
+
+    def open(self, path: Path, options: ReadOptions | None = None) -> None:
+        if path.suffix.lower() == method.SUFFIX:
+            self.apply_method(path)
+            return
+        earlier = self._earlier()
+
+        def work() -> Opened:
+            project, reading = open_file(path, options or ReadOptions())
+            return (
+                _with_settings_of(earlier, project, path, reading)
+                if reading
+                else Opened(project, path=path)
+            )
+
+        def failed(error: CurvefitError) -> None:
+            can_guide = path.is_file() and not project_file.is_project(path)
+            buttons = (("Say how to read it…", lambda: self.unreadable.emit(path)),) * can_guide
+            self._controller.told.emit(Note(str(error), "error", buttons))
+
+        self.load(work, failed)
+
+    def paste(self) -> None:
+        text, earlier = QGuiApplication.clipboard().text(), self._earlier()
+
+        def work() -> Opened:
+            if not text.strip():
+                raise CurvefitError("The clipboard holds no text: copy some cells first.")
+            reading = read_text(text)
+            project = project_of(reading, "", ReadOptions())
+            return replace(_with_settings_of(earlier, project, text, reading), saved=False)
+
+        self.load(work)
+
+    def new(self) -> None:
+        self.load(lambda: Opened(blank_project()))
+
+    def sample(self, key: str) -> None:
+        self.load(lambda: Opened(open_sample(key)))
+
+    def _earlier(self) -> Project | None:
+        return self._controller.project if self._controller.is_open else None
+
+    def load(
+        self,
+        work: Callable[[], Opened],
+        failed: Callable[[CurvefitError], None] | None = None,
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
+        """What is open stays open until `work` has succeeded."""
+
+        def done(opened: Opened) -> None:
+            def take() -> None:
+                self._take(opened)
+                then()
+
+            now = self._controller.project
+            carried = opened.project.settings == now.settings
+            if carried and not self.path and not has_own_work(now):
+                take()
+            else:
+                self.guard(take)
+
+        self._opener.submit(work, done, failed or self._controller.report, wait=_IN_PLACE)
+
+    def _take(self, opened: Opened) -> None:
+        controller, note = self._controller, opened.note
+        self.origin, self.path = opened.origin, opened.path
+        if isinstance(own := opened.path or opened.origin, Path):
+            self._preferences.keep_recent(own)
+        controller.open(opened.project, opened.saved)
+        self.renamed.emit()
+        if note and (fresh := opened.fresh):
+            afresh = "Start afresh", lambda: controller.edit("Start afresh", lambda _: fresh)
+            note = replace(note, buttons=(afresh,))
+        if note:
+            controller.told.emit(note)
+
+    def guard(self, then: Callable[[], object]) -> None:
+        """Go on once there is no unsaved work, or the user has let it go."""
+        if self._controller.history.isClean():
+            then()
+            return
+        text = f"Save your work on {self.name} first?"
+        confirm(self._window, text, {"Save": lambda: self.save(then), "Discard": then})
+
+    def reread(self, options: ReadOptions) -> None:
+        """The same data under other reading options, as a step that can be undone."""
+        if (origin := self.origin) is None:
+            self._controller.report(
+                CurvefitError("Open the data file itself to read it another way.")
+            )
+            return
+
+        def done(reading: Reading) -> None:
+            self._controller.edit("Read again", lambda p: read_again(p, reading, options))
+
+        self._opener.submit(
+            lambda: read(origin, options), done, self._controller.report, wait=_IN_PLACE
+        )
+
+    def save(self, then: Callable[[], object] = lambda: None) -> None:
+        if self.path:
+            self._write(self.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] = lambda: None) -> None:
+        start = self.folder / (Path(self.name).stem + project_file.SUFFIX)
+        choose_paths(
+            self._window,
+            "Save the project",
+            "save",
+            start,
+            lambda p: self._write(p[0], then),
+            _PROJECTS,
+        )
+
+    def check_not_source(self, path: Path) -> None:
+        origin = self.origin
+        if isinstance(origin, Path) and origin.exists() and path.exists() and path.samefile(origin):
+            raise CurvefitError(
+                f"{path.name} is the data file itself, so it will not be overwritten."
+            )
+
+    def _write(self, path: Path, then: Callable[[], object]) -> None:
+        controller, project, origin = self._controller, self._controller.project, self.origin
+
+        def work() -> None:
+            self.check_not_source(path)
+            project_file.save_project(project, path)
+
+        def done(_: None) -> None:
+            self._preferences.keep_recent(path)
+            if controller.project is project:
+                controller.history.setClean()
+            if controller.project is project or (origin is self.origin and origin is not None):
+                self.path = path
+                self.renamed.emit()
+            if controller.project is project:
+                then()
+
+        self._saver.submit(work, done, controller.report, wait=_IN_PLACE)
+
+    def save_method(self) -> None:
+        def chosen(paths: list[Path]) -> None:
+            made = method.method_of(self._controller.project, self._preferences.export)
+
+            def work() -> Note:
+                self.check_not_source(paths[0])
+                method.save_method(made, paths[0])
+                return Note(f"Saved the method as {paths[0].name}.")
+
+            self._saver.submit(
+                work, self._controller.told.emit, self._controller.report, wait=_IN_PLACE
+            )
+
+        start = self.folder / (Path(self.name).stem + method.SUFFIX)
+        choose_paths(self._window, "Save the method", "save", start, chosen, METHODS)
+
+    def choose_method(self) -> None:
+        choose_paths(
+            self._window,
+            "Apply a method",
+            "open",
+            self.folder,
+            lambda p: self.apply_method(p[0]),
+            METHODS,
+        )
+
+    def apply_method(self, path: Path) -> None:
+        origin, is_open = self.origin, self._controller.is_open
+
+        def change(project: Project) -> Project:
+            if not is_open:
+                raise CurvefitError("That is a method: open a data file first, then apply it.")
+            found = method.load_method(path)
+            wanted = found.reading
+            if (
+                origin
+                and wanted not in (ReadOptions(), project.source.options)
+                and not project.source.edited
+            ):
+                project = read_again(project, read(origin, wanted), wanted)
+            exports.append(found.export)
+            return method.apply_method(found, project)
+
+        exports: list[object] = []
+        self._controller.edit_rows(
+            "Apply a method", change, lambda: self._preferences.keep(export=exports[-1])
+        )
+
+
+def _with_settings_of(
+    earlier: Project | None, fresh: Project, origin: Path | str, reading: Reading
+) -> Opened:
+    opened = Opened(fresh, origin)
+    if len(reading.sheets) > 1 or len(reading.tables) > 1:
+        what = (
+            f"{len(reading.sheets)} sheets"
+            if len(reading.sheets) > 1
+            else f"{len(reading.tables)} tables"
+        )
+        opened = replace(
+            opened, note=Note(f"This file has {what}. Click the status bar to choose another.")
+        )
+    if earlier is None or not earlier.table.row_count:
+        return opened
+    try:
+        kept = carried_over(earlier, fresh)
+    except CurvefitError as error:
+        plain = earlier.settings.fit == fresh.settings.fit
+        reason = str(error).replace("The method needs", "They need")
+        return (
+            opened
+            if plain
+            else replace(opened, note=Note(f"The last settings were not kept. {reason}"))
+        )
+    if kept.settings == fresh.settings:
+        return replace(opened, project=kept)
+    return replace(
+        opened,
+        project=kept,
+        fresh=fresh,
+        note=Note("The columns match, so the last settings were kept."),
+    )

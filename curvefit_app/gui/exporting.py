@@ -1,0 +1,141 @@
+"""Results out of the window: to files, and to the clipboard. Both wait for the current fit."""
+
+import io
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QUrl
+from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage
+from PySide6.QtWidgets import QWidget
+
+from curvefit_app.errors import CurvefitError, listing
+from curvefit_app.export import fit_sheets
+from curvefit_app.export.csv_file import as_text
+from curvefit_app.export.formats import FORMATS, Format, planned, write
+from curvefit_app.export.formulas import equation_as
+from curvefit_app.fitting.formula import Style
+from curvefit_app.gui.controller import Controller, Note
+from curvefit_app.gui.dialogs.export import ExportDialog
+from curvefit_app.gui.documents import Documents
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.prompts import confirm, pop_up
+from curvefit_app.gui.widgets import action
+from curvefit_app.gui.workers import Runner
+from curvefit_app.progress import checkpoint
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.settings import ExportChoices
+
+_STYLES: dict[Style, str] = {
+    "text": "Copy the equation",
+    "excel": "Copy it as an Excel formula",
+    "python": "Copy it as Python",
+    "latex": "Copy it as LaTeX",
+}
+
+
+class Exporter(QObject):
+    def __init__(
+        self,
+        controller: Controller,
+        preferences: Preferences,
+        documents: Documents,
+        window: QWidget,
+    ) -> None:
+        super().__init__(window)
+        self._controller, self._preferences = controller, preferences
+        self._documents, self._window = documents, window
+        self._writer = Runner(controller.workers, "write", "The export", queues=True)
+        self._copier = Runner(controller.workers, "write", "Copying")
+        self.copies = [
+            *(
+                action(
+                    self, f"copy_{style}", label, "", partial(self._copy, partial(_equation, style))
+                )
+                for style, label in _STYLES.items()
+            ),
+            action(
+                self, "copy_coefficients", "Copy the coefficients", "", lambda: self._copy(_table)
+            ),
+            action(self, "copy_figure", "Copy the figure", "", lambda: self._copy(_figure)),
+        ]
+
+    def _copy(self, make: Callable[[Analysis, ExportChoices], str | QImage]) -> None:
+        choices, clipboard = self._preferences.export, QGuiApplication.clipboard()
+
+        def put(made: str | QImage) -> None:
+            clipboard.setText(made) if isinstance(made, str) else clipboard.setImage(made)
+            self._controller.hinted.emit("Copied.")
+
+        self._controller.when_current(
+            lambda analysis: self._copier.submit(
+                lambda: make(analysis, choices), put, self._controller.report, wait=0.05
+            )
+        )
+
+    def ask(self) -> None:
+        def show(analysis: Analysis) -> None:
+            remembered = self._preferences.now.export_folder
+            folder = Path(remembered) if remembered else self._documents.folder
+            stem = Path(self._documents.name).stem
+            pop_up(
+                ExportDialog(
+                    self._window, analysis, self._preferences.export, folder, stem, self._plan
+                )
+            )
+
+        self._controller.when_current(show)
+
+    def _plan(self, dialog: ExportDialog, choices: ExportChoices, folder: Path, stem: str) -> None:
+        """What is refused here is shown in the dialog, which stays open."""
+        analysis = dialog.analysis
+        if not (files := planned(analysis, choices, folder, stem)):
+            raise CurvefitError("Tick at least one thing to export.")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            for path in files:
+                self._documents.check_not_source(path)
+            present = [path.name for path in files if path.exists()]
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise CurvefitError(f"Cannot write in {folder}: {str(reason).lower()}.") from error
+
+        def go() -> None:
+            own = "" if folder == self._documents.folder else str(folder)
+            self._preferences.keep(export=choices, export_folder=own * own.isprintable())
+            dialog.accept()
+            self._writer.submit(
+                lambda: _write_all(files, analysis, choices),
+                self._controller.told.emit,
+                self._controller.report,
+            )
+
+        if present:
+            verb = "is" if len(present) == 1 else "are"
+            confirm(dialog, f"{listing(present)} {verb} already in {folder}.", {"Replace": go})
+        else:
+            go()
+
+
+def _write_all(files: dict[Path, Format], analysis: Analysis, choices: ExportChoices) -> Note:
+    for done, (path, format) in enumerate(files.items()):
+        checkpoint(done / len(files))
+        write(format, analysis, choices, path)
+    folder = next(iter(files)).parent
+    show = "Show folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder)))
+    return Note(
+        f"Exported {listing([path.name for path in files], 3)} to {folder}.", "info", (show,)
+    )
+
+
+def _equation(style: Style, analysis: Analysis, choices: ExportChoices) -> str:
+    return equation_as(analysis, style, choices.decimal)
+
+
+def _table(analysis: Analysis, choices: ExportChoices) -> str:
+    return as_text(fit_sheets.coefficients(analysis), "\t", choices.decimal)
+
+
+def _figure(analysis: Analysis, choices: ExportChoices) -> QImage:
+    FORMATS["figure-png"].writer(analysis, choices, picture := io.BytesIO())
+    return QImage.fromData(picture.getvalue())

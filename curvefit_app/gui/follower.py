@@ -1,0 +1,84 @@
+"""Keeping a panel in step with the fit, without slowing the hand on a slider."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QWidget
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.gui.controller import Controller
+from curvefit_app.gui.workers import Runner
+from curvefit_app.project.analysis import Analysis
+
+T = TypeVar("T")
+
+PAUSE = 0.15  # seconds without a change, after which slow work begins
+_QUICK, _QUICK_IN_A_DRAG = 0.025, 0.004
+
+
+class _Shown(QObject):
+    def __init__(self, widget: QWidget, then: Callable[[], None]) -> None:
+        super().__init__(widget)
+        self._then = then
+        widget.installEventFilter(self)
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show:
+            self._then()
+        return False
+
+
+class Follower(Generic[T]):
+    """While `widget` is visible, `present` what `compute` makes of each analysis.
+
+    `compute` runs on a worker, so it must not touch a widget. `present` gets None when there is
+    nothing to show, and `fade` is called when what it last got has gone out of date.
+    """
+
+    def __init__(
+        self,
+        controller: Controller,
+        widget: QWidget,
+        compute: Callable[[Analysis], T],
+        present: Callable[[T | None], None],
+        fade: Callable[[], None],
+        lane: str = "detail",
+        title: str = "",
+    ) -> None:
+        self._controller, self._widget = controller, widget
+        self._compute, self._present, self._fade = compute, present, fade
+        self._runner = Runner(controller.workers, lane, title)
+        self.error: CurvefitError | None = None
+        controller.fitted.connect(self.refresh)
+        controller.outdated.connect(self._outdate)
+        _Shown(widget, self.refresh)
+
+    def refresh(self, *, at_once: bool = False) -> None:
+        runner, analysis = self._runner, self._controller.analysis
+        runner.cancel()
+        self.error = None
+        if analysis is None or not self._widget.isVisible():
+            self._present(None)
+            return
+        quick = _QUICK_IN_A_DRAG if self._controller.is_dragging else _QUICK
+        delay = PAUSE if runner.seconds > quick and not at_once else 0
+        runner.submit(
+            lambda: self._compute(analysis), self._done, self._failed, wait=quick, delay=delay
+        )
+        if runner.jobs:
+            self._fade()
+
+    def _done(self, value: T) -> None:
+        self._present(value)
+        if not self._controller.is_current:
+            self._fade()
+
+    def _failed(self, error: CurvefitError) -> None:
+        self.error = error
+        self._present(None)
+
+    def _outdate(self) -> None:
+        if self._runner.seconds > _QUICK:
+            self._runner.cancel()
+        self._fade()

@@ -1,0 +1,167 @@
+"""Controls that show one setting of the project each, and edit it through the controller."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSlider, QWidget
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.gui.controller import Controller, Note
+from curvefit_app.gui.widgets import NoteBox, Picker, column, holding, named, picker, plain
+from curvefit_app.project.project import Project
+from curvefit_app.project.typed import optional_number
+
+Read = Callable[[Project], Any]
+Write = Callable[[Project, Any], Project]
+When = Callable[[Project], object]
+
+
+def quietly(control: Any, value: int) -> None:
+    """Set a slider, a spin box or a tick box without its signal."""
+    with QSignalBlocker(control):
+        if isinstance(control, QCheckBox):
+            control.setChecked(bool(value))
+        elif control.value() != value:
+            control.setValue(value)
+
+
+def number_text(value: float | None) -> str:
+    return "" if value is None else f"{value:.12g}"
+
+
+class Binder:
+    """Makes controls that follow the project."""
+
+    def __init__(self, controller: Controller) -> None:
+        self.controller = controller
+
+    def follow(self, show: Callable[[Project], object]) -> None:
+        self.controller.changed.connect(lambda: show(self.controller.project))
+        show(self.controller.project)
+
+    def choice(
+        self,
+        name: str,
+        label: str,
+        tip: str,
+        items: Callable[[Project], Iterable[tuple[object, str]]],
+        read: Read,
+        write: Write,
+    ) -> Picker:
+        control = picker(name, label, tip)
+
+        def show(project: Project) -> None:
+            control.offer(items(project))
+            control.show_value(read(project))
+
+        def pick() -> None:
+            value = control.value
+            self.controller.edit(label, lambda project: write(project, value))
+            show(self.controller.project)
+
+        control.currentIndexChanged.connect(pick)
+        self.follow(show)
+        return control
+
+    def switch(self, name: str, label: str, tip: str, read: Read, write: Write) -> QCheckBox:
+        control = named(QCheckBox(label), name, label, tip)
+        control.toggled.connect(lambda on: self.controller.edit(label, lambda p: write(p, on)))
+        self.follow(lambda project: quietly(control, bool(read(project))))
+        return control
+
+    def slider(self, name: str, label: str, tip: str, steps: int) -> QSlider:
+        """A drag of it is one step to undo."""
+        control = named(QSlider(Qt.Orientation.Horizontal, maximum=steps), name, label, tip)
+        control.setPageStep(max(1, steps // 20))
+        control.sliderPressed.connect(self.controller.begin_drag)
+        control.sliderReleased.connect(self.controller.end_drag)
+        return control
+
+    def number(
+        self, name: str, label: str, tip: str, read: Read, write: Write, empty: str = ""
+    ) -> "Entry":
+        """`write` gets None for an empty box, and may refuse a value."""
+        entry = Entry(
+            self.controller,
+            name,
+            label,
+            tip,
+            lambda project, text: write(project, optional_number(text, project.source.decimal)),
+        )
+        entry.line.setPlaceholderText(empty)
+        self.follow(lambda project: entry.show_text(number_text(read(project))))
+        return entry
+
+
+class Entry(QWidget):
+    """A line of typed text. What is wrong with it appears just below."""
+
+    def __init__(self, controller: Controller, name: str, label: str, tip: str, write: Write):
+        super().__init__()
+        self._controller, self._write, self._label, self._shown = controller, write, label, ""
+        self.line = named(QLineEdit(), name, label, tip)
+        self.line.setMinimumWidth(44)
+        self.problem = NoteBox(f"{name}_problem")
+        self.setLayout(column(self.line, self.problem, gap=3))
+        self.setFocusProxy(self.line)
+        self.line.editingFinished.connect(self.commit)
+
+    def show_text(self, text: str) -> None:
+        """Half-typed text stays until the setting itself changes."""
+        if text != self._shown:
+            self._shown = text
+            self.problem.show_note(None)
+            if text != self.line.text():
+                self.line.setText(text)
+                self.line.setCursorPosition(0)
+
+    def check(self) -> Project | None:
+        """The project as the text would make it, or None if the text is at fault."""
+        text = self.line.text()
+        try:
+            project = self._write(self._controller.project, text)
+        except CurvefitError as error:
+            place = ""
+            if (at := error.position) is not None and text.strip():
+                place = f"\n{'…' * (at > 14)}{text[max(0, at - 14) : at]}▶{text[at : at + 10]}"
+            self.problem.show_note(Note(f"{error}{place}", "error"))
+            return None
+        self.problem.show_note(None)
+        return project
+
+    def commit(self, gesture: object = None) -> None:
+        if self.line.text() == self._shown:
+            self.problem.show_note(None)
+        elif after := self.check():
+            self._controller.edit(self._label, lambda _: after, gesture)
+
+
+class Form(QWidget):
+    """Labelled rows, each hidden while it does not apply."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self.controller, self.bind = controller, Binder(controller)
+        self._rows = QFormLayout(self)
+        self._rows.setContentsMargins(0, 0, 0, 0)
+        self._rows.setVerticalSpacing(7)
+        self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+
+    def add(self, label: str, field: QWidget, when: When | None = None) -> None:
+        """With no label, the field takes the whole width."""
+        if label:
+            self._rows.addRow(plain(label), field)
+        else:
+            self._rows.addRow(field)
+        place = self._rows.rowCount() - 1
+
+        def show(project: Project) -> None:
+            if (wanted := bool(when and when(project))) != self._rows.isRowVisible(place):
+                self._rows.setRowVisible(place, wanted)
+
+        if when:
+            self.bind.follow(show)
+
+    def add_wide(self, label: str, field: QWidget, when: When | None = None) -> None:
+        self.add("", holding(column(plain(label), field, gap=3)), when)

@@ -1,0 +1,234 @@
+"""A table view whose cost depends on the cells in sight and not on the rows that it has."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPointF,
+    QRect,
+    Qt,
+    QTimer,
+)
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from curvefit_app.gui.theme import ink, is_dark
+from curvefit_app.gui.widgets import as_tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+
+_LEFT, _RIGHT = (
+    (side | Qt.AlignmentFlag.AlignVCenter).value | Qt.TextFlag.TextSingleLine.value
+    for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
+_PAD = 5
+_ROOT = QModelIndex()
+
+
+class Cell(NamedTuple):
+    text: str
+    is_number: bool = False
+    colour: str = "text"
+    ground: str = ""
+    tick: bool | None = None
+
+
+class GridModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.titles: tuple[str, ...] = ()
+        self.count = 0
+
+    def cells(self, rows: range, column: int) -> Sequence[Cell]:
+        raise NotImplementedError
+
+    def exact_text(self, row: int, column: int) -> str:
+        """What an editor or a tooltip holds."""
+        raise NotImplementedError
+
+    def tip(self, row: int, column: int) -> str:
+        return self.exact_text(row, column)
+
+    def row_title(self, row: int) -> str:
+        return str(row + 1)
+
+    def title_colour(self, column: int) -> str:
+        return "muted"
+
+    def reshape(self, titles: tuple[str, ...], count: int) -> None:
+        if (titles, count) != (self.titles, self.count):
+            self.beginResetModel()
+            self.titles, self.count = titles, count
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else self.count
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.titles)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Role.DisplayRole and orientation == Qt.Orientation.Vertical:
+            return self.row_title(section) if 0 <= section < self.count else None
+        if role in (Role.DisplayRole, Role.ToolTipRole) and orientation != Qt.Orientation.Vertical:
+            title = self.titles[section] if 0 <= section < len(self.titles) else ""
+            return title if role == Role.DisplayRole else as_tip(title)
+        return None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        row, column = index.row(), index.column()
+        if not (0 <= row < self.count and 0 <= column < len(self.titles)):
+            return None
+        if role == Role.EditRole:
+            return self.exact_text(row, column)
+        if role == Role.ToolTipRole:
+            return as_tip(self.tip(row, column))
+        if role in (Role.DisplayRole, Role.CheckStateRole):
+            cell = self.cells(range(row, row + 1), column)[0]
+            if role == Role.DisplayRole:
+                return cell.text
+            if cell.tick is not None:
+                return Qt.CheckState.Checked if cell.tick else Qt.CheckState.Unchecked
+        return None
+
+
+class _Header(QHeaderView):
+    """The stock header asks, for every section, whether all of its cells are selected."""
+
+    def __init__(self, orientation: Qt.Orientation, grid: "Grid") -> None:
+        super().__init__(orientation, grid, sectionsClickable=True)
+        self._grid, self._across = grid, orientation == Qt.Orientation.Horizontal
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        model, inner = self._grid.source, rect.adjusted(_PAD, 0, -_PAD, 0)
+        painter.fillRect(rect, self.palette().window())
+        if self._across:
+            title = self.fontMetrics().elidedText(
+                model.titles[section], Qt.TextElideMode.ElideRight, inner.width() + 1
+            )
+            numeric = any(c.is_number for c in model.cells(range(min(3, model.count)), section))
+            painter.setPen(ink(model.title_colour(section)))
+            painter.drawText(inner, _RIGHT if numeric else _LEFT, title)
+        else:
+            painter.setPen(self.palette().placeholderText().color())
+            painter.drawText(inner, _RIGHT, model.row_title(section))
+
+
+class Grid(QTableView):
+    """It paints from the model a column at a time: Qt's delegate makes nine calls a cell."""
+
+    def __init__(self, source: GridModel) -> None:
+        super().__init__(tabKeyNavigation=False, wordWrap=False)
+        self.source, self.faded = source, False
+        self._sized_for: tuple[str, ...] = ()
+        source.setParent(self)
+        self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self))
+        self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self))
+        self.setModel(source)
+        self.setFrameShape(self.Shape.NoFrame)
+        self.setCornerButtonEnabled(False)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        height = self.fontMetrics().height() + 6
+        self.horizontalHeader().setFixedHeight(height + 2)
+        self.horizontalHeader().setMinimumSectionSize(24)
+        self.verticalHeader().setMinimumSectionSize(height)
+        self.verticalHeader().setDefaultSectionSize(height)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        source.modelReset.connect(self._size_columns)
+
+    def set_faded(self, faded: bool) -> None:
+        if faded != self.faded:
+            self.faded = faded
+            self.viewport().update()
+
+    def _size_columns(self) -> None:
+        model, measure = self.source, self.fontMetrics().horizontalAdvance
+        self.verticalHeader().setFixedWidth(measure(f"{model.count:02}") + 2 * _PAD + 2)
+        if model.titles != self._sized_for and model.titles:
+            self._sized_for = model.titles if model.count else ()
+            rows = range(min(model.count, 1 + 600 // len(model.titles), 30))
+            for column, title in enumerate(model.titles):
+                cells = model.cells(rows, column)
+                least = 14 if cells and cells[0].tick is not None else 36
+                widest = max(least, measure(title), *(measure(cell.text) for cell in cells))
+                self.setColumnWidth(column, min(widest, 260) + 2 * _PAD + 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area, model = event.rect(), self.source
+        top, left = self.rowAt(area.top()), self.columnAt(area.left())
+        if top < 0 or left < 0:
+            return
+        rows = range(top, self.rowAt(area.bottom()) + 1 or model.count)
+        columns = range(left, self.columnAt(area.right()) + 1 or len(model.titles))
+        y, height, dark = self.rowViewportPosition(top), self.rowHeight(top), is_dark()
+        with QPainter(self.viewport()) as painter:
+            right = self.columnViewportPosition(columns[-1]) + self.columnWidth(columns[-1])
+            rule = ink("rule", dark=dark)
+            for i in range(1, len(rows) + 1):
+                painter.fillRect(0, y + i * height - 1, right, 1, rule)
+            for column in columns:
+                box = QRect(
+                    self.columnViewportPosition(column), y, self.columnWidth(column), height
+                )
+                self._paint_column(painter, rows, column, box, dark)
+            if self.hasFocus() and self.currentIndex().isValid():
+                painter.setPen(ink("accent", dark=dark))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, 0, -1))
+
+    def _paint_column(
+        self, painter: QPainter, rows: range, column: int, box: QRect, dark: bool
+    ) -> None:
+        chosen = [
+            range(part.top(), part.bottom() + 1)
+            for part in self.selected_parts()
+            if part.left() <= column <= part.right()
+        ]
+        x, y, width, height = box.x(), box.y(), box.width(), box.height()
+        metrics, room, pen = self.fontMetrics(), width - 2 * _PAD, ""
+        digit = metrics.horizontalAdvance("0")
+        for row, cell in zip(rows, self.source.cells(rows, column), strict=True):
+            ground = "selection" if any(row in part for part in chosen) else cell.ground
+            if ground:
+                painter.fillRect(x, y, width, height - 1, ink(ground, dark=dark))
+            if (colour := "faded" if self.faded else cell.colour) != pen:
+                painter.setPen(ink(pen := colour, dark=dark))
+            if cell.tick is not None:
+                _paint_tick(painter, x + width // 2, y + height // 2, cell.tick)
+            elif text := cell.text:
+                if not cell.is_number:
+                    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room + 1)
+                elif (
+                    len(text) * digit > room and (needed := metrics.horizontalAdvance(text)) > room
+                ):
+                    self._widen(column, needed + 2 * _PAD)  # a number cut short reads as another
+                painter.drawText(
+                    x + _PAD, y, room, height, _RIGHT if cell.is_number else _LEFT, text
+                )
+            y += height
+
+    def _widen(self, column: int, width: int) -> None:
+        QTimer.singleShot(
+            0, self, lambda: self.setColumnWidth(column, max(width, self.columnWidth(column)))
+        )
+
+    def selected_parts(self) -> list[Any]:
+        """The selection as ranges; listing its cells would take seconds."""
+        selection = self.selectionModel().selection()
+        return [selection.at(i) for i in range(selection.count())]
+
+
+def _paint_tick(painter: QPainter, x: int, y: int, ticked: bool) -> None:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.translate(x + 0.5, y - 0.5)
+    painter.setPen(ink("faded"))
+    painter.drawRoundedRect(-6, -6, 12, 12, 2.5, 2.5)
+    if ticked:
+        painter.setPen(QPen(ink("accent"), 1.8))
+        painter.drawPolyline([QPointF(-3.2, 0), QPointF(-1, 2.6), QPointF(3.4, -3)])
+    painter.restore()

@@ -1,0 +1,59 @@
+"""What the fit has to say, beside the controls that would act on it."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from curvefit_app.export.contents import all_notices, by_curve
+from curvefit_app.gui.controller import Controller, Note
+from curvefit_app.gui.follower import Follower
+from curvefit_app.gui.widgets import NoteBox, column
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.diagnosis import Finding, diagnose, notices_of
+
+_MOST_NOTES = 5
+_DIAGNOSED_UNASKED = 50_000  # rows; beyond that, only the Diagnostics tab does the work
+_CURVES_DIAGNOSED = 4
+
+
+def note_of(controller: Controller, finding: Finding, whose: str = "") -> Note:
+    buttons = ()
+    if finding.button and finding.apply:
+        buttons = ((finding.button, partial(controller.edit, finding.button, finding.apply)),)
+    return Note(f"{whose}: " * bool(whose) + finding.text, "caution", buttons)
+
+
+class Advice(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._boxes = [NoteBox(f"advice{i}") for i in range(_MOST_NOTES)]
+        self.setLayout(column(*self._boxes))
+        Follower(controller, self, self._notes, self._show, lambda: self.setEnabled(False))
+
+    def _notes(self, analysis: Analysis) -> list[Note]:
+        fits, several = analysis.fitted, len(analysis.results) > 1
+        advice = []
+        if sum(fit.n for _, fit in fits) <= _DIAGNOSED_UNASKED and len(fits) <= _CURVES_DIAGNOSED:
+            advice = [
+                note_of(self._controller, finding, result.response.label * several)
+                for result, _ in fits
+                for finding in diagnose(analysis, result).findings[:1]
+            ]
+            # The advice comes to the suspects when nothing more basic is wrong.
+            pairs = [(r, n) for r, _ in fits for n in notices_of(analysis, r)]
+            texts = by_curve(analysis, ((r, n.text) for r, n in pairs if n.code != "suspects"))
+        else:
+            texts = all_notices(analysis)
+        notes = advice + [Note(text) for text in texts]
+        if len(notes) > _MOST_NOTES:
+            rest = (
+                f"{len(notes) - _MOST_NOTES + 1:,} more notices are in the report and the workbook."
+            )
+            notes[_MOST_NOTES - 1 :] = [Note(rest)]
+        return notes
+
+    def _show(self, notes: list[Note] | None) -> None:
+        self.setEnabled(True)
+        for i, box in enumerate(self._boxes):
+            box.show_note(notes[i] if notes and i < len(notes) else None)

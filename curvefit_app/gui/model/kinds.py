@@ -1,0 +1,93 @@
+"""The list of models, with the formulas that the user has kept."""
+
+from contextlib import suppress
+
+from PySide6.QtCore import Qt
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.catalogue import MODELS
+from curvefit_app.fitting.curves import formula_of
+from curvefit_app.fitting.formula import parse, render
+from curvefit_app.fitting.nonlinear import CURVES
+from curvefit_app.gui import icons
+from curvefit_app.gui.form import Form
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.prompts import ask_texts
+from curvefit_app.gui.widgets import Picker, as_tip, button, plain
+from curvefit_app.project.choosing import with_model_kind, with_option
+from curvefit_app.project.project import Project
+
+
+def add_model(form: Form, preferences: Preferences) -> None:
+    """A value in the list is a kind, or the name of a kept formula in a tuple."""
+
+    def kept_name(project: Project) -> str | None:
+        model = project.settings.fit.model
+        text = model.options.get("formula") if model.kind == "formula" else None
+        return next((name for name, own in preferences.now.formulas.items() if own == text), None)
+
+    def items(_: Project) -> list[tuple[object, str]]:
+        kept = [((name,), name) for name in preferences.now.formulas]
+        return [*((kind, entry.label) for kind, entry in MODELS.items()), *kept]
+
+    def read(project: Project) -> object:
+        return (name,) if (name := kept_name(project)) else project.settings.fit.model.kind
+
+    def write(project: Project, value: str | tuple[str]) -> Project:
+        if isinstance(value, str):
+            return with_model_kind(project, value)
+        project = project.with_model(kind="formula", parameters=())
+        return with_option(project, "formula", preferences.now.formulas[value[0]])
+
+    picker = form.bind.choice("model", "Model", "The shape of the curve.", items, read, write)
+    picker.opening.connect(lambda: _illustrate(picker))
+    equation = plain(muted=True, wrap=True)
+    equation.setObjectName("model_equation")
+    equation.setMinimumWidth(60)
+    form.add("Model", picker)
+    form.add("", equation, lambda project: project.settings.fit.model.kind in CURVES)
+    form.bind.follow(lambda project: equation.setText(_equation(project)))
+
+    def keep(name: str) -> None:
+        if not name.strip():
+            raise CurvefitError("The formula needs a name.")
+        text = formula_of(form.controller.project.settings.fit.model)
+        store(preferences.now.formulas | {name.strip(): text or ""})
+
+    def store(formulas: dict[str, str]) -> None:
+        preferences.keep(formulas=formulas)
+        form.controller.changed.emit()
+
+    def press() -> None:
+        if name := kept_name(form.controller.project):
+            store({key: text for key, text in preferences.now.formulas.items() if key != name})
+        else:
+            ask_texts(form, "Keep formula", {"Name": ""}, keep, "It will be in the Model list.")
+
+    keeper = button(
+        "keep_formula", "Keep formula…", "Keep it in the Model list, or drop it.", press
+    )
+    form.add("", keeper, lambda project: project.settings.fit.model.kind == "formula")
+    form.bind.follow(
+        lambda p: keeper.setText("Forget formula" if kept_name(p) else "Keep formula…")
+    )
+
+
+def _equation(project: Project) -> str:
+    model = project.settings.fit.model
+    with suppress(CurvefitError):
+        if model.kind in CURVES and (text := formula_of(model)):
+            return f"y = {render(parse(text), 'text')}"
+    return ""
+
+
+def _illustrate(picker: Picker) -> None:
+    """Only when the list is first opened, as it would delay the window's start."""
+    if picker.itemData(0, Qt.ItemDataRole.ToolTipRole):
+        return
+    for place, (kind, entry) in enumerate(MODELS.items()):
+        tip = entry.tip
+        if curve := CURVES.get(kind):
+            picker.setItemIcon(place, icons.thumbnail(curve.thumbnail()[1].tolist()))
+            tip += f"\ny = {render(parse(curve.formula({})), 'text')}"
+        picker.setItemData(place, as_tip(tip), Qt.ItemDataRole.ToolTipRole)

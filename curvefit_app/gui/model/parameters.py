@@ -1,0 +1,82 @@
+"""A curve's parameters, each of which may be started, fixed or bounded."""
+
+from contextlib import suppress
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.catalogue import BASES
+from curvefit_app.fitting.curves import parameters_of
+from curvefit_app.gui.controller import Controller
+from curvefit_app.gui.form import Form, number_text
+from curvefit_app.gui.grid import Cell, Grid, GridModel, Index, Role
+from curvefit_app.gui.widgets import column, fold, holding, named, row
+from curvefit_app.project.project import Project
+from curvefit_app.project.typed import optional_number
+
+_FIELDS = {"start": "Start", "fixed": "Fix", "low": "Min", "high": "Max"}
+_MOST_LINES = 8
+
+
+class _Parameters(GridModel):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self.names: tuple[str, ...] = ()
+
+    def follow(self, project: Project) -> None:
+        self.names = ()
+        with suppress(CurvefitError):
+            self.names = parameters_of(project.settings.fit.model, len(project.settings.x))
+        self.reshape(("", *_FIELDS.values()), len(self.names))
+
+    def exact_text(self, row: int, column: int) -> str:
+        if not column:
+            return self.names[row]
+        given = {p.name: p for p in self._controller.project.settings.fit.model.parameters}
+        return number_text(getattr(given.get(self.names[row]), list(_FIELDS)[column - 1], None))
+
+    def cells(self, rows: range, column: int) -> list[Cell]:
+        texts = [self.exact_text(row, column) for row in rows]
+        return [Cell(text or "–", colour="text" if text else "faded") for text in texts]
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = super().flags(index)
+        return flags | Qt.ItemFlag.ItemIsEditable if index.column() else flags
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        name, field = self.names[index.row()], list(_FIELDS)[index.column() - 1]
+        self._controller.edit(
+            f"{_FIELDS[field]} {name}",
+            lambda p: p.with_parameter(name, **{field: optional_number(value, p.source.decimal)}),
+        )
+        return True
+
+
+def add_parameters(form: Form) -> None:
+    model = _Parameters(form.controller)
+    grid = named(Grid(model), "parameters", "Parameters")
+    grid.verticalHeader().hide()
+    grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+    grid.setEditTriggers(Grid.EditTrigger.AllEditTriggers ^ Grid.EditTrigger.CurrentChanged)
+    tip = "No start is needed; type a value to start, fix or bound a parameter."
+    toggle = fold("show_parameters", "Fix or bound parameters", tip, grid)
+
+    def show(project: Project) -> None:
+        model.follow(project)
+        if model.names:
+            line = grid.verticalHeader().defaultSectionSize()
+            grid.setFixedHeight(line * (min(len(model.names), _MOST_LINES) + 1) + 3)
+            grid.viewport().update()
+            # A fixed value must never act unseen.
+            if (
+                project.settings.fit.model.parameters
+                or project.settings.fit.model.kind == "formula"
+            ):
+                toggle.setChecked(True)
+
+    form.bind.follow(show)
+    both = holding(column(row(toggle, None), grid, gap=2))
+    form.add("", both, lambda project: project.settings.fit.model.kind not in BASES)

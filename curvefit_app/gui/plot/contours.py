@@ -1,0 +1,34 @@
+"""A fit of two inputs as a map with bands of colour."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QColor, QImage
+
+from curvefit_app.export.scale import Scale
+from curvefit_app.export.scene import Scene
+from curvefit_app.fitting.result import Fit
+from curvefit_app.gui.plot.shapes import KeyEntry, Map
+
+_STEPS, _FINER = 60, 7
+
+
+def contour_map(scene: Scene, fit: Fit) -> tuple[Map, list[KeyEntry]]:
+    """The map, and its key from the highest band down."""
+    x, y, heights = scene.surface(fit, _STEPS)
+    levels = Scale.over([heights], margin=0).steps(9)
+    # Interpolating costs the same for any model, and gives the bands smooth edges.
+    places = np.linspace(0, _STEPS - 1, _STEPS * _FINER)
+    blend = (1 - np.abs(places[:, None] - np.arange(_STEPS))).clip(0)
+    count = len(levels) - 1
+    with np.errstate(all="ignore"):
+        steps = (heights[::-1] - levels[0]) / (levels[1] - levels[0])
+        bands = (blend @ np.nan_to_num(steps, nan=-1e9) @ blend.T).clip(-1, count - 1)
+    shades = pg.colormap.get("viridis").map(np.linspace(0.2, 1, count), mode="qcolor")
+    pixels = np.ascontiguousarray(np.floor(bands) + 1, np.uint8)
+    image = QImage(pixels.data, *pixels.shape, len(pixels), QImage.Format.Format_Indexed8).copy()
+    image.setColorTable([0, *(QColor(shade).rgba() for shade in shades)])
+    key = [
+        KeyEntry(f"{low:.12g} to {high:.12g}", shade.name(), width=11)
+        for low, high, shade in zip(levels, levels[1:], shades, strict=False)
+    ]
+    return Map(image, (x[0], x[-1]), (y[-1], y[0])), [KeyEntry(fit.y_label), *reversed(key)]

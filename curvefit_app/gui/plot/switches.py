@@ -1,0 +1,85 @@
+"""The choices about how the plot looks. The window puts them in its toolbar and menus."""
+
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from curvefit_app.gui.controller import Controller
+from curvefit_app.gui.form import Binder
+from curvefit_app.gui.prompts import ask_texts
+from curvefit_app.gui.widgets import action, holding, plain, row
+from curvefit_app.project.project import Project
+
+_SWITCHES = {
+    "confidence_band": ("Confidence band", "Shade where the true curve probably lies."),
+    "prediction_band": ("Prediction band", "Shade where one new reading would probably fall."),
+    "log_x": ("Log x", "Give x a logarithmic axis; the fit does not change."),
+    "log_y": ("Log y", "Give y a logarithmic axis; the fit does not change."),
+    "residuals": ("Residuals", "Show each point's distance from the curve under the plot."),
+    "legend": ("Legend", "Name the curves when there are several."),
+    "equation": ("Equation on the plot", "Write the equation on the plot and its exports."),
+}
+
+
+class Switches(QObject):
+    def __init__(self, controller: Controller, plot: QWidget) -> None:
+        super().__init__(plot)
+        self._controller, self._plot, bind = controller, plot, Binder(controller)
+        self.each = {name: self._switch(bind, name) for name in _SWITCHES}
+        self.titles = action(
+            self, "titles", "Titles…", "Type the titles of the plot and its axes.", self._ask_titles
+        )
+        self.reset = action(
+            self, "reset_zoom", "Reset zoom", "Show every point again.",
+            lambda: self._change("Reset zoom", x_limits=None, y_limits=None), "Ctrl+0",
+        )  # fmt: skip
+        bind.follow(lambda p: self.reset.setEnabled(bool(p.view.x_limits or p.view.y_limits)))
+        view = bind.choice(
+            "several_inputs", "Plot", "How to show a fit that has several inputs.", _views, _view,
+            lambda p, value: p.with_view(
+                several_inputs=value[0], slice_input=value[1], x_limits=None, y_limits=None
+            ),
+        )  # fmt: skip
+        view.setMinimumContentsLength(26)
+        self.views = holding(row(None, plain("Show"), view, margin=4))
+        bind.follow(lambda project: self.views.setHidden(len(project.settings.x) < 2))
+
+    def _switch(self, bind: Binder, name: str) -> QAction:
+        label, tip = _SWITCHES[name]
+        switch = action(self, f"show_{name}", label, tip)
+        # Limits chosen for one kind of axis may not exist on the other.
+        more = {f"{name[-1]}_limits": None} if name.startswith("log") else {}
+        switch.triggered.connect(lambda on: self._change(label, **{name: on}, **more))
+        bind.follow(lambda project: switch.setChecked(getattr(project.view, name)))
+        return switch
+
+    def _change(self, text: str, **changes: Any) -> None:
+        self._controller.edit(text, lambda project: project.with_view(**changes))
+
+    def _ask_titles(self) -> None:
+        view = self._controller.project.view
+        ask_texts(
+            self._plot,
+            "Titles",
+            {"Title": view.title, "x axis": view.x_title or "", "y axis": view.y_title or ""},
+            lambda title, x, y: self._change(
+                "Titles", title=title, x_title=x or None, y_title=y or None
+            ),
+            "An axis that is left empty takes its column's name.",
+        )
+
+
+def _views(project: Project) -> list[tuple[object, str]]:
+    inputs = project.settings.x
+    views: list[tuple[object, str]] = [(("observed", 0), "Observed against predicted")]
+    views += [(("contour", 0), "Contour map")] * (len(inputs) == 2)
+    return views + [(("slice", i), f"Slice along {name}") for i, name in enumerate(inputs)]
+
+
+def _view(project: Project) -> tuple[str, int]:
+    view, inputs = project.view, len(project.settings.x)
+    if view.several_inputs == "slice":
+        return "slice", min(view.slice_input, inputs - 1)
+    return view.several_inputs if inputs == 2 else "observed", 0

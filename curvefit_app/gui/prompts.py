@@ -1,0 +1,128 @@
+"""Questions to the user. Each returns at once, and calls back with the answer."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QWidget,
+)
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.gui.controller import Note
+from curvefit_app.gui.widgets import NoteBox, button, column, named, plain, row
+
+_MODES = {
+    "open": QFileDialog.FileMode.ExistingFile,
+    "several": QFileDialog.FileMode.ExistingFiles,
+    "save": QFileDialog.FileMode.AnyFile,
+    "folder": QFileDialog.FileMode.Directory,
+}
+
+
+def pop_up(dialog: QDialog, modal: bool = True) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if modal:
+        dialog.open()
+    else:
+        dialog.show()
+
+
+def ok_and_cancel(dialog: QDialog, label: str, run: Callable[[], None]) -> QDialogButtonBox:
+    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    named(box.buttons()[0], "cancel", "Cancel")
+    ok = named(box.addButton(label, QDialogButtonBox.ButtonRole.AcceptRole), "ok", label)
+    ok.setDefault(True)
+    box.accepted.connect(run)
+    box.rejected.connect(dialog.reject)
+    return box
+
+
+def confirm(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
+    """Ask before work is lost. The first answer is the default; Cancel does nothing."""
+    box = QMessageBox(QMessageBox.Icon.Warning, "Curvefit", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    roles = QMessageBox.ButtonRole.AcceptRole, QMessageBox.ButtonRole.DestructiveRole
+    buttons = [box.addButton(label, role) for label, role in zip(answers, roles, strict=False)]
+    box.addButton(QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(buttons[0])
+    box.finished.connect(lambda: answers.get(box.clickedButton().text(), lambda: None)())
+    pop_up(box)
+
+
+def choose_paths(
+    parent: QWidget,
+    title: str,
+    mode: Literal["open", "several", "save", "folder"],
+    start: Path,
+    then: Callable[[list[Path]], None],
+    kinds: str = "",
+) -> None:
+    """For "save", `start` is the file to suggest; for the others it is a folder."""
+    dialog = QFileDialog(parent, title, str(start.parent if mode == "save" else start), kinds)
+    dialog.setFileMode(_MODES[mode])
+    if mode == "save":
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(start.suffix)
+        dialog.selectFile(start.name)
+    dialog.accepted.connect(lambda: then([Path(name) for name in dialog.selectedFiles()]))
+    pop_up(dialog)
+
+
+def ask_texts(
+    parent: QWidget,
+    title: str,
+    fields: Mapping[str, str],
+    then: Callable[..., None],
+    hint: str = "",
+) -> None:
+    """A line for each field. If `then` refuses the texts, the box stays open and says why."""
+    dialog = named(QDialog(parent, windowTitle=title, minimumWidth=380), "ask", title)
+    lines = [
+        named(QLineEdit(text), f"ask_{i}", label) for i, (label, text) in enumerate(fields.items())
+    ]
+    problem = NoteBox("ask_problem")
+
+    def accept() -> None:
+        try:
+            then(*(line.text() for line in lines))
+        except CurvefitError as error:
+            problem.show_note(Note(str(error), "error"))
+            if error.position is not None:
+                lines[-1].setFocus()
+                lines[-1].setSelection(error.position, 1)
+        else:
+            dialog.accept()
+
+    parts = [column(plain(line.accessibleName()), line, gap=2) for line in lines]
+    buttons = ok_and_cancel(dialog, "OK", accept)
+    hints = [plain(hint, muted=True, wrap=True)] * bool(hint)
+    dialog.setLayout(column(*parts, *hints, problem, buttons, margin=12, gap=10))
+    lines[0].selectAll()
+    pop_up(dialog)
+
+
+class FolderField(QWidget):
+    """A folder that is typed or picked."""
+
+    def __init__(self, name: str, folder: Path) -> None:
+        super().__init__()
+        self.line = named(
+            QLineEdit(str(folder)), name, "Folder", "It is made if it does not exist."
+        )
+        browse = button(f"{name}_browse", "Browse…", "Pick the folder.", self._browse)
+        self.setLayout(row(self.line, browse))
+
+    @property
+    def path(self) -> Path:
+        return Path(os.path.expanduser(self.line.text().strip())).absolute()  # noqa: PTH111 (never raises)
+
+    def _browse(self) -> None:
+        choose_paths(self, "Folder", "folder", self.path, lambda p: self.line.setText(str(p[0])))

@@ -1,0 +1,1 @@
+"""The equation and the tabs under the plot."""

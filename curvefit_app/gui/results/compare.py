@@ -1,0 +1,54 @@
+"""The Compare tab: many fits side by side. A click on one adopts it."""
+
+from PySide6.QtCore import QModelIndex
+
+from curvefit_app.export.diagnostic_sheets import comparison
+from curvefit_app.gui.controller import Controller
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.results.tab import Page, Tab
+from curvefit_app.gui.widgets import button
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.compare import Comparison, compare
+
+_HINT = "Fit many models at once. The simplest one that nothing clearly beats is recommended."
+
+
+class CompareTab(Tab):
+    title, lane, work = "Compare", "compare", "Comparing"
+
+    def __init__(self, controller: Controller, preferences: Preferences) -> None:
+        super().__init__(controller, preferences, "comparison")
+        self._named: bool | None = None  # None until a button is pressed
+        self.lay_out(
+            button("compare_grid", "Compare degrees and weights", "Fit a grid of degrees and weightings, with the pinned fits.", lambda: self._start(False)),
+            button("compare_curves", "Try every named curve", "Fit each named curve, and rank them by AICc.", lambda: self._start(True)),
+            self.curve_choice(),
+            None,
+        )  # fmt: skip
+        self.view.setSelectionBehavior(self.view.SelectionBehavior.SelectRows)
+        self.view.clicked.connect(self._adopt)
+        self.view.activated.connect(self._adopt)
+        controller.opened.connect(lambda: setattr(self, "_named", None))
+
+    def _start(self, named: bool) -> None:
+        self._named = named
+        self.follower.refresh(at_once=True)
+
+    def compute(self, analysis: Analysis) -> Page:
+        if self._named is None:
+            return Page(note=_HINT)
+        found = compare(analysis, self.curve_of(analysis), self._named)
+        return Page(comparison(found), more=found)
+
+    def present(self, page: Page) -> None:
+        super().present(page)
+        candidates = page.more.candidates if page.more else ()
+        self.view.clearSelection()
+        if (place := next((i for i, c in enumerate(candidates) if c.is_current), None)) is not None:
+            self.view.selectRow(place)
+
+    def _adopt(self, index: QModelIndex) -> None:
+        found: Comparison | None = self.page.more
+        if found and index.row() < len(found.candidates):
+            candidate = found.candidates[index.row()]
+            self.controller.edit(candidate.name, lambda p: p.with_settings(fit=candidate.spec))

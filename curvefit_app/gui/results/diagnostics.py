@@ -1,0 +1,120 @@
+"""The Diagnostics tab: what the residuals show, as advice, plots and tables."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtWidgets import QStackedWidget
+
+from curvefit_app.arrays import Array
+from curvefit_app.export import diagnostic_sheets
+from curvefit_app.export.scale import Scale
+from curvefit_app.export.scene import colour
+from curvefit_app.gui.controller import Controller
+from curvefit_app.gui.plot.cloud import Layer
+from curvefit_app.gui.plot.graph import Graph
+from curvefit_app.gui.plot.shapes import Line, Rule, Shape
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.results.tab import Page, Tab
+from curvefit_app.gui.widgets import button, literal
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.diagnosis import Diagnosis, Finding, diagnose, normal_quantiles
+
+_PLOTS = {
+    "fitted": "Residuals by fitted value",
+    "x": "Residuals by x",
+    "order": "Residuals in row order",
+    "normal": "Normal quantiles",
+    "influence": "Influence",
+}
+_SHEETS = {diagnostic_sheets.diagnostics: "Each point", diagnostic_sheets.tests: "Tests"}
+
+
+@dataclass(frozen=True)
+class _Chart:
+    titles: tuple[str, str]
+    scales: tuple[Scale, Scale]
+    layers: list[Layer]
+    guide: Shape
+
+
+class DiagnosticsTab(Tab):
+    title, work = "Diagnostics", "Checking the residuals"
+
+    def __init__(self, controller: Controller, preferences: Preferences) -> None:
+        super().__init__(controller, preferences, "diagnostics")
+        self._graph = Graph(controller.workers, "diagnostic_plot", "Diagnostic plot")
+        self._body = QStackedWidget()
+        self._body.addWidget(self._graph)
+        self._body.addWidget(self.view)
+        self._finding: Finding | None = None
+        self._apply = button(
+            "apply_advice", "Apply the advice", "Do as the advice says.", self._act
+        )
+        self._apply.hide()
+        show = self.choice("show", "Show", "Which plot or table to show.", {**_PLOTS, **_SHEETS})
+        show.setMinimumContentsLength(20)
+        self.lay_out(show, self.curve_choice(), None, self._apply, body=self._body)
+
+    def compute(self, analysis: Analysis) -> Page:
+        result, show = self.curve_of(analysis), self.chosen["show"]
+        found = diagnose(analysis, result)
+        finding = next((each for each in found.findings if each.apply), None)
+        if show in _SHEETS:
+            return Page(show(replace(analysis, results=(result,))), found.summary, (finding, None))
+        inputs = result.response.output.data.domain.x
+        chart = _chart(
+            show, found, (analysis.x[0].title, inputs[0]), analysis.results.index(result)
+        )
+        return Page(
+            None, f"{found.summary} {found.note * (found.note != found.summary)}", (finding, chart)
+        )
+
+    def present(self, page: Page) -> None:
+        super().present(page)
+        self._finding, chart = page.more or (None, None)
+        self._apply.setVisible(bool(self._finding))
+        self._apply.setEnabled(True)
+        self._apply.setText(literal(self._finding.button or "") if self._finding else "")
+        self._body.setCurrentWidget(self._graph if chart else self.view)
+        graph = self._graph
+        graph.points.set(chart.layers if chart else ())
+        graph.set_faded(False)
+        if chart:
+            graph.under = [chart.guide]
+            graph.set_scales(*chart.scales)
+            graph.set_titles(*chart.titles)
+            graph.set_margin(graph.margin_needed())
+
+    def fade(self) -> None:
+        super().fade()
+        self._graph.set_faded(True)
+        self._apply.setEnabled(False)
+
+    def _act(self) -> None:
+        if self._finding and self._finding.apply:
+            self.controller.edit(self._finding.button or "", self._finding.apply)
+
+
+def _chart(kind: str, found: Diagnosis, first_input: tuple[str, Array], index: int) -> _Chart:
+    studentised = bool(np.isfinite(found.studentised).any())
+    y_title, y = (
+        ("Studentised", found.studentised) if studentised else ("Residual", found.residuals)
+    )
+    across: dict[str, Callable[[], tuple[str, Array]]] = {
+        "fitted": lambda: ("Fitted value", found.fitted),
+        "x": lambda: first_input,
+        "order": lambda: ("Row", found.rows + 1.0),
+        "normal": lambda: ("Normal quantile", normal_quantiles(y)),
+        "influence": lambda: ("Leverage", found.leverage),
+    }
+    x_title, x = across[kind]()
+    guide: Shape = Rule(y=0)
+    if kind == "influence":
+        y_title, y = "Cook's D", found.cooks
+    elif kind == "normal":
+        ends = np.array([-6.0, 6.0])
+        guide = Line(ends, ends * (1 if studentised else np.std(y)), "faded")
+    odd = found.suspect_places
+    layers = [Layer(x, y, colour(index)), Layer(x[odd], y[odd], "mark", "ring")]
+    return _Chart((x_title, y_title), (Scale.over([x]), Scale.over([y], margin=0.1)), layers, guide)

@@ -1,0 +1,110 @@
+"""The equation and the headline statistics, or the reason why there are none."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QMenu, QScrollArea, QToolButton, QWidget
+
+from curvefit_app.errors import name_rows
+from curvefit_app.export.contents import one_line
+from curvefit_app.export.sheet import brief
+from curvefit_app.fitting.result import Fit
+from curvefit_app.gui.controller import Controller, Note
+from curvefit_app.gui.widgets import NoteBox, column, heading, holding, named, plain, row
+from curvefit_app.project.ahead import EQUATIONS_SHOWN
+from curvefit_app.project.analysis import doubt_about
+from curvefit_app.project.edits import exclude
+from curvefit_app.tables.reading import ReadOptions
+
+_LINES = 3
+_LONGEST = 1500  # characters; laying out more takes over a frame
+
+
+class EquationBar(QWidget):
+    def __init__(
+        self, controller: Controller, copies: list[QAction], reread: Callable[[ReadOptions], None]
+    ) -> None:
+        super().__init__()
+        self._controller, self._reread = controller, reread
+        self._equation = named(heading(""), "equation", "Equation")
+        self._equation.setWordWrap(True)
+        self._equation.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._equation.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFrameShape(QScrollArea.Shape.NoFrame)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroll.setWidget(self._equation)
+        self._headline = named(plain(muted=True), "headline", "Main statistics")
+        self._headline.setMinimumWidth(60)
+        copy = named(QToolButton(), "copy", "Copy", "Copy the equation; the arrow offers more.")
+        copy.setText("Copy")
+        copy.setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
+        copy.setMenu(QMenu(copy))
+        copy.menu().addActions(copies)
+        copy.clicked.connect(copies[0].trigger)
+        self._numbers = holding(row(column(self._scroll, self._headline, gap=1), copy))
+        self._problem = NoteBox("fit_problem")
+        self.setLayout(column(self._problem, self._numbers, margin=6, gap=4))
+        controller.fitted.connect(self._show)
+        controller.outdated.connect(lambda: self._fade(True))
+
+    def _fade(self, faded: bool) -> None:
+        for widget in (self._equation, self._headline, self._problem):
+            widget.setEnabled(not faded)
+
+    def _show(self) -> None:
+        analysis = self._controller.analysis
+        fits = analysis.fitted if analysis else []
+        lines = [
+            one_line(f"{result.response.group}: " * bool(result.response.group) + fit.equation)
+            for result, fit in fits[:EQUATIONS_SHOWN]
+        ]
+        text = "\n".join(lines)
+        if len(text) > _LONGEST or len(fits) > len(lines):
+            text = f"{text[:_LONGEST]} …\nCopy gives the whole of it."
+        self._equation.setText(text)
+        self._headline.setText(_headline(fits[0][1]) if len(fits) == 1 else "")
+        self._headline.setVisible(len(fits) == 1)
+        self._numbers.setVisible(bool(fits))
+        self._problem.show_note(self._note())
+        self._fade(False)
+        self._fit_height()
+
+    def _note(self) -> Note | None:
+        controller = self._controller
+        if (error := controller.error) is None:
+            return None
+        if doubt := doubt_about(controller.project):
+            choices = tuple(
+                (f"{choice.label}: {choice.example}"[:90], partial(self._reread, choice.options))
+                for choice in doubt.choices
+            )
+            question = f"{', '.join(doubt.columns[:5])} can be read in two ways. Which is right?"
+            return Note(question if len(choices) > 1 else doubt.message, "caution", choices)
+        if not controller.project.table.row_count:
+            return Note("Type your numbers in the table, or paste them from a spreadsheet.")
+        if (rows := error.rows) is not None and len(rows):
+            label = f"Exclude {name_rows(rows, 3)}"
+            act = partial(controller.edit, label, lambda project: exclude(project, rows, True))
+            return Note(str(error), "error", ((label, act),))
+        again = (("Fit again", controller.refit),) * controller.was_cancelled
+        return Note(str(error), "error", again)
+
+    def _fit_height(self) -> None:
+        line = self._equation.fontMetrics().lineSpacing()
+        needed = self._equation.heightForWidth(self._scroll.width())
+        if (height := min(max(needed, line), _LINES * line)) != self._scroll.height():
+            self._scroll.setFixedHeight(height)
+
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        self._fit_height()
+
+
+def _headline(fit: Fit) -> str:
+    r_squared = "R² (uncentred)" if fit.solution.through_origin else "R²"
+    weighted = "Residual SD" + " (weighted)" * (fit.root_weights is not None)
+    numbers = {r_squared: brief(fit.statistics.r_squared), weighted: brief(fit.residual_sd, 4)}
+    return "      ".join([f"n = {fit.n:,}", *(f"{k} = {v}" for k, v in numbers.items() if v)])

@@ -1,0 +1,74 @@
+"""Under the plot: the equation, and a tab for each kind of result."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
+
+from curvefit_app.gui.controller import Controller
+from curvefit_app.gui.model.penalty import is_penalised
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.results.compare import CompareTab
+from curvefit_app.gui.results.diagnostics import DiagnosticsTab
+from curvefit_app.gui.results.equation import EquationBar
+from curvefit_app.gui.results.fit_tabs import CoefficientsTab, EvaluateTab, StatisticsTab
+from curvefit_app.gui.results.path import PathTab
+from curvefit_app.gui.results.standards import StandardsTab
+from curvefit_app.gui.results.unknowns import UnknownsTab
+from curvefit_app.gui.widgets import column, holding, named
+from curvefit_app.project.project import Project
+
+
+def _has_one_input(project: Project) -> bool:
+    return len(project.settings.x) == 1
+
+
+_TABS = {
+    CoefficientsTab: None,
+    StatisticsTab: None,
+    DiagnosticsTab: None,
+    CompareTab: None,
+    StandardsTab: _has_one_input,
+    UnknownsTab: _has_one_input,
+    EvaluateTab: None,
+    PathTab: is_penalised,
+}
+
+
+class ResultsPanel(QWidget):
+    """A tab is built when it is first opened, so that the window starts sooner."""
+
+    def __init__(self, controller: Controller, preferences: Preferences, equation: EquationBar):
+        super().__init__()
+        self._controller, self._preferences = controller, preferences
+        self.tabs = named(QTabWidget(documentMode=True), "results", "Results")
+        self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.tabs.setMinimumSize(420, 60)
+        for kind in _TABS:
+            self.tabs.addTab(holding(column()), kind.title)
+        self.tabs.currentChanged.connect(self._build)
+        self.tabs.tabBarClicked.connect(lambda: QTimer.singleShot(0, self, self._focus))
+        self._build(0)
+        layout = column(equation, self.tabs, gap=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        controller.changed.connect(self._follow_project)
+
+    def _build(self, place: int) -> None:
+        layout = self.tabs.currentWidget().layout()
+        if layout is not None and not layout.count():
+            tab = list(_TABS)[place](self._controller, self._preferences)
+            layout.addWidget(tab)
+            self.tabs.currentWidget().setFocusProxy(tab)
+            tab.show()
+
+    def _focus(self) -> None:
+        """A tab that is for typing in is ready for it."""
+        if (tab := self.tabs.currentWidget().focusProxy()) and tab.focusProxy():
+            tab.setFocus()
+
+    def _follow_project(self) -> None:
+        for place, applies in enumerate(_TABS.values()):
+            wanted = applies is None or applies(self._controller.project)
+            if wanted != self.tabs.isTabVisible(place):
+                if place == self.tabs.currentIndex():
+                    self.tabs.setCurrentIndex(0)
+                self.tabs.setTabVisible(place, wanted)

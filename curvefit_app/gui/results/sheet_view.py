@@ -1,0 +1,91 @@
+"""A sheet of results on screen."""
+
+from collections.abc import Collection
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+
+from curvefit_app.export.csv_file import as_text
+from curvefit_app.export.sheet import Sheet, brief
+from curvefit_app.gui.grid import Cell, Grid, GridModel, Index, Role
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.widgets import named
+
+_DIGITS = {"Value": 7, "Std. error": 4, "t": 4, "p": 3}
+_EMPTY = Sheet("", (), ((),))
+_MOST_COPIED = 20_000  # rows; Export writes any number
+
+
+class SheetModel(GridModel):
+    edited = Signal(int, int, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sheet = _EMPTY
+        self.editable: Collection[int] = ()
+
+    def cells(self, rows: range, column: int) -> list[Cell]:
+        title, flagged = self.titles[column], self.sheet.flagged
+        digits = _DIGITS.get(title, 3 if title.endswith("%") else 5)
+        colour = "accent" if column in self.editable else "text"
+        return [
+            Cell(
+                brief(cell, digits)[:400],
+                not isinstance(cell, str),
+                colour,
+                "caution" if flagged is not None and flagged[row] else "",
+            )
+            for row, cell in zip(
+                rows, self.sheet.columns[column][rows.start : rows.stop], strict=True
+            )
+        ]
+
+    def exact_text(self, row: int, column: int) -> str:
+        return brief(self.sheet.columns[column][row], 15)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = super().flags(index)
+        return flags | Qt.ItemFlag.ItemIsEditable if index.column() in self.editable else flags
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if value != self.exact_text(index.row(), index.column()):
+            self.edited.emit(index.row(), index.column(), value)
+        return True
+
+
+class SheetView(Grid):
+    deleted = Signal(object)  # the selected rows
+
+    def __init__(self, name: str, label: str, preferences: Preferences) -> None:
+        self.rows = SheetModel()
+        super().__init__(self.rows)
+        self._preferences = preferences
+        named(self, name, label)
+        self.verticalHeader().hide()
+
+    def show_sheet(self, sheet: Sheet | None) -> None:
+        sheet = self.rows.sheet = sheet or _EMPTY
+        self.rows.reshape(sheet.header, sheet.row_count)
+        self.faded = False
+        self.viewport().update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        parts, sheet = self.selected_parts(), self.rows.sheet
+        if event.matches(QKeySequence.StandardKey.Copy) and parts:
+            top, left = min(p.top() for p in parts), min(p.left() for p in parts)
+            rows = slice(top, max(p.bottom() for p in parts) + 1)
+            columns = slice(left, max(p.right() for p in parts) + 1)
+            if rows.stop - top > _MOST_COPIED:
+                QGuiApplication.clipboard().setText("Too many rows to copy: use Export.")
+                return
+            part = Sheet("", sheet.header[columns], tuple(c[rows] for c in sheet.columns[columns]))
+            text = as_text(part, "\t", self._preferences.export.decimal)
+            whole = part.row_count == sheet.row_count > 1
+            QGuiApplication.clipboard().setText(
+                text if whole else text.partition("\n")[2].rstrip("\n")
+            )
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and self.rows.editable:
+            self.deleted.emit({row for p in parts for row in range(p.top(), p.bottom() + 1)})
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,113 @@
+"""What the tabs under the plot share: controls, a note, and a sheet that follows the fit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from curvefit_app.export.sheet import Sheet
+from curvefit_app.gui.controller import Controller
+from curvefit_app.gui.follower import Follower
+from curvefit_app.gui.form import Binder
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.results.sheet_view import SheetView
+from curvefit_app.gui.widgets import Part, Picker, as_tip, column, picker, plain, row
+from curvefit_app.project.analysis import Analysis, Result
+
+_LONGEST_NOTE = 260
+
+
+@dataclass(frozen=True)
+class Page:
+    """What a tab shows for one analysis."""
+
+    sheet: Sheet | None = None
+    note: str = ""
+    more: Any = None
+
+
+class Tab(QWidget):
+    title: str
+    lane, work = "detail", ""  # `work` names what is slow enough to need a progress bar
+
+    def __init__(self, controller: Controller, preferences: Preferences, name: str) -> None:
+        super().__init__()
+        self.setObjectName(f"{name}_tab")
+        self.controller, self.bind = controller, Binder(controller)
+        self.view = SheetView(name, self.title, preferences)
+        self.note = plain(wrap=True)
+        self.note.setObjectName(f"{name}_note")
+        self.note.setContentsMargins(6, 2, 6, 2)
+        self.note.setMinimumSize(60, 1)
+        self.note.hide()
+        self.page = Page()
+        self.chosen: dict[str, Any] = {}
+        """Each `choice`'s value, for `compute`, which must not read a widget."""
+        self.follower = Follower(
+            controller, self, self.compute, self._present, self.fade, self.lane, self.work
+        )
+
+    def lay_out(self, *controls: Part, body: QWidget | None = None) -> None:
+        top = [row(*controls, margin=4)] if controls else []
+        layout = column(*top, self.note, body or self.view, gap=0)
+        layout.setStretch(layout.count() - 1, 1)
+        self.setLayout(layout)
+
+    def choice(self, name: str, label: str, tip: str, items: Mapping[Any, str]) -> Picker:
+        """A choice of what to show, which is no part of the project."""
+        made = picker(f"{self.view.objectName()}_{name}", label, tip, items.items())
+        made.setMinimumContentsLength(min(16, max(map(len, items.values()), default=8)))
+        self.chosen[name] = made.value
+
+        def pick() -> None:
+            self.chosen[name] = made.value
+            self.follower.refresh(at_once=True)
+
+        made.currentIndexChanged.connect(pick)
+        return made
+
+    def curve_choice(self) -> Picker:
+        """For a tab that shows one curve at a time."""
+        made = self.choice("curve", "Curve", "The curve that this tab is about.", {})
+        made.hide()
+
+        def offer() -> None:
+            if analysis := self.controller.analysis:
+                labels = [result.response.label for result in analysis.results]
+                made.offer((label, label) for label in labels)
+                made.show_value(self.curve_of(analysis).response.label)
+                made.setHidden(len(labels) < 2)
+
+        self.controller.fitted.connect(offer)
+        offer()
+        return made
+
+    def curve_of(self, analysis: Analysis) -> Result:
+        wanted = (r for r in analysis.results if r.response.label == self.chosen.get("curve"))
+        return next(wanted, analysis.results[0])
+
+    def compute(self, analysis: Analysis) -> Page:
+        raise NotImplementedError
+
+    def present(self, page: Page) -> None:
+        self.view.show_sheet(page.sheet)
+
+    def fade(self) -> None:
+        self.view.set_faded(True)
+        self.note.setEnabled(False)
+
+    def _present(self, page: Page | None) -> None:
+        if page is None:
+            error = self.follower.error
+            page = Page(note="" if self.controller.error or not error else str(error))
+            if page == self.page:
+                return
+        self.page = page
+        text = page.note or (page.sheet.note if page.sheet else "")
+        lines = text.replace("\n", "  ")
+        self.note.setText(lines[:_LONGEST_NOTE] + "…" * (len(lines) > _LONGEST_NOTE))
+        self.note.setToolTip(as_tip(text[:3000]) if len(lines) > _LONGEST_NOTE else "")
+        self.note.setVisible(bool(text))
+        self.note.setEnabled(True)
+        self.present(page)

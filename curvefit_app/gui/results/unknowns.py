@@ -1,0 +1,120 @@
+"""The Unknowns tab: samples are typed, pasted or loaded, and read off the curve."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLineEdit
+
+from curvefit_app.export.unknowns_editor import FIELDS, Editor, editor_of, with_cell
+from curvefit_app.gui.controller import Controller
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.prompts import choose_paths
+from curvefit_app.gui.results.tab import Page, Tab
+from curvefit_app.gui.widgets import button, named
+from curvefit_app.project import unknowns
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.project import Project
+from curvefit_app.project.settings import Unknown
+
+_Reader = Callable[..., tuple[Unknown, ...]]
+
+
+class UnknownsTab(Tab):
+    title = "Unknowns"
+
+    def __init__(self, controller: Controller, preferences: Preferences) -> None:
+        super().__init__(controller, preferences, "unknowns")
+        self._preferences = preferences
+        tip = "Type a sample's reading, or a name and its replicates, and press Enter."
+        self._line = named(
+            QLineEdit(placeholderText="Type a reading"), "new_unknown", "New unknown", tip
+        )
+        self._line.returnPressed.connect(self._type)
+        self.setFocusProxy(self._line)
+        self._offer = button(
+            "offered_unknowns", "", "Read off the rows that have a y and no x.", self._use_rows
+        )
+        self._offer.hide()
+        self.lay_out(
+            self._line,
+            self._offer,
+            button("paste_unknowns", "Paste", "Add names, readings and dilutions from the clipboard.", self._paste),
+            button("load_unknowns", "Load…", "Add names, readings and dilutions from a file.", self._load),
+            button("clear_unknowns", "Clear", "Remove every unknown; Delete removes the selected ones.", self._clear),
+        )  # fmt: skip
+        self.view.rows.edited.connect(self._edit)
+        self.view.deleted.connect(self._remove)
+
+    def compute(self, analysis: Analysis) -> Page:
+        editor = editor_of(analysis)
+        return Page(editor.sheet if analysis.project.unknowns else None, more=editor)
+
+    def present(self, page: Page) -> None:
+        editor: Editor | None = page.more
+        self.view.rows.editable = editor.fields if editor else ()
+        super().present(page)
+        offered = editor.offered if editor else 0
+        self._offer.setText(
+            f"Use the {offered:,} rows with no x" if offered > 1 else "Use the row with no x"
+        )
+        self._offer.setAccessibleName(self._offer.text())
+        self._offer.setVisible(bool(offered))
+
+    def _add(self, text: str, read: _Reader, source: object) -> None:
+        def change(project: Project) -> Project:
+            settings = project.settings
+            found = read(source, settings.y, settings.replicate_columns, project.source.decimal)
+            return replace(project, unknowns=(*project.unknowns, *found))
+
+        def added() -> None:
+            if self._line.text().strip() == source:
+                self._line.clear()
+            self.view.scrollToBottom()
+
+        self.controller.edit_rows(text, change, added)
+
+    def _type(self) -> None:
+        if text := self._line.text().strip():
+            self._add("Add an unknown", unknowns.unknowns_from_text, text)
+
+    def _paste(self) -> None:
+        self._add("Paste unknowns", unknowns.unknowns_from_text, QGuiApplication.clipboard().text())
+
+    def _load(self) -> None:
+        def load(paths: list[Path]) -> None:
+            self._add("Load unknowns", unknowns.unknowns_from_file, paths[0])
+
+        choose_paths(self, "Load unknowns", "open", self._preferences.folder, load)
+
+    def _use_rows(self) -> None:
+        def use(analysis: Analysis) -> None:
+            def change(project: Project) -> Project:
+                known = set(project.unknowns)
+                new = [u for u in unknowns.offered_unknowns(analysis) if u not in known]
+                return replace(project, unknowns=(*project.unknowns, *new))
+
+            self.controller.edit_rows("Add unknowns", change)
+
+        self.controller.when_current(use)
+
+    def _clear(self) -> None:
+        self.controller.edit("Clear the unknowns", lambda project: replace(project, unknowns=()))
+
+    def _editor(self) -> Editor | None:
+        """None if unknowns have come or gone since the table was drawn."""
+        editor: Editor | None = self.page.more
+        count = len(self.controller.project.unknowns)
+        return editor if editor and editor.count == count else None
+
+    def _edit(self, row: int, column: int, text: str) -> None:
+        if editor := self._editor():
+            place, field = int(editor.places[row]), editor.fields[column]
+            self.controller.edit(FIELDS[field], lambda p: with_cell(p, place, field, text))
+
+    def _remove(self, rows: Collection[int]) -> None:
+        if editor := self._editor():
+            gone = {int(editor.places[row]) for row in rows}
+            kept = tuple(u for i, u in enumerate(self.controller.project.unknowns) if i not in gone)
+            self.controller.edit("Remove unknowns", lambda p: replace(p, unknowns=kept))

@@ -1,0 +1,67 @@
+"""The empty window, which says what to do."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QApplication, QLabel, QToolButton, QWidget
+
+from curvefit_app.gui.documents import Documents
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.widgets import button, column, heading, literal, named, plain, row
+from curvefit_app.project.samples import SAMPLES
+
+_RECENT_SHOWN = 7
+
+
+class Welcome(QWidget):
+    def __init__(self, documents: Documents, preferences: Preferences) -> None:
+        super().__init__(autoFillBackground=True)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        logo = QLabel(pixmap=QApplication.windowIcon().pixmap(88, 88))
+        title = heading("Drop a data file here", 1.9)
+        about = plain(
+            "CSV, text or Excel, just as your instrument saved it. The fit appears at once.", True
+        )
+        for label in (logo, title, about):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        starts = [
+            button(
+                "welcome_open",
+                "Open a file…",
+                "Open a data file or a project.",
+                documents.choose_file,
+            ),
+            button(
+                "welcome_paste", "Paste data", "Use the cells on the clipboard.", documents.paste
+            ),
+            button("welcome_new", "Type data", "Start with a blank sheet.", documents.new),
+        ]
+        for start in starts:
+            start.setMinimumSize(140, 34)
+        starts[0].setDefault(True)
+        samples = [
+            _link(f"sample_{key}", s.title, "", partial(documents.sample, key))
+            for key, s in SAMPLES.items()
+        ]
+        lists = [column(heading("  Try simulated data"), *samples, None, gap=1)]
+        recent = [
+            _link(f"recent_{i}", Path(name).name[:50], name, partial(documents.open, Path(name)))
+            for i, name in enumerate(preferences.now.recent[:_RECENT_SHOWN])
+        ]
+        lists += [column(heading("  Recent"), *recent, None, gap=1)] * bool(recent)
+        gap = [QWidget(minimumHeight=10) for _ in range(2)]
+        rows = row(None, *starts, None, gap=10), row(None, *lists, None, gap=60)
+        layout = column(
+            None, logo, title, about, gap[0], rows[0], gap[1], rows[1], None, margin=20, gap=8
+        )
+        self.setLayout(layout)
+
+
+def _link(name: str, label: str, tip: str, run: partial[None]) -> QToolButton:
+    link = named(QToolButton(autoRaise=True, text=literal(label)), name, label, tip)
+    link.setCursor(Qt.CursorShape.PointingHandCursor)
+    link.setForegroundRole(QPalette.ColorRole.Link)
+    link.clicked.connect(lambda: run())
+    return link

@@ -1,0 +1,152 @@
+"""The main window. It lays the panels out, and holds no state of its own."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
+
+from curvefit_app.gui.autosave import Autosave
+from curvefit_app.gui.banner import Banner
+from curvefit_app.gui.controller import Controller, Note
+from curvefit_app.gui.data.commands import TableCommands
+from curvefit_app.gui.data.panel import DataPanel
+from curvefit_app.gui.dialogs.help import HelpDialog
+from curvefit_app.gui.dialogs.reading import ReadingDialog
+from curvefit_app.gui.documents import Documents
+from curvefit_app.gui.exporting import Exporter
+from curvefit_app.gui.menus import Menus
+from curvefit_app.gui.model.panel import ModelPanel
+from curvefit_app.gui.plot.panel import PlotPanel
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.prompts import choose_paths, pop_up
+from curvefit_app.gui.results.equation import EquationBar
+from curvefit_app.gui.results.panel import ResultsPanel
+from curvefit_app.gui.status import StatusBar
+from curvefit_app.gui.welcome import Welcome
+from curvefit_app.gui.widgets import action
+from curvefit_app.tables.reading import ReadOptions
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__(windowTitle="Curvefit", acceptDrops=True)
+        controller = self.controller = Controller(self)
+        self.preferences, self.documents = preferences, Documents(controller, preferences, self)
+        self.exporter = Exporter(controller, preferences, self.documents, self)
+        self.autosave = Autosave(controller, self.documents, preferences.home)
+        tip = "While this is down, a click or a box on the plot excludes or restores points."
+        self.exclude_tool = action(self, "exclude", "E&xclude with the mouse", tip)
+        data, self.plot = DataPanel(controller), PlotPanel(controller, self.exclude_tool)
+        self.table_commands = TableCommands(
+            controller, data.table, preferences, self.documents.paste
+        )
+        equation = EquationBar(controller, self.exporter.copies, self.documents.reread)
+        results, model = (
+            ResultsPanel(controller, preferences, equation),
+            ModelPanel(controller, preferences),
+        )
+        middle = _split("rows", Qt.Orientation.Vertical, {self.plot: 415, results: 215}, 0)
+        whole = _split(
+            "columns", Qt.Orientation.Horizontal, {data: 340, middle: 680, model: 256}, 1
+        )
+        self._splitters = middle, whole
+        pages = QStackedWidget()
+        pages.addWidget(Welcome(self.documents, preferences))
+        pages.addWidget(whole)
+        self.setCentralWidget(pages)
+        self.setStatusBar(StatusBar(controller, self.show_reading))
+        Banner(controller, pages)
+        self._menus = Menus(self)
+        self._may_close = False
+        controller.opened.connect(lambda: pages.setCurrentWidget(whole))
+        controller.history.cleanChanged.connect(self._name)
+        self.documents.renamed.connect(self._name)
+        self.documents.unreadable.connect(self._guide_reading)
+        self.resize(
+            self.screen()
+            .availableSize()
+            .boundedTo(self.size().scaled(1280, 720, Qt.AspectRatioMode.IgnoreAspectRatio))
+        )
+        layout = preferences.now.layout
+        self.restoreGeometry(layout.get("window", b""))
+        for splitter in self._splitters:
+            splitter.restoreState(layout.get(splitter.objectName(), b""))
+
+    def _name(self) -> None:
+        self.setWindowTitle(f"{self.documents.name.replace('[*]', '[*][*]')}[*] – Curvefit")
+        self.setWindowModified(not self.controller.history.isClean())
+
+    def show_reading(self) -> None:
+        if (origin := self.documents.origin) is None:
+            self.controller.told.emit(Note("Open the data file itself to read it another way."))
+            return
+        options = self.controller.project.source.options
+        pop_up(ReadingDialog(self, self.controller.workers, origin, options, self.documents.reread))
+
+    def _guide_reading(self, path: Path) -> None:
+        def open_so(options: ReadOptions) -> None:
+            self.documents.open(path, options)
+
+        pop_up(ReadingDialog(self, self.controller.workers, path, ReadOptions(), open_so))
+
+    def show_help(self) -> None:
+        pop_up(HelpDialog(self), modal=False)
+
+    def choose_batch(self) -> None:
+        choose_paths(self, "Files to fit", "several", self.documents.folder, self.show_batch)
+
+    def show_batch(self, paths: Sequence[Path]) -> None:
+        from curvefit_app.gui.dialogs.batch import BatchDialog
+
+        dialog = BatchDialog(self, self.controller, self.preferences, self.documents, paths)
+        pop_up(dialog, modal=False)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        # Copy, since a move would let the file manager delete the user's file.
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        if len(paths) > 1 or any(path.is_dir() for path in paths):
+            self.show_batch(paths)
+        elif paths:
+            self.documents.open(paths[0])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Only keys that the widget with the focus has passed on."""
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self.documents.paste()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not (self._may_close or self.controller.history.isClean()):
+            event.ignore()
+            self.documents.guard(self._close_anyway)
+            return
+        states = {each.objectName(): each.saveState() for each in self._splitters}
+        if not self.controller.is_open:  # they have not been laid out
+            states = {}
+        layout = {
+            name: bytes(state.data())
+            for name, state in (states | {"window": self.saveGeometry()}).items()
+        }
+        self.preferences.keep(layout=self.preferences.now.layout | layout)
+        self.hide()
+        self.controller.workers.close()
+        self.autosave.end()
+
+    def _close_anyway(self) -> None:
+        self._may_close = True
+        self.close()
+
+
+def _split(name: str, way: Qt.Orientation, sizes: dict[QWidget, int], grows: int) -> QSplitter:
+    splitter = QSplitter(way, objectName=name, childrenCollapsible=False)
+    for place, widget in enumerate(sizes):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(place, 3 if place == grows else int(len(sizes) == 2))
+    splitter.setSizes(list(sizes.values()))
+    return splitter
