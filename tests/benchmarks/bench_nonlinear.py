@@ -9,13 +9,18 @@ from pathlib import Path
 import numpy as np
 from lmfit import models
 
-from curvefit_app.fitting.nonlinear import CURVES, solve_curve
 from tests.benchmarks.timing import Row, seconds
-from tests.fitting.test_nonlinear_random import CASES, random_set, reaches_the_truth
+from tests.fitting.nonlinear_tools import fit_of, project_of
+from tests.fitting.test_nonlinear_random import CASES, reaches_the_truth, shape_of
 from tests.fitting.test_nonlinear_reference import fit_nist, reaches_certified_rss
 
-SETS = 200
+SEEDS = range(5000, 5200)  # none of those in the tests
 MILLION = 10**6
+FROM_ZERO = "exponential", "power", "arrhenius", "michaelis-menten", "hill", "logistic", "gompertz"
+
+
+def with_errors(project):
+    return fit_of(project).standard_errors
 
 
 def lmfit_fit(shape, offset, x, y):
@@ -42,25 +47,39 @@ def large_fits():
         ("sine", models.SineModel(), True, 3 * np.sin(7 * x + 1) + 0.1),
     ]:
         y = truth + noise
-        ours = seconds(partial(solve_curve, CURVES[name], {}, [], (x,), y, None), 3)
+        ours = seconds(partial(with_errors, project_of(name, x, y)), 3)
         peer = seconds(partial(lmfit_fit, shape, offset, x, y), 3)
         yield Row(f"{name}, 10⁶ points", ours, "lmfit", peer, "2×")
 
 
 def small_fits():
     for name, count in CASES:
-        times = []
-        for seed in range(11):
-            x, y, _ = random_set(name, count, seed, 100)
-            fit = partial(solve_curve, CURVES[name], {"peaks": count}, [], (x,), y, None)
-            times.append(seconds(fit, 3))
-        yield Row(f"{label(name, count)}, 100 points", statistics.median(times), goal="30 ms")
+        for weights in ("none", "1/y^2"):
+            times = []
+            for seed in range(9):
+                x, y = positive_set(name, count, seed, relative=weights != "none")
+                project = project_of(name, x, y, weights=weights, peaks=count)
+                times.append(seconds(partial(with_errors, project), 2))
+            case = f"{label(name, count)}, 100 points" + ", weights 1/y²" * (weights != "none")
+            yield Row(case, statistics.median(times), goal="30 ms")
+
+
+def positive_set(name, count, seed, relative):
+    """100 points that stay clear of zero, as 1/y² weights need, with 3% scatter."""
+    random = np.random.default_rng(seed)
+    x, truth = shape_of(name, count)(random, 100)
+    if name in FROM_ZERO:
+        x, truth = (values[truth > 1e-9 * truth.max()] for values in (x, truth))
+        x, truth = np.resize(x, 100), np.resize(truth, 100)
+    else:
+        truth = truth - truth.min() + np.ptp(truth) / 5
+    return x, truth + 0.03 * (truth if relative else np.ptp(truth)) * random.normal(size=100)
 
 
 def random_sets():
     for name, count in CASES:
-        share = 100 * np.mean([reaches_the_truth(name, count, seed) for seed in range(SETS)])
-        case = f"{label(name, count)}, {SETS} random sets no worse than the truth"
+        share = 100 * np.mean([reaches_the_truth(name, count, seed) for seed in SEEDS])
+        case = f"{label(name, count)}, {len(SEEDS)} random sets no worse than the truth"
         yield Row(case, share, goal="99 %", unit="%")
 
 

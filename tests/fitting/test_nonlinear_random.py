@@ -37,7 +37,9 @@ def peaks(outline, count):
         centres = 0.1 + 0.8 * (np.arange(count) + r.uniform(0.15, 0.85, count)) / count
         heights = sign(r) * r.uniform(0.25, 1, count)
         halves = [spread(r, max(0.015, 2 / n), 0.25 / count) for _ in centres]
-        parts = (a * outline(r, (x - c) / w) for a, c, w in zip(heights, centres, halves, strict=True))
+        parts = (
+            a * outline(r, (x - c) / w) for a, c, w in zip(heights, centres, halves, strict=True)
+        )
         return x + r.choice([0, 3, 1000]), sum(parts) + r.normal()
 
     return make
@@ -124,11 +126,15 @@ TRUTHS = {
 CASES = [(name, 1) for name in TRUTHS] + [(name, k) for name in OUTLINES for k in (2, 3)]
 
 
+def shape_of(name, count):
+    return TRUTHS[name] if count == 1 else peaks(OUTLINES[name], count)
+
+
 def random_set(name, count, seed, n=None):
     """Shuffled x and y, each in a unit from 1e-9 to 1e9, and the RSS of the true curve."""
     random = np.random.default_rng([seed, count, *name.encode()])
     n = n or int(spread(random, 20 * count, 300))
-    x, truth = (TRUTHS[name] if count == 1 else peaks(OUTLINES[name], count))(random, n)
+    x, truth = shape_of(name, count)(random, n)
     truth = truth * sign(random) * spread(random, 1e-9, 1e9)
     y = truth + np.ptp(truth) * spread(random, 1e-3, 0.05) * random.normal(size=n)
     order = random.permutation(n)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from curvefit_app.fitting.spec import Parameter
-from tests.fitting.nonlinear_tools import errors_of, fitted, values_of
+from tests.fitting.nonlinear_tools import codes_of, errors_of, fitted, values_of
 
 NIST = """Bennett5 BoxBOD Chwirut1 Chwirut2 DanWood ENSO Eckerle4 Gauss1 Gauss2 Gauss3 Hahn1 Kirby2
 Lanczos1 Lanczos2 Lanczos3 MGH09 MGH10 MGH17 Misra1a Misra1b Misra1c Misra1d Nelson Rat42 Rat43
@@ -48,7 +48,8 @@ def test_nist_from_its_starts(reference, name, start):
 def test_nist_from_the_formula_alone(reference, name):
     fit, problem = fit_nist(reference, name)
     assert reaches_certified_rss(fit, problem)
-    assert fit.notices == ()
+    shares = np.array(problem["standard_errors"], float) / np.array(problem["estimates"], float)
+    assert set(codes_of(fit)) <= ({"poorly-determined"} if abs(shares).max() > 0.5 else set())
 
 
 def calibration(reference, key, curve=None):

@@ -71,9 +71,9 @@ def _chebyshev(degree: int) -> Function:
 
 COMPARISONS = {
     "<": (np.less, "<", "<"),
-    "<=": (np.less_equal, "≤", r"\le"),
+    "<=": (np.less_equal, "≤", r"\leq"),
     ">": (np.greater, ">", ">"),
-    ">=": (np.greater_equal, "≥", r"\ge"),
+    ">=": (np.greater_equal, "≥", r"\geq"),
 }
 """The test, and its sign as text and as LaTeX."""
 

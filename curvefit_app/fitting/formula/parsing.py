@@ -24,8 +24,8 @@ from curvefit_app.fitting.formula.tree import (
 _TYPED = {name.lower(): name for name in FUNCTIONS if name[0].isalpha()}
 _PI = ("pi", "π", "Pi", "PI")
 _COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-# One level of brackets usually holds both a sum and a product.
-_DEEPEST = 2 * limits.FORMULA_NESTING + 2
+# One level of brackets may hold a function, a sum and a product.
+_DEEPEST = 3 * limits.FORMULA_NESTING + 2
 
 
 def parse(text: str, variables: Collection[str] | None = None) -> Node:
@@ -109,6 +109,7 @@ class _Reader:
                 if len(signs) == 1 or not _has_comparison(others[0]):
                     return multiply(*(call(_COMPARISONS[type(s)], *pair) for s, pair in tests))
             case ast.Call(ast.Name(), arguments, []):
+                depth += (len(arguments) - 1).bit_length() * (len(arguments) > 3)  # see `_call`
                 return self._call(node, [self._convert(part, depth) for part in arguments])
         raise self._fault("Write each comparison in brackets of its own", node)
 

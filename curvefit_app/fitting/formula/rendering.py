@@ -44,7 +44,10 @@ _TO_SUPERSCRIPT = str.maketrans("0123456789-", SUPERSCRIPTS)
 def render(node: Node, style: Style, labels: Mapping[str, str] = MappingProxyType({})) -> str:
     """The formula in `style`, with each name in `labels` replaced by the user's own."""
     writer = {"text": _Text, "python": _Python, "excel": _Excel, "latex": _Latex}[style]
-    return writer(labels).write(node)[0]
+    try:
+        return writer(labels).write(node)[0]
+    except RecursionError:  # Chebyshev polynomials of one another, written out
+        raise CurvefitError("The formula is nested too deeply to write out.") from None
 
 
 def _is_negative(node: Node) -> bool:

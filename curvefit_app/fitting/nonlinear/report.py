@@ -6,9 +6,10 @@ from itertools import compress
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Mask, frozen, length
+from curvefit_app.arrays import Array, frozen, length
 from curvefit_app.errors import CurvefitError, Notice, listing
 from curvefit_app.fitting.formula import Node, Program, derivative, substitute
+from curvefit_app.fitting.nonlinear.cautions import cautions
 from curvefit_app.fitting.nonlinear.form import Form, Values, parsed
 from curvefit_app.fitting.nonlinear.model import FittedCurve
 from curvefit_app.fitting.nonlinear.origin import ORIGIN, phases
@@ -17,7 +18,6 @@ from curvefit_app.fitting.nonlinear.verdict import Verdict
 from curvefit_app.fitting.solution import Derived, Solution, Template
 
 _LARGEST_MOVE = 1e150
-_BY_CHANCE = 0.05
 _TIGHT = 0.1  # an error, as a share of the value
 
 
@@ -76,8 +76,7 @@ def report(
     from_free = jacobian[:, columns]
     root = verdict.root / heaviest
     undetermined = (from_free[:, verdict.undetermined] != 0).any(axis=1)
-    at_bound = np.isin(names, [*compress(free, verdict.at_bound)])
-    held = at_bound | ~np.isin(names, free)
+    held = ~np.isin(names, [*compress(free, ~verdict.at_bound)])
     coefficient_root = from_free @ root
     if not root.shape[1]:  # with no columns, a row could not hold its NaN
         root, coefficient_root = np.zeros((len(free), 1)), np.zeros((len(names), 1))
@@ -87,11 +86,8 @@ def report(
         raise CurvefitError("The sum of squares overflows: give y in larger units.")
     if rss < 1e-300 and problem.unit * heaviest < 1e-130:
         raise CurvefitError("The sum of squares is too small to hold: give y in smaller units.")
-    faint = [
-        name
-        for name, chance in zip(free, verdict.chances, strict=False)
-        if form.sought.get(name) in free and chance > _BY_CHANCE
-    ]
+
+    notices += cautions(form, free, verdict, [*compress(names, undetermined & ~held)])
 
     def templates() -> Iterator[Template]:
         coefficients = {name: values[name] for name in names}
@@ -113,7 +109,7 @@ def report(
         coefficient_root=frozen(coefficient_root),
         templates=templates,
         derived=tuple(_derived(form, values, from_free, verdict)),
-        notices=(*notices, *_cautions(names, undetermined & ~held, at_bound, faint)),
+        notices=tuple(notices),
     )
 
 
@@ -147,28 +143,3 @@ def _derived(form: Form, values: Values, from_free: Array, verdict: Verdict) -> 
             if gradient[doubtful].any() or not gradient.any():
                 gradient = gradient * np.nan
             yield Derived(quantity.name, quantity.meaning, value, frozen(gradient))
-
-
-def _cautions(
-    names: Sequence[str], undetermined: Mask, at_bound: Mask, faint: Sequence[str]
-) -> Iterator[Notice]:
-    if undetermined.any():
-        who = listing([*compress(names, undetermined)])
-        yield Notice(
-            "undetermined",
-            f"The data do not determine {who}: very different values fit about as well. "
-            "Fix a parameter, widen the range of x, or use a simpler curve.",
-        )
-    if faint := [name for name in faint if not undetermined[names.index(name)]]:
-        yield Notice(
-            "may-be-noise",
-            f"Noise alone often gives a value as large as this {listing(faint)}, so what was "
-            "found may not be real, and its errors are too small.",
-        )
-    if at_bound.any():
-        who = listing([*compress(names, at_bound)])
-        yield Notice(
-            "at-bound",
-            f"The fit stopped at a bound of {who}, so no error is given there, and the other "
-            "errors take that value as exact.",
-        )

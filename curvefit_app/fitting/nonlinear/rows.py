@@ -55,6 +55,18 @@ class Rows:
         level = np.append(0, np.cumsum(rises)).astype(np.uint64)
         return order[np.argsort(level << np.uint64(38) | mixed[order] >> np.uint64(26))]
 
+    def huddled(self) -> "Rows | None":
+        """The rows with each tight group at one x. None unless most of them are in such groups."""
+        x = self.x[0]
+        gaps = np.diff(self.levels)
+        if len(self.x) > 1 or len(gaps) < 8:
+            return None
+        near = np.quantile(gaps, 0.5, weights=gaps / gaps.max(), method="inverted_cdf") / 10
+        if np.count_nonzero(gaps < near) < len(gaps) / 4 or np.count_nonzero(gaps >= near) < 5:
+            return None
+        starts = np.append(True, np.diff(x) >= near)
+        return Rows((x[starts][np.cumsum(starts) - 1],), self.y, self.root_weights)
+
     def thinned(self, size: int, average: bool) -> "Rows":
         """About `size` rows, each carrying the weight of the run of ordered rows that it replaces.
 

@@ -19,6 +19,7 @@ from curvefit_app.fitting.nonlinear.verdict import Verdict, judge
 
 _MIDDLE_SIZE = 12_000
 _HASTY = 1e-2
+_TIE = 16  # variances of one point: what the luckiest of many aliases may gain
 _STARTS_LEFT = Notice(
     "starts-left",
     "A search found a better fit than the one your starts lead to, and that is shown. "
@@ -64,6 +65,7 @@ class Fit:
         if earlier and problem.model.nonlinear:
             theta = np.concatenate([problem.starts(earlier), theta])
         best = polish(problem, theta)
+        best = best if self.form.smooth else self._without_alias(best)
         if given := {name: starts[name] for name in problem.model.nonlinear if name in starts}:
             guided = self._from_starts(survey, given)
             if not _no_worse(guided, best):
@@ -90,6 +92,15 @@ class Fit:
         """Whether the RSS fell by a trifle beside the variance of one point."""
         spare = len(self.problem.rows) - len(self.problem.model.names) + 1
         return bool((1 - after.cost[0] / before.cost[0]) * spare < 0.01)
+
+    def _without_alias(self, best: Descent) -> Descent:
+        """The slow wave, if only noise in readings taken close together favours a quick one."""
+        if (rows := self.problem.rows.huddled()) is None:
+            return best
+        sample = self.problem.on(rows.thinned(self.form.sample, average=False))
+        slow = polish(self.middle, self._finalists(Survey(sample, rows)))
+        loss = (slow.states.cost[0] / best.states.cost[0] - 1) * len(self.middle.rows)
+        return slow if loss < _TIE else best
 
     def _from_starts(self, survey: Survey, given: Values) -> Descent:
         problem = self.middle

@@ -11,7 +11,7 @@ from curvefit_app.fitting.nonlinear.problem import UNBOUNDED, Problem, States
 from curvefit_app.fitting.nonlinear.rows import Rows
 
 _DEPENDENT = 1e-11
-_LOOSE = 2  # an error this many times the value itself calls for a closer look
+_VAGUE, _ADRIFT = 0.5, 2  # errors, as multiples of the value itself
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Verdict:
     root: Array  # of their covariance, for √w scaled as in the problem and unit error variance
     at_bound: Mask
     undetermined: Mask
+    vague: Mask  # their errors are too large for a symmetric interval to hold
     redundant: Mask  # so far undetermined that `root` leaves them out
     scatter: float  # of a point of weight 1, in the units of y
     chances: Array  # for the linear ones: how often a search of noise would find one as large
@@ -45,17 +46,14 @@ def judge(problem: Problem, states: States, sample: Rows, stuck: Mask) -> Verdic
     spare = len(problem.rows) - len(values)
     scatter = length(states.residual[0]) / np.sqrt(spare) if spare > 0 else 0
     errors = length(root, 1) * max(scatter, 100 * states.noise[0])
-    loose = (errors > _LOOSE * _yardsticks(problem, values)) & ~at_bound
-    adrift = np.zeros(len(values), bool)
-    for i in count + np.flatnonzero(loose[count:]):
+    shares = errors / _yardsticks(problem, values)
+    vague = np.zeros(len(values), bool)
+    for i in count + np.flatnonzero(((shares > _VAGUE) & ~at_bound)[count:]):
         name = model.names[i]
-        adrift[i] = name in problem.scales or _bends(
-            problem.on(sample),
-            problem.values(states),
-            name,
-            errors[i],
-            1e-3 * scatter * problem.unit,
+        vague[i] = name in problem.scales or _bends(
+            problem.on(sample), problem.values(states), name, errors[i], 1e-3 * scatter
         )
+    adrift = vague & (shares > _ADRIFT)
     if adrift.any():
         # Others go with them if most of their error comes from them, and it is large.
         unit_rows = np.nan_to_num(root / length(root, 1)[:, None])
@@ -64,7 +62,7 @@ def judge(problem: Problem, states: States, sample: Rows, stuck: Mask) -> Verdic
         undetermined |= adrift | (carried & (errors > np.abs(values)) & ~at_bound)
     root *= (units / problem.unit)[:, None]
     chances = _chances(problem, states)
-    return Verdict(root, at_bound, undetermined, redundant, scatter * problem.unit, chances)
+    return Verdict(root, at_bound, undetermined, vague, redundant, scatter * problem.unit, chances)
 
 
 def _redundant(shares: Array, effects: Array) -> Mask:
@@ -113,6 +111,6 @@ def _bends(
     for step in np.clip([error, -error], low - values[name], high - values[name]):
         change = problem.curve(values | {name: values[name] + step}).values(x) - middle
         bend, straight = length((change - step * slope) * weights), length(step * slope * weights)
-        if not bend < 0.5 * straight + negligible:
+        if not bend < 0.5 * straight + negligible * problem.unit:
             return True
     return False
