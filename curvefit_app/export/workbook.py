@@ -1,29 +1,27 @@
 """Every sheet in one Excel workbook, with cells where a typed x gives y."""
 
 import math
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from datetime import datetime
+from io import BytesIO
 from typing import Any, BinaryIO
 
 import numpy as np
 import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export import contents, fit_sheets
 from curvefit_app.export.formulas import column_letters, excel_formula
-from curvefit_app.export.sheet import Cell, Sheet, brief
+from curvefit_app.export.sheet import Sheet
+from curvefit_app.export.sheet_xml import copy_with_rows
 from curvefit_app.fitting.result import Fit
-from curvefit_app.progress import checkpoint
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import SECONDS, Axis
 from curvefit_app.project.description import describe
 
 SHEET_ROWS = 2**20 - 1  # what Excel holds under a header
+SHEET_COLUMNS = 2**14
 
-_ROWS_AT_ONCE = 1000
 _DAY_ZERO = datetime(1899, 12, 30)
 _STYLES: dict[str, dict[str, Any]] = {
     "header": {"bold": True, "bg_color": "#E8EEF4", "bottom": 1},
@@ -38,90 +36,63 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-class _Exact(float):
-    """XlsxWriter formats a number to 16 digits, and a float can need 17."""
-
-    def __format__(self, _: str) -> str:
-        return float.__repr__(self)
-
-
 def write_workbook(analysis: Analysis, file: BinaryIO) -> None:
-    sheets = [
+    book = _Book()
+    book.table(fit_sheets.coefficients(analysis))
+    book.table(fit_sheets.statistics(analysis))
+    book.calculator(analysis)
+    for sheet in (
         *contents.requested_sheets(analysis),
         fit_sheets.fitted_values(analysis),
         fit_sheets.sampled_curve(analysis),
         *[fit_sheets.covariance(analysis)] * any(fit.has_errors for _, fit in analysis.fitted),
         fit_sheets.left_out(analysis),
-    ]
-    with _new_book(file) as book:
-        book.table(fit_sheets.coefficients(analysis))
-        book.table(fit_sheets.statistics(analysis))
-        book.calculator(analysis)
-        for sheet in sheets:
-            book.table(sheet)
-        book.about(analysis)
+    ):
+        book.table(sheet)
+    book.about(analysis)
+    book.write(file)
 
 
 def write_sheets(sheets: Iterable[Sheet], file: BinaryIO) -> None:
     """A workbook of these tables alone."""
-    with _new_book(file) as book:
-        for sheet in sheets:
-            book.table(sheet)
-
-
-@contextmanager
-def _new_book(file: BinaryIO) -> Iterator["_Book"]:
-    # Rows go to scratch files as they are written, so that memory does not grow with them.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        book = _Book(file, scratch)
-        try:
-            yield book
-            book.workbook.close()
-        except FileCreateError as error:
-            raise error.args[0] from None  # the OSError that it wraps
-        finally:
-            for page in book.workbook.worksheets():
-                page.row_data_fh.close()
+    book = _Book()
+    for sheet in sheets:
+        book.table(sheet)
+    book.write(file)
 
 
 class _Book:
-    def __init__(self, file: BinaryIO, scratch: str) -> None:
-        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        self.workbook = xlsxwriter.Workbook(file, options)
+    def __init__(self) -> None:
+        self.outline, self.tables = BytesIO(), dict[int, tuple[Sheet, range]]()
+        self.workbook = xlsxwriter.Workbook(self.outline, {"in_memory": True})
         self.workbook.set_properties({"comments": contents.PROGRAM})
         self.styles = {name: self.workbook.add_format(style) for name, style in _STYLES.items()}
 
-    def put(self, page: Any, row: int, column: int, cell: Cell, style: str = "") -> None:
+    def write(self, file: BinaryIO) -> None:
+        self.workbook.close()
+        copy_with_rows(self.outline, self.tables, file)
+
+    def put(self, page: Any, row: int, column: int, cell: str | float, style: str = "") -> None:
         """Text is never taken for a formula, a link or a number."""
         look = self.styles.get(style)
-        if isinstance(cell, str):
-            text = cell.encode(errors="replace").decode()
-            if text.startswith("<r>"):  # XlsxWriter would copy it into the file as markup
-                page.write_rich_string(
-                    row, column, text[0], text[1], text[2:], *[look] * bool(look)
-                )
-            elif text:
-                page.write_string(row, column, text, look)
-        elif cell is not None and math.isfinite(cell):
-            page.write_number(row, column, _Exact(cell), look)
-        elif cell is not None and math.isinf(cell):
-            page.write_string(row, column, brief(cell), look)
+        if not isinstance(cell, str):
+            page.write_number(row, column, cell, look)
+        elif (text := cell.encode(errors="replace").decode()).startswith("<r>"):
+            # XlsxWriter would copy it into the file as markup.
+            page.write_rich_string(row, column, text[0], text[1], text[2:], *[look] * bool(look))
+        else:
+            page.write_string(row, column, text, look)
 
     def table(self, sheet: Sheet) -> None:
         """A table longer than Excel's sheets goes on in 'Title 2', 'Title 3', …"""
-        starts = range(0, max(sheet.row_count, 1), SHEET_ROWS)
-        for number, start in enumerate(starts, 1):
+        if len(sheet.header) > SHEET_COLUMNS:
+            raise CurvefitError(f"An Excel sheet cannot hold more than {SHEET_COLUMNS:,} columns.")
+        for number, start in enumerate(range(0, max(sheet.row_count, 1), SHEET_ROWS), 1):
             page = self.workbook.add_worksheet(sheet.title + f" {number}" * (number > 1))
             self._header(page, sheet)
-            stop = min(start + SHEET_ROWS, sheet.row_count)
-            for first in range(start, stop, _ROWS_AT_ONCE):
-                checkpoint(first / sheet.row_count)
-                for i, cells in enumerate(
-                    sheet.rows(first, min(first + _ROWS_AT_ONCE, stop)), first
-                ):
-                    style = "flagged" if sheet.flagged is not None and sheet.flagged[i] else ""
-                    for column, cell in enumerate(cells):
-                        self.put(page, i - start + 1, column, cell, style)
+            if rows := range(sheet.row_count)[start : start + SHEET_ROWS]:
+                page.write_blank(len(rows), len(sheet.header) - 1, None, self.styles["flagged"])
+                self.tables[len(self.workbook.worksheets()) - 1] = sheet, rows
 
     def _header(self, page: Any, sheet: Sheet) -> None:
         page.freeze_panes(1, 0)
@@ -170,7 +141,7 @@ class _Book:
         except CurvefitError as error:
             self.put(page, row, len(cells), f"No live formula. {error}", "note")
             return
-        value = _Exact(y) if math.isfinite(y) else "#NUM!"
+        value = y if math.isfinite(y) else "#NUM!"
         page.write_formula(row, len(cells), formula, self.styles["output"], value)
         spans = zip(cells, fit.domain.ranges, strict=True)
         outside = "+".join(f"({cell}<{low!r})+({cell}>{high!r})" for cell, (low, high) in spans)

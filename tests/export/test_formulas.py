@@ -134,7 +134,8 @@ def test_a_date_can_be_typed_as_one(recalculated):
 def test_libreoffice_opens_the_whole_workbook(recalculated):
     x, y = (column.values for column in line().table.columns)
     calculator = recalculated[1]["Calculator"]
-    assert calculator["A1"].value == "=1+1"
+    assert calculator["A1"].value == recalculated[1]["Coefficients"]["B3"].value[1:-1] == "=1+1"
+    assert [row[2] for row in recalculated[1]["Fitted values"].values][1:] == pytest.approx(y)
     assert calculator["B2"].value == pytest.approx(np.polyval(np.polyfit(x, y, 1), 6.5))
 
 

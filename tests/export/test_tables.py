@@ -198,6 +198,17 @@ def test_a_table_longer_than_a_sheet_goes_on_in_the_next(monkeypatch):
 def test_awkward_text_in_a_workbook(name):
     data = exported(line(name), "workbook")
     assert pd.read_excel(io.BytesIO(data), "Fitted values", engine="calamine").columns[1] == name
+    workbook.write_sheets([Sheet("T", ("a",), ([name, f" {name}&"],))], file := io.BytesIO())
+    assert pd.read_excel(file, engine="calamine")["a"].tolist() == [name, f" {name}&"]
+
+
+def test_gaps_flags_and_size_in_a_workbook():
+    columns = np.array([1.5, np.nan, np.inf]), [None, "<c", 3]
+    workbook.write_sheets([Sheet("T", ("a", "b"), columns, "", [0, 1, 0])], file := io.BytesIO())
+    page = workbook_of(file.getvalue(), read_only=True)["T"]
+    assert page.calculate_dimension() == "A1:B4"
+    assert list(page.values)[1:] == [(1.5, None), (None, "<c"), ("∞", 3)]
+    assert [page.cell(row, 2).fill.fill_type for row in (2, 3, 4)] == [None, "solid", None]
 
 
 def test_nearly_one_is_not_shown_as_one():
