@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from curvefit_app.arrays import Array, length
+from curvefit_app.arrays import Array, length, take
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.basis import Basis, LinearCurve
 from curvefit_app.fitting.doubledouble import Wide, two_product
-from curvefit_app.fitting.problem import Problem, check_sizes, sum_of_squares
+from curvefit_app.fitting.problem import Problem, check_sizes, out_of_range, sum_of_squares
 from curvefit_app.fitting.solution import Solution
 
 _POLISH_ROWS = 5_000
@@ -129,6 +129,8 @@ def _indistinct(basis: Basis, r: Array) -> CurvefitError:
             f"{flat[0]} is constant, so the terms {listing(names)} cannot be told apart: "
             "leave that input out."
         )
+    if len(names) == 1 and basis.design(take(domain.x, slice(64)))[involved].any():
+        return out_of_range()  # its weights have made it vanish
     if len(names) == 1:
         return CurvefitError(f"The term {names[0]} is zero in every row used, so remove it.")
     return CurvefitError(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, blocks, take
+from curvefit_app.arrays import Array, Indices, blocks, length, take
 from curvefit_app.errors import CurvefitError, listing, name_rows
 from curvefit_app.fitting.basis import Basis
 from curvefit_app.fitting.domain import Domain

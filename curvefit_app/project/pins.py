@@ -22,7 +22,7 @@ def pinned(analysis: Analysis) -> Project:
             low, high = fit.domain.ranges[0]
             # Even steps on both a linear and a logarithmic axis.
             start = low if low > 0 else high * 1e-6
-            steps = np.geomspace(start, high, _POINTS // 2) if high > 0 else []
+            steps = np.geomspace(start, high, _POINTS // 2) if high > 0 else np.empty(0)
             x = np.union1d(np.linspace(low, high, _POINTS), steps)
             y = fit.values((x,))
             curve = [(a, b) for a, b in zip(x.tolist(), y.tolist(), strict=True) if np.isfinite(b)]

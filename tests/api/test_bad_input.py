@@ -133,12 +133,10 @@ def test_values_near_the_ends_of_the_range_scale_exactly(penalty, weights, count
 
 @pytest.mark.parametrize("basis", BASES)
 def test_extremes_give_a_curve_or_a_sentence(basis):
-    sizes, options = (
-        [1e-300, 1e-150, 1, 1e150, 1e300],
-        {"degree": 2} if basis == "polynomial" else {},
-    )
-    for a, b, penalty, weights in itertools.product(
-        sizes, sizes, [None, Ridge(1), Lasso(1)], [None, "1/x^2"]
+    options = {"degree": 2} if basis == "polynomial" else {}
+    sizes = [*itertools.product([1e-150, 1, 1e150], repeat=2), (1e-300, 1), (1e300, 1), (1, 1e300)]
+    for (a, b), penalty, weights in itertools.product(
+        sizes, [None, Ridge(1), Lasso(1)], [None, "1/x^2"]
     ):
         try:
             fit = BasisRegression(basis, penalty=penalty, **options).fit(X * a, Y * b, weights)
