@@ -22,7 +22,16 @@ from numpy.typing import NDArray
 from curvefit_app import limits
 from curvefit_app.arrays import Indices, Mask
 from curvefit_app.tables.numbers import Mark, shape_of
-from curvefit_app.tables.rows import SEPARATOR, Bulk, Parsed, Piece, Row, letter, value_columns
+from curvefit_app.tables.rows import (
+    SEPARATOR,
+    Bulk,
+    Parsed,
+    Piece,
+    Row,
+    letter,
+    make_row,
+    value_columns,
+)
 from curvefit_app.tables.splitting import GLUED, Dialect
 from curvefit_app.tables.survey import count_shapes
 from curvefit_app.tables.waiting import awaited
@@ -46,6 +55,8 @@ class Run:
     kept: Indices | None
 
     def as_row(self, line: int) -> Row:
+        if not self.pieces:  # all are blank
+            return make_row(line, [""])
         lines: Any = range(line, line + self.span) if self.kept is None else line + self.kept
         typical = self.typical
         return Row(line, typical.cells, typical.pattern, typical.text, Bulk(self.pieces, lines))
@@ -86,6 +97,8 @@ def _parse(chunk: bytes, dialect: Dialect, mark: Mark) -> list[Run | bytes]:
     lines = [chunk[start : chunk.find(b"\n", start) + 1].splitlines() for start in starts]
     sample = [dialect.rows([line[0].decode()])[0] for line in lines if line]
     typical = _fullest(sample)
+    if not typical.pattern and not chunk.strip(f"{dialect.delimiter} \r\n".encode()):
+        return [Run(typical, [], chunk.count(b"\n"), None)]
     if value_columns(typical.pattern):
         width = max(len(row.cells) for row in sample)
         if columns := _columns(chunk, dialect.delimiter, mark, typical, width):
@@ -137,7 +150,7 @@ def _read_csv(chunk: bytes, delimiter: str, mark: Mark, width: int, sizes: dict[
         header=None,
         names=range(width),
         index_col=False,
-        dtype={field: f"S{size}" for field, size in sizes.items()},
+        dtype={field: f"S{size}" for field, size in sizes.items()} or None,
         keep_default_na=False,
         na_values=[""],
         skip_blank_lines=False,

@@ -26,12 +26,7 @@ def guess_axes(table: Table) -> tuple[str | None, str]:
     if not usable:
         raise CurvefitError("No column holds numbers, so there is nothing to fit.")
     if len(usable) == 1:
-        # Times are never the readings, so say that those are missing.
-        lone = usable[0]
-        empty = [c for c in table.columns if not c.texts and not _has_values(c)]
-        return (
-            (lone.name, empty[0].name) if lone.kind == "datetime" and empty else (None, lone.name)
-        )
+        return _beside_empty_readings(table, usable[0]) or (None, usable[0].name)
     varying = list(islice(filter(_varies, usable), 8))
     measured = [column for column in varying if not _is_counter(column)]
     if len(measured) >= 2:
@@ -42,6 +37,14 @@ def guess_axes(table: Table) -> tuple[str | None, str]:
         chosen = [*varying, *(column for column in usable if column not in varying)][:2]
     x, y = sorted(chosen, key=usable.index)
     return x.name, y.name
+
+
+def _beside_empty_readings(table: Table, lone: Column) -> tuple[str, str] | None:
+    """A rising column beside an empty one is x with y missing, and no y to fit by row."""
+    beside = table.columns[table.columns.index(lone) + 1 :][:1]
+    empty = beside and not beside[0].texts and not _has_values(beside[0])
+    rising = _varies(lone) and not (np.diff(lone.values[:_GLANCE]) < 0).any()
+    return (lone.name, beside[0].name) if empty and rising else None
 
 
 def joined_name(date: Column, clock: Column) -> str:

@@ -25,7 +25,7 @@ from curvefit_app.tables.reading import RAW_LINES, Reading, ReadOptions
 from curvefit_app.tables.text import sheet_of_chunks, sheet_of_sample, sheet_of_text
 
 SMALL_BYTES = 2**18  # below this, loading pandas takes longer than doing without it
-_LARGEST_BLOCK = 2**20
+_BLOCK = 2**20
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _GUESS = ReadOptions()
 
@@ -89,8 +89,10 @@ def _read_lines(
     def blocks() -> Iterator[bytes]:
         """Short at the end, where odd lines are likely and a chunk may have to be parsed twice."""
         done = len(head)
-        step = min(_LARGEST_BLOCK, max(SMALL_BYTES, size // 8))
-        while block := file.read(min(step, size - done - edge) if size - done > edge else edge):
+        step = min(_BLOCK, max(SMALL_BYTES, size // 8))
+        # Each chunk costs some time for every column, so long lines want long chunks.
+        step = max(step, min(8 * _BLOCK, 500 * len(text) // (text.count("\n") + 1)))
+        while block := file.read(min(step, size - done - edge) if size - done > edge else step):
             digest.update(block)
             done += len(block)
             _check_size(done)

@@ -155,9 +155,7 @@ def check_rows(count: int) -> None:
 
 def check_columns(count: int) -> None:
     if count > limits.COLUMNS:
-        raise CurvefitError(
-            f"The table has {count:,} columns, more than the limit of {limits.COLUMNS:,}."
-        )
+        raise CurvefitError(f"The table has more columns than the limit of {limits.COLUMNS:,}.")
 
 
 def _tried(lines: list[str], delimiter: str, options: ReadOptions) -> Sheet:

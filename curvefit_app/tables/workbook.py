@@ -28,11 +28,13 @@ from curvefit_app.tables.decoding import cleaned
 from curvefit_app.tables.finding import find_blocks
 from curvefit_app.tables.numbers import EXACT, shown
 from curvefit_app.tables.reading import RAW_LINES, Reading, ReadOptions
-from curvefit_app.tables.rows import Bulk, Parsed, Piece, Row, make_row
+from curvefit_app.tables.rows import SEPARATOR, Bulk, Parsed, Piece, Row, make_row
 from curvefit_app.tables.text import Sheet, sheet_of_text, weight_of, with_cuts
 from curvefit_app.tables.waiting import awaited
 
 _BATCH = 1000  # rows
+_TIMES = {datetime.date, datetime.datetime, datetime.time, datetime.timedelta}
+_DAY_ZERO = np.datetime64("1899-12-31")
 _CONVINCING = 3  # the weight of a table with a header, two columns and three rows
 
 
@@ -73,7 +75,7 @@ def _damage_reported() -> Iterator[None]:
         raise CurvefitError("The workbook has a password: save a copy without it.") from error
     except BaseException as error:  # a panic in the library's Rust is not an Exception
         raise CurvefitError(
-            "The file is not a workbook that can be read: it is damaged or of another kind."
+            "This is not a workbook that can be read: it is damaged, too big or of another kind."
         ) from error
 
 
@@ -114,7 +116,7 @@ def _sheet(book: CalamineWorkbook, name: str, options: ReadOptions) -> Sheet:
 
 
 def _rows(batch: list[list[Any]], line: int) -> list[Row]:
-    """Deep in a sheet, a batch of nothing but numbers is kept in bulk, apart from its edges."""
+    """Deep in a sheet, a batch of like rows is kept in bulk, apart from its edges."""
 
     def singly(start: int, stop: int) -> list[Row]:
         return [make_row(line + at, list(map(_text, batch[at]))) for at in range(start, stop)]
@@ -124,13 +126,18 @@ def _rows(batch: list[list[Any]], line: int) -> list[Row]:
     start, stop = 10, _BATCH - 10
     pieces: list[Piece] = []
     for column in zip(*batch[start:stop], strict=True):
-        if set(map(type, column)) <= {float, int}:
+        types = set(map(type, column))
+        if types <= {float, int}:
             pieces.append(Parsed(np.array(column, np.float64)))
         elif column.count("") == len(column):
             pieces.append(Parsed.empty(len(column)))
+        elif "" not in column and (types == {str} or types <= _TIMES):
+            pieces.append(SEPARATOR.join(map(_text, column)))
         else:
             return singly(0, len(batch))
     (run,) = singly(start, start + 1)
+    if run.pattern and not {float, int} & set(map(type, batch[start])):
+        return singly(0, len(batch))
     run.bulk = Bulk(pieces, range(line + start, line + stop)) if run.pattern else None
     return [*singly(0, start), run, *singly(stop, _BATCH)]
 
@@ -144,4 +151,7 @@ def _text(cell: Any) -> str:
         return EXACT + repr(float(cell))
     if isinstance(cell, datetime.timedelta):
         return format_value(cell.total_seconds(), "duration")
+    if isinstance(cell, datetime.date) and (cell.year, cell.month) == (1900, 1):
+        # A time of over 24 hours in a clock's format is held as a day in January 1900.
+        return format_value((np.datetime64(cell) - _DAY_ZERO) / np.timedelta64(1, "s"), "duration")
     return cell.value if isinstance(cell, CellError) else str(cell.isoformat())

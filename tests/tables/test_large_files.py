@@ -46,6 +46,36 @@ def test_every_digit_survives(delimiter, decimal, end, encoding, read):
     assert reading.sha256 == hashlib.sha256(data).hexdigest()
 
 
+@pytest.mark.parametrize("bad", ["NaN", "-", "1.2.3", "1e999", "1_0", "<0.5"])
+def test_many_bad_cells_among_numbers(bad, read, cells):
+    y = [bad if i % 40 == 7 else "−1.5" if i % 900 == 8 else i / 4 for i in range(N)]
+    text = joined(["x,y"], (f"{i},{cell}" for i, cell in enumerate(y)))
+    expected = [-1.5 if cell == "−1.5" else cell for cell in y]
+    assert cells(read(text))["y"] == expected
+    assert cells(read(text, first_line=12_002, last_line=25_001))["y"] == expected[12_000:25_000]
+
+
+@pytest.mark.parametrize(("encoding", "cell"), [("utf-8", "−7.5"), ("cp1252", "–7.5")])
+def test_the_first_sign_of_the_encoding_may_come_late(encoding, cell, read):
+    reading = read(
+        joined(["x,y"], LINES[:25_000], [f"3125,{cell}"], LINES[25_001:]).encode(encoding)
+    )
+    assert (reading.table.columns[1].values[25_000], reading.used.encoding) == (-7.5, encoding)
+
+
+@pytest.mark.parametrize("filler", ["\n", ",\n", "\0"])
+def test_a_long_empty_tail(filler, read, cells):
+    assert cells(read("x,y\n1,2\n2,5\n" + filler * 10**6)) == {"x": [1, 2], "y": [2, 5]}
+
+
+def test_numbers_run_together_and_series_written_across(read, cells):
+    y = [(-1) ** (i % 50 == 0) * (1 + i % 8 / 8) for i in range(15_000)]
+    assert cells(read(joined(f"{i:11.4E}{v:11.4E}" for i, v in enumerate(y))))["Column 2"] == y
+    wells = {f"W{w}": [w + i / 8 for i in range(150)] for w in range(384)}
+    series = {"Time": list(range(150))} | wells
+    assert cells(read(joined(",".join(map(str, [k, *v])) for k, v in series.items()))) == series
+
+
 def test_lines_can_be_chosen_within_a_chunk(read):
     reading = read(joined(["x,y"], LINES), first_line=12_002, last_line=25_001)
     assert reading.table.names == ("x", "y")

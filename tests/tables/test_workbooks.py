@@ -7,6 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 import xlwt
+from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 from curvefit_app import limits
 from curvefit_app.errors import CurvefitError
@@ -45,7 +46,7 @@ def ods(rows):
 
 @pytest.mark.parametrize("write", [lambda rows: xlsx(Data=rows), xls, ods])
 def test_each_format_away_from_the_corner(write, read, cells):
-    reading = read(write([[None], [None], *([None, None, *row] for row in ROWS)]))
+    reading = read(write([[None] * 4, [None] * 4, *([None, None, *row] for row in ROWS)]))
     assert cells(reading) == XY
     assert (reading.used.first_line, reading.used.last_line) == (4, 6)
 
@@ -81,6 +82,27 @@ def test_dates_times_and_durations(read):
     assert when.values.tolist() == [moment.timestamp() for moment in moments]
     assert (clock.kind, clock.values.tolist()) == ("clock", [34200, 36005])
     assert (elapsed.kind, elapsed.values.tolist()) == ("duration", [300, 108000])
+
+
+def test_a_clock_format_holds_over_a_day_and_1904_dates_are_right(read):
+    def as_clock(book):
+        for (cell,) in book["Data"]["A2:A4"]:
+            cell.number_format = "h:mm"
+
+    elapsed = read(xlsx(as_clock, Data=[["t", "y"], [0.5, 1], [1, 2], [2.25, 4]])).table.columns[0]
+    assert (elapsed.kind, elapsed.values.tolist()) == ("duration", [43200, 86400, 194400])
+    rows = [["t", "y"], [date(1970, 1, 2), 1], [date(1970, 1, 4), 2]]
+    data = xlsx(lambda book: setattr(book, "epoch", CALENDAR_MAC_1904), Data=rows)
+    assert read(data).table.columns[0].values.tolist() == [86400, 259200]
+
+
+def test_a_long_sheet_with_labels_and_dates(read, cells):
+    rows = [[f"S{i % 7}", datetime(1970, 1, 1) + timedelta(minutes=i), i / 4] for i in range(3000)]
+    assert cells(read(xlsx(Data=[["s", "t", "y"], *rows]))) == {
+        "s": [row[0] for row in rows],
+        "t": [60 * i for i in range(3000)],
+        "y": [row[2] for row in rows],
+    }
 
 
 def test_whole_lines_in_the_first_column(read, cells):
