@@ -18,8 +18,14 @@ from curvefit_app.export.batch_files import (
     labels_of,
     stems_of,
 )
-from curvefit_app.export.batch_pool import in_processes
-from curvefit_app.export.batch_rows import MORE_TABLES, failure, open_with_method, rows_of_file
+from curvefit_app.export.batch_pool import cores, in_processes
+from curvefit_app.export.batch_rows import (
+    MORE_TABLES,
+    Task,
+    failure,
+    open_with_method,
+    rows_of_files,
+)
 from curvefit_app.export.batch_table import SUMMARY_TITLE, Table
 from curvefit_app.export.csv_file import write_csv
 from curvefit_app.export.sheet import Sheet
@@ -34,6 +40,8 @@ _WORKBOOK = f"{SUMMARY}.xlsx"
 _CSV_NAMES = {SUMMARY_TITLE: f"{SUMMARY}.csv"} | {
     title: f"{SUMMARY}-{title.lower()}.csv" for title in MORE_TABLES
 }
+_LOT_FILES = 16
+_LOT_BYTES = 2**17
 _DIED = "The process that fitted this file was stopped twice, perhaps for lack of memory."
 
 
@@ -50,10 +58,12 @@ def run_batch(method: Method, files: Sequence[Path], out: Path) -> BatchSummary:
         raise CurvefitError("There are no data files here to fit.")
     labels = labels_of(files)
     stems = stems_of(labels, _prepare(out, files))
-    tasks = list(zip(map(str, files), labels, stems, strict=True))
+    tasks = list(map(Task, map(str, files), labels, stems))
+    # Exports take long enough for each file to be worth its own step of the progress.
+    lots = _lots(files, 1 if method.export.items else min(_LOT_FILES, len(files) // (8 * cores())))
     tables: dict[str, Table] = {}
     try:
-        with closing(in_processes(partial(rows_of_file, method, out), tasks)) as outcomes:
+        with closing(in_processes(partial(rows_of_files, method, out), tasks, lots)) as outcomes:
             for place, rows in outcomes:
                 for title, added in (rows or failure(labels[place], _DIED)).items():
                     if added:
@@ -67,6 +77,20 @@ def run_batch(method: Method, files: Sequence[Path], out: Path) -> BatchSummary:
     sheet, owners = finished[0]
     failed = int(np.count_nonzero(np.asarray(sheet.flagged)))
     return BatchSummary(sheet, [files[place] for place in owners], failed)
+
+
+def _lots(files: Sequence[Path], most: int) -> Iterator[range]:
+    """Small files go to a worker several at a time, and large ones alone."""
+    start, held = 0, 0
+    for place, file in enumerate(files):
+        size = 0
+        with suppress(OSError):
+            size = file.stat().st_size
+        if place > start and (place - start >= most or held + size > _LOT_BYTES):
+            yield range(start, place)
+            start, held = place, 0
+        held += size
+    yield range(start, len(files))
 
 
 def _prepare(out: Path, files: Sequence[Path]) -> set[str]:

@@ -11,10 +11,11 @@ import signal
 import sys
 import threading
 from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from curvefit_app.blas import always_one_thread
@@ -22,9 +23,9 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.progress import Cancelled, checkpoint
 
 T = TypeVar("T")
+Task = TypeVar("Task")
 
 _SPAWN = multiprocessing.get_context("spawn")  # a fork would copy the window and its threads
-_AHEAD = 4  # tasks handed to a worker at once, so that it need not wait for the next
 _TRIES = 2
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 3.0
@@ -36,70 +37,79 @@ def cores() -> int:
 
 
 def in_processes(
-    work: Callable[..., T], tasks: Sequence[tuple[Any, ...]]
+    work: Callable[[Sequence[Task]], list[T]], tasks: Sequence[Task], lots: Iterable[range]
 ) -> Generator[tuple[int, T | None], None, None]:
-    """Each task's place and `work(*task)` as they finish; None if it keeps killing its process.
+    """Each task's place and outcome as they finish; None if it keeps killing its process.
 
-    Closing the iterator stops the workers.
+    `work` is given one lot of tasks at a time. Closing the iterator stops the workers.
     """
-    waiting, size = deque(range(len(tasks))), min(cores(), len(tasks))
-    workers: dict[object, _Worker] = {}
-    deaths: Counter[int | None] = Counter()  # by task; None is before a worker was ready
-    left = len(tasks)
+    waiting, left = deque(lots), len(tasks)
+    size = min(cores(), len(waiting))
+    workers: list[_Worker] = []
+    deaths: Counter[range | None] = Counter()  # None counts those that never got going
     try:
         while left:
             checkpoint(1 - left / len(tasks))
             while waiting and len(workers) < size:
-                worker = _Worker(work)
-                workers[worker.pipe] = worker
-            for worker in workers.values():
-                # Near the end, a task held back could have gone to an idle core.
-                while waiting and len(worker.held) < min(_AHEAD, 1 + len(waiting) // (4 * size)):
-                    worker.give(waiting[0], tasks[waiting.popleft()])
-            for pipe in wait([worker.pipe for worker in workers.values()], _POLL_SECONDS):
-                worker = workers[pipe]
-                try:
-                    outcome = worker.pipe.recv()
-                except (EOFError, OSError):
-                    workers.pop(pipe).end()
-                    culprit = worker.held[0] if worker.ready and worker.held else None
-                    deaths[culprit] += 1
-                    if deaths[None] > _TRIES * size:
-                        raise CurvefitError("The batch's processes could not start.") from None
-                    if culprit is not None and deaths[culprit] == _TRIES:
-                        left -= 1
-                        yield worker.held.popleft(), None
-                    waiting.extendleft(reversed(worker.held))
-                    continue
-                if worker.ready:
-                    left -= 1
-                    yield worker.held.popleft(), outcome
-                worker.ready = True
+                workers.append(_Worker(work))
+            for worker in workers:
+                # Near the end, a lot held in reserve could have gone to an idle core.
+                while waiting and len(worker.held) < 1 + (len(waiting) > 2 * size):
+                    worker.give(waiting.popleft(), tasks)
+            spoken = wait([worker.outcomes for worker in workers], _POLL_SECONDS)
+            for worker in [worker for worker in workers if worker.outcomes in spoken]:
+                finished: Sequence[tuple[int, T | None]] | None = worker.hear()
+                if finished is None:
+                    workers.remove(worker)
+                    finished = [(place, None) for place in _take_over(worker, waiting, deaths)]
+                left -= len(finished)
+                yield from finished
     finally:
-        for worker in workers.values():
+        for worker in workers:
             worker.hang_up()
-        for worker in workers.values():
+        for worker in workers:
             worker.end()
+
+
+def _take_over(dead: "_Worker", waiting: deque[range], deaths: Counter[range | None]) -> range:
+    """Put its tasks back, one to a lot so that the culprit shows. Gives those past hope."""
+    dead.end()
+    culprit = dead.held[0] if dead.ready and dead.held else None
+    deaths[culprit] += 1
+    if deaths[None] > _TRIES * cores():
+        raise CurvefitError("The batch's processes could not start.")
+    hopeless = dead.held.popleft() if culprit and deaths[culprit] == _TRIES else range(0)
+    waiting.extendleft(range(i, i + 1) for lot in reversed(dead.held) for i in reversed(lot))
+    return hopeless
 
 
 class _Worker:
     def __init__(self, work: Callable[..., object]) -> None:
-        self.held: deque[int] = deque()
+        self.held: deque[range] = deque()
         self.ready = False
-        self.pipe, pipe = _SPAWN.Pipe()
-        lifeline, self.lifeline = _SPAWN.Pipe(duplex=False)
-        self.process = _SPAWN.Process(target=_serve, args=(work, pipe, lifeline), daemon=True)
-        with pipe, lifeline, _deaf_to_ctrl_c():
+        orders, self.orders = _SPAWN.Pipe(duplex=False)
+        self.outcomes, outcomes = _SPAWN.Pipe(duplex=False)
+        self.process = _SPAWN.Process(target=_serve, args=(work, orders, outcomes), daemon=True)
+        with orders, outcomes, _deaf_to_ctrl_c():
             self.process.start()
 
-    def give(self, place: int, task: tuple[Any, ...]) -> None:
-        self.held.append(place)
-        with suppress(OSError):  # its death shows when its pipe is next read
-            self.pipe.send(task)
+    def give(self, lot: range, tasks: Sequence[object]) -> None:
+        self.held.append(lot)
+        with suppress(OSError):  # its death shows when it is next heard
+            self.orders.send(tasks[lot.start : lot.stop])
+
+    def hear(self) -> list[tuple[int, Any]] | None:
+        """What it has finished, or None if it has died. Its first word says that it is ready."""
+        try:
+            outcomes = self.outcomes.recv()
+        except (EOFError, OSError):
+            return None
+        lot, self.ready = self.held.popleft() if self.ready else (), True
+        return list(zip(lot, outcomes, strict=True))
 
     def hang_up(self) -> None:
-        self.lifeline.close()
-        self.pipe.close()
+        self.orders.close()
+        self.outcomes.close()
 
     def end(self) -> None:
         """Only one with a task in hand can have a file to tidy away."""
@@ -124,24 +134,28 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(work: Callable[..., object], pipe: Connection, lifeline: Connection) -> None:
-    """A worker's life. The lifeline ends when the batch is over, and if its owner is killed."""
+def _serve(work: Callable[[Any], object], orders: Connection, outcomes: Connection) -> None:
+    """A worker's life. Its orders end when the batch is over, and also if its owner is killed."""
+    lots: SimpleQueue[object] = SimpleQueue()
 
     def stop(*_: object) -> None:
         signal.signal(signal.SIGTERM, lambda *_: None)  # let the tidying up finish
         raise Cancelled
 
-    def watch() -> None:
-        wait([lifeline])
+    def listen() -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                lots.put(orders.recv())
         _thread.interrupt_main(signal.SIGTERM)
+        lots.put(())  # to wake an idle worker
 
     with suppress(Cancelled):
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, stop)
-        threading.Thread(target=watch, daemon=True).start()
+        threading.Thread(target=listen, daemon=True).start()
         always_one_thread()
-        with suppress(EOFError, OSError):
-            pipe.send(None)
+        with suppress(OSError):
+            outcomes.send([])
             while True:
-                pipe.send(work(*pipe.recv()))
-        os._exit(0)  # before the lifeline's end can interrupt Python's own shutting down
+                outcomes.send(work(lots.get()))
+        os._exit(0)  # before the end of the orders can interrupt Python's own shutting down

@@ -1,13 +1,16 @@
-"""One file of a batch: opened with the method, fitted, exported, and put into rows."""
+"""A batch's files, each opened with the method, fitted, exported, and put into rows."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export import calibration_sheets, contents, fit_sheets
-from curvefit_app.export.batch_table import OK, SUMMARY_TITLE, Row, Rows
+from curvefit_app.export.batch_table import SUMMARY_TITLE, Row, Rows
 from curvefit_app.export.formats import planned, write
 from curvefit_app.export.sheet import Cell, Sheet
 from curvefit_app.fitting.result import Fit
@@ -20,14 +23,24 @@ from curvefit_app.project.method import Method, apply_method
 from curvefit_app.project.opening import open_file
 from curvefit_app.project.project import Project
 from curvefit_app.project.responses import responses_of
+from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.unknowns import offered_unknowns
 
+OK = "ok"
 FAILED = "failed"
 NOT_EXPORTED = "not exported"
 MORE_TABLES = {"Unknowns": calibration_sheets.unknowns, "Predictions": fit_sheets.predictions}
 
 _MOST_RUNS = 60
 _Cells = dict[str, Cell]
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
+
+
+class Task(NamedTuple):
+    path: str
+    label: str  # in the summary
+    stem: str  # of its exports' names
 
 
 def open_with_method(method: Method, path: Path) -> Project:
@@ -41,19 +54,39 @@ def open_with_method(method: Method, path: Path) -> Project:
     return replace(project, unknowns=offered_unknowns(unfitted))
 
 
-def rows_of_file(method: Method, out: Path, path: str, label: str, stem: str) -> Rows:
-    """Whatever goes wrong with one file becomes its row's reason."""
+def rows_of_files(method: Method, out: Path, tasks: Sequence[Task]) -> list[Rows]:
+    """Whatever goes wrong with one file becomes its row's reason.
+
+    Each step is done for all the files in turn, which keeps its code in the processor's cache.
+    """
+    projects = [_tried(partial(open_with_method, method), Path(task.path)) for task in tasks]
+    analyses = [_tried(analyse, project) for project in projects]
+    found = [
+        _tried(partial(_exported_rows, method.export, out, task), analysis)
+        for task, analysis in zip(tasks, analyses, strict=True)
+    ]
+    return [
+        failure(task.label, rows) if isinstance(rows, str) else rows
+        for task, rows in zip(tasks, found, strict=True)
+    ]
+
+
+def _tried(step: Callable[[_In], _Out], value: _In | str) -> _Out | str:
+    """A string is the reason why this step or an earlier one failed."""
     try:
-        analysis = analyse(open_with_method(method, Path(path)))
-        rows = _rows(analysis, label)
+        return value if isinstance(value, str) else step(value)
     except Exception as error:
-        return failure(label, _reason(error))
+        return _reason(error)
+
+
+def _exported_rows(choices: ExportChoices, out: Path, task: Task, analysis: Analysis) -> Rows:
+    rows = _rows(analysis, task.label)
     try:
         if analysis.fitted:
-            for target, format in planned(analysis, method.export, out, stem).items():
-                write(format, analysis, method.export, target)
+            for target, format in planned(analysis, choices, out, task.stem).items():
+                write(format, analysis, choices, target)
     except Exception as error:
-        fault = {"Status": NOT_EXPORTED, "Reason": _reason(error)}
+        fault: _Cells = {"Status": NOT_EXPORTED, "Reason": _reason(error)}
         rows[SUMMARY_TITLE] = [
             row if row.flagged else Row((row.parts[0] | fault, *row.parts[1:]), True)
             for row in rows[SUMMARY_TITLE]

@@ -16,19 +16,25 @@ from curvefit_app.export.batch import run_batch
 from curvefit_app.export.batch_pool import cores, in_processes
 from curvefit_app.progress import Cancelled, watching
 from tests.cli.batch_making import method, method_file, rows_in, rows_of, standards
+from tests.cli.batch_workers import doubled_unless_13, process_ids
 
 ROWS = 60_000
 linux = pytest.mark.skipif(sys.platform != "linux", reason="it uses Linux's signals and /proc")
 
 
+def lots(count, size):
+    return [range(start, start + size) for start in range(0, count, size)]
+
+
 def test_every_core_works():
-    tasks = [("__import__('time').sleep(0.05) or __import__('os').getpid()",)] * 10 * cores()
-    assert len({process for _, process in in_processes(eval, tasks)} - {os.getpid()}) == cores()
+    count = 10 * cores()
+    found = in_processes(process_ids, range(count), lots(count, 1))
+    assert len({process for _, process in found} - {os.getpid()}) == cores()
 
 
 def test_a_task_that_kills_its_worker_costs_no_other():
-    tasks = [("__import__('os')._exit(1)" if i == 2 else f"{i} * 2",) for i in range(40)]
-    assert sorted(in_processes(eval, tasks)) == [(i, None if i == 2 else 2 * i) for i in range(40)]
+    found = sorted(in_processes(doubled_unless_13, range(80), lots(80, 4)))
+    assert found == [(i, None if i == 13 else 2 * i) for i in range(80)]
     assert not multiprocessing.active_children()
 
 
@@ -39,7 +45,7 @@ class KillsOnArrival:
 
 def test_workers_that_cannot_start_are_not_tried_for_ever():
     with pytest.raises(CurvefitError):
-        list(in_processes(KillsOnArrival(), [()] * 1000))
+        list(in_processes(KillsOnArrival(), range(1000), lots(1000, 1)))
 
 
 def test_the_files_of_a_killed_worker_are_fitted_by_another(tmp_path):
