@@ -19,7 +19,8 @@ def write(name, columns):
 def calibration(random):
     conc = np.r_[np.repeat([0, 0.5, 1, 2, 5, 10, 20, 50, 100], 3), 3.1, 3.1, 37, 37, 120]
     response = 0.004 + 0.021 * conc - 4.5e-5 * conc**2
-    response += random.normal(size=len(conc)) * np.where(conc > 0, 3.5e-4 * conc, 3e-4)
+    noise = random.normal(size=len(conc)).clip(-2, 2)  # so that only the planted slip stands out
+    response += noise * np.where(conc > 0, 3.5e-4 * conc, 3e-4)
     response[16] *= 1.22
     names = ["Blank"] * 3 + [f"Std {1 + i // 3}" for i in range(24)]
     names += ["River A", "River A", "River B", "River B", "Outfall"]

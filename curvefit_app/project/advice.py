@@ -10,6 +10,7 @@ import numpy as np
 
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import name_rows
+from curvefit_app.fitting.catalogue import BASES
 from curvefit_app.fitting.diagnostics.alternatives import (
     Gain,
     Sample,
@@ -19,11 +20,13 @@ from curvefit_app.fitting.diagnostics.alternatives import (
     powers,
     sample_of,
 )
+from curvefit_app.fitting.diagnostics.influence import is_exact
 from curvefit_app.fitting.diagnostics.pattern import LackOfFit, Runs
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.spec import Weighting
 from curvefit_app.fitting.weights import WEIGHTINGS
 from curvefit_app.limits import DEGREE
+from curvefit_app.progress import checkpoint
 from curvefit_app.project.project import Project, RowSet
 
 _RARE = 0.003
@@ -49,8 +52,10 @@ def findings(
     misses = bool(lack and _matters(lack))
     misses |= bool(runs and runs.p < _RARE and runs.runs < _RUNS_THAT_MATTER * runs.expected)
     shape = scatter = drift = None
-    if not fit.is_penalised and fit.solution.root is not None:
+    scattered = not (fit.robust and is_exact(fit, fit.robust.weights > 0))
+    if scattered and not fit.is_penalised and fit.solution.root is not None:
         sample = sample_of(fit, suspects)
+        checkpoint()
         if len(fit.domain.x) == 1:
             scatter, sample = _scatter(fit, sample)
             # Tests that assume the wrong weights prove nothing.
@@ -137,14 +142,18 @@ def _shape(fit: Fit, sample: Sample, misses: bool) -> Finding | None:
 def _scatter(fit: Fit, sample: Sample) -> tuple[Finding | None, Sample]:
     """Advice on the weights, and the sample under the weights that suit it."""
     kind, label, (low, high) = fit.spec.weighting.kind, fit.domain.labels[0], fit.domain.ranges[0]
-    # Blanks have no 1/x weight, so all the weightings are judged without them.
-    some = sample.where(sample.x[0] != 0)
+    by_y = sample.fitted.min() > 0 or sample.fitted.max() < 0
+    # A zero dose anchors a curve's asymptote, and 1/x weights would leave it out.
+    anchored = by_y and fit.spec.model.kind not in BASES and not sample.x[0].all()
+    by_x = (low >= 0 or high <= 0) and not anchored
+    # Blanks have no 1/x weight, so its rivals are judged without them too.
+    some = sample.where(sample.x[0] != 0) if by_x else sample
     if kind == "replicates" or len(some.rows) < 6:
         return None, sample
     spreads = {"none": np.ones(len(some.rows))}
-    if low >= 0 or high <= 0:
+    if by_x:
         spreads |= {"1/x": np.abs(some.x[0]) ** 0.5, "1/x^2": np.abs(some.x[0])}
-    if sample.fitted.min() > 0 or sample.fitted.max() < 0:
+    if by_y:
         spreads |= {"1/y": np.abs(some.fitted) ** 0.5, "1/y^2": np.abs(some.fitted)}
     spreads |= {f"{k}": some.spread * np.exp(k * some.position) for k in (-2, -1, -0.4, 0.4, 1, 2)}
     # Room to bend, so that a missing term is not taken for scatter.

@@ -40,7 +40,10 @@ class _Entry:
 
 def compare(analysis: Analysis, result: Result, named_curves: bool = False) -> Comparison:
     """The present fit and the pins, beside a grid of degrees and weights or every named curve."""
-    pins = [_Entry(pin.name, pin.fit) for pin in analysis.project.pins]
+    columns, pins = (analysis.project.settings.x, result.response.y_name), list[_Entry]()
+    for pin in analysis.project.pins:  # with groups, each fit was pinned once a group
+        if (pin.x, pin.y) == columns and not any(pin.fit == entry.spec for entry in pins):
+            pins.append(_Entry(f"{_name(pin.fit)} (pinned)", pin.fit))
 
     def make() -> Comparison:
         present = analysis.project.settings.fit

@@ -4,9 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from curvefit_app.fitting.catalogue import BASES
 from curvefit_app.fitting.spec import FitSpec
 
 CLEAR_LEAD = 6.0  # in AICc: odds of twenty to one
+_FEW_ROWS = 12
 _PLAINEST_WEIGHTS = "sigma", "column", "none", "1/x", "1/x^2", "1/y", "1/y^2", "replicates"
 
 
@@ -36,12 +38,15 @@ class Candidate:
         return self.aicc - other.aicc if self.rows_key == other.rows_key else math.nan
 
     def is_beaten_by(self, other: "Candidate") -> bool:
+        # An outlier blurs every difference in fit, but not that in the other standards' errors.
+        truer = other.n >= _FEW_ROWS and other.total_error < self.total_error / 2 < math.inf
+        needed = CLEAR_LEAD / 3 if truer else CLEAR_LEAD
         if not math.isnan(lead := self.aicc_above(other)):
-            return lead > CLEAR_LEAD
+            return lead > needed
         which = int(self.rows_key != other.rows_key)
         lead = (self.surprise[which] - other.surprise[which]) * min(self.n, other.n)
         # A fit with few points to spare may follow them closely by chance.
-        return lead > CLEAR_LEAD * (1 + 3 / max(other.n - other.parameters, 1))
+        return lead > needed + CLEAR_LEAD * 3 / max(other.n - other.parameters, 1)
 
 
 @dataclass(frozen=True)
@@ -51,9 +56,11 @@ class Comparison:
     reason: str
 
 
-def _simplicity(candidate: Candidate) -> tuple[object, ...]:
+def _simplicity(candidate: Candidate, most_rows: int) -> tuple[object, ...]:
     weights = _PLAINEST_WEIGHTS.index(candidate.spec.weighting.kind)
-    return candidate.parameters, weights, _merit(candidate)
+    # A zero dose anchors a curve's asymptote, so weights that leave it out are no simpler.
+    loses_anchor = candidate.spec.model.kind not in BASES and candidate.n < most_rows
+    return candidate.parameters, weights + len(_PLAINEST_WEIGHTS) * loses_anchor, _merit(candidate)
 
 
 def _merit(candidate: Candidate) -> tuple[int, float, bool]:
@@ -106,5 +113,6 @@ def _recommend(sound: Sequence[Candidate], by_merit: bool) -> tuple[Candidate | 
         pool = _unbeaten(sound, sound) or [_closest(sound)]
         why = "is the simplest fit that no other clearly beats"
         why += "; none passes the standards" * (not by_merit and sound[0].passes is not None)
-    chosen = min(pool, key=_simplicity)
+    most_rows = max(c.n for c in pool)
+    chosen = min(pool, key=lambda c: _simplicity(c, most_rows))
     return chosen, f"“{chosen.name}” {why}."

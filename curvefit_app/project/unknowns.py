@@ -32,7 +32,10 @@ def offered_row_count(analysis: Analysis) -> int:
     """How many rows have a y and no x. It is quick for any number of them."""
     if len(analysis.x) > 1:
         return 0
-    return len(np.unique(np.concatenate([r.response.unplaced.rows for r in analysis.results])))
+    offered = np.zeros(analysis.project.table.row_count, bool)
+    for result in analysis.results:
+        offered[result.response.unplaced.rows] = True
+    return int(np.count_nonzero(offered))
 
 
 def offered_unknowns(analysis: Analysis) -> tuple[Unknown, ...]:

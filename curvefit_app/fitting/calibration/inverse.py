@@ -48,6 +48,7 @@ def solve(track: Track, y: Array) -> Solutions:
 def _crossings(track: Track, y: Array) -> tuple[Indices, Array]:
     """Every solution on the track's stretches, with the reading that it belongs to."""
     owners, roots = [np.empty(0, np.intp)], [np.empty(0)]
+    allowed = 1e-3 * np.ptp(track.fit.y) + 25 * track.rounding
     for number, stretch in enumerate(track.stretches):
         x, heights = track.x[stretch], track.y[stretch]
         sign = 1.0 if heights[-1] > heights[0] else -1.0
@@ -61,11 +62,7 @@ def _crossings(track: Track, y: Array) -> tuple[Indices, Array]:
             before, after = heights[cell - 1] - wanted, heights[cell] - wanted
             found = _within(track, wanted, (x[cell - 1], x[cell]), (before, after))
             # Across a pole or a step, the sign changes where there is no solution.
-            allowed = 1e-6 * np.minimum(
-                np.abs(after - before), np.abs(wanted) + track.rounding * 1e6
-            )
-            grain = np.abs((after - before) * np.spacing(found) / (x[cell] - x[cell - 1]))
-            true = np.abs(track.at(found) - wanted) <= allowed + 4 * grain + 25 * track.rounding
+            true = np.abs(track.at(found) - wanted) <= allowed
             owners.append(reached[part][true])
             roots.append(found[true])
     return np.concatenate(owners), np.concatenate(roots)

@@ -7,6 +7,7 @@ import numpy as np
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.fitting.calibration.inverse import solve
 from curvefit_app.fitting.calibration.track import Track
+from curvefit_app.progress import checkpoint
 
 SHARE_NEEDED = 0.75
 LEVELS_NEEDED = 6
@@ -77,6 +78,7 @@ def back_calculate(
 ) -> Standards:
     """`limits` are in percent, for the lowest level, those in the middle and the highest."""
     found = solve(track, reading)
+    checkpoint()
     values, level, count = np.unique(nominal, return_inverse=True, return_counts=True)
     limit = np.full(len(values), limits[1])
     limit[-1], limit[0] = limits[2], limits[0]
@@ -86,6 +88,7 @@ def back_calculate(
     used = np.isfinite(error) & ~excluded
 
     def totals(amounts: Array | Mask) -> Array:
+        checkpoint()
         return np.bincount(level[used], amounts[used], len(values)).astype(float)
 
     mean_error = totals(error) / totals(used)

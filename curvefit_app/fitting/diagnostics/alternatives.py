@@ -14,6 +14,7 @@ from curvefit_app.fitting.diagnostics.influence import whitened
 from curvefit_app.fitting.diagnostics.pattern import by_level
 from curvefit_app.fitting.distributions import f_tail
 from curvefit_app.fitting.result import Fit
+from curvefit_app.progress import checkpoint
 
 _ROWS = 10_000
 _CELLS = 1_000_000
@@ -83,6 +84,7 @@ def _span(terms: Array) -> tuple[Array, float]:
 
 def _refit(sample: Sample) -> tuple[float, int, float]:
     """The RSS, its degrees of freedom and the log volume, after one Gauss-Newton step."""
+    checkpoint()
     rows, volume = _span(sample.terms / sample.spread)
     rest = sample.residuals / sample.spread
     rest = rest - (rows @ rest) @ rows

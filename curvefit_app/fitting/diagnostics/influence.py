@@ -34,15 +34,18 @@ class _Yardstick:
     stretch: Array | None = None  # makes those terms orthonormal over the other rows
 
 
-def weighted_residuals(fit: Fit, rows: Indices | slice = slice(None)) -> Array:
+def weighted_residuals(fit: Fit, rows: Indices | Mask | slice) -> Array:
     root = fit.root_weights
     return fit.residuals[rows] if root is None else fit.residuals[rows] * root[rows]
 
 
-def is_exact(fit: Fit) -> bool:
+def is_exact(fit: Fit, rows: Mask | slice = slice(None)) -> bool:
     """Whether the residuals are only rounding, in which no pattern means anything."""
-    y = fit.y if fit.root_weights is None else fit.y * fit.root_weights
-    return fit.dof < 1e-9 or _peak(weighted_residuals(fit)) <= 1e-12 * _peak(y)
+    return fit.dof < 1e-9 or _peak(weighted_residuals(fit, rows)) <= _rounding(fit)
+
+
+def _rounding(fit: Fit) -> float:
+    return 1e-12 * _peak(fit.y if fit.root_weights is None else fit.y * fit.root_weights)
 
 
 def _peak(values: Array) -> float:
@@ -84,7 +87,8 @@ def _without(fit: Fit, aside: Mask) -> _Yardstick | None:
         return None
     stretch = (axes / np.sqrt(values)).T
     step = stretch @ pull
-    return _Yardstick(math.sqrt(max(squares - step @ step, 0)), dof, aside, step @ stretch, stretch)
+    size = math.sqrt(max(squares - step @ step, dof * _rounding(fit) ** 2))
+    return _Yardstick(size, dof, aside, step @ stretch, stretch)
 
 
 def _yardstick(fit: Fit) -> _Yardstick:

@@ -10,6 +10,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.diagnostics.influence import is_exact
 from curvefit_app.fitting.distributions import f_tail
 from curvefit_app.fitting.result import Fit
+from curvefit_app.progress import checkpoint
 
 _EXACT_RUNS = 400
 
@@ -48,13 +49,14 @@ def by_level(levels: Indices, values: Array, weights: Array) -> tuple[Array, Arr
 
 def _levels(fit: Fit) -> tuple[int, Array, Array, Array]:
     """How many rows count, and `by_level` of their residuals."""
-    if is_exact(fit):
-        raise CurvefitError("The curve passes through every point, so there is nothing to test.")
+    if is_exact(fit, fit.robust.weights > 0 if fit.robust else slice(None)):
+        raise CurvefitError("The points lie exactly on the curve, so there is nothing to test.")
     root = np.ones(fit.n) if fit.root_weights is None else fit.root_weights
     weights = (root / root.max()) ** 2 * (fit.robust.weights > 0 if fit.robust else 1)
-    mean, total, squares = by_level(
-        fit.domain.levels, fit.residuals / np.abs(fit.residuals).max(), weights
-    )
+    levels = fit.domain.levels
+    checkpoint()
+    mean, total, squares = by_level(levels, fit.residuals / np.abs(fit.residuals).max(), weights)
+    checkpoint()
     used = total > 0
     return int(np.count_nonzero(weights)), mean[used], total[used], squares[used]
 

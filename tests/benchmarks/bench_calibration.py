@@ -1,0 +1,64 @@
+"""Unknowns against a loop of scipy's brentq, and diagnostics against statsmodels."""
+
+import numpy as np
+import statsmodels.api as sm
+from scipy.optimize import brentq
+
+from curvefit_app.export import calibration_sheets
+from curvefit_app.project.analysis import analyse
+from curvefit_app.project.calibration import acceptance_of, standards_of
+from curvefit_app.project.compare import compare
+from curvefit_app.project.diagnosis import diagnose, notices_of
+from tests.benchmarks.timing import Row, seconds
+from tests.calibration.making import DOSES, TRIPLICATES, four_pl, project_of, with_readings
+
+
+def after_a_refit(work, project, repeat=5):
+    """The time of `work(analysis, result)` alone, with nothing kept from an earlier run."""
+    fresh = [analyse(project) for _ in range(repeat)]
+    return seconds(lambda: work(analysis := fresh.pop(), analysis.results[0]), repeat)
+
+
+def unknowns(name, curve, x, random, **settings):
+    project = project_of(x, curve(x) * random.normal(1, 0.02, len(x)), **settings)
+    readings = curve(random.uniform(x.min(), x.max(), 1000))
+    project = with_readings(project, readings)
+    ours = after_a_refit(lambda analysis, _: calibration_sheets.unknowns(analysis), project, 30)
+    peer = seconds(lambda: [brentq(lambda v, y=y: curve(v) - y, 0, x.max()) for y in readings])
+    case = f"1,000 unknowns with intervals, {name}"
+    return Row(case, ours, "brentq, no intervals", peer, "10 ms")
+
+
+def checks(count, label, random):
+    x = random.uniform(1, 100, count)
+    y = bent(x) + random.normal(0, 0.01, count)
+    project, design = project_of(x, y, degree=2), np.vander(x, 3)
+
+    def peer(work):
+        fits = [sm.OLS(y, design).fit() for _ in range(3)]
+        return seconds(lambda: work(fits.pop().get_influence()), 3)
+
+    ours = after_a_refit(notices_of, project)
+    known = peer(lambda found: found.resid_studentized_internal)
+    yield Row(f"suspect points, {label} rows", ours, "statsmodels", known)
+    ours, known = after_a_refit(diagnose, project), peer(lambda found: found.cooks_distance)
+    yield Row(f"all diagnostics and advice, {label} rows", ours, "statsmodels' Cook", known)
+    ours = after_a_refit(lambda a, result: standards_of(a, result, acceptance_of(a)), project)
+    yield Row(f"standards, {label} rows", ours)
+    yield Row(f"compare degrees and weights, {label} rows", after_a_refit(compare, project, 3))
+    ours = after_a_refit(lambda *both: compare(*both, named_curves=True), project, 1)
+    yield Row(f"try every named curve, {label} rows", ours)
+
+
+def bent(x):
+    return 0.004 + 0.021 * x - 4.5e-5 * x**2
+
+
+def run():
+    random = np.random.default_rng(0)
+    for degree in (1, 2, 5):
+        name = f"degree {degree}"
+        yield unknowns(name, bent, TRIPLICATES, random, weights="1/x^2", degree=degree)
+    yield unknowns("4PL", four_pl, DOSES.repeat(2), random, weights="1/y^2", model="4pl")
+    for count, label in ((20, "20"), (10**4, "10⁴"), (10**6, "10⁶")):
+        yield from checks(count, label, random)
