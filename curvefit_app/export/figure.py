@@ -39,7 +39,7 @@ def write_figure(analysis: Analysis, choices: ExportChoices, file: BinaryIO, kin
             Box(0, 0, width, height).inside(*[0.5 * size] * 4),
             max(0.72 * size, min(size, 5.5)),
         )
-        most = max(2, int(0.16 * height / (LEADING * small)))
+        most = max(2, int(0.18 * height / (LEADING * small)))
         lines = fitted_lines(_caption(analysis, plot), small, box.width, most)
         box = box.inside(bottom=len(lines) * LEADING * small + 0.3 * size)
         canvas.lines(box.left, box.bottom + 0.3 * size, lines, small, color=GREY)

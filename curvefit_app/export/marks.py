@@ -12,6 +12,7 @@ from curvefit_app.export.fonts import GREY, INK
 from curvefit_app.export.panel import Panel
 from curvefit_app.export.scene import COLOURS, Dots, Scene, Trace, colour
 from curvefit_app.fitting.diagnostics.influence import suspects
+from curvefit_app.progress import checkpoint
 from curvefit_app.project.analysis import Result
 from curvefit_app.project.calibration import unknowns_of
 from curvefit_app.project.diagnosis import or_reason, suspects_of
@@ -76,8 +77,7 @@ class Series:
         """Of the points used and of those left out."""
         if (fit := self.result.fit) is None:
             return np.full(len(self.used.x), np.nan), np.full(len(self.left_out.x), np.nan)
-        others = self.result.response.left_out
-        return fit.residuals, others.y - fit.values(others.x)
+        return self.scene.residuals(fit), self.scene.left_out_residuals(self.result, fit)
 
     @property
     def style(self) -> Style:
@@ -109,9 +109,10 @@ class Marks:
 
     def points(self, panel: Panel, residuals: bool = False) -> None:
         for each in self.series:
+            checkpoint()
             x, style = each.used.x, each.style
             y, others = each.residuals if residuals else (each.used.y, each.left_out.y)
-            if each.bars is not None:
+            if each.bars is not None and not residuals:
                 cap = self.dot * (self.count <= _CROWD)
                 panel.error_bars(x, y, each.bars, style["color"], cap)
             edge = 0.35 * self.unit * (self.count <= _CROWD)

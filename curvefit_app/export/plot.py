@@ -16,7 +16,6 @@ from curvefit_app.export.marks import Marks, Series, Style
 from curvefit_app.export.panel import Panel
 from curvefit_app.export.scale import Scale, Ticks, about_zero
 from curvefit_app.export.scene import Scene
-from curvefit_app.progress import checkpoint
 from curvefit_app.project.analysis import Analysis
 
 _STRIP = 0.21  # of the height of both panels
@@ -32,31 +31,13 @@ class _Row(NamedTuple):
 class Plot:
     """`size` is that of its text, in points."""
 
-    def __init__(self, analysis: Analysis, size: float) -> None:
-        self.scene, self.view, self.size = Scene(analysis), analysis.project.view, size
+    def __init__(self, analysis: Analysis, size: float, always_residuals: bool = False) -> None:
+        self.scene, self.size = Scene(analysis), size
         self.series = [Series(self.scene, r, i) for i, r in enumerate(self.scene.results)]
         self.marks = Marks(self.series, size)
         self.pins = self.scene.pins() if self.scene.mode == "curve" else []
-        self.x, self.y = self._scales()
-
-    def _scales(self) -> tuple[Scale, Scale]:
-        xs, ys, lines = [], [], [trace.y for _, _, trace in self.pins]
-        for each in self.series:
-            checkpoint()
-            for dots in (each.used, each.left_out):
-                shown = dots.x > 0 if self.view.log_x else slice(None)
-                xs.append(dots.x)
-                ys.append(dots.y[shown])
-            if each.bars is not None:
-                lines += each.used.y - each.bars, each.used.y + each.bars
-            if trace := each.trace:
-                halves = [h for h in (trace.confidence, trace.prediction) if h is not None]
-                lines += trace.y, *(trace.y + sign * half for half in halves for sign in (-1, 1))
-        view, unknowns = self.view, [each.unknowns for each in self.series]
-        return (
-            Scale.over(xs, [x for x, _ in unknowns], view.log_x, view.x_limits),
-            Scale.over(ys, lines + [y for _, y in unknowns], view.log_y, view.y_limits),
-        )
+        self.x, self.y = self.scene.scales()
+        self.has_strip = always_residuals or self.scene.has_residuals
 
     def key(self) -> list[str]:
         """What the marks mean, a sentence each."""
@@ -90,8 +71,8 @@ class Plot:
         area = box.inside(bottom=(1.9 + LEADING * len(x_title)) * size)
         rows = self._rows(area)
         titles = [fitted_lines(one_line(r.title), size, r.box.height + 2 * size, 2) for r in rows]
-        left = (LEADING * max(map(len, titles)) + 1.1) * size
-        left += max(self._widest(row.ticks) for row in rows)
+        deepest = max(map(len, titles))
+        left = (LEADING * deepest + 1.1) * size + max(self._widest(row.ticks) for row in rows)
         right = self._colour_bar(canvas, rows[0].box) if self.scene.mode == "contour" else 1.0
         length = area.width - left - right
         x_ticks = self.x.ticks(length, lambda label: width(label, size) + 1.5 * size)
@@ -101,7 +82,9 @@ class Plot:
         for row, title in zip(rows, titles, strict=True):
             panel = Panel(canvas, row.box.inside(left=left, right=right), self.x, row.scale)
             panel.frame(x_ticks, row.ticks, size, x_labels=row is rows[-1])
-            self._upright(canvas, box.left, row.box, title)
+            self._upright(
+                canvas, box.left + (deepest - len(title)) * LEADING * size, row.box, title
+            )
             panels.append(panel)
         middle = panels[0].box.left + panels[0].box.width / 2
         canvas.lines(middle, area.bottom + 1.9 * size, x_title, size, ha="center")
@@ -110,12 +93,12 @@ class Plot:
     def _rows(self, area: Box) -> list[_Row]:
         """The main panel and, if there is room, the residual strip."""
         strips = []
-        if self.view.residuals and area.height > 9 * self.size:
-            height = max(_STRIP * area.height, 3.8 * self.size)
+        if self.has_strip and area.height > 9 * self.size:
+            height = max(_STRIP * area.height, 4 * self.size)
             # A point that was left out may lie beyond the strip, lest it flatten the rest.
-            ends = [abs(s.residuals[0]) + (0 if s.bars is None else s.bars) for s in self.series]
-            scale, ticks = about_zero(ends)
-            strips = [_Row(area.inside(top=area.height - height), scale, ticks, "Residual")]
+            scale, ticks = about_zero(each.residuals[0] for each in self.series)
+            title = self.scene.residual_title
+            strips = [_Row(area.inside(top=area.height - height), scale, ticks, title)]
             area = area.inside(bottom=height + self.size)
         return [_Row(area, self.y, self._y_ticks(self.y, area), self.scene.y_title), *strips]
 

@@ -28,10 +28,10 @@ _PLOT_HEIGHTS = 300.0, 190.0  # the most and the least, in points
 
 def write_report(analysis: Analysis, file: BinaryIO) -> None:
     contents.fitted(analysis)
-    # The report has its own heading and equations, and always shows the residuals.
-    project = analysis.project.with_view(title="", equation=False, residuals=True, legend=True)
+    # The report has its own heading and equations.
+    project = analysis.project.with_view(title="", equation=False, legend=True)
     with drawing():
-        plot = Plot(replace(analysis, project=project), SIZE + 0.5)
+        plot = Plot(replace(analysis, project=project), SIZE + 0.5, always_residuals=True)
         most, least = _PLOT_HEIGHTS
         pages, box = _laid_out(analysis, plot, most)
         if len(pages.canvases) == 2 and pages.used <= most - least:

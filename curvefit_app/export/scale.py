@@ -119,7 +119,7 @@ class Scale:
 def about_zero(arrays: Iterable[ArrayLike]) -> tuple[Scale, Ticks]:
     """A low axis for residuals, with a tick at zero and one on each side."""
     low, high = _extent(arrays, False)
-    reach = 1.15 * max(-low, high, 0.0) or 1.0
+    reach = 1.25 * max(-low, high, 0.0) or 1.0
     power = math.floor(math.log10(reach))
     tick = float(f"{max(1, int(reach / 10.0**power))}e{power}")
     scale, values = Scale(-reach, reach), [-tick, 0.0, tick]

@@ -92,6 +92,13 @@ def test_the_view_decides_what_is_shown():
     assert "confidence and prediction bands" in " ".join(texts_of(shown))
 
 
+def test_the_strip_is_weighted_as_on_screen():
+    assert "Weighted" in " ".join(texts_of(standards()))
+    two_inputs = open_sample("two_inputs")
+    assert "Residual" not in texts_of(two_inputs)
+    assert pdf_text(exported(two_inputs, "report")).count("Residual ") == 2  # and Residual SD
+
+
 def test_the_legend_names_curves_and_pins():
     project = with_groups(line(), ["first", "_second"])
     assert {"first", "_second"} <= set(texts_of(project))

@@ -17,6 +17,7 @@ from curvefit_app.export.summary import summary
 from curvefit_app.progress import Cancelled, watching
 from curvefit_app.project.analysis import analyse
 from curvefit_app.project.edits import exclude
+from curvefit_app.project.samples import open_sample
 from curvefit_app.project.settings import ExportChoices, Unknown
 from tests.export.making import (
     calibration,
@@ -111,6 +112,31 @@ def test_an_awkward_name_as_x(name):
     assert name in Image.open(io.BytesIO(exported(project, "figure-png"))).text["Title"]
     assert name in summary(analyse(project))
     assert name in equation_as(analyse(project), "text")
+
+
+def asking_for_everything(project):
+    asked = calibration()
+    project = project.with_settings(standards=asked.settings.standards, limits="din", at=((2.0,),))
+    return replace(project, unknowns=asked.unknowns)
+
+
+UNUSUAL = {
+    "replicate columns": lambda: named().with_settings(replicate_columns=True, subtract_blank=True),
+    "robust": lambda: line().with_fit(robust=True).with_model(intercept=False),
+    "lasso": lambda: line().with_options(degree=4).with_penalty(kind="lasso"),
+    "exact": lambda: line(count=2).with_settings(x=("Row number",)),
+    "two inputs": lambda: open_sample("two_inputs"),
+    "degrees that differ": lambda: (
+        open_sample("several_outputs").with_options(degree="auto").with_settings(x_range=(1, None))
+    ),
+}
+
+
+@pytest.mark.parametrize("name", UNUSUAL)
+def test_unusual_fits_in_every_format(name):
+    project = asking_for_everything(UNUSUAL[name]())
+    for key in FORMATS.keys() - {"figure-png", "figure-pdf", "left-out-csv", "predictions-csv"}:
+        assert "Least squares" in words_of(project, key), key
 
 
 def test_only_tables_with_something_in_them_are_planned(tmp_path):
