@@ -110,7 +110,7 @@ class Source(Record, frozen=True):
 class ExportChoices(Record, frozen=True):
     """What one Export writes."""
 
-    items: tuple[str, ...] = ("coefficients-csv", "figure-png")
+    items: tuple[str, ...] = ("coefficients-csv", "unknowns-csv", "figure-png")
     delimiter: Literal[",", ";", "\t"] = ","
     decimal: Literal[".", ","] = "."
     width_mm: Annotated[float, Meta(ge=40, le=500)] = 160.0
