@@ -43,7 +43,8 @@ def _beside_empty_readings(table: Table, lone: Column) -> tuple[str, str] | None
     """A rising column beside an empty one is x with y missing, and no y to fit by row."""
     beside = table.columns[table.columns.index(lone) + 1 :][:1]
     empty = beside and not beside[0].texts and not _has_values(beside[0])
-    rising = _varies(lone) and not (np.diff(lone.values[:_GLANCE]) < 0).any()
+    first = lone.values[:_GLANCE]
+    rising = _varies(lone) and not (first[1:] < first[:-1]).any()
     return (lone.name, beside[0].name) if empty and rising else None
 
 

@@ -1,4 +1,4 @@
-"""Loading text files, against a bare pandas.read_csv that is told the dialect."""
+"""Loading files, against a bare pandas reader that is told the dialect."""
 
 import tempfile
 import tracemalloc
@@ -44,12 +44,19 @@ def run():
 
         small = saved("small", "x,y\n", *lines[:30])
         yield compared("read 30 rows", small, "1.5 ms", repeat=200)
+        yield compared("read 10⁴ rows", saved("medium", "x,y\n", *lines[:10_000]), "", repeat=30)
         clean = saved("clean", "x,y\n", body)
         million = compared("read 10⁶ rows", clean, "≥ 0.67×")
         yield million
         messy = saved("messy", "Run 7\nGain;2,5\n\nx;y\n", local, "\nEnd of run\nPoints;1000000\n")
         case = "the same with a preamble, a footer, decimal commas and a bad cell"
         yield compared(case, messy, "≥ 0.33×", clean)
+        gaps = (line if at % 50 else "0.5,NaN\n" for at, line in enumerate(lines))
+        yield compared("read 10⁶ rows, 2% of them bad", saved("gaps", "x,y\n", *gaps), "")
+        book = Path(folder, "book.xlsx")
+        pd.read_csv(clean, nrows=10_000).to_excel(book, index=False)
+        peer = seconds(lambda: pd.read_excel(book, engine="calamine"))
+        yield Row("read 10⁴ rows of xlsx", seconds(lambda: read_file(book)), "read_excel", peer)
         dated = saved("dated", "t,y\n", *(f"{t},{b:.6f}\n" for t, b in zip(stamps, y, strict=True)))
         yield compared("read 10⁶ ISO dates", dated, "", parse_dates=["t"])
         large = saved("large", "x,y\n", *[body] * 10)
