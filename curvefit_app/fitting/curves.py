@@ -19,11 +19,10 @@ from curvefit_app.fitting.formula import (
     evaluate,
     linear_parts,
     names,
-    parse,
     render,
     substitute,
 )
-from curvefit_app.fitting.nonlinear import CURVES, CurveFitter, FittedCurve
+from curvefit_app.fitting.nonlinear import CURVES, CurveFitter, FittedCurve, parsed
 from curvefit_app.fitting.ordinary import invert, solve_ordinary
 from curvefit_app.fitting.problem import Problem
 from curvefit_app.fitting.solution import Curve, Solution, Template, input_names
@@ -42,7 +41,7 @@ def formula_of(model: Model) -> str | None:
 def parameters_of(model: Model, inputs: int) -> tuple[str, ...]:
     """The names that can be given a start, bounds or a fixed value."""
     text = formula_of(model)
-    found = names(parse(text)) if text is not None else ()
+    found = names(parsed(text)) if text is not None else ()
     return tuple(name for name in found if name not in input_names(inputs))
 
 
@@ -71,7 +70,7 @@ class _Offset:
 
 
 def _tree_of(text: str, domain: Domain) -> Node:
-    tree = parse(text)
+    tree = parsed(text)
     used = names(tree)
     stray = [name for name in used if _LIKE_INPUT.fullmatch(name) and name not in domain.names]
     has_input = not set(used).isdisjoint(domain.names)

@@ -213,3 +213,10 @@ def test_a_search_reports_progress_and_can_be_cancelled():
 def test_thumbnail_is_a_curve_of_its_own_kind(curve):
     x, y = CURVES[curve].thumbnail()
     assert np.abs(fitted(curve, x, y).residuals).max() < 1e-8 * np.ptp(y)
+
+
+@pytest.mark.parametrize("robust", [False, True])
+def test_bands_exist_at_the_foot_of_a_square_root(robust):
+    fit = fitted("a*x + sqrt(b)", X, X - 1 + NOISE, Parameter("b", low=0), robust=robust)
+    assert (values_of(fit)["b"], codes_of(fit)[0]) == (0, "at-bound")
+    assert fit.curve_sd((X,)) == pytest.approx(errors_of(fit)["a"] * X)

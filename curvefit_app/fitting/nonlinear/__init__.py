@@ -2,7 +2,7 @@
 
 from curvefit_app.fitting.nonlinear.curves import CURVES
 from curvefit_app.fitting.nonlinear.fitter import CurveFitter
-from curvefit_app.fitting.nonlinear.form import NamedCurve
+from curvefit_app.fitting.nonlinear.form import NamedCurve, parsed
 from curvefit_app.fitting.nonlinear.model import FittedCurve
 
-__all__ = ["CURVES", "CurveFitter", "FittedCurve", "NamedCurve"]
+__all__ = ["CURVES", "CurveFitter", "FittedCurve", "NamedCurve", "parsed"]

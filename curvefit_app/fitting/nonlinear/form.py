@@ -18,6 +18,7 @@ Values = Mapping[str, float]
 
 @lru_cache(maxsize=256)
 def parsed(formula: str | Node) -> Node:
+    """The same tree for the same text, so that work kept on it is found without a comparison."""
     return parse(formula) if isinstance(formula, str) else formula
 
 

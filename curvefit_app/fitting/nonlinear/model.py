@@ -80,7 +80,9 @@ class FittedCurve:
         for rows in blocks(len(x[0])):
             for i, slope in enumerate(self._run(self.model.gradient, take(x, rows))):
                 result[i, rows] = slope
-        result[np.isinf(result)] = np.nan
+        if (steep := ~np.isfinite(result)).any():
+            # As in the fit, an infinite slope counts as none where the curve itself exists.
+            result = np.where(steep, self.values(x) * 0, result)
         return result
 
     def _run(self, program: Program, x: Inputs) -> list[Array]:

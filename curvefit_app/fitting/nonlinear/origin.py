@@ -6,7 +6,7 @@ w and k that no search can follow them, and the size soon overflows.
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from curvefit_app.fitting.formula import (
@@ -47,7 +47,8 @@ def phases(tree: Node) -> frozenset[str]:
     return frozenset(name for name, factor in found if factor in (ONE, MINUS_ONE))
 
 
-def about_origin(tree: Node) -> tuple[Node, dict[str, Node]]:
+@lru_cache(maxsize=64)
+def about_origin(tree: Node) -> tuple[Node, Mapping[str, Node]]:
     """The formula with x − ORIGIN for x where possible, and how to move its parameters back."""
     uses = Counter(part.name for part in walk(tree) if isinstance(part, Name))
     if ORIGIN in uses:

@@ -1,6 +1,6 @@
 """Starts for a typed formula, by a seeded random search, and its conventional form."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import combinations
 
@@ -25,7 +25,7 @@ _FAR = 8  # half spans from zero
 
 def typed_form(tree: Node, domain: Domain) -> Form:
     meanings = {name: "" for name in names(tree) if name not in domain.names}
-    moved: dict[str, Node] = {}
+    moved: Mapping[str, Node] = {}
     if len(domain.x) == 1 and abs(domain.middles[0]) > _FAR * domain.halves[0]:
         tree, moved = about_origin(tree)
     return Form(tree, meanings, guess, moved=moved, sample=300, smooth=not is_wavy(tree))
