@@ -54,7 +54,8 @@ def _ends(response: Response) -> list[Array]:
     if response not in _ENDS:
         data, others = response.output.data, response.left_out
         y = data.ys[response.output.index]
-        bars = [y - data.column, y + data.column] if data.weighting.kind == "sigma" else []
+        sigma = data.column if data.weighting.kind == "sigma" else None
+        bars = [] if sigma is None else [y - sigma, y + sigma]
         inputs = [of(*pair) for pair in zip(data.domain.x, others.x, strict=True)]
         _ENDS[response] = [*inputs, of(y, others.y, *bars)]
     return _ENDS[response]

@@ -3,6 +3,7 @@
 import secrets
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
@@ -56,7 +57,7 @@ class Autosave(QObject):
                     self._path.unlink(missing_ok=True)
                     return
                 self._folder.mkdir(0o700, parents=True, exist_ok=True)
-                _ = self._lock.isLocked() or self._lock.tryLock()
+                _ = self._lock.isLocked() or self._lock.tryLock(0)
                 save_project(project, self._path)
                 if then:
                     then.unlink(missing_ok=True)
@@ -76,15 +77,15 @@ class Autosave(QObject):
         """The newest work that no running window owns. Ignored, it is offered again next time."""
         with suppress(OSError):
             found = sorted((p.stat().st_mtime, p) for p in self._folder.glob(f"*{SUFFIX}"))
-            for moment, path in reversed(found):
-                if path != self._path and _lock_of(path).tryLock():
-                    text = f"Unsaved work from {datetime.fromtimestamp(moment):%Y-%m-%d %H:%M} was kept."
-                    buttons = (
-                        ("Recover", lambda: self._recover(path)),
-                        ("Discard", lambda: self._discard(path)),
-                    )
-                    self._controller.told.emit(Note(text, "caution", buttons))
-                    return
+            orphans = [(t, p) for t, p in found if p != self._path and _lock_of(p).tryLock(0)]
+            if orphans:
+                moment, path = orphans[-1]
+                text = (
+                    f"Unsaved work from {datetime.fromtimestamp(moment):%Y-%m-%d %H:%M} was kept."
+                )
+                recover, discard = partial(self._recover, path), partial(self._discard, path)
+                note = Note(text, "caution", (("Recover", recover), ("Discard", discard)))
+                self._controller.told.emit(note)
 
     def _recover(self, path: Path) -> None:
         self._documents.load(

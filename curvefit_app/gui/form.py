@@ -72,7 +72,8 @@ class Binder:
 
     def slider(self, name: str, label: str, tip: str, steps: int) -> QSlider:
         """A drag of it is one step to undo."""
-        control = named(QSlider(Qt.Orientation.Horizontal, maximum=steps), name, label, tip)
+        control = named(QSlider(Qt.Orientation.Horizontal), name, label, tip)
+        control.setMaximum(steps)
         control.setPageStep(max(1, steps // 20))
         control.sliderPressed.connect(self.controller.begin_drag)
         control.sliderReleased.connect(self.controller.end_drag)

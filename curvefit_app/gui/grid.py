@@ -13,10 +13,10 @@ from PySide6.QtCore import (
     QTimer,
 )
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractButton, QHeaderView, QTableView
 
 from curvefit_app.gui.theme import ink, is_dark
-from curvefit_app.gui.widgets import as_tip
+from curvefit_app.gui.widgets import as_tip, named
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -25,7 +25,7 @@ _LEFT, _RIGHT = (
     (side | Qt.AlignmentFlag.AlignVCenter).value | Qt.TextFlag.TextSingleLine.value
     for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
-_PAD = 5
+_PAD = 6
 _ROOT = QModelIndex()
 
 
@@ -122,7 +122,8 @@ class Grid(QTableView):
     """It paints from the model a column at a time: Qt's delegate makes nine calls a cell."""
 
     def __init__(self, source: GridModel) -> None:
-        super().__init__(tabKeyNavigation=False, wordWrap=False)
+        super().__init__()
+        self.setTabKeyNavigation(False)
         self.source, self.faded = source, False
         self._sized_for: tuple[str, ...] = ()
         source.setParent(self)
@@ -130,7 +131,10 @@ class Grid(QTableView):
         self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self))
         self.setModel(source)
         self.setFrameShape(self.Shape.NoFrame)
-        self.setCornerButtonEnabled(False)
+        for corner in self.findChildren(QAbstractButton):  # a click on it selects everything
+            named(corner, "select_all", "Select all").setStyleSheet(
+                "border: none; background: palette(window)"
+            )
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         height = self.fontMetrics().height() + 6
         self.horizontalHeader().setFixedHeight(height + 2)
@@ -148,14 +152,17 @@ class Grid(QTableView):
     def _size_columns(self) -> None:
         model, measure = self.source, self.fontMetrics().horizontalAdvance
         self.verticalHeader().setFixedWidth(measure(f"{model.count:02}") + 2 * _PAD + 2)
-        if model.titles != self._sized_for and model.titles:
-            self._sized_for = model.titles if model.count else ()
-            rows = range(min(model.count, 1 + 600 // len(model.titles), 30))
+        if model.titles != self._sized_for or 0 < model.count <= 30:
+            is_new, self._sized_for = model.titles != self._sized_for, model.titles
+            rows = range(min(model.count, 1 + 600 // (len(model.titles) or 1), 30))
             for column, title in enumerate(model.titles):
                 cells = model.cells(rows, column)
                 least = 14 if cells and cells[0].tick is not None else 36
                 widest = max(least, measure(title), *(measure(cell.text) for cell in cells))
-                self.setColumnWidth(column, min(widest, 260) + 2 * _PAD + 2)
+                width = min(widest, 420 if column == len(model.titles) - 1 else 260) + 2 * _PAD + 2
+                self.setColumnWidth(
+                    column, width if is_new else max(width, self.columnWidth(column))
+                )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area, model = event.rect(), self.source

@@ -31,7 +31,8 @@ _ON_THE_TOOLBAR = {
 
 class Menus:
     def __init__(self, window: "MainWindow") -> None:
-        self._window, self._actions = window, {}
+        self._window = window
+        self._actions: dict[str, QAction] = {}
         self._need_data: list[QAction] = []
         self._file()
         self._edit()

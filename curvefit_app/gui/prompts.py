@@ -36,8 +36,8 @@ def pop_up(dialog: QDialog, modal: bool = True) -> None:
 
 
 def ok_and_cancel(dialog: QDialog, label: str, run: Callable[[], None]) -> QDialogButtonBox:
-    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-    named(box.buttons()[0], "cancel", "Cancel")
+    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, dialog)
+    named(box.button(box.StandardButton.Cancel), "cancel", "Cancel").setAutoDefault(False)
     ok = named(box.addButton(label, QDialogButtonBox.ButtonRole.AcceptRole), "ok", label)
     ok.setDefault(True)
     box.accepted.connect(run)
@@ -84,7 +84,9 @@ def ask_texts(
     hint: str = "",
 ) -> None:
     """A line for each field. If `then` refuses the texts, the box stays open and says why."""
-    dialog = named(QDialog(parent, windowTitle=title, minimumWidth=380), "ask", title)
+    dialog = named(QDialog(parent), "ask", title)
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(380)
     lines = [
         named(QLineEdit(text), f"ask_{i}", label) for i, (label, text) in enumerate(fields.items())
     ]

@@ -60,7 +60,8 @@ class Welcome(QWidget):
 
 
 def _link(name: str, label: str, tip: str, run: partial[None]) -> QToolButton:
-    link = named(QToolButton(autoRaise=True, text=literal(label)), name, label, tip)
+    link = named(QToolButton(autoRaise=True), name, label, tip)
+    link.setText(literal(label))
     link.setCursor(Qt.CursorShape.PointingHandCursor)
     link.setForegroundRole(QPalette.ColorRole.Link)
     link.clicked.connect(lambda: run())

@@ -72,7 +72,8 @@ def action(
     keys: QKeySequence.StandardKey | str = "",
 ) -> QAction:
     """With nothing to `run`, it is a switch."""
-    made = QAction(label, parent, objectName=name, toolTip=as_tip(tip), checkable=run is None)
+    made = QAction(label, parent, toolTip=as_tip(tip), checkable=run is None)
+    made.setObjectName(name)
     made.setShortcuts([QKeySequence(keys)] if isinstance(keys, str) else keys)
     if run:
         made.triggered.connect(lambda: run())
@@ -148,7 +149,8 @@ def holding(layout: QLayout) -> QWidget:
 
 def fold(name: str, label: str, tip: str, body: QWidget) -> QToolButton:
     """A heading that shows and hides `body`."""
-    toggle = named(QToolButton(autoRaise=True, checkable=True), name, label, tip)
+    toggle = named(QToolButton(autoRaise=True), name, label, tip)
+    toggle.setCheckable(True)
 
     def follow(shown: bool) -> None:
         toggle.setText(f"{'▾' if shown else '▸'} {label}")
@@ -189,7 +191,8 @@ class NoteBox(QWidget):
                     old.hide()
                     old.deleteLater()
             for i, label in enumerate(labels):
-                self._buttons.addWidget(self._button(i, label))
+                self._buttons.addWidget(made := self._button(i, label))
+                made.show()  # now, so that the box's height allows for it
         if before is None or before.tone != note.tone:
             self.update()
 

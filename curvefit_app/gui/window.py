@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
@@ -31,7 +31,9 @@ from curvefit_app.tables.reading import ReadOptions
 
 class MainWindow(QMainWindow):
     def __init__(self, preferences: Preferences) -> None:
-        super().__init__(windowTitle="Curvefit", acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle("Curvefit")
+        self.setAcceptDrops(True)
         controller = self.controller = Controller(self)
         self.preferences, self.documents = preferences, Documents(controller, preferences, self)
         self.exporter = Exporter(controller, preferences, self.documents, self)
@@ -64,11 +66,7 @@ class MainWindow(QMainWindow):
         controller.history.cleanChanged.connect(self._name)
         self.documents.renamed.connect(self._name)
         self.documents.unreadable.connect(self._guide_reading)
-        self.resize(
-            self.screen()
-            .availableSize()
-            .boundedTo(self.size().scaled(1280, 720, Qt.AspectRatioMode.IgnoreAspectRatio))
-        )
+        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
         layout = preferences.now.layout
         self.restoreGeometry(layout.get("window", b""))
         for splitter in self._splitters:
@@ -144,7 +142,8 @@ class MainWindow(QMainWindow):
 
 
 def _split(name: str, way: Qt.Orientation, sizes: dict[QWidget, int], grows: int) -> QSplitter:
-    splitter = QSplitter(way, objectName=name, childrenCollapsible=False)
+    splitter = QSplitter(way, childrenCollapsible=False)
+    splitter.setObjectName(name)
     for place, widget in enumerate(sizes):
         splitter.addWidget(widget)
         splitter.setStretchFactor(place, 3 if place == grows else int(len(sizes) == 2))

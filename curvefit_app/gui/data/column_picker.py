@@ -63,6 +63,7 @@ class ColumnPicker(Picker):
         option.currentText = self.fontMetrics().elidedText(
             ", ".join(self._names), Qt.TextElideMode.ElideRight, self.width() - 28
         )
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)

@@ -62,7 +62,11 @@ class TableCommands(QObject):
             [
                 make("add_column", "Add a column", lambda: edit("Add a column", edits.add_column)),
                 make("add_computed", "Add a computed column…", self._add_computed),
-                make("add_weights", "Add a column of weights", lambda: edit("Add weights", edits.add_weight_column)),
+                make(
+                    "add_weights",
+                    "Add a column of weights",
+                    lambda: edit("Add weights", edits.add_weight_column),
+                ),
                 make("rename_column", "Rename the column…", self._rename),
                 make("remove_columns", "Remove columns", self._remove_columns),
             ],
@@ -71,7 +75,7 @@ class TableCommands(QObject):
                 make("sort_falling", "Sort falling", lambda: self._sort(True)),
                 make("sort_none", "Original order", lambda: table.sort_by(None)),
             ],
-        ]  # fmt: skip
+        ]
         table.pressed_key.connect(lambda name: getattr(self, name)())
         table.horizontalHeader().sectionDoubleClicked.connect(lambda: self._rename())
         for widget in (table, table.horizontalHeader(), table.verticalHeader()):

@@ -64,6 +64,8 @@ class TableModel(GridModel):
             project.table,
             project.settings.y,
         )
+        if edited:
+            self._analysis = None
         ends = [f" {name}" if len(self._outputs) > 1 else "" for name in self._outputs]
         results = [f"{kind}{end}" for end in ends for kind in ("Fitted", "Residual")]
         count = self.table.row_count
@@ -72,7 +74,6 @@ class TableModel(GridModel):
         count = max(count, self.table.row_count + self.has_spare_line)
         self.reshape(("Use", *(column.label for column in self.table.columns), *results), count)
         if edited:
-            self._analysis = None
             self.dataChanged.emit(self.index(0, 0), self.index(count - 1, len(self.titles) - 1))
 
     def follow_fit(self) -> None:

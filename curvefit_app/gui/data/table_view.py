@@ -112,7 +112,7 @@ class DataTable(Grid):
 
     def sort_by(self, column: int | None, falling: bool = False) -> None:
         """Only the view is sorted: rows keep their numbers. None gives the table's own order."""
-        model, table = self.rows, self.rows.table
+        model, table, excluded = self.rows, self.rows.table, self._controller.project.excluded
 
         def order() -> Indices | None:
             if column is None:
@@ -121,9 +121,7 @@ class DataTable(Grid):
             if column >= model.first_result:
                 return sorted_rows(model.results(rows, column), falling)
             if column == 0:
-                return sorted_rows(
-                    ~self._controller.project.excluded.mask(len(rows)) + 0.0, falling
-                )
+                return sorted_rows(np.where(excluded.mask(len(rows)), 0.0, 1.0), falling)
             return sorted_rows(table.columns[column - 1], falling)
 
         def show(found: Indices | None) -> None:
@@ -158,7 +156,7 @@ class DataTable(Grid):
 
     def edit(self, index: QModelIndex, *how: object) -> bool:  # type: ignore[override]
         """Ticks are handled above, where the whole cell counts."""
-        return index.column() > 0 and bool(super().edit(index, *how))  # type: ignore[call-overload]
+        return index.column() > 0 and bool(super().edit(index, *how))
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
         """Enter goes down a line, as in a spreadsheet."""

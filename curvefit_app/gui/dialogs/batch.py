@@ -30,7 +30,8 @@ class BatchDialog(QDialog):
         documents: Documents,
         paths: Sequence[Path],
     ) -> None:
-        super().__init__(parent, windowTitle="Run over files")
+        super().__init__(parent)
+        self.setWindowTitle("Run over files")
         named(self, "batch_dialog", self.windowTitle())
         self._controller, self._preferences, self._documents = controller, preferences, documents
         self._paths = paths

@@ -46,7 +46,8 @@ class ExportDialog(QDialog):
         stem: str,
         then: Callable[["ExportDialog", ExportChoices, Path, str], None],
     ) -> None:
-        super().__init__(parent, windowTitle="Export")
+        super().__init__(parent)
+        self.setWindowTitle("Export")
         named(self, "export_dialog", "Export")
         self.analysis, self._then = analysis, then
         self._ticks = {

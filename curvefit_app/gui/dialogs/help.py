@@ -8,7 +8,8 @@ from curvefit_app.manual import page
 
 class HelpDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="What the numbers mean")
+        super().__init__(parent)
+        self.setWindowTitle("What the numbers mean")
         named(self, "help_dialog", self.windowTitle())
         self._text = named(QTextBrowser(openLinks=False), "help_text", "Help")
         self._text.document().setDocumentMargin(14)

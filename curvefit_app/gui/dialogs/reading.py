@@ -63,7 +63,8 @@ class ReadingDialog(QDialog):
         options: ReadOptions,
         then: Callable[[ReadOptions], None],
     ) -> None:
-        super().__init__(parent, windowTitle="How the file is read")
+        super().__init__(parent)
+        self.setWindowTitle("How the file is read")
         named(self, "reading_dialog", self.windowTitle())
         self._origin, self._then = origin, then
         self._runner = Runner(workers, "open", "Reading")
@@ -101,7 +102,8 @@ class ReadingDialog(QDialog):
         return made
 
     def _count(self, name: str, label: str, least: int) -> QSpinBox:
-        spin = QSpinBox(minimum=least - 1, maximum=10**8, keyboardTracking=False)
+        spin = QSpinBox(minimum=least - 1, maximum=10**8)
+        spin.setKeyboardTracking(False)
         spin.setSpecialValueText("Automatic")
         spin.setValue(least - 1 if self._given[name] is None else self._given[name])
         spin.valueChanged.connect(lambda n: self._change(name, n if n >= least else None))
@@ -117,7 +119,7 @@ class ReadingDialog(QDialog):
         self._runner.submit(lambda: read(origin, options), self._show, self._fail, wait=0.05)
 
     def _offer(self, reading: Reading | None) -> None:
-        found = {
+        found: dict[str, dict[Any, str]] = {
             "sheet": {name: name for name in reading.sheets} if reading else {},
             "table": dict(enumerate(reading.tables, 1)) if reading else {},
         }
@@ -153,7 +155,8 @@ class ReadingDialog(QDialog):
         self._preview.table = table
         self._preview.reshape(tuple(column.label for column in table.columns), table.row_count)
         self._grid.set_faded(False)
-        self._buttons.buttons()[0].setEnabled(bool(table.columns))
+        for each in self._buttons.buttons():
+            each.setEnabled(bool(table.columns) or each.objectName() == "cancel")
 
     def _accept(self) -> None:
         self.accept()

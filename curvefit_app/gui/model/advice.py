@@ -16,11 +16,11 @@ _DIAGNOSED_UNASKED = 50_000  # rows; beyond that, only the Diagnostics tab does 
 _CURVES_DIAGNOSED = 4
 
 
-def note_of(controller: Controller, finding: Finding, whose: str = "") -> Note:
-    buttons = ()
-    if finding.button and finding.apply:
-        buttons = ((finding.button, partial(controller.edit, finding.button, finding.apply)),)
-    return Note(f"{whose}: " * bool(whose) + finding.text, "caution", buttons)
+def _note_of(controller: Controller, finding: Finding, whose: str) -> Note:
+    text, label = f"{whose}: " * bool(whose) + finding.text, finding.button
+    if label and finding.apply:
+        return Note(text, "caution", ((label, partial(controller.edit, label, finding.apply)),))
+    return Note(text, "caution")
 
 
 class Advice(QWidget):
@@ -36,7 +36,7 @@ class Advice(QWidget):
         advice = []
         if sum(fit.n for _, fit in fits) <= _DIAGNOSED_UNASKED and len(fits) <= _CURVES_DIAGNOSED:
             advice = [
-                note_of(self._controller, finding, result.response.label * several)
+                _note_of(self._controller, finding, result.response.label * several)
                 for result, _ in fits
                 for finding in diagnose(analysis, result).findings[:1]
             ]

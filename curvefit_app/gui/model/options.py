@@ -67,7 +67,8 @@ def _text(form: Form, option: Option) -> Entry:
 
 def _count(form: Form, option: Option) -> QWidget:
     controller = form.controller
-    spin = named(QSpinBox(keyboardTracking=False), option.name, option.label, option.tip)
+    spin = named(QSpinBox(), option.name, option.label, option.tip)
+    spin.setKeyboardTracking(False)
     spin.setRange(int(option.low), int(option.high))
     controls: list[QWidget] = [spin]
 

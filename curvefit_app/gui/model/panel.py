@@ -23,7 +23,8 @@ _CENTRING = {None: "Automatic", True: "x − x₀ (centred)", False: "x"}
 
 class ModelPanel(QScrollArea):
     def __init__(self, controller: Controller, preferences: Preferences) -> None:
-        super().__init__(widgetResizable=True, minimumWidth=250)
+        super().__init__(widgetResizable=True)
+        self.setMinimumWidth(250)
         self.setFrameShape(self.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         form = Form(controller)

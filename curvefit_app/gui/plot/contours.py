@@ -25,7 +25,8 @@ def contour_map(scene: Scene, fit: Fit) -> tuple[Map, list[KeyEntry]]:
         bands = (blend @ np.nan_to_num(steps, nan=-1e9) @ blend.T).clip(-1, count - 1)
     shades = pg.colormap.get("viridis").map(np.linspace(0.2, 1, count), mode="qcolor")
     pixels = np.ascontiguousarray(np.floor(bands) + 1, np.uint8)
-    image = QImage(pixels.data, *pixels.shape, len(pixels), QImage.Format.Format_Indexed8).copy()
+    side = len(pixels)
+    image = QImage(pixels.data, side, side, side, QImage.Format.Format_Indexed8).copy()
     image.setColorTable([0, *(QColor(shade).rgba() for shade in shades)])
     key = [
         KeyEntry(f"{low:.12g} to {high:.12g}", shade.name(), width=11)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from curvefit_app.export.scale import Scale
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.follower import PAUSE, Follower
+from curvefit_app.gui.plot.cloud import Layer
 from curvefit_app.gui.plot.handles import RangeHandles
 from curvefit_app.gui.plot.marks import Marks, marks_of, selected_in
 from curvefit_app.gui.plot.picture import Composer, Picture
@@ -35,8 +36,12 @@ class PlotPanel(QWidget):
             controller, "plot", "Plot", exclude_tool, lambda p: self._complete(p).points
         )
         self.strip = PointGraph(
-            controller, "residual_plot", "Residuals", exclude_tool, lambda p: self._complete(p).residuals,
-        )  # fmt: skip
+            controller,
+            "residual_plot",
+            "Residuals",
+            exclude_tool,
+            lambda p: self._complete(p).residuals,
+        )
         self.main.steady, self.strip.under = self.main.clouds, [Rule(y=0)]
         self.main.box.setMouseEnabled(True, True)
         self.main.box.sigRangeChangedManually.connect(self._zoomed)
@@ -85,8 +90,9 @@ class PlotPanel(QWidget):
     def _show(self, picture: Picture | None) -> None:
         main, strip = self.main, self.strip
         self._picture = main.picture = strip.picture = picture
-        main.points.set(picture.points if picture else (), picture and picture.count)
-        strip.points.set(picture.residuals if picture else (), picture and picture.count)
+        count = picture.count if picture else 0
+        main.points.set(picture.points if picture else (), count)
+        strip.points.set(picture.residuals if picture else (), count)
         main.over = picture.over if picture else ()
         self._mark(self._marks if picture else None)
         self._light()
@@ -141,7 +147,7 @@ class PlotPanel(QWidget):
             self.strip.lit.set(())
             return
 
-        def show(lit: list) -> None:
+        def show(lit: list[list[Layer]]) -> None:
             for graph, layers in zip((self.main, self.strip), lit, strict=True):
                 graph.lit.set(layers, picture.count)
 
@@ -157,7 +163,7 @@ class PlotPanel(QWidget):
         """The new axes show at once, and become part of the project."""
         frame = self.main.frame
         x, y = (
-            Scale(*ends, old.log)
+            Scale(ends[0], ends[1], old.log)
             for ends, old in zip(self.main.box.viewRange(), (frame.x, frame.y), strict=True)
         )
         spans = [(value_at(scale, 0), value_at(scale, 1)) for scale in (x, y)]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QAction, QKeyEvent
+from PySide6.QtGui import QAction, QKeyEvent, QPalette
 from PySide6.QtWidgets import QRubberBand
 
 from curvefit_app.arrays import Indices
@@ -62,6 +62,8 @@ class PointGraph(Graph):
         self.hover.setObjectName(f"{name}_hover")
         self.hover.setMargin(4)
         self.hover.setAutoFillBackground(True)
+        self.hover.setBackgroundRole(QPalette.ColorRole.Window)
+        self.hover.setFrameShape(self.Shape.StyledPanel)
         self.hover.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hover.hide()
         self.scene().sigMouseMoved.connect(self._hover)

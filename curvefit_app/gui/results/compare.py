@@ -20,11 +20,21 @@ class CompareTab(Tab):
         super().__init__(controller, preferences, "comparison")
         self._named: bool | None = None  # None until a button is pressed
         self.lay_out(
-            button("compare_grid", "Compare degrees and weights", "Fit a grid of degrees and weightings, with the pinned fits.", lambda: self._start(False)),
-            button("compare_curves", "Try every named curve", "Fit each named curve, and rank them by AICc.", lambda: self._start(True)),
+            button(
+                "compare_grid",
+                "Compare degrees and weights",
+                "Fit a grid of degrees and weightings, with the pinned fits.",
+                lambda: self._start(False),
+            ),
+            button(
+                "compare_curves",
+                "Try every named curve",
+                "Fit each named curve, and rank them by AICc.",
+                lambda: self._start(True),
+            ),
             self.curve_choice(),
             None,
-        )  # fmt: skip
+        )
         self.view.setSelectionBehavior(self.view.SelectionBehavior.SelectRows)
         self.view.clicked.connect(self._adopt)
         self.view.activated.connect(self._adopt)

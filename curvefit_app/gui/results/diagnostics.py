@@ -104,7 +104,7 @@ def _chart(kind: str, found: Diagnosis, first_input: tuple[str, Array], index: i
     across: dict[str, Callable[[], tuple[str, Array]]] = {
         "fitted": lambda: ("Fitted value", found.fitted),
         "x": lambda: first_input,
-        "order": lambda: ("Row", found.rows + 1.0),
+        "order": lambda: ("Row", found.rows.astype(float) + 1),
         "normal": lambda: ("Normal quantile", normal_quantiles(y)),
         "influence": lambda: ("Leverage", found.leverage),
     }

@@ -55,14 +55,15 @@ class StandardsTab(Tab):
 
     def _judging(self) -> list[Part]:
         preset = self.bind.choice(
-            "acceptance", "Acceptance limits", "How far a standard may read from its nominal value.",
+            "acceptance", "Acceptance limits", "How far a standard may read from its true value.",
             _presets, _acceptance, lambda p, each: p.with_settings(standards=each),
         )  # fmt: skip
         preset.setMinimumContentsLength(13)
         parts: list[Part] = [preset, plain("± %")]
         for level, words in _LEVELS.items():
             entry = self.bind.number(
-                f"acceptance_{level}", f"Limit for {words}", f"The error allowed at {words}, in percent.",
+                f"acceptance_{level}", f"Limit for {words}",
+                f"The error allowed at {words}, in percent.",
                 partial(lambda level, p: getattr(_acceptance(p), level), level),
                 partial(lambda level, p, value: with_acceptance(p, level, value), level),
             )  # fmt: skip

@@ -40,10 +40,25 @@ class UnknownsTab(Tab):
         self.lay_out(
             self._line,
             self._offer,
-            button("paste_unknowns", "Paste", "Add names, readings and dilutions from the clipboard.", self._paste),
-            button("load_unknowns", "Load…", "Add names, readings and dilutions from a file.", self._load),
-            button("clear_unknowns", "Clear", "Remove every unknown; Delete removes the selected ones.", self._clear),
-        )  # fmt: skip
+            button(
+                "paste_unknowns",
+                "Paste",
+                "Add names, readings and dilutions from the clipboard.",
+                self._paste,
+            ),
+            button(
+                "load_unknowns",
+                "Load…",
+                "Add names, readings and dilutions from a file.",
+                self._load,
+            ),
+            button(
+                "clear_unknowns",
+                "Clear",
+                "Remove every unknown; Delete removes the selected ones.",
+                self._clear,
+            ),
+        )
         self.view.rows.edited.connect(self._edit)
         self.view.deleted.connect(self._remove)
 

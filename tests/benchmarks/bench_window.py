@@ -1,0 +1,221 @@
+"""From a user's action to the repainted window, at 1280 × 720.
+
+Run it under a real display, such as xvfb-run; with none it uses Qt's offscreen one. A drag is 60
+moves, 16 ms apart. "Longest stall" is the widest gap in a 2 ms timer on the window's thread.
+"""
+
+import gc
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+if not os.environ.get("DISPLAY") and sys.platform == "linux":
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication
+
+from curvefit_app.blas import always_one_thread
+from curvefit_app.project.edits import exclude
+from curvefit_app.project.project import Project
+from curvefit_app.project.settings import Settings, Source, Unknown
+from curvefit_app.tables.table import Column, Table
+from tests.benchmarks.timing import Row
+from tests.gui.driver import PLAIN, User, spin
+
+SIZES = [int(float(n)) for n in os.environ.get("CURVEFIT_BENCH_ROWS", "20 1e3 1e4 1e6 1e7").split()]
+TABS = "Statistics", "Diagnostics", "Compare", "Standards", "Unknowns", "Evaluate", "λ path"
+
+
+def project_of(count, degree=10):
+    random = np.random.default_rng(count)
+    x = random.uniform(1, 50, count)
+    y = 3 + 0.4 * x + np.sin(x / 4) + random.normal(0, 0.01, count) * x
+    table = Table((Column("conc", x), Column("signal", y)))
+    project = Project(table, Settings(("conc",), ("signal",)), source=Source("bench.csv"))
+    return project.with_options(degree=degree).with_weighting(kind="1/x^2")
+
+
+def idle(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    loop.exec()
+
+
+def until_drawn(user, act):
+    """Seconds until the plot has been painted with the project that `act` leads to."""
+    plot, start = user.window.plot.main, time.perf_counter()
+    act()
+    while not (plot.picture and plot.picture.scene.analysis.project is user.project):
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    spin()
+    spin()
+    return time.perf_counter() - start
+
+
+def drag(user, name, values):
+    slider, times = user[name], []
+    slider.setSliderDown(True)
+    for value in values:
+        times.append(until_drawn(user, lambda value=value: slider.setValue(value)))
+        idle(max(0.001, 0.016 - times[-1]))
+    slider.setSliderDown(False)
+    user.settle()
+    return statistics.median(times)
+
+
+def answer(user, acts, wait=False):
+    times = []
+    for act in acts:
+        start = time.perf_counter()
+        act()
+        spin()
+        while wait and any(job.runner.lane == "points" for job in user.controller.workers.jobs):
+            idle(0.001)
+        spin()
+        times.append(time.perf_counter() - start)
+        user.settle()
+        idle(0.02)
+    return statistics.median(times)
+
+
+class Stalls:
+    def __init__(self):
+        self.longest, self._last, self._timer = 0.0, time.perf_counter(), QTimer(interval=2)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start()
+
+    def _tick(self):
+        now = time.perf_counter()
+        self.longest, self._last = max(self.longest, now - self._last), now
+
+
+def at_size(user, count):
+    size, frame = f"{count:,} rows", "33 ms" if count > 10**6 else "16 ms"
+    project = project_of(count, min(10, count // 4))
+    yield Row(
+        f"window, {size}: first fit", until_drawn(user, lambda: user.controller.open(project))
+    )
+    user.settle()
+    stalls = Stalls()
+    degrees = [2 + abs(i % 20 - 10) for i in range(60)]
+    yield Row(f"window, {size}: drag the degree", drag(user, "degree_slider", degrees), goal=frame)
+    steps = range(200, 800, 10)
+    for penalty in ("Lasso", "Ridge"):
+        user["penalty"].setCurrentText(penalty)
+        user.settle()
+        yield Row(f"window, {size}: drag λ, {penalty}", drag(user, "lambda", steps), goal=frame)
+    worst = {}
+    for title in TABS:
+        user.tab(title)
+        worst[title] = drag(user, "lambda", steps[::2])
+    user.tab("Coefficients")
+    title = max(worst, key=worst.get)
+    yield Row(f"window, {size}: drag λ, slowest tab ({title})", worst[title], goal=frame)
+    user["penalty"].setCurrentText("None")
+    user.settle()
+    yield from _pointing(user, size, count)
+    yield Row(f"window, {size}: longest stall", stalls.longest, goal="100 ms")
+
+
+def _pointing(user, size, count):
+    table, (viewport, middle) = user["data_table"], user.at(25, 13)
+    bar, goal = table.verticalScrollBar(), "50 ms" * (count <= 10**6)
+
+    def move(point):
+        at, none = QPointF(point), Qt.MouseButton.NoButton
+        event = QMouseEvent(QEvent.Type.MouseMove, at, viewport.mapToGlobal(at), none, none, PLAIN)
+        QApplication.sendEvent(viewport, event)
+
+    cases = {
+        "scroll": [lambda k=k: bar.setValue(bar.maximum() * k // 9) for k in range(1, 10)],
+        "select all": [table.selectAll, table.clearSelection, table.selectAll] * 2,
+        "hover": [table.clearSelection]
+        + [lambda k=k: move(middle + QPoint(k, 0)) for k in range(9)],
+        "zoom": [lambda k=k: user.wheel(viewport, middle, k) for k in (1, -1) * 4],
+    }
+    for name, acts in cases.items():
+        yield Row(f"window, {size}: {name}", answer(user, acts, name == "zoom"), goal=goal)
+    times = []
+    for row in range(5):
+        change = lambda project, row=row: exclude(project, np.array([row]))  # noqa: E731
+        times.append(until_drawn(user, lambda change=change: user.controller.edit("", change)))
+        user.settle()
+    yield Row(f"window, {size}: exclude a point", statistics.median(times), goal=goal and "150 ms")
+
+
+def unknowns(user):
+    readings = np.random.default_rng(0).uniform(4, 22, (1000, 2)).tolist()
+    samples = tuple(Unknown(f"S{i}", tuple(pair)) for i, pair in enumerate(readings))
+    user.controller.open(replace(project_of(24, 2), unknowns=samples))
+    user.tab("Unknowns")
+    view, times = user["unknowns"], []
+    for degree in (1, 2, 3) * 5:
+        start = time.perf_counter()
+        user["degree"].setValue(degree)
+        while view.faded or not user["plot"].marks.layers:
+            idle(0.001)
+        spin()
+        times.append(time.perf_counter() - start)
+        user.settle()
+    user.tab("Coefficients")
+    yield Row("window: refit with 1,000 unknowns", statistics.median(times), goal="50 ms")
+
+
+_BARE = """
+import os, pyqtgraph as pg
+application = pg.mkQApp()
+window = pg.PlotWidget()
+window.resize(1280, 720)
+window.show()
+application.processEvents()
+os._exit(0)
+"""
+_OURS = """
+import os, sys
+from curvefit_app.cli import main
+from curvefit_app.gui.plot.graph import Cloud
+from curvefit_app.gui.welcome import Welcome
+if sys.argv[1:]:
+    Cloud.draw = lambda self, *_: self.layers and os._exit(0)
+else:
+    Welcome.paintEvent = lambda *_: os._exit(0)
+main()
+"""
+
+
+def start_up(home):
+    def once(script, *words):
+        start, environment = time.perf_counter(), os.environ | {"XDG_DATA_HOME": str(home)}
+        subprocess.run([sys.executable, "-c", script, *words], env=environment, check=True)
+        return time.perf_counter() - start
+
+    small = str(Path(__file__).parents[1] / "data" / "pitfalls" / "standards.csv")
+    runs = [(once(_BARE), once(_OURS), once(_OURS, small)) for _ in range(7)]
+    bare, ours, fitted = map(statistics.median, zip(*runs, strict=True))
+    yield Row("window: up", ours, "a bare pyqtgraph window", bare, "0.67×")
+    yield Row("window: launch to a small file's fit", fitted, goal="1 s")
+
+
+def run():
+    always_one_thread()
+    application = QApplication.instance() or QApplication([])
+    with tempfile.TemporaryDirectory() as folder:
+        yield from start_up(Path(folder))
+        gc.disable()
+        user = User(Path(folder))
+        yield from unknowns(user)
+        for count in SIZES:
+            yield from at_size(user, count)
+            gc.collect()
+        user.leave()
+        gc.enable()
+    application.processEvents()

@@ -1,0 +1,222 @@
+"""Seeded random use of the real window: python -m tests.gui.monkey [ACTIONS [SEED]]
+
+It does not wait for fits, loads or exports. Whenever it does let the window come to rest, what
+is on screen must equal a fresh fit of the project.
+"""
+
+import gc
+import os
+import random
+import shutil
+import sys
+import tempfile
+from collections import deque
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+from PySide6 import QtWidgets
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.project.analysis import analyse
+from tests.gui.driver import LEFT, PLAIN, Key, User, spin
+
+TEXTS = [
+    "", "0", "1", "2", "3.5", "-1", "0,25", "1,234", "1e150", "1e-150", "1e999", "nan", "50", "abc",
+    "<b>x", "=1+1", "R&D", "濃度", "x", "x; x^2", "log(x); 1/x", "x1*x2", "a*x+b", "a*exp(-x/t)+c",
+    "a/(x-b)", "((", "2026-03-04", "1; 2; 3", "1 20; 2 25", "S1 0.3 0.31", "1\t2\n3\t5\n4\t9\n",
+]  # fmt: skip
+KEYS = [
+    Key.Key_Delete, Key.Key_Space, Key.Key_Down, Key.Key_Up, Key.Key_Right, Key.Key_Return,
+    Key.Key_Escape, Key.Key_Tab, Key.Key_F2, Key.Key_PageDown, Key.Key_7,
+]  # fmt: skip
+CONTROLS = (
+    QtWidgets.QAbstractButton, QtWidgets.QComboBox, QtWidgets.QSlider, QtWidgets.QSpinBox,
+    QtWidgets.QLineEdit, QtWidgets.QTabBar, QtWidgets.QTableView, QtWidgets.QGraphicsView,
+)  # fmt: skip
+LEAVES_THE_PROGRAM = "quit", "Show folder"
+
+
+def make_files(folder):
+    for sample in (files("curvefit_app") / "assets" / "samples").iterdir():
+        (folder / sample.name).write_bytes(sample.read_bytes())
+    x = np.random.default_rng(0).uniform(1, 9, 30_000)
+    tables = {
+        "large": (x, np.sqrt(x) + np.sin(997 * x) / 9),
+        "huge values": (x[:12] * 1e150, x[:12] ** 2 * 1e150),
+        "tiny values": (x[:12] * 1e-150, x[:12] ** 2 * 1e-150),
+        "constant": (x[:9], np.ones(9)),
+        "one row": (x[:1], x[:1]),
+    }
+    for name, pair in tables.items():
+        np.savetxt(folder / f"{name}.csv", np.c_[pair], delimiter=",", header="x,y", comments="")
+    lines = [f"2026-03-{d:02};{'AB'[d % 2]};{d * d},5;0,{d}" for d in range(1, 25)]
+    (folder / "dates.txt").write_text("\n".join(["day;lot;mass;sd", *lines, "2026-04-01;A;n/a;1"]))
+    (folder / "doubt.txt").write_text("x\ty\n1\t1,100\n2\t2,100\n3\t3,300\n")
+    (folder / "empty.csv").touch()
+
+
+class Monkey:
+    def __init__(self, user, folder, seed):
+        self.user, self.folder, self.random = user, folder, random.Random(seed)
+        self.log, self.checks = deque(maxlen=25), 0
+        make_files(folder)
+        self.files = [*sorted(p for p in folder.iterdir() if p.is_file()), folder / "gone.csv"]
+
+    def step(self):
+        roll, modal = self.random.random(), QApplication.activeModalWidget()
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+        if isinstance(modal, QtWidgets.QFileDialog):
+            self._answer_with_a_file(modal)
+        elif modal or roll < 0.7:
+            self._use(modal or self.user.window)
+        elif roll < 0.72:
+            self.log.append(path := self.random.choice(self.files))
+            self.user.window.documents.open(path)
+        elif roll < 0.9:
+            actions = self.user.window.findChildren(QAction)
+            usable = [a for a in actions if a.objectName() and a.isEnabled() and a.isVisible()]
+            if (action := self.random.choice(usable)).objectName() not in LEAVES_THE_PROGRAM:
+                self.log.append(action.objectName())
+                QGuiApplication.clipboard().setText(self.random.choice(TEXTS))
+                action.trigger()
+        else:
+            self.check()
+        spin()
+
+    def _answer_with_a_file(self, dialog):
+        saving = dialog.acceptMode() == dialog.AcceptMode.AcceptSave
+        path = self.folder / f"saved{len(self.files)}.{dialog.defaultSuffix()}"
+        path = path if saving else self.random.choice(self.files)
+        self.log.append(f"{dialog.windowTitle()}: {path.name}")
+        if dialog.fileMode() == dialog.FileMode.Directory or saving == path.exists():
+            dialog.reject()
+            return
+        self.files += [path] * saving
+        dialog.findChild(QtWidgets.QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+
+    def _use(self, top):
+        pick = self.random
+        found = [w for kind in CONTROLS for w in top.findChildren(kind)]
+        usable = [w for w in found if w.isVisible() and w.isEnabled()]
+        # Big things are used more, and dialogs must end some time.
+        usable += [w for w in usable if isinstance(w, QtWidgets.QAbstractScrollArea)] * 3
+        usable += [w for w in usable if w.objectName() in ("ok", "cancel")] * 3
+        widget = pick.choice(usable)
+        self.log.append(widget.objectName() or type(widget).__name__)
+        if widget.objectName().endswith("_folder") or widget.accessibleName() in LEAVES_THE_PROGRAM:
+            return
+        if isinstance(widget, QtWidgets.QComboBox):
+            widget.setCurrentIndex(pick.randrange(max(1, widget.count())))
+            self.log.append(widget.currentText())
+        elif isinstance(widget, QtWidgets.QSpinBox):
+            widget.setValue(widget.minimum() + min(pick.randrange(22), pick.randrange(22)))
+        elif isinstance(widget, QtWidgets.QLineEdit):
+            self.log.append(text := pick.choice(TEXTS))
+            widget.selectAll()
+            widget.insert(text)
+            QTest.keyClick(widget, Key.Key_Return)
+        elif isinstance(widget, QtWidgets.QAbstractButton):
+            widget.click()
+        else:
+            self._point_at(widget)
+
+    def _point_at(self, widget):
+        pick = self.random
+        surface = widget.viewport() if hasattr(widget, "viewport") else widget
+        width, height = max(1, surface.width()), max(1, surface.height())
+        a, b = (QPoint(pick.randrange(width), pick.randrange(height)) for _ in "ab")
+        if (
+            layers := getattr(getattr(widget, "points", None), "layers", ())
+        ) and pick.random() < 0.5:
+            layer = pick.choice(layers)
+            i = pick.randrange(len(layer.x))
+            (x,), (y,) = np.nan_to_num(widget.frame.pixels(layer.x[i : i + 1], layer.y[i : i + 1]))
+            a = widget.mapFromScene(widget.box.mapToScene(x, y))
+        self.log.append((how := pick.choice(["click", "double", "drag", "wheel", "key"]), a, b))
+        if how == "wheel":
+            self.user.wheel(surface, a, pick.choice([-9, -1, 1, 9]))
+        elif how == "key":
+            self.log.append(key := pick.choice(KEYS))
+            QTest.keyClick(widget, key)
+        elif how == "drag":
+            QTest.mousePress(surface, LEFT, PLAIN, a)
+            for share in (0.5, 1):
+                QTest.qWait(11)
+                QTest.mouseMove(surface, a + (b - a) * share)
+            QTest.mouseRelease(surface, LEFT, PLAIN, b)
+        else:
+            QTest.mouseClick(
+                surface, LEFT, pick.choice([PLAIN, Qt.KeyboardModifier.ControlModifier]), a
+            )
+            if how == "double":
+                QTest.mouseDClick(surface, LEFT, PLAIN, a)
+                QTest.mouseRelease(surface, LEFT, PLAIN, a)
+
+    def check(self):
+        user = self.user
+        for dialog in user.window.findChildren(QtWidgets.QDialog):
+            dialog.reject()
+        user.settle()
+        gc.collect(1)
+        if not user.controller.is_open or user.controller.was_cancelled:
+            return
+        self.checks += 1
+        try:
+            fresh = analyse(user.project)
+            fits, failure = [fit for _, fit in fresh.fitted], fresh.failure
+        except CurvefitError as error:
+            fits, failure = [], error
+        assert user.controller.is_current
+        assert user.sees("fit_problem") == bool(failure), failure
+        assert user.sees("equation") == bool(fits)
+        if fits:
+            assert user["equation"].isEnabled() and not user["plot"].faded
+            assert user["plot"].picture.scene.analysis.project is user.project
+            assert not user["plot"].picture.is_rough
+            for fit, (_, shown) in zip(fits, user.controller.analysis.fitted, strict=True):
+                ours, theirs = (each.values(fit.domain.x) for each in (shown, fit))
+                np.testing.assert_allclose(ours, theirs, 0, 1e-7 * np.abs(theirs).max())
+            assert user.controller.analysis.fitted[0][1].equation[:200] in user["equation"].text()
+        if fits and user.sees("coefficients") and not user.project.pins:
+            held = [fit for _, fit in user.controller.analysis.fitted]
+            values = [c.value for fit in held for c in (*fit.coefficients, *fit.derived)]
+            assert not user["coefficients"].faded
+            np.testing.assert_allclose(user.numbers(), values, 1e-14)
+
+
+def main(count=20_000, seed=0):
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    application, folder, faults = QApplication([]), Path(tempfile.mkdtemp()), []
+    os.chdir(folder)
+    gc.disable()
+    monkey = Monkey(User(folder / "home"), folder, seed)
+
+    def record(kind, error, trace):
+        faults.append(error)
+        print(*monkey.log, sep=" | ", file=sys.stderr)
+        sys.__excepthook__(kind, error, trace)
+
+    sys.excepthook = record
+    for _ in range(count):
+        try:
+            monkey.step()
+        except AssertionError as error:
+            record(type(error), error, error.__traceback__)
+        if len(faults) > 5:
+            break
+    monkey.user.leave()
+    application.processEvents()
+    shutil.rmtree(folder)
+    print(f"{count:,} actions, {monkey.checks:,} checks at rest, {len(faults)} faults")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
