@@ -14,7 +14,7 @@ from tests.fitting.nonlinear_tools import fit_of, project_of
 from tests.fitting.test_nonlinear_random import CASES, reaches_the_truth, shape_of
 from tests.fitting.test_nonlinear_reference import fit_nist, reaches_certified_rss
 
-SEEDS = range(5000, 5200)  # none of those in the tests
+SEEDS = range(7000, 7200)  # none of those in the tests
 MILLION = 10**6
 FROM_ZERO = "exponential", "power", "arrhenius", "michaelis-menten", "hill", "logistic", "gompertz"
 

@@ -274,3 +274,15 @@ def test_robust_fit_gives_a_spike_no_weight(name, row):
     assert (fit.robust.weights[row], codes_of(fit)) == (0, ["robust-zero"])
     clean = by_lmfit(function, truth, np.delete(y, row), np.delete(X, row))
     assert fit.standard_errors == pytest.approx(np.sqrt(np.diag(clean.covar)), rel=0.4)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_any_one_parameter_can_be_fixed_bounded_or_started(name):
+    function, truth, _ = CASES[name]
+    y = function(X, *truth) + 0.003 * NOISE
+    for parameter, value in zip(lmfit.Model(function).param_names, truth, strict=True):
+        limits = {"low": value - abs(value) / 2, "high": value + abs(value) / 2}
+        for setting in ({"fixed": value}, limits, {"start": 1.1 * value}):
+            fit = fitted(name, X, y, Parameter(parameter, **setting))
+            assert fit.solution.coefficients == pytest.approx(truth, rel=0.03), (parameter, setting)
+            assert codes_of(fit) == [], (parameter, setting)

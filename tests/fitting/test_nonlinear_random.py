@@ -163,3 +163,8 @@ def test_fit_is_no_worse_than_the_true_curve(name, count):
 @pytest.mark.parametrize("name", ["decay", "4pl", "gaussian", "sine", "damped-sine"])
 def test_search_on_a_sample_serves_many_rows(name):
     assert reaches_the_truth(name, 1, 0, 40_000)
+
+
+@pytest.mark.parametrize("seed", [9, 5190])
+def test_faint_fast_part_of_a_double_decay(seed):
+    assert reaches_the_truth("double-decay", 1, seed)

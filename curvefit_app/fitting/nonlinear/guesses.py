@@ -1,11 +1,9 @@
 """Grids of starts for the named curves, laid out from the spacing and range of x."""
 
-from itertools import combinations
-
 import numpy as np
 
 from curvefit_app.arrays import Array
-from curvefit_app.fitting.nonlinear.search import Guesses, Survey
+from curvefit_app.fitting.nonlinear.search import Guesses, Survey, leaders, sift
 
 SIGNS = np.array([1.0, -1.0])
 
@@ -46,8 +44,18 @@ def rates(survey: Survey, transform: np.ufunc = np.positive) -> Array:
 
 
 def two_time_constants(survey: Survey) -> Guesses:
-    fast, slow = np.array(list(combinations(_lengths(_levels(survey), 2.2), 2))).T
-    return {"tau1": fast, "tau2": slow}
+    """Each time constant with its best partner, so that a faint part gets a try as well."""
+    problem, taus = survey.problem, _lengths(_levels(survey), 2.2)
+    if len(problem.model.nonlinear) < 2:
+        return {"tau1": taus, "tau2": taus}
+    pairs = problem.starts({"tau1": taus[:, None], "tau2": 1.2 * taus})
+    costs = problem.costs(pairs).reshape(len(taus), -1)
+    each = np.arange(len(taus))
+    # Under bounds, either of the two may be the fast one.
+    best = np.append(each * len(taus) + costs.argmin(1), costs.argmin(0) * len(taus) + each)
+    theta = np.unique(pairs[best], axis=0)
+    found = leaders(sift(problem, theta, len(theta)), 3)
+    return dict(zip(problem.model.nonlinear, found.T, strict=True))
 
 
 def half_points(survey: Survey) -> Array:

@@ -78,7 +78,8 @@ def about_origin(tree: Node) -> tuple[Node, Mapping[str, Node]]:
             return substitute(node, _FROM_ORIGIN)
         return node
 
-    return shifted(tree), moved
+    about = shifted(tree)
+    return about if moved else tree, moved
 
 
 def _argument(node: Node) -> Node | None:
