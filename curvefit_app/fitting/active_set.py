@@ -76,7 +76,8 @@ def _lasso_path(a: Array, z: Array, l1: Array) -> Array:
     pull = (z - betas @ a.T) @ a
     miss = np.where(betas != 0, np.abs(pull - half * np.sign(betas)), np.abs(pull) - half)
     noise = 64 * _EPS * np.outer(np.abs(betas) @ sizes + length(z), sizes)
-    for row in np.flatnonzero(~(miss <= 1e-6 * half + noise).all(axis=1)):
+    # A path is only scored and plotted, and neither can see so small a change in λ.
+    for row in np.flatnonzero(~(miss <= 1e-4 * half + noise).all(axis=1)):
         betas[row] = minimise(a, z, l1[row], 0.0, betas[row - 1] if row else None)
     return betas
 

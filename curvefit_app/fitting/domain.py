@@ -89,4 +89,5 @@ class Domain:
         order, ranks = self._sorted
         dealt = np.empty(self.count, np.uint8)
         dealt[order] = ranks.astype(np.uint32) % FOLDS
-        return tuple(np.flatnonzero(dealt == k) for k in range(min(FOLDS, self.level_count)))
+        sizes = np.bincount(dealt)
+        return tuple(np.split(np.argsort(dealt, kind="stable"), np.cumsum(sizes)[:-1]))

@@ -9,7 +9,7 @@ from curvefit_app.arrays import Array, Inputs
 from curvefit_app.fitting.formula import Node, evaluate, substitute
 from curvefit_app.fitting.solution import Template, input_names
 
-_DIGITS = range(4, 16)
+_DIGITS = range(4, 8), range(8, 16)  # most equations need no second round
 
 
 @dataclass(frozen=True)
@@ -33,20 +33,18 @@ def _round(value: float, digits: int) -> float:
 def rounded(templates: Iterable[Template], probe: Probe) -> Node | None:
     """The first template that some number of digits makes good enough, or else the closest."""
     tried = []
-    for template in templates:
+    for template, digits in ((t, digits) for t in templates for digits in _DIGITS):
         # One row for each number of digits, so that a single evaluation tries them all.
-        columns = {
-            name: np.array([_round(value, digits) for digits in _DIGITS])[:, None]
-            for name, value in template.values.items()
-        }
-        copies = evaluate(template.tree, columns | _inputs(probe)) + np.zeros((len(_DIGITS), 1))
+        table = np.array([[_round(value, n) for n in digits] for value in template.values.values()])
+        columns = dict(zip(template.values, table[..., None], strict=True))
+        copies = evaluate(template.tree, columns | _inputs(probe)) + np.zeros((len(digits), 1))
         strays = np.fmin((np.abs(copies - probe.y) / probe.allowed).max(axis=1), np.inf)
         good = strays <= 1
         row = int(good.argmax() if good.any() else strays.argmin())
-        tree = substitute(template.tree, {k: float(v[row, 0]) for k, v in columns.items()})
+        values = {name: float(column[row, 0]) for name, column in columns.items()}
         if good.any():
-            return tree
-        tried.append((_stray(copies[row], probe), tree))
+            return substitute(template.tree, values)
+        tried.append((_stray(copies[row], probe), Template(template.tree, values)))
     return _closest(tried, probe)
 
 
@@ -56,7 +54,7 @@ def exact(templates: Iterable[Template], probe: Probe) -> Node | None:
     for template in templates:
         copy = evaluate(template.tree, {**template.values, **_inputs(probe)})
         stray = _stray(copy, probe)
-        tried.append((stray, substitute(template.tree, template.values)))
+        tried.append((stray, template))
         if stray <= 1e-10 * probe.span:
             break
     return _closest(tried, probe)
@@ -66,8 +64,8 @@ def _stray(copy: Array, probe: Probe) -> float:
     return float(np.fmin(np.abs(copy - probe.y).max(), np.inf))
 
 
-def _closest(tried: list[tuple[float, Node]], probe: Probe) -> Node | None:
+def _closest(tried: list[tuple[float, Template]], probe: Probe) -> Node | None:
     """None if even that is visibly wrong, as when a power of x overflows."""
     visible = 1e-2 * probe.span + 1e-12 * np.abs(probe.y).max()
-    usable = [pair for pair in tried if pair[0] <= visible]
-    return min(usable, key=lambda pair: pair[0])[1] if usable else None
+    stray, best = min(tried, key=lambda pair: pair[0], default=(np.inf, None))
+    return substitute(best.tree, best.values) if best and stray <= visible else None

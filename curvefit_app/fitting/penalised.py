@@ -111,7 +111,8 @@ class System:
             harmless = min(max(0.01 * scatter / signal, 1e-12), harmless)
         low, high = np.inf, 2 * np.abs(z @ a).max() / self._l1 if self._l1 else 0.0
         if high:
-            low = min(max(sizes[-1] * signal * harmless, high * self._l1 * 1e-13), high * 1e-6)
+            floor = high * self._l1 * max(1e-4 * harmless, 1e-13)
+            low = min(max(sizes[-1] * signal * harmless, floor), high * 1e-6)
         if self._l2:
             squares, floor = sizes**2 / self._l2, length(a).min() ** 2 / self._l2 * 1e-14 * harmless
             high = min(high or np.inf, squares[0] * 1e3)

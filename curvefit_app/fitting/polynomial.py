@@ -61,14 +61,16 @@ class ChebyshevBasis(Basis):
         self._own = list(self._places)[not intercept :]
         self._leads: Sequence[tuple[float, float]] = ()
 
-    def _steps(self) -> Iterator[tuple[int, int, int, int | None]]:
+    @cached_property
+    def _steps(self) -> list[tuple[int, int, int, int | None]]:
         """T(k) = 2u·T(k−1) − T(k−2), as (place, input, place of T(k−1), place of T(k−2))."""
-        skip = bool(self._leads)
+        skip, steps = bool(self._leads), []
         for monomial, place in self._places.items():
             if len(inner := monomial[skip:]):
                 again = inner[-2:] == (inner[-1],) * 2
                 before = self._places[monomial[:-2]] if again else None
-                yield place, inner[-1], self._places[monomial[:-1]], before
+                steps.append((place, inner[-1], self._places[monomial[:-1]], before))
+        return steps
 
     def design(self, x: Inputs, root: Array | None = None) -> Array:
         rows = np.empty((len(self._places), len(x[0])))
@@ -78,7 +80,7 @@ class ChebyshevBasis(Basis):
         mapping = zip(x, self.domain.middles, self.domain.halves, strict=True)
         u = [(values - middle) * (1 / half) for values, middle, half in mapping]
         twice = [2 * values for values in u] if self.degree > 1 else u
-        for place, i, last, before in self._steps():
+        for place, i, last, before in self._steps:
             np.multiply((u if before is None else twice)[i], rows[last], out=rows[place])
             if before is not None:
                 rows[place] -= rows[before]
@@ -90,7 +92,7 @@ class ChebyshevBasis(Basis):
             rows[1 + i] = two_sum(x[i], -origin).scaled(scale)
         mapping = zip(x, self.domain.middles, self.domain.halves, strict=True)
         u = [two_sum(values, -middle) / half for values, middle, half in mapping]
-        for place, i, last, before in self._steps():
+        for place, i, last, before in self._steps:
             row = u[i] * rows[last] if last else u[i]
             rows[place] = row if before is None else row.scaled(2) - rows[before]
         own = [rows[self._places[monomial]] for monomial in self._own]

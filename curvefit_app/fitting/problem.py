@@ -65,16 +65,18 @@ class Problem:
         )
 
     def _reduce(self, basis: Basis, chosen: Indices | None) -> Triangle:
+        roots = self.root if self.root is None or chosen is None else self.root[chosen]
+
         def block(part: slice | Indices) -> tuple[Array, Array]:
             rows = part if chosen is None else chosen[part]
-            root = None if self.root is None else self.root[rows]
+            root = None if roots is None else roots[part]
             outputs = np.array(take(self.ys, rows))
             if root is not None:
                 outputs *= root
             return basis.design(take(self.domain.x, rows), root), outputs
 
         count = self.domain.count if chosen is None else len(chosen)
-        triangle = reduce_rows(block, count, basis.size)
+        triangle = reduce_rows(block, count, basis.size, roots)
         if not (np.isfinite(triangle.r).all() and np.isfinite(triangle.z).all()):
             raise self._undefined(basis)
         if basis.intercept:

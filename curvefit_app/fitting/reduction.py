@@ -34,14 +34,11 @@ class Triangle:
         return Triangle(self.r, self.z[:, index : index + 1], self.leftover[index : index + 1])
 
 
-def reduce_rows(block: Block, count: int, terms: int) -> Triangle:
-    """Reduce `count` rows, a block at a time."""
+def reduce_rows(block: Block, count: int, terms: int, root: Array | None = None) -> Triangle:
+    """Reduce `count` rows, a block at a time. `root`, their √w, only helps to sample them."""
     size = max(2048, 4 * terms)
     if count > 2 * size:
-        # Uneven steps, since even ones could meet the same few x in a repeating layout.
-        steps = np.arange(size)
-        sample = ((steps + steps * _GOLDEN % 1) * (count / size)).astype(np.intp)
-        pilot: Triangle | None = _factor(*block(sample))
+        pilot: Triangle | None = _pilot(block, count, size, root)
         for _ in range(2):
             pilot, accurate = _from_pilot(block, count, pilot) if pilot else (None, False)
             if pilot and accurate:
@@ -70,6 +67,21 @@ def _factor(basis: Array, outputs: Array) -> Triangle:
     if missing := len(basis) - len(r):
         r, z = (np.pad(part, ((0, missing), (0, 0))) for part in (r, z))
     return Triangle(r, z, leftover)
+
+
+def _pilot(block: Block, count: int, size: int, root: Array | None) -> Triangle:
+    """The triangle of a sample that stands for all the rows."""
+    # Uneven steps, since even ones could meet the same few x in a repeating layout.
+    steps = np.arange(size)
+    rows = ((steps + (0.5 + steps * _GOLDEN) % 1) * (count / size)).astype(np.intp)
+    if root is None:
+        return _factor(*block(rows))
+    # A few rows may outweigh all the rest. Each stretch's heaviest stands for itself alone.
+    stretch = count // 256
+    heavy = root[: 256 * stretch].reshape(256, stretch).argmax(axis=1) + np.arange(256) * stretch
+    rows = np.setdiff1d(rows, heavy, assume_unique=True)
+    shares = np.repeat([1, np.sqrt(size / count)], [len(rows), len(heavy)])
+    return _factor(*(part * shares for part in block(np.concatenate([rows, heavy]))))
 
 
 def _condition(r: Array) -> float:

@@ -13,6 +13,7 @@ from curvefit_app.fitting.formula import Name, Node, add, multiply, parse, subst
 from curvefit_app.fitting.solution import Template
 
 _ORDER = 4
+_CONSTANTS = "k", "c0", "c1", "c2", "c3"  # where a piece starts, and its cubic
 
 
 class SplineBasis(Basis):
@@ -57,29 +58,30 @@ class SplineBasis(Basis):
             for j in range(dropped, len(knots) - _ORDER)
         )
 
-    def templates(self, shown: Array, internal: Array) -> Iterator[Template]:
+    @cached_property
+    def _tree(self) -> Node:
         """A cubic for each piece, switched on by comparisons."""
+        parts: list[Node] = [Name("b0")] * self.intercept
+        cubic = parse("c0 + c1*(x - k) + c2*(x - k)^2 + c3*(x - k)^3")
+        after, before = parse("x >= k"), parse("x < end")
+        for i, name in enumerate(self.domain.names):
+            pieces = len(self._breaks[i]) - 1
+            for j in range(pieces):
+                names = {key: Name(f"{key}_{i}_{j}") for key in _CONSTANTS}
+                names |= {"x": Name(name), "end": Name(f"k_{i}_{j + 1}")}
+                switches = [after] * (j > 0) + [before] * (j < pieces - 1)
+                parts.append(substitute(multiply(*switches, cubic), names))
+        return add(*parts)
+
+    def templates(self, shown: Array, internal: Array) -> Iterator[Template]:
         from scipy.interpolate import BSpline
 
         values = {"b0": float(shown[0])} if self.intercept else {}
-        parts: list[Node] = [Name(name) for name in values]
-        cubic = parse("c0 + c1*(x - k) + c2*(x - k)^2 + c3*(x - k)^3")
-        after, before = parse("x >= k"), parse("x < end")
-        own = np.split(
-            shown[self.intercept :],
-            np.cumsum(
-                [len(k) - _ORDER - d for k, d in zip(self._knots, self._dropped, strict=True)]
-            ),
-        )
-        for i, name in enumerate(self.domain.names):
-            spline = BSpline(self._knots[i], np.r_[np.zeros(self._dropped[i]), own[i]], 3)
-            starts = self._breaks[i][:-1]
+        rest = shown[self.intercept :]
+        for i, (knots, dropped) in enumerate(zip(self._knots, self._dropped, strict=True)):
+            own, rest = np.split(rest, [len(knots) - _ORDER - dropped])
+            spline, starts = BSpline(knots, np.pad(own, (dropped, 0)), 3), self._breaks[i][:-1]
             taylor = [spline(starts, nu=order) / (1, 1, 2, 6)[order] for order in range(_ORDER)]
-            for j, start in enumerate(starts):
-                local = {"k": start, **{f"c{order}": taylor[order][j] for order in range(_ORDER)}}
-                values |= {f"{key}_{i}_{j}": float(value) for key, value in local.items()}
-                names = {key: Name(f"{key}_{i}_{j}") for key in local}
-                switches = [after] * (j > 0) + [before] * (j < len(starts) - 1)
-                names |= {"x": Name(name), "end": Name(f"k_{i}_{j + 1}")}
-                parts.append(substitute(multiply(*switches, cubic), names))
-        yield Template(add(*parts), values)
+            for key, numbers in zip(_CONSTANTS, (starts, *taylor), strict=True):
+                values |= {f"{key}_{i}_{j}": value for j, value in enumerate(numbers.tolist())}
+        yield Template(self._tree, values)

@@ -50,7 +50,12 @@ def first_fit(name, x, y, w):
     large, model = len(x) == 10**6, PolynomialRegression(10)
     ours = seconds(lambda: model.fit(x, y, w).standard_errors)
     yield Row(f"first fit, degree 10, {name} rows", ours, peer_name, peer, "≥ 3×" * large)
+    if large:
+        near_zero = np.abs(x - 0.5)
+        ours = seconds(lambda: model.fit(near_zero, y, "1/x^2").standard_errors)
+        yield Row("the same with 1/x² weights and x down to 0", ours, peer_name, peer, "≥ 3×")
     refits = {
+        "a first lasso": lambda k: PolynomialRegression(10, penalty=Lasso(10.0**k)),
         "another λ": lambda k: PolynomialRegression(10, penalty=Ridge(0.1 * k)),
         "a lower degree": lambda k: PolynomialRegression(10 - k),
     }
@@ -131,7 +136,7 @@ def tick(project, workspace):
 
 
 def window():
-    for name, count in SIZES.items():
+    for name, count in (SIZES | {"5,000": 5000}).items():  # the most rows that are polished
         yield from sliders(name, *sample(count))
 
 

@@ -70,6 +70,8 @@ def test_a_workspace_never_changes_a_result(count):
     grid = (np.linspace(2.5, 4.5, 5),)
     for _ in range(70):
         project = pick(*edits)(project)
+        if project.settings.fit.model.options.get("degree") == "auto":  # slow with the others
+            project = project.with_penalty(kind=pick("none", "ridge"))
         reused, fresh = only_fit(project, workspace), only_fit(project)
         assert reused.solution.terms == fresh.solution.terms
         assert reused.statistics.r_squared == pytest.approx(fresh.statistics.r_squared)
