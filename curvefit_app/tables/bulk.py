@@ -99,11 +99,29 @@ def _parse(chunk: bytes, dialect: Dialect, mark: Mark) -> list[Run | bytes]:
     typical = _fullest(sample)
     if not typical.pattern and not chunk.strip(f"{dialect.delimiter} \r\n".encode()):
         return [Run(typical, [], chunk.count(b"\n"), None)]
+    if all(max(row.text, default="") <= ";" for row in sample) and (cut := _lone_words(chunk)):
+        before, after = (_parse(part, dialect, mark) for part in (chunk[: cut[0]], chunk[cut[1] :]))
+        return [*before, chunk[cut[0] : cut[1]], *after]
     if value_columns(typical.pattern):
         width = max(len(row.cells) for row in sample)
         if columns := _columns(chunk, dialect.delimiter, mark, typical, width):
             return _runs(chunk, columns, typical, dialect, mark)
     return _parse(chunk[:middle], dialect, mark) + _parse(chunk[middle:], dialect, mark)
+
+
+def _lone_words(chunk: bytes) -> tuple[int, int] | None:
+    """The lines around the only letters among numbers, which would slow pandas on all the rest."""
+    codes = np.frombuffer(chunk, np.uint8)
+    if codes.max() <= ord(";"):
+        return None
+    letters = np.flatnonzero(codes > ord(";"))
+    start, stop = int(letters[0]), int(letters[-1])
+    if stop - start > _SMALLEST:
+        return None
+    for _ in range(_NEIGHBOURS + 1):
+        start = max(0, chunk.rfind(b"\n", 0, start))
+        stop = chunk.find(b"\n", stop) + 1 or len(chunk)
+    return start + bool(start), stop
 
 
 def _fullest(rows: Iterable[Row]) -> Row:

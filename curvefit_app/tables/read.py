@@ -25,7 +25,7 @@ from curvefit_app.tables.reading import RAW_LINES, Reading, ReadOptions
 from curvefit_app.tables.text import sheet_of_chunks, sheet_of_sample, sheet_of_text
 
 SMALL_BYTES = 2**18  # below this, loading pandas takes longer than doing without it
-_BLOCK = 2**20
+_BLOCK = 2**21
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _GUESS = ReadOptions()
 
@@ -91,7 +91,7 @@ def _read_lines(
         done = len(head)
         step = min(_BLOCK, max(SMALL_BYTES, size // 8))
         # Each chunk costs some time for every column, so long lines want long chunks.
-        step = max(step, min(8 * _BLOCK, 500 * len(text) // (text.count("\n") + 1)))
+        step = max(step, min(4 * _BLOCK, 500 * len(text) // (text.count("\n") + 1)))
         while block := file.read(min(step, size - done - edge) if size - done > edge else step):
             digest.update(block)
             done += len(block)

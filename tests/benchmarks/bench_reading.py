@@ -1,5 +1,7 @@
 """Loading files, against a bare pandas reader that is told the dialect."""
 
+import subprocess
+import sys
 import tempfile
 import tracemalloc
 from pathlib import Path
@@ -11,6 +13,21 @@ from curvefit_app.tables.read import read_file
 from tests.benchmarks.timing import Row, seconds
 
 MILLION = 10**6
+
+
+FIRST_READ = """
+import pathlib, sys, time, curvefit_app.tables.bulk
+from curvefit_app.tables.read import read_file
+start = time.perf_counter()
+read_file(pathlib.Path(sys.argv[1]))
+print(time.perf_counter() - start)
+"""
+
+
+def first_read(path):
+    """Seconds in a new process. Repeated, only the smaller file would find its memory ready."""
+    command = [sys.executable, "-c", FIRST_READ, path]
+    return min(float(subprocess.check_output(command)) for _ in range(3))
 
 
 def peak_megabytes(work):
@@ -46,8 +63,7 @@ def run():
         yield compared("read 30 rows", small, "1.5 ms", repeat=200)
         yield compared("read 10⁴ rows", saved("medium", "x,y\n", *lines[:10_000]), "", repeat=30)
         clean = saved("clean", "x,y\n", body)
-        million = compared("read 10⁶ rows", clean, "≥ 0.67×")
-        yield million
+        yield compared("read 10⁶ rows", clean, "≥ 0.67×")
         messy = saved("messy", "Run 7\nGain;2,5\n\nx;y\n", local, "\nEnd of run\nPoints;1000000\n")
         case = "the same with a preamble, a footer, decimal commas and a bad cell"
         yield compared(case, messy, "≥ 0.33×", clean)
@@ -60,8 +76,8 @@ def run():
         dated = saved("dated", "t,y\n", *(f"{t},{b:.6f}\n" for t, b in zip(stamps, y, strict=True)))
         yield compared("read 10⁶ ISO dates", dated, "", parse_dates=["t"])
         large = saved("large", "x,y\n", *[body] * 10)
-        row = compared("read 10⁷ rows", large, "", repeat=3)
-        yield row
-        yield Row("10⁷ rows against 10⁶, time", row.ours / million.ours, goal="≤ 12×", unit="×")
+        yield compared("read 10⁷ rows", large, "", repeat=3)
+        growth = first_read(large) / first_read(clean)
+        yield Row("10⁷ rows against 10⁶, time", growth, goal="≤ 12×", unit="×")
         peaks = [peak_megabytes(lambda path=path: read_file(path)) for path in (clean, large)]
         yield Row("10⁷ rows against 10⁶, memory", peaks[1] / peaks[0], goal="≤ 12×", unit="×")

@@ -46,6 +46,13 @@ def test_every_digit_survives(delimiter, decimal, end, encoding, read):
     assert reading.sha256 == hashlib.sha256(data).hexdigest()
 
 
+@pytest.mark.parametrize("row", [0, 150, 9000, 20_000, N - 200, N - 1])
+def test_one_word_among_plain_numbers(row, read, cells):
+    y = ["OVRFLW" if i == row else i / 4 for i in range(N)]
+    reading = read(joined(["x,y"], (f"{i},{cell}" for i, cell in enumerate(y))))
+    assert cells(reading) == {"x": list(range(N)), "y": y}
+
+
 @pytest.mark.parametrize("bad", ["NaN", "-", "1.2.3", "1e999", "1_0", "<0.5"])
 def test_many_bad_cells_among_numbers(bad, read, cells):
     y = [bad if i % 40 == 7 else "−1.5" if i % 900 == 8 else i / 4 for i in range(N)]
