@@ -6,7 +6,7 @@ a gap still belong. Then its ends are settled and its header is looked for.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from curvefit_app.progress import checkpoint
 from curvefit_app.tables.edges import settle_bottom, settle_top
@@ -166,7 +166,8 @@ class _Finder:
         behind = range(edge, origin - step, -step)[:_NEAR][::-1]
         near = [row for at in behind if profile.match(row := self.rows[at]).is_data]
         far, after = self._run(profile, beyond, step)
-        course = _course(*(profile.values(side, profile.columns[0]) for side in (near, far)))
+        sides = (_beside_gap(near[::-1])[::-1], _beside_gap(far))
+        course = _course(*(profile.values(side, profile.columns[0]) for side in sides))
         headings = [at for at in gap if profile.is_heading(self.rows[at])]
         if any(self.first_seen.get(tuple(self.rows[at].cells), at) < at for at in headings):
             return course == "in step" or (not spaced and len(headings) == len(titles))
@@ -200,6 +201,11 @@ class _Finder:
         return run, None
 
 
+def _beside_gap(rows: list[Row]) -> list[Row]:
+    """A run of lines has the values of only one of them, which would look like a leap."""
+    return list(takewhile(lambda row: not row.bulk, rows)) or rows[:1]
+
+
 def _course(near: list[float], far: list[float]) -> str:
     """How the first column crosses a gap: "in step", "back" to start again, or neither."""
     near, far = near[-6:], far[:6]
@@ -213,6 +219,6 @@ def _course(near: list[float], far: list[float]) -> str:
         ordered = all(len(set(side)) < 2 or direction(side) == way for side in (near, far))
         return "back" if ordered and len(set(longer)) > 2 else ""
     strides = [max(abs(b - a) for a, b in pairwise(side)) for side in (near, far) if len(side) > 1]
-    if way and len(strides) == 2 and direction(near + far) == way:
+    if way and (len(strides) == 2 or len(longer) == 6) and direction(near + far) == way:
         return "in step" if max(leap, *strides) <= 2.2 * min(strides) else ""
     return ""

@@ -53,6 +53,13 @@ def test_one_word_among_plain_numbers(row, read, cells):
     assert cells(reading) == {"x": list(range(N)), "y": y}
 
 
+def test_a_run_saved_in_parts_is_one_table(read, cells):
+    lines = [
+        ("\nPart,next\nx,y\n" if i % 9999 == 0 else "") + f"{i},{i / 4}" for i in range(29_998)
+    ]
+    assert cells(read(joined(lines)))["x"] == list(range(29_998))
+
+
 @pytest.mark.parametrize("bad", ["NaN", "-", "1.2.3", "1e999", "1_0", "<0.5"])
 def test_many_bad_cells_among_numbers(bad, read, cells):
     y = [bad if i % 40 == 7 else "−1.5" if i % 900 == 8 else i / 4 for i in range(N)]
