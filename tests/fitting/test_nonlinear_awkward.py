@@ -220,3 +220,16 @@ def test_bands_exist_at_the_foot_of_a_square_root(robust):
     fit = fitted("a*x + sqrt(b)", X, X - 1 + NOISE, Parameter("b", low=0), robust=robust)
     assert (values_of(fit)["b"], codes_of(fit)[0]) == (0, "at-bound")
     assert fit.curve_sd((X,)) == pytest.approx(errors_of(fit)["a"] * X)
+
+
+BANDS = {"height1": 0.6, "centre1": 3.3, "sigma1": 0.56, "height2": 0.9, "centre2": 4.8}
+BANDS |= {"sigma2": 0.68, "height3": 0.35, "centre3": 7, "sigma3": 0.8}
+
+
+@pytest.mark.parametrize(("name", "value"), BANDS.items())
+def test_a_setting_belongs_to_its_own_peak(name, value):
+    y = 0.6 * bell(3.3, 0.56) + 0.9 * bell(4.8, 0.68) + 0.35 * bell(7, 0.8) + NOISE / 4
+    for setting in ({"fixed": value}, {"start": value}, {"low": 0.9 * value, "high": 1.1 * value}):
+        fit = fitted("gaussian", X, y, Parameter(name, **setting), peaks=3)
+        assert {each: values_of(fit)[each] for each in BANDS} == pytest.approx(BANDS, rel=0.05)
+        assert codes_of(fit) == []

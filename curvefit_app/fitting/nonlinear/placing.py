@@ -25,17 +25,51 @@ class Outline:
 
 
 def guess_peaks(outline: Outline, tags: list[str], survey: Survey) -> Guesses:
-    """Peaks that all point the same way come first, as opposed ones can mimic any shape."""
     problem = survey.problem
+    attempts = _attempts(outline, tags, problem)
+    own = {name + tag for name in (outline.size, "centre", *outline.widths) for tag in tags}
+    constants = {name: v for name, v in problem.constants.items() if name not in own}
+    bounds = {name: b for name, b in problem.bounds.items() if name not in own or b == (0, np.inf)}
+    if len(tags) > 1 and (constants, bounds) != (problem.constants, problem.bounds):
+        # A setting belongs to one numbered peak, so find the peaks first and number them after.
+        free = replace(problem, constants=constants, bounds=bounds)
+        values = free.values(_sorted(_attempts(outline, tags, free)))
+        theta = [problem.starts(each) for each in _numberings(outline, tags, values, problem)]
+        attempts.append(sift(problem, np.concatenate(theta), len(theta)))
+    return dict(zip(problem.model.nonlinear, leaders(_sorted(attempts), 3).T, strict=True))
+
+
+def _sorted(attempts: list[States]) -> States:
+    found = States(*map(np.concatenate, zip(*attempts, strict=True)))
+    return found.take(np.argsort(found.cost))
+
+
+def _numberings(
+    outline: Outline, tags: list[str], values: Values, problem: Problem
+) -> Iterator[Values]:
+    """The peaks from left to right, and then with each given centre on the peak nearest to it."""
+    order = sorted(tags, key=lambda tag: values["centre" + tag])
+    left, taken = list(order), {}
+    for tag in tags:
+        fixed = problem.constants.get("centre" + tag)
+        limits = problem.bounds.get("centre" + tag) if fixed is None else (fixed, fixed)
+        if limits:
+            centres = np.array([values["centre" + old] for old in left])
+            taken[tag] = left.pop(int(np.abs(centres - centres.clip(*limits)).argmin()))
+    for olds in (order, [taken.get(tag) or left.pop(0) for tag in tags]):
+        pairs = list(zip(tags, olds, strict=True))
+        yield {n + new: values[n + old] for new, old in pairs for n in ("centre", *outline.widths)}
+
+
+def _attempts(outline: Outline, tags: list[str], problem: Problem) -> list[States]:
+    """Peaks that all point the same way come first, as opposed ones can mimic any shape."""
     placer = _Placer(outline, tags, problem)
     attempts: list[States] = []
     for states in placer.attempts():
         attempts.append(states)
         if len(tags) == 1 or not placer.leaves_a_shape(states):
             break
-    found = States(*map(np.concatenate, zip(*attempts, strict=True)))
-    best = leaders(found.take(np.argsort(found.cost)), 3)
-    return dict(zip(problem.model.nonlinear, best.T, strict=True))
+    return attempts
 
 
 class _Placer:
