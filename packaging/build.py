@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,10 @@ def run(*command: object) -> None:
 
 def pack_for_linux(name: str) -> Path:
     folder = DIST / "curvefit"
+    # Qt comes without debugging symbols, and strip can ruin the patched libraries in *.libs.
+    libraries = (path for path in folder.rglob("*.so*") if not path.is_symlink())
+    spared = re.compile(r"\.libs/|PySide6/|shiboken6/")
+    run("strip", "--strip-unneeded", *(p for p in libraries if not spared.search(str(p))))
     shutil.copytree(HERE / "linux", folder, dirs_exist_ok=True)
     shutil.copy(ROOT / "resources" / "icon.svg", folder / "curvefit.svg")
     (folder / "licences").symlink_to("_internal/licences")

@@ -4,6 +4,7 @@ import re
 import sys
 from pathlib import Path
 
+from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_submodules
 
 sys.path.insert(0, SPECPATH)
@@ -21,6 +22,7 @@ UNUSED_MODULES = """
     pytest _pytest hypothesis mypy mpmath statsmodels sklearn lmfit joblib rich pygments click
     openpyxl odf xlwt xlrd pypdf defusedxml jinja2 pyarrow IPython cloudpickle dill
     scipy.stats scipy.signal scipy.ndimage scipy.io scipy.cluster scipy.odr scipy.datasets
+    scipy.integrate
     numpy.distutils pandas.tests pandas.io.formats.style pandas.plotting._matplotlib
     matplotlib.pyplot matplotlib.tests matplotlib.testing
     pyqtgraph.examples pyqtgraph.opengl pyqtgraph.jupyter pyqtgraph.flowchart pyqtgraph.canvas
@@ -29,6 +31,7 @@ UNUSED_MODULES = """
 """.split()
 UNUSED_FILES = re.compile(
     r"PySide6/(Qt/)?translations/|mpl-data/(sample_data|images)/"
+    r"|mpl-data/fonts/ttf/.*(Oblique|Ita)"
     r"|/plugins/(egldeviceintegrations|generic|networkinformation|tls|xcbglintegrations)/"
     r"|/plugins/wayland-graphics|/plugins/imageformats/(?!(lib)?qsvg)"
     r"|q(eglfs|linuxfb|minimal|minimalegl|vkkhrdisplay|vnc|gtk3|tvirtualkeyboardplugin)\."
@@ -42,7 +45,6 @@ def is_used(entry):
 
 def orphans_among(binaries):
     """The libraries that only the unused plug-ins needed, such as the whole of GTK."""
-    from PyInstaller.depend.bindepend import get_imports
 
     def is_library(name, kind):
         loaded_by_name = "/plugins/" in name or Path(name).name.startswith("libpython")

@@ -74,6 +74,11 @@ def _window(words: list[str]) -> int:
     parser.add_argument("file", nargs="?", type=Path, help="a data file or a project")
     parser.add_argument("--version", action="version", version=f"Curvefit {__version__}")
     path = parser.parse_args(words).file
-    from curvefit_app.gui.application import run
-
+    screens = "DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):  # Qt would abort
+        raise CurvefitError("There is no display for the window; `curvefit fit FILE` needs none.")
+    try:
+        from curvefit_app.gui.application import run
+    except ImportError as error:
+        raise CurvefitError(f"The window needs a library that is missing: {error}.") from error
     return run(path)

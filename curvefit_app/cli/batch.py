@@ -27,8 +27,12 @@ def run(args: argparse.Namespace) -> int:
     method = load_method(args.method)
     paths = [path for word in args.files for path in _expanded(word)]
     files = [file for file in files_in(paths) if file != args.method]
-    with _tidy_on_termination(), _progress(len(files)):
-        summary = run_batch(method, files, args.out)
+    try:
+        with _tidy_on_termination(), _progress(len(files)):
+            summary = run_batch(method, files, args.out)
+    except KeyboardInterrupt:
+        print("The batch was stopped before its end.", file=sys.stderr)
+        raise
     sheet, where = summary.sheet, args.out / "summary.csv"
     good = sheet.row_count - summary.failed
     print(f"{_count(len(files), 'file')}, {_count(good, 'fit')} done: see {where}")

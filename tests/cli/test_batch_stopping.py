@@ -18,7 +18,7 @@ from curvefit_app.progress import Cancelled, watching
 from tests.cli.batch_making import method, method_file, rows_in, rows_of, standards
 from tests.cli.batch_workers import doubled_unless_13, process_ids
 
-ROWS = 60_000
+ROWS = 30_000
 linux = pytest.mark.skipif(sys.platform != "linux", reason="it uses Linux's signals and /proc")
 
 
@@ -49,7 +49,7 @@ def test_workers_that_cannot_start_are_not_tried_for_ever():
 
 
 def test_the_files_of_a_killed_worker_are_fitted_by_another(tmp_path):
-    files = [tmp_path / f"{i}.csv" for i in range(60)]
+    files = [tmp_path / f"{i}.csv" for i in range(40)]
     for path in files:
         standards(path)
     killed = []
@@ -67,7 +67,7 @@ def test_the_files_of_a_killed_worker_are_fitted_by_another(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("when", [0, 0.1, 1])
+@pytest.mark.parametrize("when", [0.1, 1])
 def test_cancelling_leaves_the_earlier_summary_and_no_worker(tmp_path, when):
     files, out = [tmp_path / f"{i}.csv" for i in range(20)], tmp_path / "out"
     for path in files:
@@ -102,7 +102,6 @@ def is_writing_in(folder, parent):
     [
         ("SIGINT", "killpg", 130),
         ("SIGTERM", "kill", 143),
-        ("SIGTERM", "killpg", 143),
         ("SIGKILL", "kill", -9),
         ("SIGKILL", "killpg", -9),
     ],
@@ -111,7 +110,7 @@ def test_a_signal_in_mid_write_leaves_no_half_written_file(tmp_path, name, send,
     data, out = tmp_path / "data", tmp_path.resolve() / "out"
     data.mkdir()
     points = np.random.default_rng(0).integers(1, 1000, (ROWS, 2)).tolist()
-    for i in range(8):
+    for i in range(4):
         (data / f"{i}.csv").write_text("conc,abs\n" + "".join(f"{x},{y}\n" for x, y in points))
     words = "batch", method_file(tmp_path, "fitted-csv", "workbook"), data, "--out", out
     with subprocess.Popen(

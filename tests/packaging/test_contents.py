@@ -44,3 +44,9 @@ def test_the_check_of_a_package_covers_every_export():
     assert {key: ending for key, (ending, _) in listed.items()} == {
         key: format.ending for key, format in FORMATS.items()
     }
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_with_no_display_the_window_gives_a_sentence():
+    done = subprocess.run([sys.executable, "-m", "curvefit_app"], env={}, capture_output=True)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
