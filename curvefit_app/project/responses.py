@@ -127,7 +127,8 @@ def _of_group(
     try:
         outputs = prepare(x, ys, settings.fit.weighting, column, reasons, rows)
     except CurvefitError as fault:  # the points can still be shown
-        outputs, error = prepare(x, ys, Weighting(), None, reasons, rows), fault
+        outputs = prepare(x, ys, Weighting(), None, reasons, rows)
+        error = fault.with_traceback(None)
     found = []
     for y, title, output, own, offset in zip(ys, titles, outputs, blanks, offsets, strict=True):
         lost = output.lost[np.isfinite(y.values[output.lost])]

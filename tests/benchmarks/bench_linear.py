@@ -30,9 +30,11 @@ def sample(count, seed=0):
     return x, truth(x) + rng.normal(size=count) * 0.3 / np.sqrt(w), w
 
 
-def powers(x):
+def powers(x, fitted=None):
+    """x to x¹⁰, standardised as they were for the `fitted` x."""
     columns = polynomial.polyvander(x, 10)[:, 1:]
-    return (columns - columns.mean(axis=0)) / columns.std(axis=0)
+    usual = columns if fitted is None else polynomial.polyvander(fitted, 10)[:, 1:]
+    return (columns - usual.mean(axis=0)) / usual.std(axis=0)
 
 
 def first_fits():
@@ -119,14 +121,19 @@ def automatic():
         "lasso": (Lasso(), linear_model.LassoLarsCV(cv=10)),
     }
     for count, (name, pair) in itertools.product((10**3, 10**6), peers.items()):
-        yield auto_strength(name, *pair, *sample(count)[:2])
+        yield from auto_strength(name, *pair, *sample(count)[:2])
 
 
 def auto_strength(name, penalty, peer, x, y):
-    ours = seconds(lambda: PolynomialRegression(10, penalty=penalty).fit(x, y))
+    model = PolynomialRegression(10, penalty=penalty)
+    ours = seconds(lambda: model.fit(x, y))
     theirs = seconds(lambda: peer.fit(powers(x), y))
     size, goal = ("10³", "0.2 s") if len(x) == 10**3 else ("10⁶", "≥ 10×")
-    return Row(f"Auto λ, {name}, {size} rows", ours, type(peer).__name__, theirs, goal)
+    yield Row(f"Auto λ, {name}, {size} rows", ours, type(peer).__name__, theirs, goal)
+    new, fresh, _ = sample(10**5, seed=1)
+    curves = model.fit(x, y).predict(new), peer.predict(powers(new, x))
+    ours, theirs = (np.sqrt(np.mean((fresh - curve) ** 2)) for curve in curves)
+    yield Row("its error on fresh data", ours, type(peer).__name__, theirs, "about 1×", "RMS")
 
 
 def tick(project, workspace):

@@ -3,7 +3,7 @@
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import linear_model
 
@@ -89,6 +89,29 @@ def test_lambda_converts_to_scikit_learns_alpha(shape):
         found = LinearModel(penalty=ours).fit(x, y).coefficients
         assert found == pytest.approx([theirs.intercept_, *theirs.coef_], abs=1e-8)
         assert (found[1:] == 0).tolist() == (theirs.coef_ == 0).tolist()
+
+
+@settings(max_examples=150)
+@given(seeds, st.integers(4, 30), st.integers(1, 60), st.sampled_from([1.0, 0.5]))
+def test_ties_and_more_terms_than_rows_still_reach_a_minimum(seed, count, inputs, ratio):
+    rng = np.random.default_rng(seed)
+    x, y = rng.integers(0, 2, (count, inputs)).astype(float), rng.integers(0, 3, count)
+    x[:2, 0] = 0, 1
+    for strength in (3, 1, 1e-4):
+        model = LinearModel(penalty=ElasticNet(strength, ratio, scale=False))
+        intercept, *beta = model.fit(x, y).coefficients
+        beta = np.array(beta)
+        pull = (2 * (y - intercept - x @ beta) @ x / strength - (1 - ratio) * beta) / ratio
+        assert pull[beta != 0] == pytest.approx(np.sign(beta[beta != 0]), abs=1e-6)
+        assert np.all(np.abs(pull) <= 1 + 1e-6)
+        assert not np.any((beta != 0) & (np.abs(beta) < 1e-13))
+
+
+@pytest.mark.parametrize("penalty", [Ridge, Lasso, ElasticNet])
+def test_auto_lambda_does_not_bias_precise_data(penalty):
+    x = np.linspace(0, 1, 200)
+    y = 1 + x - 3 * x**3 + np.random.default_rng(0).normal(size=200) * 1e-7
+    assert PolynomialRegression(3, penalty=penalty()).fit(x, y).residual_sd < 1.1e-7
 
 
 def test_a_dropped_term_leaves_the_equation_and_a_lasso_gives_no_errors():

@@ -22,7 +22,7 @@ BASES = {
 }
 SHIFTABLE = ["polynomial", "chebyshev", "fourier", "spline", "rbf"]
 PENALTIES = [Ridge, Lasso, ElasticNet]
-WEIGHTS = [None, "1/x", "1/x^2", "1/y", "1/y^2"]
+WEIGHTS = [None, "1/x", "1/x^2", "1/y", "1/y^2", "replicates"]
 
 every_basis = pytest.mark.parametrize("basis", BASES)
 few = settings(max_examples=10)
@@ -54,7 +54,8 @@ def in_python(formula, **inputs):
 @given(seeds, penalties, weightings, st.booleans())
 def test_row_order_changes_nothing(basis, seed, penalty, weights, intercept):
     x, y, rng = sample(seed)
-    order, chosen = rng.permutation(len(x)), model(basis, penalty, intercept or "y" in str(weights))
+    intercept |= weights in WEIGHTS[3:]  # which need a curve that is clear of zero
+    order, chosen = rng.permutation(len(x)), model(basis, penalty, intercept)
     first, second = chosen.fit(x, y, weights), chosen.fit(x[order], y[order], weights)
     assert second.predict(x) == same(first.predict(x))
     assert second.strength == pytest.approx(first.strength)

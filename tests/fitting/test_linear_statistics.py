@@ -154,6 +154,12 @@ def test_every_basis_has_the_stated_terms(model, columns, count):
     assert ours.predict(x) == close(theirs.fittedvalues)
 
 
+def test_a_tiny_coefficient_of_a_huge_term_is_not_taken_for_rounding():
+    x = np.linspace(195, 200, 9)
+    fit = BasisRegression("exp(x); x").fit(x, 2 + 3 * np.exp(x - 200) + x)
+    assert fit.coefficients == close([2, 3 * math.exp(-200), 1])
+
+
 def test_aicc_needs_more_than_p_plus_two_rows():
     x, y, _ = sample(7)
     assert math.isnan(PolynomialRegression(1).fit(x[:4], y[:4]).statistics.aicc)
