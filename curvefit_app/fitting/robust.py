@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from curvefit_app.arrays import Array, take
+from curvefit_app.arrays import Array, Indices, take
 from curvefit_app.fitting.problem import Problem
 from curvefit_app.fitting.reduction import reduce_rows
 from curvefit_app.fitting.solution import Solution
@@ -42,7 +42,7 @@ def without_robust_weights(solution: Solution, problem: Problem) -> Solution:
     if root is None or shown is None or not root.size or solution.penalised:
         return solution
 
-    def block(rows: slice) -> tuple[Array, Array]:
+    def block(rows: slice | Indices) -> tuple[Array, Array]:
         terms = root.T @ solution.curve.gradient(take(problem.domain.x, rows))
         return terms if problem.root is None else terms * problem.root[rows], terms[:1] * 0
 

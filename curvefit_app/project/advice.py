@@ -94,7 +94,7 @@ def _bends(fit: Fit, sample: Sample, more: int) -> Array:
     u = (sample.x[0] - fit.domain.middles[0]) / fit.domain.halves[0]
     if fit.spec.model.intercept:
         return powers(u, degree + more)[degree + 1 :]
-    return powers(u, degree + more - 1)[degree:] * (sample.x[0] / np.abs(sample.x[0]).max())
+    return powers(u, degree + more - 1)[degree:] * (sample.x[0] / float(np.abs(sample.x[0]).max()))
 
 
 def _polynomial_would_do(fit: Fit, sample: Sample) -> bool:
@@ -162,7 +162,7 @@ def _scatter(fit: Fit, sample: Sample) -> tuple[Finding | None, Sample]:
     needed = max(_CLEAR_DEVIANCE, _DEVIANCE_THAT_MATTERS * len(some.rows))
     gains = {name: present - deviance(roomy, spread) for name, spread in spreads.items()}
     # The plainest weights that are clearly better, unless others are clearly better still.
-    best = kind
+    best: str = kind
     for group in ("none", "1/x", "1/x^2"), ("1/y", "1/y^2"), set(spreads) - set(WEIGHTINGS):
         leader = max(sorted(group), key=lambda name: gains.get(name, -np.inf))
         extra = 0 if leader in WEIGHTINGS else 3 if best == kind else np.inf

@@ -138,7 +138,9 @@ def _look_alike(columns: Sequence[Numbers]) -> bool:
     whole = {all(v.is_integer() for cell in column for v in cell) for column in columns}
     rows = [[v for cell in row for v in cell] for row in zip(*columns, strict=True)]
     gaps = [(max(r) - min(r)) / (max(map(abs, r)) or 1) for r in rows if len(r) > 1]
-    return len(columns) < 2 or (len(whole) == 1 and median(gaps or [0]) < 0.5)
+    # A column of whole numbers is suspicious, but on one line 12 and 12.5 are just two readings.
+    allowed = 0.5 if len(whole) == 1 else 0.1 if len(rows) == 1 else 0
+    return len(columns) < 2 or median(gaps or [0]) < allowed
 
 
 def _reading_columns(

@@ -5,6 +5,7 @@ import statsmodels.api as sm
 from scipy.optimize import brentq
 
 from curvefit_app.export import calibration_sheets
+from curvefit_app.fitting.diagnostics.influence import influence
 from curvefit_app.project.analysis import analyse
 from curvefit_app.project.calibration import acceptance_of, standards_of
 from curvefit_app.project.compare import compare
@@ -34,15 +35,14 @@ def checks(count, label, random):
     y = bent(x) + random.normal(0, 0.01, count)
     project, design = project_of(x, y, degree=2), np.vander(x, 3)
 
-    def peer(work):
-        fits = [sm.OLS(y, design).fit() for _ in range(3)]
-        return seconds(lambda: work(fits.pop().get_influence()), 3)
+    def peer():
+        found = sm.OLS(y, design).fit().get_influence()
+        return found.resid_studentized_internal, found.cooks_distance
 
-    ours = after_a_refit(notices_of, project)
-    known = peer(lambda found: found.resid_studentized_internal)
-    yield Row(f"suspect points, {label} rows", ours, "statsmodels", known)
-    ours, known = after_a_refit(diagnose, project), peer(lambda found: found.cooks_distance)
-    yield Row(f"all diagnostics and advice, {label} rows", ours, "statsmodels' Cook", known)
+    ours, known = seconds(lambda: influence(analyse(project).results[0].fit)), seconds(peer)
+    yield Row(f"fit, leverage and Cook's distance, {label} rows", ours, "statsmodels", known)
+    yield Row(f"suspects and notices, {label} rows", after_a_refit(notices_of, project))
+    yield Row(f"diagnostics with advice, {label} rows", after_a_refit(diagnose, project))
     ours = after_a_refit(lambda a, result: standards_of(a, result, acceptance_of(a)), project)
     yield Row(f"standards, {label} rows", ours)
     yield Row(f"compare degrees and weights, {label} rows", after_a_refit(compare, project, 3))

@@ -112,6 +112,26 @@ def test_readings_beyond_an_asymptote_say_which_side(sign):
     assert 2000 < found.low[3] < found.x[3] and found.high[3] == np.inf and found.notes[3]
 
 
+@pytest.mark.parametrize("degree", [2, 5])
+def test_many_unknowns_each_get_the_hull_of_every_x_that_fits(degree):
+    random = np.random.default_rng(1)
+    y = LINE - 8e-5 * X**2
+    unknowns = tuple(
+        Unknown("", (reading,) * (1 + i % 3), weight=None if i % 4 else 0.2)
+        for i, reading in enumerate(random.uniform(0.15, 1.2, 400))
+    )
+    found = unknowns_of(*analysed(replace(project_of(X, y, degree=degree), unknowns=unknowns)))
+    fit, grid = sm.OLS(y, np.vander(X / 100, degree + 1)).fit(), np.linspace(0.5, 100, 20_000)
+    band = fit.get_prediction(np.vander(grid / 100, degree + 1))
+    curve, variance, t = band.predicted_mean, band.var_pred_mean, stats.t.ppf(0.975, fit.df_resid)
+    assert found.status.count("ok") > 100
+    for i in np.flatnonzero(np.array(found.status) == "ok"):
+        u = unknowns[i]
+        own = fit.scale / len(u.readings) / (u.weight or 1)
+        fits = grid[(u.readings[0] - curve) ** 2 <= t * t * (own + variance)]
+        assert np.clip([found.low[i], found.high[i]], 0.5, 100) == approx(fits[[0, -1]], abs=0.006)
+
+
 def test_an_interval_stops_at_zero_dose():
     found = read_off(project_of(DOSE, ELISA, model="4pl"), 0.08)
     assert found.low[0] == 0 < found.x[0] < found.high[0] < 15

@@ -73,6 +73,7 @@ def test_lists_as_people_write_them(parse, text, known):
     ("text", "known"),
     [
         ("Sample 3 0.75\n0.8", (Unknown("Sample 3", (0.75,)), Unknown("", (0.8,)))),
+        ("12.0 12.5", (Unknown("", (12, 12.5)),)),
         ("0,75, 0,77", (Unknown("", (0.75, 0.77)),)),
         ("A\t0.75; 0.77\nB\t0.8 0.82", PAIRS),
     ],

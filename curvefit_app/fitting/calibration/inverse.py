@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, blocks
+from curvefit_app.arrays import Array, Indices, Mask, blocks
 from curvefit_app.fitting.calibration.roots import find_roots
 from curvefit_app.fitting.calibration.track import Track
 
@@ -141,21 +141,24 @@ def _nearest_rejected(track: Track, readings: Readings, x: Array) -> Indices:
     share, own = np.isnan(own) / readings.count, np.nan_to_num(own)
     found = np.empty((2, len(x)), np.intp)
     before, after = track.x.searchsorted(x), track.x.searchsorted(x, "right")
-    nodes = np.arange(size, dtype=np.int16)  # narrow, since the table of them is the main cost
-    alike = not (np.ptp(share) or np.ptp(own))
-    for part in blocks(len(x), 128):
-        kinds = slice(1) if alike else part
-        allowed = share[kinds, None] * usual + curve + own[kinds, None]
-        gap = readings.y[part, None] / unit - heights
-        rejected = np.square(gap, out=gap) > allowed
-        among = ~rejected[:, track.inside]
-        some = among.any(axis=1)
-        start = np.where(some, track.first + among.argmax(axis=1), size)
-        stop = np.where(some, track.last + 1 - among[:, ::-1].argmax(axis=1), 0)
-        start = np.minimum(start, before[part]).astype(np.int16)
-        stop = np.maximum(stop, after[part]).astype(np.int16)
-        left = (rejected & (nodes < start[:, None]))[:, ::-1]
-        right = rejected & (nodes >= stop[:, None])
-        found[0, part] = np.where(left.any(axis=1), size - 1 - left.argmax(axis=1), -1)
-        found[1, part] = np.where(right.any(axis=1), right.argmax(axis=1), size)
+    y, order = readings.y / unit, np.argsort(readings.y)
+    for block in blocks(len(x), 128):
+        part = order[block]
+        # Only a node beside a solution, or beside one that these readings accept, can be an end.
+        widest = share[part].max() * usual + curve + own[part].max()
+        near = ~(np.square(heights.clip(y[part[0]], y[part[-1]]) - heights) > widest)
+        near[before[part].clip(max=size - 1)] = True
+        nodes = np.flatnonzero(np.convolve(near, [1, 1, 1], "same"))
+        allowed = share[part, None] * usual[nodes] + curve[nodes] + own[part, None]
+        rejected = np.square(y[part, None] - heights[nodes]) > allowed
+        among = ~rejected & (nodes >= track.first) & (nodes <= track.last)
+        start = np.minimum(_first(among, nodes, size), before[part])
+        stop = np.maximum(_first(among[:, ::-1], nodes[::-1], -1) + 1, after[part])
+        found[0, part] = _first((rejected & (nodes < start[:, None]))[:, ::-1], nodes[::-1], -1)
+        found[1, part] = _first(rejected & (nodes >= stop[:, None]), nodes, size)
     return found.ravel()
+
+
+def _first(marks: Mask, nodes: Indices, missing: int) -> Indices:
+    """The node of each row's first mark."""
+    return np.where(marks.any(axis=1), nodes[marks.argmax(axis=1)], missing)

@@ -98,7 +98,7 @@ def _turns(y: Array, rounding: float) -> Indices:
     steps = np.diff(y)
     moving = np.flatnonzero(np.abs(steps) > rounding)
     rising = steps[moving] > 0
-    return moving[:-1][rising[1:] != rising[:-1]] + 1
+    return moving[np.flatnonzero(rising[1:] != rising[:-1])] + 1
 
 
 def _nodes(fit: Fit) -> Array:
@@ -113,7 +113,7 @@ def _nodes(fit: Fit) -> Array:
     # A narrow peak may fall between even steps, but the fit only has it where there are rows.
     parts += [np.zeros(1), x if len(x) <= 512 else np.linspace(low, high, 1024)]
     nodes = np.unique(np.concatenate(parts))
-    return nodes[np.isfinite(nodes)]
+    return np.asarray(nodes[np.isfinite(nodes)])
 
 
 def _edge(fit: Fit, defined: float, undefined: float) -> float:

@@ -31,11 +31,10 @@ class Sample:
     terms: Array  # the curve's gradient, one column a row
 
     def where(self, kept: Mask) -> "Sample":
-        parts = self.rows, self.levels, self.fitted, self.residuals, self.spread
-        rows, levels, fitted, residuals, spread = (part[kept] for part in parts)
         return Sample(
-            take(self.x, kept), rows, levels, fitted, residuals, spread, self.terms[:, kept]
-        )
+            take(self.x, kept), self.rows[kept], self.levels[kept], self.fitted[kept],
+            self.residuals[kept], self.spread[kept], self.terms[:, kept],
+        )  # fmt: skip
 
     def with_terms(self, extra: Array) -> "Sample":
         return replace(self, terms=np.vstack([self.terms, extra]))
@@ -113,14 +112,14 @@ def gain(sample: Sample, extra: Array) -> Gain:
 
 def powers(position: Array, degree: int) -> Array:
     """Every polynomial in `position` up to `degree`."""
-    return np.polynomial.chebyshev.chebvander(position, degree).T
+    return np.asarray(np.polynomial.chebyshev.chebvander(position, degree).T, float)
 
 
 def has_replicates(sample: Sample) -> bool:
     """Whether there are enough to judge the scatter without trusting the curve."""
     counts = np.unique(sample.levels, return_counts=True)[1]
     pure_dof = len(sample.rows) - len(counts)
-    return pure_dof >= len(sample.rows) / 3 and np.count_nonzero(counts > 1) > 2
+    return pure_dof >= len(sample.rows) / 3 and int(np.count_nonzero(counts > 1)) > 2
 
 
 def deviance(sample: Sample, spread: Array) -> float:

@@ -44,7 +44,8 @@ def by_level(levels: Indices, values: Array, weights: Array) -> tuple[Array, Arr
     """Each level's weighted mean, its total weight, and the weighted squares about that mean."""
     total = np.bincount(levels, weights)
     mean = np.bincount(levels, weights * values) / np.where(total > 0, total, 1)
-    return mean, total, np.bincount(levels, weights * (values - mean[levels]) ** 2)
+    squares = np.bincount(levels, weights * (values - mean[levels]) ** 2)
+    return mean, np.asarray(total, float), np.asarray(squares, float)
 
 
 def _levels(fit: Fit) -> tuple[int, Array, Array, Array]:
