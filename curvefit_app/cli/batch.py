@@ -39,8 +39,9 @@ def run(args: argparse.Namespace) -> int:
     if summary.failed:
         names, reasons = (sheet.columns[sheet.header.index(name)] for name in ("File", "Reason"))
         first = next(row for row, reason in enumerate(reasons) if reason)
-        others = f" and {summary.failed - 1:,} more" * (summary.failed > 1)
-        raise CurvefitError(one_line(f"{names[first]}{others} failed: {reasons[first]}"))
+        which = f"{summary.failed:,} failed; the first is {names[first]}"
+        which = which if summary.failed > 1 else f"{names[first]} failed"
+        raise CurvefitError(one_line(f"{which}: {reasons[first]}"))
     return 0
 
 
