@@ -11,11 +11,8 @@ from curvefit_app.arrays import Array, Indices
 from curvefit_app.export.fonts import GREY, INK
 from curvefit_app.export.panel import Panel
 from curvefit_app.export.scene import COLOURS, Dots, Scene, Trace, colour
-from curvefit_app.fitting.diagnostics.influence import suspects
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.analysis import Result
-from curvefit_app.project.calibration import unknowns_of
-from curvefit_app.project.diagnosis import or_reason, suspects_of
 
 Style = dict[str, Any]
 
@@ -46,9 +43,7 @@ class Series:
 
     @cached_property
     def suspects(self) -> Indices:
-        """Their places among the points used."""
-        fit, rows = self.result.fit, suspects_of(self.result)
-        return suspects(fit) if fit and len(rows) else rows
+        return self.scene.suspects(self.result)
 
     @cached_property
     def trace(self) -> Trace | None:
@@ -56,21 +51,11 @@ class Series:
         window = view.x_limits
         if window and not (0 if view.log_x else -np.inf) < window[0] < window[1]:
             window = None
-        trace = self.scene.trace(fit, window) if fit else None
-        # The bands of many curves would be one fog.
-        crowded = len(self.scene.results) > len(COLOURS)
-        return Trace(trace.x, trace.y) if trace and crowded else trace
+        return self.scene.trace(fit, window) if fit else None
 
     @cached_property
     def unknowns(self) -> tuple[Array, Array]:
-        """Each unknown's x before dilution, and its reading."""
-        analysis = self.scene.analysis
-        if analysis.project.unknowns and self.scene.mode == "curve":
-            found = or_reason(lambda: unknowns_of(analysis, self.result))
-            if not isinstance(found, str):
-                solved = np.isfinite(found.undiluted)
-                return found.undiluted[solved], found.reading[solved]
-        return np.empty(0), np.empty(0)
+        return self.scene.unknowns(self.result)
 
     @cached_property
     def residuals(self) -> tuple[Array, Array]:

@@ -9,7 +9,9 @@ from curvefit_app.arrays import Array, Indices, Inputs, take
 from curvefit_app.export.scale import Scale
 from curvefit_app.fitting.result import Fit
 from curvefit_app.project.analysis import Analysis, Result
+from curvefit_app.project.calibration import unknowns_of
 from curvefit_app.project.columns import SECONDS
+from curvefit_app.project.diagnosis import or_reason, suspect_places
 from curvefit_app.project.responses import Response
 from curvefit_app.project.settings import Span
 
@@ -102,6 +104,13 @@ class Scene:
         weighted = self.analysis.project.settings.fit.weighting.kind != "none"
         return "Weighted residual" if weighted else "Residual"
 
+    @property
+    def hides_points(self) -> bool:
+        """Whether a logarithmic axis has no place for some of them."""
+        ends = [_ends(result.response) for result in self.results if self.mode == "curve"]
+        logs = self.view.log_x, self.view.log_y
+        return any(log and (v <= 0).any() for e in ends for log, v in zip(logs, e, strict=True))
+
     def scales(self) -> tuple[Scale, Scale]:
         """The axes follow the points and not the curve, so that they hold still in a refit."""
         across = -1 if self.mode == "observed" else self.along
@@ -162,6 +171,19 @@ class Scene:
         with np.errstate(all="ignore"):
             return (y - (fitted := fit.values(x))) / fit.weights.spread(x, fitted)
 
+    def suspects(self, result: Result) -> Indices:
+        """Their places among the points used."""
+        return suspect_places(result, result.fit) if result.fit else np.empty(0, np.intp)
+
+    def unknowns(self, result: Result) -> tuple[Array, Array]:
+        """Each unknown's x before dilution, and its reading."""
+        if self.analysis.project.unknowns and self.mode == "curve":
+            found = or_reason(lambda: unknowns_of(self.analysis, result))
+            if not isinstance(found, str):
+                solved = np.isfinite(found.undiluted)
+                return found.undiluted[solved], found.reading[solved]
+        return np.empty(0), np.empty(0)
+
     def error_bars(self, result: Result) -> Array | None:
         """σ for each point used, if a column gives it."""
         data = result.response.output.data
@@ -182,7 +204,8 @@ class Scene:
         count = max(_CURVE_POINTS, 8 * len(fit.solution.names))
         x = (np.geomspace if self.view.log_x else np.linspace)(low, high, count)
         points, view = self._slice(fit, x), self.view
-        if not (fit.has_errors and (view.confidence_band or view.prediction_band)):
+        few = len(self.results) <= len(COLOURS)  # the bands of many curves would be one fog
+        if not (few and fit.has_errors and (view.confidence_band or view.prediction_band)):
             return Trace(x, fit.values(points))
         at = fit.predict(points, view.prediction_band)
         return Trace(

@@ -110,9 +110,8 @@ class _Header(QHeaderView):
             title = self.fontMetrics().elidedText(
                 model.titles[section], Qt.TextElideMode.ElideRight, inner.width() + 1
             )
-            numeric = any(c.is_number for c in model.cells(range(min(3, model.count)), section))
             painter.setPen(ink(model.title_colour(section)))
-            painter.drawText(inner, _RIGHT if numeric else _LEFT, title)
+            painter.drawText(inner, _LEFT if section in self._grid.worded else _RIGHT, title)
         else:
             painter.setPen(self.palette().placeholderText().color())
             painter.drawText(inner, _RIGHT, model.row_title(section))
@@ -126,6 +125,8 @@ class Grid(QTableView):
         self.setTabKeyNavigation(False)
         self.source, self.faded = source, False
         self._sized_for: tuple[str, ...] = ()
+        self.worded: set[int] = set()
+        """The columns of text, whose titles stand to the left."""
         source.setParent(self)
         self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self))
         self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self))
@@ -133,7 +134,7 @@ class Grid(QTableView):
         self.setFrameShape(self.Shape.NoFrame)
         for corner in self.findChildren(QAbstractButton):  # a click on it selects everything
             named(corner, "select_all", "Select all").setStyleSheet(
-                "border: none; background: palette(window)"
+                "border: none; background: transparent"
             )
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         height = self.fontMetrics().height() + 6
@@ -157,6 +158,8 @@ class Grid(QTableView):
             rows = range(min(model.count, 1 + 600 // (len(model.titles) or 1), 30))
             for column, title in enumerate(model.titles):
                 cells = model.cells(rows, column)
+                worded = any(c.text for c in cells) and not any(c.is_number for c in cells)
+                (self.worded.add if worded else self.worded.discard)(column)
                 least = 14 if cells and cells[0].tick is not None else 36
                 widest = max(least, measure(title), *(measure(cell.text) for cell in cells))
                 width = min(widest, 420 if column == len(model.titles) - 1 else 260) + 2 * _PAD + 2

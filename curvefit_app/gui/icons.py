@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 
+INK = "#2A88C4"
+
 _SIDE, _SHARPNESS = 18, 3
 
 # Each stroke is x,y points on an 18 × 18 grid; one that starts with "o" is a circle and radius.
@@ -38,7 +40,7 @@ def drawn(strokes: Sequence[str]) -> QIcon:
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.scale(_SHARPNESS, _SHARPNESS)
-        pen = QPen(QColor("#2A88C4"), 1.5, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+        pen = QPen(QColor(INK), 1.5, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
         painter.setPen(pen)
         for stroke in strokes:
             words = stroke.split()

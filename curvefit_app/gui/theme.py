@@ -19,6 +19,7 @@ _COLOURS = {  # light, dark
     "accent": ("#0072B2", "#3D9BD9"),
     "selection": ("#D5E8F6", "#21435C"),
     "mark": ("#C25400", "#FFA24D"),
+    "on map": ("#10141A", "#10141A"),
     "info": ("#E3F0FA", "#1F3A4F"),
     "caution": ("#FFF3D9", "#463A1E"),
     "error": ("#FDE5DF", "#542A25"),
@@ -46,6 +47,9 @@ def apply(appearance: str) -> None:
             QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], _colour("faded", dark)
         )
     QApplication.setPalette(palette)
+    if dark:  # Fusion's outline of a tick box is lost on a dark ground
+        palette.setColor(QPalette.ColorRole.Base, QColor("#4A515B"))
+    QApplication.setPalette(palette, "QCheckBox")
 
 
 def is_dark() -> bool:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QLabel, QToolButton, QWidget
 
 from curvefit_app.gui.documents import Documents
+from curvefit_app.gui.icons import INK
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets import button, column, heading, literal, named, plain, row
 from curvefit_app.project.samples import SAMPLES
@@ -63,6 +64,6 @@ def _link(name: str, label: str, tip: str, run: partial[None]) -> QToolButton:
     link = named(QToolButton(autoRaise=True), name, label, tip)
     link.setText(literal(label))
     link.setCursor(Qt.CursorShape.PointingHandCursor)
-    link.setForegroundRole(QPalette.ColorRole.Link)
+    link.setStyleSheet(f"QToolButton {{ color: {INK} }}")
     link.clicked.connect(lambda: run())
     return link

@@ -58,7 +58,7 @@ def or_reason(work: Callable[[], T]) -> T | str:
         return str(error)
 
 
-def _suspect_places(result: Result, fit: Fit) -> Indices:
+def suspect_places(result: Result, fit: Fit) -> Indices:
     places: Indices = result.derived.get("suspects", lambda: frozen(suspects(fit)))
     return places
 
@@ -67,7 +67,7 @@ def suspects_of(result: Result) -> Indices:
     """The table rows that fail the outlier test."""
     if (fit := result.fit) is None:
         return np.empty(0, np.intp)
-    return np.unique(fit.domain.table_rows(_suspect_places(result, fit)))
+    return np.unique(fit.domain.table_rows(suspect_places(result, fit)))
 
 
 def diagnose(analysis: Analysis, result: Result) -> Diagnosis:
@@ -79,7 +79,7 @@ def diagnose(analysis: Analysis, result: Result) -> Diagnosis:
 
 @np.errstate(all="ignore")
 def _diagnose(result: Result, fit: Fit) -> Diagnosis:
-    each, places, exact = influence(fit), _suspect_places(result, fit), is_exact(fit)
+    each, places, exact = influence(fit), suspect_places(result, fit), is_exact(fit)
     lack, runs = or_reason(lambda: pattern.lack_of_fit(fit)), or_reason(lambda: pattern.runs(fit))
     tests = None if isinstance(lack, str) else lack, None if isinstance(runs, str) else runs
     note, reassurance = "", "The residuals look like random scatter, and no point stands out."

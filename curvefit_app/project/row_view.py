@@ -34,7 +34,7 @@ def fitted_at(analysis: Analysis, y_name: str, rows: Indices) -> tuple[Array, Ar
     column = column_named(table, y_name)
     y = rows + 1.0 if column is None else column.values[rows]
     if column and column.kind not in ("number", "text"):
-        origin = 0 if column.kind == "duration" else np.fmin.reduce(column.values)
+        origin = 0 if column.kind == "duration" else np.fmin.reduce(column.values, initial=np.inf)
         y = (y - origin) / SECONDS[settings.time_unit]
     with np.errstate(all="ignore"):
         return fitted, y - fitted

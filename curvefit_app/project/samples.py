@@ -1,7 +1,7 @@
 """Simulated data to try the program on, each with settings that show its point."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 
 from curvefit_app.project.analysis import analyse
@@ -51,4 +51,5 @@ SAMPLES = {
 def open_sample(key: str) -> Project:
     name = f"{key}.csv"
     text = (files("curvefit_app") / "assets" / "samples" / name).read_text(encoding="utf-8")
-    return SAMPLES[key].prepare(project_of(read_text(text), name, ReadOptions()))
+    reading = replace(read_text(text), summary="Simulated data that come with the program.")
+    return SAMPLES[key].prepare(project_of(reading, name, ReadOptions()))

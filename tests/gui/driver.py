@@ -134,6 +134,9 @@ class User:
 
     def keys(self, text, enter=True):
         """One entry, in whatever has the focus."""
+        if QApplication.focusWidget() is None:  # no window manager hands it back after a dialog
+            self.window.activateWindow()
+            spin()
         for character in text:
             QTest.sendKeyEvent(
                 QTest.KeyAction.Click, QApplication.focusWidget(),

@@ -10,6 +10,7 @@ import random
 import shutil
 import sys
 import tempfile
+import traceback
 from collections import deque
 from importlib.resources import files
 from pathlib import Path
@@ -63,7 +64,7 @@ def make_files(folder):
 class Monkey:
     def __init__(self, user, folder, seed):
         self.user, self.folder, self.random = user, folder, random.Random(seed)
-        self.log, self.checks = deque(maxlen=25), 0
+        self.log, self.checks = deque(maxlen=12), 0
         make_files(folder)
         self.files = [*sorted(p for p in folder.iterdir() if p.is_file()), folder / "gone.csv"]
 
@@ -76,7 +77,7 @@ class Monkey:
         elif modal or roll < 0.7:
             self._use(modal or self.user.window)
         elif roll < 0.72:
-            self.log.append(path := self.random.choice(self.files))
+            self.log.append((path := self.random.choice(self.files)).name)
             self.user.window.documents.open(path)
         elif roll < 0.9:
             actions = self.user.window.findChildren(QAction)
@@ -139,7 +140,7 @@ class Monkey:
             i = pick.randrange(len(layer.x))
             (x,), (y,) = np.nan_to_num(widget.frame.pixels(layer.x[i : i + 1], layer.y[i : i + 1]))
             a = widget.mapFromScene(widget.box.mapToScene(x, y))
-        self.log.append((how := pick.choice(["click", "double", "drag", "wheel", "key"]), a, b))
+        self.log.append(how := pick.choice(["click", "double", "drag", "wheel", "key"]))
         if how == "wheel":
             self.user.wheel(surface, a, pick.choice([-9, -1, 1, 9]))
         elif how == "key":
@@ -199,18 +200,17 @@ def main(count=20_000, seed=0):
     monkey = Monkey(User(folder / "home"), folder, seed)
 
     def record(kind, error, trace):
-        faults.append(error)
-        print(*monkey.log, sep=" | ", file=sys.stderr)
-        sys.__excepthook__(kind, error, trace)
+        if (place := str(traceback.extract_tb(trace)[-1:])) not in faults:
+            print("After:", *monkey.log, sep=" | ", file=sys.stderr)
+            traceback.print_exception(error, limit=-5, chain=False)
+        faults.append(place)
 
     sys.excepthook = record
     for _ in range(count):
         try:
             monkey.step()
-        except AssertionError as error:
+        except Exception as error:
             record(type(error), error, error.__traceback__)
-        if len(faults) > 5:
-            break
     monkey.user.leave()
     application.processEvents()
     shutil.rmtree(folder)

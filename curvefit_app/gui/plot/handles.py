@@ -32,7 +32,7 @@ class RangeHandles(QObject):
             line.sigDragged.connect(lambda _, end=end: self._dragged(end))
             line.sigPositionChangeFinished.connect(lambda: controller.end_drag())
             graph.addItem(line, ignoreBounds=True)
-        self._possible = False
+        self.refresh(possible=False)
 
     def refresh(self, possible: bool) -> None:
         """`possible` says that the plot's x is the first input."""

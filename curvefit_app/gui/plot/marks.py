@@ -11,8 +11,6 @@ from curvefit_app.export.scene import Scene
 from curvefit_app.gui.plot.cloud import Layer
 from curvefit_app.gui.plot.shapes import Line, Shape, strokes
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.calibration import unknowns_of
-from curvefit_app.project.diagnosis import or_reason, suspects_of
 
 _MOST_GUIDES = 12
 _FAR = -1e300
@@ -32,23 +30,16 @@ def marks_of(analysis: Analysis) -> Marks:
     for result in scene.results:
         if (fit := result.fit) is None:
             continue
-        if len(rows := suspects_of(result)):
-            own = fit.domain.rows
-            places = rows if own is None else np.flatnonzero(np.isin(own, rows))
+        if len(places := scene.suspects(result)):
             dots = scene.used(result, places)
             main.append(Layer(dots.x, dots.y, "mark", "ring"))
             strip.append(Layer(dots.x, scene.residuals(fit, places), "mark", "ring"))
-        if analysis.project.unknowns and scene.mode == "curve":
-            found = or_reason(lambda: unknowns_of(analysis, result))  # noqa: B023
-            if not isinstance(found, str):
-                x, y = found.undiluted, found.reading
-                main.append(Layer(x, y, "text", "cross"))
-                if len(analysis.project.unknowns) * len(scene.results) <= _MOST_GUIDES:
-                    left, bottom = (
-                        1e-300 if log else _FAR for log in (scene.view.log_x, scene.view.log_y)
-                    )
-                    for ends in ((left, y), (x, bottom)):
-                        guides.append(Line(*strokes(x, y, *ends), "muted", 1, Qt.PenStyle.DotLine))
+        x, y = scene.unknowns(result)
+        main.append(Layer(x, y, "text", "cross"))
+        if len(x) and len(analysis.project.unknowns) * len(scene.results) <= _MOST_GUIDES:
+            left, bottom = (1e-300 if log else _FAR for log in (scene.view.log_x, scene.view.log_y))
+            for ends in ((left, y), (x, bottom)):
+                guides.append(Line(*strokes(x, y, *ends), "muted", 1, Qt.PenStyle.DotLine))
     return Marks(main, strip, guides)
 
 

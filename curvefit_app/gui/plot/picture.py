@@ -59,7 +59,7 @@ class Composer:
         picture = Picture(scene, *scene.scales(), count, rough)
         for i, result in enumerate(scene.results):
             checkpoint()
-            self._add_points(picture, result, "text" if scene.mode == "contour" else colour(i))
+            self._add_points(picture, result, _colour_of_points(scene, i))
             if result.fit:
                 _add_curve(picture, result, result.fit, colour(i))
         if still:  # the same layers as last time, which need not be drawn again
@@ -107,6 +107,10 @@ class Composer:
             self._stand_ins[response] = reach, np.union1d(chosen, sample)
 
 
+def _colour_of_points(scene: Scene, index: int) -> str:
+    return "on map" if scene.mode == "contour" else colour(index)
+
+
 def _layers(used: Dots, left_out: Dots, own: str, label: str) -> list[Layer]:
     markers: tuple[Marker, Marker] = "dot", "hollow"
     pairs = zip((used, left_out), markers, strict=True)
@@ -115,7 +119,7 @@ def _layers(used: Dots, left_out: Dots, own: str, label: str) -> list[Layer]:
 
 def _still_layers(scene: Scene) -> Iterator[Layer]:
     for i, result in enumerate(scene.results):
-        own = "text" if scene.mode == "contour" else colour(i)
+        own = _colour_of_points(scene, i)
         yield from _layers(scene.used(result), scene.left_out(result), own, result.response.label)
 
 
@@ -129,7 +133,7 @@ def _add_curve(picture: Picture, result: Result, fit: Fit, own: str) -> None:
         picture.under.append(Line(*strokes(dots.x, low, dots.x, dots.y + sigma[some]), own))
     if trace := scene.trace(fit, (value_at(picture.x, 0), value_at(picture.x, 1))):
         for half, opacity in ((trace.prediction, 0.1), (trace.confidence, 0.22)):
-            if half is not None and few:
+            if half is not None:
                 picture.under.append(Band(trace.x, trace.y - half, trace.y + half, own, opacity))
         crowded = fit.n > _CROWD and few
         line = Line(trace.x, trace.y, "text" if crowded else own, 1.8 if few else 1)
@@ -148,9 +152,12 @@ def _add_the_rest(picture: Picture) -> None:
         diagonal = [value_at(picture.x, place) for place in np.linspace(0, 1, 50)]
         picture.under.append(Line(diagonal, diagonal, "muted"))
     elif scene.mode == "contour" and first:
-        shape, entries = contour_map(scene, first)
+        shape, labels = contour_map(scene, first)
         picture.under.insert(0, shape)
+        picture.over.append(labels)
     entries = entries if view.legend else []
+    if scene.hides_points:
+        entries.append(KeyEntry("Points at or below zero are off the log axis."))
     if view.equation:
         entries += [KeyEntry(fit.equation) for _, fit in scene.analysis.fitted[:EQUATIONS_SHOWN]]
     if entries:

@@ -11,7 +11,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from curvefit_app.arrays import Array
 from curvefit_app.export.scale import Scale
@@ -125,11 +125,26 @@ class Map:
 
 
 @dataclass(frozen=True)
+class Labels:
+    """Short texts on a map, each centred on its x and y."""
+
+    each: Sequence[tuple[float, float, str]]
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        painter.setPen(ink("on map"))
+        for x, y, text in self.each:
+            (across,), (down,) = np.nan_to_num(frame.pixels([x], [y]), nan=-99)
+            box = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(-3, 0, 3, 0)
+            box.moveCenter(QPointF(across, down))
+            painter.fillRect(box, QColor(255, 255, 255, 190))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+
+@dataclass(frozen=True)
 class KeyEntry:
     text: str
     colour: str = ""
     style: Qt.PenStyle = Qt.PenStyle.SolidLine
-    width: float = 2.0
 
 
 @dataclass(frozen=True)
@@ -154,7 +169,7 @@ class Key:
             middle = 7 + (i + 0.5) * step
             if entry.colour:
                 flat = Qt.PenCapStyle.FlatCap
-                painter.setPen(QPen(ink(entry.colour), entry.width, entry.style, flat))
+                painter.setPen(QPen(ink(entry.colour), 2, entry.style, flat))
                 painter.drawLine(QLineF(left + 5, middle, left + 27, middle))
             painter.setPen(ink("text"))
             painter.drawText(QPointF(left + indent + 5, 7 + i * step + metrics.ascent()), text)

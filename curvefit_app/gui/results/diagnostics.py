@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from curvefit_app.arrays import Array
 from curvefit_app.export import diagnostic_sheets
@@ -16,7 +17,7 @@ from curvefit_app.gui.plot.graph import Graph
 from curvefit_app.gui.plot.shapes import Line, Rule, Shape
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
-from curvefit_app.gui.widgets import button, literal
+from curvefit_app.gui.widgets import button, column, holding, literal, row
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.diagnosis import Diagnosis, Finding, diagnose, normal_quantiles
 
@@ -53,8 +54,12 @@ class DiagnosticsTab(Tab):
         )
         self._apply.hide()
         show = self.choice("show", "Show", "Which plot or table to show.", {**_PLOTS, **_SHEETS})
-        show.setMinimumContentsLength(20)
-        self.lay_out(show, self.curve_choice(), None, self._apply, body=self._body)
+        # Beside the plot and not above it, as there is little height.
+        self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        side = holding(column(show, self.curve_choice(), self.note, self._apply, margin=4, gap=3))
+        side.setFixedWidth(36 * self.fontMetrics().averageCharWidth())
+        self.setLayout(row(side, self._body, gap=0))
 
     def compute(self, analysis: Analysis) -> Page:
         result, show = self.curve_of(analysis), self.chosen["show"]

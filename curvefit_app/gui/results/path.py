@@ -97,5 +97,5 @@ def _charts(path: PenaltyPath) -> tuple[_Chart, _Chart]:
         lines.append(Key([KeyEntry(term, colour(i)) for i, term in enumerate(path.terms)], False))
     return (
         _Chart(across, Scale.over([errors], log=True, margin=0.1), "CV error", error),
-        _Chart(across, Scale.over([betas, [0.0]], margin=0.1), "Scaled coefficient", lines),
+        _Chart(across, Scale.over([betas, [0.0]], margin=0.1), "Scaled\ncoefficient", lines),
     )

@@ -107,7 +107,7 @@ class Tab(QWidget):
         text = page.note or (page.sheet.note if page.sheet else "")
         lines = text.replace("\n", "  ")
         self.note.setText(lines[:_LONGEST_NOTE] + "…" * (len(lines) > _LONGEST_NOTE))
-        self.note.setToolTip(as_tip(text[:3000]) if len(lines) > _LONGEST_NOTE else "")
+        self.note.setToolTip(as_tip(text[:3000]))
         self.note.setVisible(bool(text))
         self.note.setEnabled(True)
         self.present(page)
