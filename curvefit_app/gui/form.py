@@ -123,10 +123,7 @@ class Entry(QWidget):
         try:
             project = self._write(self._controller.project, text)
         except CurvefitError as error:
-            place = ""
-            if (at := error.position) is not None and text.strip():
-                place = f"\n{'…' * (at > 14)}{text[max(0, at - 14) : at]}▶{text[at : at + 10]}"
-            self.problem.show_note(Note(f"{error}{place}", "error"))
+            self.problem.show_note(Note(str(error), "error"))
             return None
         self.problem.show_note(None)
         return project

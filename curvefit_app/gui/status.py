@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
 from curvefit_app.export.contents import all_left_out
 from curvefit_app.gui.controller import Controller
+from curvefit_app.gui.icons import INK
 from curvefit_app.gui.widgets import as_tip, button, literal, named, plain, row
 from curvefit_app.gui.workers import Job, Runner, Workers
 
@@ -28,6 +29,7 @@ class Progress(QWidget):
         cancel = button(f"{name}_cancel", "Cancel", "Stop this work.", self._cancel)
         cancel.setFixedHeight(self.fontMetrics().height() + 6)
         self.setLayout(row(self._title, self._bar, cancel))
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self.hide()
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._show)
@@ -67,6 +69,8 @@ class StatusBar(QStatusBar):
         self._reading.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self._reading.setMinimumWidth(40)
         self._reading.clicked.connect(show_reading)
+        self._reading.setStyleSheet(f"QToolButton {{ color: {INK} }}")
+        self._reading.setCursor(Qt.CursorShape.PointingHandCursor)
         self._reading.hide()
         self._summary, self._counted = "", object()
         self.setFixedHeight(self.fontMetrics().height() + 12)

@@ -51,7 +51,7 @@ class MainWindow(QMainWindow):
         )
         middle = _split("rows", Qt.Orientation.Vertical, {self.plot: 415, results: 215}, 0)
         whole = _split(
-            "columns", Qt.Orientation.Horizontal, {data: 340, middle: 680, model: 256}, 1
+            "columns", Qt.Orientation.Horizontal, {data: 356, middle: 666, model: 250}, 1
         )
         self._splitters = middle, whole
         pages = QStackedWidget()

@@ -93,7 +93,7 @@ def test_a_formula_is_checked_as_it_is_typed_and_its_parameters_can_be_fixed(dec
     user = decaying
     user.pick("model", "Typed formula")
     user.type("formula", "a*exp(-x/tau + c", enter=False)
-    assert "▶" in user.note("formula_problem")
+    assert "character 6" in user.note("formula_problem")
     user.type("formula", "a*exp(-x/tau) + c", enter=False)
     user.wait_for(lambda: user.column("", "parameters") == ["a", "tau", "c"])
     user.edit_cell(2, 2, "0.5", "parameters")

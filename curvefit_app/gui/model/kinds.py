@@ -1,6 +1,7 @@
 """The list of models, with the formulas that the user has kept."""
 
 from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import Qt
 
@@ -18,20 +19,22 @@ from curvefit_app.project.choosing import with_model_kind, with_option
 from curvefit_app.project.project import Project
 
 
+def _kept_name(preferences: Preferences, project: Project) -> str | None:
+    model = project.settings.fit.model
+    text = formula_of(model) if model.kind == "formula" else None
+    return next((name for name, own in preferences.now.formulas.items() if own == text), None)
+
+
 def add_model(form: Form, preferences: Preferences) -> None:
     """A value in the list is a kind, or the name of a kept formula in a tuple."""
-
-    def kept_name(project: Project) -> str | None:
-        model = project.settings.fit.model
-        text = model.options.get("formula") if model.kind == "formula" else None
-        return next((name for name, own in preferences.now.formulas.items() if own == text), None)
 
     def items(_: Project) -> list[tuple[object, str]]:
         kept = [((name,), name) for name in preferences.now.formulas]
         return [*((kind, entry.label) for kind, entry in MODELS.items()), *kept]
 
     def read(project: Project) -> object:
-        return (name,) if (name := kept_name(project)) else project.settings.fit.model.kind
+        name = _kept_name(preferences, project)
+        return (name,) if name else project.settings.fit.model.kind
 
     def write(project: Project, value: str | tuple[str]) -> Project:
         if isinstance(value, str):
@@ -47,6 +50,10 @@ def add_model(form: Form, preferences: Preferences) -> None:
     form.add("Model", picker)
     form.add("", equation, lambda project: project.settings.fit.model.kind in CURVES)
     form.bind.follow(lambda project: equation.setText(_equation(project)))
+
+
+def add_keeping(form: Form, preferences: Preferences) -> None:
+    kept_name = partial(_kept_name, preferences)
 
     def keep(name: str) -> None:
         if not name.strip():

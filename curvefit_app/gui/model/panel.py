@@ -8,7 +8,7 @@ from curvefit_app.fitting.weights import WEIGHTINGS
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.form import Form
 from curvefit_app.gui.model.advice import Advice
-from curvefit_app.gui.model.kinds import add_model
+from curvefit_app.gui.model.kinds import add_keeping, add_model
 from curvefit_app.gui.model.options import add_options
 from curvefit_app.gui.model.parameters import add_parameters
 from curvefit_app.gui.model.penalty import add_penalty, add_penalty_switches
@@ -31,6 +31,7 @@ class ModelPanel(QScrollArea):
         add_model(form, preferences)
         add_options(form)
         add_parameters(form)
+        add_keeping(form, preferences)
         _add_weights(form)
         add_penalty(form)
         more = Form(controller)

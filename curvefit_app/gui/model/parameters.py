@@ -25,12 +25,13 @@ class _Parameters(GridModel):
         super().__init__()
         self._controller = controller
         self.names: tuple[str, ...] = ()
+        self.titles = ("", *_FIELDS.values())
 
     def follow(self, project: Project) -> None:
         self.names = ()
         with suppress(CurvefitError):
             self.names = parameters_of(project.settings.fit.model, len(project.settings.x))
-        self.reshape(("", *_FIELDS.values()), len(self.names))
+        self.reshape(self.titles, len(self.names))
 
     def exact_text(self, row: int, column: int) -> str:
         if not column:
@@ -60,6 +61,7 @@ def add_parameters(form: Form) -> None:
     grid = named(Grid(model), "parameters", "Parameters")
     grid.verticalHeader().hide()
     grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+    grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
     grid.setEditTriggers(Grid.EditTrigger.AllEditTriggers ^ Grid.EditTrigger.CurrentChanged)
     tip = "No start is needed; type a value to start, fix or bound a parameter."
     toggle = fold("show_parameters", "Fix or bound parameters", tip, grid)
@@ -69,6 +71,8 @@ def add_parameters(form: Form) -> None:
         if model.names:
             line = grid.verticalHeader().defaultSectionSize()
             grid.setFixedHeight(line * (min(len(model.names), _MOST_LINES) + 1) + 3)
+            widest = max(map(grid.fontMetrics().horizontalAdvance, model.names))
+            grid.setColumnWidth(0, min(widest + 14, 90))
             grid.viewport().update()
             # A fixed value must never act unseen.
             if (

@@ -161,14 +161,16 @@ def _add_the_rest(picture: Picture) -> None:
     if view.equation:
         entries += [KeyEntry(fit.equation) for _, fit in scene.analysis.fitted[:EQUATIONS_SHOWN]]
     if entries:
-        picture.over.append(Key(entries, _left_is_emptier(picture)))
+        picture.over.append(Key(entries, *_emptiest_corner(picture)))
 
 
-def _left_is_emptier(picture: Picture) -> bool:
-    """Of the two top corners."""
-    lead = 0
+def _emptiest_corner(picture: Picture) -> tuple[bool, bool]:
+    """Whether it is at the left, and whether at the top."""
+    crowds = dict.fromkeys([(True, True), (False, True), (False, False), (True, False)], 0)
     for layer in picture.points[:32]:
         some = slice(None, None, len(layer.x) // 300 + 1)
-        x = picture.x.place(layer.x[some])[picture.y.place(layer.y[some]) > 0.65]
-        lead += int((x > 0.6).sum() - (x < 0.4).sum())
-    return lead >= 0
+        x, y = picture.x.place(layer.x[some]), picture.y.place(layer.y[some])
+        for left, top in crowds:
+            near = (x < 0.4 if left else x > 0.6) & (y > 0.65 if top else y < 0.35)
+            crowds[left, top] += int(near.sum())
+    return min(crowds, key=crowds.__getitem__)

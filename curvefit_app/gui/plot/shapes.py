@@ -149,10 +149,11 @@ class KeyEntry:
 
 @dataclass(frozen=True)
 class Key:
-    """The legend, in a top corner."""
+    """The legend, in a corner."""
 
     entries: Sequence[KeyEntry]
-    at_left: bool
+    at_left: bool = False
+    at_top: bool = True
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         metrics, elide = painter.fontMetrics(), Qt.TextElideMode.ElideRight
@@ -164,12 +165,13 @@ class Key:
         indent = 28 * any(entry.colour for entry in entries)
         width = max(map(metrics.horizontalAdvance, texts)) + indent + 10
         left = 8 if self.at_left else frame.width - width - 8
-        painter.fillRect(QRectF(left, 4, width, step * len(texts) + 6), ink("base", 0.8))
+        top = 7 if self.at_top else frame.height - step * len(texts) - 7
+        painter.fillRect(QRectF(left, top - 3, width, step * len(texts) + 6), ink("base", 0.8))
         for i, (entry, text) in enumerate(zip(entries, texts, strict=True)):
-            middle = 7 + (i + 0.5) * step
+            middle = top + (i + 0.5) * step
             if entry.colour:
                 flat = Qt.PenCapStyle.FlatCap
                 painter.setPen(QPen(ink(entry.colour), 2, entry.style, flat))
                 painter.drawLine(QLineF(left + 5, middle, left + 27, middle))
             painter.setPen(ink("text"))
-            painter.drawText(QPointF(left + indent + 5, 7 + i * step + metrics.ascent()), text)
+            painter.drawText(QPointF(left + indent + 5, top + i * step + metrics.ascent()), text)

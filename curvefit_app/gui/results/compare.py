@@ -1,5 +1,7 @@
 """The Compare tab: many fits side by side. A click on one adopts it."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QModelIndex
 
 from curvefit_app.export.diagnostic_sheets import comparison
@@ -19,6 +21,7 @@ class CompareTab(Tab):
     def __init__(self, controller: Controller, preferences: Preferences) -> None:
         super().__init__(controller, preferences, "comparison")
         self._named: bool | None = None  # None until a button is pressed
+        self._is_new = False
         self.lay_out(
             button(
                 "compare_grid",
@@ -41,14 +44,18 @@ class CompareTab(Tab):
         controller.opened.connect(lambda: setattr(self, "_named", None))
 
     def _start(self, named: bool) -> None:
-        self._named = named
+        self._named, self._is_new = named, True
         self.follower.refresh(at_once=True)
 
     def compute(self, analysis: Analysis) -> Page:
         if self._named is None:
             return Page(note=_HINT)
         found = compare(analysis, self.curve_of(analysis), self._named)
-        return Page(comparison(found), more=found)
+        sheet = comparison(found)
+        names = [
+            f"{'★ ' * (i == found.recommended)}{c.name}" for i, c in enumerate(found.candidates)
+        ]
+        return Page(replace(sheet, columns=(names, *sheet.columns[1:])), more=found)
 
     def present(self, page: Page) -> None:
         super().present(page)
@@ -56,6 +63,10 @@ class CompareTab(Tab):
         self.view.clearSelection()
         if (place := next((i for i, c in enumerate(candidates) if c.is_current), None)) is not None:
             self.view.selectRow(place)
+        if self._is_new and page.more:
+            self._is_new = False
+            best = self.view.model().index(page.more.recommended or 0, 0)
+            self.view.scrollTo(best, self.view.ScrollHint.PositionAtCenter)
 
     def _adopt(self, index: QModelIndex) -> None:
         found: Comparison | None = self.page.more

@@ -1,7 +1,7 @@
 """Under the plot: the equation, and a tab for each kind of result."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QTabWidget, QWidget
 
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.model.penalty import is_penalised
@@ -46,6 +46,8 @@ class ResultsPanel(QWidget):
             self.tabs.addTab(holding(column()), kind.title)
         self.tabs.currentChanged.connect(self._build)
         self.tabs.tabBarClicked.connect(lambda: QTimer.singleShot(0, self, self._focus))
+        self.tabs.currentChanged.connect(self._make_room)
+        self._sizes: tuple[list[int], list[int]] | None = None
         self._build(0)
         layout = column(equation, self.tabs, gap=0)
         layout.setStretch(1, 1)
@@ -59,6 +61,18 @@ class ResultsPanel(QWidget):
             layout.addWidget(tab)
             self.tabs.currentWidget().setFocusProxy(tab)
             tab.show()
+
+    def _make_room(self, place: int) -> None:
+        """A long table borrows height from the plot, and gives it back unless the user resized."""
+        splitter = self.parent()
+        if not isinstance(splitter, QSplitter):
+            return
+        if self._sizes and splitter.sizes() == self._sizes[1]:
+            splitter.setSizes(self._sizes[0])
+        before, self._sizes = splitter.sizes(), None
+        if list(_TABS)[place] in (CompareTab, StandardsTab) and before[1] < before[0]:
+            splitter.setSizes([sum(before) // 2] * 2)
+            self._sizes = before, splitter.sizes()
 
     def _focus(self) -> None:
         """A tab that is for typing in is ready for it."""

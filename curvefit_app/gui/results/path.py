@@ -94,7 +94,7 @@ def _charts(path: PenaltyPath) -> tuple[_Chart, _Chart]:
     betas = path.scaled_coefficients.T[:_MOST_LINES]
     lines: list[Shape] = [Rule(y=0), *(Line(x, beta, colour(i)) for i, beta in enumerate(betas))]
     if path.terms:
-        lines.append(Key([KeyEntry(term, colour(i)) for i, term in enumerate(path.terms)], False))
+        lines.append(Key([KeyEntry(term, colour(i)) for i, term in enumerate(path.terms)]))
     return (
         _Chart(across, Scale.over([errors], log=True, margin=0.1), "CV error", error),
         _Chart(across, Scale.over([betas, [0.0]], margin=0.1), "Scaled\ncoefficient", lines),
