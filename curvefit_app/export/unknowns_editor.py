@@ -61,7 +61,11 @@ def editor_of(analysis: Analysis) -> Editor:
     # After the curve's name come the sample, its count of readings, their mean and the dilution.
     answers = pairs[len(whose) + 4 :]
     typed = list(zip(FIELDS.values(), _typed(unknowns)[:, places], strict=True))
-    shown = [*whose, *typed[:3], *answers[:-1], typed[3], *answers[-1:]]
+    # Other weightings say for themselves what an unknown's weight is.
+    weighted = analysis.project.settings.fit.weighting.kind in ("column", "sigma")
+    weighted = weighted or any(typed[3][1])
+    notes = [pair for pair in answers[-1:] if any(pair[1])]
+    shown = [*whose, *typed[:3], *answers[:-1], *typed[3:] * weighted, *notes]
     fields = {
         i: field
         for i, pair in enumerate(shown)

@@ -25,7 +25,7 @@ _LEFT, _RIGHT = (
     (side | Qt.AlignmentFlag.AlignVCenter).value | Qt.TextFlag.TextSingleLine.value
     for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
-_PAD = 6
+_PAD = 5
 _ROOT = QModelIndex()
 
 
@@ -55,6 +55,10 @@ class GridModel(QAbstractTableModel):
 
     def row_title(self, row: int) -> str:
         return str(row + 1)
+
+    def least_text(self, column: int) -> str:
+        """What a column should have room for, even while it is empty."""
+        return "00"
 
     def title_colour(self, column: int) -> str:
         return "muted"
@@ -160,12 +164,29 @@ class Grid(QTableView):
                 cells = model.cells(rows, column)
                 worded = any(c.text for c in cells) and not any(c.is_number for c in cells)
                 (self.worded.add if worded else self.worded.discard)(column)
-                least = 14 if cells and cells[0].tick is not None else 36
+                least = measure(model.least_text(column))
                 widest = max(least, measure(title), *(measure(cell.text) for cell in cells))
-                width = min(widest, 420 if column == len(model.titles) - 1 else 260) + 2 * _PAD + 2
+                width = min(widest, 420 if column == len(model.titles) - 1 else 260) + 2 * _PAD + 3
                 self.setColumnWidth(
                     column, width if is_new else max(width, self.columnWidth(column))
                 )
+            self._narrow_the_words()
+
+    def natural_width(self) -> int:
+        bar = self.verticalScrollBar().sizeHint().width()
+        return self.verticalHeader().width() + self.horizontalHeader().length() + bar + 4
+
+    def _narrow_the_words(self) -> None:
+        """If that is enough to bring every number into sight."""
+        wide = max(self.worded, key=self.columnWidth, default=0)
+        room = self.width() - self.verticalScrollBar().sizeHint().width()
+        width = self.columnWidth(wide) - (self.horizontalHeader().length() - room)
+        if (
+            self.worded
+            and self.verticalHeader().isHidden()
+            and 120 < width < self.columnWidth(wide)
+        ):
+            self.setColumnWidth(wide, width)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area, model = event.rect(), self.source

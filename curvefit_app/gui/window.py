@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from curvefit_app.gui.autosave import Autosave
 from curvefit_app.gui.banner import Banner
@@ -23,6 +23,7 @@ from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.prompts import choose_paths, pop_up
 from curvefit_app.gui.results.equation import EquationBar
 from curvefit_app.gui.results.panel import ResultsPanel
+from curvefit_app.gui.splitter import Splitter
 from curvefit_app.gui.status import StatusBar
 from curvefit_app.gui.welcome import Welcome
 from curvefit_app.gui.widgets import action
@@ -45,15 +46,17 @@ class MainWindow(QMainWindow):
             controller, data.table, preferences, self.documents.paste
         )
         equation = EquationBar(controller, self.exporter.copies, self.documents.reread)
-        results, model = (
-            ResultsPanel(controller, preferences, equation),
-            ModelPanel(controller, preferences),
+        results = ResultsPanel(controller, preferences, equation)
+        model, way = ModelPanel(controller, preferences), Qt.Orientation
+        middle = Splitter(
+            "rows", way.Vertical, {self.plot: 415, results: 215}, self.plot, preferences
         )
-        middle = _split("rows", Qt.Orientation.Vertical, {self.plot: 415, results: 215}, 0)
-        whole = _split(
-            "columns", Qt.Orientation.Horizontal, {data: 356, middle: 666, model: 250}, 1
-        )
+        panes = {data: 340, middle: 682, model: 250}
+        whole = Splitter("columns", way.Horizontal, panes, middle, preferences)
         self._splitters = middle, whole
+        results.wants_share.connect(
+            lambda share: middle.suggest(results, int(share * middle.height()))
+        )
         pages = QStackedWidget()
         pages.addWidget(Welcome(self.documents, preferences))
         pages.addWidget(whole)
@@ -62,15 +65,18 @@ class MainWindow(QMainWindow):
         Banner(controller, pages)
         self._menus = Menus(self)
         self._may_close = False
-        controller.opened.connect(lambda: pages.setCurrentWidget(whole))
+
+        def show_work() -> None:
+            pages.setCurrentWidget(whole)
+            whole.suggest(data, min(max(280, data.table.natural_width()), int(0.33 * self.width())))
+            results.ask_for_room()
+
+        controller.opened.connect(show_work)
         controller.history.cleanChanged.connect(self._name)
         self.documents.renamed.connect(self._name)
         self.documents.unreadable.connect(self._guide_reading)
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
-        layout = preferences.now.layout
-        self.restoreGeometry(layout.get("window", b""))
-        for splitter in self._splitters:
-            splitter.restoreState(layout.get(splitter.objectName(), b""))
+        self.restoreGeometry(preferences.now.layout.get("window", b""))
 
     def _name(self) -> None:
         self.setWindowTitle(f"{self.documents.name.replace('[*]', '[*][*]')}[*] – Curvefit")
@@ -124,9 +130,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             self.documents.guard(self._close_anyway)
             return
-        states = {each.objectName(): each.saveState() for each in self._splitters}
-        if not self.controller.is_open:  # they have not been laid out
-            states = {}
+        states = {s.objectName(): s.saveState() for s in self._splitters if s.is_set_by_user}
         layout = {
             name: bytes(state.data())
             for name, state in (states | {"window": self.saveGeometry()}).items()
@@ -139,13 +143,3 @@ class MainWindow(QMainWindow):
     def _close_anyway(self) -> None:
         self._may_close = True
         self.close()
-
-
-def _split(name: str, way: Qt.Orientation, sizes: dict[QWidget, int], grows: int) -> QSplitter:
-    splitter = QSplitter(way, childrenCollapsible=False)
-    splitter.setObjectName(name)
-    for place, widget in enumerate(sizes):
-        splitter.addWidget(widget)
-        splitter.setStretchFactor(place, 3 if place == grows else int(len(sizes) == 2))
-    splitter.setSizes(list(sizes.values()))
-    return splitter

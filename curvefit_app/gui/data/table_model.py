@@ -101,6 +101,17 @@ class TableModel(GridModel):
     def row_title(self, row: int) -> str:
         return str(self.row_at(row) + 1)
 
+    def least_text(self, column: int) -> str:
+        return (
+            ""
+            if column == 0
+            else "00000"
+            if column < self.first_result
+            else "-0.000000"
+            if (column - self.first_result) % 2
+            else "0.0000000"
+        )
+
     def title_colour(self, column: int) -> str:
         used = 0 < column < self.first_result and self.table.columns[column - 1].name in used_names(
             self._controller.project.settings

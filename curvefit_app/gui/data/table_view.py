@@ -48,6 +48,7 @@ class DataTable(Grid):
         self._sorter.cancel()
         self.rows.order, self.rows.has_spare_line = None, False
         self.rows.reshape((), 0)
+        self.rows.follow_project()
 
     def _follow_project(self) -> None:
         line, column, top = (

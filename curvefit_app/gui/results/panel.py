@@ -1,7 +1,7 @@
 """Under the plot: the equation, and a tab for each kind of result."""
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QTabWidget, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.model.penalty import is_penalised
@@ -36,6 +36,8 @@ _TABS = {
 class ResultsPanel(QWidget):
     """A tab is built when it is first opened, so that the window starts sooner."""
 
+    wants_share = Signal(float)  # of the height that it shares with the plot
+
     def __init__(self, controller: Controller, preferences: Preferences, equation: EquationBar):
         super().__init__()
         self._controller, self._preferences = controller, preferences
@@ -46,8 +48,7 @@ class ResultsPanel(QWidget):
             self.tabs.addTab(holding(column()), kind.title)
         self.tabs.currentChanged.connect(self._build)
         self.tabs.tabBarClicked.connect(lambda: QTimer.singleShot(0, self, self._focus))
-        self.tabs.currentChanged.connect(self._make_room)
-        self._sizes: tuple[list[int], list[int]] | None = None
+        self.tabs.currentChanged.connect(self.ask_for_room)
         self._build(0)
         layout = column(equation, self.tabs, gap=0)
         layout.setStretch(1, 1)
@@ -62,17 +63,9 @@ class ResultsPanel(QWidget):
             self.tabs.currentWidget().setFocusProxy(tab)
             tab.show()
 
-    def _make_room(self, place: int) -> None:
-        """A long table borrows height from the plot, and gives it back unless the user resized."""
-        splitter = self.parent()
-        if not isinstance(splitter, QSplitter):
-            return
-        if self._sizes and splitter.sizes() == self._sizes[1]:
-            splitter.setSizes(self._sizes[0])
-        before, self._sizes = splitter.sizes(), None
-        if list(_TABS)[place] in (CompareTab, StandardsTab) and before[1] < before[0]:
-            splitter.setSizes([sum(before) // 2] * 2)
-            self._sizes = before, splitter.sizes()
+    def ask_for_room(self) -> None:
+        is_long = list(_TABS)[self.tabs.currentIndex()] in (CompareTab, StandardsTab)
+        self.wants_share.emit(0.5 if is_long else 0.34)
 
     def _focus(self) -> None:
         """A tab that is for typing in is ready for it."""
