@@ -31,6 +31,7 @@ def minimise(a: Array, z: Array, l1: float, l2: float, start: Array | None = Non
     signs = np.sign(beta)
     sizes = length(a)
     noise = 8 * _EPS * sizes * length(z)
+    traces = 256 * _EPS * length(z) / sizes
     settled = set()
     for _ in range(200 + 50 * len(beta)):
         checkpoint()
@@ -41,9 +42,10 @@ def minimise(a: Array, z: Array, l1: float, l2: float, start: Array | None = Non
             inverse = np.linalg.inv(r)
             reduced = q.T @ z - (l1 / 2) * (signs[active] @ inverse)
             target, current = inverse @ reduced, beta[active]
-            crossing = np.flatnonzero(target * signs[active] <= 0)
+            # In a tie, rounding leaves a trace of a term that should be exactly zero.
+            crossing = np.flatnonzero(target * signs[active] <= traces[active])
             if len(crossing):
-                steps = np.nan_to_num(current[crossing] / (current - target)[crossing])
+                steps = np.nan_to_num(current[crossing] / (current - target)[crossing]).clip(0, 1)
                 beta[active] += steps.min() * (target - current)
                 first = active[crossing[steps == steps.min()]]
                 beta[first] = signs[first] = 0
