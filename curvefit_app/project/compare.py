@@ -29,6 +29,7 @@ __all__ = ["Candidate", "Comparison", "compare"]
 
 _MOST_STANDARDS = 20_000  # more rows than this are a recording, not a set of standards
 _LEVELS_FOR_HIGH_DEGREES = 12
+_DOUBTS = "undetermined", "may-be-noise", "exact-fit"
 _DEGREE_NAMES = {1: "Straight line", 2: "Quadratic", 3: "Cubic"}
 
 
@@ -166,7 +167,7 @@ def _measure(analysis: Analysis, response: Response, candidate: Candidate) -> Ca
                 + "."
             )
     fit = fit_output(response.output, spec)
-    doubt = next((n.text for n in fit.notices if n.code in ("undetermined", "exact-fit")), "")
+    doubt = next((n.text for n in fit.notices if n.code in _DOUBTS), "")
     exact = is_exact(fit) and fit.dof > 0
     candidate = replace(
         candidate,
