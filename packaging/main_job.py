@@ -75,6 +75,7 @@ def check_commands(curvefit: Command, folder: Path) -> None:
         expect(near(coefficients(name, "--degree", "2"), [2, 3, 0.5]), f"a polynomial from {name}")
     found = sorted(map(abs, coefficients("doses.xlsx", "--model", "4pl")))
     expect(near(found, [0.1, 1.5, 2, 12]), "a 4PL from a workbook")
+    expect(len(coefficients("doses.xlsx", "--model", "spline")) > 3, "a spline, which needs scipy")
 
     method = folder / "all.curvefit-method"
     asked = "--degree 2 --at 2.5 --standards chromatography --limits din"
