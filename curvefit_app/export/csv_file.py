@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from curvefit_app.export.sheet import Cell, Cells, Sheet
 from curvefit_app.progress import checkpoint
 
-_CELLS_AT_ONCE = 50_000
+_CELLS_AT_ONCE = 10_000
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _SIGNED_NUMBER = re.compile(r"[+-]([0-9]+[.,]?[0-9]*([eE][+-]?[0-9]+)?( ?[°%\w]+)?)?")  # -20 °C
 

@@ -18,7 +18,7 @@ from curvefit_app.export.csv_file import exact_digits
 from curvefit_app.export.sheet import Cell, Cells, Sheet, brief
 from curvefit_app.progress import checkpoint
 
-_CELLS_AT_ONCE = 50_000
+_CELLS_AT_ONCE = 10_000
 _CELL_CHARACTERS = 32_767
 _CELLS_IN_2_GB = 40_000_000  # past which a zip entry needs a form that older programs refuse
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
