@@ -1,6 +1,6 @@
 """The fitted equation as text, an Excel formula, Python or LaTeX."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.contents import fitted, one_line
@@ -15,9 +15,15 @@ def column_letters(index: int) -> str:
     return (column_letters(rest - 1) if rest else "") + chr(ord("A") + last)
 
 
+def _formula(fit: Fit, style: Style, labels: Mapping[str, str] | None = None) -> str:
+    if not (text := fit.formula(style, labels)):
+        raise CurvefitError("No formula can reproduce this curve: use units nearer to 1 for x.")
+    return text
+
+
 def excel_formula(fit: Fit, inputs: Sequence[str]) -> str:
     """The curve with every digit, where `inputs` are the cells that hold its inputs."""
-    return "=" + fit.formula("excel", dict(zip(fit.domain.names, inputs, strict=True)))
+    return "=" + _formula(fit, "excel", dict(zip(fit.domain.names, inputs, strict=True)))
 
 
 def equation_as(analysis: Analysis, style: Style, decimal: str = ".") -> str:
@@ -37,7 +43,7 @@ def equation_as(analysis: Analysis, style: Style, decimal: str = ".") -> str:
         named = len(analysis.results) > 1 and (style == "python" or result.response.group)
         remark = one_line(", ".join([result.response.label] * bool(named) + origins))
         if style == "python":
-            lines.append(fit.formula("python") + f"  # {remark}" * bool(remark))
+            lines.append(_formula(fit, "python") + f"  # {remark}" * bool(remark))
         elif style == "latex":
             lines.append(_latex(fit) + rf" \quad ({render(Name(remark), 'latex')})" * bool(remark))
         else:

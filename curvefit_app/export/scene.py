@@ -20,7 +20,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8
 
 _CURVE_POINTS = 400
 _MOVED_SAMPLE = 2000
-_ENDS: WeakKeyDictionary[Response, list[Array]] = WeakKeyDictionary()
+_ENDS: WeakKeyDictionary[Response, dict[bool, list[Array]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -46,21 +46,23 @@ def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
 
-def _ends(response: Response) -> list[Array]:
-    """For each input and then y: the lowest value, the lowest above zero, and the highest."""
+def _ends(response: Response, log: bool) -> list[Array]:
+    """For each input and then y: the extremes and, for a `log` axis, the lowest above zero."""
 
     def of(*parts: Array) -> Array:
-        each = [(v.min(), v.min(where=v > 0, initial=np.inf), v.max()) for v in parts if len(v)]
-        return np.array(each).ravel()
+        each = [(v.min(), v.max()) for v in parts if len(v)]
+        positive = [v.min(where=v > 0, initial=np.inf) for v in parts if log and len(v)]
+        return np.append(each, positive)
 
-    if response not in _ENDS:
+    known = _ENDS.setdefault(response, {})
+    if log not in known:
         data, others = response.output.data, response.left_out
         y = data.ys[response.output.index]
         sigma = data.column if data.weighting.kind == "sigma" else None
         bars = [] if sigma is None else [y - sigma, y + sigma]
         inputs = [of(*pair) for pair in zip(data.domain.x, others.x, strict=True)]
-        _ENDS[response] = [*inputs, of(y, others.y, *bars)]
-    return _ENDS[response]
+        known[log] = [*inputs, of(y, others.y, *bars)]
+    return known[log]
 
 
 class Scene:
@@ -107,15 +109,18 @@ class Scene:
     @property
     def hides_points(self) -> bool:
         """Whether a logarithmic axis has no place for some of them."""
-        ends = [_ends(result.response) for result in self.results if self.mode == "curve"]
+        ends = self._ends() if self.mode == "curve" else []
         logs = self.view.log_x, self.view.log_y
         return any(log and (v <= 0).any() for e in ends for log, v in zip(logs, e, strict=True))
+
+    def _ends(self) -> list[list[Array]]:
+        return [_ends(r.response, self.view.log_x or self.view.log_y) for r in self.results]
 
     def scales(self) -> tuple[Scale, Scale]:
         """The axes follow the points and not the curve, so that they hold still in a refit."""
         across = -1 if self.mode == "observed" else self.along
-        xs = [_ends(result.response)[across] for result in self.results]
-        ys = [_ends(r.response)[1 if self.mode == "contour" else -1] for r in self.results]
+        xs = [ends[across] for ends in self._ends()]
+        ys = [ends[1 if self.mode == "contour" else -1] for ends in self._ends()]
         for result in self.results if self.mode in ("observed", "slice") else ():
             count = result.response.output.data.domain.count
             moved = self.used(result, np.arange(0, count, count // _MOVED_SAMPLE + 1))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Inputs
+from curvefit_app.arrays import Array, Inputs, take
 from curvefit_app.errors import CurvefitError, listing, name_rows
 from curvefit_app.fitting.basis import ONE, Basis
 from curvefit_app.fitting.catalogue import basis_of_terms, options_of
@@ -24,12 +24,14 @@ from curvefit_app.fitting.formula import (
 )
 from curvefit_app.fitting.nonlinear import CURVES, CurveFitter, FittedCurve, parsed
 from curvefit_app.fitting.ordinary import invert, solve_ordinary
-from curvefit_app.fitting.problem import Problem
+from curvefit_app.fitting.problem import Problem, out_of_range
 from curvefit_app.fitting.solution import Curve, Solution, Template, input_names
 from curvefit_app.fitting.spec import FitSpec, Model, Parameter
 from curvefit_app.memo import Memo
 
 _LIKE_INPUT = re.compile("[xX]([1-9][0-9]*)?")
+
+_PROBES = 64
 
 
 def formula_of(model: Model) -> str | None:
@@ -109,7 +111,12 @@ class CurveSolver:
                 curve, self._options, self._model.parameters, self._domain, problem.ys[output]
             )
         start = like.curve if like and isinstance(like.curve, FittedCurve) else None
-        return self._fitter.solve(problem.root, start, rough, self._robust)
+        solution = self._fitter.solve(problem.root, start, rough, self._robust)
+        # The search works in scaled units, and the user's own can still overflow.
+        some = take(self._domain.x, slice(None, None, self._domain.count // _PROBES + 1))
+        if not (rough or np.isfinite(solution.curve.values(some)).all()):
+            raise out_of_range()
+        return solution
 
     def _linear(self, tree: Node, problem: Problem, output: int, rough: bool) -> Solution | None:
         domain = self._domain

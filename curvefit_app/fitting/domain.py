@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, Inputs, sorting
+from curvefit_app.arrays import Array, Indices, Inputs, blocks, sorting
 from curvefit_app.fitting.solution import input_names
 
 FOLDS = 10
@@ -67,7 +67,9 @@ class Domain:
         order = self.order() if self.order else sorting(key)
         key = key[order]
         ranks = np.zeros(self.count, np.intp)
-        np.cumsum(key[1:] != key[:-1], out=ranks[1:])
+        steps = key[1:] != key[:-1]
+        for part in blocks(len(steps), 1 << 18):  # one long cumsum would stall the window
+            ranks[1:][part] = np.cumsum(steps[part]) + ranks[part.start]
         return order, ranks
 
     @property

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices, take
-from curvefit_app.fitting.problem import Problem
+from curvefit_app.fitting.problem import Problem, out_of_range
 from curvefit_app.fitting.reduction import reduce_rows
 from curvefit_app.fitting.solution import Solution
 
@@ -46,5 +46,8 @@ def without_robust_weights(solution: Solution, problem: Problem) -> Solution:
         terms = root.T @ solution.curve.gradient(take(problem.domain.x, rows))
         return terms if problem.root is None else terms * problem.root[rows], terms[:1] * 0
 
-    change = np.linalg.pinv(reduce_rows(block, problem.domain.count, root.shape[1]).r)
+    r = reduce_rows(block, problem.domain.count, root.shape[1]).r
+    if not np.isfinite(r).all():
+        raise out_of_range()
+    change = np.linalg.pinv(r)
     return replace(solution, root=root @ change, coefficient_root=shown @ change)

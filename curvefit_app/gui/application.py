@@ -1,9 +1,8 @@
 """Starting the window, and keeping it alive whatever goes wrong."""
 
-import importlib
+import gc
 import signal
 import sys
-import threading
 import traceback
 from contextlib import suppress
 from datetime import datetime
@@ -70,10 +69,9 @@ def run(path: Path | None) -> int:
     report_faults(window)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
+    gc.freeze()  # what is loaded now lives to the end, and would only slow each collection
 
     def begin() -> None:
-        # The first fit needs it, and a user who is choosing a file need not wait for it then.
-        threading.Thread(target=importlib.import_module, args=["scipy.special"]).start()
         if path:
             window.documents.open(path)
             window.controller.fitted.connect(

@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 PAUSE = 0.15  # seconds without a change, after which slow work begins
 _QUICK, _QUICK_IN_A_DRAG = 0.025, 0.004
+_MANY_ROWS = 50_000
 
 
 class _Shown(QObject):
@@ -33,7 +34,8 @@ class Follower(Generic[T]):
     """While `widget` is visible, `present` what `compute` makes of each analysis.
 
     `compute` runs on a worker, so it must not touch a widget. `present` gets None when there is
-    nothing to show, and `fade` is called when what it last got has gone out of date.
+    nothing to show, and `fade` is called when what it last got has gone out of date. Work that is
+    `per_row` is taken to be slow on a long table; other work, if it was slow last time.
     """
 
     def __init__(
@@ -45,10 +47,12 @@ class Follower(Generic[T]):
         fade: Callable[[], None],
         lane: str = "detail",
         title: str = "",
+        per_row: bool = True,
     ) -> None:
         self._controller, self._widget = controller, widget
         self._compute, self._present, self._fade = compute, present, fade
         self._runner = Runner(controller.workers, lane, title)
+        self._per_row = per_row
         self.error: CurvefitError | None = None
         controller.fitted.connect(self.refresh)
         controller.outdated.connect(self._outdate)
@@ -62,7 +66,8 @@ class Follower(Generic[T]):
             self._present(None)
             return
         quick = _QUICK_IN_A_DRAG if self._controller.is_dragging else _QUICK
-        delay = PAUSE if runner.seconds > quick and not at_once else 0
+        many = self._per_row and analysis.project.table.row_count > _MANY_ROWS
+        delay = PAUSE if (many or runner.seconds > quick) and not at_once else 0
         runner.submit(
             lambda: self._compute(analysis), self._done, self._failed, wait=quick, delay=delay
         )

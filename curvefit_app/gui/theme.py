@@ -49,7 +49,7 @@ def apply(appearance: str) -> None:
     QApplication.setPalette(palette)
     if dark:  # Fusion's outline of a tick box is lost on a dark ground
         palette.setColor(QPalette.ColorRole.Base, QColor("#4A515B"))
-    QApplication.setPalette(palette, "QCheckBox")
+    QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]
 
 
 def is_dark() -> bool:

@@ -4,6 +4,8 @@ Run it under a real display, such as xvfb-run; with none it uses Qt's offscreen 
 moves, 16 ms apart. "Longest stall" is the widest gap in a 2 ms timer on the window's thread.
 """
 
+import compileall
+import ctypes
 import gc
 import os
 import statistics
@@ -23,6 +25,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
+import curvefit_app
 from curvefit_app.blas import always_one_thread
 from curvefit_app.project.edits import exclude
 from curvefit_app.project.project import Project
@@ -57,6 +60,8 @@ def until_drawn(user, act):
     while not (plot.picture and plot.picture.scene.analysis.project is user.project):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     spin()
+    while plot.points._runner.jobs:
+        idle(0.001)
     spin()
     return time.perf_counter() - start
 
@@ -152,6 +157,35 @@ def _pointing(user, size, count):
     yield Row(f"window, {size}: exclude a point", statistics.median(times), goal=goal and "150 ms")
 
 
+def resident():
+    """In MB, after freed memory has been handed back."""
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def growth(user, folder):
+    """Memory gained after a warm-up that fills the undo history."""
+    user.controller.open(project_of(10_000))
+    user["penalty"].setCurrentText("Ridge")
+    marks = []
+    for count in (1_500, 10_000):
+        for step in range(count):
+            user["lambda"].setValue(100 + step % 800)
+            spin()
+        user.settle()
+        marks.append(resident())
+    yield Row("window: memory gained in 10,000 refits", marks[1] - marks[0], goal="flat", unit="MB")
+    rows = np.random.default_rng(0).random((100_000, 2))
+    np.savetxt(path := folder / "day.csv", rows, delimiter=",", header="x,y", comments="")
+    for count in (10, 100):
+        for _ in range(count):
+            user.controller.history.setClean()
+            user.drop(path)
+        marks.append(resident())
+    yield Row("window: memory gained in 100 openings", marks[3] - marks[2], goal="flat", unit="MB")
+
+
 def unknowns(user):
     readings = np.random.default_rng(0).uniform(4, 22, (1000, 2)).tolist()
     samples = tuple(Unknown(f"S{i}", tuple(pair)) for i, pair in enumerate(readings))
@@ -193,6 +227,8 @@ main()
 
 
 def start_up(home):
+    compileall.compile_dir(Path(curvefit_app.__file__).parent, quiet=1)  # as pip leaves it
+
     def once(script, *words):
         start, environment = time.perf_counter(), os.environ | {"XDG_DATA_HOME": str(home)}
         subprocess.run([sys.executable, "-c", script, *words], env=environment, check=True)
@@ -212,10 +248,13 @@ def run():
         yield from start_up(Path(folder))
         gc.disable()
         user = User(Path(folder))
+        gc.freeze()
         yield from unknowns(user)
         for count in SIZES:
             yield from at_size(user, count)
             gc.collect()
+        if sys.platform == "linux" and "CURVEFIT_BENCH_ROWS" not in os.environ:
+            yield from growth(user, Path(folder))
         user.leave()
         gc.enable()
     application.processEvents()

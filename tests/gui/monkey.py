@@ -10,6 +10,7 @@ import random
 import shutil
 import sys
 import tempfile
+import time
 import traceback
 from collections import deque
 from importlib.resources import files
@@ -160,10 +161,18 @@ class Monkey:
                 QTest.mouseDClick(surface, LEFT, PLAIN, a)
                 QTest.mouseRelease(surface, LEFT, PLAIN, a)
 
+    def _rests_or_is_cancelled(self):
+        """Like a person, it gives up on work that takes long."""
+        jobs = self.user.controller.workers.jobs
+        if any(time.monotonic() - job.asked > 3 for job in jobs) and self.user.sees("progress"):
+            self.user["progress_cancel"].click()
+        return not jobs
+
     def check(self):
         user = self.user
         for dialog in user.window.findChildren(QtWidgets.QDialog):
             dialog.reject()
+        user.wait_for(self._rests_or_is_cancelled, patience=120)
         user.settle()
         gc.collect(1)
         if not user.controller.is_open or user.controller.was_cancelled:

@@ -75,7 +75,8 @@ def sample_of(fit: Fit, left_out: Indices) -> Sample:
 def _span(terms: Array) -> tuple[Array, float]:
     """Orthonormal rows with the span of `terms`, and the log of the volume that those enclose."""
     sizes = length(terms, axis=1)
-    terms, sizes = terms[sizes > 0], sizes[sizes > 0]
+    usable = (sizes > 0) & np.isfinite(sizes)
+    terms, sizes = terms[usable], sizes[usable]
     _, values, rows = np.linalg.svd(terms / sizes[:, None], full_matrices=False)
     kept = values > 1e-9
     return rows[kept], float(np.log(values[kept]).sum() + np.log(sizes).sum())

@@ -87,7 +87,7 @@ def _without(fit: Fit, aside: Mask) -> _Yardstick | None:
         return None
     stretch = (axes / np.sqrt(values)).T
     step = stretch @ pull
-    size = math.sqrt(max(squares - step @ step, dof * _rounding(fit) ** 2))
+    size = max(math.sqrt(max(squares - step @ step, 0)), math.sqrt(dof) * _rounding(fit))
     return _Yardstick(size, dof, aside, step @ stretch, stretch)
 
 

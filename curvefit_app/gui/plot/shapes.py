@@ -15,7 +15,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from curvefit_app.arrays import Array
 from curvefit_app.export.scale import Scale
-from curvefit_app.gui.theme import ink
+from curvefit_app.gui.theme import ink, is_dark
 
 _LONGEST_WIDE_LINE = 5000  # pixels; Qt takes a second over a long, jagged, wide one
 _BEYOND = 4  # lengths of the axis, past which a point is moved closer
@@ -100,6 +100,28 @@ class Band:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.fillPath(pg.arrayToQPath(x[known], y[known]), ink(self.colour, self.opacity))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+
+class Still:
+    """Shapes that do not change, drawn once for each frame and then copied."""
+
+    def __init__(self, shapes: Sequence[Shape]) -> None:
+        self._shapes = shapes
+        self._drawn: tuple[object, QImage] | None = None
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        ratio = painter.device().devicePixelRatioF()
+        if self._drawn is None or self._drawn[0] != (frame, ratio, is_dark()):
+            size = round(frame.width * ratio), round(frame.height * ratio)
+            image = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)
+            image.setDevicePixelRatio(ratio)
+            image.fill(0)
+            with QPainter(image) as own:
+                own.setRenderHint(QPainter.RenderHint.Antialiasing)
+                for shape in self._shapes:
+                    shape.draw(own, frame)
+            self._drawn = (frame, ratio, is_dark()), image
+        painter.drawImage(0, 0, self._drawn[1])
 
 
 def strokes(x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike) -> tuple[Array, Array]:

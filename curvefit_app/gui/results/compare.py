@@ -16,6 +16,7 @@ _HINT = "Fit many models at once. The simplest one that nothing clearly beats is
 
 
 class CompareTab(Tab):
+    per_row = True
     title, lane, work = "Compare", "compare", "Comparing"
 
     def __init__(self, controller: Controller, preferences: Preferences) -> None:

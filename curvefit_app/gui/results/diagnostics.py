@@ -40,6 +40,7 @@ class _Chart:
 
 
 class DiagnosticsTab(Tab):
+    per_row = True
     title, work = "Diagnostics", "Checking the residuals"
 
     def __init__(self, controller: Controller, preferences: Preferences) -> None:

@@ -10,7 +10,7 @@ from curvefit_app.export.scene import colour
 from curvefit_app.fitting.solution import PenaltyPath
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.graph import Graph
-from curvefit_app.gui.plot.shapes import Band, Key, KeyEntry, Line, Rule, Shape
+from curvefit_app.gui.plot.shapes import Band, Key, KeyEntry, Line, Rule, Shape, Still
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import holding, row
@@ -96,6 +96,8 @@ def _charts(path: PenaltyPath) -> tuple[_Chart, _Chart]:
     if path.terms:
         lines.append(Key([KeyEntry(term, colour(i)) for i, term in enumerate(path.terms)]))
     return (
-        _Chart(across, Scale.over([errors], log=True, margin=0.1), "CV error", error),
-        _Chart(across, Scale.over([betas, [0.0]], margin=0.1), "Scaled\ncoefficient", lines),
+        _Chart(across, Scale.over([errors], log=True, margin=0.1), "CV error", [Still(error)]),
+        _Chart(
+            across, Scale.over([betas, [0.0]], margin=0.1), "Scaled\ncoefficient", [Still(lines)]
+        ),
     )

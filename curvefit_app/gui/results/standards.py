@@ -38,6 +38,7 @@ def _presets(project: Project) -> list[tuple[object, str]]:
 
 
 class StandardsTab(Tab):
+    per_row = True
     title, work = "Standards", "Reading back the standards"
 
     def __init__(self, controller: Controller, preferences: Preferences) -> None:

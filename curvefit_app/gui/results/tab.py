@@ -29,6 +29,7 @@ class Page:
 
 class Tab(QWidget):
     title: str
+    per_row = False
     lane, work = "detail", ""  # `work` names what is slow enough to need a progress bar
 
     def __init__(self, controller: Controller, preferences: Preferences, name: str) -> None:
@@ -45,7 +46,14 @@ class Tab(QWidget):
         self.chosen: dict[str, Any] = {}
         """Each `choice`'s value, for `compute`, which must not read a widget."""
         self.follower = Follower(
-            controller, self, self.compute, self._present, self.fade, self.lane, self.work
+            controller,
+            self,
+            self.compute,
+            self._present,
+            self.fade,
+            self.lane,
+            self.work,
+            self.per_row,
         )
 
     def lay_out(self, *controls: Part, body: QWidget | None = None) -> None:
