@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -12,6 +13,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.prompts import choose_paths, confirm
+from curvefit_app.gui.widgets import finish_typing
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project import method, project_file
 from curvefit_app.project.carrying import carried_over, has_own_work, read_again
@@ -22,7 +24,6 @@ from curvefit_app.tables.read import read_file, read_text
 from curvefit_app.tables.reading import Reading, ReadOptions
 
 _PROJECTS = f"Curvefit projects (*{project_file.SUFFIX})"
-METHODS = f"Curvefit methods (*{method.SUFFIX});;All files (*)"
 _IN_PLACE = 0.05
 
 
@@ -42,6 +43,7 @@ def read(origin: Path | str, options: ReadOptions) -> Reading:
 
 class Documents(QObject):
     renamed = Signal()
+    method_opened = Signal(object)
     unreadable = Signal(object)  # a file whose table was not found, for the reading dialog
 
     def __init__(self, controller: Controller, preferences: Preferences, window: QWidget) -> None:
@@ -62,14 +64,11 @@ class Documents(QObject):
         return own.absolute().parent if isinstance(own, Path) else self._preferences.folder
 
     def choose_file(self) -> None:
-        def chosen(paths: list[Path]) -> None:
-            self.open(paths[0])
-
-        choose_paths(self._window, "Open a data file or a project", "open", self.folder, chosen)
+        choose_paths(self._window, "Open a data file or a project", "open", self.folder, self.open)
 
     def open(self, path: Path, options: ReadOptions | None = None) -> None:
         if path.suffix.lower() == method.SUFFIX:
-            self.apply_method(path)
+            self.method_opened.emit(path)
             return
         earlier = self._earlier()
 
@@ -122,12 +121,14 @@ class Documents(QObject):
                 self._take(opened)
                 then()
 
+            finish_typing()
             now = self._controller.project
             carried = opened.project.settings == now.settings
             if carried and not self.path and not has_own_work(now):
                 take()
             else:
-                self.guard(take)
+                # Saving may change the very project that was just loaded.
+                self.guard(take, partial(self.load, work, failed, then) if opened.path else None)
 
         self._opener.submit(work, done, failed or self._controller.report, wait=_IN_PLACE)
 
@@ -144,13 +145,15 @@ class Documents(QObject):
         if note:
             controller.told.emit(note)
 
-    def guard(self, then: Callable[[], object]) -> None:
+    def guard(
+        self, then: Callable[[], object], once_saved: Callable[[], object] | None = None
+    ) -> None:
         """Go on once there is no unsaved work, or the user has let it go."""
         if self._controller.history.isClean():
             then()
             return
-        text = f"Save your work on {self.name} first?"
-        confirm(self._window, text, {"Save": lambda: self.save(then), "Discard": then})
+        answers = {"Save": lambda: self.save(once_saved or then), "Discard": then}
+        confirm(self._window, f"Save your work on {self.name} first?", answers)
 
     def reread(self, options: ReadOptions) -> None:
         """The same data under other reading options, as a step that can be undone."""
@@ -168,6 +171,7 @@ class Documents(QObject):
         )
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
+        finish_typing()
         if self.path:
             self._write(self.path, then)
         else:
@@ -175,14 +179,8 @@ class Documents(QObject):
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
         start = self.folder / (Path(self.name).stem + project_file.SUFFIX)
-        choose_paths(
-            self._window,
-            "Save the project",
-            "save",
-            start,
-            lambda p: self._write(p[0], then),
-            _PROJECTS,
-        )
+        write = partial(self._write, then=then)
+        choose_paths(self._window, "Save the project", "save", start, write, _PROJECTS)
 
     def check_not_source(self, path: Path) -> None:
         origin = self.origin
@@ -210,85 +208,23 @@ class Documents(QObject):
 
         self._saver.submit(work, done, controller.report, wait=_IN_PLACE)
 
-    def save_method(self) -> None:
-        def chosen(paths: list[Path]) -> None:
-            made = method.method_of(self._controller.project, self._preferences.export)
-
-            def work() -> Note:
-                self.check_not_source(paths[0])
-                method.save_method(made, paths[0])
-                return Note(f"Saved the method as {paths[0].name}.")
-
-            self._saver.submit(
-                work, self._controller.told.emit, self._controller.report, wait=_IN_PLACE
-            )
-
-        start = self.folder / (Path(self.name).stem + method.SUFFIX)
-        choose_paths(self._window, "Save the method", "save", start, chosen, METHODS)
-
-    def choose_method(self) -> None:
-        choose_paths(
-            self._window,
-            "Apply a method",
-            "open",
-            self.folder,
-            lambda p: self.apply_method(p[0]),
-            METHODS,
-        )
-
-    def apply_method(self, path: Path) -> None:
-        origin, is_open = self.origin, self._controller.is_open
-
-        def change(project: Project) -> Project:
-            if not is_open:
-                raise CurvefitError("That is a method: open a data file first, then apply it.")
-            found = method.load_method(path)
-            wanted = found.reading
-            if (
-                origin
-                and wanted not in (ReadOptions(), project.source.options)
-                and not project.source.edited
-            ):
-                project = read_again(project, read(origin, wanted), wanted)
-            exports.append(found.export)
-            return method.apply_method(found, project)
-
-        exports: list[object] = []
-        self._controller.edit_rows(
-            "Apply a method", change, lambda: self._preferences.keep(export=exports[-1])
-        )
-
 
 def _with_settings_of(
     earlier: Project | None, fresh: Project, origin: Path | str, reading: Reading
 ) -> Opened:
-    opened = Opened(fresh, origin)
-    if len(reading.sheets) > 1 or len(reading.tables) > 1:
-        what = (
-            f"{len(reading.sheets)} sheets"
-            if len(reading.sheets) > 1
-            else f"{len(reading.tables)} tables"
-        )
-        opened = replace(
-            opened, note=Note(f"This file has {what}. Click the status bar to choose another.")
-        )
-    if earlier is None or not earlier.table.row_count:
-        return opened
-    try:
-        kept = carried_over(earlier, fresh)
-    except CurvefitError as error:
-        plain = earlier.settings.fit == fresh.settings.fit
-        reason = str(error).replace("The method needs", "They need")
-        return (
-            opened
-            if plain
-            else replace(opened, note=Note(f"The last settings were not kept. {reason}"))
-        )
-    if kept.settings == fresh.settings:
-        return replace(opened, project=kept)
-    return replace(
-        opened,
-        project=kept,
-        fresh=fresh,
-        note=Note("The columns match, so the last settings were kept."),
-    )
+    project, undone, said = fresh, None, []
+    if earlier and earlier.table.row_count:
+        try:
+            project = carried_over(earlier, fresh)
+        except CurvefitError as error:
+            reason = str(error).replace("The method needs", "They need")
+            if earlier.settings.fit != fresh.settings.fit:
+                said.append(f"The last settings were not kept. {reason}")
+    if project.settings != fresh.settings:
+        undone = fresh
+        said.append("The columns match, so the last settings were kept.")
+    for what, found in (("sheets", reading.sheets), ("tables", reading.tables)):
+        if len(found) > 1:
+            said.append(f"There are {len(found)} {what}: click the status bar to choose another.")
+            break
+    return Opened(project, origin, note=Note(" ".join(said)) if said else None, fresh=undone)

@@ -20,7 +20,7 @@ from curvefit_app.gui.dialogs.export import ExportDialog
 from curvefit_app.gui.documents import Documents
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.prompts import confirm, pop_up
-from curvefit_app.gui.widgets import action
+from curvefit_app.gui.widgets import action, finish_typing
 from curvefit_app.gui.workers import Runner
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.analysis import Analysis
@@ -67,6 +67,7 @@ class Exporter(QObject):
             clipboard.setText(made) if isinstance(made, str) else clipboard.setImage(made)
             self._controller.hinted.emit("Copied.")
 
+        finish_typing()
         self._controller.when_current(
             lambda analysis: self._copier.submit(
                 lambda: make(analysis, choices), put, self._controller.report, wait=0.05
@@ -84,6 +85,7 @@ class Exporter(QObject):
                 )
             )
 
+        finish_typing()
         self._controller.when_current(show)
 
     def _plan(self, dialog: ExportDialog, choices: ExportChoices, folder: Path, stem: str) -> None:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
 from curvefit_app.gui import theme
 from curvefit_app.gui.controller import Note
 from curvefit_app.gui.icons import icon
-from curvefit_app.gui.widgets import action, literal, named
+from curvefit_app.gui.widgets import action, finish_typing, literal, named
 from curvefit_app.project.pins import pinned
 from curvefit_app.project.samples import SAMPLES
 from curvefit_app.version import __version__
@@ -99,8 +99,8 @@ class Menus:
             True,
         )
         menu.addSeparator()
-        self._add(menu, make("save_method", "Save &method…", "", documents.save_method), True)
-        self._add(menu, make("apply_method", "App&ly method…", "", documents.choose_method), True)
+        self._add(menu, make("save_method", "Save &method…", "", window.methods.save), True)
+        self._add(menu, make("apply_method", "App&ly method…", "", window.methods.choose), True)
         self._add(menu, make("batch", "Run over &files…", "", window.choose_batch, "Ctrl+B"))
         menu.addSeparator()
         self._add(menu, make("quit", "&Quit", "", window.close, "Ctrl+Q"))
@@ -147,6 +147,7 @@ class Menus:
         self._add(menu, window.exclude_tool, True)
 
         def pin() -> None:
+            finish_typing()
             controller.when_current(
                 lambda analysis: controller.edit("Pin", lambda _: pinned(analysis))
             )

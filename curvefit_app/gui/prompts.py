@@ -62,17 +62,20 @@ def choose_paths(
     title: str,
     mode: Literal["open", "several", "save", "folder"],
     start: Path,
-    then: Callable[[list[Path]], None],
+    then: Callable[..., None],
     kinds: str = "",
 ) -> None:
-    """For "save", `start` is the file to suggest; for the others it is a folder."""
+    """For "save", `start` is the file to suggest; for the others it is a folder.
+
+    `then` gets each chosen path as an argument.
+    """
     dialog = QFileDialog(parent, title, str(start.parent if mode == "save" else start), kinds)
     dialog.setFileMode(_MODES[mode])
     if mode == "save":
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(start.suffix)
         dialog.selectFile(start.name)
-    dialog.accepted.connect(lambda: then([Path(name) for name in dialog.selectedFiles()]))
+    dialog.accepted.connect(lambda: then(*map(Path, dialog.selectedFiles())))
     pop_up(dialog)
 
 
@@ -127,4 +130,4 @@ class FolderField(QWidget):
         return Path(os.path.expanduser(self.line.text().strip())).absolute()  # noqa: PTH111 (never raises)
 
     def _browse(self) -> None:
-        choose_paths(self, "Folder", "folder", self.path, lambda p: self.line.setText(str(p[0])))
+        choose_paths(self, "Folder", "folder", self.path, lambda path: self.line.setText(str(path)))

@@ -7,11 +7,14 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QComboBox,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
+    QSpinBox,
     QToolButton,
     QWidget,
 )
@@ -32,6 +35,12 @@ def as_tip(text: str) -> str:
 def literal(text: str) -> str:
     """For buttons and menus, which eat a lone ampersand."""
     return text.replace("&", "&&")
+
+
+def finish_typing() -> None:
+    """A toolbar button or a shortcut takes no focus, so what is being typed would not yet count."""
+    if isinstance(focus := QApplication.focusWidget(), QLineEdit | QSpinBox):
+        focus.clearFocus()
 
 
 def named(widget: W, name: str, label: str, tip: str = "") -> W:

@@ -17,6 +17,7 @@ from curvefit_app.gui.dialogs.reading import ReadingDialog
 from curvefit_app.gui.documents import Documents
 from curvefit_app.gui.exporting import Exporter
 from curvefit_app.gui.menus import Menus
+from curvefit_app.gui.methods import Methods
 from curvefit_app.gui.model.panel import ModelPanel
 from curvefit_app.gui.plot.panel import PlotPanel
 from curvefit_app.gui.preferences import Preferences
@@ -26,7 +27,7 @@ from curvefit_app.gui.results.panel import ResultsPanel
 from curvefit_app.gui.splitter import Splitter
 from curvefit_app.gui.status import StatusBar
 from curvefit_app.gui.welcome import Welcome
-from curvefit_app.gui.widgets import action
+from curvefit_app.gui.widgets import action, finish_typing
 from curvefit_app.tables.reading import ReadOptions
 
 
@@ -38,6 +39,7 @@ class MainWindow(QMainWindow):
         controller = self.controller = Controller(self)
         self.preferences, self.documents = preferences, Documents(controller, preferences, self)
         self.exporter = Exporter(controller, preferences, self.documents, self)
+        self.methods = Methods(controller, preferences, self.documents, self)
         self.autosave = Autosave(controller, self.documents, preferences.home)
         tip = "While this is down, a click or a box on the plot excludes or restores points."
         self.exclude_tool = action(self, "exclude", "E&xclude with the mouse", tip)
@@ -99,7 +101,13 @@ class MainWindow(QMainWindow):
         pop_up(HelpDialog(self), modal=False)
 
     def choose_batch(self) -> None:
-        choose_paths(self, "Files to fit", "several", self.documents.folder, self.show_batch)
+        choose_paths(
+            self,
+            "Files to fit",
+            "several",
+            self.documents.folder,
+            lambda *paths: self.show_batch(paths),
+        )
 
     def show_batch(self, paths: Sequence[Path]) -> None:
         from curvefit_app.gui.dialogs.batch import BatchDialog
@@ -126,6 +134,7 @@ class MainWindow(QMainWindow):
             self.documents.paste()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        finish_typing()
         if not (self._may_close or self.controller.history.isClean()):
             event.ignore()
             self.documents.guard(self._close_anyway)

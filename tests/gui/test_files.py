@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import openpyxl
 import pytest
+from PySide6.QtCore import QLocale
 from PySide6.QtGui import QGuiApplication
 
 
@@ -191,3 +192,38 @@ def test_help_explains_the_statistics(user):
     user.press("F1")
     text = user["help_text"].toPlainText()
     assert all(word in text for word in ("Weights", "λ", "R²", "AICc", "BIC"))
+
+
+def test_saving_on_the_way_to_reopening_a_project_opens_what_was_saved(fitting, tmp_path):
+    fitting.click("save_button")
+    fitting.choose_file(path := tmp_path / "work.curvefit")
+    fitting.step_up("degree")
+    fitting.drop(path)
+    fitting.answer("Save")
+    assert fitting["degree"].value() == 2
+
+
+def test_what_is_still_being_typed_counts_in_an_export(fitting, tmp_path):
+    fitting.type("degree", "3", enter=False)
+    fitting.click("export_button")
+    fitting.click("ok")
+    assert "b3" in (tmp_path / "standards-coefficients.csv").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("language", "separator"), [("de_DE", ";"), ("ja_JP", ",")])
+def test_the_locale_sets_the_csv_style_and_no_number(
+    start, standards, tmp_path, language, separator
+):
+    QLocale.setDefault(QLocale(language))
+    try:
+        user = start()
+        user.drop(standards)
+        user.pick("penalty", "Ridge")
+        user.type("lambda_value", "2.000")
+        user.click("export_button")
+        user.click("ok")
+    finally:
+        QLocale.setDefault(QLocale.system())
+    assert user.project.settings.fit.penalty.strength == 2
+    text = (tmp_path / "standards-coefficients.csv").read_text(encoding="utf-8-sig")
+    assert text.startswith(f"Name{separator}Term")

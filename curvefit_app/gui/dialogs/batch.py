@@ -11,7 +11,8 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.export.batch import BatchSummary, files_in, open_with_method, run_batch
 from curvefit_app.export.batch_files import SUMMARY
 from curvefit_app.gui.controller import Controller, Note
-from curvefit_app.gui.documents import METHODS, Documents, Opened
+from curvefit_app.gui.documents import Documents, Opened
+from curvefit_app.gui.methods import KINDS
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.prompts import FolderField, choose_paths, confirm
 from curvefit_app.gui.results.sheet_view import SheetView
@@ -70,11 +71,11 @@ class BatchDialog(QDialog):
         self.finished.connect(self._runner.cancel)
 
     def _choose(self) -> None:
-        def chosen(paths: list[Path]) -> None:
-            self._method_path = paths[0]
-            self._method.setText(paths[0].name)
+        def chosen(path: Path) -> None:
+            self._method_path = path
+            self._method.setText(path.name)
 
-        choose_paths(self, "Choose a method", "open", self._documents.folder, chosen, METHODS)
+        choose_paths(self, "Choose a method", "open", self._documents.folder, chosen, KINDS)
 
     def _check(self) -> None:
         out = self._folder.path

@@ -1,6 +1,7 @@
 """The plot and its residual strip, which follow the fit."""
 
 import math
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QPalette
@@ -182,14 +183,14 @@ class PlotPanel(QWidget):
             "Zoom", lambda p: p.with_view(x_limits=spans[0], y_limits=spans[1]), gesture="zoom"
         )
 
-    def _clicked(self, event: object) -> None:
+    def _clicked(self, event: Any) -> None:
         """A double click on an axis edits the titles."""
         box = self.main.box if self.sender() is self.main.scene() else self.strip.box
-        if event.double() and not box.sceneBoundingRect().contains(event.scenePos()):  # type: ignore[attr-defined]
+        if event.double() and not box.sceneBoundingRect().contains(event.scenePos()):
             self.switches.titles.trigger()
 
 
 def _round_up(reach: float) -> float:
-    """A little over 1, 2 or 5 times a power of ten, so that most refits leave it alone."""
+    """A little over 1, 2, 3 or 5 times a power of ten, so that most refits leave it alone."""
     unit = 10.0 ** math.floor(math.log10(reach := max(reach, 1e-300) if reach else 1.0))
     return 1.2 * unit * next(step for step in (1, 2, 3, 5, 10) if 1.08 * step * unit >= reach)

@@ -98,8 +98,8 @@ class UnknownsTab(Tab):
         self._add("Paste unknowns", unknowns.unknowns_from_text, QGuiApplication.clipboard().text())
 
     def _load(self) -> None:
-        def load(paths: list[Path]) -> None:
-            self._add("Load unknowns", unknowns.unknowns_from_file, paths[0])
+        def load(path: Path) -> None:
+            self._add("Load unknowns", unknowns.unknowns_from_file, path)
 
         choose_paths(self, "Load unknowns", "open", self._preferences.folder, load)
 

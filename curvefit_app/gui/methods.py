@@ -1,0 +1,74 @@
+"""Saving the settings as a method, and applying one to the open file."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.gui.controller import Controller, Note
+from curvefit_app.gui.documents import Documents, read
+from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.prompts import choose_paths
+from curvefit_app.gui.widgets import finish_typing
+from curvefit_app.gui.workers import Runner
+from curvefit_app.project import method
+from curvefit_app.project.carrying import read_again
+from curvefit_app.project.project import Project
+from curvefit_app.tables.reading import ReadOptions
+
+KINDS = f"Curvefit methods (*{method.SUFFIX});;All files (*)"
+
+
+class Methods:
+    def __init__(
+        self,
+        controller: Controller,
+        preferences: Preferences,
+        documents: Documents,
+        window: QWidget,
+    ) -> None:
+        self._controller, self._preferences = controller, preferences
+        self._documents, self._window = documents, window
+        self._runner = Runner(controller.workers, "write", queues=True)
+        documents.method_opened.connect(self.apply)
+
+    def save(self) -> None:
+        finish_typing()
+        start = self._documents.folder / (Path(self._documents.name).stem + method.SUFFIX)
+        choose_paths(self._window, "Save the method", "save", start, self._write, KINDS)
+
+    def _write(self, path: Path) -> None:
+        made = method.method_of(self._controller.project, self._preferences.export)
+
+        def work() -> Note:
+            self._documents.check_not_source(path)
+            method.save_method(made, path)
+            return Note(f"Saved the method as {path.name}.")
+
+        self._runner.submit(work, self._controller.told.emit, self._controller.report)
+
+    def choose(self) -> None:
+        choose_paths(
+            self._window, "Apply a method", "open", self._documents.folder, self.apply, KINDS
+        )
+
+    def apply(self, path: Path) -> None:
+        if self._controller.is_open:
+            self._runner.submit(
+                lambda: method.load_method(path), self._use, self._controller.report
+            )
+        else:
+            self._controller.report(CurvefitError("That is a method: open a data file first."))
+
+    def _use(self, found: method.Method) -> None:
+        origin, wanted = self._documents.origin, found.reading
+
+        def change(project: Project) -> Project:
+            source = project.source
+            if origin and wanted not in (ReadOptions(), source.options) and not source.edited:
+                project = read_again(project, read(origin, wanted), wanted)
+            return method.apply_method(found, project)
+
+        self._controller.edit_rows(
+            "Apply a method", change, lambda: self._preferences.keep(export=found.export)
+        )
