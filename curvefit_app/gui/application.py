@@ -10,8 +10,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QStandardPaths, Qt, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QObject, QStandardPaths, Qt, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from curvefit_app.gui import theme
@@ -56,6 +56,19 @@ def report_faults(window: MainWindow) -> None:
     sys.excepthook = report
 
 
+class _Finder(QObject):
+    """macOS hands over a double-clicked file as an event, not as an argument."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._documents = window.documents
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self._documents.open(Path(event.file()))
+        return False
+
+
 def run(path: Path | None) -> int:
     application = QApplication(["curvefit"])
     application.setApplicationName("Curvefit")
@@ -67,6 +80,8 @@ def run(path: Path | None) -> int:
     collector = GarbageCollector(interval=1.0)
     window = MainWindow(preferences)
     report_faults(window)
+    if sys.platform == "darwin":
+        application.installEventFilter(_Finder(window))
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
     gc.freeze()  # what is loaded now lives to the end, and would only slow each collection

@@ -171,16 +171,19 @@ def fold(name: str, label: str, tip: str, body: QWidget) -> QToolButton:
 
 
 class NoteBox(QWidget):
-    """A note on a tinted ground, hidden while there is none."""
+    """A note on a tinted ground, hidden while there is none.
 
-    def __init__(self, name: str, wide: bool = False) -> None:
+    If `wide`, its buttons stand beside the text: in a row, unless `stacked`.
+    """
+
+    def __init__(self, name: str, wide: bool = False, stacked: bool = False) -> None:
         super().__init__()
         self.setObjectName(name)
         self.note: Note | None = None
         self.label = plain(wrap=True)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.label.setMinimumWidth(60)
-        self._buttons = (row if wide else column)(gap=4)
+        self._buttons = (row if wide and not stacked else column)(gap=4)
         self.box = (row if wide else column)(self.label, self._buttons, margin=7)
         self.box.setStretch(0, 1)
         self.setLayout(self.box)

@@ -21,8 +21,7 @@ import numpy as np
 if not os.environ.get("DISPLAY") and sys.platform == "linux":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QEventLoop, QPoint, QTimer
 from PySide6.QtWidgets import QApplication
 
 import curvefit_app
@@ -32,7 +31,7 @@ from curvefit_app.project.project import Project
 from curvefit_app.project.settings import Settings, Source, Unknown
 from curvefit_app.tables.table import Column, Table
 from tests.benchmarks.timing import Row
-from tests.gui.driver import PLAIN, User, spin
+from tests.gui.driver import User, spin
 
 SIZES = [int(float(n)) for n in os.environ.get("CURVEFIT_BENCH_ROWS", "20 1e3 1e4 1e6 1e7").split()]
 TABS = "Statistics", "Diagnostics", "Compare", "Standards", "Unknowns", "Evaluate", "λ path"
@@ -135,16 +134,11 @@ def _pointing(user, size, count):
     table, (viewport, middle) = user["data_table"], user.at(25, 13)
     bar, goal = table.verticalScrollBar(), "50 ms" * (count <= 10**6)
 
-    def move(point):
-        at, none = QPointF(point), Qt.MouseButton.NoButton
-        event = QMouseEvent(QEvent.Type.MouseMove, at, viewport.mapToGlobal(at), none, none, PLAIN)
-        QApplication.sendEvent(viewport, event)
-
     cases = {
         "scroll": [lambda k=k: bar.setValue(bar.maximum() * k // 9) for k in range(1, 10)],
         "select all": [table.selectAll, table.clearSelection, table.selectAll] * 2,
         "hover": [table.clearSelection]
-        + [lambda k=k: move(middle + QPoint(k, 0)) for k in range(9)],
+        + [lambda k=k: user.move(viewport, middle + QPoint(k, 0)) for k in range(9)],
         "zoom": [lambda k=k: user.wheel(viewport, middle, k) for k in (1, -1) * 4],
     }
     for name, acts in cases.items():

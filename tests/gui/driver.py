@@ -3,7 +3,14 @@
 import time
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
+from PySide6.QtGui import (
+    QAction,
+    QDragEnterEvent,
+    QDropEvent,
+    QKeySequence,
+    QMouseEvent,
+    QWheelEvent,
+)
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QApplication,
@@ -91,15 +98,20 @@ class User:
         QTest.mouseClick(widget, LEFT, PLAIN, at or middle)
         self._did()
 
+    def move(self, widget, at):
+        none, there = Qt.MouseButton.NoButton, QPointF(widget.mapToGlobal(at))
+        event = QMouseEvent(QEvent.Type.MouseMove, QPointF(at), there, none, none, PLAIN)
+        QApplication.sendEvent(widget, event)
+
     def double_click(self, widget, at):
-        QTest.mouseMove(widget, at)
+        self.move(widget, at)
         QTest.mouseClick(widget, LEFT, PLAIN, at)
         QTest.mouseDClick(widget, LEFT, PLAIN, at)
         QTest.mouseRelease(widget, LEFT, PLAIN, at)
         self._did()
 
     def drag(self, widget, start, end, steps=6):
-        QTest.mouseMove(widget, start)
+        self.move(widget, start)
         QTest.qWait(15)
         QTest.mousePress(widget, LEFT, PLAIN, start)
         for step in range(1, steps + 1):
@@ -123,7 +135,8 @@ class User:
         assert index.isValid(), f"{name} does not offer {text}"
         view.scrollTo(index)
         at = QPoint(10 if tick else 60, view.visualRect(index).center().y())
-        QTest.mouseMove(view.viewport(), at)
+        for point in (at + QPoint(30, 0), at):  # a list ignores a click that follows no move
+            self.move(view.viewport(), point)
         self.click(view.viewport(), at)
         combo.hidePopup()
         self.window.activateWindow()

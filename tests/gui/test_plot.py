@@ -77,7 +77,7 @@ def test_a_handle_limits_the_range_in_one_step(fitting, standards):
 
 def test_hover_gives_the_row_and_its_values(fitting):
     QTest.qWait(20)
-    QTest.mouseMove(*fitting.at(10, 0.257))
+    fitting.move(*fitting.at(10, 0.257))
     fitting.settle()
     assert fitting["plot_hover"].text() == "Row 14\nconc = 10\nabs = 0.257"
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
+from msgspec import structs
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QWidget
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.batch import BatchSummary, files_in, open_with_method, run_batch
@@ -49,6 +50,9 @@ class BatchDialog(QDialog):
         )
         self._run = button("batch_run", "Run", "Fit every file and write the results.", self._check)
         self._run.setDefault(True)
+        label = "Write each file's exports too, not only the summary"
+        self._each = named(QCheckBox(label), "batch_exports", label, "Figures take the most time.")
+        self._each.setChecked(True)
         self._note = NoteBox("batch_note")
         self._view = SheetView("batch_summary", "Summary", preferences)
         self._view.setSelectionBehavior(self._view.SelectionBehavior.SelectRows)
@@ -60,6 +64,7 @@ class BatchDialog(QDialog):
         form.addRow("Files", plain(what, wrap=True))
         form.addRow("Method", row(self._method, None, choose))
         form.addRow("Results in", self._folder)
+        form.addRow("", self._each)
         close = button("cancel", "Close", "Close this window, and stop the batch.", self.reject)
         progress = Progress(controller.workers, "batch_progress", self._runner)
         layout = column(
@@ -90,10 +95,13 @@ class BatchDialog(QDialog):
 
     def _start(self) -> None:
         path, paths, out = self._method_path, self._paths, self._folder.path
+        only_summary = not self._each.isChecked()
         own = method_of(self._controller.project, self._preferences.export)
 
         def work() -> tuple[Method, BatchSummary]:
             method = load_method(path) if path else own
+            if only_summary:
+                method = structs.replace(method, export=structs.replace(method.export, items=()))
             return method, run_batch(method, files_in(paths), out)
 
         self._run.setEnabled(False)

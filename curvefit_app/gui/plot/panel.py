@@ -94,6 +94,8 @@ class PlotPanel(QWidget):
         count = picture.count if picture else 0
         main.points.set(picture.points if picture else (), count)
         strip.points.set(picture.residuals if picture else (), count)
+        for graph in (main, strip):
+            graph.getPlotItem().setVisible(picture is not None)
         main.over = picture.over if picture else ()
         self._mark(self._marks if picture else None)
         self._light()

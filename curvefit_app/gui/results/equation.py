@@ -46,7 +46,7 @@ class EquationBar(QWidget):
         copy.menu().addActions(copies)
         copy.clicked.connect(copies[0].trigger)
         self._numbers = holding(row(column(self._scroll, self._headline, gap=1), copy))
-        self._problem = NoteBox("fit_problem")
+        self._problem = NoteBox("fit_problem", wide=True, stacked=True)
         self.setLayout(column(self._problem, self._numbers, margin=6, gap=4))
         controller.fitted.connect(self._show)
         controller.outdated.connect(lambda: self._fade(True))
@@ -79,7 +79,7 @@ class EquationBar(QWidget):
             return None
         if doubt := doubt_about(controller.project):
             choices = tuple(
-                (f"{choice.label}: {choice.example}"[:90], partial(self._reread, choice.options))
+                (f"{choice.label}: {choice.example}"[:60], partial(self._reread, choice.options))
                 for choice in doubt.choices
             )
             question = f"{', '.join(doubt.columns[:5])} can be read in two ways. Which is right?"

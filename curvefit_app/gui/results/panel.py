@@ -12,6 +12,7 @@ from curvefit_app.gui.results.equation import EquationBar
 from curvefit_app.gui.results.fit_tabs import CoefficientsTab, EvaluateTab, StatisticsTab
 from curvefit_app.gui.results.path import PathTab
 from curvefit_app.gui.results.standards import StandardsTab
+from curvefit_app.gui.results.tab_bar import FlatTabBar
 from curvefit_app.gui.results.unknowns import UnknownsTab
 from curvefit_app.gui.widgets import column, holding, named
 from curvefit_app.project.project import Project
@@ -41,7 +42,9 @@ class ResultsPanel(QWidget):
     def __init__(self, controller: Controller, preferences: Preferences, equation: EquationBar):
         super().__init__()
         self._controller, self._preferences = controller, preferences
-        self.tabs = named(QTabWidget(documentMode=True), "results", "Results")
+        self.tabs = named(QTabWidget(), "results", "Results")
+        self.tabs.setTabBar(named(FlatTabBar(expanding=False), "results_tabs", "Results"))
+        self.tabs.setDocumentMode(True)
         self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.tabs.setMinimumSize(420, 60)
         for kind in _TABS:
