@@ -1,6 +1,7 @@
 """Models and penalties, as Python users name them."""
 
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from typing import Literal, TypedDict, Unpack, cast
 
 import numpy as np
@@ -142,7 +143,7 @@ class BasisRegression(Regression):
 
     def __init__(
         self,
-        basis: str | Sequence[str | Function],
+        basis: str | Function | Sequence[str | Function],
         *,
         penalty: Penalty | None = None,
         intercept: bool = True,
@@ -153,7 +154,7 @@ class BasisRegression(Regression):
         if isinstance(basis, str) and basis in BASES:
             model = Model(basis, options, intercept)
         else:
-            terms = [basis] if isinstance(basis, str) else list(basis)
+            terms = [basis] if isinstance(basis, str) or callable(basis) else list(basis)
             texts = [term for term in terms if isinstance(term, str)]
             model = Model("terms", {**options, "terms": "; ".join(texts)}, intercept)
             if len(texts) < len(terms):
@@ -178,7 +179,13 @@ def _mixed(request: Request, terms: Sequence[str | Function]) -> Basis:
 
 def _goes_row_by_row(function: Function, x: Inputs) -> bool:
     some = take(x, slice(None, None, 1 + len(x[0]) // 16))
-    together = np.asarray(function(*some), float)
+    try:
+        together = np.asarray(function(*some), float)
+    except (TypeError, ValueError) as error:
+        raise CurvefitError(
+            f"A function used as a term must take one array for each input (there are {len(x)}), "
+            f"as numpy's functions do, but one failed with “{error}”."
+        ) from error
     if together.shape not in ((), some[0].shape):
         return False
     apart = [np.ravel(function(*take(some, slice(i, i + 1)))) for i in range(len(some[0]))]
@@ -199,10 +206,21 @@ class NonlinearRegression(Regression):
         **options: Value,
     ) -> None:
         start, fix, bounds = start or {}, fix or {}, bounds or {}
+        if not all(isinstance(given, Mapping) for given in (start, fix, bounds)):
+            raise CurvefitError("start, fix and bounds must be dictionaries by parameter name.")
+        if any(np.array(ends, object).shape != (2,) for ends in bounds.values()):
+            raise CurvefitError("Each of the bounds must be a pair, such as (0, None).")
         parameters = tuple(
             Parameter(name, start.get(name), fix.get(name), *bounds.get(name, (None, None)))
             for name in {**start, **fix, **bounds}
         )
-        if curve not in MODELS:
+        if isinstance(curve, str) and curve.strip().lower() in MODELS:
+            curve = curve.strip().lower()
+        elif isinstance(curve, str) and curve.strip().isidentifier() and len(curve.strip()) > 2:
+            # As a formula, a mistyped name would be one parameter, and fit a flat line.
+            near = get_close_matches(curve.lower(), MODELS, 1)
+            hint = f"did you mean {near[0]}?" if near else "give a name or a formula in x."
+            raise CurvefitError(f"There is no curve called {curve}: {hint}")
+        else:
             curve, options = "formula", {**options, "formula": curve}
         super().__init__(Model(curve, options, parameters=parameters), None, robust)

@@ -1,7 +1,12 @@
 """`curvefit fit`: the window's job with no window."""
 
+import hashlib
+import os
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
+
+from msgspec.structs import asdict, replace
 
 from curvefit_app.cli.fit_options import configure
 from curvefit_app.cli.fit_settings import apply_options
@@ -14,8 +19,7 @@ from curvefit_app.project.analysis import analyse
 from curvefit_app.project.method import apply_method, load_method, method_of, save_method
 from curvefit_app.project.opening import open_file
 from curvefit_app.project.project_file import save_project
-from curvefit_app.project.settings import ExportChoices
-from curvefit_app.tables.reading import ReadOptions
+from curvefit_app.project.settings import ExportChoices, Source
 
 __all__ = ["configure", "run"]
 
@@ -26,13 +30,25 @@ def run(args: Namespace) -> int:
     except CurvefitError as error:
         args.usage_error(str(error))
     outputs += [(FORMATS["report"], args.report)] if args.report else []
+    targets = [(kind.ending, path) for kind, path in outputs]
+    targets += [(name, path) for name in ("save", "save_method") if (path := getattr(args, name))]
+    wanted: dict[str, str] = {}
+    for what, path in targets:
+        if wanted.setdefault(os.path.normcase(os.path.realpath(path)), what) != what:
+            args.usage_error(f"{path} is named for two different files: give each its own name")
     method = load_method(args.method) if args.method else None
     options = reading_options(args)
-    if method and options == ReadOptions():
-        options = method.reading
+    if method:
+        given = {name: value for name, value in asdict(options).items() if value is not None}
+        options = replace(method.reading, **given)
     project, reading = open_file(args.file, options)
-    for path in [*(path for _, path in outputs), args.save_method, args.save if reading else None]:
-        _refuse_source(path, args.file)
+    for what, path in targets:
+        inputs = {
+            "the file being fitted": args.file if reading or what != "save" else None,
+            "the list of unknowns": args.unknowns,
+            "the method in use": args.method if what != "save_method" else None,
+        }
+        _refuse_inputs(path, inputs, project.source)
     if method:
         project = apply_method(method, project)
     project = apply_options(project, args, guessed=bool(reading) and not method)
@@ -53,6 +69,17 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _refuse_source(path: Path | None, source: Path) -> None:
-    if path and path.exists() and path.samefile(source):
-        raise CurvefitError(f"{path} is the file being fitted, so it will not be overwritten.")
+def _refuse_inputs(path: Path, inputs: dict[str, Path | None], source: Source) -> None:
+    if not os.access(path, os.F_OK):
+        return
+    roles = [
+        role
+        for role, own in inputs.items()
+        if own and os.access(own, os.F_OK) and path.samefile(own)
+    ]
+    if not roles and path.name.casefold() == source.name.casefold() and path.is_file():
+        with suppress(OSError), path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() == source.sha256:
+                roles = ["the file that the data came from"]
+    if roles:
+        raise CurvefitError(f"{path} is {roles[0]}, so it will not be overwritten.")

@@ -97,6 +97,12 @@ class Basis(ABC):
         return Template(tree, {**shapes, **{f"b{i}": float(shown[i]) for i in kept}})
 
 
+def _name_of(function: Function, place: int) -> str:
+    """A lambda has no name, so it takes its coefficient's number."""
+    name = str(getattr(function, "__name__", ""))
+    return name if name.isidentifier() else f"f{place}"
+
+
 class TermBasis(Basis):
     """Terms given as formulas or Python functions. `shapes` are constants that they name."""
 
@@ -130,10 +136,10 @@ class TermBasis(Basis):
     def terms(self) -> tuple[str, ...]:
         short = {name: float(f"{value:.10g}") for name, value in self._shapes.items()}
         return tuple(
-            f"{getattr(part, '__name__', 'f').strip('<>')}({', '.join(self.domain.labels)})"
+            f"{_name_of(part, place)}({', '.join(self.domain.labels)})"
             if callable(part)
             else render(substitute(part, short), "text", self.domain.label_of)
-            for part in self._parts
+            for place, part in enumerate(self._parts, not self.intercept)
         )
 
     def templates(self, shown: Array, internal: Array) -> Iterable[Template]:

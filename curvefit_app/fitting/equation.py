@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -46,6 +47,16 @@ def rounded(templates: Iterable[Template], probe: Probe) -> Node | None:
             return substitute(template.tree, values)
         tried.append((_stray(copies[row], probe), Template(template.tree, values)))
     return _closest(tried, probe)
+
+
+def rounded_sum(coefficients: Array, terms: Array, probe: Probe) -> list[float]:
+    """For a sum of terms with no formula, given their values at the probe, one row a term."""
+    if len(terms) == len(coefficients):
+        for digits in chain(*_DIGITS):
+            short = [_round(value, digits) for value in coefficients]
+            if (np.abs(short @ terms - probe.y) <= probe.allowed).all():
+                return short
+    return [float(value) for value in coefficients]
 
 
 def exact(templates: Iterable[Template], probe: Probe) -> Node | None:

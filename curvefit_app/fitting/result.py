@@ -249,9 +249,12 @@ class Fit:
     def equation(self) -> str:
         """As shown, in the columns' names."""
         if self.rounded_tree is None:
-            pairs = zip(self.solution.coefficients.tolist(), self.solution.terms, strict=True)
+            with np.errstate(all="ignore"):
+                terms = self.solution.curve.gradient(self._probe.x)
+                short = equation.rounded_sum(self.solution.coefficients, terms, self._probe)
+            pairs = zip(short, self.solution.terms, strict=True)
             right = " + ".join(f"{b!r}·{term}".removesuffix("·1") for b, term in pairs if b)
-            return f"{self.y_label} = {right.replace('+ -', '− ') or 0}"
+            return f"{self.y_label} = {right or 0}".replace("+ -", "− ").replace("= -", "= −")
         return f"{self.y_label} = {render(self.rounded_tree, 'text', self.domain.label_of)}"
 
     def formula(self, style: Style = "python", labels: Mapping[str, str] | None = None) -> str:

@@ -14,7 +14,7 @@ from curvefit_app.tables.finding import Block
 from curvefit_app.tables.naming import distinct, name_columns
 from curvefit_app.tables.numbers import shown
 from curvefit_app.tables.reading import Doubt, Reading, ReadOptions
-from curvefit_app.tables.rows import SEPARATOR, Parsed, Piece, Row
+from curvefit_app.tables.rows import SEPARATOR, Parsed, Piece, Row, value_columns
 from curvefit_app.tables.selection import Selection, select
 from curvefit_app.tables.survey import Lines, Survey
 from curvefit_app.tables.table import Table
@@ -125,6 +125,8 @@ def _kept_columns(surveys: Sequence[Survey], pattern: str, names: Sequence[str])
         short = list(takewhile(lambda at: 4 * _filled(surveys[at]) < surveys[at].length, groups[0]))
         if 1 < len(short) < len(groups[0]):
             groups[:1] = [short, groups[0][len(short) :]]
+    if len(groups) > 1 and _lists_settings(surveys, pattern, groups[0]):
+        groups = groups[1:]
     for group in groups:
         own = [surveys[at] for at in group if at < len(surveys)]
         full = any(2 * (_filled(s) - s.letters["t"]) >= s.length for s in own)
@@ -134,6 +136,14 @@ def _kept_columns(surveys: Sequence[Survey], pattern: str, names: Sequence[str])
         if labels_rows or not is_note:
             kept += group
     return kept or [at for group in groups for at in group]
+
+
+def _lists_settings(surveys: Sequence[Survey], pattern: str, group: Sequence[int]) -> bool:
+    """A short list of names and values to the left of a table, whose first line is no header."""
+    if len(group) != 2 or len(value_columns(pattern[group[1] + 1 :])) < 2:
+        return False
+    short = all(4 * _filled(surveys[at]) <= 3 * surveys[at].length for at in group)
+    return short and pattern[group[0]] == "t"
 
 
 def _comma_doubt(

@@ -10,7 +10,7 @@ import numpy as np
 
 from curvefit_app.arrays import Array
 from curvefit_app.tables.converting import Reader, convert
-from curvefit_app.tables.dates import ORDER_NAMES, Times, packed_dates
+from curvefit_app.tables.dates import ORDER_NAMES, Times, packed_dates, restarts_with
 from curvefit_app.tables.decimals import Judge, marks_shown
 from curvefit_app.tables.guess import joined_name
 from curvefit_app.tables.numbers import EXACT, Mark, number_in, shape_of, spelling
@@ -50,6 +50,13 @@ class Typist:
                 columns.append(self._times(at, unit, times))
             else:
                 columns.append(_column(survey, "text", unit))
+        for at, own in times.items():
+            if own.as_written is None or columns[at].kind == "text":
+                continue
+            if any(restarts_with(own.as_written, columns[at].values, c) for c in columns):
+                columns[at] = replace(columns[at], values=own.as_written)
+            else:
+                self.notes.append(f"“{own.survey.name}” runs on where its clock starts over")
         return columns + self._joined(columns)
 
     def _numbers(self, survey: Survey, unit: str, judge: Judge, own: set[Mark]) -> Column:
@@ -90,6 +97,9 @@ class Typist:
         order = own.settle(list(times.values()), clock)
         if order is None:
             self.doubts.append(own.doubt(self.options, self.lines))
+            return _column(own.survey, "datetime", unit)
+        if self.delimiter is None and (doubt := own.half_swapped(order, self.lines)):
+            self.doubts.append(doubt)
             return _column(own.survey, "datetime", unit)
         kind, values = own.finish(order)
         if np.isnan(values).all() or own.are_ratios:

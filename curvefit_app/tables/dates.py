@@ -8,19 +8,23 @@ from itertools import islice
 import numpy as np
 from msgspec.structs import replace
 
-from curvefit_app.arrays import Array
+from curvefit_app.arrays import Array, Indices
 from curvefit_app.tables.cells import format_value
 from curvefit_app.tables.converting import Reader, read_values
 from curvefit_app.tables.reading import Choice, Doubt, ReadOptions
 from curvefit_app.tables.rows import SEPARATOR
 from curvefit_app.tables.survey import Lines, Survey
-from curvefit_app.tables.table import Kind
+from curvefit_app.tables.table import Column, Kind
 from curvefit_app.tables.times import DAY, Order, TimeForm, seconds, time_form
 
 ORDER_NAMES: dict[Order, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _DATE = re.compile(r"dat(?:e|um)|fecha|日付|yyyymmdd", re.IGNORECASE)
+_DAY_NAME = re.compile(
+    rf"{_DATE.pattern}|day|tag\b|\b(?:jour|d[ií]a|dag|h|hours?)\b", re.IGNORECASE
+)
 _PACKED = TimeForm({"year": range(4), "month": range(4, 6), "day": range(6, 8)})
 _RATIO = re.compile(r"\b(?:dil|ratio|tit(?:er|re)|verdünn)", re.IGNORECASE)
+_TIME = re.compile(r"time|zeit|\b(?:ora|hora|heure|tijd|tid|klo|aika|klokk)", re.IGNORECASE)
 _MINUTES = re.compile(r"(?<![h:a-z])m(?:m|in)?:s", re.IGNORECASE)
 
 
@@ -35,9 +39,12 @@ class Times:
     dated: bool = field(init=False)
     readings: dict[Order, Array] = field(init=False)
     in_minutes: bool = False  # whether 12:30 is minutes and seconds
+    dotted_clock: bool = False  # whether 10.05.30 is a time of day
+    as_written: Array | None = None  # the values before days were added, if any were
 
     def __post_init__(self) -> None:
-        counted = [(f, n) for shape, n in self.survey.shapes.items() if (f := time_form(shape))]
+        self.dotted_clock = self._dots_mark_a_clock()
+        counted = [(f, n) for shape, n in self.survey.shapes.items() if (f := self._form(shape))]
         self.dated = sum(n if form.dated else -n for form, n in counted) >= 0
         self.forms = [form for form, _ in counted if form.dated == self.dated]
         self.in_minutes = not self.dated and self._pairs_are_minutes()
@@ -75,6 +82,46 @@ class Times:
         impossible = any(re.fullmatch(r"1:(?:[6-9]\d|\d|\d{3,})", text) for text in cells)
         return impossible or bool(_RATIO.search(self.heading))
 
+    def _form(self, shape: str) -> TimeForm | None:
+        form = time_form(shape)
+        if form and self.dotted_clock:
+            return TimeForm(dict(zip("hms", map(form.fields.__getitem__, "abc"), strict=True)))
+        return form
+
+    def _dots_mark_a_clock(self) -> bool:
+        """10.05.30 is a time where two things say so: the heading, the months or the years."""
+        shapes = set(filter(time_form, self.survey.shapes))
+        if not shapes or not shapes <= {"9.99.99", "99.99.99"} or _DATE.search(self.heading):
+            return False
+        cells = islice(self.survey.cells(shapes.__contains__), 5000)
+        first, middle, last = np.array([text.split(".") for _, text in cells], int).T
+        if first.max() > 23 or max(middle.max(), last.max()) > 59:
+            return False
+        no_dates = bool(((first == 0) | (middle == 0) | (middle > 12)).any())
+        no_years = not last.any() or int(np.ptp(last)) > 20
+        return bool(_TIME.search(self.heading)) + no_dates + no_years >= 2
+
+    def half_swapped(self, order: Order, lines: Lines) -> Doubt | None:
+        """A spreadsheet that expects the other order turns 11/03 round and leaves 13/03 as text."""
+        if len({form.needs_order for form in self.forms}) < 2:
+            return None
+        values = self.readings[order]
+        known = ~np.isnan(values)
+        days = (np.nan_to_num(values) // DAY).astype(np.int64).astype("datetime64[D]")
+        early = (days - days.astype("datetime64[M]")).astype(int) < 12
+        texts = list(self.survey.cells(lambda shape: (f := time_form(shape)) and f.needs_order))
+        is_text = np.zeros(len(values), bool)
+        is_text[[row for row, _ in texts]] = True
+        steps = np.diff(values[known])
+        if (early == is_text)[known].any() or (steps >= 0).all() or (steps <= 0).all():
+            return None
+        return Doubt(
+            (self.survey.name,),
+            f"A spreadsheet seems to have swapped day and month in column “{self.survey.name}”, "
+            f"as only days past the 12th are still text, such as {lines.cite(texts[0])}: open the "
+            "original file here, or retype those dates and check the others.",
+        )
+
     def _pairs_are_minutes(self) -> bool:
         """They are under a heading of mm:ss, beside 59:59.9, or where 59:30 leads to 1:00:00."""
         if _MINUTES.search(self.heading) or any("h" not in form.fields for form in self.forms):
@@ -86,7 +133,7 @@ class Times:
 
     def _reader(self, order: Order, minutes: bool) -> Reader:
         def read(shape: str, cells: str) -> Array | None:
-            form = time_form(shape)
+            form = self._form(shape)
             if form is None or form.dated != self.dated:
                 return None
             values = seconds(cells, form, order)
@@ -152,9 +199,35 @@ class Times:
         if not len(known) or known.min() < 0 or known.max() >= DAY:
             return "duration", values
         if any("h" not in form.fields for form in self.forms):
-            return "duration", _unwrapped(values, 3600) if known.max() < 3600 else values
+            return "duration", self._run_on(values, 3600) if known.max() < 3600 else values
         from_zero = known[0] < 3600 and not any(form.half for form in self.forms)
-        return "duration" if from_zero else "clock", _unwrapped(values, DAY)
+        return "duration" if from_zero else "clock", self._run_on(values, DAY)
+
+    def _run_on(self, values: Array, period: int) -> Array:
+        result = _unwrapped(values.copy(), period)
+        self.as_written = values if (result > values).any() else None
+        return result
+
+
+def restarts_with(written: Array, run_on: Array, other: Column) -> bool:
+    """Whether the times start over just where `other` names a new series, not a new day."""
+    if other.kind not in ("text", "number") or _DAY_NAME.search(other.name):
+        return False
+    rows = np.flatnonzero(~np.isnan(written))
+    added = np.round(run_on - written)[rows]
+    wraps = np.flatnonzero(np.diff(added))
+    if np.ptp(run_on[rows]) < np.abs(np.diff(added)).max():  # no time of day comes round again
+        return False
+    return np.array_equal(wraps, _changes(other, rows))
+
+
+def _changes(column: Column, rows: Indices) -> Indices:
+    """The places among `rows` after which the column's value changes. A blank is no change."""
+    labels = column.values[rows]
+    if column.kind == "text" and column.codes is not None:
+        labels = np.where(column.codes[rows] < 0, np.nan, column.codes[rows])
+    filled = np.flatnonzero(~np.isnan(labels))
+    return filled[np.flatnonzero(np.diff(labels[filled])) + 1] - 1
 
 
 def packed_dates(heading: str, values: Array) -> Array | None:

@@ -10,6 +10,7 @@ from curvefit_app.tables.rows import SEPARATOR, Row, make_row
 
 _SERIES = re.compile(r"_*t(?=(?:[m_]*[nud]){5})[nudm_]+")
 _NUMBERS = re.compile(r"_*t(?=(?:[m_]*n){5})[nm_]+")
+_SHORT = re.compile(r"_*tn{3,}")
 _READINGS = re.compile(r"_*t[nm_]*")
 _AXIS = re.compile(r"time|zeit|temps|tiempo|cycle|zyklus|wavel|wellenl", re.IGNORECASE)
 
@@ -17,7 +18,7 @@ _AXIS = re.compile(r"time|zeit|temps|tiempo|cycle|zyklus|wavel|wellenl", re.IGNO
 def turned(names: Row | None, body: Sequence[Row]) -> list[Row]:
     """The new header and rows, or nothing if the table should stay as it is.
 
-    Each line must be a name and then numbers. Two or three long ones can only be series. More
+    Each line must be a name and then numbers. Two, or three long ones, can only be series. More
     may as well be a list of samples, unless the first is named as an axis is.
     """
     lines = [*([names] if names else []), *body]
@@ -26,8 +27,13 @@ def turned(names: Row | None, body: Sequence[Row]) -> list[Row]:
     first = lines[0]
     corner = first.pattern.find("t")
     few = len(lines) <= 3 and all(_NUMBERS.fullmatch(row.pattern) for row in lines)
+    pair = len(lines) == 2 and all(_SHORT.fullmatch(row.pattern) for row in lines)
     axis = _SERIES.fullmatch(first.pattern) and _AXIS.match(first.cells[corner])
-    if not few and not (axis and all(_READINGS.fullmatch(row.pattern) for row in lines[1:])):
+    if (
+        not few
+        and not pair
+        and not (axis and all(_READINGS.fullmatch(row.pattern) for row in lines[1:]))
+    ):
         return []
     rows = [
         make_row(first.line, [cell for row in lines for cell in _cells(row, column)])

@@ -4,7 +4,7 @@ import datetime
 import io
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -14,6 +14,7 @@ from msgspec import structs
 from python_calamine import (
     CalamineWorkbook,
     CellError,
+    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -26,6 +27,7 @@ from curvefit_app.tables.assembly import assemble
 from curvefit_app.tables.cells import format_value
 from curvefit_app.tables.decoding import cleaned
 from curvefit_app.tables.finding import find_blocks
+from curvefit_app.tables.merging import fill_merged
 from curvefit_app.tables.numbers import EXACT, shown
 from curvefit_app.tables.reading import RAW_LINES, Reading, ReadOptions
 from curvefit_app.tables.rows import SEPARATOR, Bulk, Parsed, Piece, Row, make_row
@@ -33,6 +35,7 @@ from curvefit_app.tables.text import Sheet, sheet_of_text, weight_of, with_cuts
 from curvefit_app.tables.waiting import awaited
 
 _BATCH = 1000  # rows
+_HAND_MADE = 100_000  # cells; finding the merged ones means reading the sheet again
 _TIMES = {datetime.date, datetime.datetime, datetime.time, datetime.timedelta}
 _DAY_ZERO = np.datetime64("1899-12-31")
 _CONVINCING = 3  # the weight of a table with a header, two columns and three rows
@@ -103,6 +106,14 @@ def _sheet(book: CalamineWorkbook, name: str, options: ReadOptions) -> Sheet:
         return Sheet(rows, [])
     source = cells.iter_rows(preserve_errors=True)
     line, total = 1, cells.end[0] + 1
+    if total * (cells.end[1] + 1) <= _HAND_MADE:
+        with suppress(MergedCellsNotSupported):
+            again = _in_background(lambda: book.get_sheet_by_name(name, load_merged_cells=True))
+            whole = list(source)
+            left = cells.end[1] + 1 - len(whole[-1])  # empty columns that the rows leave out
+            ranges = [((a, b - left), (c, d - left)) for (a, b), (c, d) in again.merged_cell_ranges]
+            fill_merged(whole, [span for span in ranges if span[0][1] >= 0])
+            source = iter(whole)
     while batch := list(islice(source, _BATCH)):
         checkpoint(line / (total + 1))
         rows += _rows(batch, line)

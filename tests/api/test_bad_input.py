@@ -12,6 +12,7 @@ from curvefit_app import (
     ElasticNet,
     Lasso,
     LinearModel,
+    NonlinearRegression,
     PolynomialRegression,
     Ridge,
 )
@@ -213,3 +214,29 @@ def test_a_model_at_the_limits_is_fitted():
 def test_misuse_gets_a_sentence(make):
     with pytest.raises(CurvefitError):
         make()
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda: NonlinearRegression("gausian"),
+        lambda: NonlinearRegression("decay", start=[1, 2, 3]),
+        lambda: NonlinearRegression("decay", bounds={"tau": 5}),
+        lambda: BasisRegression([math.sin]),
+        lambda: BasisRegression([lambda a, b: a * b]),
+    ],
+)
+def test_a_model_that_is_written_wrongly_gets_a_sentence(model):
+    with pytest.raises(CurvefitError):
+        model().fit(X, X**2)
+
+
+def test_a_curves_name_may_have_capitals():
+    fit = NonlinearRegression("Exponential").fit(X, 2 * np.exp(X / 4))
+    assert fit.coefficients == pytest.approx([2, 0.25])
+
+
+def test_functions_as_terms_give_a_readable_equation():
+    y = -1.25 + 2.5 * np.sin(X) + X / 8 - 0.75 * X**2
+    fit = BasisRegression([np.sin, lambda x: x, lambda x: x**2]).fit(X, y)
+    assert str(fit) == "y = −1.25 + 2.5·sin(x) + 0.125·f2(x) − 0.75·f3(x)"

@@ -96,3 +96,29 @@ def test_extreme_and_flat_data_never_give_a_traceback(saved, words, style):
             assert strict(out)["fits"][0]["predictions"][0]["y"] == pytest.approx(
                 ys[0] * b, rel=0.1, abs=0
             )
+
+
+def test_no_other_input_is_overwritten(saved, tmp_path):
+    data, project, method = saved(), tmp_path / "p.curvefit", tmp_path / "m.json"
+    (unknowns := tmp_path / "u.csv").write_text("Sample,Reading\nA,3.5\n")
+    fit_json(data, "--save", project, "--save-method", method)
+    before = [path.read_bytes() for path in (data, method, unknowns)]
+    refusal(project, "--export", data)
+    refusal(data, "--method", method, "--export", method)
+    refusal(data, "--unknowns", unknowns, "--export", unknowns)
+    assert [path.read_bytes() for path in (data, method, unknowns)] == before
+    fit_json(data, "--method", method, "--save-method", method)
+    fit_json(project, "--save", project)
+
+
+@pytest.mark.parametrize("options", [("--export", "--report"), ("--save", "--save-method")])
+def test_two_outputs_cannot_share_a_name(saved, tmp_path, options):
+    path = tmp_path / "out.pdf"
+    assert fit(saved(), options[0], path, options[1], path)[0] == 2
+    assert not path.exists()
+
+
+def test_one_reading_option_leaves_the_methods_others_in_force(saved, tmp_path):
+    data, method = saved(), tmp_path / "m.json"
+    fit_json(data, "--last-line", 4, "--save-method", method)
+    assert fit_json(data, "--method", method, "--encoding", "utf-8")[0]["n"] == 3

@@ -105,6 +105,14 @@ CELLS = {
         "s,x,y\nS1,1,2.5\nS2,2,3.5\nS3,3,5.5\n\nU1,,4\n",
         {"s": ["S1", "S2", "S3", "U1"], "x": [*A, None], "y": [*B, 4]},
     ),
+    "four standards written across": (
+        "conc,1,2,4,8\nabs,0.1,0.3,0.5,0.8\n",
+        {"conc": [1, 2, 4, 8], "abs": [0.1, 0.3, 0.5, 0.8]},
+    ),
+    "settings to the left": (
+        "Operator,AB,,x,y\nGain,3,,1,2.1\nTemp,25,,2,3.9\n,,,3,6.2\n,,,4,8.1\n,,,5,9.9\n",
+        {"x": [1, 2, 3, 4, 5], "y": [2.1, 3.9, 6.2, 8.1, 9.9]},
+    ),
     "kinetics written across": (
         "Time,0,1,2,4,8\n" + "".join(f"A{w},{w},3,4,5,9\n" for w in (1, 2, 3)),
         {"Time": [0, 1, 2, 4, 8]} | {f"A{w}": [w, 3, 4, 5, 9] for w in (1, 2, 3)},

@@ -135,3 +135,29 @@ def test_a_typed_date_must_be_unambiguous():
     assert parse_cell("03/04/2026", "datetime") is None
     assert parse_cell("13/04/2026", "datetime") == stamp(2026, 4, 13)
     assert parse_cell("12:00", "datetime") is None
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "added"),
+    [("Flask", "AB", 0), ("Run", "12", 0), ("Flask", "AA", 86400), ("Day", "12", 86400)],
+)
+def test_stacked_series_each_keep_their_own_clock(name, labels, added, read, cells):
+    rows = [f"{label},{hour}:00:00,{hour}.5\n" for label in labels for hour in (0, 6, 12, 20)]
+    times = [0, 21600, 43200, 72000]
+    found = cells(read(f"{name},t,y\n" + "".join(rows)))["t"]
+    assert found == times + [time + added for time in times]
+
+
+@pytest.mark.parametrize(
+    ("times", "name", "expected"),
+    [
+        (["10.01.00", "10.02.00", "10.03.00"], "Zeit", [36060, 36120, 36180]),
+        (["10.10.37", "10.20.37", "10.30.37"], "Time", [36637, 37237, 37837]),
+        (["9.59.50", "10.00.05", "10.00.20"], "t", [35990, 36005, 36020]),
+        (["10.01.26", "10.02.26", "11.02.26"], "Zeit", [(1, 10), (2, 10), (2, 11)]),
+        (["01.14.26", "01.15.26", "02.01.26"], "t", [(1, 14), (1, 15), (2, 1)]),
+    ],
+)
+def test_clock_times_with_dots_are_told_from_dates(times, name, expected, read):
+    expected = [stamp(2026, *value) if isinstance(value, tuple) else value for value in expected]
+    assert read(table(times, name=name)).table.columns[0].values.tolist() == expected

@@ -133,3 +133,41 @@ def test_damage_and_size_get_messages(read, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 1000)
     with pytest.raises(CurvefitError, match="unpacks"):
         read(data)
+
+
+@pytest.mark.parametrize("margin", [0, 2])
+def test_an_x_merged_over_replicates_holds_for_each_but_a_mean_does_not(margin, read, cells):
+    rows = [["x", "y", "avg"], [1, 2, 2.5], [None, 3], [2, 4, 4.5], [None, 5], [None, 9]]
+
+    def merge(book):
+        for top in (2 + margin, 4 + margin):
+            for column in (1 + margin, 3 + margin):
+                book["Data"].merge_cells(None, top, column, top + 1, column)
+
+    found = cells(read(xlsx(merge, Data=[[]] * margin + [[None] * margin + r for r in rows])))
+    assert found["x"] == [1, 1, 2, 2, None]
+    assert found["avg"] == [2.5, None, 4.5, None, None]
+
+
+def test_dates_that_a_spreadsheet_half_turned_round_are_not_fitted(read):
+    def doubts(*first):
+        dates = [*first, "13/03/2026", "14/03/2026"]
+        return read(xlsx(Data=[["d", "y"], *([d, i] for i, d in enumerate(dates))])).doubts
+
+    (doubt,) = doubts(date(2026, 11, 3), date(2026, 12, 3))
+    assert doubt.columns == ("d",) and "13/03/2026 on row 4" in doubt.message
+    assert not doubts(date(2026, 3, 11), date(2026, 3, 12))
+
+
+def test_a_mean_row_under_a_merged_x_does_not_become_a_point(read, cells):
+    rows = [["x", "tube", "y"]]
+    for x in (1, 2, 3):
+        rows += [[x, "a", 2 * x], [None, "b", 2 * x + 1], [None, "Mean", 2 * x + 0.5]]
+
+    def merge(book):
+        for top in (2, 5, 8):
+            book["Data"].merge_cells(f"A{top}:A{top + 2}")
+
+    found = cells(read(xlsx(merge, Data=rows)))
+    points = [(x, y) for x, y in zip(found["x"], found["y"], strict=True) if x]
+    assert points == [(1, 2), (1, 3), (2, 4), (2, 5), (3, 6), (3, 7)]
