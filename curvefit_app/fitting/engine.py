@@ -119,7 +119,14 @@ def _iterate(
         if ignored := int(np.count_nonzero(robust.weights == 0)):
             text = f"The robust fit gives no weight to {ignored:,} of the points."
             solution = replace(solution, notices=(*solution.notices, Notice("robust-zero", text)))
-    return Fit(output, spec, solution, final, robust, solved=problem), problem
+    fit = Fit(output, spec, solution, final, robust, solved=problem)
+    if robust and ignored and ignored > fit.dof - 0.5:
+        # The curve passes through all that remain, and its errors would be those of rounding.
+        raise CurvefitError(
+            "There are too few points for a robust fit, as none would be left to judge the "
+            "scatter by: turn the robust fit off, or use a simpler model."
+        )
+    return fit, problem
 
 
 def _check_clear_of_zero(fitted: Array, spec: FitSpec) -> None:

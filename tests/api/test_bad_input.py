@@ -240,3 +240,13 @@ def test_functions_as_terms_give_a_readable_equation():
     y = -1.25 + 2.5 * np.sin(X) + X / 8 - 0.75 * X**2
     fit = BasisRegression([np.sin, lambda x: x, lambda x: x**2]).fit(X, y)
     assert str(fit) == "y = −1.25 + 2.5·sin(x) + 0.125·f2(x) − 0.75·f3(x)"
+
+
+def test_a_robust_fit_of_few_points_never_claims_to_have_no_scatter():
+    refused = 0
+    for y in np.random.default_rng(0).normal(size=(60, 5)):
+        try:
+            assert PolynomialRegression(2, robust=True).fit(X[:5], y).residual_sd > 1e-6
+        except CurvefitError:
+            refused += 1
+    assert 0 < refused < 15
