@@ -54,9 +54,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Print the table, or stop if numbers are ruined or the default x or y is in doubt."""
+    from curvefit_app.project.project_file import is_project, load_project
     from curvefit_app.tables.read import read_file
     from curvefit_app.tables.write import write_csv
 
+    if is_project(args.file):
+        write_csv(load_project(args.file).table, sys.stdout)
+        return 0
     reading = read_file(args.file, reading_options(args))
     for doubt in reading.doubts:
         if not doubt.choices or set(doubt.columns) & set(guess_axes(reading.table)):

@@ -10,7 +10,7 @@ import numpy as np
 from curvefit_app.arrays import Array, Inputs, take
 from curvefit_app.errors import CurvefitError, listing, name_rows
 from curvefit_app.fitting.basis import ONE, Basis
-from curvefit_app.fitting.catalogue import basis_of_terms, options_of
+from curvefit_app.fitting.catalogue import MODELS, basis_of_terms, options_of
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.formula import (
     Name,
@@ -75,6 +75,8 @@ def _tree_of(text: str, domain: Domain) -> Node:
     tree = parsed(text)
     used = names(tree)
     stray = [name for name in used if _LIKE_INPUT.fullmatch(name) and name not in domain.names]
+    if isinstance(tree, Name) and tree.name.lower() in MODELS:
+        raise CurvefitError(f"{text.strip()} is the name of a model: choose it, or type a formula.")
     has_input = not set(used).isdisjoint(domain.names)
     is_level = isinstance(tree, Name) and not stray
     if not (has_input or is_level) or (len(domain.x) > 1 and stray):

@@ -72,11 +72,20 @@ def _may_summarise(label: str, row: Row) -> bool:
 
 
 def _is_unlabelled_sum(rows: Sequence[Row], profile: Profile) -> bool:
-    """A last row with no x, or with a label in any language, that adds up the rest."""
+    """A last row with no x, with a label in any language or with none, that adds up the rest."""
     last, rest = rows[-1], rows[:-1]
     if last.pattern != rest[-1].pattern and last.pattern[0] in "_t":
         return _agrees(last, rest, profile, mean=profile.match(last).hits > 1)
-    return profile.labelled and len(rest) > 4 and _agrees(last, rest, profile, mean=False)
+    if len(rest) < 5 or not _agrees(last, rest, profile, mean=False):
+        return False
+    return profile.labelled or _towers_over(last, rest, profile)
+
+
+def _towers_over(last: Row, rest: Sequence[Row], profile: Profile) -> bool:
+    """In a series that doubles, the last row is nearly the sum of the rest, and is still data."""
+    tops = [max(map(abs, profile.values(rest, c)), default=0) for c in profile.columns[:8]]
+    ends = [abs(profile.value(last, column)) for column in profile.columns[:8]]
+    return len(ends) > 1 and all(end > 2.1 * top for end, top in zip(ends, tops, strict=True))
 
 
 def _agrees(row: Row, group: Sequence[Row], profile: Profile, mean: bool) -> bool:

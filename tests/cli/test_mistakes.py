@@ -1,0 +1,38 @@
+"""Slips that must not end in a wrong curve."""
+
+import json
+
+import pytest
+
+from curvefit_app.cli import main
+
+LINE = "x,y\n" + "".join(f"{x},{2 * x + 1}\n" for x in range(1, 7))
+
+
+def fitted(tmp_path, capsys, text, *options):
+    (tmp_path / "a.csv").write_text(text)
+    assert main(["fit", str(tmp_path / "a.csv"), "--json", *options]) == 0
+    return json.loads(capsys.readouterr().out)["fits"][0]
+
+
+def test_a_row_of_sums_with_no_label_is_not_a_point(tmp_path, capsys):
+    fit = fitted(tmp_path, capsys, LINE + "21,48\n")
+    assert fit["n"] == 6
+    assert [c["value"] for c in fit["coefficients"]] == pytest.approx([1, 2])
+
+
+def test_the_top_of_a_doubling_series_is_a_point(tmp_path, capsys):
+    text = "x,y\n" + "".join(f"{2**k},{3 * 2**k}\n" for k in range(12))
+    assert fitted(tmp_path, capsys, text)["n"] == 12
+
+
+def test_a_models_name_is_not_a_formula(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text(LINE)
+    assert main(["fit", str(tmp_path / "a.csv"), "--formula", "gaussian"]) == 1
+    assert "model" in capsys.readouterr().err
+
+
+def test_read_prints_a_projects_table(tmp_path, capsys):
+    fitted(tmp_path, capsys, LINE, "--save", str(tmp_path / "a.curvefit"))
+    assert main(["read", str(tmp_path / "a.curvefit")]) == 0
+    assert capsys.readouterr().out == LINE
