@@ -13,6 +13,7 @@ from curvefit_app.fitting.curves import check_parameters
 from curvefit_app.fitting.spec import Parameter, Weighting
 from curvefit_app.project.columns import ROW_NUMBER, resolve
 from curvefit_app.project.edits import exclude
+from curvefit_app.project.following import followed, with_time_unit
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Unknown
 from curvefit_app.project.typed import row_list
@@ -27,12 +28,12 @@ def _given(**values: Any) -> dict[str, Any]:
 
 def apply_options(project: Project, args: Namespace, guessed: bool) -> Project:
     """`guessed` says that the project's x and y are only the reader's first guess."""
-    project = _model(_columns(_weights(project, args), args, guessed), args)
+    opened, project = project, _model(_columns(_weights(project, args), args, guessed), args)
+    project = with_time_unit(project, args.time_unit or project.settings.time_unit)
     project = project.with_fit(**_given(robust=args.robust, level=args.level))
     project = project.with_settings(
         **_given(
             replicate_columns=args.replicates,
-            time_unit=args.time_unit,
             x_range=args.range,
             subtract_blank=args.subtract_blank,
             at=_points(args, len(project.settings.x)),
@@ -43,6 +44,7 @@ def apply_options(project: Project, args: Namespace, guessed: bool) -> Project:
     )
     if args.exclude:
         project = exclude(project, row_list(",".join(args.exclude), project.table.row_count), True)
+    project = followed(opened, project)
     unknowns = [Unknown(readings=readings) for readings in args.unknown or ()]
     if args.unknowns:
         settings, usual = project.settings, project.source.decimal

@@ -12,6 +12,7 @@ from pathlib import Path
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS
 from curvefit_app.project import method, project_file
+from curvefit_app.project.columns import as_people_sort
 
 SUMMARY = "summary"
 
@@ -44,14 +45,10 @@ def _data_files(folder: Path) -> list[Path]:
             names = [e.name for e in entries if e.is_file() or not os.path.exists(e)]  # noqa: PTH110
     except OSError as error:
         raise CurvefitError(f"Cannot open the folder {folder}: {error.strerror}.") from error
-    files = (folder / name for name in sorted(names, key=_natural) if not _NEVER_DATA.search(name))
+    files = (
+        folder / name for name in sorted(names, key=as_people_sort) if not _NEVER_DATA.search(name)
+    )
     return [file for file in files if not is_output(file)]
-
-
-def _natural(name: str) -> tuple[list[str | int], str]:
-    """So that run2 comes before run10."""
-    parts = re.split("([0-9]+)", name.casefold())
-    return [int(part) if i % 2 else part for i, part in enumerate(parts)], name
 
 
 def is_output(path: Path) -> bool:

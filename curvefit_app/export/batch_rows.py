@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-import numpy as np
-
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export import calibration_sheets, contents, fit_sheets
 from curvefit_app.export.batch_table import SUMMARY_TITLE, Row, Rows
@@ -16,15 +14,13 @@ from curvefit_app.export.sheet import Cell, Sheet
 from curvefit_app.fitting.result import Fit
 from curvefit_app.project.analysis import Analysis, Result, analyse
 from curvefit_app.project.calibration import limits_of, standards_of
-from curvefit_app.project.columns import column_named
 from curvefit_app.project.description import conventions, describe
 from curvefit_app.project.diagnosis import notices_of, or_reason
+from curvefit_app.project.following import with_unknowns_in_rows
 from curvefit_app.project.method import Method, apply_method
 from curvefit_app.project.opening import open_file
 from curvefit_app.project.project import Project
-from curvefit_app.project.responses import responses_of
 from curvefit_app.project.settings import ExportChoices
-from curvefit_app.project.unknowns import offered_unknowns
 
 OK = "ok"
 FAILED = "failed"
@@ -46,12 +42,7 @@ class Task(NamedTuple):
 def open_with_method(method: Method, path: Path) -> Project:
     """The file as the batch fits it. Its rows with a y and no x are its unknowns."""
     project = apply_method(method, open_file(path, method.reading)[0])
-    x = column_named(project.table, project.settings.x[0])
-    if project.unknowns or x is None or np.isfinite(x.values).all():
-        return project
-    responses = responses_of(project)
-    unfitted = Analysis(project, responses.x, tuple(Result(r, None) for r in responses.each))
-    return replace(project, unknowns=offered_unknowns(unfitted))
+    return project if project.unknowns else with_unknowns_in_rows(project)
 
 
 def rows_of_files(method: Method, out: Path, tasks: Sequence[Task]) -> list[Rows]:

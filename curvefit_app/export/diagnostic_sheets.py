@@ -68,8 +68,8 @@ def tests(analysis: Analysis) -> Sheet:
 def comparison(comparison: Comparison) -> Sheet:
     """Row i is candidate i. The note is the recommendation."""
     header = (
-        "Fit", "Parameters", "ΔAICc", "Cross-validated error", "Total error %", "Worst error %",
-        "Standards passed", "Verdict", "Note",
+        "Fit", "Standards passed", "Verdict", "ΔAICc", "Cross-validated error", "Total error %",
+        "Worst error %", "Parameters", "Note",
     )  # fmt: skip
     rows: list[tuple[Cell, ...]] = []
     for i, c in enumerate(comparison.candidates):
@@ -77,8 +77,8 @@ def comparison(comparison: Comparison) -> Sheet:
         note = ", ".join(marks).capitalize() + "." * bool(marks)
         passed = None if c.passes is None else f"{c.standards_passed} of {c.standards_count}"
         verdict = None if c.passes is None else "pass" if c.passes else "fail"
-        figures = c.parameters, c.delta_aicc, c.cv_error, c.total_error, c.worst_error
-        rows.append((c.name, *figures, passed, verdict, f"{note} {c.error or c.note}".strip()))
+        figures = c.delta_aicc, c.cv_error, c.total_error, c.worst_error, c.parameters
+        rows.append((c.name, passed, verdict, *figures, f"{note} {c.error or c.note}".strip()))
     # Data that are no calibration fail the standards under every fit, which marks out none.
     judged = any(c.passes for c in comparison.candidates)
     failed = [bool(c.error) or (judged and not c.passes) for c in comparison.candidates]

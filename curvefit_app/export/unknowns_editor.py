@@ -1,5 +1,6 @@
 """The unknowns as a sheet that holds what was typed beside what was found, so it can be edited."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -7,7 +8,7 @@ import numpy as np
 from msgspec import structs
 
 from curvefit_app.arrays import Indices
-from curvefit_app.errors import CurvefitError
+from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.export import calibration_sheets
 from curvefit_app.export.sheet import Cells, Sheet
 from curvefit_app.project.analysis import Analysis
@@ -17,11 +18,9 @@ from curvefit_app.project.project import Project
 from curvefit_app.project.settings import Unknown
 from curvefit_app.project.typed import numbers, optional_number
 from curvefit_app.project.unknown_lists import factor_in
-from curvefit_app.project.unknowns import offered_row_count, offered_unknowns
+from curvefit_app.project.unknowns import offered_row_count
 
 FIELDS = {"name": "Sample", "readings": "Readings", "dilution": "Dilution", "weight": "Weight"}
-
-_OFFERS_CHECKED = 500  # rows; the offer of more stands even after it was taken up
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +42,8 @@ def _typed(unknowns: tuple[Unknown, ...]) -> np.ndarray:
 
 def editor_of(analysis: Analysis) -> Editor:
     """An unknown that no curve can read still has a row, so that it can be changed or removed."""
-    unknowns, offered = analysis.project.unknowns, offered_row_count(analysis)
-    if 0 < offered <= _OFFERS_CHECKED and set(offered_unknowns(analysis)) <= set(unknowns):
-        offered = 0
+    unknowns = analysis.project.unknowns
+    offered = 0 if any(u.from_rows for u in unknowns) else offered_row_count(analysis)
     found = [or_reason(lambda r=r: unknowns_of(analysis, r)) for r, _ in analysis.fitted]  # type: ignore[misc]
     read = np.concatenate(
         [np.empty(0, np.intp), *(f.index for f in found if not isinstance(f, str))]
@@ -78,13 +76,28 @@ def editor_of(analysis: Analysis) -> Editor:
         "Unknowns",
         header,
         columns,
-        results.note,
+        results.note or _strays(analysis, places[len(read) :]),
         None if flagged is None else np.array(flagged, bool),
     )
     return Editor(sheet, places, fields, len(unknowns), offered)
 
 
+def _strays(analysis: Analysis, places: Indices) -> str:
+    curves = sorted({analysis.project.unknowns[i].curve or "" for i in places} - {""})
+    return f"Readings of {listing(curves)} get no value from another curve." if curves else ""
+
+
+def without(project: Project, places: Collection[int]) -> Project:
+    linked = {i for i, unknown in enumerate(project.unknowns) if unknown.from_rows}
+    if not (linked.isdisjoint(places) or linked.issubset(places)):
+        raise CurvefitError("This sample comes from the data table, so untick its rows there.")
+    kept = tuple(unknown for i, unknown in enumerate(project.unknowns) if i not in places)
+    return replace(project, unknowns=kept)
+
+
 def with_cell(project: Project, place: int, field: str, text: str) -> Project:
+    if project.unknowns[place].from_rows and field in ("name", "readings"):
+        raise CurvefitError("This sample comes from the data table, so change it there.")
     value: object = text.strip()
     if field == "readings":
         value = numbers(text, project.source.decimal)

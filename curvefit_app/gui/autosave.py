@@ -1,5 +1,6 @@
 """Unsaved work is written aside, and offered at the next start if the program did not end well."""
 
+import json
 import secrets
 from contextlib import suppress
 from datetime import datetime
@@ -23,6 +24,21 @@ def _lock_of(path: Path) -> QLockFile:
     lock = QLockFile(str(path.with_suffix(".lock")))
     lock.setStaleLockTime(0)  # only a lock whose process has gone is stale
     return lock
+
+
+def _remove(path: Path) -> None:
+    for each in (path, path.with_suffix(".json")):
+        with suppress(OSError):
+            each.unlink()
+
+
+def _about(path: Path) -> tuple[str, Path | None]:
+    """The name that the window showed, and where the project had been saved."""
+    try:
+        name, saved_as = json.loads(path.with_suffix(".json").read_text())
+    except (OSError, ValueError):
+        return "a file", None
+    return name, Path(saved_as) if saved_as else None
 
 
 class Autosave(QObject):
@@ -51,16 +67,19 @@ class Autosave(QObject):
             self._schedule()
             return
 
+        about = json.dumps([self._documents.name, str(self._documents.path or "")])
+
         def work() -> None:
             try:
                 if is_clean:
-                    self._path.unlink(missing_ok=True)
+                    _remove(self._path)
                     return
                 self._folder.mkdir(0o700, parents=True, exist_ok=True)
                 _ = self._lock.isLocked() or self._lock.tryLock(0)
+                self._path.with_suffix(".json").write_text(about)
                 save_project(project, self._path)
                 if then:
-                    then.unlink(missing_ok=True)
+                    _remove(then)
             except OSError as error:
                 raise CurvefitError(f"Cannot write in {self._folder}: {error.strerror}.") from error
 
@@ -80,26 +99,24 @@ class Autosave(QObject):
             orphans = [(t, p) for t, p in found if p != self._path and _lock_of(p).tryLock(0)]
             if orphans:
                 moment, path = orphans[-1]
-                text = (
-                    f"Unsaved work from {datetime.fromtimestamp(moment):%Y-%m-%d %H:%M} was kept."
-                )
+                when = f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M}"
+                text = f"Unsaved work on {_about(path)[0]} was kept, from {when}."
                 recover, discard = partial(self._recover, path), partial(self._discard, path)
                 note = Note(text, "caution", (("Recover", recover), ("Discard", discard)))
                 self._controller.told.emit(note)
 
     def _recover(self, path: Path) -> None:
         self._documents.load(
-            lambda: Opened(load_project(path), saved=False), then=lambda: self._write(path)
+            lambda: Opened(load_project(path), path=_about(path)[1], saved=False),
+            then=lambda: self._write(path),
         )
 
     def _discard(self, path: Path) -> None:
-        with suppress(OSError):
-            path.unlink()
+        _remove(path)
         self.offer()
 
     def end(self) -> None:
         """After the workers have stopped, when the user has saved the work or let it go."""
         self._timer.stop()
-        with suppress(OSError):
-            self._path.unlink()
+        _remove(self._path)
         self._lock.unlock()

@@ -13,6 +13,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.workers import Runner, Stopped, Workers
 from curvefit_app.project.ahead import prepare_degrees, ready_to_show
 from curvefit_app.project.analysis import Analysis, Workspace, analyse
+from curvefit_app.project.following import followed
 from curvefit_app.project.opening import blank_project
 from curvefit_app.project.project import Project
 
@@ -121,7 +122,7 @@ class Controller(QObject):
     def edit(self, text: str, change: Change, gesture: object = None) -> None:
         """One step that can be undone. A change that is refused is reported and changes nothing."""
         try:
-            after = change(self.project)
+            after = followed(self.project, change(self.project))
         except CurvefitError as error:
             self.report(error)
             return

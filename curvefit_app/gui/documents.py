@@ -17,6 +17,7 @@ from curvefit_app.gui.widgets import finish_typing
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project import method, project_file
 from curvefit_app.project.carrying import carried_over, has_own_work, read_again
+from curvefit_app.project.columns import match_name, used_names
 from curvefit_app.project.opening import blank_project, open_file, project_of
 from curvefit_app.project.project import Project
 from curvefit_app.project.samples import open_sample
@@ -35,6 +36,7 @@ class Opened:
     note: Note | None = None
     saved: bool = True
     fresh: Project | None = None  # as it would be without the settings that it took over
+    hint: str = ""
 
 
 def read(origin: Path | str, options: ReadOptions) -> Reading:
@@ -106,7 +108,9 @@ class Documents(QObject):
         self.load(lambda: Opened(open_sample(key)))
 
     def _earlier(self) -> Project | None:
-        return self._controller.project if self._controller.is_open else None
+        """The project whose settings may serve the next file. An untouched sample's do not."""
+        is_own = self.origin or self.path or not self._controller.history.isClean()
+        return self._controller.project if is_own else None
 
     def load(
         self,
@@ -139,6 +143,7 @@ class Documents(QObject):
             self._preferences.keep_recent(own)
         controller.open(opened.project, opened.saved)
         self.renamed.emit()
+        controller.hinted.emit(opened.hint)
         if note and (fresh := opened.fresh):
             afresh = "Start afresh", lambda: controller.edit("Start afresh", lambda _: fresh)
             note = replace(note, buttons=(afresh,))
@@ -164,7 +169,15 @@ class Documents(QObject):
             return
 
         def done(reading: Reading) -> None:
-            self._controller.edit("Read again", lambda p: read_again(p, reading, options))
+            go = partial(
+                self._controller.edit, "Read again", lambda p: read_again(p, reading, options)
+            )
+            if self._controller.project.source.edited:
+                confirm(
+                    self._window, "Reading again drops your edits to the table.", {"Read again": go}
+                )
+            else:
+                go()
 
         self._opener.submit(
             lambda: read(origin, options), done, self._controller.report, wait=_IN_PLACE
@@ -212,14 +225,20 @@ class Documents(QObject):
 def _with_settings_of(
     earlier: Project | None, fresh: Project, origin: Path | str, reading: Reading
 ) -> Opened:
-    project, undone, said = fresh, None, []
+    project, undone = fresh, None
+    said: list[str] = []
+    hints: list[str] = []
     if earlier and earlier.table.row_count:
         try:
             project = carried_over(earlier, fresh)
         except CurvefitError as error:
             reason = str(error).replace("The method needs", "They need")
             if earlier.settings.fit != fresh.settings.fit:
-                said.append(f"The last settings were not kept. {reason}")
+                # A file with none of the columns is another job, which needs no banner.
+                related = any(
+                    match_name(fresh.table, name) for name in used_names(earlier.settings)
+                )
+                (said if related else hints).append(f"The last settings were not kept. {reason}")
     if project.settings != fresh.settings:
         undone = fresh
         said.append("The columns match, so the last settings were kept.")
@@ -227,4 +246,5 @@ def _with_settings_of(
         if len(found) > 1:
             said.append(f"There are {len(found)} {what}: click the status bar to choose another.")
             break
-    return Opened(project, origin, note=Note(" ".join(said)) if said else None, fresh=undone)
+    note = Note(" ".join(said)) if said else None
+    return Opened(project, origin, note=note, fresh=undone, hint="".join(hints))

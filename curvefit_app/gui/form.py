@@ -107,6 +107,11 @@ class Entry(QWidget):
         self.setLayout(column(self.line, self.problem, gap=3))
         self.setFocusProxy(self.line)
         self.line.editingFinished.connect(self.commit)
+        controller.opened.connect(self._forget)
+
+    def _forget(self) -> None:
+        self.line.setText(self._shown)
+        self.problem.show_note(None)
 
     def show_text(self, text: str) -> None:
         """Half-typed text stays until the setting itself changes."""
@@ -123,7 +128,8 @@ class Entry(QWidget):
         try:
             project = self._write(self._controller.project, text)
         except CurvefitError as error:
-            self.problem.show_note(Note(str(error), "error"))
+            in_use = f"\nThe results are still for {self._shown[:80]}" * bool(self._shown)
+            self.problem.show_note(Note(f"{error}{in_use}", "error"))
             return None
         self.problem.show_note(None)
         return project

@@ -226,7 +226,8 @@ class Grid(QTableView):
             ground = "selection" if any(row in part for part in chosen) else cell.ground
             if ground:
                 painter.fillRect(x, y, width, height - 1, ink(ground, dark=dark))
-            if (colour := "faded" if self.faded else cell.colour) != pen:
+            colour = "faded" if self.faded else cell.colour
+            if (colour := "muted" if colour == "faded" and ground else colour) != pen:
                 painter.setPen(ink(pen := colour, dark=dark))
             if cell.tick is not None:
                 _paint_tick(painter, x + width // 2, y + height // 2, cell.tick)

@@ -5,9 +5,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QApplication,
+    QLineEdit,
+    QMenu,
+    QSizePolicy,
+    QSpinBox,
+    QToolBar,
+    QWidget,
+)
 
 from curvefit_app.gui import theme
 from curvefit_app.gui.controller import Note
@@ -29,6 +37,22 @@ _ON_THE_TOOLBAR = {
 }
 
 
+class _Shortcuts(QObject):
+    """On Linux, a text box would take Ctrl+E and Ctrl+K for editing keys of its own."""
+
+    def watch(self, _: QWidget | None, focus: QWidget | None) -> None:
+        if isinstance(focus, QLineEdit | QSpinBox):
+            focus.installEventFilter(self)
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        return (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and event.modifiers() == Qt.KeyboardModifier.ControlModifier
+            and event.key() in (Qt.Key.Key_E, Qt.Key.Key_K)
+        )
+
+
 class Menus:
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
@@ -42,6 +66,8 @@ class Menus:
         self._view()
         self._help()
         self._toolbar()
+        if isinstance(application := QApplication.instance(), QApplication):
+            application.focusChanged.connect(_Shortcuts(window).watch)
         window.controller.opened.connect(self._enable)
         self._enable()
 

@@ -36,7 +36,7 @@ def pop_up(dialog: QDialog, modal: bool = True) -> None:
 
 
 def ok_and_cancel(dialog: QDialog, label: str, run: Callable[[], None]) -> QDialogButtonBox:
-    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, dialog)
+    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
     named(box.button(box.StandardButton.Cancel), "cancel", "Cancel").setAutoDefault(False)
     ok = named(box.addButton(label, QDialogButtonBox.ButtonRole.AcceptRole), "ok", label)
     ok.setDefault(True)
@@ -100,6 +100,7 @@ def ask_texts(
             then(*(line.text() for line in lines))
         except CurvefitError as error:
             problem.show_note(Note(str(error), "error"))
+            dialog.resize(dialog.width(), dialog.heightForWidth(dialog.width()))
             if error.position is not None:
                 lines[-1].setFocus()
                 lines[-1].setSelection(error.position, 1)
@@ -111,6 +112,7 @@ def ask_texts(
     hints = [plain(hint, muted=True, wrap=True)] * bool(hint)
     dialog.setLayout(column(*parts, *hints, problem, buttons, margin=12, gap=10))
     lines[0].selectAll()
+    lines[0].setFocus()
     pop_up(dialog)
 
 

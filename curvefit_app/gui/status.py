@@ -80,7 +80,7 @@ class StatusBar(QStatusBar):
         controller.changed.connect(self._show_reading)
         controller.fitted.connect(self._show_rows)
         controller.outdated.connect(lambda: self._rows.setEnabled(False))
-        controller.hinted.connect(lambda text: self.showMessage(text, 2000))
+        controller.hinted.connect(lambda text: self.showMessage(text, 2000 + 30 * len(text)))
 
     def _show_reading(self) -> None:
         if (summary := self._controller.project.source.summary) != self._summary:

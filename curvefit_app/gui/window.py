@@ -28,6 +28,7 @@ from curvefit_app.gui.splitter import Splitter
 from curvefit_app.gui.status import StatusBar
 from curvefit_app.gui.welcome import Welcome
 from curvefit_app.gui.widgets import action, finish_typing
+from curvefit_app.project.columns import as_people_sort
 from curvefit_app.tables.reading import ReadOptions
 
 
@@ -72,6 +73,7 @@ class MainWindow(QMainWindow):
             pages.setCurrentWidget(whole)
             whole.suggest(data, min(max(280, data.table.natural_width()), int(0.33 * self.width())))
             results.ask_for_room()
+            (data.table if controller.project.table.row_count == 0 else self.plot.main).setFocus()
 
         controller.opened.connect(show_work)
         controller.history.cleanChanged.connect(self._name)
@@ -106,7 +108,9 @@ class MainWindow(QMainWindow):
             "Files to fit",
             "several",
             self.documents.folder,
-            lambda *paths: self.show_batch(paths),
+            lambda *paths: self.show_batch(
+                sorted(paths, key=lambda path: as_people_sort(path.name))
+            ),
         )
 
     def show_batch(self, paths: Sequence[Path]) -> None:

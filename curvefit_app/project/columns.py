@@ -110,7 +110,7 @@ def axis_of(column: Column | None, row_count: int, unit: TimeUnit) -> Axis:
     return Axis(column.name, f"{column.name} ({unit} since {origin})", values, origin, column)
 
 
-def _as_people_sort(text: str) -> tuple[str, str]:
+def as_people_sort(text: str) -> tuple[str, str]:
     """Well A2 comes before A10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold()), text
 
@@ -126,7 +126,7 @@ def groups_of(column: Column) -> tuple[dict[str, Indices], Indices]:
             f"{column.name} has {len(numbers) + len(texts):,} different values; the limit is "
             f"{MOST_GROUPS:,} groups."
         )
-    texts.sort(key=_as_people_sort)
+    texts.sort(key=as_people_sort)
     place_of = {text: len(numbers) + i for i, text in enumerate(texts)}
     keys = np.array([*(place_of.get(t.strip(), -1) for t in column.texts), -1], np.int16)[codes]
     keys[numbered] = places

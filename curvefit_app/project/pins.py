@@ -6,6 +6,7 @@ import numpy as np
 
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.description import describe
+from curvefit_app.project.following import is_time
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import Pin
 
@@ -27,9 +28,10 @@ def pinned(analysis: Analysis) -> Project:
             y = fit.values((x,))
             curve = [(a, b) for a, b in zip(x.tolist(), y.tolist(), strict=True) if np.isfinite(b)]
         whose = f"{result.response.label}: " * (len(analysis.results) > 1)
-        solution = fit.solution
+        timed = any(is_time(project, name) for name in project.settings.x)
+        solution, unit = fit.solution, f", time in {project.settings.time_unit}" * timed
         pin = Pin(
-            whose + describe(fit), project.settings.x, result.response.y_name, fit.spec,
+            whose + describe(fit) + unit, project.settings.x, result.response.y_name, fit.spec,
             fit.equation, solution.terms, solution.names, tuple(solution.coefficients.tolist()),
             tuple(curve), project.settings.time_unit,
         )  # fmt: skip

@@ -20,7 +20,7 @@ class Sample:
 
 def _beside_ridge(project: Project) -> Project:
     project = pinned(analyse(project.with_options(degree=7)))
-    return project.with_penalty(kind="ridge", strength=0.01)
+    return project.with_penalty(kind="ridge")
 
 
 SAMPLES = {

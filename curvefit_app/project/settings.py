@@ -52,6 +52,7 @@ class Unknown(Record, frozen=True):
     dilution: Annotated[float, Meta(gt=0)] = 1.0
     weight: Annotated[float, Meta(gt=0)] | None = None  # in place of the weighting's own
     curve: str | None = None  # the label of the one result it belongs to; None for all
+    from_rows: bool = False  # its name and readings are the table's, and follow it
 
 
 class View(Record, frozen=True):

@@ -42,7 +42,8 @@ def offered_unknowns(analysis: Analysis) -> tuple[Unknown, ...]:
     """The rows that have a y and no x."""
     if len(analysis.x) > 1:
         return ()
-    return tuple(u for result in analysis.results for u in _offered(analysis, result))
+    found = (u for result in analysis.results for u in _offered(analysis, result))
+    return tuple(structs.replace(u, from_rows=True) for u in found)
 
 
 def _offered(analysis: Analysis, result: Result) -> tuple[Unknown, ...]:

@@ -66,7 +66,8 @@ def test_the_next_file_keeps_the_settings_but_not_the_exclusions(fitting, write)
     fitting.answer("Discard")
     assert fitting.numbers() == pytest.approx(np.polyfit(x, np.sqrt(x), 2)[::-1])
     fitting.drop(write("other.csv", t=x, v=2 * x))
-    assert "conc" in fitting.note().lower() and fitting["degree"].value() == 1
+    assert "conc" in fitting.window.statusBar().currentMessage().lower()
+    assert fitting["degree"].value() == 1
 
 
 def test_a_method_is_saved_and_applied_or_its_mismatch_reported(fitting, start, write, tmp_path):

@@ -116,3 +116,26 @@ def test_a_name_stays_text_everywhere(small, name):
     tip = QTextDocument()
     tip.setHtml(model.headerData(2, small["data_table"].horizontalHeader().orientation(), 3))
     assert model.titles[2] == tip.toPlainText() == name
+
+
+def test_tab_and_enter_fill_a_new_sheet_row_by_row(user):
+    user.press("Ctrl+N")
+    for x, y, end in (("1", "3", "Return"), ("2", "5", "Tab"), ("3", "7", "Return")):
+        for text, key in ((x, "Tab"), (y, end)):
+            user.keys(text, enter=False)
+            user.press(key)
+    assert user.numbers("x", "data_table")[:3] == [1, 2, 3]
+    assert user.numbers() == pytest.approx([1, 2])
+
+
+def test_the_range_and_typed_dates_keep_their_moments_in_another_unit(user, tmp_path):
+    lines = [f"2026-03-{day:02},{day * day}\n" for day in range(1, 10)]
+    (tmp_path / "d.csv").write_text("day,mass\n" + "".join(lines))
+    user.drop(tmp_path / "d.csv")
+    user.click("more_options")
+    user.type("x_to", "350000")
+    user.tab("Evaluate")
+    user.keys("2026-03-03")
+    user.pick("time_unit", "Days")
+    assert user["equation"].text() == "mass = −1 + 6·day"
+    assert user.numbers("Curve value", "predictions") == pytest.approx([11])

@@ -9,6 +9,7 @@ from curvefit_app.gui.form import Form
 from curvefit_app.gui.widgets import column, named, row
 from curvefit_app.project.choosing import group_columns, numeric_columns, with_axis
 from curvefit_app.project.columns import ROW_NUMBER
+from curvefit_app.project.following import is_time, with_time_unit
 from curvefit_app.project.project import Project
 
 _TIME_UNITS = {"s": "Seconds", "min": "Minutes", "h": "Hours", "d": "Days"}
@@ -37,7 +38,7 @@ class DataPanel(QWidget):
             bind.choice(
                 "time_unit", "Time unit", "The unit in which dates and times are fitted.",
                 lambda _: _TIME_UNITS.items(), lambda p: p.settings.time_unit,
-                lambda p, unit: p.with_settings(time_unit=unit).with_view(x_limits=None),
+                with_time_unit,
             ),
             _fits_times,
         )  # fmt: skip
@@ -71,5 +72,4 @@ class DataPanel(QWidget):
 
 
 def _fits_times(project: Project) -> bool:
-    used = {*project.settings.x, *project.settings.y}
-    return any(c.name in used and c.kind not in ("number", "text") for c in project.table.columns)
+    return any(is_time(project, name) for name in (*project.settings.x, *project.settings.y))

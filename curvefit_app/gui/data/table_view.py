@@ -30,6 +30,7 @@ class DataTable(Grid):
         self._controller, self._sorter = controller, Runner(controller.workers, "edit", "Sorting")
         self._own: Indices | None = None  # the selection that this table made or shows
         self._mirroring = False
+        self._tabbed = -2, 0  # the line on which Tab was used, and the column where that began
         self.setEditTriggers(
             self.EditTrigger.DoubleClicked
             | self.EditTrigger.EditKeyPressed
@@ -49,6 +50,8 @@ class DataTable(Grid):
         self.rows.order, self.rows.has_spare_line = None, False
         self.rows.reshape((), 0)
         self.rows.follow_project()
+        if not self.rows.table.row_count:
+            self.setCurrentIndex(self.rows.index(0, 1))
 
     def _follow_project(self) -> None:
         line, column, top = (
@@ -160,17 +163,24 @@ class DataTable(Grid):
         return index.column() > 0 and bool(super().edit(index, *how))
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        """Enter goes down a line, as in a spreadsheet."""
-        super().closeEditor(editor, hint)
-        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
+        """As in a spreadsheet: Tab goes across, and Enter down to where the Tabs began."""
+        across = {hint.EditNextItem: 1, hint.EditPreviousItem: -1}.get(hint)
+        super().closeEditor(editor, hint.NoHint if across else hint)
+        line, column = self.currentIndex().row(), self.currentIndex().column()
+        if across and 0 < column + across < self.rows.first_result:
+            first = self._tabbed[1] if self._tabbed[0] == line else column
+            self.setCurrentIndex(self.rows.index(line, column + across))
+            self._tabbed = line, first
+        elif across == 1 or hint == hint.SubmitModelCache:
             self._step_down()
 
     def _step_down(self) -> None:
-        line, column = self.currentIndex().row() + 1, self.currentIndex().column()
-        if line == self.rows.table.row_count:
+        line, column = self.currentIndex().row(), self.currentIndex().column()
+        column, self._tabbed = self._tabbed[1] if self._tabbed[0] == line else column, (-2, 0)
+        if line + 1 == self.rows.table.row_count:
             self.add_line()
-        if line < self.rows.count:
-            self.setCurrentIndex(self.rows.index(line, max(column, 0)))
+        if line + 1 < self.rows.count:
+            self.setCurrentIndex(self.rows.index(line + 1, max(column, 1)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, current = event.key(), self.currentIndex()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
@@ -58,8 +58,24 @@ class _Axis(pg.AxisItem):
     def set_title(self, text: str) -> None:
         if text != self.title:
             self.title = text
-            lines = "<br>".join(html.escape(line[:120]) for line in text.split("\n"))
-            self.setLabel(f'<div align="center" style="white-space: pre">{lines}</div>')
+            self.setLabel(self._markup())
+            self.resizeEvent()
+
+    def _markup(self) -> str:
+        length = self.size().height() if self.orientation == "left" else self.size().width()
+        room = Qt.TextElideMode.ElideMiddle, max(90, int(length))
+        lines = "<br>".join(
+            html.escape(self._metrics.elidedText(line, *room)) for line in self.title.split("\n")
+        )
+        return f'<div align="center" style="white-space: pre">{lines}</div>'
+
+    def resizeEvent(self, event: Any = None) -> None:
+        if vars(self).get("title") and (markup := self._markup()) != self.labelText:
+            self.setLabel(markup)
+        if self.label is not None:
+            self.label.setTextWidth(-1)
+            self.label.setTextWidth(self.label.document().idealWidth())
+        super().resizeEvent(event)
 
 
 class Cloud:

@@ -12,7 +12,7 @@ from curvefit_app.export.raster import thin
 from curvefit_app.export.scale import Scale
 from curvefit_app.export.scene import COLOURS, Dots, Scene, colour
 from curvefit_app.fitting.result import Fit
-from curvefit_app.gui.plot.cloud import Layer, Marker
+from curvefit_app.gui.plot.cloud import Layer
 from curvefit_app.gui.plot.contours import contour_map
 from curvefit_app.gui.plot.shapes import Band, Key, KeyEntry, Line, Shape, strokes, value_at
 from curvefit_app.memo import Memo
@@ -112,9 +112,11 @@ def _colour_of_points(scene: Scene, index: int) -> str:
 
 
 def _layers(used: Dots, left_out: Dots, own: str, label: str) -> list[Layer]:
-    markers: tuple[Marker, Marker] = "dot", "hollow"
-    pairs = zip((used, left_out), markers, strict=True)
-    return [Layer(dots.x, dots.y, own, marker, dots.rows, label) for dots, marker in pairs]
+    hollow = "faded" if len(left_out.x) > _CROWD else own  # crowded rings merge
+    return [
+        Layer(used.x, used.y, own, "dot", used.rows, label),
+        Layer(left_out.x, left_out.y, hollow, "hollow", left_out.rows, label),
+    ]
 
 
 def _still_layers(scene: Scene) -> Iterator[Layer]:

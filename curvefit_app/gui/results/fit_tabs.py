@@ -1,6 +1,9 @@
 """The tabs that every fit has: coefficients, statistics, and the curve at typed points."""
 
+import re
 from dataclasses import replace
+
+import numpy as np
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export import fit_sheets
@@ -11,8 +14,10 @@ from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import plain
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.columns import SECONDS, column_named
 from curvefit_app.project.project import Project
 from curvefit_app.project.typed import numbers
+from curvefit_app.tables.cells import parse_cell
 
 
 class CoefficientsTab(Tab):
@@ -69,8 +74,26 @@ class EvaluateTab(Tab):
         return Page(replace(fit_sheets.predictions(analysis), note=""))
 
 
+def _moments(project: Project, text: str) -> tuple[tuple[float], ...]:
+    """Dates or clock times, as the numbers that are fitted; none if the text is not those."""
+    column = column_named(project.table, project.settings.x[0])
+    if (
+        column is None
+        or column.kind not in ("datetime", "clock")
+        or not re.search(r"\d[-/:]\d", text)
+    ):
+        return ()
+    found = [parse_cell(part, column.kind) for part in text.split(";") if part.strip()]
+    if None in found:
+        raise CurvefitError("Write dates as 2026-04-15 13:30, with a semicolon between them.")
+    origin, unit = np.nanmin(column.values), SECONDS[project.settings.time_unit]
+    return tuple((float((moment - origin) / unit),) for moment in found if moment is not None)
+
+
 def _with_points(project: Project, text: str) -> Project:
     inputs, mark = len(project.settings.x), project.source.decimal
+    if inputs == 1 and (moments := _moments(project, text)):
+        return project.with_settings(at=moments)
     if inputs == 1:
         return project.with_settings(at=tuple((x,) for x in numbers(text, mark)))
     points = tuple(numbers(part, mark) for part in text.split(";") if part.strip())

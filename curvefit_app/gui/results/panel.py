@@ -45,6 +45,8 @@ class ResultsPanel(QWidget):
         self.tabs = named(QTabWidget(), "results", "Results")
         self.tabs.setTabBar(named(FlatTabBar(expanding=False), "results_tabs", "Results"))
         self.tabs.setDocumentMode(True)
+        # At the foot they stay put, however tall the equation or the table grows.
+        self.tabs.setTabPosition(QTabWidget.TabPosition.South)
         self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.tabs.setMinimumSize(420, 60)
         for kind in _TABS:

@@ -18,6 +18,6 @@ class FlatTabBar(QTabBar):
                 box, is_current = self.tabRect(place), place == self.currentIndex()
                 if is_current:
                     painter.fillRect(box, ink("selection" if self.hasFocus() else "base"))
-                    painter.fillRect(box.x(), box.y(), box.width(), 2, ink("accent"))
+                    painter.fillRect(box.x(), box.bottom() - 1, box.width(), 2, ink("accent"))
                 painter.setPen(ink("text" if is_current else "muted"))
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.tabText(place))

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit
 
-from curvefit_app.export.unknowns_editor import FIELDS, Editor, editor_of, with_cell
+from curvefit_app.export.unknowns_editor import FIELDS, Editor, editor_of, with_cell, without
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.prompts import choose_paths
@@ -15,6 +15,7 @@ from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import button, named
 from curvefit_app.project import unknowns
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.following import with_unknowns_in_rows
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import Unknown
 
@@ -104,15 +105,7 @@ class UnknownsTab(Tab):
         choose_paths(self, "Load unknowns", "open", self._preferences.folder, load)
 
     def _use_rows(self) -> None:
-        def use(analysis: Analysis) -> None:
-            def change(project: Project) -> Project:
-                known = set(project.unknowns)
-                new = [u for u in unknowns.offered_unknowns(analysis) if u not in known]
-                return replace(project, unknowns=(*project.unknowns, *new))
-
-            self.controller.edit_rows("Add unknowns", change)
-
-        self.controller.when_current(use)
+        self.controller.edit_rows("Add unknowns", with_unknowns_in_rows)
 
     def _clear(self) -> None:
         self.controller.edit("Clear the unknowns", lambda project: replace(project, unknowns=()))
@@ -131,5 +124,4 @@ class UnknownsTab(Tab):
     def _remove(self, rows: Collection[int]) -> None:
         if editor := self._editor():
             gone = {int(editor.places[row]) for row in rows}
-            kept = tuple(u for i, u in enumerate(self.controller.project.unknowns) if i not in gone)
-            self.controller.edit("Remove unknowns", lambda p: replace(p, unknowns=kept))
+            self.controller.edit("Remove unknowns", lambda project: without(project, gone))
