@@ -1,7 +1,7 @@
 """Read a file or pasted text into a table.
 
-Lines are split into rows (`splitting`, or `bulk` when there are many), the tables among the rows
-are found (`finding`), and the chosen one's columns are converted (`assembly`).
+Lines are split into rows (`splitting`, or `plain` and `bulk` when there are many), the tables
+among the rows are found (`finding`), and the chosen one's columns are converted (`assembly`).
 """
 
 import hashlib
@@ -9,6 +9,7 @@ import io
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -22,9 +23,15 @@ from curvefit_app.progress import checkpoint
 from curvefit_app.tables.assembly import assemble
 from curvefit_app.tables.decoding import Decoder, cleaned, in_whole_lines
 from curvefit_app.tables.reading import RAW_LINES, Reading, ReadOptions
-from curvefit_app.tables.text import sheet_of_chunks, sheet_of_sample, sheet_of_text
+from curvefit_app.tables.text import (
+    Sheet,
+    sheet_of_parts,
+    sheet_of_start,
+    sheet_of_text,
+)
 
 SMALL_BYTES = 2**18  # below this, loading pandas takes longer than doing without it
+PLAIN_BYTES = 6 * 2**20  # above this, pandas itself reads a file on every core
 _BLOCK = 2**21
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _GUESS = ReadOptions()
@@ -99,17 +106,28 @@ def _read_lines(
             checkpoint(min(1.0, done / max(size, 1)))
             yield block
 
-    if whole:
-        sheet = sheet_of_text(text, options)
-    else:
-        sample = sheet_of_sample(text.split("\n")[:-1] or [text], options)
+    def long_sheet() -> tuple[Sheet, str]:
+        from curvefit_app.tables.bulk import parse_chunks
+        from curvefit_app.tables.plain import plain_sheet
+
+        if (
+            not source
+            and size > PLAIN_BYTES
+            and (plain := plain_sheet(Path(file.name), head, text, options))
+        ):
+            return plain
+        sample = sheet_of_start(text, options)
+        assert sample.dialect
         chunks = in_whole_lines(chain((start[:edge], start[edge:]), decoder.blocks(blocks())))
-        sheet = sheet_of_chunks(chunks, sample, options)
+        with closing(parse_chunks(chunks, sample.dialect, sample.mark)) as parts:
+            return sheet_of_parts(parts, sample, options), digest.hexdigest()
+
+    sheet, sha256 = (sheet_of_text(text, options), digest.hexdigest()) if whole else long_sheet()
     name = decoder.encoding.upper().removesuffix("-SIG").replace("CP125", "Windows-125")
     reading = assemble(sheet, options, source or name)
     return replace(
         reading,
         used=structs.replace(reading.used, encoding=decoder.encoding),
         raw_head="\n".join(text.split("\n", RAW_LINES)[:RAW_LINES]),
-        sha256=digest.hexdigest(),
+        sha256=sha256,
     )

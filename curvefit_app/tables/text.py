@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -55,6 +54,14 @@ def sheet_of_text(text: str, options: ReadOptions) -> Sheet:
     return replace(sheet, rows=rows, blocks=blocks, ends_mid_line=unfinished)
 
 
+def sheet_of_start(text: str, options: ReadOptions) -> Sheet:
+    """A sample from the start of a long text, which may be cut in mid-line."""
+    sample = sheet_of_sample(text.split("\n")[:-1] or [text], options)
+    if sample.blocks:
+        check_columns(main_block(sample.blocks).profile.width)
+    return sample
+
+
 def sheet_of_sample(lines: list[str], options: ReadOptions) -> Sheet:
     """Stretches of lines from all over, split in the way that gives the best table."""
     declared = _SEP_LINE.fullmatch(lines[0])
@@ -84,33 +91,27 @@ def _sheet_of_lines(
     return sheet
 
 
-def sheet_of_chunks(chunks: Iterable[bytes], sample: Sheet, options: ReadOptions) -> Sheet:
+def sheet_of_parts(parts: Iterable["Run | bytes"], sample: Sheet, options: ReadOptions) -> Sheet:
     """The whole of a long text, whose dialect is that of `sample`."""
-    from curvefit_app.tables.bulk import parse_chunks
-
     assert sample.dialect
-    if sample.blocks:
-        check_columns(main_block(sample.blocks).profile.width)
     rows: list[Row] = []
     line, count, prose = 1, 0, 0
     unfinished = False
-    parts = parse_chunks(chunks, sample.dialect, sample.mark)
-    with closing(parts):
-        for part in _with_text_joined(parts):
-            if isinstance(part, bytes):
-                unfinished = not part.endswith((b"\n", b"\r"))
-                lines = [text.decode() for text in part.splitlines()]
-                new = sample.dialect.rows(lines, line)
-                line += len(lines)
-            else:
-                new = [part.as_row(line)]
-                line += part.span
-            rows += new
-            count += sum(row.count for row in new if mask(row.pattern))
-            prose += sum(not mask(row.pattern) for row in new if row.pattern)
-            check_rows(count - _SAMPLE)  # some may prove to be a preamble
-            if prose > _MOST_PROSE + count:
-                raise CurvefitError("No table was found: the file is nearly all words.")
+    for part in _with_text_joined(parts):
+        if isinstance(part, bytes):
+            unfinished = not part.endswith((b"\n", b"\r"))
+            lines = [text.decode() for text in part.splitlines()]
+            new = sample.dialect.rows(lines, line)
+            line += len(lines)
+        else:
+            new = [part.as_row(line)]
+            line += part.span
+        rows += new
+        count += sum(row.count for row in new if mask(row.pattern))
+        prose += sum(not mask(row.pattern) for row in new if row.pattern)
+        check_rows(count - _SAMPLE)  # some may prove to be a preamble
+        if prose > _MOST_PROSE + count:
+            raise CurvefitError("No table was found: the file is nearly all words.")
     rows = with_cuts(rows, options)
     blocks = find_blocks(rows, sample.mark)
     return replace(sample, rows=rows, blocks=blocks, ends_mid_line=unfinished)

@@ -54,9 +54,10 @@ def run():
                 file.writelines(parts)
             return path
 
-        def compared(case, path, goal, peer_path=None, repeat=7, **dialect):
-            ours = seconds(lambda: read_file(path), repeat)
-            peer = seconds(lambda: pd.read_csv(peer_path or path, **dialect), repeat)
+        def compared(case, path, goal, peer_path=None, repeat=15, **dialect):
+            works = lambda: read_file(path), lambda: pd.read_csv(peer_path or path, **dialect)
+            turns = [[seconds(work, 1) for work in works] for _ in range(repeat)]
+            ours, peer = np.median(turns, axis=0)
             return Row(case, ours, "read_csv", peer, goal)
 
         small = saved("small", "x,y\n", *lines[:30])
