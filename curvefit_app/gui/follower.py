@@ -14,8 +14,8 @@ from curvefit_app.project.analysis import Analysis
 T = TypeVar("T")
 
 PAUSE = 0.15  # seconds without a change, after which slow work begins
-_QUICK, _QUICK_IN_A_DRAG = 0.025, 0.004
-_MANY_ROWS = 50_000
+_QUICK, _QUICK_IN_A_DRAG = 0.025, 0.002
+_MANY_ROWS = 5_000
 
 
 class _Shown(QObject):

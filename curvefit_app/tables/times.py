@@ -3,7 +3,6 @@
 Cells of one shape have their fields in the same places, so they are read together as a matrix.
 """
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -59,22 +58,19 @@ _DATES = (
     rf"{_NAME}[-/ ]+(?P<day>99?)(?:st|nd|rd|th)?[-/, ]+(?P<year>9999|99)",
     rf"(?P<year>9999)[-/ ]{_NAME}[-/ ](?P<day>99?)",
 )
-_FORMS = [
-    re.compile(form, re.IGNORECASE)
-    for form in (
-        *(rf"{_WEEKDAY}{date}(?:(?:[T_/-]|,? +){_CLOCK})?" for date in _DATES),
-        rf"{_WEEKDAY}{_NAME} +(?P<day>99?) {_CLOCK} (?P<year>9999)",
-        rf"{_CLOCK} {_DATES[1]}",
-        rf"(?P<year>9999)(?P<month>99)(?P<day>99)[T_](?P<h>99):?(?P<m>99):?{_SECONDS}{_ZONE}",
-        r"(?P<year>9999)-(?P<month>99)",
-        rf"{_NAME}[- ](?P<year>9999|(?<=-)99)",
-        r"(?P<minus>-)?(?P<m>9{1,6}):(?P<s>99)[.,](?P<f>9+)",
-        r"(?P<minus>-)?(?:(?P<days>9{1,6})(?: ?d(?:ays?)?,? ?|[. ](?=99:99:)))?"
-        rf"(?P<h>9{{1,9}}):(?P<m>99)(?::{_SECONDS})?{_HALF}",
-        r"(?=.*9.*[a-z].*9)(?:(?P<days>9{1,6}) ?d ?)?(?:(?P<h>9{1,6}) ?h ?)?"
-        rf"(?:(?P<m>99?) ?m(?:in)? ?)?(?:{_SECONDS} ?s)?",
-    )
-]
+_FORMS = (  # compiled at first use, as most files hold no times
+    *(rf"{_WEEKDAY}{date}(?:(?:[T_/-]|,? +){_CLOCK})?" for date in _DATES),
+    rf"{_WEEKDAY}{_NAME} +(?P<day>99?) {_CLOCK} (?P<year>9999)",
+    rf"{_CLOCK} {_DATES[1]}",
+    rf"(?P<year>9999)(?P<month>99)(?P<day>99)[T_](?P<h>99):?(?P<m>99):?{_SECONDS}{_ZONE}",
+    r"(?P<year>9999)-(?P<month>99)",
+    rf"{_NAME}[- ](?P<year>9999|(?<=-)99)",
+    r"(?P<minus>-)?(?P<m>9{1,6}):(?P<s>99)[.,](?P<f>9+)",
+    r"(?P<minus>-)?(?:(?P<days>9{1,6})(?: ?d(?:ays?)?,? ?|[. ](?=99:99:)))?"
+    rf"(?P<h>9{{1,9}}):(?P<m>99)(?::{_SECONDS})?{_HALF}",
+    r"(?=.*9.*[a-z].*9)(?:(?P<days>9{1,6}) ?d ?)?(?:(?P<h>9{1,6}) ?h ?)?"
+    rf"(?:(?P<m>99?) ?m(?:in)? ?)?(?:{_SECONDS} ?s)?",
+)
 _DIGIT_FIELDS = ("year", "month", "day", "a", "b", "c", "days", "h", "m", "s", "f", "zh", "zm")
 
 
@@ -106,7 +102,7 @@ def time_form(shape: str) -> TimeForm | None:
     if "9" not in shape or len(shape) > 64:
         return None
     for form in _FORMS:
-        if not (found := form.fullmatch(shape)):
+        if not (found := re.fullmatch(form, shape, re.IGNORECASE)):
             continue
         parts = {name: part.lower() for name, part in found.groupdict().items() if part}
         if "name" in parts and parts["name"] not in _MONTHS:

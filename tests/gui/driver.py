@@ -64,7 +64,8 @@ class User:
         quiet, deadline = 0, time.monotonic() + patience
         while quiet < 3:
             spin()
-            quiet = 0 if self.controller.workers.jobs else quiet + 1
+            busy = self.controller.workers.jobs or self["data_table"].model().is_outdated
+            quiet = 0 if busy else quiet + 1
             assert time.monotonic() < deadline, "the window did not come to rest"
             if not quiet:
                 time.sleep(0.002)

@@ -44,7 +44,7 @@ class Magnitudes:
         y = float(np.abs(problem.rows.y).max())
         self._require(problem.tree, self._known(y), "plain")
 
-    def draw(self, random: np.random.Generator, count: int, frequencies: Array) -> Array:
+    def draw(self, random: "np.random.Generator", count: int, frequencies: Array) -> Array:
         """`count` rows of sizes for the free parameters."""
         rules = np.array([rule for rule, _ in self.rules])
         unknown, sizes, spans, constant = np.split(

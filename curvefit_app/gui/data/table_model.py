@@ -49,7 +49,7 @@ class TableModel(GridModel):
         self.has_spare_line = False
         self._outputs: tuple[str, ...] = ()
         self._analysis: Analysis | None = None
-        self._outdated = False
+        self.is_outdated = False
 
     @property
     def first_result(self) -> int:
@@ -76,16 +76,21 @@ class TableModel(GridModel):
         if edited:
             self.dataChanged.emit(self.index(0, 0), self.index(count - 1, len(self.titles) - 1))
 
+    def has_same_rows(self) -> bool:
+        """Whether the latest fit uses the rows that the one on show does."""
+        shown, latest = self._analysis, self._controller.analysis
+        return bool(shown and latest and shown.x is latest.x)
+
     def follow_fit(self) -> None:
-        before, analysis = self._analysis, self._controller.analysis
+        first, analysis = self.first_result * self.has_same_rows(), self._controller.analysis
         self._analysis = analysis if analysis and analysis.project.table is self.table else None
-        self._outdated = False
-        same_rows = before and analysis and before.x is analysis.x
-        self.restyled.emit(self.first_result if same_rows else 0)
+        self.is_outdated = False
+        self.restyled.emit(first)
 
     def outdate(self) -> None:
-        self._outdated = True
-        self.restyled.emit(self.first_result)
+        if not self.is_outdated:
+            self.is_outdated = True
+            self.restyled.emit(self.first_result)
 
     def rows_at(self, lines: Indices) -> Indices:
         """Lines under the last row stand for the rows that typing there would make."""
@@ -138,7 +143,7 @@ class TableModel(GridModel):
             Cell(
                 brief(value, 3 if is_residual else 5),
                 True,
-                "faded" if out or self._outdated else "muted",
+                "faded" if out or self.is_outdated else "muted",
                 "caution" * odd,
             )
             for value, out, odd in zip(

@@ -1,7 +1,7 @@
 """The data table on screen: its selection, its sorting and its keys."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QWidget
 
@@ -18,6 +18,7 @@ from curvefit_app.project.sorting import sorted_rows
 
 _Select = QItemSelectionModel.SelectionFlag
 _MOST_RUNS = 500
+_PAUSE_MS = 60
 
 
 class DataTable(Grid):
@@ -40,7 +41,9 @@ class DataTable(Grid):
         self.selectionModel().selectionChanged.connect(self._share_selection)
         controller.opened.connect(self._start_afresh)
         controller.changed.connect(self._follow_project)
-        controller.fitted.connect(self.rows.follow_fit)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._catch_up)
+        controller.fitted.connect(self._follow_fit)
         controller.outdated.connect(self.rows.outdate)
         controller.selected.connect(self._mirror_selection)
         Follower(controller, self, _suspects, self._mark, lambda: self._mark(None))
@@ -65,6 +68,18 @@ class DataTable(Grid):
             place = min(line, self.rows.count - 1), min(column, len(self.rows.titles) - 1)
             self.selectionModel().setCurrentIndex(self.rows.index(*place), _Select.NoUpdate)
             self.verticalScrollBar().setValue(top)
+
+    def _follow_fit(self) -> None:
+        """In a burst of refits the fitted values stay grey, which leaves the frame to the plot."""
+        if self._pause.isActive() and self.rows.has_same_rows():
+            self.rows.outdate()
+        else:
+            self.rows.follow_fit()
+        self._pause.start()
+
+    def _catch_up(self) -> None:
+        if self.rows.is_outdated and self._controller.is_current:
+            self.rows.follow_fit()
 
     def _restyle(self, first: int) -> None:
         left = max(0, self.columnViewportPosition(first))

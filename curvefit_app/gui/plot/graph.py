@@ -207,7 +207,9 @@ class Graph(pg.PlotWidget):
             self.redraw()
 
     def redraw(self) -> None:
-        self._canvas.update()
+        """Through the widget: an item's own update would paint and flush the window at once."""
+        area = self.mapFromScene(self.box.sceneBoundingRect()).boundingRect()
+        self.viewport().update(area.adjusted(-1, -1, 1, 1))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and "_canvas" in vars(self):

@@ -21,8 +21,8 @@ from curvefit_app.project.ahead import EQUATIONS_SHOWN
 from curvefit_app.project.analysis import Analysis, Result
 from curvefit_app.project.responses import Response
 
-_ROUGH_ABOVE = 12_000  # points
-_SAMPLE = 4_000
+_ROUGH_ABOVE = 6_000  # points
+_SAMPLE = 2_000
 _STAND_IN_GRID = 300, 36
 _MOST_BARS = 1_500
 _CROWD = 150  # points that would hide a curve of their own colour
