@@ -3,6 +3,7 @@
 Cells of one shape have their fields in the same places, so they are read together as a matrix.
 """
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
