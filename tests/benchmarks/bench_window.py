@@ -209,13 +209,19 @@ os._exit(0)
 """
 _OURS = """
 import os, sys
+from PySide6.QtWidgets import QApplication
 from curvefit_app.cli import main
-from curvefit_app.gui.plot.graph import Cloud
-from curvefit_app.gui.welcome import Welcome
-if sys.argv[1:]:
-    Cloud.draw = lambda self, *_: self.layers and os._exit(0)
-else:
-    Welcome.paintEvent = lambda *_: os._exit(0)
+
+def until_painted(_, loop=QApplication.exec):
+    gui = sys.modules["curvefit_app.gui"]
+    if sys.argv[1:]:
+        gui.plot.shapes.Line.draw = lambda *_: os._exit(0)
+    else:
+        QApplication.processEvents()
+        os._exit(0)
+    loop()
+
+QApplication.exec = until_painted
 main()
 """
 
@@ -225,7 +231,9 @@ def start_up(home):
 
     def once(script, *words):
         start, environment = time.perf_counter(), os.environ | {"XDG_DATA_HOME": str(home)}
-        subprocess.run([sys.executable, "-c", script, *words], env=environment, check=True)
+        subprocess.run(
+            [sys.executable, "-c", script, *words], env=environment, check=True, timeout=60
+        )
         return time.perf_counter() - start
 
     small = str(Path(__file__).parents[1] / "data" / "pitfalls" / "standards.csv")
