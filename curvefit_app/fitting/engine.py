@@ -19,7 +19,7 @@ from curvefit_app.fitting.spec import FitSpec, Penalty
 from curvefit_app.fitting.weights import Weights, depends_on_y, weigh
 from curvefit_app.progress import checkpoint
 
-_ROUNDS = 300
+_ROUNDS = 1000
 _CHOOSING_ROUNDS = 3  # Auto then keeps its degree and λ, or it might flip between two for ever
 _HOLD_ROWS = 2_000
 
@@ -82,7 +82,7 @@ def _iterate(
     domain, y, prior = output.data.domain, weights.problem.ys[index], weights.problem.root
     solution = solve(weights.problem, index, rough=True)
     fitted = solution.curve.values(domain.x)
-    pace, last, robust = 1.0, np.inf, None
+    pace, last, robust, before = 1.0, np.inf, None, np.zeros_like(y)
     for turn in range(_ROUNDS):
         checkpoint()
         if weights.follow_curve:
@@ -97,11 +97,14 @@ def _iterate(
         problem = Problem(domain, (y,), root)
         solution = solve(problem, 0, None if turn < _CHOOSING_ROUNDS else solution, rough=True)
         step = solution.curve.values(domain.x) - fitted
-        change = np.abs(step * scale).max() / (size or 1)
+        moved = step * scale / (size or 1)
+        change = np.abs(moved).max()
         # Below 1e-8, a step that no longer shrinks is the solver's own rounding.
         if change < 1e-12 or last <= change < 1e-8:
             break
-        if change > 0.9 * last and turn > _CHOOSING_ROUNDS:
+        # Smaller steps cure a swing to and fro, but would only prolong a slow, steady drift.
+        swings, before = moved @ before < 0, moved
+        if swings and change > 0.9 * last and turn > _CHOOSING_ROUNDS:
             pace = max(pace * 0.8, 0.2)
         fitted, last = fitted + pace * step, change
     if spec.weighting.kind in ("1/y", "1/y^2") and weights.follow_curve:

@@ -15,6 +15,8 @@ from curvefit_app.progress import Cancelled, watching
 T = TypeVar("T")
 Failed = Callable[[CurvefitError], None]
 
+_LONGEST_WAIT = 0.05  # seconds, in one turn of the event loop
+
 
 class Stopped(CurvefitError):
     """The user pressed Cancel."""
@@ -59,6 +61,7 @@ class Workers(QObject):
         self.jobs: list[Job] = []
         self._lanes: dict[str, futures.ThreadPoolExecutor] = {}
         self._closed = False
+        self._turn, self._deadline = QTimer(self, singleShot=True, interval=0), 0.0
         self._finished.connect(self._deliver_finished, Qt.ConnectionType.QueuedConnection)
 
     def add(self, job: Job, wait: float, delay: float) -> None:
@@ -70,10 +73,19 @@ class Workers(QObject):
             QTimer.singleShot(round(1000 * delay), self, lambda: self._start(job))
         else:
             self._start(job)
-        if job.future and wait and not queued and futures.wait([job.future], wait).done:
+        if job.future and wait and not queued and self._ends_within(job.future, wait):
             self._deliver(job)
         else:
             self.started.emit()
+
+    def _ends_within(self, future: futures.Future[Any], wait: float) -> bool:
+        """One result starts more work, and all those waits together must not stall the window."""
+        if not self._turn.isActive():
+            self._turn.start()
+            self._deadline = time.monotonic() + _LONGEST_WAIT
+        return bool(
+            futures.wait([future], min(wait, max(0, self._deadline - time.monotonic()))).done
+        )
 
     def drop(self, job: Job) -> None:
         job.unwanted = True
