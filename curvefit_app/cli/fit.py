@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
@@ -63,7 +64,10 @@ def run(args: Namespace) -> int:
             save_project(project, args.save)
         if args.save_method:
             save_method(method_of(project, choices), args.save_method)
-        print(to_json(analysis).decode() if args.json else summary(analysis))
+        if args.json:
+            sys.stdout.writelines(piece.decode() for piece in to_json(analysis))
+        else:
+            print(summary(analysis))
     if failure := analysis.failure:
         raise failure
     return 0

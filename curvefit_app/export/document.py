@@ -1,6 +1,7 @@
 """An analysis as strict JSON, at full precision."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from curvefit_app.export.contents import one_line
 from curvefit_app.export.fit_sheets import points_to_evaluate, rows_left_out
+from curvefit_app.export.json_text import Records, pieces
 from curvefit_app.fitting.result import Estimate, Fit
 from curvefit_app.project.analysis import Analysis, Result
 from curvefit_app.project.calibration import limits_of, standards_of, unknowns_of
@@ -27,8 +29,8 @@ _OTHERS = (
 )  # fmt: skip
 
 
-def document(analysis: Analysis) -> Json:
-    """Plain values only. Rows count from 1, and a number that does not exist is None."""
+def _document(analysis: Analysis) -> Json:
+    """Rows count from 1, and a number that does not exist is None."""
     source = analysis.project.source
     name = one_line(source.name)  # a file's name need not be valid Unicode
     return {
@@ -39,8 +41,9 @@ def document(analysis: Analysis) -> Json:
     }
 
 
-def to_json(analysis: Analysis) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(document(analysis)), indent=2) + b"\n"
+def to_json(analysis: Analysis) -> Iterator[bytes]:
+    yield from pieces(_document(analysis))
+    yield b"\n"
 
 
 def _number(value: float) -> float | None:
@@ -58,12 +61,9 @@ def _pair(low: float, high: float) -> list[float | None] | None:
     return None if math.isnan(low) and math.isnan(high) else [_number(low), _number(high)]
 
 
-def _records(**columns: Any) -> list[Json]:
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
-
-def skipped_rows(result: Result) -> list[Json]:
-    return [{"row": row, "reason": reason} for row, reason in rows_left_out(result).rows()]
+def skipped_rows(result: Result) -> Records:
+    rows, reasons = rows_left_out(result).columns
+    return Records(row=rows, reason=reasons)
 
 
 def _entry(analysis: Analysis, result: Result) -> Json:
@@ -125,35 +125,35 @@ def _fit(fit: Fit) -> Json:
     }
 
 
-def _predictions(analysis: Analysis, fit: Fit) -> list[Json]:
+def _predictions(analysis: Analysis, fit: Fit) -> Records | list[Json]:
     if not (points := points_to_evaluate(analysis)):
         return []
     at = fit.predict(tuple(np.array(points, float).T))
-    return _records(
+    return Records(
         x=_numbers(points),
         y=_numbers(at.y),
-        confidence=map(_pair, at.y - at.confidence, at.y + at.confidence),
-        prediction=map(_pair, at.y - at.prediction, at.y + at.prediction),
+        confidence=list(map(_pair, at.y - at.confidence, at.y + at.confidence)),
+        prediction=list(map(_pair, at.y - at.prediction, at.y + at.prediction)),
         extrapolated=at.extrapolated.tolist(),
     )
 
 
-def _unknowns(analysis: Analysis, result: Result) -> list[Json] | None:
+def _unknowns(analysis: Analysis, result: Result) -> Records | list[Json] | None:
     if not analysis.project.unknowns:
         return []
     if isinstance(found := or_reason(lambda: unknowns_of(analysis, result)), str):
         return None
     own = [analysis.project.unknowns[i] for i in found.index]
-    return _records(
+    return Records(
         name=[u.name for u in own],
         readings=[_numbers(u.readings) for u in own],
         dilution=[u.dilution for u in own],
         weight=[u.weight for u in own],
         x=_numbers(found.x),
         se=_numbers(found.se),
-        interval=map(_pair, found.low, found.high),
+        interval=list(map(_pair, found.low, found.high)),
         status=found.status,
-        solutions=map(list, found.solutions),
+        solutions=list(map(list, found.solutions)),
         note=[note or None for note in found.notes],
     )
 
@@ -168,22 +168,22 @@ def _standards(analysis: Analysis, result: Result) -> Json | None:
         "passed": found.curve_passed,
         "verdict": found.verdict,
         "acceptance": msgspec.structs.asdict(acceptance),
-        "rows": _records(
-            row=(found.rows + 1).tolist(),
-            nominal=found.nominal.tolist(),
-            back_calculated=_numbers(found.back_calculated),
-            error_percent=_numbers(found.error_percent),
-            limit_percent=found.limit.tolist(),
-            excluded=found.excluded.tolist(),
-            passed=found.passed.tolist(),
+        "rows": Records(
+            row=(found.rows + 1),
+            nominal=found.nominal,
+            back_calculated=found.back_calculated,
+            error_percent=found.error_percent,
+            limit_percent=found.limit,
+            excluded=found.excluded,
+            passed=found.passed,
         ),
-        "levels": _records(
-            nominal=levels.nominal.tolist(),
-            n=levels.count.tolist(),
-            mean=_numbers(levels.mean),
-            error_percent=_numbers(levels.error_percent),
-            cv_percent=_numbers(levels.cv_percent),
-            passed=levels.passed.tolist(),
+        "levels": Records(
+            nominal=levels.nominal,
+            n=levels.count,
+            mean=levels.mean,
+            error_percent=levels.error_percent,
+            cv_percent=levels.cv_percent,
+            passed=levels.passed,
         ),
     }
 

@@ -38,7 +38,7 @@ def _csv(make: Callable[[Analysis], Sheet]) -> Writer:
 
 def _json(analysis: Analysis, _: ExportChoices, file: BinaryIO) -> None:
     contents.fitted(analysis)
-    file.write(to_json(analysis))
+    file.writelines(to_json(analysis))
 
 
 def _values(analysis: Analysis, _: ExportChoices, file: BinaryIO) -> None:

@@ -10,6 +10,7 @@ from msgspec.json import encode
 from curvefit_app.arrays import blocks
 from curvefit_app.export import contents, fit_sheets
 from curvefit_app.export.document import skipped_rows
+from curvefit_app.export.json_text import pieces
 from curvefit_app.export.sheet import Cells, Sheet
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.analysis import Analysis
@@ -36,9 +37,10 @@ def _pieces(analysis: Analysis) -> Iterator[bytes]:
             "description": describe(fit),
             "level": fit.spec.level,
             "conventions": conventions(analysis, result, fit),
-            "skipped_rows": skipped_rows(result),
         }
         yield b"," * bool(i) + b"\n" + encode(facts).removesuffix(b"}")
+        yield b',\n "skipped_rows": '
+        yield from pieces(skipped_rows(result))
         keys = "row", *x, "y", "fitted", "residual", "weight"
         yield from _columns("points", keys, fit_sheets.fitted_values(alone))
         yield from _columns("curve", (*x, "y", *ends), fit_sheets.sampled_curve(alone))

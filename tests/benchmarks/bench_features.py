@@ -95,6 +95,8 @@ def reading(user, folder, size, count):
                 sheet.write(row, column, cell)
         book.save(folder / "data.xls")
         names += "data.ods", "data.xls"
+    user.controller.open(line := project_of(count, 1))
+    save_project(line, folder / "case.curvefit")
     for name in [*names, "case.curvefit"]:
         case = f"open {Path(name).suffix}, {size} rows"
         user.controller.history.setClean()

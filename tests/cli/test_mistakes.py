@@ -36,3 +36,9 @@ def test_read_prints_a_projects_table(tmp_path, capsys):
     fitted(tmp_path, capsys, LINE, "--save", str(tmp_path / "a.curvefit"))
     assert main(["read", str(tmp_path / "a.curvefit")]) == 0
     assert capsys.readouterr().out == LINE
+
+
+def test_a_long_list_of_rows_left_out_is_whole_json(tmp_path, capsys):
+    text = "x,y\n" + "".join(f"{x},{x % 7}\n" for x in range(1, 12_001))
+    fit = fitted(tmp_path, capsys, text, "--range", ":10")
+    assert [entry["row"] for entry in fit["skipped_rows"]] == list(range(11, 12_001))

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from curvefit_app.errors import CurvefitError
-from curvefit_app.export.document import document
+from curvefit_app.export.document import to_json
 from curvefit_app.project.analysis import analyse
 from curvefit_app.project.edits import remove_rows
 from curvefit_app.project.opening import blank_project, open_file
@@ -93,7 +93,7 @@ def test_the_format_is_as_documented(path):
 def test_a_reopened_sample_gives_the_same_results(key, path):
     save_project(project := open_sample(key), path)
     assert contents(load_project(path)) == contents(project)
-    assert document(analyse(load_project(path))) == document(analyse(project))
+    assert list(to_json(analyse(load_project(path)))) == list(to_json(analyse(project)))
 
 
 def test_unfinished_work_is_kept(path):
