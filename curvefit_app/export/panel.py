@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.colors import to_rgba
 from numpy.typing import ArrayLike
 
-from curvefit_app.arrays import Array
+from curvefit_app.arrays import Array, blocks
 from curvefit_app.export.canvas import Box, Canvas
 from curvefit_app.export.raster import thin
 from curvefit_app.export.scale import Scale, Ticks
@@ -65,7 +65,10 @@ class Panel:
             kept = thin(across, up, (0, 1), (0, 1), *cells)
             across, up = across[kept], up[kept]
         many = len(x) > _VECTOR_POINTS and len(across) > _VECTOR_POINTS / 10
-        self.axes.plot(across, up, linestyle="", markersize=size, rasterized=many, **style)
+        for some in blocks(len(across), _VECTOR_POINTS * 2):  # one long call would stall the window
+            self.axes.plot(
+                across[some], up[some], linestyle="", markersize=size, rasterized=many, **style
+            )
 
     def error_bars(self, x: Array, y: Array, half: Array, colour: str, cap: float) -> None:
         across = self.x.place(x)

@@ -22,6 +22,7 @@ _CELLS_AT_ONCE = 10_000
 _CELL_CHARACTERS = 32_767
 _CELLS_IN_2_GB = 40_000_000  # past which a zip entry needs a form that older programs refuse
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_HEIGHT = re.compile(rb'(<dimension ref="A[12]:[A-Z]+)2')
 _LAST_ROW = re.compile(rb'<row r="\d+"[^>]*><c r="\w+" s="(\d+)"/></row>(?=</sheetData>)')
 
 
@@ -30,8 +31,8 @@ def copy_with_rows(
 ) -> None:
     """`tables` are by their page's place, from 0.
 
-    Each such page must end in one blank cell, at the table's far corner and in the style for
-    flagged rows. That gives the page its size, and tells the style's number.
+    Each such page must end in one blank cell, under the header's last and in the style for
+    flagged rows. That gives the page its width, and tells the style's number.
     """
     parts = {f"xl/worksheets/sheet{place + 1}.xml": table for place, table in tables.items()}
     with (
@@ -45,7 +46,7 @@ def copy_with_rows(
             (sheet, rows), (head, style, tail) = parts[name], _LAST_ROW.split(source.read(name))
             large = len(rows) * len(sheet.columns) > _CELLS_IN_2_GB
             with target.open(name, "w", force_zip64=large) as member:
-                member.write(head)
+                member.write(_HEIGHT.sub(rb"\g<1>%d" % (len(rows) + 1), head, 1))
                 for block in _blocks(sheet, rows, f'<c s="{style.decode()}"'):
                     member.write(block.encode(errors="replace"))
                 member.write(tail)

@@ -91,7 +91,7 @@ class _Book:
             page = self.workbook.add_worksheet(sheet.title + f" {number}" * (number > 1))
             self._header(page, sheet)
             if rows := range(sheet.row_count)[start : start + SHEET_ROWS]:
-                page.write_blank(len(rows), len(sheet.header) - 1, None, self.styles["flagged"])
+                page.write_blank(1, len(sheet.header) - 1, None, self.styles["flagged"])
                 self.tables[len(self.workbook.worksheets()) - 1] = sheet, rows
 
     def _header(self, page: Any, sheet: Sheet) -> None:

@@ -103,10 +103,11 @@ def _iterate(
         if change < 1e-12 or last <= change < 1e-8:
             break
         # Smaller steps cure a swing to and fro, but would only prolong a slow, steady drift.
-        swings, before = moved @ before < 0, moved
-        if swings and change > 0.9 * last and turn > _CHOOSING_ROUNDS:
+        if moved @ before < 0 and change > 0.9 * last and turn > _CHOOSING_ROUNDS:
             pace = max(pace * 0.8, 0.2)
-        fitted, last = fitted + pace * step, change
+        leap = _leap(moved, before) if turn % 4 == 3 and pace == 1 and change < 1e-3 else 1.0
+        fitted, before = fitted + pace * leap * step, moved
+        last = change if leap == 1 else np.inf
     if spec.weighting.kind in ("1/y", "1/y^2") and weights.follow_curve:
         _check_clear_of_zero(fitted, spec)
     if change > 1e-5:
@@ -130,6 +131,13 @@ def _iterate(
             "scatter by: turn the robust fit off, or use a simpler model."
         )
     return fit, problem
+
+
+def _leap(step: Array, before: Array) -> float:
+    """Steps that shrink by one ratio along one line add up to 1/(1 − ratio) of the first."""
+    along, earlier = float(step @ before), float(before @ before)
+    in_line = along > 0.999 * np.sqrt(earlier * (step @ step))
+    return min(1 / (1 - along / earlier), 20) if in_line and 0.6 < along / earlier < 1 else 1.0
 
 
 def _check_clear_of_zero(fitted: Array, spec: FitSpec) -> None:

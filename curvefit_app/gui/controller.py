@@ -11,7 +11,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.workers import Runner, Stopped, Workers
-from curvefit_app.project.ahead import prepare_degrees, ready_to_show
+from curvefit_app.project.ahead import is_worth_preparing, prepare_degrees, ready_to_show
 from curvefit_app.project.analysis import Analysis, Workspace, analyse
 from curvefit_app.project.following import followed
 from curvefit_app.project.opening import blank_project
@@ -199,7 +199,7 @@ class Controller(QObject):
         if not self.is_current:
             self.outdated.emit()
             return
-        if analysis:
+        if analysis and is_worth_preparing(analysis):
             self._ahead.submit(lambda: prepare_degrees(analysis), lambda _: None, delay=0.25)
         while self._waiting and self.is_current:
             self.when_current(self._waiting.pop(0))

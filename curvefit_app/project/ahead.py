@@ -19,6 +19,10 @@ def ready_to_show(analysis: Analysis) -> Analysis:
     return analysis
 
 
+def is_worth_preparing(analysis: Analysis) -> bool:
+    return analysis.project.table.row_count > _INSTANT_ROWS
+
+
 def prepare_degrees(analysis: Analysis) -> None:
     """Reduce the rows at the highest degree, after which a drag of the degree needs no pass."""
     project = analysis.project.with_options(degree=limits.DEGREE).with_penalty(kind="none")
