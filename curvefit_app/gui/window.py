@@ -71,7 +71,9 @@ class MainWindow(QMainWindow):
 
         def show_work() -> None:
             pages.setCurrentWidget(whole)
-            whole.suggest(data, min(max(280, data.table.natural_width()), int(0.33 * self.width())))
+            whole.suggest(
+                data, min(max(280, data.table.natural_width()), int(0.325 * self.width()))
+            )
             results.ask_for_room()
             (data.table if controller.project.table.row_count == 0 else self.plot.main).setFocus()
 

@@ -28,7 +28,10 @@ class CoefficientsTab(Tab):
         self.lay_out()
 
     def compute(self, analysis: Analysis) -> Page:
-        return Page(coefficients_and_pins(analysis))
+        sheet = coefficients_and_pins(analysis)
+        if all(fit.is_penalised for _, fit in analysis.fitted):  # t and p would be empty
+            sheet = replace(sheet, header=sheet.header[:-2], columns=sheet.columns[:-2])
+        return Page(sheet)
 
 
 class StatisticsTab(Tab):

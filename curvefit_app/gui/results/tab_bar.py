@@ -10,7 +10,7 @@ from curvefit_app.gui.theme import ink
 class FlatTabBar(QTabBar):
     def tabSizeHint(self, place: int) -> QSize:
         metrics = self.fontMetrics()
-        return QSize(metrics.horizontalAdvance(self.tabText(place)) + 18, metrics.height() + 12)
+        return QSize(metrics.horizontalAdvance(self.tabText(place)) + 16, metrics.height() + 12)
 
     def paintEvent(self, _: QPaintEvent) -> None:
         with QPainter(self) as painter:
