@@ -62,7 +62,7 @@ def _split_second(value: float) -> tuple[int, str]:
     whole = math.floor(value)
     for places in range(10):
         ticks = round((value - whole) * 10**places)
-        if whole + ticks / 10**places == value:
+        if (whole * 10**places + ticks) / 10**places == value:
             break
     carry, ticks = divmod(ticks, 10**places)
     return whole + carry, f".{ticks:0{places}}".rstrip("0") if ticks else ""

@@ -155,5 +155,8 @@ def seconds(cells: str, form: TimeForm, order: Order = "dmy") -> Array:
         valid &= (hours <= 24) & (year >= 1000)
         offset = (3600 * field("zh") + 60 * field("zm")) * (-1 if form.west else 1)
         whole = whole + DAY * (first + day - 1) - offset - 3600 * (form.zone or 0)
-    total = whole + field("f") / 10.0 ** len(form.fields.get("f", range(0))[:15])
+    fraction, per_second = field("f"), 10.0 ** len(form.fields.get("f", range(0))[:15])
+    ticks = whole * per_second + fraction
+    # 1628 / 1000 rounds once and is 1.628, where 1 + 0.628 rounds twice and is not.
+    total = np.where(np.abs(ticks) < 2.0**53, ticks / per_second, whole + fraction / per_second)
     return np.where(valid, -total if form.negative else total, np.nan)

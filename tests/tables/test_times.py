@@ -131,6 +131,16 @@ def test_a_formatted_duration_reads_back(milliseconds):
     assert parse_cell(format_value(value, "duration"), "duration") == value
 
 
+def test_a_time_has_the_same_value_as_its_seconds_written_as_a_number(read):
+    plain = [f"{milliseconds / 1000:06.3f}" for milliseconds in range(20_000)]
+    clock = [f"0:00:{text}" for text in plain]
+    values = read(table(clock)).table.columns[0].values.tolist()
+    assert values == [float(text) for text in plain]
+    assert [format_value(value, "duration") for value in values] == [
+        text.rstrip("0").removesuffix(".") for text in clock
+    ]
+
+
 def test_a_typed_date_must_be_unambiguous():
     assert parse_cell("03/04/2026", "datetime") is None
     assert parse_cell("13/04/2026", "datetime") == stamp(2026, 4, 13)
