@@ -17,7 +17,7 @@ from curvefit_app.project.following import followed, with_time_unit
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Unknown
 from curvefit_app.project.typed import row_list
-from curvefit_app.project.unknowns import unknowns_from_file
+from curvefit_app.project.unknowns import curves_of, unknowns_from_file
 from curvefit_app.tables.guess import guess_axes
 from curvefit_app.tables.table import Table
 
@@ -47,8 +47,7 @@ def apply_options(project: Project, args: Namespace, guessed: bool) -> Project:
     project = followed(opened, project)
     unknowns = [Unknown(readings=readings) for readings in args.unknown or ()]
     if args.unknowns:
-        settings, usual = project.settings, project.source.decimal
-        unknowns += unknowns_from_file(args.unknowns, settings.y, settings.replicate_columns, usual)
+        unknowns += unknowns_from_file(args.unknowns, curves_of(project))
     return replace(project, unknowns=(*project.unknowns, *unknowns))
 
 

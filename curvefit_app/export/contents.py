@@ -25,8 +25,8 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff
 
 
 def _has_unknowns(analysis: Analysis) -> bool:
-    owners = {None, *(result.response.label for result, _ in analysis.fitted)}
-    return any(unknown.curve in owners for unknown in analysis.project.unknowns)
+    unknowns = analysis.project.unknowns
+    return any(any(map(result.response.reads, unknowns)) for result, _ in analysis.fitted)
 
 
 ON_REQUEST: dict[Callable[[Analysis], Sheet], Callable[[Analysis], bool]] = {

@@ -14,10 +14,10 @@ from curvefit_app.export.sheet import Cells, Sheet
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.calibration import unknowns_of
 from curvefit_app.project.diagnosis import or_reason
+from curvefit_app.project.dilution import factor_in
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import Unknown
 from curvefit_app.project.typed import numbers, optional_number
-from curvefit_app.project.unknown_lists import factor_in
 from curvefit_app.project.unknowns import offered_row_count
 
 FIELDS = {"name": "Sample", "readings": "Readings", "dilution": "Dilution", "weight": "Weight"}
@@ -83,7 +83,8 @@ def editor_of(analysis: Analysis) -> Editor:
 
 
 def _strays(analysis: Analysis, places: Indices) -> str:
-    curves = sorted({analysis.project.unknowns[i].curve or "" for i in places} - {""})
+    strays = (analysis.project.unknowns[i] for i in places)
+    curves = sorted({", ".join(filter(None, (u.curve, u.group))) for u in strays} - {""})
     return f"Readings of {listing(curves)} get no value from another curve." if curves else ""
 
 

@@ -60,7 +60,7 @@ def unknowns_of(analysis: Analysis, result: Result) -> Unknowns:
 @np.errstate(all="ignore")
 def _read_unknowns(analysis: Analysis, result: Result) -> Unknowns:
     track, every = track_of(result), analysis.project.unknowns
-    index = [i for i, u in enumerate(every) if u.curve in (None, result.response.label)]
+    index = [i for i, u in enumerate(every) if result.response.reads(u)]
     own = [every[i] for i in index]
     values = np.fromiter(chain.from_iterable(u.readings for u in own), float)
     owners = np.arange(len(own)).repeat([len(u.readings) for u in own])[np.isfinite(values)]

@@ -185,7 +185,7 @@ def _renamed(project: Project, changes: dict[str, Any]) -> Project:
 
     def curve(label: str | None) -> str | None:
         """A curve is called after its y, its group, or both."""
-        if label is None or not settings.group:
+        if label is None or not settings.group or label in settings.y:
             return one(label) or label
         for y in settings.y if len(settings.y) > 1 else ():
             if label.startswith(f"{y}, "):

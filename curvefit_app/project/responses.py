@@ -12,6 +12,7 @@ from curvefit_app.fitting.spec import Weighting
 from curvefit_app.memo import Memo
 from curvefit_app.project.columns import Axis, axis_of, column_named, groups_of
 from curvefit_app.project.project import Project
+from curvefit_app.project.settings import Unknown
 
 EXCLUDED = "excluded by the user"
 OUT_OF_RANGE = "outside the chosen x range"
@@ -40,6 +41,10 @@ class Response:
     blank_offset: float
     unplaced: Points  # readings with no x, which may be unknowns
     error: CurvefitError | None = None
+
+    def reads(self, unknown: Unknown) -> bool:
+        own = unknown.curve in (None, self.label, self.y_name)
+        return own and unknown.group in (None, self.group)
 
 
 @dataclass(frozen=True, eq=False)

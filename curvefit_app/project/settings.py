@@ -51,8 +51,9 @@ class Unknown(Record, frozen=True):
     readings: tuple[float, ...] = ()
     dilution: Annotated[float, Meta(gt=0)] = 1.0
     weight: Annotated[float, Meta(gt=0)] | None = None  # in place of the weighting's own
-    curve: str | None = None  # the label of the one result it belongs to; None for all
+    curve: str | None = None  # the label of the result it belongs to, or its y; None for all
     from_rows: bool = False  # its name and readings are the table's, and follow it
+    group: str | None = None  # None for all
 
 
 class View(Record, frozen=True):

@@ -3,12 +3,21 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from statistics import median
 
 from msgspec import structs
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.progress import checkpoint
+from curvefit_app.project.dilution import (
+    NOTHING,
+    any_case,
+    dilution_column,
+    factor_in,
+    is_marked_factor,
+)
 from curvefit_app.project.settings import Unknown
 from curvefit_app.tables.cells import parse_number
 
@@ -16,53 +25,32 @@ Cells = Sequence[str]
 Numbers = Sequence[tuple[float, ...]]  # those in each cell of a column
 
 
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
+@dataclass(frozen=True)
+class Curves:
+    """What a list of unknowns may refer to."""
+
+    y: Cells = ()
+    replicates: bool = False  # several `y` are one response, and not a curve each
+    group_column: str | None = None
+    groups: Cells = ()
+    decimal: str = "."  # the mark of the project's data, which settles 1,234
 
 
-NAME = _words(r"(?=.)(sample|specimen|probe|unknown)?[ _]?(name|id|label|n[or]\.?|number|code|#)?")
-NO_NAME = _words(r"(unknowns?|unk|samples?|u|x|n/?a|nan|none|null|[-–—?]*)\.?")
-_NOTHING = _words(r"n/?a|nan|[-–—]*")
-OFF_SCALE = _words(r"[<>#*].*|over(flow)?|ovrflw|under|sat(urated)?\.?|err(or)?")
-_WEIGHT = _words(r"weights?|w|ws")  # not "weight (g)", which is a mass
-_SUMMARY = _words(r"(.*[ _%])?(mean|average|avg|sd|stdev|cv|rsd)\b.*")
-_ABOUT_DILUTION = _words(r"(?<![a-z])(dil(?![a-z])|dilf|dilu[tc]?i|verd(?![a-z])|verd[üu]e?nn)")
-_DILUTION = _words(
-    r"(\w+[ _-]|fa\w+ de )?(dil|dilu[tc]i[oó]n|verd|verd[üu]e?nnungs?)\.?[ _]?(fa[ck]tor|fold)?"
-    r"( ?\(.*)?|df|factor"
+NAME = any_case(
+    r"(?=.)(sample|specimen|probe|unknown)?[ _]?(name|id|label|n[or]\.?|number|code|#)?"
 )
-# In a file, 1:10 reads as a time, and comes back with seconds or hours added.
-_FACTOR = _words(r"((?:0:0|0)?1 ?(?:[:/]|in) ?|[x×] ?)?([^:]+?)(:00| ?[x×]|[- ]?fold)?")
+NO_NAME = any_case(r"(unknowns?|unk|samples?|u|x|n/?a|nan|none|null|[-–—?]*)\.?")
+OFF_SCALE = any_case(r"[<>#*].*|over(flow)?|ovrflw|under|sat(urated)?\.?|err(or)?")
+_WEIGHT = any_case(r"weights?|w|ws")  # not "weight (g)", which is a mass
+_SUMMARY = any_case(r"(.*[ _%])?(mean|average|avg|sd|stdev|cv|rsd)\b.*")
 _HEADER_ADVICE = "add a first line that names the columns, such as Sample, Reading, Dilution."
-
-
-def factor_in(cell: str, decimal: str = ".") -> float | None:
-    """A dilution written as 10, 10x, 1:10 or 1/10; 1 for an empty cell."""
-    if _NOTHING.fullmatch(cell) or cell.casefold() in ("neat", "none", "undiluted"):
-        return 1.0
-    if not (match := _FACTOR.fullmatch(cell)) or (match[3] == ":00" and not match[1]):
-        return None
-    # 1:1.000 is a thousand, whatever the decimal mark.
-    value = parse_number(re.sub(r"[.,](?=000\b)", "", match[2]) if match[1] else match[2], decimal)
-    return value if value and value > 0 else None
-
-
-def dilution_column(header: Cells) -> int | None:
-    found = [i for i, name in enumerate(header) if _DILUTION.fullmatch(name)]
-    doubtful = [header[i] for i in found] or [n for n in header if _ABOUT_DILUTION.search(n)]
-    if len(found) != 1 and doubtful:
-        raise CurvefitError(
-            f"It is not clear what dilution to take from {listing(doubtful)}: head one column, "
-            "with the whole factor, “Dilution”."
-        )
-    return found[0] if found else None
 
 
 def merged(unknowns: Iterable[Unknown]) -> tuple[Unknown, ...]:
     """Rows with one name and one dilution are replicates."""
     found: dict[object, tuple[Unknown, list[float]]] = {}
     for place, u in enumerate(unknowns):
-        key = place if NO_NAME.fullmatch(u.name) else (u.name, u.dilution, u.weight)
+        key = place if NO_NAME.fullmatch(u.name) else (u.name, u.dilution, u.weight, u.group)
         found.setdefault(key, (u, []))[1].extend(u.readings)
     return tuple(structs.replace(u, readings=tuple(values)) for u, values in found.values())
 
@@ -74,7 +62,7 @@ def _is_header(cells: Cells) -> bool:
 
 
 def _is_gap(cell: str) -> bool:
-    return bool(_NOTHING.fullmatch(cell) or OFF_SCALE.fullmatch(cell))
+    return bool(NOTHING.fullmatch(cell) or OFF_SCALE.fullmatch(cell))
 
 
 def split(text: str) -> tuple[Cells, list[Cells]]:
@@ -143,18 +131,16 @@ def _look_alike(columns: Sequence[Numbers]) -> bool:
     return len(columns) < 2 or median(gaps or [0]) < allowed
 
 
-def _reading_columns(
-    header: Cells, numbers: dict[int, Numbers], y: Cells, replicates: bool
-) -> list[int]:
+def _reading_columns(header: Cells, numbers: dict[int, Numbers], curves: Curves) -> list[int]:
     if not numbers:
         raise CurvefitError("There are no readings here: no column holds numbers.")
-    exact = [i for i in numbers if header[i].casefold() in map(str.casefold, y)]
-    if len({header[i].casefold() for i in exact}) > 1 and not replicates:
+    exact = [i for i in numbers if header[i].casefold() in map(str.casefold, curves.y)]
+    if len({header[i].casefold() for i in exact}) > 1 and not curves.replicates:
         raise CurvefitError(
             f"{listing([header[i] for i in exact])} are separate curves, so their readings "
             "cannot be averaged: give the unknowns of one at a time."
         )
-    stems = {*map(_stem, y), "reading", "readings"} - {""}
+    stems = {*map(_stem, curves.y), "reading", "readings"} - {""}
     named = exact or [i for i in numbers if _stem(header[i]) in stems]
     # One header may stand over several replicates, as a spreadsheet's merged cell does.
     under = [i for i in numbers if named and i > named[0] and not header[i]]
@@ -173,15 +159,42 @@ def _reading_columns(
     )
 
 
-def _is_marked_factor(cell: str) -> bool:
-    return bool(parse_number(cell) is None and re.search(r"\d", cell) and factor_in(cell))
+def _spelt_like(text: str, names: Cells) -> str | None:
+    """The one name that `text` is, letter case and the spelling of a number aside."""
+    number = parse_number(text)
+    for found in (
+        [name for name in names if name == text],
+        [name for name in names if name.casefold() == text.casefold()],
+        [name for name in names if number is not None and parse_number(name) == number],
+    ):
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def _groups_named(column: Cells, curves: Curves) -> dict[str, str | None]:
+    return {cell: _spelt_like(cell, curves.groups) for cell in set(column)}
+
+
+def _group_column(
+    header: Cells, columns: Sequence[Cells], used: Sequence[int], curves: Curves
+) -> int | None:
+    """The column headed like the fit's group column, or else words that are all its groups."""
+    if curves.group_column is None:
+        return None
+    headed = (i for i in used if _spelt_like(header[i], [curves.group_column]))
+    worded = (i for i in used if all(parse_number(cell) is None for cell in set(columns[i])))
+    alike = (i for i in worded if all(_groups_named(columns[i], curves).values()))
+    return next(chain(headed, alike), None)
 
 
 def from_columns(
-    header: Cells, columns: Sequence[Cells], y: Cells, replicates: bool, decimal: str
+    header: Cells, columns: Sequence[Cells], curves: Curves, decimal: str
 ) -> tuple[Unknown, ...]:
     used = [i for i, column in enumerate(columns) if any(column)]
-    marked = (i for i in used[1:] if not header[i] and any(map(_is_marked_factor, columns[i])))
+    grouping = _group_column(header, columns, used, curves)
+    used = [i for i in used if i != grouping]
+    marked = (i for i in used[1:] if not header[i] and any(map(is_marked_factor, columns[i])))
     if (factors := dilution_column(header)) is None:
         factors = next(marked, None)
     weights = next((i for i in used if _WEIGHT.fullmatch(header[i])), None)
@@ -197,9 +210,11 @@ def from_columns(
         names += used[:1] * bool(counts or words or used[0] not in numeric)
     # Under another header, such as Operator, equal cells need not mean one sample.
     merge, names = bool(names), names + [i for i in used if i not in numeric and header[i]]
-    readings = _reading_columns(
-        header, {i: values[i] for i in numeric if i not in names}, y, replicates
-    )
+    readings = _reading_columns(header, {i: values[i] for i in numeric if i not in names}, curves)
+    heading = header[readings[0]]
+    curve = _spelt_like(heading, curves.y) if len(curves.y) > 1 and not curves.replicates else None
+    owners = [heading] * len(columns[0]) if grouping is None else columns[grouping]
+    groups = _groups_named(owners, curves)
     stems = {_stem(header[i]) for i in readings}
     texts = [i for i in used if i not in numeric and i > readings[0] and _stem(header[i]) in stems]
     names = [i for i in names if i not in texts]
@@ -211,16 +226,21 @@ def from_columns(
         label = columns[names[0]][row] if names else ""
         # A reading such as OVER cannot be averaged, and must not vanish either.
         unread = [columns[i][row] for i in readings + texts if not values[i][row]]
-        if unread := [cell for cell in unread if not _NOTHING.fullmatch(cell)]:
+        if unread := [cell for cell in unread if not NOTHING.fullmatch(cell)]:
             label = f"{label} ({', '.join(unread)})".strip()
         dilution, weight = ("" if i is None else columns[i][row] for i in (factors, weights))
         factor, own = factor_in(dilution, decimal), parse_number(weight, decimal)
         for what, cell, value in (("dilution", dilution, factor), ("weight", weight, own)):
-            if (value or 0) <= 0 and not _NOTHING.fullmatch(cell):
+            if (value or 0) <= 0 and not NOTHING.fullmatch(cell):
                 raise CurvefitError(
                     f"The {what} of {label or f'row {row + 1}'} is “{cell}”, but it must be a "
                     "number above zero."
                 )
         numbers = tuple(v for i in readings for v in values[i][row])
-        found.append(Unknown(label, numbers, factor or 1.0, own))
+        if (group := groups[owners[row]]) is None and grouping is not None:
+            raise CurvefitError(
+                f"The {curves.group_column} of {label or f'row {row + 1}'} is “{owners[row]}”, "
+                f"but the groups are {listing(curves.groups)}."
+            )
+        found.append(Unknown(label, numbers, factor or 1.0, own, curve, group=group))
     return merged(found) if merge else tuple(found)

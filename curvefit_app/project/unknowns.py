@@ -9,15 +9,16 @@ from msgspec import structs
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.project.analysis import Analysis, Result
-from curvefit_app.project.columns import column_named, used_names
+from curvefit_app.project.columns import column_named, groups_of, used_names
+from curvefit_app.project.dilution import ABOUT_DILUTION, dilution_column, factor_in
+from curvefit_app.project.project import Project
 from curvefit_app.project.settings import Unknown
 from curvefit_app.project.typed import decimal_of
 from curvefit_app.project.unknown_lists import (
     NAME,
     NO_NAME,
     OFF_SCALE,
-    dilution_column,
-    factor_in,
+    Curves,
     from_columns,
     merged,
     split,
@@ -56,7 +57,7 @@ def _offered(analysis: Analysis, result: Result) -> tuple[Unknown, ...]:
     others = [c for c in table.columns if c.name not in used_names(settings)]
     dilutions, fault = [""] * len(rows), ""
     try:
-        if (place := dilution_column([c.name for c in others])) is not None:
+        if (place := dilution_column([c.label for c in others])) is not None:
             dilutions = _cells(others.pop(place), rows)
     except CurvefitError:
         fault = "head its dilution column “Dilution”"
@@ -74,9 +75,7 @@ def _offered(analysis: Analysis, result: Result) -> tuple[Unknown, ...]:
 
 
 def _cells(column: Column, rows: Sequence[int]) -> list[str]:
-    cells = [format_cell(column, row).strip() for row in rows]
-    is_share = column.unit == "%" and dilution_column([column.name]) is not None
-    return [f"{cell}%" if cell and is_share else cell for cell in cells]
+    return [format_cell(column, row).strip() for row in rows]
 
 
 def _names(
@@ -93,27 +92,27 @@ def _names(
     return names, best[0]
 
 
-def unknowns_from_table(
-    table: Table, y: Sequence[str] = (), replicates: bool = False
-) -> tuple[Unknown, ...]:
-    """One unknown a row. Columns named like the fit's `y`, if there are any, hold the readings.
+def curves_of(project: Project) -> Curves:
+    settings = project.settings
+    column = column_named(project.table, settings.group) if settings.group else None
+    name, groups = (column.name, tuple(groups_of(column)[0])) if column else (None, ())
+    return Curves(settings.y, settings.replicate_columns, name, groups, project.source.decimal)
 
-    `replicates` says that several `y` are one response, and not a curve each.
-    """
+
+def unknowns_from_table(table: Table, curves: Curves) -> tuple[Unknown, ...]:
+    """One unknown a row. Columns named like the fit's y, if there are any, hold the readings."""
     cells = [_cells(column, range(table.row_count)) for column in table.columns]
-    return from_columns(list(map(_header, table.columns)), cells, y, replicates, ".")
+    return from_columns(list(map(_header, table.columns)), cells, curves, ".")
 
 
 def _header(column: Column) -> str:
-    if column.name.casefold() == "weight":
-        return column.label  # only the unit tells a mass from a statistical weight
+    # Only the unit tells a mass from a statistical weight, and 50% from a factor of 50.
+    if column.name.casefold() == "weight" or ABOUT_DILUTION.search(column.name):
+        return column.label
     return "" if re.fullmatch(r"Column \d+", column.name) else column.name
 
 
-def unknowns_from_file(
-    path: Path, y: Sequence[str] = (), replicates: bool = False, usual: str = "."
-) -> tuple[Unknown, ...]:
-    """`usual` is the decimal mark of the project's data; a comma there settles 1,234."""
+def unknowns_from_file(path: Path, curves: Curves) -> tuple[Unknown, ...]:
     options, reading = ReadOptions(), read_file(path)
     if any(map(OFF_SCALE.fullmatch, reading.table.names)):  # a first sample, taken for a header
         reading = read_file(path, options := ReadOptions(header_rows=0, first_line=1))
@@ -121,19 +120,17 @@ def unknowns_from_file(
         if not doubt.choices:
             raise CurvefitError(doubt.message)
         if any(choice.options.decimal for choice in doubt.choices):
-            if usual != ",":
+            if curves.decimal != ",":
                 raise CurvefitError(
                     f"The decimal mark of {listing(doubt.columns)} in {path.name} is ambiguous: "
                     "save it with no thousands separators, or as a workbook."
                 )
             reading = read_file(path, structs.replace(options, decimal=","))
-    return unknowns_from_table(reading.table, y, replicates)
+    return unknowns_from_table(reading.table, curves)
 
 
-def unknowns_from_text(
-    text: str, y: Sequence[str] = (), replicates: bool = False, usual: str = "."
-) -> tuple[Unknown, ...]:
+def unknowns_from_text(text: str, curves: Curves) -> tuple[Unknown, ...]:
     """One unknown a line. Every line counts, so this does not search for a table as files do."""
     header, columns = split(text)
     words = (word for column in columns for cell in column for word in re.split(r"[,;]? |;", cell))
-    return from_columns(header, columns, y, replicates, decimal_of(words, usual))
+    return from_columns(header, columns, curves, decimal_of(words, curves.decimal))

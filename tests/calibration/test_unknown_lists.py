@@ -15,7 +15,9 @@ from curvefit_app.project.analysis import analyse
 from curvefit_app.project.calibration import unknowns_of
 from curvefit_app.project.opening import project_of
 from curvefit_app.project.settings import Unknown
+from curvefit_app.project.unknown_lists import Curves
 from curvefit_app.project.unknowns import (
+    curves_of,
     offered_row_count,
     offered_unknowns,
     unknowns_from_file,
@@ -31,11 +33,12 @@ DILUTED = Unknown("A", (0.75,), 10), Unknown("B", (0.8,), 5)
 
 @pytest.fixture(params=["pasted", "loaded"])
 def parse(request, tmp_path):
-    def loaded(text, *more, **options):
+    def loaded(text, curves):
         (path := tmp_path / "unknowns.csv").write_text(text + "\n", encoding="utf-8")
-        return unknowns_from_file(path, *more, **options)
+        return unknowns_from_file(path, curves)
 
-    return loaded if request.param == "loaded" else unknowns_from_text
+    read = loaded if request.param == "loaded" else unknowns_from_text
+    return lambda text, *more, **options: read(text, Curves(*more, **options))
 
 
 @pytest.mark.parametrize(
@@ -54,6 +57,7 @@ def parse(request, tmp_path):
         ("Name,OD 1,OD 2,Mean,CV\nA,0.75,0.77,0.76,1.9\nB,0.8,0.82,0.81,1.7", PAIRS),
         ("Sample\tabs\t\nA\t0.75\t0.77\nB\t0.8\t0.82", PAIRS),
         ("A,0.75,1:10\nB,0.8,1:5", DILUTED),
+        ("Sample,abs,Dilution (fold)\nA,0.75,10\nB,0.8,5", DILUTED),
         ("Sample Dilution abs\nA 10 0.75\nB 5 0.8", DILUTED),
         ("Probe;Wert;Verdünnungsfaktor\nA;0,75;10x\nB;0,8;5x", DILUTED),
         ("Sample,Reading,Dil. factor\nA,0.75,1/10\nB,0.8,5-fold", DILUTED),
@@ -79,7 +83,7 @@ def test_lists_as_people_write_them(parse, text, known):
     ],
 )
 def test_lists_as_people_type_them(text, known):
-    assert unknowns_from_text(text) == known
+    assert unknowns_from_text(text, Curves()) == known
 
 
 @pytest.mark.parametrize(
@@ -96,7 +100,9 @@ def test_lists_as_people_type_them(text, known):
         ("Sample,abs,Dilution\nA,0.75,ten\nB,0.8,5", "dilution of A"),
         ("Sample,abs,Dilution\nA,0.75,0\nB,0.8,5", "dilution of A"),
         ("Sample,abs,Dilution\nA,0.75,2:5\nB,0.8,5", "dilution of A"),
-        ("Sample,abs,Dilution\nA,0.75,50%\nB,0.8,20%", "dilution of A"),
+        ("Sample,abs,Dilution\nA,0.75,50%\nB,0.8,20%", "dilution of A|what dilution"),
+        ("Sample,abs,Dilution (%)\nA,0.75,50\nB,0.8,20", "what dilution"),
+        ("Sample,abs,Dilution (mL)\nA,0.75,50\nB,0.8,20", "what dilution"),
         ("Sample,abs,Dilution 1,Dilution 2\nA,0.75,2,5\nB,0.8,5,5", "what dilution"),
         ("Sample,abs,Weight\nA,0.75,-1\nB,0.8,5", "weight of A"),
     ],
@@ -107,7 +113,7 @@ def test_what_could_be_misread_is_refused(parse, text, cause):
 
 
 def test_the_datas_decimal_comma_settles_a_doubt(parse):
-    assert [u.readings for u in parse("A\t1,234\nB\t2,345", usual=",")] == [(1.234,), (2.345,)]
+    assert [u.readings for u in parse("A\t1,234\nB\t2,345", decimal=",")] == [(1.234,), (2.345,)]
 
 
 def test_separate_curves_are_not_averaged(parse):
@@ -122,7 +128,7 @@ def test_a_workbook_loads(tmp_path):
     for row in (["Run 7"], [], ["Sample", "abs", "Dilution"], ["A", 0.75, 10], ["B", 0.8, 5]):
         book.active.append(row)
     book.save(path := tmp_path / "unknowns.xlsx")
-    assert unknowns_from_file(path) == DILUTED
+    assert unknowns_from_file(path, Curves()) == DILUTED
 
 
 SAMPLES = st.dictionaries(
@@ -145,7 +151,9 @@ def test_a_headed_list_comes_back_in_any_dialect(samples, marks, style, order):
     for name, (*readings, factor) in samples.items():
         numbers = [f"{r / 10**4:.4f}".replace(".", marks[1]) for r in readings]
         rows.append([name, *numbers, style.format(factor)])
-    found = unknowns_from_text("\n".join(marks[0].join(row[i] for i in order) for row in rows))
+    found = unknowns_from_text(
+        "\n".join(marks[0].join(row[i] for i in order) for row in rows), Curves()
+    )
     assert [(u.name, sorted(u.readings), u.dilution) for u in found] == [
         (name, sorted([a / 10**4, b / 10**4]), factor) for name, (a, b, factor) in samples.items()
     ]
@@ -169,7 +177,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=16).map("".join))
 def test_any_text_gives_sound_unknowns_or_a_sentence(text):
     with contextlib.suppress(CurvefitError):
-        for u in unknowns_from_text(text):
+        for u in unknowns_from_text(text, Curves()):
             assert np.isfinite(u.readings).all() and u.dilution > 0 and (u.weight or 1) > 0
 
 
@@ -203,8 +211,9 @@ def test_an_unreadable_dilution_gives_no_value():
     rows = ["A,,4,ten", "B,,8,2"]
     (name, x), rest = offered(opened("Sample,conc,abs,Dilution", "S,{x},{y},1", rows))
     assert "ten" in name and np.isnan(x) and rest == ("B", approx(8))
-    project = opened("Sample,conc,abs,Dil 1,Dil 2", "S,{x},{y},1,1", ["A,,4,2,5"])
-    assert np.isnan(offered(project)[0][1])
+    for header in ("Dil 1,Dil 2", "Dilution (%),RT"):
+        project = opened(f"Sample,conc,abs,{header}", "S,{x},{y},1,1", ["A,,4,2,5"])
+        assert np.isnan(offered(project)[0][1])
 
 
 def test_each_curve_reads_only_its_own_rows():
@@ -212,3 +221,36 @@ def test_each_curve_reads_only_its_own_rows():
     assert [x for _, x in offered(project)] == approx([2, 5])
     project = opened("conc,abs,other", "{x},{y},{y}", [",4,5"], y=("abs", "other"))
     assert [x for _, x in offered(project.with_settings(replicate_columns=True))] == approx([2.25])
+
+
+def listed(project, text):
+    """Each curve's values for a pasted list."""
+    analysis = analyse(replace(project, unknowns=unknowns_from_text(text, curves_of(project))))
+    return {r.response.label: unknowns_of(analysis, r).x.tolist() for r in analysis.results}
+
+
+@pytest.fixture
+def metals():
+    """abs is 2x for lead and 4x for cadmium, and other is x for both."""
+    cadmium = [f"Cd,{x},{4 * x},{x}" for x in range(1, 7)]
+    return opened("metal,conc,abs,other", "Pb,{x},{y},{x}", cadmium, group="metal")
+
+
+@pytest.mark.parametrize("heading", ["metal", "METAL", "Element"])
+def test_a_list_that_names_groups_is_read_off_their_own_curves(metals, heading):
+    text = f"{heading},Sample,abs\nPb,A,4\ncd,A,20\nPb,A,8"
+    assert listed(metals, text) == {"Cd": approx([5]), "Pb": approx([3])}
+
+
+@pytest.mark.parametrize("cell", ["Zn", ""])
+def test_a_group_that_has_no_curve_is_refused(metals, cell):
+    with pytest.raises(CurvefitError, match="the groups are Cd and Pb"):
+        listed(metals, f"metal,Sample,abs\nPb,A,4\n{cell},B,20")
+
+
+def test_readings_headed_by_one_curve_are_read_off_that_alone(metals):
+    assert listed(metals, "Sample,Reading\nA,4") == {"Cd": approx([1]), "Pb": approx([2])}
+    assert listed(metals, "Sample,Pb\nA,4") == {"Cd": [], "Pb": approx([2])}
+    assert listed(metals.with_settings(y=("abs", "other")), "metal,other\nPb,4") == {
+        "abs, Cd": [], "other, Cd": [], "abs, Pb": [], "other, Pb": approx([4]),
+    }  # fmt: skip

@@ -63,7 +63,7 @@ PROJECT = Project(
     ),
     SETTINGS,
     RowSet(np.array([0, 2])),
-    (Unknown("river", (0.75, 0.76), 10.0, 4.0, "=1+1", True),),
+    (Unknown("river", (0.75, 0.76), 10.0, 4.0, "=1+1", True, "Pb"),),
     (Pin("first", ("time",), "濃度", FIT, "y = 1", ("1",), ("b0",), (1.0,), ((0.0, 1.0),), "h"),),
     COMPUTED,
     VIEW,

@@ -80,8 +80,7 @@ class UnknownsTab(Tab):
 
     def _add(self, text: str, read: _Reader, source: object) -> None:
         def change(project: Project) -> Project:
-            settings = project.settings
-            found = read(source, settings.y, settings.replicate_columns, project.source.decimal)
+            found = read(source, unknowns.curves_of(project))
             return replace(project, unknowns=(*project.unknowns, *found))
 
         def added() -> None:
