@@ -181,7 +181,12 @@ class Fit:
 
     @cached_property
     def statistics(self) -> Statistics:
-        return statistics(self.solution, self._totals, bool(self.robust), self.is_absolute)
+        chi_squared = self.solution.rss if self.is_absolute else math.nan
+        if self.is_absolute and self.robust and self.root_weights is not None:
+            # The bisquare weights in RSS would hide the very scatter that χ² tests for.
+            size = float(length(self.residuals * self.root_weights))
+            chi_squared = size * size
+        return statistics(self.solution, self._totals, bool(self.robust), chi_squared)
 
     def values(self, x: Inputs) -> Array:
         return self.solution.curve.values(x)

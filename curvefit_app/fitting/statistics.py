@@ -61,7 +61,8 @@ def totals(y: Array, root: Array | None) -> Totals:
     return Totals(len(y), high - low, about_mean, about_zero, logs, heaviest)
 
 
-def statistics(solution: Solution, sums: Totals, robust: bool, absolute: bool) -> Statistics:
+def statistics(solution: Solution, sums: Totals, robust: bool, chi_squared: float) -> Statistics:
+    """`chi_squared` is NaN unless the SDs are absolute."""
     n, p, rss, nan = sums.count, solution.parameter_count, solution.rss, math.nan
     dof = n - p if n - p > 1e-9 else nan
 
@@ -83,6 +84,6 @@ def statistics(solution: Solution, sums: Totals, robust: bool, absolute: bool) -
         log_likelihood=likelihood,
         aicc=2 * k * n / (n - k - 1) - 2 * likelihood if n > p + 2 else nan,
         bic=k * math.log(n) - 2 * likelihood,
-        chi_squared=rss if absolute else nan,
-        chi_squared_p=chi_squared_tail(rss, dof) if absolute else nan,
+        chi_squared=chi_squared,
+        chi_squared_p=nan if math.isnan(chi_squared) else chi_squared_tail(chi_squared, dof),
     )

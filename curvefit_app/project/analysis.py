@@ -1,17 +1,24 @@
 """The one function from a project to its results."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from curvefit_app.errors import CurvefitError
+from curvefit_app.errors import CurvefitError, Notice
 from curvefit_app.fitting.engine import fit_output
 from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.weights import depends_on_y
 from curvefit_app.memo import Memo
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.columns import Axis, column_named, used_names
 from curvefit_app.project.project import Project
 from curvefit_app.project.responses import Response, Responses, responses_of
 from curvefit_app.tables.reading import Doubt
+
+_WEIGHTS_REVERSED = Notice(
+    "weights-after-blank",
+    "The curve falls from the blank, so these weights follow the distance below it and not the "
+    "reading: if the scatter grows with the reading, do not subtract the blank.",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +97,11 @@ def _fit(response: Response, project: Project, draft: bool) -> Result:
     if response.error:
         return Result(response, None, response.error)
     try:
-        return Result(response, fit_output(response.output, project.settings.fit, draft=draft))
+        fit = fit_output(response.output, project.settings.fit, draft=draft)
     except CurvefitError as error:
         return Result(response, None, error.with_traceback(None))
+    offset = response.blank_offset
+    if offset and depends_on_y(fit.spec.weighting) and offset * fit.y.mean() < 0:
+        notices = (*fit.solution.notices, _WEIGHTS_REVERSED)
+        fit = replace(fit, solution=replace(fit.solution, notices=notices))
+    return Result(response, fit)

@@ -41,3 +41,11 @@ def test_replicates_that_happen_to_agree_do_not_take_over():
 @pytest.mark.parametrize("x", [LEVELS, X, np.r_[LEVELS, 0.5]])
 def test_without_scatter_among_replicates_there_is_a_message(x):
     assert "repeated readings" in str(analyse(project_of(x, np.sqrt(x), "replicates")).failure)
+
+
+@pytest.mark.parametrize(("slope", "warned"), [(-0.015, True), (0.015, False)])
+def test_weights_from_a_y_that_falls_from_its_blank_are_pointed_out(slope, warned):
+    x = np.r_[0, 0, TRIPLICATES[9:]]
+    y = (2 + slope * x) * (1 + 0.002 * np.random.default_rng(0).normal(size=len(x)))
+    _, result = analysed(project_of(x, y, "1/y^2").with_settings(subtract_blank=True))
+    assert ("weights-after-blank" in [notice.code for notice in result.fit.notices]) == warned

@@ -108,3 +108,12 @@ def test_a_slip_gets_one_sentence(words, cause):
 def test_loading_the_curves_loads_no_scipy():
     code = "import sys, curvefit_app.fitting.curves; sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(("hill", "warned"), [(1, True), (-1, False)])
+def test_a_fixed_slope_of_the_wrong_sign_is_pointed_out(tmp_path, hill, warned):
+    x = np.geomspace(0.1, 1000, 12)
+    y = 0.1 + 2 / (1 + x / 10) + np.random.default_rng(0).normal(0, 0.01, 12)
+    (result,) = fit_json(saved(tmp_path, x=x, y=y), "--model", "4pl", "--fix", f"hill={hill}")
+    assert by_name(result)["top"]["value"] == pytest.approx(0.1 if warned else 2.1, abs=0.03)
+    assert ("upside-down" in [notice["code"] for notice in result["notices"]]) == warned

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from pytest import approx
+from scipy.stats import chi2
 
 from curvefit_app.export import diagnostic_sheets
 from curvefit_app.project.diagnosis import diagnose, suspects_of
@@ -80,3 +81,13 @@ def test_exact_data_with_one_slip_give_the_exact_line_and_one_finding(x):
     assert result.fit.solution.coefficients == approx([0.1, 0.3], rel=1e-10)
     assert suspects_of(result).tolist() == [4]
     assert [finding.code for finding in diagnose(analysis, result).findings] == ["suspects"]
+
+
+def test_chi_squared_counts_the_points_that_the_fit_ignores():
+    sd = 0.02 * X
+    y = 1 + X + sd * (np.random.default_rng(0).normal(size=24) + 12 * (np.arange(24) == 4))
+    peer = bisquare(y / sd, np.vander(X, 2, increasing=True) / sd[:, None])
+    project = project_of(X, y, "sigma", robust=True, columns={"sd": sd})
+    found = analysed(project.with_weighting(column="sd", absolute_sigma=True))[1].fit.statistics
+    assert found.chi_squared == approx(peer.resid @ peer.resid, rel=1e-6)
+    assert found.chi_squared_p == approx(chi2.sf(peer.resid @ peer.resid, 22), rel=1e-3, abs=0)

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from curvefit_app.errors import Notice
 from curvefit_app.fitting.nonlinear import guesses, peaks
 from curvefit_app.fitting.nonlinear.form import Form, NamedCurve, Quantity, Values
 from curvefit_app.fitting.nonlinear.waves import guess_wave
@@ -28,6 +29,14 @@ def _top_above(slope: str, v: Values) -> Values:
     if v["top"] >= v["bottom"]:
         return {}
     return {"top": v["bottom"], "bottom": v["top"], slope: -v[slope]}
+
+
+def _upside_down(slope: str, v: Values) -> Notice | None:
+    text = (
+        f"top is below bottom, because of a value that is fixed or bounded: {slope} is negative "
+        "for a falling curve, and positive for a rising one."
+    )
+    return Notice("upside-down", text) if v["top"] < v["bottom"] else None
 
 
 def _upright_wave(v: Values) -> Values:
@@ -170,6 +179,7 @@ CURVES: dict[str, NamedCurve] = {
             scales=("EC50", "hill"),
             derived=(_effective_dose(10), _effective_dose(90)),
             conventional=partial(_top_above, "hill"),
+            caution=partial(_upside_down, "hill"),
             written=lambda v: (
                 "top + (bottom - top)/(1 + (x/EC50)^hill)"
                 if v["hill"] > 0
@@ -224,6 +234,7 @@ CURVES: dict[str, NamedCurve] = {
             guesses.growth,
             scales=("rate",),
             conventional=partial(_top_above, "rate"),
+            caution=partial(_upside_down, "rate"),
         ),
         (0, 1, -14, 0.5),
     ),

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from curvefit_app.arrays import Array
+from curvefit_app.errors import Notice
 from curvefit_app.fitting.formula import Node, evaluate, parse
 from curvefit_app.fitting.nonlinear.origin import ORIGIN
 from curvefit_app.fitting.nonlinear.search import Guesses, Survey
@@ -47,6 +48,7 @@ class Form:
     derived: tuple[Quantity, ...] = ()
     moved: Mapping[str, str | Node] = field(default_factory=dict)
     conventional: Callable[[Values], Values] | None = None  # changes that keep the curve
+    caution: Callable[[Values], Notice | None] | None = None  # where those changes are barred
     written: Callable[[Values], str] | None = None  # the equation as exports should have it
     helpers: Callable[[Values], Values] | None = None  # further constants for `derived`
     floors: Values = field(default_factory=dict)  # lower bounds, unless the user gives others

@@ -88,6 +88,8 @@ def report(
         raise CurvefitError("The sum of squares is too small to hold: give y in smaller units.")
 
     notices += cautions(form, free, verdict, [*compress(names, undetermined & ~held)])
+    if form.caution and (caution := form.caution(values)):
+        notices.append(caution)
 
     def templates() -> Iterator[Template]:
         coefficients = {name: values[name] for name in names}
