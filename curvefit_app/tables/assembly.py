@@ -68,6 +68,8 @@ def assemble(sheet: Sheet, options: ReadOptions, source: str) -> Reading:
         how.append(f"each {word} turned into a column")
     if delimiter and len(table.columns) > 1:
         how.append(f"separated by {_DELIMITER_NAMES.get(delimiter, f'“{delimiter}”')}")
+    if sheet.dialect and sheet.dialect.signs_apart:
+        how.append("each lone + or − joined to the number after it")
     if typist.marks:
         how.append("decimal " + " and ".join(MARK_NAMES[mark] for mark in sorted(typist.marks)))
     how += dict.fromkeys(typist.notes)

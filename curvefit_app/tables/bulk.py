@@ -88,7 +88,8 @@ def parse_chunks(
 def _parse(chunk: bytes, dialect: Dialect, mark: Mark) -> list[Run | bytes]:
     """What pandas cannot take line for line is halved until the trouble is in a small part."""
     middle = chunk.find(b"\n", len(chunk) // 2) + 1
-    usable = dialect.delimiter.isascii() and dialect.delimiter != mark and not dialect.wrapped
+    rewritten = dialect.wrapped or dialect.signs_apart
+    usable = dialect.delimiter.isascii() and dialect.delimiter != mark and not rewritten
     if len(chunk) < _SMALLEST or not usable or not 0 < middle < len(chunk):
         return [chunk]
     if dialect.phrases and re.search(rb" (?<=\S )\S", chunk):

@@ -1,6 +1,7 @@
 """Surveyed columns become a table's columns, with the doubts that remain about them."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -15,10 +16,15 @@ from curvefit_app.tables.decimals import Judge, marks_shown
 from curvefit_app.tables.guess import joined_name
 from curvefit_app.tables.numbers import EXACT, Mark, number_in, shape_of, spelling
 from curvefit_app.tables.reading import Doubt, ReadOptions
-from curvefit_app.tables.rows import SEPARATOR
+from curvefit_app.tables.rows import SEPARATOR, letter
 from curvefit_app.tables.survey import Lines, Survey
 from curvefit_app.tables.table import Column, Kind
-from curvefit_app.tables.times import DAY, Order
+from curvefit_app.tables.times import DAY, Order, time_form
+
+_LABELS = re.compile(
+    r"(?i)(?:\w+[ _])?(?:lot|batch|charge|group|run|plate|sample|series|version|id|code|label|name)"
+    r"(?:[ _]?(?:no\.?|nr\.?|number|#))?"
+)
 
 
 @dataclass
@@ -144,6 +150,10 @@ def _column(
 def _kind(survey: Survey) -> str:
     """n, d or t. One bad cell never makes a column text, however short it is."""
     letters = survey.letters
+    if letters["d"] and letters["u"] > letters["n"] and _units_are_times(survey):
+        return "d"
+    if _spellings_tell_labels_apart(survey):
+        return "t"
     numbers, words = letters["n"] + letters["u"], letters["t"]
     if letters["u"] > letters["n"] and not _share_a_dimension(survey):
         numbers, words = letters["n"], words + letters["u"]
@@ -151,6 +161,19 @@ def _kind(survey: Survey) -> str:
     if not values or (words > values and _has_many_words(survey, values)):
         return "t"
     return "n" if numbers >= letters["d"] else "d"
+
+
+def _units_are_times(survey: Survey) -> bool:
+    """Beside `1 min 30 s`, `2 min` is a duration too."""
+    return all(time_form(shape) for shape in survey.shapes if letter(shape) == "u")
+
+
+def _spellings_tell_labels_apart(survey: Survey) -> bool:
+    """Lots 1.1 and 1.10, or 01 and 1, would become one as numbers."""
+    if not (_LABELS.fullmatch(survey.name) and all(isinstance(p, str) for p in survey.pieces)):
+        return False
+    texts = {text for _, text in survey.cells(lambda shape: letter(shape) == "n")}
+    return len(set(map(number_in, texts))) < len(texts)
 
 
 def _has_many_words(survey: Survey, values: int) -> bool:

@@ -70,7 +70,9 @@ class Times:
     @property
     def lacks_seconds(self) -> bool:
         """Whether 12:30 was taken for hours and minutes with nothing to confirm it."""
-        plain = not self.dated and not any("s" in f.fields or f.half for f in self.forms)
+        plain = not self.dated and not any(
+            "s" in f.fields or f.half or f.lettered for f in self.forms
+        )
         return plain and not self.in_minutes
 
     @property
@@ -124,9 +126,10 @@ class Times:
 
     def _pairs_are_minutes(self) -> bool:
         """They are under a heading of mm:ss, beside 59:59.9, or where 59:30 leads to 1:00:00."""
-        if _MINUTES.search(self.heading) or any("h" not in form.fields for form in self.forms):
+        forms = [form for form in self.forms if not form.lettered]
+        if _MINUTES.search(self.heading) or any("h" not in form.fields for form in forms):
             return True
-        if len({"s" in form.fields for form in self.forms}) < 2:
+        if len({"s" in form.fields for form in forms}) < 2:
             return False
         hours, minutes = (read_values(self.survey, self._reader("dmy", m)) for m in (False, True))
         return bool((np.diff(minutes) < 0).sum() < (np.diff(hours) < 0).sum())
@@ -137,7 +140,8 @@ class Times:
             if form is None or form.dated != self.dated:
                 return None
             values = seconds(cells, form, order)
-            return values / 60 if minutes and form.fields.keys() == {"h", "m"} else values
+            is_pair = form.fields.keys() == {"h", "m"} and not form.lettered
+            return values / 60 if minutes and is_pair else values
 
         return read
 
@@ -196,7 +200,8 @@ class Times:
         known = values[~np.isnan(values)]
         if self.dated:
             return "datetime", values
-        if not len(known) or known.min() < 0 or known.max() >= DAY:
+        no_clock = any(f.lettered and not f.fields.keys() >= {"h", "m"} for f in self.forms)
+        if no_clock or not len(known) or known.min() < 0 or known.max() >= DAY:
             return "duration", values
         if any("h" not in form.fields for form in self.forms):
             return "duration", self._run_on(values, 3600) if known.max() < 3600 else values

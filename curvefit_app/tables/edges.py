@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from curvefit_app.tables.likeness import Profile, direction
 from curvefit_app.tables.rows import Row, mask
+from curvefit_app.tables.spacing import opens_group
 from curvefit_app.tables.summaries import has_summary_label, label_of, summary_rows
 
 _NEAR = 20  # rows of data that a doubtful row is compared with
@@ -14,6 +15,9 @@ _SCAN = 12  # rows at even steps that make a scan, to which a stray number canno
 def settle_top(rows: Sequence[Row], floor: int, start: int, stop: int, profile: Profile) -> int:
     """The first row of data, near `start` and not above `floor`."""
     near = rows[start + 1 : min(stop, start + _NEAR)]
+    for at in range(max(floor, start - 1), start + 1):
+        if opens_group(rows[at], rows[at + 1 : min(stop, at + 3)]):
+            return at
     top = start
     while top > floor and _is_spoilt_data(rows[top - 1], profile, [rows[start], *near]):
         top -= 1

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from curvefit_app.tables.likeness import Profile
-from curvefit_app.tables.rows import Row
+from curvefit_app.tables.rows import Row, make_row
 
 _BASE = (
     r"(?:[fpnuµμmcdhkKMG]?(?:m|g|s|A|V|W|J|N|L|l|M|S|Hz|Pa|mol|Ohm|ohm|Ω|bar|eV|Nm|Bq|Gy|Sv|Oe|emu|cal|Ah|Wh|AU|Torr|Da)"
@@ -18,6 +18,7 @@ _BASE = (
     r")(?:\^?-?\d|[²³]|⁻[¹²³])?"
 )
 _UNIT = re.compile(rf"[\[(].*[\])]|{_BASE}(?:[/·*. ]{_BASE}){{0,3}}(?: vs\.? .*)?")
+_LISTED = re.compile(r"(?i)\W*(?:col(?:umn)?|sig(?:nal)?|field)[ ._#]*(\d{1,4})[ :=.)-]+(\S.*)")
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,22 @@ def find_header(above: Sequence[Row], profile: Profile) -> Header:
     if not _stands_as_header(names, stack, above, profile):
         return Header()
     return _header(above, stack, names, None, profile)
+
+
+def with_listed_names(header: Header, preamble: Sequence[Row], profile: Profile) -> Header:
+    """Names given one to a line, such as `Column 2: Mass`, if just as many as there are columns."""
+    if header.names and not _listed(header.names):
+        return header
+    found = [match for row in preamble if (match := _listed(row))]
+    if len(found) < 2:
+        return header
+    if [int(match[1]) for match in found] != [*range(1, len(profile.pattern) + 1)]:
+        return Header()
+    return Header(make_row(preamble[0].line, [match[2] for match in found]))
+
+
+def _listed(row: Row) -> re.Match[str] | None:
+    return _LISTED.fullmatch(" ".join(row.cells).strip()[:200])
 
 
 def given_header(above: Sequence[Row], count: int, profile: Profile) -> Header:
@@ -86,7 +103,9 @@ def _stack(above: Sequence[Row], profile: Profile) -> list[Row]:
     for at in reversed(range(len(above))):
         row = above[at]
         if not row.pattern:
-            if stack and not double_spaced:
+            only_units = len(stack) == 1 and _are_units(stack[0].cells, lenient=False)
+            under_names = only_units and at > 0 and _is_named_as(above[at - 1], stack[0])
+            if stack and not (double_spaced or under_names):
                 break
         elif not row.is_rule:
             in_a_list = at > 0 and "n" in row.pattern and "n" in above[at - 1].pattern
@@ -94,6 +113,12 @@ def _stack(above: Sequence[Row], profile: Profile) -> list[Row]:
                 break
             stack.append(row)
     return stack
+
+
+def _is_named_as(names: Row, units: Row) -> bool:
+    """Whether there is a word over every unit, in a line of the same width."""
+    over = (names.pattern[at : at + 1] for at, cell in enumerate(units.cells) if cell)
+    return len(names.cells) == len(units.cells) > 2 and set(over) == {"t"}
 
 
 def _filled(row: Row, profile: Profile) -> int:
@@ -104,7 +129,9 @@ def _filled(row: Row, profile: Profile) -> int:
 
 
 def _covers(row: Row, profile: Profile) -> bool:
-    if row.is_rule or (row.cell(0).endswith((":", "=")) and not row.cell(1).endswith(":")):
+    is_setting = row.cell(0).endswith((":", "=")) and not row.cell(1).endswith(":")
+    in_margin = profile.pattern[0] == "_" and profile.width > 1 and profile.is_heading(row)
+    if row.is_rule or (is_setting and not in_margin):
         return False
     if profile.width == 1:
         return (

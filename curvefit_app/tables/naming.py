@@ -29,11 +29,16 @@ def header_cells(
         cells = [cell.lstrip("# ") for cell in cells]
     if spaced and len(cells) == len(pattern) + 1 and _TAG.fullmatch(row.cells[0]):
         cells = cells[-len(pattern) :]
+    if pattern[0] == "_" and cells[0].endswith(":"):  # a title in the margin
+        cells[0] = ""
     words = [cell for cell in cells if cell]
-    if names and len(cells) == len(pattern) - 1 and _has_row_names(body, pattern):
+    numbered = not row.pattern.strip("n")  # wavelengths, say, with nothing over the time
+    if names and len(cells) == len(pattern) - 1 and (numbered or _has_row_names(body, pattern)):
         return ["", *cells]
     if spaced and len(cells) != len(pattern):
         return place_words(row, cells, body, pattern, names)
+    if spaced and names and "/" in cells:  # a title, whose words match the columns by chance
+        return []
     if len(words) == 1 and len(filled) > 1 and names:
         words = relisted(row, len(filled)) or words
     if names and len(words) == len(filled) and _is_dense(body, filled):
@@ -59,6 +64,8 @@ def name_columns(
     """Each column's name, unit and group, any of which may be blank."""
     names = header_cells(header.names, body, pattern, spaced, names=True)
     units, groups = (header_cells(r, body, pattern, spaced) for r in (header.units, header.groups))
+    if len(names) > 2 and any(units) and all(names[::2]) and not any(names[1::2]):
+        names = [name for name in names[::2] for _ in "xy"]  # one name over each pair
     described = []
     group = ""
     for column in range(max(len(pattern), len(names))):

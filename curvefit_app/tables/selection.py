@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.finding import Block
-from curvefit_app.tables.header import Header, find_header, given_header
+from curvefit_app.tables.header import Header, find_header, given_header, with_listed_names
 from curvefit_app.tables.likeness import Profile
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.rows import Row, make_row, mask
@@ -17,6 +17,7 @@ from curvefit_app.tables.summaries import label_of, summary_rows
 from curvefit_app.tables.text import Sheet, main_block
 from curvefit_app.tables.turning import turned
 
+_PREAMBLE = 200  # lines in which to look for a list of names
 _DECIMALS = re.compile(r".*[.,]([\deE+-]*)")
 
 
@@ -44,6 +45,7 @@ def select(sheet: Sheet, options: ReadOptions) -> Selection:
         header = block.header if start == block.start else find_header(above, block.profile)
         if not header.names and block.start < start < block.stop:
             header = block.header
+        header = with_listed_names(header, rows[max(0, start - _PREAMBLE) : start], block.profile)
     headings = [row.cells for row in (header.names, header.units, header.groups) if row]
     body, passed_over = [], []
     for row, below in zip_longest(rows[start:stop], rows[start + 1 : stop]):

@@ -27,6 +27,18 @@ def realign(body: Sequence[Row], names: Row | None) -> list[Row]:
     return [_spread(row, columns, width) if len(row.cells) < width else row for row in body]
 
 
+def opens_group(row: Row, below: Sequence[Row]) -> bool:
+    """Whether `row` is like the indented rows below it, but for labels that they do not repeat."""
+    if len(below) < 2 or not all(r.text.startswith("  ") and not r.bulk for r in below):
+        return False
+    own, first, second = (
+        {end: kind for (_, end), kind in zip(_spans(r.text, r.cells), r.pattern, strict=False)}
+        for r in (row, *below)
+    )
+    alike = first == second and first.items() < own.items()
+    return alike and [*first.values()].count("n") > 1 and min(own) < min(first)
+
+
 def place_words(
     row: Row, words: list[str], body: Sequence[Row], pattern: str, names: bool
 ) -> list[str]:
@@ -47,7 +59,7 @@ def place_words(
         for word, span in zip(words, _spans(row.text, words), strict=True):
             column = _nearest(span, columns)
             cells[column] = f"{cells[column]} {word}".strip()
-        if all(cells) or len(words) < width:
+        if 5 * cells.count("") < width or len(words) < width:
             return cells
     if names and len(glued) <= width + (width > 3):
         return [*glued[: width - 1], " ".join(glued[width - 1 :])]
@@ -84,7 +96,8 @@ def _spread(row: Row, columns: list[Span], width: int) -> Row:
 
 def _column_spans(body: Sequence[Row], width: int) -> list[Span]:
     """Where each column lies, if the full rows line up."""
-    full = [_spans(row.text, row.cells) for row in body[:500] if len(row.cells) == width]
+    rows = [row for row in body[:500] if len(row.cells) == width]
+    full = [_spans(row.text, row.cells) for row in [r for r in rows if all(r.cells)] or rows]
     columns = [
         (min(start for start, _ in spans), max(end for _, end in spans))
         for spans in zip(*full, strict=True)

@@ -4,10 +4,11 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from curvefit_app.progress import checkpoint
+from curvefit_app.tables import signs
 from curvefit_app.tables.numbers import shape_of
 from curvefit_app.tables.rows import VALUES, Row, letter, make_row
 
@@ -19,6 +20,7 @@ _WORD = re.compile(rf'"([^"]*)"(?!\S)|((?:{_MOMENT})(?: [AaPp][Mm]\b)?|\S+)', re
 # In columns of fixed width, a minus sign can take the only space: 1.5E+00-2.5E-01.
 GLUED = re.compile(r"([EeDd][-+]\d\d)(?=-\d?\.\d)")
 _WRAPPED = re.compile(r'"((?:[^"]|"")+)";*|([^;]+);+')
+_LONE_SIGN = re.compile(r"[+-][\t;|, ]")
 _PHRASE = re.compile(r"\S+(?: \S+)*")
 _RUN_TOGETHER = re.compile(r"[-+9.:/eE\"]*(?:[\t;|, ]+[-+9.:/eE\"]*)+")
 _SPACED_PAIR = re.compile(r"9{1,3} 999,9+")
@@ -27,11 +29,15 @@ _ENDS_IN_A_DECIMAL = re.compile(r".* -?9+[.,]9+")
 
 @dataclass(frozen=True)
 class Dialect:
-    """What separates cells. With `phrases`, it takes two spaces or more. See `is_wrapped`."""
+    """What separates cells. With `phrases`, it takes two spaces or more.
+
+    See `is_wrapped` and `signs.stand_apart` for the others.
+    """
 
     delimiter: str
     phrases: bool = False
     wrapped: bool = False
+    signs_apart: bool = False
 
     def split(self, line: str) -> list[str]:
         if self.delimiter == " ":
@@ -49,6 +55,8 @@ class Dialect:
     def rows(self, lines: Sequence[str], first: int = 1) -> list[Row]:
         """The rows of `lines`, the first of which has the number `first`."""
         lines = list(map(unwrapped, lines)) if self.wrapped else lines
+        if self.signs_apart:
+            lines = [signs.joined(line, self.delimiter) for line in lines]
         rows = []
         at = 0
         while at < len(lines):
@@ -94,6 +102,15 @@ def unwrapped(line: str) -> str:
 
 
 def dialect_for(delimiter: str, lines: Sequence[str]) -> Dialect:
+    if _LONE_SIGN.search("\n".join(lines)):
+        shapes = [Dialect(delimiter).split(shape_of(line)) for line in lines]
+        if signs.stand_apart(shapes, delimiter == " "):
+            lines = [signs.joined(line, delimiter) for line in lines]
+            return replace(_spacing(delimiter, lines), signs_apart=True)
+    return _spacing(delimiter, lines)
+
+
+def _spacing(delimiter: str, lines: Sequence[str]) -> Dialect:
     """For spaces: whether single ones fall inside cells, as in `Std 1`."""
     if delimiter != " " or not any("  " in line for line in lines):
         return Dialect(delimiter)

@@ -59,6 +59,10 @@ _DATES = (
     rf"{_NAME}[-/ ]+(?P<day>99?)(?:st|nd|rd|th)?[-/, ]+(?P<year>9999|99)",
     rf"(?P<year>9999)[-/ ]{_NAME}[-/ ](?P<day>99?)",
 )
+_LETTERED = (
+    r"(?:(?P<days>9{1,6}) ?d ?)?(?:(?P<h>9{1,6}) ?h ?)?(?:(?P<m>9{1,6}) ?m(?:in)? ?)?"
+    r"(?:(?P<s>9{1,6})(?:[.,](?P<f>9+))? ?s)?"
+)
 _FORMS = (  # compiled at first use, as most files hold no times
     *(rf"{_WEEKDAY}{date}(?:(?:[T_/-]|,? +){_CLOCK})?" for date in _DATES),
     rf"{_WEEKDAY}{_NAME} +(?P<day>99?) {_CLOCK} (?P<year>9999)",
@@ -69,8 +73,7 @@ _FORMS = (  # compiled at first use, as most files hold no times
     r"(?P<minus>-)?(?P<m>9{1,6}):(?P<s>99)[.,](?P<f>9+)",
     r"(?P<minus>-)?(?:(?P<days>9{1,6})(?: ?d(?:ays?)?,? ?|[. ](?=99:99:)))?"
     rf"(?P<h>9{{1,9}}):(?P<m>99)(?::{_SECONDS})?{_HALF}",
-    r"(?=.*9.*[a-z].*9)(?:(?P<days>9{1,6}) ?d ?)?(?:(?P<h>9{1,6}) ?h ?)?"
-    rf"(?:(?P<m>99?) ?m(?:in)? ?)?(?:{_SECONDS} ?s)?",
+    _LETTERED,
 )
 _DIGIT_FIELDS = ("year", "month", "day", "a", "b", "c", "days", "h", "m", "s", "f", "zh", "zm")
 
@@ -86,6 +89,7 @@ class TimeForm:
     west: bool = False
     negative: bool = False
     dotted: bool = False
+    lettered: bool = False  # 1 h 30 min, which can be read in only one way
 
     @property
     def dated(self) -> bool:
@@ -116,6 +120,7 @@ def time_form(shape: str) -> TimeForm | None:
             west=parts.get("east") == "-",
             negative="minus" in parts,
             dotted=parts.get("by", "").startswith("."),
+            lettered=form is _LETTERED,
         )
     return None
 
@@ -133,7 +138,7 @@ def seconds(cells: str, form: TimeForm, order: Order = "dmy") -> Array:
         return number
 
     hours, minutes, whole = field("h"), field("m"), field("s")
-    valid = (whole <= 60) & ((minutes < 60) | ("h" not in form.fields))
+    valid = ((whole <= 60) & ((minutes < 60) | ("h" not in form.fields))) | form.lettered
     if form.half:
         valid &= hours <= 12
         hours = hours % 12 + 12 * (form.half == "p")

@@ -8,10 +8,10 @@ from curvefit_app import limits
 from curvefit_app.tables.numbers import EXACT
 from curvefit_app.tables.rows import SEPARATOR, Row, make_row
 
-_SERIES = re.compile(r"_*t(?=(?:[m_]*[nud]){5})[nudm_]+")
+_SERIES = re.compile(r"[_t]*t(?=(?:[m_]*[nud]){5})[nudm_]+")
 _NUMBERS = re.compile(r"_*t(?=(?:[m_]*n){5})[nm_]+")
 _SHORT = re.compile(r"_*tn{3,}")
-_READINGS = re.compile(r"_*t[nm_]*")
+_READINGS = re.compile(r"[t_][nm_]*")
 _AXIS = re.compile(r"time|zeit|temps|tiempo|cycle|zyklus|wavel|wellenl", re.IGNORECASE)
 
 
@@ -25,14 +25,14 @@ def turned(names: Row | None, body: Sequence[Row]) -> list[Row]:
     if not 2 <= sum(row.count for row in lines[: limits.COLUMNS + 1]) <= limits.COLUMNS:
         return []
     first = lines[0]
-    corner = first.pattern.find("t")
+    corner = first.pattern.rfind("t")
     few = len(lines) <= 3 and all(_NUMBERS.fullmatch(row.pattern) for row in lines)
     pair = len(lines) == 2 and all(_SHORT.fullmatch(row.pattern) for row in lines)
     axis = _SERIES.fullmatch(first.pattern) and _AXIS.match(first.cells[corner])
     if (
         not few
         and not pair
-        and not (axis and all(_READINGS.fullmatch(row.pattern) for row in lines[1:]))
+        and not (axis and all(_READINGS.fullmatch(row.pattern, corner) for row in lines[1:]))
     ):
         return []
     rows = [

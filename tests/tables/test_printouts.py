@@ -1,0 +1,108 @@
+"""Layouts that instruments print for people to read, and in which a cell can change its meaning."""
+
+import pytest
+
+MASSES = [0.25, 0.125, -0.5, -1.75, 2.0, -0.375]
+
+
+@pytest.mark.parametrize(
+    ("top", "line", "plus"),
+    [
+        ("", "{sign}   {size:.4f} g", "+"),
+        ("Balance in lab\n", "{sign}   {size:.4f} g", "+"),
+        ("", "N     {sign}   {size:.4f} g  ", " "),
+        ("Time Mass (g)\n", "10:00:0{row} {sign} {size:.4f}", "+"),
+        ("", "{row} {sign} {size:.4f}", "+"),
+        ("", "{row},{sign},{size:.4f},g", "+"),
+        ("t;Sign;Mass\n", "{row};{sign};{size:.4f}", ""),
+    ],
+)
+@pytest.mark.parametrize("repeats", [1, 4000])
+def test_a_sign_apart_from_its_digits_is_kept(top, line, plus, repeats, read, cells):
+    rows = [
+        line.format(row=row, sign="-" if mass < 0 else plus, size=abs(mass)) + "\n"
+        for row, mass in enumerate(MASSES)
+    ]
+    assert MASSES * repeats in cells(read(top + "".join(rows) * repeats)).values()
+
+
+def test_a_balance_that_only_falls(read, cells):
+    text = "".join(f"N  -  {size:.3f} g\n" for size in (0.5, 0.75, 1.25))
+    assert [-0.5, -0.75, -1.25] in cells(read(text)).values()
+
+
+@pytest.mark.parametrize(
+    "middle",
+    ["- - - -", "- - - 7", "- 7 7 7", "- A B -", "x IPTG + - + -", "x Note - - - -"],
+)
+@pytest.mark.parametrize("delimiter", [" ", ",", "\t"])
+def test_a_missing_value_or_a_named_factor_is_no_sign(middle, delimiter, read, cells):
+    words = middle.split()
+    rows = [[*words[:-4], "y"]] if len(words) > 4 else []
+    rows += [[str(i), word, f"{i}.5"] for i, word in enumerate(words[-4:])]
+    text = "".join(delimiter.join(row) + "\n" for row in rows)
+    assert [*cells(read(text)).values()][-1] == [0.5, 1.5, 2.5, 3.5]
+
+
+def test_wavelengths_with_nothing_over_the_time(read, cells):
+    rows = "".join(f"2026-01-01 00:00:0{i}\t{i}.5\t7.25\t3.{i}\t9.75\n" for i in range(4))
+    found = cells(read("400.0\t450.0\t500.0\t550.0\n" + rows))
+    assert (found["400.0"], found["550.0"]) == ([0.5, 1.5, 2.5, 3.5], [9.75] * 4)
+
+
+@pytest.mark.parametrize("label", ["2.345", "Zinc"])
+def test_a_first_row_that_also_holds_its_groups_label(label, read, cells):
+    rows = [
+        f"{label if i == 1 else '':>7}{i:5}{i * i:10.3f}{12.5 * i:10.3f}\n" for i in range(1, 7)
+    ]
+    found = cells(read("   Peak  Lvl    Amount      Area\n" + "".join(rows)))
+    assert found["Amount"] == [1, 4, 9, 16, 25, 36]
+    assert found["Area"] == [12.5, 25, 37.5, 50, 62.5, 75]
+
+
+@pytest.mark.parametrize("gap", ["", "\t\t\t\n"])
+def test_names_behind_a_title_in_the_margin(gap, read, cells):
+    top = f"Points:\t3\nData:\tRate\tStress\tTorque\n{gap}\t[1/s]\t[Pa]\t[Nm]\n"
+    found = cells(read(top + "".join(f"\t{i}\t{i}.5\t7.{i}\n" for i in range(3))))
+    assert found["Stress (Pa)"] == [0.5, 1.5, 2.5]
+
+
+@pytest.mark.parametrize("form", ["Sig{}\t{}\n", "# Column {}: {}\n"])
+def test_names_listed_one_to_a_line(form, read, cells):
+    names = ["Time (min)", "Heat flow", "Gas"]
+    top = "".join(form.format(at, name) for at, name in enumerate(names, 1)) + "Date\ttoday\nData\n"
+    assert list(cells(read(top + "1\t2.5\t7\n2\t3.5\t4\n3\t5.5\t9\n"))) == names
+    assert "Heat flow" not in cells(read(top + "1\t2.5\t7\t1\n2\t3.5\t4\t0\n"))
+
+
+def test_one_name_over_each_pair_of_columns(read, cells):
+    found = cells(read("UV,,Cond,\nml,mAU,ml,mS/cm\n0,7.5,0,15.5\n1,4.5,2,16.5\n2,3.5,4,17.5\n"))
+    assert list(found) == ["UV (ml)", "UV (2) (mAU)", "Cond (ml)", "Cond (2) (mS/cm)"]
+
+
+def test_wells_across_with_times_in_words(read, cells):
+    times = ["0 min", "0 min 30 s", "1 min", "45 min 30 s", "1 h", "1 h 30 min", "120 min"]
+    rows = [f"A{w},S{w}," + ",".join(f"{w}.{i}" for i in range(7)) for w in range(1, 6)]
+    found = cells(read("\n".join([",Time," + ",".join(times), *rows, ""])))
+    assert found["Time"] == [0, 30, 60, 2730, 3600, 5400, 7200]
+    assert found["S2"] == [2.0, 2.1, 2.2, 2.3, 2.4, 2.5, 2.6]
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "expected"),
+    [
+        ("Lot", ["1.1", "1.10", "01", "1"], ["1.1", "1.10", "01", "1"]),
+        ("Lot", ["1.1", "1.2", "01", "2"], [1.1, 1.2, 1, 2]),
+        ("conc", ["1.1", "1.10", "01", "1"], [1.1, 1.1, 1, 1]),
+    ],
+)
+def test_labels_that_differ_only_as_text_stay_apart(name, labels, expected, read, cells):
+    rows = "".join(f"{label},{i},{i}.5\n" for i, label in enumerate(labels))
+    assert cells(read(f"{name},x,y\n" + rows))[name] == expected
+
+
+def test_a_title_with_as_many_parts_as_columns_names_none(read, cells):
+    rows = "".join(f"  {i}     {i}.5     7.{i}\n" for i in range(4))
+    assert list(cells(read("Time and heat  /  Length\n" + rows))) == [
+        f"Column {n}" for n in (1, 2, 3)
+    ]
