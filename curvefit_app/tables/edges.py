@@ -81,8 +81,9 @@ def _is_spoilt_data(row: Row, profile: Profile, near: Sequence[Row]) -> bool:
     """A row of data whose first value, or every value, is bad."""
     if not row.pattern or row.is_rule or row.is_comment or label_of(row).endswith((":", "=")):
         return False
-    if profile.match(row).hits:
-        return not has_summary_label(row) and profile.is_plausible(row, near)
+    if (match := profile.match(row)).hits:
+        wordy = match.clashes > max(2, match.hits)
+        return not (wordy or has_summary_label(row)) and profile.is_plausible(row, near)
     cells = [row.pattern[column : column + 1] for column in profile.columns]
     return "m" in cells and not profile.match(row).clashes
 

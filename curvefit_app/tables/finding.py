@@ -62,7 +62,8 @@ def find_blocks(rows: Sequence[Row], mark: Mark) -> list[Block]:
     if not blocks:
         return []
     main = max(blocks, key=lambda block: (block.weight, -block.start))
-    offered = [block for block in blocks if block is main or block.is_worth_offering(main)]
+    others = (block for block in blocks if block is not main and not rows[block.start].is_comment)
+    offered = [main, *(block for block in others if block.is_worth_offering(main))]
     return sorted(offered, key=lambda block: block.start)
 
 
@@ -168,6 +169,8 @@ class _Finder:
         far, after = self._run(profile, beyond, step)
         sides = (_beside_gap(near[::-1])[::-1], _beside_gap(far))
         course = _course(*(profile.values(side, profile.columns[0]) for side in sides))
+        if course != "in step" and not profile.labelled and _differ_in_width(near, far):
+            return False
         headings = [at for at in gap if profile.is_heading(self.rows[at])]
         if any(self.first_seen.get(tuple(self.rows[at].cells), at) < at for at in headings):
             return course == "in step" or (not spaced and len(headings) == len(titles))
@@ -199,6 +202,11 @@ class _Finder:
                 return run, row
             at += step
         return run, None
+
+
+def _differ_in_width(near: Sequence[Row], far: Sequence[Row]) -> bool:
+    widths = [{len(row.cells) for row in side} for side in (near, far)]
+    return min(len(near), len(far)) > 2 and widths[0].isdisjoint(widths[1])
 
 
 def _beside_gap(rows: list[Row]) -> list[Row]:

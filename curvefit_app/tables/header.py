@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from curvefit_app.tables.likeness import Profile
-from curvefit_app.tables.rows import Row, make_row
+from curvefit_app.tables.rows import Row
 
 _BASE = (
     r"(?:[fpnuµμmcdhkKMG]?(?:m|g|s|A|V|W|J|N|L|l|M|S|Hz|Pa|mol|Ohm|ohm|Ω|bar|eV|Nm|Bq|Gy|Sv|Oe|emu|cal|Ah|Wh|AU|Torr|Da)"
@@ -18,7 +18,7 @@ _BASE = (
     r")(?:\^?-?\d|[²³]|⁻[¹²³])?"
 )
 _UNIT = re.compile(rf"[\[(].*[\])]|{_BASE}(?:[/·*. ]{_BASE}){{0,3}}(?: vs\.? .*)?")
-_LISTED = re.compile(r"(?i)\W*(?:col(?:umn)?|sig(?:nal)?|field)[ ._#]*(\d{1,4})[ :=.)-]+(\S.*)")
+_PROSE = re.compile(r"\b(?:by|from|with|the)\b |\d:\d\d:\d\d")
 
 
 @dataclass(frozen=True)
@@ -45,26 +45,10 @@ def find_header(above: Sequence[Row], profile: Profile) -> Header:
         paired = names in full or (names in covering and units in full)
         if paired and not marker and _are_units(units.cells[: len(profile.pattern)], lenient):
             return _header(above, stack, names, units, profile)
-    names = next((row for row in full if not profile.match(row).hits), full[0])
+    names = min(full, key=lambda row: profile.match(row).hits)
     if not _stands_as_header(names, stack, above, profile):
         return Header()
     return _header(above, stack, names, None, profile)
-
-
-def with_listed_names(header: Header, preamble: Sequence[Row], profile: Profile) -> Header:
-    """Names given one to a line, such as `Column 2: Mass`, if just as many as there are columns."""
-    if header.names and not _listed(header.names):
-        return header
-    found = [match for row in preamble if (match := _listed(row))]
-    if len(found) < 2:
-        return header
-    if [int(match[1]) for match in found] != [*range(1, len(profile.pattern) + 1)]:
-        return Header()
-    return Header(make_row(preamble[0].line, [match[2] for match in found]))
-
-
-def _listed(row: Row) -> re.Match[str] | None:
-    return _LISTED.fullmatch(" ".join(row.cells).strip()[:200])
 
 
 def given_header(above: Sequence[Row], count: int, profile: Profile) -> Header:
@@ -107,7 +91,7 @@ def _stack(above: Sequence[Row], profile: Profile) -> list[Row]:
             under_names = only_units and at > 0 and _is_named_as(above[at - 1], stack[0])
             if stack and not (double_spaced or under_names):
                 break
-        elif not row.is_rule:
+        elif not (row.is_rule or _is_filler(row)):
             in_a_list = at > 0 and "n" in row.pattern and "n" in above[at - 1].pattern
             if len(stack) == 6 or (in_a_list and len(profile.pattern) < 3):
                 break
@@ -115,10 +99,16 @@ def _stack(above: Sequence[Row], profile: Profile) -> list[Row]:
     return stack
 
 
+def _is_filler(row: Row) -> bool:
+    """One code with no letters, such as a format, over every column."""
+    same = len(row.cells) > 2 and len(set(row.cells)) == 1
+    return same and row.pattern[0] == "t" and bool(re.fullmatch(r"\d[\d\W]+", row.cells[0]))
+
+
 def _is_named_as(names: Row, units: Row) -> bool:
-    """Whether there is a word over every unit, in a line of the same width."""
+    """Whether there is a word over every unit, in a line that is no narrower."""
     over = (names.pattern[at : at + 1] for at, cell in enumerate(units.cells) if cell)
-    return len(names.cells) == len(units.cells) > 2 and set(over) == {"t"}
+    return len(names.cells) >= len(units.cells) > 2 and set(over) == {"t"}
 
 
 def _filled(row: Row, profile: Profile) -> int:
@@ -130,8 +120,10 @@ def _filled(row: Row, profile: Profile) -> int:
 
 def _covers(row: Row, profile: Profile) -> bool:
     is_setting = row.cell(0).endswith((":", "=")) and not row.cell(1).endswith(":")
+    is_setting = is_setting or "=" in row.cells or row.cell(0) == "@"
     in_margin = profile.pattern[0] == "_" and profile.width > 1 and profile.is_heading(row)
-    if row.is_rule or (is_setting and not in_margin):
+    is_prose = (row.is_comment or len(row.cells) == 1) and _is_prose(row)
+    if row.is_rule or is_prose or (is_setting and not in_margin):
         return False
     if profile.width == 1:
         return (
@@ -141,9 +133,15 @@ def _covers(row: Row, profile: Profile) -> bool:
     return _filled(row, profile) > 1 or _is_list_of_names(row, profile)
 
 
+def _is_prose(row: Row) -> bool:
+    """Its words may number just as many as the columns, by chance."""
+    return not re.search(r"[\t,;(\[]", row.text) and bool(_PROSE.search(row.text))
+
+
 def _is_list_of_names(row: Row, profile: Profile) -> bool:
     """Names separated otherwise than the data: behind a comment mark, or several and spaced out."""
-    spaced_out = profile.width > 3 and row.cell(0).count("  ") >= profile.width - 1
+    several = profile.width > 3 or (profile.width == 3 and not re.search(r"\s[-\d:=]", row.text))
+    spaced_out = several and row.cell(0).count("  ") >= profile.width - 1
     return (row.is_comment or spaced_out) and relisted(row, profile.width) is not None
 
 
@@ -174,6 +172,6 @@ def _stands_as_header(names: Row, stack: list[Row], above: Sequence[Row], profil
 
 
 def _are_units(cells: Sequence[str], lenient: bool) -> bool:
-    cells = [cell for cell in cells if cell.strip("-#")]
+    cells = [cell.removesuffix(",") for cell in cells if cell.strip("-#")]
     units = sum(len(cell) < 40 and bool(_UNIT.fullmatch(cell)) for cell in cells)
     return units > 0 and 2 * units + lenient > len(cells)

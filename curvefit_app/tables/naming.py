@@ -29,6 +29,8 @@ def header_cells(
         cells = [cell.lstrip("# ") for cell in cells]
     if spaced and len(cells) == len(pattern) + 1 and _TAG.fullmatch(row.cells[0]):
         cells = cells[-len(pattern) :]
+    if spaced and all(cell.endswith(",") for cell in cells[:-1]):
+        cells = [cell.removesuffix(",") for cell in cells]
     if pattern[0] == "_" and cells[0].endswith(":"):  # a title in the margin
         cells[0] = ""
     words = [cell for cell in cells if cell]
@@ -55,7 +57,7 @@ def _is_dense(body: Sequence[Row], filled: list[int]) -> bool:
 def _has_row_names(body: Sequence[Row], pattern: str) -> bool:
     """R writes a name or a quoted number before each row, and no heading over them."""
     quoted = pattern[0] == "n" and body[0].text.startswith('"1"') and body[0].text.count('"') == 2
-    return quoted or (pattern[0] == "t" and pattern[-1] == "n")
+    return quoted or (pattern[0] == "t" and pattern[-1] == "n" and all(r.cell(0) for r in body))
 
 
 def name_columns(

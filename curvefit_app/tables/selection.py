@@ -4,12 +4,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.finding import Block
-from curvefit_app.tables.header import Header, find_header, given_header, with_listed_names
+from curvefit_app.tables.header import Header, find_header, given_header
 from curvefit_app.tables.likeness import Profile
+from curvefit_app.tables.listed import with_listed_names
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.rows import Row, make_row, mask
 from curvefit_app.tables.spacing import realign
@@ -45,7 +46,8 @@ def select(sheet: Sheet, options: ReadOptions) -> Selection:
         header = block.header if start == block.start else find_header(above, block.profile)
         if not header.names and block.start < start < block.stop:
             header = block.header
-        header = with_listed_names(header, rows[max(0, start - _PREAMBLE) : start], block.profile)
+        preamble = rows[max(0, start - _PREAMBLE) : start]
+        header = with_listed_names(header, preamble, len(block.profile.pattern))
     headings = [row.cells for row in (header.names, header.units, header.groups) if row]
     body, passed_over = [], []
     for row, below in zip_longest(rows[start:stop], rows[start + 1 : stop]):
@@ -62,6 +64,8 @@ def select(sheet: Sheet, options: ReadOptions) -> Selection:
     summaries = summary_rows(body, block.profile)
     if stop > block.stop:  # the user has asked for those at the foot
         summaries = {at for at in summaries if body[at].line < rows[block.stop].line}
+    if not options.first_line:
+        summaries |= _counting_rows(body, block.profile)
     passed_over += [body[at] for at in summaries]
     body = [row for at, row in enumerate(body) if at not in summaries]
     if not body:
@@ -127,6 +131,18 @@ def _is_aside(row: Row, headings: list[list[str]], profile: Profile) -> bool:
     ruled = row.is_rule and (len(row.pattern) == 1 or "t" in row.pattern)
     in_margin = row.pattern == "t" and len(row.cells) == 1 and profile.pattern[0] == "_"
     return row.cells in headings or row.is_comment or ruled or in_margin
+
+
+def _counting_rows(body: Sequence[Row], profile: Profile) -> set[int]:
+    """Short lines such as `Values;20`, where each opens a stretch of just that many rows."""
+    short = [at for at, row in enumerate(body) if len(row.pattern) < len(profile.pattern)]
+    for at, end in pairwise([*short, len(body)]):
+        row, count = body[at], sum(row.count for row in body[at + 1 : end])
+        sparse = 2 * profile.match(row).hits <= len(profile.columns)
+        apart = at == 0 or len(row.cells) < len(profile.pattern)  # not a row with empty cells
+        if not (sparse and apart and count >= 10 and str(count) in row.cells[1:]):
+            return set()
+    return set(short)
 
 
 def _with_cut_cell_marked(body: list[Row]) -> Row:

@@ -61,7 +61,8 @@ def place_words(
             cells[column] = f"{cells[column]} {word}".strip()
         if 5 * cells.count("") < width or len(words) < width:
             return cells
-    if names and len(glued) <= width + (width > 3):
+    is_title = row.is_comment and 2 * len(glued) < width
+    if names and not is_title and len(glued) <= width + (width > 3):
         return [*glued[: width - 1], " ".join(glued[width - 1 :])]
     # A line of prose, or names that cannot be told apart: a wrong name is worse than none.
     return []

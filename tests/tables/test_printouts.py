@@ -106,3 +106,51 @@ def test_a_title_with_as_many_parts_as_columns_names_none(read, cells):
     assert list(cells(read("Time and heat  /  Length\n" + rows))) == [
         f"Column {n}" for n in (1, 2, 3)
     ]
+
+
+THREE = "1 2.5 7\n2 3.5 4\n3 5.5 9\n"
+TOPS = {
+    "counted from 0": ("# name 0 = a\n# name 1 = b\n# name 2 = c\n# kind = text\n*END*\n", "a b c"),
+    "announced": ("# columns: a b c\n# slots: p q r\n#\n", "a b c"),
+    "declared": ("_mass 5\n\nloop_\n_a\n_b\n_c\n", "a b c"),
+    "formats below the names": ("a, b, c\n\n6:0 6:0 6:0\n", "a b c"),
+    "a setting": ("# file_type = ascii\n", ""),
+    "a directive": ('@ legend on\n@ s1 "Pressure"\n', ""),
+    "a sentence": ("!Created by VNA\n", ""),
+}
+
+
+@pytest.mark.parametrize(("top", "names"), TOPS.values(), ids=TOPS)
+def test_names_in_a_preamble_are_told_from_other_words(top, names, read, cells):
+    names = names.split() or ["Column 1", "Column 2", "Column 3"]
+    assert cells(read(top + THREE)) == dict(
+        zip(names, [[1, 2, 3], [2.5, 3.5, 5.5], [7, 4, 9]], strict=True)
+    )
+
+
+def test_a_line_that_counts_the_rows_below_is_not_one_of_them(read, cells):
+    block = "".join(f"{i} {i}.5 7.{i} 2\n" for i in range(12))
+    found = cells(read(f"100 12\n{block}200 12\n{block}"))
+    assert found["Column 1"] == [*range(12)] * 2
+    rows = "".join(f"{i};{i}.5;7.{i}\n" for i in range(13, 25))
+    settings = "Trace;on;\nMode;peak;\nValues;12;\n"
+    assert cells(read(settings + rows))["Column 1"] == [*range(13, 25)]
+    assert cells(read("x;y;z\n12;;\n" + rows))["x"] == [*range(12, 25)]
+
+
+def test_a_table_of_settings_is_not_joined_to_narrower_data(read, cells):
+    settings = "".join(f"{i} 120{i}0.0 121{i}0.0 6.0 1.0 17\n" for i in range(1, 5))
+    data = "".join(f"9.{99 - i} 9.{98 - i} 1.0 2529{i} 5926{i}\n" for i in range(12))
+    text = f"Block From To Step Time Num\n{settings}Counters now = 3\nSet Read Time 2 3\n"
+    assert cells(read(text + "Offset 0 0 826.1 652.9\n" + data))["Set"] == [
+        float(f"9.{99 - i}") for i in range(12)
+    ]
+
+
+def test_notes_in_the_first_column_are_not_row_names(read, cells):
+    text = "Notes\tT\tR\nuser=a\t291.5\t4.5\t0.1\nrun=b\t292.5\t4.75\t1.1\n\t293.5\t5.0\t2.1\n"
+    assert cells(read(text))["T"] == [291.5, 292.5, 293.5]
+
+
+def test_a_and_p_mark_the_half_of_the_day(read, cells):
+    assert cells(read("t,y\n11:30 a,1\n12:00 p,2\n1:00 p,4\n"))["t"] == [41400, 43200, 46800]
