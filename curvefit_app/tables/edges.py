@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from curvefit_app.tables.likeness import Profile, direction
+from curvefit_app.tables.likeness import FEW_ROWS, Profile, direction
 from curvefit_app.tables.rows import Row, mask
 from curvefit_app.tables.spacing import opens_group
 from curvefit_app.tables.summaries import has_summary_label, label_of, summary_rows
@@ -83,7 +83,9 @@ def _is_spoilt_data(row: Row, profile: Profile, near: Sequence[Row]) -> bool:
         return False
     if (match := profile.match(row)).hits:
         wordy = match.clashes > max(2, match.hits)
-        return not (wordy or has_summary_label(row)) and profile.is_plausible(row, near)
+        unjudged = len(near) < FEW_ROWS and match.hits > 1 and profile.has_one_bad_cell(row)
+        fits = unjudged or profile.is_plausible(row, near)
+        return fits and not (wordy or has_summary_label(row))
     cells = [row.pattern[column : column + 1] for column in profile.columns]
     return "m" in cells and not profile.match(row).clashes
 

@@ -11,6 +11,8 @@ from curvefit_app.tables.numbers import Mark, number_in, plain_text, shape_of
 from curvefit_app.tables.rows import VALUES, Row, mask, value_columns
 from curvefit_app.tables.times import seconds, time_form
 
+FEW_ROWS = 4  # fewer than this show too little of a column's range to rule a value out
+
 
 class Match(NamedTuple):
     """Of a table's columns of values: how many a row fills in kind, and how many otherwise."""
@@ -56,6 +58,12 @@ class Profile:
     def is_full(self, row: Row) -> bool:
         """Whether `row` has values in just the same columns."""
         return mask(row.pattern) == mask(self.pattern)
+
+    def has_one_bad_cell(self, row: Row) -> bool:
+        """Whether `row` is like any other but for a word in place of one value."""
+        match = self.match(row)
+        whole = len(row.pattern) == len(self.pattern) and match.hits == len(self.columns) - 1
+        return whole and match.hits > 0 and match.clashes == 1
 
     def is_heading(self, row: Row) -> bool:
         """Whether `row` has different words over nearly all the columns of values."""

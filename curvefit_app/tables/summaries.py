@@ -75,7 +75,10 @@ def _is_unlabelled_sum(rows: Sequence[Row], profile: Profile) -> bool:
     """A last row with no x, with a label in any language or with none, that adds up the rest."""
     last, rest = rows[-1], rows[:-1]
     if last.pattern != rest[-1].pattern and last.pattern[0] in "_t":
-        return _agrees(last, rest, profile, mean=profile.match(last).hits > 1)
+        several = profile.match(last).hits > 1
+        # Coarse readings on both sides of zero can add up to one of themselves by chance.
+        by_chance = not several and any(row.cells[1:] == last.cells[1:] for row in rest)
+        return not by_chance and _agrees(last, rest, profile, mean=several)
     if len(rest) < 5 or not _agrees(last, rest, profile, mean=False):
         return False
     return profile.labelled or _towers_over(last, rest, profile)

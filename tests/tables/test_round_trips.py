@@ -6,7 +6,7 @@ import io
 import random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from curvefit_app.errors import CurvefitError
@@ -71,6 +71,9 @@ def random_file(rng):
 @given(
     seed=st.integers(0, 10**9), encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 )
+@example(seed=40441461, encoding="utf-8")  # a bad cell after three rows
+@example(seed=16605, encoding="utf-8")  # and after two, at the foot
+@example(seed=21507, encoding="utf-8")  # a last reading that is the sum of the rest
 def test_random_dialects_read_back_exactly(seed, encoding, read, cells):
     text, expected = random_file(random.Random(seed))
     reading = read(text.encode(encoding))
