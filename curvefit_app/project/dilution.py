@@ -12,10 +12,13 @@ def any_case(pattern: str) -> re.Pattern[str]:
 
 
 NOTHING = any_case(r"n/?a|nan|[-–—]*")
-ABOUT_DILUTION = any_case(r"(?<![a-z])(dil(?![a-z])|dilf|dilu[tc]?i|verd(?![a-z])|verd[üu]e?nn)")
+_ABOUT_DILUTION = any_case(
+    r"(?<![a-z])(dil(?![a-z])|dilf|dilu[tc]?i|verd(?![a-z])|verd[üu]e?nn|^df ?\()"
+)
+_FACTOR_UNIT = any_case(r"-?|[x×]|1 ?(?:[:/]|in) ?\w*|fold|times|df|fa[ck]tor|fach")
 _DILUTION = any_case(
     r"(\w+[ _-]|fa\w+ de )?(dil|dilu[tc]i[oó]n|verd|verd[üu]e?nnungs?)\.?[ _]?(fa[ck]tor|fold)?"
-    r"( ?\((-?|[x×]|1 ?[:/] ?\w*|fold|times|df|fa[ck]tor|fach)\))?|df|factor"
+    rf"( ?\(({_FACTOR_UNIT.pattern})\))?|df( ?\(({_FACTOR_UNIT.pattern})\))?|factor"
 )
 # In a file, 1:10 reads as a time, and comes back with seconds or hours added.
 _FACTOR = any_case(r"((?:0:0|0)?1 ?(?:[:/]|in) ?|[x×] ?)?([^:]+?)(:00| ?[x×]|[- ]?fold)?")
@@ -34,13 +37,18 @@ def factor_in(cell: str, decimal: str = ".") -> float | None:
 
 def dilution_column(header: Sequence[str]) -> int | None:
     found = [i for i, name in enumerate(header) if _DILUTION.fullmatch(name)]
-    doubtful = [header[i] for i in found] or [n for n in header if ABOUT_DILUTION.search(n)]
+    doubtful = [header[i] for i in found] or [n for n in header if _ABOUT_DILUTION.search(n)]
     if len(found) != 1 and doubtful:
         raise CurvefitError(
             f"It is not clear what dilution to take from {listing(doubtful)}: head one column, "
             "with the whole factor, “Dilution”."
         )
     return found[0] if found else None
+
+
+def stray_unit(name: str, unit: str) -> str:
+    """A dilution column's unit, such as % or mL, if no factor can have it."""
+    return unit if _DILUTION.fullmatch(name) and not _FACTOR_UNIT.fullmatch(unit) else ""
 
 
 def is_marked_factor(cell: str) -> bool:

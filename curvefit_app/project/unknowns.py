@@ -10,7 +10,7 @@ from msgspec import structs
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.project.analysis import Analysis, Result
 from curvefit_app.project.columns import column_named, groups_of, used_names
-from curvefit_app.project.dilution import ABOUT_DILUTION, dilution_column, factor_in
+from curvefit_app.project.dilution import dilution_column, factor_in, stray_unit
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import Unknown
 from curvefit_app.project.typed import decimal_of
@@ -57,7 +57,7 @@ def _offered(analysis: Analysis, result: Result) -> tuple[Unknown, ...]:
     others = [c for c in table.columns if c.name not in used_names(settings)]
     dilutions, fault = [""] * len(rows), ""
     try:
-        if (place := dilution_column([c.label for c in others])) is not None:
+        if (place := dilution_column([c.name for c in others])) is not None:
             dilutions = _cells(others.pop(place), rows)
     except CurvefitError:
         fault = "head its dilution column “Dilution”"
@@ -75,7 +75,9 @@ def _offered(analysis: Analysis, result: Result) -> tuple[Unknown, ...]:
 
 
 def _cells(column: Column, rows: Sequence[int]) -> list[str]:
-    return [format_cell(column, row).strip() for row in rows]
+    cells = [format_cell(column, row).strip() for row in rows]
+    unit = stray_unit(column.name, column.unit)
+    return [cell and cell + unit for cell in cells]
 
 
 def _names(
@@ -106,9 +108,8 @@ def unknowns_from_table(table: Table, curves: Curves) -> tuple[Unknown, ...]:
 
 
 def _header(column: Column) -> str:
-    # Only the unit tells a mass from a statistical weight, and 50% from a factor of 50.
-    if column.name.casefold() == "weight" or ABOUT_DILUTION.search(column.name):
-        return column.label
+    if column.name.casefold() == "weight":
+        return column.label  # only the unit tells a mass from a statistical weight
     return "" if re.fullmatch(r"Column \d+", column.name) else column.name
 
 

@@ -22,7 +22,7 @@ from curvefit_app.tables.table import Column, Kind
 from curvefit_app.tables.times import DAY, Order, time_form
 
 _LABELS = re.compile(
-    r"(?i)(?:\w+[ _])?(?:lot|batch|charge|group|run|plate|sample|series|version|id|code|label|name)"
+    r"(?i)(?:\w+[ _])?(?:lot|batch|group|run|plate|sample|series|version|id|code|label|name)"
     r"(?:[ _]?(?:no\.?|nr\.?|number|#))?"
 )
 
@@ -41,6 +41,10 @@ class Typist:
 
     def columns(self, surveys: Sequence[Survey], units: Sequence[str]) -> list[Column]:
         kinds = [_kind(survey) for survey in surveys]
+        # After a lone x, a column named Sample holds the readings.
+        for at in range(len(kinds) if len(kinds) - kinds.count("t") > 2 else 1):
+            if kinds[at] == "n" and _spellings_tell_labels_apart(surveys[at]):
+                kinds[at] = "t"
         shown = {at: marks_shown(surveys[at]) for at, kind in enumerate(kinds) if kind == "n"}
         judge = Judge(set().union(*shown.values()), self.delimiter, self.options, self.lines)
         times = {
@@ -152,8 +156,6 @@ def _kind(survey: Survey) -> str:
     letters = survey.letters
     if letters["d"] and letters["u"] > letters["n"] and _units_are_times(survey):
         return "d"
-    if _spellings_tell_labels_apart(survey):
-        return "t"
     numbers, words = letters["n"] + letters["u"], letters["t"]
     if letters["u"] > letters["n"] and not _share_a_dimension(survey):
         numbers, words = letters["n"], words + letters["u"]

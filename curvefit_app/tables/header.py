@@ -18,7 +18,7 @@ _BASE = (
     r")(?:\^?-?\d|[²³]|⁻[¹²³])?"
 )
 _UNIT = re.compile(rf"[\[(].*[\])]|{_BASE}(?:[/·*. ]{_BASE}){{0,3}}(?: vs\.? .*)?")
-_PROSE = re.compile(r"\b(?:by|from|with|the)\b |\d:\d\d:\d\d")
+_PROSE = re.compile(r"^(?!.*\S  +\S).*\b(?:by|from|with|the) |\d:\d\d:\d\d")
 
 
 @dataclass(frozen=True)
@@ -122,20 +122,20 @@ def _covers(row: Row, profile: Profile) -> bool:
     is_setting = row.cell(0).endswith((":", "=")) and not row.cell(1).endswith(":")
     is_setting = is_setting or "=" in row.cells or row.cell(0) == "@"
     in_margin = profile.pattern[0] == "_" and profile.width > 1 and profile.is_heading(row)
-    is_prose = (row.is_comment or len(row.cells) == 1) and _is_prose(row)
-    if row.is_rule or is_prose or (is_setting and not in_margin):
+    if row.is_rule or (is_setting and not in_margin):
         return False
     if profile.width == 1:
         return (
             bool(row.cell(profile.columns[0]).strip("0123456789 .,"))
             and not profile.match(row).hits
         )
-    return _filled(row, profile) > 1 or _is_list_of_names(row, profile)
+    return not _is_prose(row) and (_filled(row, profile) > 1 or _is_list_of_names(row, profile))
 
 
 def _is_prose(row: Row) -> bool:
     """Its words may number just as many as the columns, by chance."""
-    return not re.search(r"[\t,;(\[]", row.text) and bool(_PROSE.search(row.text))
+    loose = (row.is_comment or len(row.cells) == 1) and not re.search(r"[\t,;(\[]", row.text)
+    return loose and bool(_PROSE.search(row.text[:2000]))
 
 
 def _is_list_of_names(row: Row, profile: Profile) -> bool:

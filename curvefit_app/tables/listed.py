@@ -21,7 +21,7 @@ def with_listed_names(header: Header, preamble: Sequence[Row], width: int) -> He
     if width < 2 or (own and not (is_listed or own.is_comment)):
         return header
     numbered = [found for row in preamble if (found := _NUMBERED.fullmatch(_text(row)))]
-    if is_listed and len(numbered) > 1:
+    if is_listed and len({found[1] for found in numbered}) > 1:
         header = Header()
     if names := _announced(preamble, width) or (
         not header.names and (_in_order(numbered, width) or _declared(preamble, width))

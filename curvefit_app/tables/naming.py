@@ -66,7 +66,8 @@ def name_columns(
     """Each column's name, unit and group, any of which may be blank."""
     names = header_cells(header.names, body, pattern, spaced, names=True)
     units, groups = (header_cells(r, body, pattern, spaced) for r in (header.units, header.groups))
-    if len(names) > 2 and any(units) and all(names[::2]) and not any(names[1::2]):
+    in_pairs = len(names) > 2 and len(names) % 2 == 0 and not any(names[1::2])
+    if in_pairs and any(units) and all(names[::2]):
         names = [name for name in names[::2] for _ in "xy"]  # one name over each pair
     described = []
     group = ""

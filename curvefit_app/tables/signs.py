@@ -32,7 +32,8 @@ def stand_apart(rows: Sequence[Sequence[str]], spaced: bool) -> bool:
             elif other not in ("", *_SIGNS) and ("n" in pattern or not weighed):
                 return False
     plus = any(cells[at] == "+" for cells, at in signed)
-    return headed or weighed or plus or (spaced and not all(map(_places, data)))
+    blank_for_plus = spaced and not all(map(_places, data[1:]))  # the first may be a header
+    return headed or weighed or plus or blank_for_plus
 
 
 def joined(line: str, delimiter: str) -> str:

@@ -100,7 +100,10 @@ def test_lists_as_people_type_them(text, known):
         ("Sample,abs,Dilution\nA,0.75,ten\nB,0.8,5", "dilution of A"),
         ("Sample,abs,Dilution\nA,0.75,0\nB,0.8,5", "dilution of A"),
         ("Sample,abs,Dilution\nA,0.75,2:5\nB,0.8,5", "dilution of A"),
-        ("Sample,abs,Dilution\nA,0.75,50%\nB,0.8,20%", "dilution of A|what dilution"),
+        ("Sample,abs,Dilution\nA,0.75,50%\nB,0.8,20%", "dilution of A"),
+        ("Sample,abs,DF\nA,0.75,50%\nB,0.8,20%", "dilution of A"),
+        ("Sample,abs,Dilution\nA,0.75,5 mL\nB,0.8,2 mL", "dilution of A"),
+        ("Sample,abs,DF (%)\nA,0.75,50\nB,0.8,20", "what dilution"),
         ("Sample,abs,Dilution (%)\nA,0.75,50\nB,0.8,20", "what dilution"),
         ("Sample,abs,Dilution (mL)\nA,0.75,50\nB,0.8,20", "what dilution"),
         ("Sample,abs,Dilution 1,Dilution 2\nA,0.75,2,5\nB,0.8,5,5", "what dilution"),
@@ -214,6 +217,23 @@ def test_an_unreadable_dilution_gives_no_value():
     for header in ("Dil 1,Dil 2", "Dilution (%),RT"):
         project = opened(f"Sample,conc,abs,{header}", "S,{x},{y},1,1", ["A,,4,2,5"])
         assert np.isnan(offered(project)[0][1])
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "value"),
+    [
+        ("DF", "10x", 20),
+        ("Factor", "10 fold", 20),
+        ("Dilution (1 in)", "10", 20),
+        ("DF (x)", "10", 20),
+        ("DF", "50%", np.nan),
+        ("DF (%)", "50", np.nan),
+    ],
+)
+def test_a_dilution_with_a_unit_is_applied_or_gives_no_value(heading, cell, value):
+    rows = [f"{name},,4,{cell}" for name in "AB"]
+    project = opened(f"Sample,conc,abs,{heading}", "S,{x},{y},", rows)
+    assert [x for _, x in offered(project)] == approx([value] * 2, nan_ok=True)
 
 
 def test_each_curve_reads_only_its_own_rows():

@@ -154,3 +154,30 @@ def test_notes_in_the_first_column_are_not_row_names(read, cells):
 
 def test_a_and_p_mark_the_half_of_the_day(read, cells):
     assert cells(read("t,y\n11:30 a,1\n12:00 p,2\n1:00 p,4\n"))["t"] == [41400, 43200, 46800]
+
+
+def test_a_name_may_hold_the_words_of_a_sentence(read):
+    assert read("Distance from source\n1.5\n2.5\n4.5\n").table.names == ("Distance from source",)
+    names = read("# Time from start   Mass   Heat\n" + THREE).table.names
+    assert names == ("Time from start", "Mass", "Heat")
+
+
+def test_two_tables_under_numbered_names_are_no_list(read):
+    rows = "".join(f"{i}\t{i}.5\n" for i in range(5))
+    text = f"Signal 1\tSignal 2\n{rows}\nSignal 1\tSignal 2\n{rows}"
+    assert read(text, table=2).table.names == ("Signal 1", "Signal 2")
+
+
+def test_readings_named_like_labels_stay_numbers(read, cells):
+    assert cells(read("conc,Sample\n1,0.5\n2,0.50\n3,0.75\n"))["Sample"] == [0.5, 0.5, 0.75]
+    assert cells(read("t,V,Charge\n1,4,0.5\n2,5,0.50\n3,7,1\n"))["Charge"] == [0.5, 0.5, 1]
+
+
+def test_a_short_line_above_does_not_make_dashes_signs(read, cells):
+    found = cells(read("400 500\n" + "".join(f"{i}.0 - {i + 1}.0\n" for i in range(1, 6))))
+    assert [*found.values()][-1] == [2, 3, 4, 5, 6]
+
+
+def test_one_blank_name_makes_no_pairs(read):
+    text = "Time,,Heat\ns,g,J\n" + THREE.replace(" ", ",")
+    assert read(text).table.names == ("Time", "Column 2", "Heat")
