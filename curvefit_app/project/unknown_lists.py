@@ -161,19 +161,12 @@ def _reading_columns(header: Cells, numbers: dict[int, Numbers], curves: Curves)
 
 def _spelt_like(text: str, names: Cells) -> str | None:
     """The one name that `text` is, letter case and the spelling of a number aside."""
-    number = parse_number(text)
-    for found in (
-        [name for name in names if name == text],
-        [name for name in names if name.casefold() == text.casefold()],
-        [name for name in names if number is not None and parse_number(name) == number],
-    ):
-        if len(found) == 1:
-            return found[0]
-    return None
-
-
-def _groups_named(column: Cells, curves: Curves) -> dict[str, str | None]:
-    return {cell: _spelt_like(cell, curves.groups) for cell in set(column)}
+    if text in names:
+        return text
+    found = [name for name in names if name.casefold() == text.casefold()]
+    if len(found) != 1 and (number := parse_number(text)) is not None:
+        found = [name for name in names if parse_number(name) == number]
+    return found[0] if len(found) == 1 else None
 
 
 def _group_column(
@@ -184,7 +177,7 @@ def _group_column(
         return None
     headed = (i for i in used if _spelt_like(header[i], [curves.group_column]))
     worded = (i for i in used if all(parse_number(cell) is None for cell in set(columns[i])))
-    alike = (i for i in worded if all(_groups_named(columns[i], curves).values()))
+    alike = (i for i in worded if all(_spelt_like(c, curves.groups) for c in set(columns[i])))
     return next(chain(headed, alike), None)
 
 
@@ -214,7 +207,7 @@ def from_columns(
     heading = header[readings[0]]
     curve = _spelt_like(heading, curves.y) if len(curves.y) > 1 and not curves.replicates else None
     owners = [heading] * len(columns[0]) if grouping is None else columns[grouping]
-    groups = _groups_named(owners, curves)
+    groups = {cell: _spelt_like(cell, curves.groups) for cell in set(owners)}
     stems = {_stem(header[i]) for i in readings}
     texts = [i for i in used if i not in numeric and i > readings[0] and _stem(header[i]) in stems]
     names = [i for i in names if i not in texts]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from curvefit_app.tables.likeness import FEW_ROWS, Profile, direction
 from curvefit_app.tables.rows import Row, mask
 from curvefit_app.tables.spacing import opens_group
-from curvefit_app.tables.summaries import has_summary_label, label_of, summary_rows
+from curvefit_app.tables.summaries import has_setting_label, has_summary_label, summary_rows
 
 _NEAR = 20  # rows of data that a doubtful row is compared with
 _SCAN = 12  # rows at even steps that make a scan, to which a stray number cannot belong
@@ -79,7 +79,7 @@ def _strays(rows: Sequence[Row], profile: Profile, at_top: bool) -> int:
 
 def _is_spoilt_data(row: Row, profile: Profile, near: Sequence[Row]) -> bool:
     """A row of data whose first value, or every value, is bad."""
-    if not row.pattern or row.is_rule or row.is_comment or label_of(row).endswith((":", "=")):
+    if not row.pattern or row.is_rule or row.is_comment or has_setting_label(row):
         return False
     if (match := profile.match(row)).hits:
         wordy = match.clashes > max(2, match.hits)
@@ -87,7 +87,7 @@ def _is_spoilt_data(row: Row, profile: Profile, near: Sequence[Row]) -> bool:
         fits = unjudged or profile.is_plausible(row, near)
         return fits and not (wordy or has_summary_label(row))
     cells = [row.pattern[column : column + 1] for column in profile.columns]
-    return "m" in cells and not profile.match(row).clashes
+    return "m" in cells and not match.clashes
 
 
 def _is_lone_reading(spoilt: Sequence[Row], above: Sequence[Row], profile: Profile) -> bool:

@@ -14,7 +14,7 @@ from curvefit_app.tables.header import Header, find_header
 from curvefit_app.tables.likeness import FEW_ROWS, Profile, direction
 from curvefit_app.tables.numbers import Mark, shape_of
 from curvefit_app.tables.rows import Row, mask, value_columns
-from curvefit_app.tables.summaries import has_summary_label, label_of
+from curvefit_app.tables.summaries import has_setting_label, has_summary_label
 
 _LONGEST_GAP = 1000  # rows
 _WORDIEST_GAP = 60  # rows with no value
@@ -166,9 +166,10 @@ class _Finder:
             return True
         behind = range(edge, origin - step, -step)[:_NEAR][::-1]
         near = [row for at in behind if profile.match(row := self.rows[at]).is_data]
-        far, after = self._run(profile, beyond, step)
-        if len(near) < FEW_ROWS and not spaced and len(gap) == 1 and _is_spoilt(titles[0], profile):
+        unjudged = len(near) < FEW_ROWS and not spaced and len(gap) == 1
+        if unjudged and profile.has_one_bad_cell(titles[0]) and not has_setting_label(titles[0]):
             return True
+        far, after = self._run(profile, beyond, step)
         sides = (_beside_gap(near[::-1])[::-1], _beside_gap(far))
         course = _course(*(profile.values(side, profile.columns[0]) for side in sides))
         if course != "in step" and not profile.labelled and _differ_in_width(near, far):
@@ -204,10 +205,6 @@ class _Finder:
                 return run, row
             at += step
         return run, None
-
-
-def _is_spoilt(row: Row, profile: Profile) -> bool:
-    return profile.has_one_bad_cell(row) and not label_of(row).endswith((":", "="))
 
 
 def _differ_in_width(near: Sequence[Row], far: Sequence[Row]) -> bool:

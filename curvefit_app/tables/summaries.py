@@ -31,6 +31,10 @@ def has_summary_label(row: Row) -> bool:
     return _is_sure(label_of(row))
 
 
+def has_setting_label(row: Row) -> bool:
+    return label_of(row).endswith((":", "="))
+
+
 @lru_cache(maxsize=1024)
 def _is_sure(label: str) -> bool:
     return len(label) < 60 and bool(_SURE.fullmatch(label))
