@@ -64,6 +64,11 @@ class Panel:
             cells = (max(1, round(2.5 * side / size)) for side in (self.box.width, self.box.height))
             kept = thin(across, up, (0, 1), (0, 1), *cells)
             across, up = across[kept], up[kept]
+        # Some SVG viewers ignore clipping, and would show a far residual among the data.
+        seen = (np.abs(across - 0.5) <= 0.5 + size / self.box.width) & (
+            np.abs(up - 0.5) <= 0.5 + size / self.box.height
+        )
+        across, up = across[seen], up[seen]
         many = len(x) > _VECTOR_POINTS and len(across) > _VECTOR_POINTS / 10
         for some in blocks(len(across), _VECTOR_POINTS * 2):  # one long call would stall the window
             self.axes.plot(

@@ -203,3 +203,8 @@ def test_a_long_report_loses_no_curve_and_repeats_no_convention():
     text = pdf_text(exported(plate(30), "report"))
     assert all(f"well {i} b1" in text for i in range(30))
     assert text.count("Least squares") == 1
+
+
+def test_a_residual_off_the_scale_is_not_left_for_the_viewer_to_hide():
+    marks = svg_of(standards()).iter(f"{SVG}use")
+    assert sum("fill: #ffffff" in mark.get("style") for mark in marks) == 1
