@@ -20,7 +20,7 @@ from curvefit_app.project.settings import (
 from curvefit_app.tables.reading import Choice, Doubt, ReadOptions
 from curvefit_app.tables.table import Column, Table
 
-SAVED = Path(__file__).parents[1] / "data" / "saved"
+SAVED = Path(__file__).parents[1] / "data" / "saved" / "version1"
 NAN = float("nan")
 
 FIT = FitSpec(

@@ -14,7 +14,7 @@ from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import ReadOptions
 from tests.project.saved_examples import METHOD, PROJECT, SAVED
 
-KEPT = SAVED / "version1.curvefit-method"
+KEPT = SAVED / "every_field.curvefit-method"
 
 
 def opened(text):
@@ -88,7 +88,7 @@ def test_a_method_that_cannot_be_used(changes, words, tmp_path):
 
 def test_a_file_cut_short_or_of_another_kind(tmp_path):
     data, path = KEPT.read_bytes(), tmp_path / "m"
-    others = (SAVED / "version1.curvefit").read_bytes(), b"x,y\n", data + b" " * 10**7
+    others = (SAVED / "every_field.curvefit").read_bytes(), b"x,y\n", data + b" " * 10**7
     for wrong in (*(data[:length] for length in range(0, len(data) - 2, 17)), *others):
         path.write_bytes(wrong)
         with pytest.raises(CurvefitError, match=r"damaged|not a Curvefit method"):

@@ -23,7 +23,7 @@ from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.table import Column, Table
 from tests.project.saved_examples import METHOD, PROJECT, SAVED, contents
 
-KEPT = SAVED / "version1.curvefit"
+KEPT = SAVED / "every_field.curvefit"
 
 
 @pytest.fixture(scope="module")
@@ -140,7 +140,7 @@ def test_a_newer_version(path):
 
 
 def test_other_files(path, tmp_path):
-    for data in (b"", b"x,y\n1,2\n", (SAVED / "version1.curvefit-method").read_bytes()):
+    for data in (b"", b"x,y\n1,2\n", (SAVED / "every_field.curvefit-method").read_bytes()):
         path.write_bytes(data)
         assert "not a Curvefit project" in refusal(path)
     assert "not a Curvefit project" in refusal(packed(path, {"other.txt": "a"}))
