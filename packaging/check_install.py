@@ -17,8 +17,8 @@ from importlib.resources import files
 from PySide6.QtGui import QImage
 import curvefit_app, curvefit_app.gui.application
 from curvefit_app.manual import page
-from curvefit_app.project.analysis import analyse
-from curvefit_app.project.samples import SAMPLES, open_sample
+from curvefit_app.analysis.outcome import analyse
+from curvefit_app.analysis.examples import SAMPLES, open_sample
 
 assert curvefit_app.__file__.startswith(sys.prefix)
 assert all(analyse(open_sample(key)).fitted for key in SAMPLES)

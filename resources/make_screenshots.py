@@ -8,7 +8,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PySide6.QtWidgets import QApplication
 
-from tests.gui.driver import User
+from tests.support.driver import User
 
 OUT = Path(__file__).parent.absolute() / "screenshots"
 

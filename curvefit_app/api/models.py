@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from curvefit_app.api.result import FitResult, as_columns
 from curvefit_app.arrays import Inputs, take
 from curvefit_app.errors import CurvefitError, listing
-from curvefit_app.fitting.basis import Basis, Function, TermBasis
 from curvefit_app.fitting.catalogue import BASES, MODELS, Family, Request, options_of
 from curvefit_app.fitting.formula import Node, parse_terms
+from curvefit_app.fitting.linear.basis import Basis, Function, TermBasis
 from curvefit_app.fitting.rows import Series, prepare
 from curvefit_app.fitting.solution import input_names
 from curvefit_app.fitting.spec import FitSpec, Model, Parameter, Penalty, Value, Weighting

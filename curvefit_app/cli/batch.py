@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from curvefit_app.batch.run import files_in, run_batch
 from curvefit_app.errors import CurvefitError
-from curvefit_app.export.batch import files_in, run_batch
-from curvefit_app.export.contents import one_line
+from curvefit_app.presentation.contents import one_line
 from curvefit_app.progress import watching
 from curvefit_app.project.method import load_method
 

@@ -9,18 +9,18 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
+from curvefit_app.analysis.outcome import analyse
 from curvefit_app.cli.fit_options import configure
 from curvefit_app.cli.fit_settings import apply_options
 from curvefit_app.cli.read import reading_options
 from curvefit_app.errors import CurvefitError
-from curvefit_app.export.document import to_json
 from curvefit_app.export.formats import FORMATS, format_for, write
-from curvefit_app.export.summary import summary
-from curvefit_app.project.analysis import analyse
+from curvefit_app.export.json_file import to_json
+from curvefit_app.presentation.summary import summary
 from curvefit_app.project.method import apply_method, load_method, method_of, save_method
 from curvefit_app.project.opening import open_file
-from curvefit_app.project.project_file import save_project
 from curvefit_app.project.settings import ExportChoices, Source
+from curvefit_app.project.storage.project_file import save_project
 
 __all__ = ["configure", "run"]
 

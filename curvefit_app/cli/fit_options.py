@@ -8,10 +8,10 @@ from typing import TypeVar, get_args
 from curvefit_app.cli.read import add_reading_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS, checked
-from curvefit_app.fitting.penalised import PENALTIES
+from curvefit_app.fitting.linear.penalised import PENALTIES
 from curvefit_app.fitting.spec import Option, Value
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, LimitMethod, TimeUnit
-from curvefit_app.project.typed import number, optional_number
+from curvefit_app.tables.values.typed import number, optional_number
 
 T = TypeVar("T")
 

@@ -6,20 +6,20 @@ from typing import Any
 
 from msgspec import structs
 
+from curvefit_app.analysis.consequences import followed, with_time_unit
+from curvefit_app.analysis.unknowns import curves_of, unknowns_from_file
 from curvefit_app.cli.fit_options import MODEL_OPTIONS
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES, MODELS
 from curvefit_app.fitting.curves import check_parameters
 from curvefit_app.fitting.spec import Parameter, Weighting
+from curvefit_app.project.analysis import Project
 from curvefit_app.project.columns import ROW_NUMBER, resolve
 from curvefit_app.project.edits import exclude
-from curvefit_app.project.following import followed, with_time_unit
-from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Unknown
-from curvefit_app.project.typed import row_list
-from curvefit_app.project.unknowns import curves_of, unknowns_from_file
 from curvefit_app.tables.guess import guess_axes
 from curvefit_app.tables.table import Table
+from curvefit_app.tables.values.typed import row_list
 
 
 def _given(**values: Any) -> dict[str, Any]:

@@ -54,7 +54,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Print the table, or stop if numbers are ruined or the default x or y is in doubt."""
-    from curvefit_app.project.project_file import is_project, load_project
+    from curvefit_app.project.storage.project_file import is_project, load_project
     from curvefit_app.tables.read import read_file
     from curvefit_app.tables.write import write_csv
 

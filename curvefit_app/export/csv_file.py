@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from curvefit_app.export.sheet import Cell, Cells, Sheet
+from curvefit_app.presentation.sheet import Cell, Cells, Sheet
 from curvefit_app.progress import checkpoint
 
 _CELLS_AT_ONCE = 10_000

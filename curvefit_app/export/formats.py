@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Literal
 
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.errors import CurvefitError, listing
-from curvefit_app.export import calibration_sheets, contents, fit_sheets
 from curvefit_app.export.csv_file import write_csv
-from curvefit_app.export.document import to_json
-from curvefit_app.export.sheet import Sheet
-from curvefit_app.export.values import write_values
-from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.atomic import replacing
+from curvefit_app.export.json_file import to_json
+from curvefit_app.export.values_file import write_values
+from curvefit_app.presentation import calibration_sheets, contents, fit_sheets
+from curvefit_app.presentation.sheet import Sheet
 from curvefit_app.project.settings import ExportChoices
+from curvefit_app.project.storage.atomic import replacing
 
 Writer = Callable[[Analysis, ExportChoices, BinaryIO], None]
 
@@ -52,7 +52,7 @@ def _workbook(analysis: Analysis, _: ExportChoices, file: BinaryIO) -> None:
 
 
 def _figure(kind: str, analysis: Analysis, choices: ExportChoices, file: BinaryIO) -> None:
-    from curvefit_app.export.figure import write_figure
+    from curvefit_app.export.figure.writer import write_figure
 
     write_figure(analysis, choices, file, kind)
 

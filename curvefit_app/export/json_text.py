@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from curvefit_app.arrays import blocks
-from curvefit_app.export.sheet import Cells
+from curvefit_app.presentation.sheet import Cells
 
 _AT_ONCE = 5_000
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from curvefit_app.export.canvas import LEADING, Box, Canvas
-from curvefit_app.export.contents import one_line, to_read
-from curvefit_app.export.fonts import GREY, INK, RULE, fitted_lines, width
-from curvefit_app.export.sheet import Sheet
+from curvefit_app.export.figure.canvas import LEADING, Box, Canvas
+from curvefit_app.export.figure.fonts import GREY, INK, RULE, fitted_lines, width
+from curvefit_app.presentation.contents import one_line, to_read
+from curvefit_app.presentation.sheet import Sheet
 from curvefit_app.progress import checkpoint
 
 SIZE = 7.5

@@ -7,18 +7,18 @@ from typing import BinaryIO
 
 from matplotlib.backends.backend_pdf import PdfPages
 
+from curvefit_app.analysis.description import describe
+from curvefit_app.analysis.diagnosis import diagnose
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.errors import listing
-from curvefit_app.export import contents, fit_sheets
-from curvefit_app.export.canvas import Box, choose_font_type
-from curvefit_app.export.figure import metadata
-from curvefit_app.export.fonts import GREY, drawing
+from curvefit_app.export.figure.canvas import Box, choose_font_type
+from curvefit_app.export.figure.fonts import GREY, drawing
+from curvefit_app.export.figure.plot import Plot
+from curvefit_app.export.figure.writer import metadata
 from curvefit_app.export.pages import SIZE, Pages
-from curvefit_app.export.plot import Plot
-from curvefit_app.export.sheet import Sheet, brief
+from curvefit_app.presentation import contents, fit_sheets
+from curvefit_app.presentation.sheet import Sheet, brief
 from curvefit_app.progress import checkpoint
-from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.description import describe
-from curvefit_app.project.diagnosis import diagnose
 
 _MOST_ROWS = 400  # of one table
 _MOST_RUNS = 200

@@ -15,7 +15,7 @@ from xml.sax.saxutils import escape
 import numpy as np
 
 from curvefit_app.export.csv_file import exact_digits
-from curvefit_app.export.sheet import Cell, Cells, Sheet, brief
+from curvefit_app.presentation.sheet import Cell, Cells, Sheet, brief
 from curvefit_app.progress import checkpoint
 
 _CELLS_AT_ONCE = 10_000

@@ -9,15 +9,15 @@ from typing import Any, BinaryIO
 import numpy as np
 import xlsxwriter
 
+from curvefit_app.analysis.description import describe
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.errors import CurvefitError
-from curvefit_app.export import contents, fit_sheets
-from curvefit_app.export.formulas import column_letters, excel_formula
-from curvefit_app.export.sheet import Sheet
 from curvefit_app.export.sheet_xml import copy_with_rows
 from curvefit_app.fitting.result import Fit
-from curvefit_app.project.analysis import Analysis
+from curvefit_app.presentation import contents, fit_sheets
+from curvefit_app.presentation.formulas import column_letters, excel_formula
+from curvefit_app.presentation.sheet import Sheet
 from curvefit_app.project.columns import SECONDS, Axis
-from curvefit_app.project.description import describe
 
 SHEET_ROWS = 2**20 - 1  # what Excel holds under a header
 SHEET_COLUMNS = 2**14

@@ -8,14 +8,14 @@ import numpy as np
 
 from curvefit_app import limits
 from curvefit_app.errors import CurvefitError, listing
-from curvefit_app.fitting.basis import Basis, TermBasis, check_size, for_each_input
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.formula import Node, parse_terms
-from curvefit_app.fitting.fourier import FourierBasis
+from curvefit_app.fitting.linear.basis import Basis, TermBasis, check_size, for_each_input
+from curvefit_app.fitting.linear.fourier import FourierBasis
+from curvefit_app.fitting.linear.polynomial import ChebyshevBasis, PowerBasis
+from curvefit_app.fitting.linear.spline import SplineBasis
 from curvefit_app.fitting.nonlinear import CURVES
-from curvefit_app.fitting.polynomial import ChebyshevBasis, PowerBasis
 from curvefit_app.fitting.spec import Model, Option, Value
-from curvefit_app.fitting.spline import SplineBasis
 
 
 class Entry(Protocol):

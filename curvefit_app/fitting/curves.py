@@ -9,7 +9,6 @@ import numpy as np
 
 from curvefit_app.arrays import Array, Inputs, take
 from curvefit_app.errors import CurvefitError, listing, name_rows
-from curvefit_app.fitting.basis import ONE, Basis
 from curvefit_app.fitting.catalogue import MODELS, basis_of_terms, options_of
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.formula import (
@@ -22,9 +21,10 @@ from curvefit_app.fitting.formula import (
     render,
     substitute,
 )
+from curvefit_app.fitting.linear.basis import ONE, Basis
+from curvefit_app.fitting.linear.ordinary import invert, solve_ordinary
+from curvefit_app.fitting.linear.problem import Problem, out_of_range
 from curvefit_app.fitting.nonlinear import CURVES, CurveFitter, FittedCurve, parsed
-from curvefit_app.fitting.ordinary import invert, solve_ordinary
-from curvefit_app.fitting.problem import Problem, out_of_range
 from curvefit_app.fitting.solution import Curve, Solution, Template, input_names
 from curvefit_app.fitting.spec import FitSpec, Model, Parameter
 from curvefit_app.memo import Memo

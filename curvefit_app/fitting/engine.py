@@ -9,8 +9,8 @@ from curvefit_app.arrays import Array
 from curvefit_app.errors import CurvefitError, Notice, listing
 from curvefit_app.fitting.catalogue import BASES, Family, options_of
 from curvefit_app.fitting.curves import CurveSolver
-from curvefit_app.fitting.linear import LinearSolver
-from curvefit_app.fitting.problem import Problem
+from curvefit_app.fitting.linear.problem import Problem
+from curvefit_app.fitting.linear.solver import LinearSolver
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.robust import bisquare, without_robust_weights
 from curvefit_app.fitting.rows import Data, Output

@@ -13,7 +13,7 @@ from curvefit_app.fitting import equation
 from curvefit_app.fitting.distributions import t_quantile, t_tails
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.formula import Node, Style, render
-from curvefit_app.fitting.problem import Problem
+from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.robust import Bisquare
 from curvefit_app.fitting.rows import Output
 from curvefit_app.fitting.solution import Solution

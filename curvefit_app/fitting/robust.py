@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices, take
-from curvefit_app.fitting.problem import Problem, out_of_range
-from curvefit_app.fitting.reduction import reduce_rows
+from curvefit_app.fitting.linear.problem import Problem, out_of_range
+from curvefit_app.fitting.linear.reduction import reduce_rows
 from curvefit_app.fitting.solution import Solution
 
 TUNING = 4.685

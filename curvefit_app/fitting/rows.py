@@ -8,8 +8,8 @@ import numpy as np
 
 from curvefit_app.arrays import Array, Indices, Mask, take
 from curvefit_app.errors import CurvefitError, name_rows
-from curvefit_app.fitting.basis import Basis
 from curvefit_app.fitting.domain import Domain
+from curvefit_app.fitting.linear.basis import Basis
 from curvefit_app.fitting.spec import Weighting
 from curvefit_app.fitting.weights import Weights
 from curvefit_app.memo import Memo

@@ -10,7 +10,7 @@ import numpy as np
 from curvefit_app.arrays import Array, Inputs
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.domain import Domain
-from curvefit_app.fitting.problem import Problem
+from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.spec import Weighting
 
 WEIGHTINGS = {

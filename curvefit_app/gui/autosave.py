@@ -13,7 +13,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.documents import Documents, Opened
 from curvefit_app.gui.workers import Runner
-from curvefit_app.project.project_file import SUFFIX, load_project, save_project
+from curvefit_app.project.storage.project_file import SUFFIX, load_project, save_project
 
 _SOON_MS = 2_000
 _CELLS_A_MS = 100  # a larger table is written less often

@@ -8,14 +8,14 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from curvefit_app.analysis.consequences import followed
+from curvefit_app.analysis.outcome import Analysis, Workspace, analyse
+from curvefit_app.analysis.prefetch import is_worth_preparing, prepare_degrees, ready_to_show
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.workers import Runner, Stopped, Workers
-from curvefit_app.project.ahead import is_worth_preparing, prepare_degrees, ready_to_show
-from curvefit_app.project.analysis import Analysis, Workspace, analyse
-from curvefit_app.project.following import followed
+from curvefit_app.project.analysis import Project
 from curvefit_app.project.opening import blank_project
-from curvefit_app.project.project import Project
 
 Change = Callable[[Project], Project]
 

@@ -9,18 +9,19 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from curvefit_app.analysis.examples import open_sample
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.prompts import choose_paths, confirm
 from curvefit_app.gui.widgets import finish_typing
 from curvefit_app.gui.workers import Runner
-from curvefit_app.project import method, project_file
-from curvefit_app.project.carrying import carried_over, has_own_work, read_again
+from curvefit_app.project import method
+from curvefit_app.project.analysis import Project
 from curvefit_app.project.columns import match_name, used_names
+from curvefit_app.project.next_file import carried_over, has_own_work, read_again
 from curvefit_app.project.opening import blank_project, open_file, project_of
-from curvefit_app.project.project import Project
-from curvefit_app.project.samples import open_sample
+from curvefit_app.project.storage import project_file
 from curvefit_app.tables.read import read_file, read_text
 from curvefit_app.tables.reading import Reading, ReadOptions
 

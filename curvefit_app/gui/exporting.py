@@ -9,11 +9,10 @@ from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.errors import CurvefitError, listing
-from curvefit_app.export import fit_sheets
 from curvefit_app.export.csv_file import as_text
 from curvefit_app.export.formats import FORMATS, Format, planned, write
-from curvefit_app.export.formulas import equation_as
 from curvefit_app.fitting.formula import Style
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.dialogs.export import ExportDialog
@@ -22,8 +21,9 @@ from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.prompts import confirm, pop_up
 from curvefit_app.gui.widgets import action, finish_typing
 from curvefit_app.gui.workers import Runner
+from curvefit_app.presentation import fit_sheets
+from curvefit_app.presentation.formulas import equation_as
 from curvefit_app.progress import checkpoint
-from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.settings import ExportChoices
 
 _STYLES: dict[Style, str] = {

@@ -6,10 +6,10 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.workers import Runner
-from curvefit_app.project.analysis import Analysis
 
 T = TypeVar("T")
 

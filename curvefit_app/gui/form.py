@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSlider, QWidge
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.widgets import NoteBox, Picker, column, holding, named, picker, plain
-from curvefit_app.project.project import Project
-from curvefit_app.project.typed import optional_number
+from curvefit_app.project.analysis import Project
+from curvefit_app.tables.values.typed import optional_number
 
 Read = Callable[[Project], Any]
 Write = Callable[[Project, Any], Project]

@@ -17,12 +17,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from curvefit_app.analysis.examples import SAMPLES
+from curvefit_app.analysis.pins import pinned
 from curvefit_app.gui import theme
 from curvefit_app.gui.controller import Note
 from curvefit_app.gui.icons import icon
 from curvefit_app.gui.widgets import action, finish_typing, literal, named
-from curvefit_app.project.pins import pinned
-from curvefit_app.project.samples import SAMPLES
 from curvefit_app.version import __version__
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from curvefit_app.gui.prompts import choose_paths
 from curvefit_app.gui.widgets import finish_typing
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project import method
-from curvefit_app.project.carrying import read_again
-from curvefit_app.project.project import Project
+from curvefit_app.project.analysis import Project
+from curvefit_app.project.next_file import read_again
 from curvefit_app.tables.reading import ReadOptions
 
 KINDS = f"Curvefit methods (*{method.SUFFIX});;All files (*)"

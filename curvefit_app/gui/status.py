@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton, QWidget
 
-from curvefit_app.export.contents import all_left_out
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.icons import INK
 from curvefit_app.gui.widgets import as_tip, button, literal, named, plain, row
 from curvefit_app.gui.workers import Job, Runner, Workers
+from curvefit_app.presentation.contents import all_left_out
 
 _PATIENCE = 0.3  # seconds before progress is shown
 

@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QLabel, QToolButton, QWidget
 
+from curvefit_app.analysis.examples import SAMPLES
 from curvefit_app.gui.documents import Documents
 from curvefit_app.gui.icons import INK
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets import button, column, heading, literal, named, plain, row
-from curvefit_app.project.samples import SAMPLES
 
 _RECENT_SHOWN = 7
 

@@ -1,107 +1,71 @@
-"""The one function from a project to its results."""
+"""A project: a table and all that was chosen for it. An edit makes a new one."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from curvefit_app.errors import CurvefitError, Notice
-from curvefit_app.fitting.engine import fit_output
-from curvefit_app.fitting.result import Fit
-from curvefit_app.fitting.weights import depends_on_y
-from curvefit_app.memo import Memo
-from curvefit_app.progress import checkpoint
-from curvefit_app.project.columns import Axis, column_named, used_names
-from curvefit_app.project.project import Project
-from curvefit_app.project.responses import Response, Responses, responses_of
-from curvefit_app.tables.reading import Doubt
+import numpy as np
+from msgspec import structs
 
-_WEIGHTS_REVERSED = Notice(
-    "weights-after-blank",
-    "The curve falls from the blank, so these weights follow the distance below it and not the "
-    "reading: if the scatter grows with the reading, do not subtract the blank.",
-)
+from curvefit_app.arrays import Indices, Mask, frozen
+from curvefit_app.fitting.spec import Parameter
+from curvefit_app.project.settings import Computed, Pin, Settings, Source, Unknown, View
+from curvefit_app.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
-    """One curve: a fit, or the reason why there is none."""
+class RowSet:
+    """Sorted rows, counted from 0. Compared by identity, so it is a cheap key at any size."""
 
-    response: Response
-    fit: Fit | None
-    error: CurvefitError | None = None
-    derived: Memo[Any] = field(default_factory=lambda: Memo(16))
-    """Work on the fit, such as diagnostics, kept for whoever asks next."""
+    rows: Indices = field(default_factory=lambda: np.empty(0, np.intp))
 
+    def __post_init__(self) -> None:
+        frozen(self.rows)
 
-@dataclass(frozen=True, eq=False)
-class Analysis:
-    project: Project
-    x: tuple[Axis, ...]
-    results: tuple[Result, ...]
+    def mask(self, count: int) -> Mask:
+        mask = np.zeros(count, bool)
+        mask[self.rows] = True
+        return mask
 
-    @property
-    def fitted(self) -> list[tuple[Result, Fit]]:
-        return [(result, result.fit) for result in self.results if result.fit]
-
-    @property
-    def failure(self) -> CurvefitError | None:
-        """The first curve's fault, if any has one."""
-        failed = next((result for result in self.results if result.error), None)
-        if failed is None or failed.error is None or len(self.results) == 1:
-            return failed.error if failed else None
-        return CurvefitError(f"{failed.response.label}: {failed.error}", rows=failed.error.rows)
+    def __contains__(self, row: int) -> bool:
+        place = self.rows.searchsorted(row)
+        return bool(place < len(self.rows) and self.rows[place] == row)
 
 
-class Workspace:
-    """What a refit can reuse. It changes how long `analyse` takes, never what it gives."""
+@dataclass(frozen=True)
+class Project:
+    table: Table
+    settings: Settings = field(default_factory=Settings)
+    excluded: RowSet = field(default_factory=RowSet)
+    unknowns: tuple[Unknown, ...] = ()
+    pins: tuple[Pin, ...] = ()
+    computed: tuple[Computed, ...] = ()
+    view: View = field(default_factory=View)
+    source: Source = field(default_factory=Source)
 
-    def __init__(self) -> None:
-        self.axes: Memo[Axis] = Memo(1)
-        self.responses: Memo[Responses] = Memo(2)
-        self.results: Memo[tuple[Result, ...]] = Memo(1)
+    def with_settings(self, **changes: Any) -> "Project":
+        return replace(self, settings=structs.replace(self.settings, **changes))
 
+    def with_fit(self, **changes: Any) -> "Project":
+        return self.with_settings(fit=structs.replace(self.settings.fit, **changes))
 
-def doubt_about(project: Project) -> Doubt | None:
-    """A doubt about how a column that the fit uses was read."""
-    used = set(used_names(project.settings))
-    return next((doubt for doubt in project.source.doubts if used & set(doubt.columns)), None)
+    def with_model(self, **changes: Any) -> "Project":
+        return self.with_fit(model=structs.replace(self.settings.fit.model, **changes))
 
+    def with_options(self, **changes: Any) -> "Project":
+        return self.with_model(options={**self.settings.fit.model.options, **changes})
 
-def analyse(project: Project, workspace: Workspace | None = None, draft: bool = False) -> Analysis:
-    """Fit every output and group. One that fails carries its error, and the others go on."""
-    if doubt := doubt_about(project):
-        raise CurvefitError(doubt.message)
-    workspace, settings = workspace or Workspace(), project.settings
-    key = (
-        *(column_named(project.table, name) for name in used_names(settings)),
-        project.table.row_count, project.excluded, settings.x, settings.y, settings.group,
-        settings.replicate_columns, settings.time_unit, settings.x_range,
-        settings.subtract_blank, settings.fit.weighting,
-    )  # fmt: skip
-    responses = workspace.responses.get(key, lambda: responses_of(project, workspace.axes))
+    def with_parameter(self, name: str, **changes: Any) -> "Project":
+        known = {parameter.name: parameter for parameter in self.settings.fit.model.parameters}
+        known[name] = structs.replace(known.get(name, Parameter(name)), **changes)
+        return self.with_model(
+            parameters=tuple(p for p in known.values() if p != Parameter(p.name))
+        )
 
-    def fit_all() -> tuple[Result, ...]:
-        results = []
-        for done, response in enumerate(responses.each):
-            checkpoint(done / len(responses.each) if done else None)
-            results.append(_fit(response, project, draft))
-        return tuple(results)
+    def with_penalty(self, **changes: Any) -> "Project":
+        return self.with_fit(penalty=structs.replace(self.settings.fit.penalty, **changes))
 
-    fits_key = responses, repr(settings.fit)
-    results = workspace.results.peek(fits_key) or fit_all()
-    if not any(result.fit and result.fit.provisional for result in results):
-        workspace.results.put(fits_key, results)
-    return Analysis(project, responses.x, results)
+    def with_weighting(self, **changes: Any) -> "Project":
+        return self.with_fit(weighting=structs.replace(self.settings.fit.weighting, **changes))
 
-
-def _fit(response: Response, project: Project, draft: bool) -> Result:
-    if response.error:
-        return Result(response, None, response.error)
-    try:
-        fit = fit_output(response.output, project.settings.fit, draft=draft)
-    except CurvefitError as error:
-        return Result(response, None, error.with_traceback(None))
-    offset = response.blank_offset
-    if offset and depends_on_y(fit.spec.weighting) and offset * fit.y.mean() < 0:
-        notices = (*fit.solution.notices, _WEIGHTS_REVERSED)
-        fit = replace(fit, solution=replace(fit.solution, notices=notices))
-    return Result(response, fit)
+    def with_view(self, **changes: Any) -> "Project":
+        return replace(self, view=structs.replace(self.view, **changes))

@@ -11,8 +11,8 @@ from curvefit_app.arrays import Array, Indices, sorting
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.rows import Series
 from curvefit_app.project.settings import Settings, TimeUnit
-from curvefit_app.tables.cells import format_value
 from curvefit_app.tables.table import Column, Table
+from curvefit_app.tables.values.cells import format_value
 
 ROW_NUMBER = "Row number"
 """An x that every table has."""

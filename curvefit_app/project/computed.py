@@ -11,7 +11,7 @@ from curvefit_app import limits
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.formula import Name, Node, evaluate, parse, render
 from curvefit_app.fitting.formula.tokens import tokenise
-from curvefit_app.project.project import Project
+from curvefit_app.project.analysis import Project
 from curvefit_app.project.settings import Computed
 from curvefit_app.tables.table import Column, Table
 

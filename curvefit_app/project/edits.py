@@ -13,6 +13,7 @@ from curvefit_app import limits
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.progress import checkpoint
+from curvefit_app.project.analysis import Project, RowSet
 from curvefit_app.project.computed import (
     check_new_name,
     recomputed,
@@ -20,11 +21,10 @@ from curvefit_app.project.computed import (
     sources_of,
     with_column,
 )
-from curvefit_app.project.project import Project, RowSet
 from curvefit_app.project.settings import Computed
-from curvefit_app.project.typed import decimal_of
-from curvefit_app.tables.cells import parse_cell
 from curvefit_app.tables.table import Column, Kind, Table
+from curvefit_app.tables.values.cells import parse_cell
+from curvefit_app.tables.values.typed import decimal_of
 
 _TELLING_CELLS = 5  # a pasted column may begin with its name and unit
 

@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from curvefit_app.errors import CurvefitError
-from curvefit_app.project.project import Project
+from curvefit_app.project.analysis import Project
 from curvefit_app.project.settings import Acceptance
 
 

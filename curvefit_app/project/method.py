@@ -8,13 +8,13 @@ from msgspec import structs
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.spec import Record
-from curvefit_app.project.atomic import replacing
+from curvefit_app.project.analysis import Project
 from curvefit_app.project.columns import match_name, used_names
 from curvefit_app.project.computed import add_computed, respelled, sources_of
-from curvefit_app.project.project import Project
-from curvefit_app.project.saved import decode, encode, faults_of, require
 from curvefit_app.project.settings import Computed, ExportChoices, Settings, View
-from curvefit_app.project.validation import check_formula, check_settings
+from curvefit_app.project.storage.atomic import replacing
+from curvefit_app.project.storage.json_format import decode, encode, faults_of, require
+from curvefit_app.project.storage.validation import check_formula, check_settings
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.table import Table
 

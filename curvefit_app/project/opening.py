@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from curvefit_app.project.analysis import Project
 from curvefit_app.project.columns import ROW_NUMBER
-from curvefit_app.project.project import Project
-from curvefit_app.project.project_file import is_project, load_project
 from curvefit_app.project.settings import Settings, Source
+from curvefit_app.project.storage.project_file import is_project, load_project
 from curvefit_app.tables.guess import guess_axes
 from curvefit_app.tables.read import read_file
 from curvefit_app.tables.reading import Reading, ReadOptions

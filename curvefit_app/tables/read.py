@@ -20,10 +20,10 @@ from msgspec import structs
 from curvefit_app import limits
 from curvefit_app.errors import CurvefitError
 from curvefit_app.progress import checkpoint
-from curvefit_app.tables.assembly import assemble
-from curvefit_app.tables.decoding import Decoder, cleaned, in_whole_lines
+from curvefit_app.tables.layout.assembly import assemble
 from curvefit_app.tables.reading import RAW_LINES, Reading, ReadOptions
-from curvefit_app.tables.text import (
+from curvefit_app.tables.sources.decoding import Decoder, cleaned, in_whole_lines
+from curvefit_app.tables.sources.text import (
     Sheet,
     sheet_of_parts,
     sheet_of_start,
@@ -72,7 +72,7 @@ def _check_size(size: int) -> None:
 def _read(file: BinaryIO, size: int, options: ReadOptions) -> Reading:
     head = file.read(SMALL_BYTES)
     if head.startswith(_WORKBOOK_STARTS):
-        from curvefit_app.tables.workbook import read_workbook
+        from curvefit_app.tables.sources.workbook import read_workbook
 
         data = head + file.read()
         return replace(read_workbook(data, options), sha256=hashlib.sha256(data).hexdigest())
@@ -107,8 +107,8 @@ def _read_lines(
             yield block
 
     def long_sheet() -> tuple[Sheet, str]:
-        from curvefit_app.tables.bulk import parse_chunks
-        from curvefit_app.tables.plain import plain_sheet
+        from curvefit_app.tables.sources.bulk import parse_chunks
+        from curvefit_app.tables.sources.plain import plain_sheet
 
         if (
             not source

@@ -12,7 +12,7 @@ import numpy as np
 
 import curvefit_app
 from tests.benchmarks.timing import Row
-from tests.cli.batch_making import method_file
+from tests.support.batch import method_file
 
 LOOP = """
 import sys

@@ -4,14 +4,14 @@ import numpy as np
 import statsmodels.api as sm
 from scipy.optimize import brentq
 
-from curvefit_app.export import calibration_sheets
+from curvefit_app.analysis.calibration import acceptance_of, standards_of
+from curvefit_app.analysis.compare import compare
+from curvefit_app.analysis.diagnosis import diagnose, notices_of
+from curvefit_app.analysis.outcome import analyse
 from curvefit_app.fitting.diagnostics.influence import influence
-from curvefit_app.project.analysis import analyse
-from curvefit_app.project.calibration import acceptance_of, standards_of
-from curvefit_app.project.compare import compare
-from curvefit_app.project.diagnosis import diagnose, notices_of
+from curvefit_app.presentation import calibration_sheets
 from tests.benchmarks.timing import Row, seconds
-from tests.calibration.making import DOSES, TRIPLICATES, four_pl, project_of, with_readings
+from tests.support.calibration import DOSES, TRIPLICATES, four_pl, project_of, with_readings
 
 
 def after_a_refit(work, project, repeat=5):

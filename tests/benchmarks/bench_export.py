@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from curvefit_app.analysis.outcome import analyse
 from curvefit_app.export.formats import FORMATS, write
-from curvefit_app.project.analysis import analyse
-from curvefit_app.project.project import Project
-from curvefit_app.project.project_file import load_project, save_project
+from curvefit_app.project.analysis import Project
 from curvefit_app.project.settings import ExportChoices, Settings
+from curvefit_app.project.storage.project_file import load_project, save_project
 from curvefit_app.tables.table import Column, Table
 from tests.benchmarks.timing import Row, seconds
 

@@ -16,15 +16,15 @@ import numpy as np
 import pandas as pd
 import xlwt
 
+from curvefit_app.analysis.outcome import analyse
 from curvefit_app.blas import always_one_thread
 from curvefit_app.export.formats import FORMATS
 from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.formula import evaluate, parse
+from curvefit_app.fitting.linear.penalised import PENALTIES
 from curvefit_app.fitting.nonlinear import CURVES
-from curvefit_app.fitting.penalised import PENALTIES
-from curvefit_app.project.analysis import analyse
-from curvefit_app.project.project_file import save_project
 from curvefit_app.project.settings import Acceptance, ExportChoices
+from curvefit_app.project.storage.project_file import save_project
 from curvefit_app.tables.table import Column, Table
 from tests.benchmarks.bench_window import QApplication, Stalls, User, project_of, until_drawn
 from tests.benchmarks.timing import Row, seconds

@@ -10,9 +10,9 @@ from scipy.interpolate import BSpline
 from sklearn import linear_model
 
 from curvefit_app import BasisRegression, Lasso, LinearModel, PolynomialRegression, Ridge
+from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.blas import one_thread
-from curvefit_app.project.analysis import Workspace, analyse
-from curvefit_app.project.project import Project, RowSet
+from curvefit_app.project.analysis import Project, RowSet
 from curvefit_app.project.settings import Settings
 from curvefit_app.tables.table import Column, Table
 from tests.benchmarks.timing import Row, seconds

@@ -10,9 +10,9 @@ import numpy as np
 from lmfit import models
 
 from tests.benchmarks.timing import Row, seconds
-from tests.fitting.nonlinear_tools import fit_of, project_of
-from tests.fitting.test_nonlinear_random import CASES, reaches_the_truth, shape_of
-from tests.fitting.test_nonlinear_reference import fit_nist, reaches_certified_rss
+from tests.fitting.nonlinear.test_random import CASES, reaches_the_truth, shape_of
+from tests.fitting.nonlinear.test_reference import fit_nist, reaches_certified_rss
+from tests.support.nonlinear import fit_of, project_of
 
 SEEDS = range(7000, 7200)  # none of those in the tests
 MILLION = 10**6

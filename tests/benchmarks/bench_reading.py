@@ -16,7 +16,7 @@ MILLION = 10**6
 
 
 FIRST_READ = """
-import pathlib, sys, time, curvefit_app.tables.bulk
+import pathlib, sys, time, curvefit_app.tables.sources.bulk
 from curvefit_app.tables.read import read_file
 start = time.perf_counter()
 read_file(pathlib.Path(sys.argv[1]))

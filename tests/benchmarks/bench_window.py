@@ -26,12 +26,12 @@ from PySide6.QtWidgets import QApplication
 
 import curvefit_app
 from curvefit_app.blas import always_one_thread
+from curvefit_app.project.analysis import Project
 from curvefit_app.project.edits import exclude
-from curvefit_app.project.project import Project
 from curvefit_app.project.settings import Settings, Source, Unknown
 from curvefit_app.tables.table import Column, Table
 from tests.benchmarks.timing import Row
-from tests.gui.driver import User, spin
+from tests.support.driver import User, spin
 
 SIZES = [int(float(n)) for n in os.environ.get("CURVEFIT_BENCH_ROWS", "20 1e3 1e4 1e6 1e7").split()]
 TABS = "Statistics", "Diagnostics", "Compare", "Standards", "Unknowns", "Evaluate", "λ path"

@@ -8,8 +8,8 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from tests.cli.fit_command import fit_json, refusal
-from tests.fitting.test_nonlinear_reference import NIST
+from tests.fitting.nonlinear.test_reference import NIST
+from tests.support.fit_command import fit_json, refusal
 
 SAMPLES = files("curvefit_app") / "assets" / "samples"
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from tests.cli.fit_command import fit, fit_json, strict
+from tests.support.fit_command import fit, fit_json, strict
 
 PITFALLS = Path(__file__).parents[1] / "data" / "pitfalls"
 EXPECTED = json.loads((PITFALLS / "expected.json").read_text())

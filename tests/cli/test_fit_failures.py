@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from tests.cli.fit_command import fit, fit_json, refusal, strict
+from tests.support.fit_command import fit, fit_json, refusal, strict
 
 GOOD = b"x,y,w\n1,2.1,1\n2,3.9,1\n3,6.2,2\n4,7.8,2\n"
 

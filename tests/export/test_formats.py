@@ -10,16 +10,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from curvefit_app.analysis.examples import open_sample
+from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS, format_for, planned, write
-from curvefit_app.export.formulas import equation_as
-from curvefit_app.export.summary import summary
+from curvefit_app.presentation.formulas import equation_as
+from curvefit_app.presentation.summary import summary
 from curvefit_app.progress import Cancelled, watching
-from curvefit_app.project.analysis import analyse
 from curvefit_app.project.edits import exclude
-from curvefit_app.project.samples import open_sample
 from curvefit_app.project.settings import ExportChoices, Unknown
-from tests.export.making import (
+from tests.support.exports import (
     calibration,
     csv_rows,
     exported,

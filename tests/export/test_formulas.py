@@ -7,15 +7,15 @@ import numpy as np
 import openpyxl
 import pytest
 
+from curvefit_app.analysis.examples import open_sample
+from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
-from curvefit_app.export.formulas import column_letters, equation_as
 from curvefit_app.fitting.catalogue import MODELS
-from curvefit_app.project.analysis import analyse
+from curvefit_app.presentation.formulas import column_letters, equation_as
 from curvefit_app.project.opening import project_of as project_of_reading
-from curvefit_app.project.samples import open_sample
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import ReadOptions
-from tests.export.making import exported, line, project_of, with_groups, workbook_of
+from tests.support.exports import exported, line, project_of, with_groups, workbook_of
 
 X = np.linspace(0.5, 10, 40)
 RISE = 0.3 + 4 / (1 + (4 / X) ** 2.5)

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 from curvefit_app.export import workbook
 from curvefit_app.export.csv_file import as_text, write_csv
-from curvefit_app.export.sheet import Sheet, brief
+from curvefit_app.presentation.sheet import Sheet, brief
 from curvefit_app.project.edits import exclude
 from curvefit_app.project.settings import Source
-from tests.export.making import (
+from tests.support.exports import (
     STANDARDS,
     calibration,
     csv_rows,

@@ -4,7 +4,7 @@ import shutil
 import numpy as np
 import pytest
 
-from tests.gui.driver import User
+from tests.support.driver import User
 
 
 @pytest.fixture

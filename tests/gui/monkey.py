@@ -23,9 +23,9 @@ from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
-from curvefit_app.project.analysis import analyse
-from tests.gui.driver import LEFT, PLAIN, Key, User, spin
+from tests.support.driver import LEFT, PLAIN, Key, User, spin
 
 TEXTS = [
     "", "0", "1", "2", "3.5", "-1", "0,25", "1,234", "1e150", "1e-150", "1e999", "nan", "50", "abc",

@@ -88,7 +88,7 @@ def test_work_is_offered_after_a_crash(start, standards, tmp_path, pytestconfig)
     script = f"""
 import os, pathlib
 from PySide6.QtWidgets import QApplication
-from tests.gui.driver import User
+from tests.support.driver import User
 application, home = QApplication([]), pathlib.Path({str(tmp_path / "home")!r})
 user = User(home)
 user.drop({str(standards)!r})

@@ -13,7 +13,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.gui import controller
 from curvefit_app.gui.application import report_faults
 from curvefit_app.progress import checkpoint
-from tests.gui.driver import LEFT, spin
+from tests.support.driver import LEFT, spin
 
 
 @pytest.fixture
@@ -95,7 +95,7 @@ def test_closing_in_mid_fit_exits_cleanly(tmp_path):
 import sys, numpy as np
 from PySide6.QtCore import QTimer
 from curvefit_app.gui import application
-from curvefit_app.project.project import Project
+from curvefit_app.project.analysis import Project
 from curvefit_app.project.settings import Settings
 from curvefit_app.tables.table import Column, Table
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from curvefit_app import limits
+from curvefit_app.analysis.outcome import analyse
+from curvefit_app.analysis.pins import pinned
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project import edits
-from curvefit_app.project.analysis import analyse
 from curvefit_app.project.computed import add_computed
 from curvefit_app.project.opening import blank_project
-from curvefit_app.project.pins import pinned
 from curvefit_app.project.settings import Unknown
-from curvefit_app.tables.cells import format_cell
+from curvefit_app.tables.values.cells import format_cell
 
 
 def typed(*lines, project=None, top=0, left=0):

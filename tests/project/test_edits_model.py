@@ -14,7 +14,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.project import edits
 from curvefit_app.project.computed import add_computed
 from curvefit_app.project.opening import blank_project
-from curvefit_app.project.project_file import load_project, save_project
+from curvefit_app.project.storage.project_file import load_project, save_project
 
 CELLS = {"": None, " ": None, "1": 1.0, "-2.5": -2.5, "0,5": 0.5, "1e3": 1e3, " 7 ": 7.0}
 CELLS |= {text: text for text in ("n/a", "=1+1", "濃度", "a, b")}

@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
+from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
-from curvefit_app.project.analysis import analyse
 from curvefit_app.project.computed import add_computed
 from curvefit_app.project.edits import exclude
 from curvefit_app.project.method import apply_method, load_method, method_of, save_method
@@ -12,7 +12,7 @@ from curvefit_app.project.opening import project_of
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import ReadOptions
-from tests.project.saved_examples import METHOD, PROJECT, SAVED
+from tests.support.saved_examples import METHOD, PROJECT, SAVED
 
 KEPT = SAVED / "every_field.curvefit-method"
 

@@ -9,7 +9,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES
 from curvefit_app.fitting.diagnostics.influence import weighted_residuals, weighted_terms, whitened
 from curvefit_app.fitting.engine import solver_for
-from curvefit_app.fitting.problem import Problem
+from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.robust import TUNING
 from curvefit_app.progress import checkpoint

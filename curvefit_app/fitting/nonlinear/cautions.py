@@ -5,7 +5,7 @@ from itertools import compress
 
 from curvefit_app.errors import Notice, listing
 from curvefit_app.fitting.nonlinear.form import Form
-from curvefit_app.fitting.nonlinear.verdict import Verdict
+from curvefit_app.fitting.nonlinear.identifiability import Verdict
 
 _BY_CHANCE = 0.05
 _REMEDY = "Fix a parameter, widen the range of x, or use a simpler curve."

@@ -8,16 +8,16 @@ from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError, Notice
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.formula import Node
-from curvefit_app.fitting.nonlinear.descent import Descent
 from curvefit_app.fitting.nonlinear.form import NamedCurve
+from curvefit_app.fitting.nonlinear.levenberg_marquardt import Descent
 from curvefit_app.fitting.nonlinear.model import FittedCurve
-from curvefit_app.fitting.nonlinear.outliers import most_robust, without_spikes
-from curvefit_app.fitting.nonlinear.posing import check_rows, pose, starts_for
-from curvefit_app.fitting.nonlinear.problem import Problem
 from curvefit_app.fitting.nonlinear.report import report, sketch
 from curvefit_app.fitting.nonlinear.rows import Rows
+from curvefit_app.fitting.nonlinear.setup import check_rows, pose, starts_for
 from curvefit_app.fitting.nonlinear.solve import Fit
-from curvefit_app.fitting.nonlinear.typed import typed_form
+from curvefit_app.fitting.nonlinear.starts.outliers import most_robust, without_spikes
+from curvefit_app.fitting.nonlinear.starts.typed import typed_form
+from curvefit_app.fitting.nonlinear.variable_projection import Problem
 from curvefit_app.fitting.solution import Solution
 from curvefit_app.fitting.spec import Parameter, Value
 

@@ -11,7 +11,7 @@ from curvefit_app.arrays import Array
 from curvefit_app.errors import Notice
 from curvefit_app.fitting.formula import Node, evaluate, parse
 from curvefit_app.fitting.nonlinear.origin import ORIGIN
-from curvefit_app.fitting.nonlinear.search import Guesses, Survey
+from curvefit_app.fitting.nonlinear.starts.search import Guesses, Survey
 from curvefit_app.fitting.spec import Option, Value
 
 Values = Mapping[str, float]

@@ -8,7 +8,7 @@ import numpy as np
 
 from curvefit_app.fitting.formula import special
 from curvefit_app.fitting.nonlinear.form import Form, Quantity, Values
-from curvefit_app.fitting.nonlinear.placing import Outline, guess_peaks
+from curvefit_app.fitting.nonlinear.starts.peaks import Outline, guess_peaks
 from curvefit_app.fitting.spec import Option, Value
 
 _BASELINES = {"constant": "baseline", "linear": "baseline + slope*{x}", "none": ""}

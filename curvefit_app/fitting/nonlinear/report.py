@@ -11,10 +11,10 @@ from curvefit_app.errors import CurvefitError, Notice, listing
 from curvefit_app.fitting.formula import Node, Program, derivative, substitute
 from curvefit_app.fitting.nonlinear.cautions import cautions
 from curvefit_app.fitting.nonlinear.form import Form, Values, parsed
+from curvefit_app.fitting.nonlinear.identifiability import Verdict
 from curvefit_app.fitting.nonlinear.model import FittedCurve
 from curvefit_app.fitting.nonlinear.origin import ORIGIN, phases
-from curvefit_app.fitting.nonlinear.problem import Problem, States
-from curvefit_app.fitting.nonlinear.verdict import Verdict
+from curvefit_app.fitting.nonlinear.variable_projection import Problem, States
 from curvefit_app.fitting.solution import Derived, Solution, Template
 
 _LARGEST_MOVE = 1e150

@@ -8,14 +8,14 @@ import numpy as np
 from curvefit_app.arrays import Array, Mask
 from curvefit_app.errors import CurvefitError, Notice
 from curvefit_app.fitting.domain import Domain
-from curvefit_app.fitting.nonlinear import typed
-from curvefit_app.fitting.nonlinear.descent import EXACT, Descent, descend
 from curvefit_app.fitting.nonlinear.form import Form, Values
+from curvefit_app.fitting.nonlinear.identifiability import Verdict, judge
+from curvefit_app.fitting.nonlinear.levenberg_marquardt import EXACT, Descent, descend
 from curvefit_app.fitting.nonlinear.model import FittedCurve
-from curvefit_app.fitting.nonlinear.posing import undefined
-from curvefit_app.fitting.nonlinear.problem import Problem, States
-from curvefit_app.fitting.nonlinear.search import ROUGH, Survey, leaders, polish, sift
-from curvefit_app.fitting.nonlinear.verdict import Verdict, judge
+from curvefit_app.fitting.nonlinear.setup import undefined
+from curvefit_app.fitting.nonlinear.starts import typed
+from curvefit_app.fitting.nonlinear.starts.search import ROUGH, Survey, leaders, polish, sift
+from curvefit_app.fitting.nonlinear.variable_projection import Problem, States
 
 _MIDDLE_SIZE = 12_000
 _HASTY = 1e-2

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QHeaderView, QMenu
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.csv_file import as_text
-from curvefit_app.export.sheet import Cells, Sheet
 from curvefit_app.fitting.formula import parse
 from curvefit_app.gui.controller import Change, Controller
 from curvefit_app.gui.data.table_view import DataTable
@@ -21,10 +20,11 @@ from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.prompts import ask_texts
 from curvefit_app.gui.widgets import action
 from curvefit_app.gui.workers import Runner
+from curvefit_app.presentation.sheet import Cells, Sheet
 from curvefit_app.project import edits
+from curvefit_app.project.analysis import Project, RowSet
 from curvefit_app.project.computed import add_computed, check_new_name
-from curvefit_app.project.project import Project, RowSet
-from curvefit_app.tables.cells import format_cell
+from curvefit_app.tables.values.cells import format_cell
 
 
 class TableCommands(QObject):

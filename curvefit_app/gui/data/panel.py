@@ -2,15 +2,15 @@
 
 from PySide6.QtWidgets import QWidget
 
+from curvefit_app.analysis.consequences import is_time, with_time_unit
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.data.column_picker import ColumnPicker
 from curvefit_app.gui.data.table_view import DataTable
 from curvefit_app.gui.form import Form
 from curvefit_app.gui.widgets import column, named, row
-from curvefit_app.project.choosing import group_columns, numeric_columns, with_axis
+from curvefit_app.project.analysis import Project
+from curvefit_app.project.choices import group_columns, numeric_columns, with_axis
 from curvefit_app.project.columns import ROW_NUMBER
-from curvefit_app.project.following import is_time, with_time_unit
-from curvefit_app.project.project import Project
 
 _TIME_UNITS = {"s": "Seconds", "min": "Minutes", "h": "Hours", "d": "Days"}
 

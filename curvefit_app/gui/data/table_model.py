@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
+from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.row_view import among, fitted_at, reasons_at
 from curvefit_app.arrays import Indices
-from curvefit_app.export.sheet import brief
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.grid import Cell, GridModel, Index, Role
-from curvefit_app.project.analysis import Analysis
+from curvefit_app.presentation.sheet import brief
 from curvefit_app.project.columns import used_names
 from curvefit_app.project.edits import exclude, set_cells
-from curvefit_app.project.row_view import among, fitted_at, reasons_at
-from curvefit_app.tables.cells import format_cell
 from curvefit_app.tables.table import Column
+from curvefit_app.tables.values.cells import format_cell
 
 _BLANK_SHEET_ROWS = 30
 _LONGEST_NUMBER = 12

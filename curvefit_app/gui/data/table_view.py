@@ -5,6 +5,8 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt,
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QWidget
 
+from curvefit_app.analysis.diagnosis import suspects_of
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.arrays import Indices
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.data.table_model import TableModel
@@ -12,8 +14,6 @@ from curvefit_app.gui.follower import Follower
 from curvefit_app.gui.grid import Grid, Role
 from curvefit_app.gui.widgets import named
 from curvefit_app.gui.workers import Runner
-from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.diagnosis import suspects_of
 from curvefit_app.project.sorting import sorted_rows
 
 _Select = QItemSelectionModel.SelectionFlag

@@ -8,9 +8,9 @@ from msgspec import structs
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QWidget
 
+from curvefit_app.batch.files import SUMMARY
+from curvefit_app.batch.run import BatchSummary, files_in, open_with_method, run_batch
 from curvefit_app.errors import CurvefitError
-from curvefit_app.export.batch import BatchSummary, files_in, open_with_method, run_batch
-from curvefit_app.export.batch_files import SUMMARY
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.documents import Documents, Opened
 from curvefit_app.gui.methods import KINDS

@@ -13,12 +13,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS
 from curvefit_app.gui.controller import Note
 from curvefit_app.gui.prompts import FolderField, ok_and_cancel
 from curvefit_app.gui.widgets import NoteBox, column, heading, named, picker, plain, row
-from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.settings import ExportChoices
 
 _CSV_STYLES = {

@@ -15,9 +15,9 @@ from curvefit_app.gui.grid import Cell, Grid, GridModel
 from curvefit_app.gui.prompts import ok_and_cancel
 from curvefit_app.gui.widgets import NoteBox, Picker, column, named, picker, plain
 from curvefit_app.gui.workers import Runner, Workers
-from curvefit_app.tables.cells import format_cell
 from curvefit_app.tables.reading import Reading, ReadOptions
 from curvefit_app.tables.table import Table
+from curvefit_app.tables.values.cells import format_cell
 
 _ENCODINGS = {
     "utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western (Windows)",

@@ -4,12 +4,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from curvefit_app.export.contents import all_notices, by_curve
+from curvefit_app.analysis.diagnosis import Finding, diagnose, notices_of
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.follower import Follower
 from curvefit_app.gui.widgets import NoteBox, column
-from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.diagnosis import Finding, diagnose, notices_of
+from curvefit_app.presentation.contents import all_notices, by_curve
 
 _MOST_NOTES = 5
 _DIAGNOSED_UNASKED = 50_000  # rows; beyond that, only the Diagnostics tab does the work

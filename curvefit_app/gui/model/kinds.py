@@ -15,8 +15,8 @@ from curvefit_app.gui.form import Form
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.prompts import ask_texts
 from curvefit_app.gui.widgets import Picker, as_tip, button, plain
-from curvefit_app.project.choosing import with_model_kind, with_option
-from curvefit_app.project.project import Project
+from curvefit_app.project.analysis import Project
+from curvefit_app.project.choices import with_model_kind, with_option
 
 
 def _kept_name(preferences: Preferences, project: Project) -> str | None:

@@ -12,8 +12,8 @@ from curvefit_app.fitting.solution import input_names
 from curvefit_app.fitting.spec import Option, Value
 from curvefit_app.gui.form import Entry, Form, quietly
 from curvefit_app.gui.widgets import column, holding, named, row
-from curvefit_app.project.choosing import with_option
-from curvefit_app.project.project import Project
+from curvefit_app.project.analysis import Project
+from curvefit_app.project.choices import with_option
 
 _TYPING_PAUSE_MS = 400
 

@@ -14,9 +14,9 @@ from curvefit_app.gui.model.parameters import add_parameters
 from curvefit_app.gui.model.penalty import add_penalty, add_penalty_switches
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets import column, fold, holding, row
-from curvefit_app.project.choosing import numeric_columns, with_weights
+from curvefit_app.project.analysis import Project
+from curvefit_app.project.choices import numeric_columns, with_weights
 from curvefit_app.project.limited import with_level, with_range_end
-from curvefit_app.project.project import Project
 
 _CENTRING = {None: "Automatic", True: "x − x₀ (centred)", False: "x"}
 

@@ -13,8 +13,8 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.form import Form, number_text
 from curvefit_app.gui.grid import Cell, Grid, GridModel, Index, Role
 from curvefit_app.gui.widgets import column, fold, holding, named, row
-from curvefit_app.project.project import Project
-from curvefit_app.project.typed import optional_number
+from curvefit_app.project.analysis import Project
+from curvefit_app.tables.values.typed import optional_number
 
 _FIELDS = {"start": "Start", "fixed": "Fix", "low": "Min", "high": "Max"}
 _MOST_LINES = 8

@@ -5,12 +5,12 @@ import math
 from PySide6.QtWidgets import QWidget
 
 from curvefit_app.fitting.catalogue import BASES
-from curvefit_app.fitting.penalised import PENALTIES
+from curvefit_app.fitting.linear.penalised import PENALTIES
 from curvefit_app.gui.form import Entry, Form, quietly
 from curvefit_app.gui.widgets import column, row
+from curvefit_app.project.analysis import Project
 from curvefit_app.project.limited import with_share, with_strength
-from curvefit_app.project.project import Project
-from curvefit_app.project.typed import optional_number
+from curvefit_app.tables.values.typed import optional_number
 
 _STEPS = 1000
 _TIP = "The strength of the penalty: more gives a smoother curve with smaller coefficients."

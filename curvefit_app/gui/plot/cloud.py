@@ -11,9 +11,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage
 
 from curvefit_app.arrays import Array, Indices, blocks
-from curvefit_app.export.raster import occupied
 from curvefit_app.gui.plot.shapes import Frame
 from curvefit_app.gui.theme import ink
+from curvefit_app.presentation.plot.raster import occupied
 
 Marker = Literal["dot", "hollow", "ring", "cross"]
 

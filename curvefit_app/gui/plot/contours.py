@@ -4,10 +4,10 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor, QImage
 
-from curvefit_app.export.scale import Scale
-from curvefit_app.export.scene import Scene
 from curvefit_app.fitting.result import Fit
 from curvefit_app.gui.plot.shapes import Labels, Map
+from curvefit_app.presentation.plot.scale import Scale
+from curvefit_app.presentation.plot.scene import Scene
 
 _STEPS, _FINER = 60, 7
 

@@ -10,12 +10,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
-from curvefit_app.export.scale import Scale
 from curvefit_app.gui.plot.cloud import Layer, dot_radius, render
 from curvefit_app.gui.plot.shapes import Frame, Shape
 from curvefit_app.gui.theme import ink, is_dark
 from curvefit_app.gui.widgets import named
 from curvefit_app.gui.workers import Runner, Workers
+from curvefit_app.presentation.plot.scale import Scale
 
 _DRAWN_IN_PLACE = 60_000  # points
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PySide6.QtCore import Qt
 
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.arrays import Indices
-from curvefit_app.export.scene import Scene
 from curvefit_app.gui.plot.cloud import Layer
 from curvefit_app.gui.plot.shapes import Line, Shape, strokes
-from curvefit_app.project.analysis import Analysis
+from curvefit_app.presentation.plot.scene import Scene
 
 _MOST_GUIDES = 12
 _FAR = -1e300

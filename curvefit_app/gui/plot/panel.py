@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import QWidget
 
-from curvefit_app.export.scale import Scale
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.follower import PAUSE, Follower
 from curvefit_app.gui.plot.cloud import Layer
@@ -19,6 +18,7 @@ from curvefit_app.gui.plot.shapes import Rule, value_at
 from curvefit_app.gui.plot.switches import Switches
 from curvefit_app.gui.widgets import column, heading
 from curvefit_app.gui.workers import Runner
+from curvefit_app.presentation.plot.scale import Scale
 
 _IN_PLACE = 0.012
 

@@ -7,19 +7,19 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PySide6.QtCore import Qt
 
+from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.prefetch import EQUATIONS_SHOWN
+from curvefit_app.analysis.responses import Response
 from curvefit_app.arrays import Array, Indices
-from curvefit_app.export.raster import thin
-from curvefit_app.export.scale import Scale
-from curvefit_app.export.scene import COLOURS, Dots, Scene, colour
 from curvefit_app.fitting.result import Fit
 from curvefit_app.gui.plot.cloud import Layer
 from curvefit_app.gui.plot.contours import contour_map
 from curvefit_app.gui.plot.shapes import Band, Key, KeyEntry, Line, Shape, strokes, value_at
 from curvefit_app.memo import Memo
+from curvefit_app.presentation.plot.raster import thin
+from curvefit_app.presentation.plot.scale import Scale
+from curvefit_app.presentation.plot.scene import COLOURS, Dots, Scene, colour
 from curvefit_app.progress import checkpoint
-from curvefit_app.project.ahead import EQUATIONS_SHOWN
-from curvefit_app.project.analysis import Analysis, Result
-from curvefit_app.project.responses import Response
 
 _ROUGH_ABOVE = 6_000  # points
 _SAMPLE = 2_000

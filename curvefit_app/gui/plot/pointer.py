@@ -9,15 +9,15 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QPalette
 from PySide6.QtWidgets import QRubberBand
 
+from curvefit_app.analysis.row_view import describe_row
 from curvefit_app.arrays import Indices
-from curvefit_app.export.sheet import brief
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.cloud import Layer, inside, nearest
 from curvefit_app.gui.plot.graph import Cloud, Graph
 from curvefit_app.gui.plot.picture import Picture
 from curvefit_app.gui.widgets import plain
+from curvefit_app.presentation.sheet import brief
 from curvefit_app.project.edits import exclude
-from curvefit_app.project.row_view import describe_row
 
 
 class _Box(pg.ViewBox):

@@ -14,8 +14,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from curvefit_app.arrays import Array
-from curvefit_app.export.scale import Scale
 from curvefit_app.gui.theme import ink, is_dark
+from curvefit_app.presentation.plot.scale import Scale
 
 _LONGEST_WIDE_LINE = 5000  # pixels; Qt takes a second over a long, jagged, wide one
 _BEYOND = 4  # lengths of the axis, past which a point is moved closer

@@ -10,7 +10,7 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.form import Binder
 from curvefit_app.gui.prompts import ask_texts
 from curvefit_app.gui.widgets import action, holding, plain, row
-from curvefit_app.project.project import Project
+from curvefit_app.project.analysis import Project
 
 _SWITCHES = {
     "confidence_band": ("Confidence band", "Shade where the true curve probably lies."),

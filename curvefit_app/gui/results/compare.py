@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtCore import QModelIndex
 
-from curvefit_app.export.diagnostic_sheets import comparison
+from curvefit_app.analysis.compare import Comparison, compare
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import button
-from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.compare import Comparison, compare
+from curvefit_app.presentation.diagnostic_sheets import comparison
 
 _HINT = "Fit many models at once. The simplest one that nothing clearly beats is recommended."
 

@@ -7,10 +7,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
+from curvefit_app.analysis.diagnosis import Diagnosis, Finding, diagnose, normal_quantiles
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.arrays import Array
-from curvefit_app.export import diagnostic_sheets
-from curvefit_app.export.scale import Scale
-from curvefit_app.export.scene import colour
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.cloud import Layer
 from curvefit_app.gui.plot.graph import Graph
@@ -18,8 +17,9 @@ from curvefit_app.gui.plot.shapes import Line, Rule, Shape
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import button, column, holding, literal, row
-from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.diagnosis import Diagnosis, Finding, diagnose, normal_quantiles
+from curvefit_app.presentation import diagnostic_sheets
+from curvefit_app.presentation.plot.scale import Scale
+from curvefit_app.presentation.plot.scene import colour
 
 _PLOTS = {
     "fitted": "Residuals by fitted value",

@@ -7,14 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QScrollArea, QToolButton, QWidget
 
+from curvefit_app.analysis.outcome import doubt_about
+from curvefit_app.analysis.prefetch import EQUATIONS_SHOWN
 from curvefit_app.errors import name_rows
-from curvefit_app.export.contents import one_line
-from curvefit_app.export.sheet import brief
 from curvefit_app.fitting.result import Fit
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.widgets import NoteBox, column, heading, holding, named, plain, row
-from curvefit_app.project.ahead import EQUATIONS_SHOWN
-from curvefit_app.project.analysis import doubt_about
+from curvefit_app.presentation.contents import one_line
+from curvefit_app.presentation.sheet import brief
 from curvefit_app.project.edits import exclude
 from curvefit_app.tables.reading import ReadOptions
 

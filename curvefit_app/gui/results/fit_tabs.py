@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.errors import CurvefitError
-from curvefit_app.export import fit_sheets
-from curvefit_app.export.pin_sheets import coefficients_and_pins
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.form import Entry, number_text
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import plain
-from curvefit_app.project.analysis import Analysis
+from curvefit_app.presentation import fit_sheets
+from curvefit_app.presentation.pin_sheets import coefficients_and_pins
+from curvefit_app.project.analysis import Project
 from curvefit_app.project.columns import SECONDS, column_named
-from curvefit_app.project.project import Project
-from curvefit_app.project.typed import numbers
-from curvefit_app.tables.cells import parse_cell
+from curvefit_app.tables.values.cells import parse_cell
+from curvefit_app.tables.values.typed import numbers
 
 
 class CoefficientsTab(Tab):

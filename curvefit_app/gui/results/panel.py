@@ -15,7 +15,7 @@ from curvefit_app.gui.results.standards import StandardsTab
 from curvefit_app.gui.results.tab_bar import FlatTabBar
 from curvefit_app.gui.results.unknowns import UnknownsTab
 from curvefit_app.gui.widgets import column, holding, named
-from curvefit_app.project.project import Project
+from curvefit_app.project.analysis import Project
 
 
 def _has_one_input(project: Project) -> bool:

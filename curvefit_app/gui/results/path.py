@@ -5,8 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 
-from curvefit_app.export.scale import Scale
-from curvefit_app.export.scene import colour
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.fitting.solution import PenaltyPath
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.graph import Graph
@@ -14,7 +13,8 @@ from curvefit_app.gui.plot.shapes import Band, Key, KeyEntry, Line, Rule, Shape,
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import holding, row
-from curvefit_app.project.analysis import Analysis
+from curvefit_app.presentation.plot.scale import Scale
+from curvefit_app.presentation.plot.scene import colour
 from curvefit_app.project.limited import with_strength
 
 _MOST_LINES = 40

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 
 from curvefit_app.export.csv_file import as_text
-from curvefit_app.export.sheet import Sheet, brief
 from curvefit_app.gui.grid import Cell, Grid, GridModel, Index, Role
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets import named
+from curvefit_app.presentation.sheet import Sheet, brief
 
 _DIGITS = {"Value": 7, "Std. error": 4, "t": 4, "p": 3}
 _EMPTY = Sheet("", (), ((),))

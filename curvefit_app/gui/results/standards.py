@@ -2,15 +2,15 @@
 
 from functools import partial
 
-from curvefit_app.export import calibration_sheets
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.fitting.calibration.detection import METHODS
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import Part, holding, plain, row
-from curvefit_app.project.analysis import Analysis
+from curvefit_app.presentation import calibration_sheets
+from curvefit_app.project.analysis import Project
 from curvefit_app.project.limited import with_acceptance, with_alpha
-from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Acceptance
 
 _SHEETS = {

@@ -6,14 +6,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from curvefit_app.export.sheet import Sheet
+from curvefit_app.analysis.outcome import Analysis, Result
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.follower import Follower
 from curvefit_app.gui.form import Binder
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.sheet_view import SheetView
 from curvefit_app.gui.widgets import Part, Picker, as_tip, column, picker, plain, row
-from curvefit_app.project.analysis import Analysis, Result
+from curvefit_app.presentation.sheet import Sheet
 
 _LONGEST_NOTE = 260
 

@@ -7,16 +7,16 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit
 
-from curvefit_app.export.unknowns_editor import FIELDS, Editor, editor_of, with_cell, without
+from curvefit_app.analysis import unknowns
+from curvefit_app.analysis.consequences import with_unknowns_in_rows
+from curvefit_app.analysis.outcome import Analysis
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.prompts import choose_paths
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import button, named
-from curvefit_app.project import unknowns
-from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.following import with_unknowns_in_rows
-from curvefit_app.project.project import Project
+from curvefit_app.presentation.unknowns_editor import FIELDS, Editor, editor_of, with_cell, without
+from curvefit_app.project.analysis import Project
 from curvefit_app.project.settings import Unknown
 
 _Reader = Callable[..., tuple[Unknown, ...]]

@@ -1,0 +1,1 @@
+"""The stages from a table to results, and advice on those results."""

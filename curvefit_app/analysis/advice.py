@@ -1,0 +1,232 @@
+"""What a fit's residuals show, as sentences to act on, each with the change that it suggests.
+
+Suspect points alone turn up in 5% of good data sets, so the other tests share about 2%.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from curvefit_app.arrays import Array, Indices
+from curvefit_app.errors import name_rows
+from curvefit_app.fitting.catalogue import BASES
+from curvefit_app.fitting.diagnostics.alternatives import (
+    Gain,
+    Sample,
+    deviance,
+    gain,
+    has_replicates,
+    powers,
+    sample_of,
+)
+from curvefit_app.fitting.diagnostics.influence import is_exact
+from curvefit_app.fitting.diagnostics.pattern import LackOfFit, Runs
+from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.spec import Weighting
+from curvefit_app.fitting.weights import WEIGHTINGS
+from curvefit_app.limits import DEGREE
+from curvefit_app.progress import checkpoint
+from curvefit_app.project.analysis import Project, RowSet
+
+_RARE = 0.003
+_SHARE_THAT_MATTERS = 0.05  # of the residual sum of squares
+_RUNS_THAT_MATTER = 0.8  # of the number expected
+_CLEAR_DEVIANCE = 7.0
+_DEVIANCE_THAT_MATTERS = 0.04  # for each row; the SD then varies by a factor of about 1.6
+_MANY_SUSPECTS = 5
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    text: str
+    button: str | None = None
+    apply: Callable[[Project], Project] | None = None
+
+
+def findings(
+    fit: Fit, suspects: Indices, lack: LackOfFit | None, runs: Runs | None
+) -> Iterator[Finding]:
+    """The most basic fault first. `suspects` are places among the fitted rows."""
+    misses = bool(lack and _matters(lack))
+    misses |= bool(runs and runs.p < _RARE and runs.runs < _RUNS_THAT_MATTER * runs.expected)
+    shape = scatter = drift = None
+    scattered = not (fit.robust and is_exact(fit, fit.robust.weights > 0))
+    if scattered and not fit.is_penalised and fit.solution.root is not None:
+        sample = sample_of(fit, suspects)
+        checkpoint()
+        if len(fit.domain.x) == 1:
+            scatter, sample = _scatter(fit, sample)
+            # Tests that assume the wrong weights prove nothing.
+            shape = _shape(fit, sample, misses and not scatter)
+            if shape and not has_replicates(sample) and not _polynomial_would_do(fit, sample):
+                scatter = None
+        drift = None if shape else _drift(sample)
+    if misses and not (shape or scatter):
+        shape = _misses("weaken the penalty" if fit.is_penalised else "try another model")
+    earlier = [finding for finding in (shape, scatter, drift) if finding]
+    yield from earlier
+    if len(suspects):
+        yield _suspects(fit, np.unique(fit.domain.table_rows(suspects)), bool(earlier))
+    elif not earlier and fit.statistics.chi_squared_p < _RARE and fit.residual_sd > 1.1:
+        yield Finding(
+            "sigma-too-small",
+            f"The points scatter {fit.residual_sd:.2g} times as much as their SDs say, so the "
+            "errors are too small: scale them by the residuals.",
+            "Scale the errors",
+            lambda project: project.with_weighting(absolute_sigma=False),
+        )
+
+
+def _matters(test: Gain | LackOfFit) -> bool:
+    return test.p < _RARE and test.share > _SHARE_THAT_MATTERS
+
+
+def _misses(remedy: str) -> Finding:
+    return Finding("shape", f"The curve misses the points in a pattern: {remedy}.")
+
+
+def _bends(fit: Fit, sample: Sample, more: int) -> Array:
+    """The terms that let the curve bend `more` times more than it can."""
+    if (degree := fit.solution.degree) is None:
+        return powers(sample.position, round(fit.solution.parameter_count) - 1 + more)
+    u = (sample.x[0] - fit.domain.middles[0]) / fit.domain.halves[0]
+    if fit.spec.model.intercept:
+        return powers(u, degree + more)[degree + 1 :]
+    return powers(u, degree + more - 1)[degree:] * (sample.x[0] / float(np.abs(sample.x[0]).max()))
+
+
+def _polynomial_would_do(fit: Fit, sample: Sample) -> bool:
+    """Whether two more terms leave only scatter, which can then be judged."""
+    return not _matters(gain(sample.with_terms(_bends(fit, sample, 2)), _bends(fit, sample, 6)))
+
+
+def _shape(fit: Fit, sample: Sample, misses: bool) -> Finding | None:
+    model, degree = fit.spec.model, fit.solution.degree
+    one, two = (gain(sample, _bends(fit, sample, more)) for more in (1, 2))
+    if fit.solution.through_origin and not model.intercept:
+        offset = gain(sample, np.ones((1, len(sample.rows))))
+        if _matters(offset) and offset.p <= min(one.p, two.p):
+            return Finding(
+                "intercept",
+                "The points do not head for the origin: give the curve an intercept.",
+                "Add an intercept",
+                lambda project: project.with_model(intercept=True),
+            )
+    if not (misses or _matters(one) or _matters(two)):
+        return None
+    best = one if one.p <= two.p or one.share > 0.9 * two.share else two
+    helps = best.p < 0.05 and best.share > _SHARE_THAT_MATTERS
+    if degree is not None and model.kind in ("polynomial", "chebyshev") and helps:
+        higher = degree + (1 if best is one else 2)
+        if higher <= DEGREE:
+            other = "" if _polynomial_would_do(fit, sample) else ", or a named curve from Compare"
+            return Finding(
+                "shape",
+                f"The points bend away from the curve: try degree {higher}{other}.",
+                f"Use degree {higher}",
+                lambda project: project.with_options(degree=higher),
+            )
+    if model.kind == "4pl" and helps:
+        return replace(
+            _misses("try the 5PL, which need not be symmetric"),
+            button="Use the 5PL",
+            apply=lambda project: project.with_model(kind="5pl", parameters=()),
+        )
+    if has_replicates(sample) and not helps:
+        return _misses("check how each level was made up, or try another model")
+    return _misses("try another model; Compare can try every named curve")
+
+
+def _scatter(fit: Fit, sample: Sample) -> tuple[Finding | None, Sample]:
+    """Advice on the weights, and the sample under the weights that suit it."""
+    kind, label, (low, high) = fit.spec.weighting.kind, fit.domain.labels[0], fit.domain.ranges[0]
+    by_y = sample.fitted.min() > 0 or sample.fitted.max() < 0
+    # A zero dose anchors a curve's asymptote, and 1/x weights would leave it out.
+    anchored = by_y and fit.spec.model.kind not in BASES and not sample.x[0].all()
+    by_x = (low >= 0 or high <= 0) and not anchored
+    # Blanks have no 1/x weight, so its rivals are judged without them too.
+    some = sample.where(sample.x[0] != 0) if by_x else sample
+    if kind == "replicates" or len(some.rows) < 6:
+        return None, sample
+    spreads = {"none": np.ones(len(some.rows))}
+    if by_x:
+        spreads |= {"1/x": np.abs(some.x[0]) ** 0.5, "1/x^2": np.abs(some.x[0])}
+    if by_y:
+        spreads |= {"1/y": np.abs(some.fitted) ** 0.5, "1/y^2": np.abs(some.fitted)}
+    spreads |= {f"{k}": some.spread * np.exp(k * some.position) for k in (-2, -1, -0.4, 0.4, 1, 2)}
+    # Room to bend, so that a missing term is not taken for scatter.
+    roomy = some.with_terms(_bends(fit, some, 2 if len(some.rows) > 11 else 1))
+    present = deviance(roomy, some.spread)
+    needed = max(_CLEAR_DEVIANCE, _DEVIANCE_THAT_MATTERS * len(some.rows))
+    gains = {name: present - deviance(roomy, spread) for name, spread in spreads.items()}
+    # The plainest weights that are clearly better, unless others are clearly better still.
+    best: str = kind
+    for group in ("none", "1/x", "1/x^2"), ("1/y", "1/y^2"), set(spreads) - set(WEIGHTINGS):
+        leader = max(sorted(group), key=lambda name: gains.get(name, -np.inf))
+        extra = 0 if leader in WEIGHTINGS else 3 if best == kind else np.inf
+        if needed + extra < gains.get(leader, 0) - (best != kind and gains[best]) < np.inf:
+            best = leader
+    if best == kind:
+        return None, sample
+    better = replace(some, spread=spreads[best] / spreads[best].max())
+    if best not in WEIGHTINGS:
+        trend = "grows" if float(best) > 0 else "shrinks"
+        text = f"Scatter {trend} as {label} rises"
+        text += ", beyond what the weights allow" * (kind != "none")
+        return Finding("scatter", f"{text}: weight by a column of SDs, if you have them."), better
+    name = "no weights" if best == "none" else f"{WEIGHTINGS[best]} weights"
+    text = f"Scatter grows with {fit.y_label if 'y' in best else label}"
+    if kind != "none":
+        text = "The scatter does not follow the present weights"
+    weighting = Weighting(best)  # type: ignore[arg-type]
+    return Finding(
+        "scatter", f"{text}: try {name}.", f"Use {name}", lambda p: p.with_fit(weighting=weighting)
+    ), better
+
+
+def _drift(sample: Sample) -> Finding | None:
+    steps = np.diff(sample.levels[np.argsort(sample.rows, kind="stable")])
+    if (steps >= 0).all() or (steps <= 0).all():
+        return None  # in order of x, drift cannot be told from the curve's own shape
+    if not _matters(gain(sample, (sample.rows - sample.rows.mean())[None])):
+        return None
+    return Finding(
+        "drift",
+        "The residuals drift from the first row to the last: check whether the instrument or "
+        "the samples changed during the run.",
+    )
+
+
+def describe_suspects(rows: Indices) -> str:
+    verb = "lies" if len(rows) == 1 else "lie"
+    return f"{name_rows(rows).capitalize()} {verb} further from the curve than the scatter explains"
+
+
+def _suspects(fit: Fit, rows: Indices, after_others: bool) -> Finding:
+    text, them = describe_suspects(rows), "it" if len(rows) == 1 else "them"
+    if after_others:
+        return Finding("suspects", f"{text}: see whether the advice above cures that.")
+    if fit.robust:
+        return Finding("suspects", f"{text}; the robust fit gives {them} little or no weight.")
+    if len(rows) > _MANY_SUSPECTS:
+        return Finding(
+            "suspects",
+            f"{text}: a robust fit would give them less weight.",
+            "Use a robust fit",
+            lambda project: project.with_fit(robust=True),
+        )
+    if fit.domain.rows is not None and np.isin(fit.domain.rows, rows).sum() > len(rows):
+        return Finding(
+            "suspects",
+            f"{text}: check the replicates there, or use a robust fit.",
+            "Use a robust fit",
+            lambda project: project.with_fit(robust=True),
+        )
+    return Finding(
+        "suspects",
+        f"{text}: check {them}, and exclude {them} if something went wrong.",
+        f"Exclude {name_rows(rows)}",
+        lambda project: replace(project, excluded=RowSet(np.union1d(project.excluded.rows, rows))),
+    )

@@ -1,0 +1,154 @@
+"""A result's unknowns, standards and detection limits."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.arrays import Array, Indices
+from curvefit_app.errors import CurvefitError, listing
+from curvefit_app.fitting.calibration.detection import Limits, limits
+from curvefit_app.fitting.calibration.inverse import Readings, Solutions, solve, uncertainty
+from curvefit_app.fitting.calibration.standards import Standards, back_calculate
+from curvefit_app.fitting.calibration.track import Track, follow
+from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Acceptance, LimitMethod
+
+OK = "ok"
+BELOW_RANGE = "below range"
+ABOVE_RANGE = "above range"
+BELOW_LIMIT = "below the quantification limit"
+SEVERAL = "several solutions"
+NO_SOLUTION = "no solution"
+FLAT = "The curve is flat, so a reading says nothing about x."
+
+
+@dataclass(frozen=True, eq=False)
+class Unknowns:
+    """One entry for each unknown that belongs to the curve. What does not exist is NaN."""
+
+    index: Indices  # in the project's unknowns
+    count: Indices  # of readings
+    reading: Array  # their mean, less the blank that was subtracted
+    x: Array  # this and the next three are multiplied by the dilution
+    se: Array
+    low: Array  # infinite where the interval has no end
+    high: Array
+    undiluted: Array  # x as read off the curve
+    status: tuple[str, ...]
+    solutions: tuple[tuple[float, ...], ...]  # where there are several, times the dilution
+    notes: tuple[str, ...]
+    note: str  # about them all
+
+
+def track_of(result: Result) -> Track:
+    if (fit := result.fit) is None:
+        raise result.error or CurvefitError("There is no fit.")
+    track: Track = result.derived.get("track", lambda: follow(fit))
+    return track
+
+
+def unknowns_of(analysis: Analysis, result: Result) -> Unknowns:
+    project = analysis.project
+    key = "unknowns", project.unknowns, project.settings.limits, project.settings.alpha
+    found: Unknowns = result.derived.get(key, lambda: _read_unknowns(analysis, result))
+    return found
+
+
+@np.errstate(all="ignore")
+def _read_unknowns(analysis: Analysis, result: Result) -> Unknowns:
+    track, every = track_of(result), analysis.project.unknowns
+    index = [i for i, u in enumerate(every) if result.response.reads(u)]
+    own = [every[i] for i in index]
+    values = np.fromiter(chain.from_iterable(u.readings for u in own), float)
+    owners = np.arange(len(own)).repeat([len(u.readings) for u in own])[np.isfinite(values)]
+    count = np.bincount(owners, minlength=len(own))
+    y = np.bincount(owners, values[np.isfinite(values)], len(own)) / count
+    y -= result.response.blank_offset
+    weights = np.array([u.weight or math.nan for u in own])
+    dilution = np.array([u.dilution for u in own])
+    found = solve(track, np.full(len(y), np.nan) if track.is_flat else y)
+    se, low, high = uncertainty(track, Readings(y, count.astype(float), weights), found.x)
+
+    status = np.full(len(y), OK, object)
+    status[found.x < _quantification_limit(analysis, result)] = BELOW_LIMIT
+    status[found.count == 0], status[found.count > 1] = NO_SOLUTION, SEVERAL
+    status[found.side < 0], status[found.side > 0] = BELOW_RANGE, ABOVE_RANGE
+    notes = np.full(len(y), "", object)
+    notes[np.isinf(low) | np.isinf(high)] = "The curve is too flat here for the interval to end."
+    notes[found.count == 0] = FLAT if track.is_flat else "The curve does not reach this reading."
+    notes[count == 0] = "There is no reading."
+    solutions = _several(found, dilution)
+    for i in np.flatnonzero(found.count > 1):
+        notes[i] = f"The curve has this value at {listing([f'{x:.6g}' for x in solutions[i]])}."
+    return Unknowns(
+        np.array(index, np.intp), count, y,
+        found.x * dilution, se * dilution, low * dilution, high * dilution, found.x,
+        tuple(status), solutions, tuple(notes), _caution(track),
+    )  # fmt: skip
+
+
+def _several(found: Solutions, dilution: Array) -> tuple[tuple[float, ...], ...]:
+    listed: list[tuple[float, ...]] = [()] * len(dilution)
+    values = found.several * dilution[found.owners]
+    for owner, x in zip(found.owners.tolist(), values.tolist(), strict=True):
+        listed[owner] += (x,)
+    return tuple(listed)
+
+
+def _caution(track: Track) -> str:
+    if track.is_flat:
+        return FLAT
+    if track.fit.solution.root is None:
+        return "Lasso and elastic net give no errors, so the unknowns have no intervals."
+    if not track.fit.has_errors:
+        return "The curve passes through every point, so the unknowns have no intervals."
+    return ""
+
+
+def _quantification_limit(analysis: Analysis, result: Result) -> float:
+    """Only a method that the user chose counts, since they differ by a factor of three."""
+    if method := analysis.project.settings.limits:
+        with suppress(CurvefitError):
+            limit = limits_of(analysis, result, method).quantification
+            return math.inf if math.isnan(limit) else limit
+    return math.nan
+
+
+def acceptance_of(analysis: Analysis) -> Acceptance:
+    return analysis.project.settings.standards or ACCEPTANCE_PRESETS["chromatography"]
+
+
+def standards_of(analysis: Analysis, result: Result, acceptance: Acceptance) -> Standards:
+    """The rows that were fitted, and those in the x range that the user excluded; no blanks."""
+
+    def make() -> Standards:
+        track, left_out = track_of(result), result.response.left_out
+        if track.is_flat:
+            raise CurvefitError("The curve is flat, so the standards cannot be read back from it.")
+        fit, x = track.fit, left_out.x[0]
+        low, high = analysis.project.settings.x_range
+        inside = x.clip(-np.inf if low is None else low, high) == x
+        extra = result.response.excluded & inside
+        rows = np.r_[fit.domain.table_rows(np.arange(fit.n)), left_out.rows[extra]]
+        nominal, reading = np.r_[fit.domain.x[0], x[extra]], np.r_[fit.y, left_out.y[extra]]
+        order = np.argsort(rows, kind="stable")
+        order = order[nominal[order] != 0]
+        allowed = acceptance.lowest, acceptance.middle, acceptance.highest
+        return back_calculate(
+            track, rows[order], nominal[order], reading[order], order >= fit.n, allowed
+        )
+
+    found: Standards = result.derived.get(("standards", acceptance), make)
+    return found
+
+
+def limits_of(analysis: Analysis, result: Result, method: LimitMethod) -> Limits:
+    alpha = analysis.project.settings.alpha
+    found: Limits = result.derived.get(
+        ("limits", method, alpha),
+        lambda: limits(track_of(result), method, result.response.blanks, alpha),
+    )
+    return found

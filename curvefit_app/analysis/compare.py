@@ -1,0 +1,195 @@
+"""Other models and weights on the same data, and which of them to use. R² plays no part."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from msgspec import structs
+
+from curvefit_app.analysis.calibration import acceptance_of, standards_of
+from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.ranking import Candidate, Comparison, ranked
+from curvefit_app.analysis.responses import Response, responses_of
+from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
+from curvefit_app.fitting.curves import parameters_of
+from curvefit_app.fitting.diagnostics.influence import is_exact
+from curvefit_app.fitting.diagnostics.validation import cross_validated_error, surprise
+from curvefit_app.fitting.engine import fit_output
+from curvefit_app.fitting.nonlinear import CURVES
+from curvefit_app.fitting.spec import FitSpec, Model, Penalty, Weighting
+from curvefit_app.fitting.weights import WEIGHTINGS, depends_on_y
+from curvefit_app.memo import Memo
+from curvefit_app.progress import checkpoint
+
+__all__ = ["Candidate", "Comparison", "compare"]
+
+_MOST_STANDARDS = 20_000  # more rows than this are a recording, not a set of standards
+_LEVELS_FOR_HIGH_DEGREES = 12
+_DOUBTS = "undetermined", "may-be-noise", "exact-fit"
+_DEGREE_NAMES = {1: "Straight line", 2: "Quadratic", 3: "Cubic"}
+
+
+@dataclass(frozen=True)
+class _Entry:
+    name: str
+    spec: FitSpec
+
+
+def compare(analysis: Analysis, result: Result, named_curves: bool = False) -> Comparison:
+    """The present fit and the pins, beside a grid of degrees and weights or every named curve."""
+    columns, pins = (analysis.project.settings.x, result.response.y_name), list[_Entry]()
+    for pin in analysis.project.pins:  # with groups, each fit was pinned once a group
+        if (pin.x, pin.y) == columns and not any(pin.fit == entry.spec for entry in pins):
+            pins.append(_Entry(f"{_name(pin.fit)} (pinned)", pin.fit))
+
+    def make() -> Comparison:
+        present = analysis.project.settings.fit
+        specs = list((_named if named_curves else _grid)(present, result.response))
+        if not any(_same(spec, present) for spec in specs):
+            specs.insert(0, present)
+        entries = [_Entry(_name(spec), spec) for spec in specs] + pins
+        return ranked(_fit_all(analysis, result, entries), by_merit=named_curves)
+
+    key = "compare", named_curves, acceptance_of(analysis), repr(pins)
+    found: Comparison = result.derived.get(key, make)
+    return found
+
+
+def _same(a: FitSpec, b: FitSpec) -> bool:
+    """Settings that a model does not use make no difference."""
+
+    def essence(spec: FitSpec) -> tuple[object, ...]:
+        model, weighting, linear = spec.model, spec.weighting, spec.model.kind in BASES
+        return (
+            model.kind, options_of(model), model.intercept if linear else model.parameters,
+            linear and spec.penalty.kind != "none" and spec.penalty, spec.robust, weighting.kind,
+            weighting.column if weighting.kind in ("column", "sigma") else None,
+            weighting.measured_y and "y" in weighting.kind,
+        )  # fmt: skip
+
+    try:
+        return essence(a) == essence(b)
+    except CurvefitError:
+        return a == b
+
+
+def _name(spec: FitSpec) -> str:
+    model, weighting = spec.model, spec.weighting
+    name = MODELS[model.kind].label if model.kind in MODELS else model.kind
+    if model.kind in ("polynomial", "chebyshev"):
+        degree = model.options.get("degree") or 0 if "degree" in model.options else 1
+        plain = _DEGREE_NAMES if model.kind == "polynomial" else {}
+        name = plain.get(degree, f"{name}, degree {degree}")  # type: ignore[arg-type]
+    parts = [name, *["no intercept"] * (model.kind in BASES and not model.intercept)]
+    if weighting.kind in ("column", "sigma"):
+        parts.append(f"weights from {weighting.column}")
+    elif weighting.kind != "none":
+        parts.append(f"weights {WEIGHTINGS[weighting.kind].lower()}")
+    if model.kind in BASES and spec.penalty.kind != "none":
+        parts.append(spec.penalty.kind.replace("-", " "))
+    return ", ".join(parts + ["robust"] * spec.robust)
+
+
+def _polynomials(present: FitSpec, response: Response) -> Iterator[Model]:
+    domain, model = response.output.data.domain, present.model
+    levels = domain.level_count if domain.count else 0
+    highest = 5 if levels >= _LEVELS_FOR_HIGH_DEGREES and len(domain.x) == 1 else 3
+    for degree in range(1, max(min(highest, levels - 2), 1) + 1):
+        options = {**model.options, "degree": degree}
+        yield Model("polynomial", options, model.intercept or model.kind not in BASES, model.centre)
+
+
+def _grid(present: FitSpec, response: Response) -> Iterator[FitSpec]:
+    domain, y = response.output.data.domain, response.output.data.ys[response.output.index]
+    weightings = [Weighting()]
+    if domain.count and len(domain.x) == 1 and not domain.ranges[0][0] < 0 < domain.ranges[0][1]:
+        weightings += [Weighting("1/x"), Weighting("1/x^2")]
+    if (y > 0).all() or (y < 0).all():
+        weightings += [Weighting("1/y"), Weighting("1/y^2")]
+    if domain.count and domain.count >= 1.5 * domain.level_count:
+        weightings.append(Weighting("replicates"))
+    if present.weighting.kind in ("column", "sigma"):
+        weightings.insert(0, present.weighting)
+    models = list(_polynomials(present, response))
+    listed = [model.options["degree"] for model in models]
+    if present.model.kind != "polynomial" or present.model.options.get("degree", 1) not in listed:
+        models.insert(0, present.model)
+    for model in models:
+        for weighting in weightings:
+            yield structs.replace(present, model=model, weighting=weighting, penalty=Penalty())
+
+
+def _named(present: FitSpec, response: Response) -> Iterator[FitSpec]:
+    models = [*_polynomials(present, response)][:3]
+    models += [present.model if kind == present.model.kind else Model(kind) for kind in CURVES]
+    return (structs.replace(present, model=model, penalty=Penalty()) for model in models)
+
+
+def _fit_all(analysis: Analysis, result: Result, entries: Sequence[_Entry]) -> list[Candidate]:
+    """One weighting at a time, so that its rows are selected once and then let go."""
+    project, found = analysis.project, {}
+    place = analysis.results.index(result)
+    responses: Memo[Response] = Memo(1)
+
+    def response_for(weighting: Weighting) -> Response:
+        if weighting == project.settings.fit.weighting:
+            return result.response
+        return responses_of(project.with_fit(weighting=weighting)).each[place]
+
+    order = sorted(range(len(entries)), key=lambda i: repr(entries[i].spec.weighting))
+    for done, i in enumerate(order):
+        checkpoint(done / len(entries))
+        name, spec = entries[i].name, entries[i].spec
+        blank = Candidate(name, spec, is_current=_same(spec, project.settings.fit))
+        try:
+            response = responses.get(spec.weighting, partial(response_for, spec.weighting))
+            found[i] = _measure(analysis, response, blank)
+        except CurvefitError as error:
+            found[i] = replace(blank, error=str(error))
+    return [found[i] for i in range(len(entries))]
+
+
+@np.errstate(all="ignore")
+def _measure(analysis: Analysis, response: Response, candidate: Candidate) -> Candidate:
+    spec, domain = candidate.spec, response.output.data.domain
+    if response.error:
+        raise response.error
+    if spec.model.kind in CURVES and not candidate.is_current and domain.count:
+        count = len(parameters_of(spec.model, 1))
+        if domain.count <= count + 2 or domain.level_count < count:
+            raise CurvefitError(
+                f"It has too many parameters ({count}) to be judged on {domain.count:,} points"
+                + f" at {domain.level_count} x values" * (domain.level_count < count)
+                + "."
+            )
+    fit = fit_output(response.output, spec)
+    doubt = next((n.text for n in fit.notices if n.code in _DOUBTS), "")
+    exact = is_exact(fit) and fit.dof > 0
+    candidate = replace(
+        candidate,
+        n=fit.n,
+        parameters=float(fit.solution.parameter_count),
+        aicc=math.nan if depends_on_y(spec.weighting) or exact else fit.statistics.aicc,
+        cv_error=cross_validated_error(fit),
+        surprise=(-math.inf, -math.inf) if exact else surprise(fit),
+        rows_key=hash(response.output.lost.tobytes()),
+        note=doubt,
+    )
+    with suppress(CurvefitError):
+        if fit.n <= _MOST_STANDARDS:
+            found = standards_of(analysis, Result(response, fit), acceptance_of(analysis))
+            errors = np.abs(found.error_percent[~found.excluded])
+            errors[np.isnan(errors)] = np.inf
+            return replace(
+                candidate,
+                total_error=float(errors.sum()),
+                worst_error=float(errors.max()),
+                standards_passed=int(found.passed.sum()),
+                standards_count=len(errors),
+                passes=found.curve_passed,
+            )
+    return candidate

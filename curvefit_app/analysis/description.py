@@ -1,0 +1,85 @@
+"""A fit's settings and conventions, in words."""
+
+from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
+from curvefit_app.fitting.linear.penalised import PENALTIES
+from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.weights import WEIGHTINGS
+
+
+def describe(fit: Fit) -> str:
+    """A short name such as 'Polynomial, degree 2, weights 1/x²'."""
+    spec, solution = fit.spec, fit.solution
+    options = options_of(spec.model) | (
+        {} if solution.degree is None else {"degree": solution.degree}
+    )
+    parts = [MODELS[spec.model.kind].label]
+    parts += [
+        f"{option.label.lower()} {value:{'g' if option.kind is float else ''}}"
+        for option in MODELS[spec.model.kind].options
+        if (value := options[option.name]) is not None
+        and (option.kind is not str or option.choices)
+    ]
+    if spec.model.kind in BASES and not spec.model.intercept:
+        parts.append("no intercept")
+    if spec.weighting.kind in ("column", "sigma"):
+        parts.append(f"weights from {spec.weighting.column}")
+    elif spec.weighting.kind != "none":
+        parts.append(f"weights {WEIGHTINGS[spec.weighting.kind].lower()}")
+    if solution.penalised:
+        label = PENALTIES[spec.penalty.kind].label.lower()
+        parts.append(f"{label} λ = {solution.penalised.strength:.3g}")
+    return ", ".join(parts + ["robust"] * spec.robust)
+
+
+def conventions(analysis: Analysis, result: Result, fit: Fit) -> list[str]:
+    """The rules that this fit's numbers follow, a sentence each."""
+    spec, unit = fit.spec, analysis.project.settings.time_unit
+    rules = ["Least squares on y itself; a weight multiplies the squared residual."]
+    rules.append(fit.weights.rule)
+    rules += [f"{x.name} is in {unit} since {x.origin}." for x in analysis.x if x.origin]
+    if analysis.project.settings.subtract_blank:
+        rules.append(f"The blanks' mean, {result.response.blank_offset:.6g}, is subtracted from y.")
+    if (
+        spec.model.kind in ("polynomial", "chebyshev")
+        and spec.model.options.get("degree") == "auto"
+    ):
+        rules.append(
+            "The degree is the simplest within one standard error of the lowest cross-validation "
+            "error (by nested F tests, with no penalty and under ten distinct x values)."
+        )
+    if fit.is_penalised:
+        penalty = spec.penalty
+        rule = f"The fit minimises {PENALTIES[penalty.kind].objective}"
+        rule += f", ρ = {penalty.l1_ratio:g}" * (penalty.kind == "elastic-net")
+        rule += (
+            "; β is a coefficient times its term's scale, and weights are divided by their mean"
+            if penalty.scale
+            else "; β is a coefficient as shown"
+        )
+        if spec.model.intercept:
+            rule += f"; the intercept is {'penalised' if penalty.penalise_intercept else 'free'}"
+        rules.append(rule + ". Effective degrees of freedom stand in for p.")
+        if penalty.strength is None:
+            rules.append("λ has the lowest cross-validation error, over up to 10 folds.")
+    if fit.robust:
+        rules.append(
+            "Robust fit: Tukey's bisquare (c = 4.685), scale from the median absolute residual, "
+            "Huber's covariance; RSS and R² use the final weights."
+        )
+    if fit.has_errors:
+        level = f"{100 * spec.level:g}% intervals use"
+        dof = "n − p"
+        if fit.interval_dof < fit.dof:
+            dof = f"{fit.interval_dof:.3g} degrees of freedom, as the weights are estimates too"
+        rules.append(
+            f"σ is absolute: errors are not scaled by the residuals, and {level} normal quantiles."
+            if fit.is_absolute
+            else f"Errors are scaled by the residual SD, and {level} Student's t on {dof}."
+        )
+    rules.append(
+        "R² is uncentred, 1 − RSS/Σw·y², as the model has no intercept."
+        if fit.solution.through_origin
+        else "R² is 1 − RSS/Σw(y − ȳ)², with ȳ the weighted mean."
+    )
+    return rules

@@ -1,0 +1,1 @@
+"""A method run over many files, with one summary of them all."""

@@ -1,0 +1,1 @@
+"""The plot as a PNG, SVG or PDF file, drawn with matplotlib."""

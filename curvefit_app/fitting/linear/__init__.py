@@ -1,0 +1,1 @@
+"""Models that are linear in their coefficients, solved from one pass over the rows."""

@@ -1,0 +1,130 @@
+"""Rows with their weights, and the triangles that they have been reduced to."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from curvefit_app.arrays import Array, Indices, blocks, length, take
+from curvefit_app.errors import CurvefitError, listing, name_rows
+from curvefit_app.fitting.domain import Domain
+from curvefit_app.fitting.linear.basis import Basis
+from curvefit_app.fitting.linear.doubledouble import Wide
+from curvefit_app.fitting.linear.reduction import Triangle, merge, reduce_rows
+from curvefit_app.memo import Memo
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Outputs that share their rows and weights, and so share one pass over the rows."""
+
+    domain: Domain
+    ys: tuple[Array, ...]
+    root: Array | None  # √w
+    _whole: Memo[Triangle] = field(default_factory=lambda: Memo(4))
+    _folds: Memo[tuple[Triangle, ...]] = field(default_factory=lambda: Memo(2))
+    _wide: Memo[Wide] = field(default_factory=lambda: Memo(2))
+
+    @cached_property
+    def derived(self) -> Memo[Any]:
+        """Small things worked out from the triangles, for the next refit."""
+        return Memo(96 + 32 * len(self.ys))
+
+    @cached_property
+    def total_weight(self) -> float:
+        return self.domain.count if self.root is None else float(self.root @ self.root)
+
+    def triangle(self, basis: Basis) -> Triangle:
+        known = self._whole.peek(basis.key)
+        if known is None or len(known.r) < basis.size:
+            folds = self._folds.peek(basis.key)
+            ready = folds is not None and len(folds[0].r) >= basis.size
+            known = merge(folds) if folds and ready else self._reduce(basis, None)
+        return self._whole.put(basis.key, known).leading(basis.size)
+
+    def wide_design(self, basis: Basis) -> Wide:
+        """The unweighted terms to 32 digits, for few rows."""
+        known = self._wide.peek(basis.key)
+        if known is None or len(known.high) < basis.size:
+            known = self._wide.put(basis.key, basis.wide_design(self.domain.x))
+        low = known.low[: basis.size] if isinstance(known.low, np.ndarray) else known.low
+        return Wide(known.high[: basis.size], low)
+
+    def fold_triangles(self, basis: Basis) -> tuple[Triangle, ...]:
+        known = self._folds.peek(basis.key)
+        if known is None or len(known[0].r) < basis.size:
+            known = tuple(self._reduce(basis, rows) for rows in self.domain.folds)
+        return tuple(fold.leading(basis.size) for fold in self._folds.put(basis.key, known))
+
+    @cached_property
+    def fold_weights(self) -> Array:
+        root = self.root
+        return np.array(
+            [len(rows) if root is None else root[rows] @ root[rows] for rows in self.domain.folds]
+        )
+
+    def _reduce(self, basis: Basis, chosen: Indices | None) -> Triangle:
+        roots = self.root if self.root is None or chosen is None else self.root[chosen]
+
+        def block(part: slice | Indices) -> tuple[Array, Array]:
+            rows = part if chosen is None else chosen[part]
+            root = None if roots is None else roots[part]
+            outputs = np.array(take(self.ys, rows))
+            if root is not None:
+                outputs *= root
+            return basis.design(take(self.domain.x, rows), root), outputs
+
+        count = self.domain.count if chosen is None else len(chosen)
+        triangle = reduce_rows(block, count, basis.size, roots)
+        if not (np.isfinite(triangle.r).all() and np.isfinite(triangle.z).all()):
+            raise self._undefined(basis)
+        if basis.intercept:
+            self._make_constants_exact(triangle)
+        return triangle
+
+    def _make_constants_exact(self, triangle: Triangle) -> None:
+        """A constant y is all intercept. Rounding would leave a slope for the solvers to find."""
+        rest = np.hypot(length(triangle.z[1:]), triangle.leftover)
+        for k in np.flatnonzero(rest < 1e-12 * np.abs(triangle.z[0])):
+            if (y := self.ys[k]).min() == y.max():
+                triangle.z[:, k], triangle.leftover[k] = triangle.r[:, 0] * y[0], 0
+
+    def _undefined(self, basis: Basis) -> CurvefitError:
+        terms, rows = np.zeros(basis.size, bool), np.zeros(self.domain.count, bool)
+        for part in blocks(self.domain.count):
+            bad = ~np.isfinite(basis.design(take(self.domain.x, part)))
+            terms |= bad.any(axis=1)
+            rows[part] = bad.any(axis=0)
+        if not terms.any():
+            return out_of_range()
+        names = [basis.terms[i] for i in np.flatnonzero(terms)]
+        places = self.domain.table_rows(np.flatnonzero(rows))
+        return CurvefitError(
+            f"{listing(names)} {'is' if len(names) == 1 else 'are'} undefined in "
+            f"{name_rows(places)}: exclude {'it' if len(places) == 1 else 'them'}, "
+            "or change the model.",
+            rows=places,
+        )
+
+
+def out_of_range() -> CurvefitError:
+    return CurvefitError(
+        "The values are too large or too small to compute with: use units that bring them "
+        "nearer to 1."
+    )
+
+
+def check_sizes(per_unit: Array, signal_length: float) -> None:
+    """Refuse coefficients that would overflow or vanish, given their size for a signal of 1."""
+    sizes = per_unit * signal_length
+    if signal_length and not np.all((sizes > 1e-305) & (sizes < 1e305)):
+        raise out_of_range()
+
+
+def sum_of_squares(residual_length: float, signal_length: float) -> float:
+    """RSS from the residuals' length, unless squaring would ruin it."""
+    noticeable = residual_length > 1e-14 * signal_length
+    if not residual_length < 1e154 or (noticeable and residual_length < 1e-157):
+        raise out_of_range()
+    return residual_length * residual_length

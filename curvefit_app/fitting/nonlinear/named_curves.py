@@ -1,0 +1,329 @@
+"""The named curves. A new one is one record in `CURVES`."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from curvefit_app.errors import Notice
+from curvefit_app.fitting.nonlinear import peaks
+from curvefit_app.fitting.nonlinear.form import Form, NamedCurve, Quantity, Values
+from curvefit_app.fitting.nonlinear.starts import grids
+from curvefit_app.fitting.nonlinear.starts.waves import guess_wave
+
+_GAS_CONSTANT = 8.31446261815324
+_HALVING = "the change in x that halves {}"
+_PERIOD = Quantity("period", "length of one cycle", "1/frequency")
+_WAVE = {"frequency": "cycles per unit of x", "phase": "phase at x = 0, in radians"}
+_ANGLE = "phase - 2*pi*frequency*_x0"
+_MOVED_PHASE = {"phase": f"atan2(sin({_ANGLE}), cos({_ANGLE}))"}
+_STEP = {"bottom": "lower plateau", "top": "upper plateau"}
+
+
+def _fast_first(v: Values) -> Values:
+    if v["tau1"] <= v["tau2"]:
+        return {}
+    return {"a1": v["a2"], "tau1": v["tau2"], "a2": v["a1"], "tau2": v["tau1"]}
+
+
+def _top_above(slope: str, v: Values) -> Values:
+    if v["top"] >= v["bottom"]:
+        return {}
+    return {"top": v["bottom"], "bottom": v["top"], slope: -v[slope]}
+
+
+def _upside_down(slope: str, v: Values) -> Notice | None:
+    text = (
+        f"top is below bottom, because of a value that is fixed or bounded: {slope} is negative "
+        "for a falling curve, and positive for a rising one."
+    )
+    return Notice("upside-down", text) if v["top"] < v["bottom"] else None
+
+
+def _upright_wave(v: Values) -> Values:
+    turn = math.copysign(1, v["frequency"])
+    phase = turn * v["phase"] + math.pi * (turn * v["amplitude"] < 0)
+    sizes = {name: abs(v[name]) for name in ("amplitude", "frequency")}
+    return sizes | {"phase": math.remainder(phase, math.tau)}
+
+
+def _effective_dose(percent: int) -> Quantity:
+    meaning = f"dose that gives {percent}% of the change from zero dose"
+    return Quantity(f"EC{percent}", meaning, f"EC50*({percent}/{100 - percent})^(1/abs(hill))")
+
+
+# Python and Excel refuse to divide by a zero dose, so `written` keeps its powers positive.
+CURVES: dict[str, NamedCurve] = {
+    "exponential": NamedCurve(
+        "Exponential",
+        "Growth or decay by the same factor in each equal step of x.",
+        Form(
+            "a*exp(k*{x})",
+            {"a": "value at x = 0", "k": "rate; negative for a decay"},
+            lambda survey: {"k": grids.rates(survey)},
+            derived=(
+                Quantity("doubling time", "the change in x that doubles y", "ln(2)/k", True),
+                Quantity("half-life", _HALVING.format("y"), "-ln(2)/k", True),
+            ),
+            moved={"a": "a*exp(-k*_x0)"},
+        ),
+        (1, 3),
+    ),
+    "decay": NamedCurve(
+        "Decay with an offset",
+        "An exponential approach to a final level.",
+        Form(
+            "a*exp(-{x}/tau) + c",
+            {"a": "distance from the offset at x = 0", "tau": "time constant", "c": "offset"},
+            lambda survey: {"tau": grids.time_constants(survey)},
+            scales=("tau",),
+            derived=(
+                Quantity("half-life", _HALVING.format("the distance left"), "ln(2)*tau", True),
+                Quantity("rate", "rate constant, 1/tau", "1/tau"),
+            ),
+            moved={"a": "a*exp(_x0/tau)"},
+        ),
+        (1, 0.25, 0.2),
+    ),
+    "double-decay": NamedCurve(
+        "Double decay",
+        "A fast and a slow exponential decay on an offset.",
+        Form(
+            "a1*exp(-{x}/tau1) + a2*exp(-{x}/tau2) + c",
+            {
+                "a1": "size of the fast part at x = 0",
+                "tau1": "fast time constant",
+                "a2": "size of the slow part at x = 0",
+                "tau2": "slow time constant",
+                "c": "offset",
+            },
+            grids.two_time_constants,
+            scales=("tau1", "tau2"),
+            derived=(
+                Quantity("half-life1", _HALVING.format("the fast part"), "ln(2)*tau1", True),
+                Quantity("half-life2", _HALVING.format("the slow part"), "ln(2)*tau2", True),
+            ),
+            moved={"a1": "a1*exp(_x0/tau1)", "a2": "a2*exp(_x0/tau2)"},
+            conventional=_fast_first,
+        ),
+        (1, 0.05, 1, 0.8, 0),
+    ),
+    "plateau": NamedCurve(
+        "Rise to a plateau",
+        "A first-order rise from an initial value, as in binding or uptake.",
+        Form(
+            "initial + (plateau - initial)*(1 - exp(-k*{x}))",
+            {"initial": "value at x = 0", "plateau": "final level", "k": "rate constant"},
+            lambda survey: {"k": grids.rates(survey)},
+            scales=("k",),
+            derived=(Quantity("half-time", _HALVING.format("the distance left"), "ln(2)/k", True),),
+            moved={"initial": "plateau + (initial - plateau)*exp(k*_x0)"},
+        ),
+        (0, 1, 5),
+    ),
+    "power": NamedCurve(
+        "Power law",
+        "y in proportion to a power of x.",
+        Form(
+            "a*x^b",
+            {"a": "value at x = 1", "b": "exponent"},
+            lambda survey: {"b": grids.rates(survey, np.log)},
+            domain="not negative",
+        ),
+        (1, 0.4),
+    ),
+    "arrhenius": NamedCurve(
+        "Arrhenius",
+        "A rate constant against the temperature in kelvin.",
+        Form(
+            f"A*exp(-Ea/({_GAS_CONSTANT}*x))",
+            {"A": "pre-exponential factor", "Ea": "activation energy in J/mol, for x in kelvin"},
+            lambda survey: {"Ea": _GAS_CONSTANT * grids.rates(survey, np.reciprocal)},
+            domain="positive",
+        ),
+        (1, 20),
+    ),
+    "michaelis-menten": NamedCurve(
+        "Michaelis-Menten",
+        "An enzyme's rate, or binding to one site, against concentration.",
+        Form(
+            "Vmax*x/(Km + x)",
+            {"Vmax": "rate at saturation", "Km": "concentration at half of Vmax"},
+            lambda survey: {"Km": grids.half_points(survey)},
+            scales=("Km",),
+        ),
+        (1, 0.15),
+    ),
+    "hill": NamedCurve(
+        "Hill",
+        "Cooperative binding or kinetics: an S-shaped rise from zero.",
+        Form(
+            "Vmax/(1 + (K/x)^n)",
+            {"Vmax": "value at saturation", "K": "x at half of Vmax", "n": "Hill coefficient"},
+            partial(grids.dose_response, dose="K", slope="n"),
+            scales=("K", "n"),
+            written=lambda v: (
+                "Vmax*(x/K)^n/(1 + (x/K)^n)" if v["n"] > 0 else "Vmax/(1 + (x/K)^(-n))"
+            ),
+            domain="not negative",
+        ),
+        (1, 0.35, 3),
+    ),
+    "4pl": NamedCurve(
+        "4PL (dose response)",
+        "The four-parameter logistic for an ELISA or a dose response; x is the dose itself.",
+        Form(
+            "bottom + (top - bottom)/(1 + (EC50/x)^hill)",
+            _STEP
+            | {"EC50": "dose half-way between them", "hill": "Hill slope; negative if falling"},
+            partial(grids.dose_response, dose="EC50", slope="hill"),
+            scales=("EC50", "hill"),
+            derived=(_effective_dose(10), _effective_dose(90)),
+            conventional=partial(_top_above, "hill"),
+            caution=partial(_upside_down, "hill"),
+            written=lambda v: (
+                "top + (bottom - top)/(1 + (x/EC50)^hill)"
+                if v["hill"] > 0
+                else "bottom + (top - bottom)/(1 + (x/EC50)^(-hill))"
+            ),
+            domain="not negative",
+        ),
+        (0, 1, 0.45, 5),
+    ),
+    "5pl": NamedCurve(
+        "5PL (asymmetric dose response)",
+        "The five-parameter logistic, for a dose response that bends more sharply at one end.",
+        Form(
+            "plateau2 + (plateau1 - plateau2)/(1 + (x/transition)^slope)^asymmetry",
+            {
+                "plateau1": "response at zero dose (at full dose if the slope is negative)",
+                "plateau2": "response at the other end",
+                "transition": "dose at the bend; the EC50 only if the asymmetry is 1",
+                "slope": "slope factor",
+                "asymmetry": "asymmetry; 1 gives the 4PL",
+            },
+            lambda survey: {
+                **grids.dose_response(survey, "transition", "slope"),
+                "asymmetry": np.array([0.4, 2.5])[:, None, None],
+            },
+            scales=("transition", "slope", "asymmetry"),
+            derived=(
+                Quantity(
+                    "EC50",
+                    "dose half-way between the plateaus",
+                    "transition*expm1(ln(2)/asymmetry)^(1/slope)",
+                ),
+            ),
+            written=lambda v: (
+                "plateau2 + (plateau1 - plateau2)"
+                + (
+                    "/(1 + (x/transition)^slope)^asymmetry"
+                    if v["slope"] > 0
+                    else "*((x/transition)^(-slope)/(1 + (x/transition)^(-slope)))^asymmetry"
+                )
+            ),
+            domain="not negative",
+        ),
+        (0, 1, 0.25, 8, 0.25),
+    ),
+    "sigmoid": NamedCurve(
+        "Sigmoid (Boltzmann)",
+        "A step between two plateaus, as in melting, or a dose response against log dose.",
+        Form(
+            "bottom + (top - bottom)/(1 + exp(-rate*(x - midpoint)))",
+            _STEP | {"rate": "steepness; negative if falling", "midpoint": "x half-way between"},
+            grids.growth,
+            scales=("rate",),
+            conventional=partial(_top_above, "rate"),
+            caution=partial(_upside_down, "rate"),
+        ),
+        (0, 1, -14, 0.5),
+    ),
+    "logistic": NamedCurve(
+        "Logistic growth",
+        "Growth from zero that slows evenly towards a limit.",
+        Form(
+            "capacity/(1 + exp(-rate*(x - midpoint)))",
+            {"capacity": "upper limit", "rate": "growth rate", "midpoint": "x at half the limit"},
+            grids.growth,
+            scales=("rate",),
+            derived=(
+                Quantity("doubling time", "doubling time of early growth", "ln(2)/rate", True),
+                Quantity("steepest slope", "slope at the midpoint", "capacity*rate/4"),
+            ),
+        ),
+        (1, 12, 0.5),
+    ),
+    "gompertz": NamedCurve(
+        "Gompertz growth",
+        "Growth from zero that starts quickly and nears its limit slowly.",
+        Form(
+            "capacity*exp(-exp(-rate*(x - inflection)))",
+            {"capacity": "upper limit", "rate": "growth rate", "inflection": "x where steepest"},
+            partial(grids.growth, place="inflection"),
+            scales=("rate",),
+            derived=(
+                Quantity("steepest slope", "slope at the inflection", "capacity*rate/exp(1)"),
+                Quantity("lag", "x where the steepest tangent meets zero", "inflection - 1/rate"),
+            ),
+        ),
+        (1, 7, 0.3),
+    ),
+    "gaussian": NamedCurve(
+        "Gaussian peaks",
+        "Bell-shaped peaks, as in chromatography.",
+        peaks.GAUSSIAN.form,
+        (1, 0.5, 0.12, 0),
+        peaks.OPTIONS,
+    ),
+    "lorentzian": NamedCurve(
+        "Lorentzian peaks",
+        "Sharp peaks with long tails, as in NMR and Raman spectra.",
+        peaks.LORENTZIAN.form,
+        (1, 0.5, 0.07, 0),
+        peaks.OPTIONS,
+    ),
+    "voigt": NamedCurve(
+        "Voigt peaks",
+        "Peaks with both Gaussian and Lorentzian broadening, as in diffraction.",
+        peaks.VOIGT.form,
+        (1, 0.5, 0.07, 0.05, 0),
+        peaks.OPTIONS,
+    ),
+    "sine": NamedCurve(
+        "Sine",
+        "A steady wave of unknown frequency.",
+        Form(
+            "amplitude*sin(2*pi*frequency*{x} + phase) + offset",
+            {"amplitude": "height above the offset", **_WAVE, "offset": "mean level"},
+            partial(guess_wave, damped=False),
+            derived=(_PERIOD,),
+            moved=_MOVED_PHASE,
+            conventional=_upright_wave,
+            sought={"amplitude": "frequency"},
+            sample=600,
+            smooth=False,
+        ),
+        (1, 2, 0, 0),
+    ),
+    "damped-sine": NamedCurve(
+        "Damped sine",
+        "A wave that dies away exponentially, as in ringing.",
+        Form(
+            "amplitude*exp(-decay*{x})*sin(2*pi*frequency*{x} + phase) + offset",
+            {"amplitude": "amplitude at x = 0", "decay": "decay rate", **_WAVE}
+            | {"offset": "final level"},
+            partial(guess_wave, damped=True),
+            derived=(
+                _PERIOD,
+                Quantity("half-life", _HALVING.format("the amplitude"), "ln(2)/decay", True),
+            ),
+            moved=_MOVED_PHASE | {"amplitude": "amplitude*exp(decay*_x0)"},
+            conventional=_upright_wave,
+            sought={"amplitude": "frequency"},
+            sample=600,
+            smooth=False,
+        ),
+        (1, 3, 3, 0, 0),
+    ),
+}

@@ -1,0 +1,85 @@
+"""The sheets that say whether to trust a fit, and which fit to choose."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from curvefit_app.analysis.compare import Comparison
+from curvefit_app.analysis.diagnosis import diagnose
+from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.fitting.result import Fit
+from curvefit_app.presentation.fit_sheets import for_each
+from curvefit_app.presentation.sheet import Cell, Cells, Sheet
+
+
+def diagnostics(analysis: Analysis) -> Sheet:
+    """Every row that was used."""
+    robust = analysis.project.settings.fit.robust
+    header = (
+        "Row", *(axis.name for axis in analysis.x), "Fitted", "Residual", "Studentised",
+        "Leverage", "Cook's distance", *["Robust weight"] * robust, "Note",
+    )  # fmt: skip
+
+    def make(result: Result, fit: Fit) -> Sheet:
+        found, suspect = diagnose(analysis, result), np.zeros(fit.n, bool)
+        suspect[found.suspect_places] = True
+        columns: list[Cells] = [found.rows + 1, *fit.domain.x, found.fitted, found.residuals]
+        columns += [found.studentised, found.leverage, found.cooks]
+        if robust:
+            columns.append(fit.robust.weights if fit.robust else np.full(fit.n, np.nan))
+        columns.append(np.array(["", "suspect"], object)[suspect.view(np.int8)])
+        return Sheet("Diagnostics", header, tuple(columns), found.note, suspect)
+
+    return for_each(analysis, make)
+
+
+def tests(analysis: Analysis) -> Sheet:
+    """Lack of fit and runs. The note holds the findings."""
+    header = "Test", "Statistic", "p", "Note"
+
+    def make(result: Result, _: Fit) -> Sheet:
+        found = diagnose(analysis, result)
+        lack, runs = found.lack_of_fit, found.runs
+        rows: list[tuple[Cell, ...]] = [
+            ("Lack of fit", None, None, lack)
+            if isinstance(lack, str)
+            else (
+                "Lack of fit",
+                lack.f,
+                lack.p,
+                f"F on {lack.dof:g} and {lack.pure_dof} degrees of freedom",
+            ),
+            ("Runs", None, None, runs)
+            if isinstance(runs, str)
+            else (
+                "Runs",
+                runs.runs,
+                runs.p,
+                f"Runs of one sign along x; chance gives {runs.expected:.1f}",
+            ),
+        ]
+        shape = any(finding.code in ("shape", "intercept") for finding in found.findings)
+        failed = [shape and not isinstance(test, str) and test.p < 0.05 for test in (lack, runs)]
+        return replace(Sheet.of_rows("Tests", header, rows, found.summary), flagged=failed)
+
+    return for_each(analysis, make)
+
+
+def comparison(comparison: Comparison) -> Sheet:
+    """Row i is candidate i. The note is the recommendation."""
+    header = (
+        "Fit", "Standards passed", "Verdict", "ΔAICc", "Cross-validated error", "Total error %",
+        "Worst error %", "Parameters", "Note",
+    )  # fmt: skip
+    rows: list[tuple[Cell, ...]] = []
+    for i, c in enumerate(comparison.candidates):
+        marks = ["recommended"] * (i == comparison.recommended) + ["in use"] * c.is_current
+        note = ", ".join(marks).capitalize() + "." * bool(marks)
+        passed = None if c.passes is None else f"{c.standards_passed} of {c.standards_count}"
+        verdict = None if c.passes is None else "pass" if c.passes else "fail"
+        figures = c.delta_aicc, c.cv_error, c.total_error, c.worst_error, c.parameters
+        rows.append((c.name, passed, verdict, *figures, f"{note} {c.error or c.note}".strip()))
+    # Data that are no calibration fail the standards under every fit, which marks out none.
+    judged = any(c.passes for c in comparison.candidates)
+    failed = [bool(c.error) or (judged and not c.passes) for c in comparison.candidates]
+    return replace(Sheet.of_rows("Comparison", header, rows, comparison.reason), flagged=failed)

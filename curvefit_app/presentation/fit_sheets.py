@@ -1,0 +1,157 @@
+"""The sheets that every fit has."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.result import Fit
+from curvefit_app.presentation.sheet import Cell, Sheet, stack
+
+CURVE_POINTS = 201
+
+
+def for_each(analysis: Analysis, make: Callable[[Result, Fit], Sheet]) -> Sheet:
+    """One sheet that covers every curve that was fitted."""
+    if not analysis.fitted:
+        raise analysis.failure or CurvefitError("There is no fit.")
+    return stack([(result.response.label, make(result, fit)) for result, fit in analysis.fitted])
+
+
+def _percent(analysis: Analysis) -> str:
+    return f"{100 * analysis.project.settings.fit.level:g}%"
+
+
+def coefficients(analysis: Analysis) -> Sheet:
+    level = _percent(analysis)
+    header = "Name", "Term", "Value", "Std. error", f"{level} low", f"{level} high", "t", "p"
+
+    def make(_: Result, fit: Fit) -> Sheet:
+        every = (*fit.coefficients, *fit.derived)
+        rows = [(c.name, c.term, c.value, c.se, c.low, c.high, c.t, c.p) for c in every]
+        return Sheet.of_rows("Coefficients", header, rows)
+
+    return for_each(analysis, make)
+
+
+def statistic_rows(fit: Fit) -> list[tuple[str, Cell]]:
+    stats, solution = fit.statistics, fit.solution
+    rows: list[tuple[str, Cell]] = [("n", fit.n), ("Degrees of freedom", fit.dof)]
+    if solution.penalised:
+        rows += [("λ", solution.penalised.strength)]
+        rows += [("Effective degrees of freedom", solution.parameter_count)]
+    if solution.through_origin:
+        rows += [("R² (uncentred)", stats.r_squared), ("R² (centred)", stats.r_squared_centred)]
+    else:
+        rows += [("R²", stats.r_squared)]
+    rows += [
+        ("Adjusted R²", stats.adjusted_r_squared),
+        ("Residual SD", fit.residual_sd),
+        ("RSS", solution.rss),
+        ("Maximum-likelihood σ", stats.sigma_ml),
+        ("Log-likelihood", stats.log_likelihood),
+        ("AICc", stats.aicc),
+        ("BIC", stats.bic),
+    ]
+    if fit.is_absolute:
+        rows += [("χ²", stats.chi_squared), ("p of χ²", stats.chi_squared_p)]
+    return rows
+
+
+def statistics(analysis: Analysis) -> Sheet:
+    header = "Statistic", "Value"
+    return for_each(
+        analysis, lambda _, fit: Sheet.of_rows("Statistics", header, statistic_rows(fit))
+    )
+
+
+def covariance(analysis: Analysis) -> Sheet:
+    """As wide as the largest model, since Auto may give the curves different degrees."""
+    names = max((fit.solution.names for _, fit in analysis.fitted), key=len, default=())
+
+    def make(_: Result, fit: Fit) -> Sheet:
+        own = fit.solution.names
+        matrix = np.pad(
+            fit.covariance, ((0, len(names) - len(own)), (0, 0)), constant_values=np.nan
+        )
+        return Sheet("Covariance", ("Name", *names), (own, *matrix))
+
+    return for_each(analysis, make)
+
+
+def _curve_sheet(analysis: Analysis, title: str, fit: Fit, points: np.typing.ArrayLike) -> Sheet:
+    x = tuple(np.asarray(points, float).reshape(-1, len(analysis.x)).T)
+    at, level = fit.predict(x), _percent(analysis)
+    return Sheet(
+        title,
+        (
+            *(axis.name for axis in analysis.x),
+            "Curve value",
+            *(
+                f"{level} {kind} {end}"
+                for kind in ("confidence", "prediction")
+                for end in ("low", "high")
+            ),
+            "Note",
+        ),
+        (
+            *x,
+            at.y,
+            *(at.y + sign * half for half in (at.confidence, at.prediction) for sign in (-1, 1)),
+            ["extrapolated" if outside else "" for outside in at.extrapolated],
+        ),
+        flagged=at.extrapolated,
+    )
+
+
+def points_to_evaluate(analysis: Analysis) -> list[tuple[float, ...]]:
+    """The typed points that have one value for each input."""
+    return [point for point in analysis.project.settings.at if len(point) == len(analysis.x)]
+
+
+def predictions(analysis: Analysis) -> Sheet:
+    points = points_to_evaluate(analysis)
+    return for_each(analysis, lambda _, fit: _curve_sheet(analysis, "Predictions", fit, points))
+
+
+def sampled_curve(analysis: Analysis) -> Sheet:
+    """Even steps along each input in turn, with any others in the middle of their range."""
+
+    def make(_: Result, fit: Fit) -> Sheet:
+        slices = np.tile(fit.domain.middles, (len(analysis.x), CURVE_POINTS, 1))
+        for i, (low, high) in enumerate(fit.domain.ranges):
+            spaced = np.geomspace if analysis.project.view.log_x and low > 0 else np.linspace
+            slices[i, :, i] = spaced(low, high, CURVE_POINTS)
+        return _curve_sheet(analysis, "Curve", fit, slices)
+
+    return for_each(analysis, make)
+
+
+def fitted_values(analysis: Analysis) -> Sheet:
+    """Every row that was used."""
+    y_name = analysis.fitted[0][1].y_label if len(analysis.fitted) == 1 else "Observed"
+    header = "Row", *(axis.name for axis in analysis.x), y_name, "Fitted", "Residual", "Weight"
+
+    def make(_: Result, fit: Fit) -> Sheet:
+        root = (fit.solved or fit.weights.problem).root
+        rows = fit.domain.table_rows(np.arange(fit.n)) + 1
+        weights = np.ones(fit.n) if root is None else root * root
+        columns = rows, *fit.domain.x, fit.y, fit.values(fit.domain.x), fit.residuals, weights
+        return Sheet("Fitted values", header, columns)
+
+    return for_each(analysis, make)
+
+
+def rows_left_out(result: Result) -> Sheet:
+    skipped = result.response.output.skipped
+    rows = np.concatenate([np.empty(0, np.intp), *(entry.rows for entry in skipped)])
+    reasons = np.array([entry.reason for entry in skipped], object)
+    order = np.argsort(rows, kind="stable")
+    each = reasons.repeat([len(entry.rows) for entry in skipped])[order]
+    return Sheet("Rows left out", ("Row", "Reason"), (rows[order] + 1, each))
+
+
+def left_out(analysis: Analysis) -> Sheet:
+    """Every row that was not used, with its reason."""
+    return stack([(result.response.label, rows_left_out(result)) for result in analysis.results])

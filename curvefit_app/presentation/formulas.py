@@ -1,0 +1,58 @@
+"""The fitted equation as text, an Excel formula, Python or LaTeX."""
+
+from collections.abc import Mapping, Sequence
+
+from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.formula import Name, Style, render
+from curvefit_app.fitting.result import Fit
+from curvefit_app.presentation.contents import fitted, one_line
+
+
+def column_letters(index: int) -> str:
+    """A spreadsheet's name for the column counted from 0."""
+    rest, last = divmod(index, 26)
+    return (column_letters(rest - 1) if rest else "") + chr(ord("A") + last)
+
+
+def _formula(fit: Fit, style: Style, labels: Mapping[str, str] | None = None) -> str:
+    if not (text := fit.formula(style, labels)):
+        raise CurvefitError("No formula can reproduce this curve: use units nearer to 1 for x.")
+    return text
+
+
+def excel_formula(fit: Fit, inputs: Sequence[str]) -> str:
+    """The curve with every digit, where `inputs` are the cells that hold its inputs."""
+    return "=" + _formula(fit, "excel", dict(zip(fit.domain.names, inputs, strict=True)))
+
+
+def equation_as(analysis: Analysis, style: Style, decimal: str = ".") -> str:
+    """A line for each curve; for Excel, a cell for each, side by side, reading x from A2, B2, …
+
+    Text and LaTeX have the digits shown on screen, and the others have every digit. A `decimal`
+    comma gives Excel's formula as such a locale spells it.
+    """
+    fits = fitted(analysis)
+    if style == "excel":
+        cells = [f"{column_letters(i)}2" for i in range(len(analysis.x))]
+        text = "\t".join(excel_formula(fit, cells) for _, fit in fits)
+        return text.translate(str.maketrans(",.", ";,")) if decimal == "," else text
+    unit, lines = analysis.project.settings.time_unit, []
+    origins = [f"{x.name} in {unit} since {x.origin}" for x in analysis.x if x.origin]
+    for result, fit in fits:
+        named = len(analysis.results) > 1 and (style == "python" or result.response.group)
+        remark = one_line(", ".join([result.response.label] * bool(named) + origins))
+        if style == "python":
+            lines.append(_formula(fit, "python") + f"  # {remark}" * bool(remark))
+        elif style == "latex":
+            lines.append(_latex(fit) + rf" \quad ({render(Name(remark), 'latex')})" * bool(remark))
+        else:
+            lines.append(one_line(fit.equation) + f"  ({remark})" * bool(remark))
+    return (" \\\\\n" if style == "latex" else "\n").join(lines)
+
+
+def _latex(fit: Fit) -> str:
+    if fit.rounded_tree is None:
+        raise CurvefitError("A Python function cannot be written as LaTeX.")
+    right = render(fit.rounded_tree, "latex", fit.domain.label_of)
+    return f"{render(Name(fit.y_label), 'latex')} = {right}"

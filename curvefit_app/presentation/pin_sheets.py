@@ -1,0 +1,42 @@
+"""The coefficients, with those of the pinned fits beside them."""
+
+from dataclasses import replace
+
+from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.fitting.result import Fit
+from curvefit_app.presentation import fit_sheets
+from curvefit_app.presentation.sheet import Cell, Sheet
+from curvefit_app.project.settings import Pin
+
+
+def _pins_of(analysis: Analysis, result: Result) -> list[Pin]:
+    response = result.response
+    return [
+        pin
+        for pin in analysis.project.pins
+        if pin.y == response.y_name
+        and (response.group is None or pin.name.startswith(f"{response.label}: "))
+    ]
+
+
+def coefficients_and_pins(analysis: Analysis) -> Sheet:
+    """A pinned value shares a row with the coefficient of its name and term, if there is one."""
+    most = max((len(_pins_of(analysis, result)) for result, _ in analysis.fitted), default=0)
+    if not most:
+        return fit_sheets.coefficients(analysis)
+    titles = [f"Pin {k + 1}" for k in range(most)]
+
+    def make(result: Result, _: Fit) -> Sheet:
+        own = fit_sheets.coefficients(replace(analysis, results=(result,)))
+        pins, rest = _pins_of(analysis, result), len(own.header) - 3
+        rows: dict[tuple[Cell, ...], list[Cell]] = {
+            row[:2]: [row[2], *[None] * most, *row[3:]] for row in own.rows()
+        }
+        for k, pin in enumerate(pins, 1):
+            for name, term, value in zip(pin.names, pin.terms, pin.values, strict=True):
+                rows.setdefault((name, term), [None] * (1 + most + rest))[k] = value
+        note = "  ".join(f"{title}: {pin.name}." for title, pin in zip(titles, pins, strict=False))
+        header = (*own.header[:3], *titles, *own.header[3:])
+        return Sheet.of_rows(own.title, header, [(*key, *row) for key, row in rows.items()], note)
+
+    return fit_sheets.for_each(analysis, make)

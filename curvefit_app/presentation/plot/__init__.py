@@ -1,0 +1,1 @@
+"""What a plot shows, for both the screen and the exported figure."""

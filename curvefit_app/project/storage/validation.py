@@ -1,0 +1,124 @@
+"""What types alone cannot say about saved settings and tables.
+
+Only what the program could never have made is refused. Settings that merely do not fit, such as a
+half-typed formula, are someone's unfinished work: they open, and the fit says what is wrong.
+"""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from curvefit_app import limits
+from curvefit_app.arrays import blocks
+from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.catalogue import MODELS
+from curvefit_app.fitting.linear.penalised import PENALTIES
+from curvefit_app.fitting.spec import FitSpec, Option, Value
+from curvefit_app.project.analysis import Project
+from curvefit_app.project.columns import ROW_NUMBER, used_names
+from curvefit_app.project.computed import sources_of, tree_of
+from curvefit_app.project.settings import Computed, Settings, View
+from curvefit_app.project.storage.json_format import Invalid, require
+from curvefit_app.tables.table import Column
+
+
+def _finite(numbers: Iterable[float | None]) -> bool:
+    return all(number is None or math.isfinite(number) for number in numbers)
+
+
+def check_size(rows: int, columns: int, unpacked_bytes: int) -> None:
+    for amount, limit, words in (
+        (rows, limits.ROWS, f"it has more than the limit of {limits.ROWS:,} rows"),
+        (columns, limits.COLUMNS, f"it has more than the limit of {limits.COLUMNS:,} columns"),
+        (
+            unpacked_bytes,
+            limits.UNPACKED_BYTES,
+            f"it unpacks to more than the limit of {limits.UNPACKED_BYTES / 1e9:g} GB",
+        ),
+    ):
+        if amount > limit:
+            raise CurvefitError(words)
+
+
+def _suits(option: Option, value: Value) -> bool:
+    """Whether the option's control could hold `value`."""
+    if value is None or (option.auto and value == "auto"):
+        return True
+    if isinstance(value, str):
+        return option.kind is str and (not option.choices or value in option.choices)
+    if option.kind is int:
+        return option.low <= value <= option.high and value % 1 == 0
+    return option.kind is float and math.isfinite(value)
+
+
+def check_fit(spec: FitSpec) -> None:
+    model, penalty = spec.model, spec.penalty
+    require(model.kind in MODELS, f"there is no model called “{model.kind}”")
+    require(penalty.kind in PENALTIES, f"there is no penalty called “{penalty.kind}”")
+    # An option is kept when the model changes, so it may belong to any of them.
+    options = [option for entry in MODELS.values() for option in entry.options]
+    for name, value in model.options.items():
+        known = [option for option in options if option.name == name]
+        require(known, f"no model has an option “{name}”")
+        require(any(_suits(option, value) for option in known), f"the {name} cannot be {value!r}")
+    for p in model.parameters:
+        bounds = (bound for bound in (p.low, p.high) if bound is not None)
+        usable = _finite((p.start, p.fixed)) and not any(map(math.isnan, bounds))
+        require(usable, f"a value for the parameter {p.name} is not a number")
+    require(0 <= (penalty.strength or 0) < math.inf, "λ must be a number, 0 or more")
+    require(0 <= penalty.l1_ratio <= 1, "ρ must be from 0 to 1")
+    require(0 < spec.level < 1, "the confidence level must be between 0 and 1")
+
+
+def check_settings(settings: Settings, view: View) -> None:
+    check_fit(settings.fit)
+    ends = (end for end in settings.x_range if end is not None)
+    require(not any(map(math.isnan, ends)), "an end of the x range is not a number")
+    require(all(map(_finite, settings.at)), "a point to evaluate is not a number")
+    for span in (view.x_limits, view.y_limits):
+        require(_finite(span or ()), "a limit of the plot is not a number")
+    require(view.slice_input < limits.COLUMNS, "the plot is along an input that does not exist")
+
+
+def check_formula(computed: Computed) -> None:
+    try:
+        tree_of(computed)
+    except CurvefitError as error:
+        raise Invalid(f"the formula of “{computed.name}” cannot be read") from error
+
+
+def _check_column(column: Column) -> None:
+    for rows in blocks(len(column.values), 2**20):
+        require(not np.isinf(column.values[rows]).any(), f"{column.name} holds an infinite number")
+        if column.codes is not None:
+            codes = column.codes[rows]
+            known = codes.min() >= -1 and codes.max() < len(column.texts)
+            require(known, f"{column.name} refers to text that is missing")
+
+
+def check_project(project: Project) -> None:
+    table, rows = project.table, project.excluded.rows
+    names = set(table.names)
+    require(all(name.strip() for name in names), "a column has no name")
+    require(len(names) == len(table.columns), "two columns have the same name")
+    for column in table.columns:
+        _check_column(column)
+    in_order = not len(rows) or (rows[0] >= 0 and (rows[1:] > rows[:-1]).all())
+    require(in_order, "the excluded rows are out of order")
+    require(not len(rows) or rows[-1] < table.row_count, "an excluded row is not in the table")
+    check_settings(project.settings, project.view)
+    for name in used_names(project.settings):
+        require(name in names or name == ROW_NUMBER, f"the fit's column “{name}” is missing")
+    for computed in project.computed:
+        require(computed.name in names, f"the computed column “{computed.name}” is missing")
+        check_formula(computed)
+        for name in sources_of(computed):
+            require(name in names, f"“{computed.name}” needs the column “{name}”, which is missing")
+    for unknown in project.unknowns:
+        usable = _finite((*unknown.readings, unknown.dilution, unknown.weight))
+        require(usable, "a value of an unknown is not a number")
+    for pin in project.pins:
+        check_fit(pin.fit)
+        complete = len(pin.names) == len(pin.terms) == len(pin.values)
+        require(complete, f"the pinned fit “{pin.name}” is incomplete")

@@ -1,0 +1,166 @@
+"""Where a table's data begins and ends, when the rows at its edges could be something else."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from curvefit_app.tables.layout.row_profile import FEW_ROWS, Profile, direction
+from curvefit_app.tables.layout.summaries import has_setting_label, has_summary_label, summary_rows
+from curvefit_app.tables.sources.rows import Row, mask
+from curvefit_app.tables.sources.spacing import opens_group
+
+_NEAR = 20  # rows of data that a doubtful row is compared with
+_SCAN = 12  # rows at even steps that make a scan, to which a stray number cannot belong
+
+
+def settle_top(rows: Sequence[Row], floor: int, start: int, stop: int, profile: Profile) -> int:
+    """The first row of data, near `start` and not above `floor`."""
+    near = rows[start + 1 : min(stop, start + _NEAR)]
+    for at in range(max(floor, start - 1), start + 1):
+        if opens_group(rows[at], rows[at + 1 : min(stop, at + 3)]):
+            return at
+    top = start
+    while top > floor and _is_spoilt_data(rows[top - 1], profile, [rows[start], *near]):
+        top -= 1
+    above = [row for row in rows[max(floor, top - 4) : top] if row.pattern and not row.is_rule]
+    headed = bool(above) and profile.is_heading(above[-1]) and not above[-1].is_section_title
+    if top < start and (headed or _is_lone_reading(rows[top:start], above, profile)):
+        return top
+    if (under := _under_a_header(rows, floor, start, profile)) < start:
+        return under
+    if not headed:
+        start += _strays(rows[start:stop], profile, at_top=True)
+    while start + 1 < stop and not rows[start].bulk:
+        near = rows[start + 1 : min(stop, start + _NEAR)]
+        if _is_numeric_header(rows[start], near, profile, headed):
+            headed = True
+        elif rows[start].pattern and (headed or not _is_preamble(rows[start], near, profile)):
+            break
+        start += 1
+    return start
+
+
+def settle_bottom(
+    rows: Sequence[Row], start: int, stop: int, ceiling: int, profile: Profile
+) -> int:
+    """The index past the last row of data, near `stop` and not beyond `ceiling`."""
+    near = rows[max(start, stop - _NEAR) : stop]
+    while stop < ceiling and _is_spoilt_data(rows[stop], profile, near):
+        stop += 1
+    stop = _without_placeholders(rows, start, stop, profile)
+    stop -= _strays(rows[start:stop][::-1], profile, at_top=False)
+    filled = [at for at in range(start, stop) if rows[at].pattern]
+    summaries = summary_rows([rows[at] for at in filled], profile)
+    while len(filled) - 1 in summaries:
+        filled.pop()
+    return filled[-1] + 1
+
+
+def _strays(rows: Sequence[Row], profile: Profile, at_top: bool) -> int:
+    """How many of the outermost `rows` hold numbers that are no part of the even scan within.
+
+    They must be few, far out of step, and set apart by a break or by how they are written.
+    """
+    if sum(row.count for row in rows[: 2 * _SCAN]) <= _SCAN:
+        return 0
+    column = profile.columns[0]
+    data = [at for at, row in enumerate(rows[: 2 * _SCAN]) if profile.values([row], column)]
+    for outer, inner in pairwise(data[:4]):
+        scan = rows[inner : inner + 6]
+        last, values = rows[outer], profile.values(scan, column)
+        apart = inner > outer + 1 or all(len(last.cells) != len(row.cells) for row in scan)
+        if at_top and last.cells[column].isdigit():
+            apart = apart or not any(row.cell(column).isdigit() for row in scan)
+        if apart and len(values) == 6 and _is_evenly_spaced(values, tolerance=0.3):
+            steps = (values[0] - profile.value(last, column)) / (values[1] - values[0])
+            if steps < -3 or steps > 20:
+                return inner
+    return 0
+
+
+def _is_spoilt_data(row: Row, profile: Profile, near: Sequence[Row]) -> bool:
+    """A row of data whose first value, or every value, is bad."""
+    if not row.pattern or row.is_rule or row.is_comment or has_setting_label(row):
+        return False
+    if (match := profile.match(row)).hits:
+        wordy = match.clashes > max(2, match.hits)
+        unjudged = len(near) < FEW_ROWS and match.hits > 1 and profile.has_one_bad_cell(row)
+        fits = unjudged or profile.is_plausible(row, near)
+        return fits and not (wordy or has_summary_label(row))
+    cells = [row.pattern[column : column + 1] for column in profile.columns]
+    return "m" in cells and not match.clashes
+
+
+def _is_lone_reading(spoilt: Sequence[Row], above: Sequence[Row], profile: Profile) -> bool:
+    """With no header, `abc,2.9` is a spoilt first row, but `time,1,2` is the header."""
+    values = [v for column in profile.columns for v in profile.values(spoilt[:1], column)]
+    if not profile.match(spoilt[0]).clashes:
+        return bool(values)
+    return not above and not all(v.is_integer() for v in values) and len(values) < 3
+
+
+def _under_a_header(rows: Sequence[Row], floor: int, start: int, profile: Profile) -> int:
+    """Between a clear header and the data, rows with a bad cell are data whatever their values."""
+    top = start
+    for at in reversed(range(max(floor, start - 6), start)):
+        row, match = rows[at], profile.match(rows[at])
+        if profile.is_heading(row):
+            in_a_list = at > 0 and rows[at - 1].pattern == rows[top].pattern
+            return start if in_a_list else top
+        cornered = row.cell(0) or profile.is_plausible(row, rows[start : start + _NEAR])
+        if match.hits and match.clashes <= 1 and not row.is_comment and cornered:
+            top = at
+        elif row.pattern:
+            break
+    return start
+
+
+def _is_numeric_header(row: Row, near: Sequence[Row], profile: Profile, headed: bool) -> bool:
+    """Wavelengths, well numbers and the like, over columns of other numbers."""
+    match = profile.match(row)
+    if not headed and match.clashes > match.hits:
+        return True
+    no_corner = row.pattern[:1] == "_" and all(r.pattern[:1] != "_" for r in near if r.pattern)
+    if headed and not no_corner:
+        return False
+    values = _across(row, profile)
+    if not headed and _is_evenly_spaced(values) and len(values) >= 4 - no_corner:
+        return not any(_is_evenly_spaced(_across(other, profile)) for other in near[:2])
+    if not values or len(set(values)) < len(values) or len(near) < 2:
+        return False
+    strays = profile.strays(row, near)
+    if len(values) >= 4:
+        return bool(direction(values[1:])) and 4 * sum(strays) >= 3 * len(strays)
+    whole = all(value.is_integer() and value > 0 for value in values)
+    return whole and (no_corner or profile.labelled) and all(strays)
+
+
+def _across(row: Row, profile: Profile) -> list[float]:
+    return [value for column in profile.columns for value in profile.values([row], column)]
+
+
+def _is_evenly_spaced(values: Sequence[float], tolerance: float = 1e-6) -> bool:
+    steps = [b - a for a, b in pairwise(values)]
+    return len(steps) > 1 and all(
+        abs(step - steps[0]) < tolerance * abs(steps[0]) for step in steps
+    )
+
+
+def _is_preamble(row: Row, near: Sequence[Row], profile: Profile) -> bool:
+    """Numbers above a table with no header, such as a count, in a row of another width."""
+    widths = {len(other.cells) for other in near[2:] if other.pattern}
+    if profile.is_full(row) or len(near) < 3:
+        return False
+    return len(row.cells) not in widths or (
+        profile.match(row).hits == 1 and not profile.is_plausible(row, near[:4])
+    )
+
+
+def _without_placeholders(rows: Sequence[Row], start: int, stop: int, profile: Profile) -> int:
+    """Readings that were planned and never taken leave one lone cell, repeated."""
+    last = rows[stop - 1]
+    if len(last.pattern.replace("_", "")) > 1 or mask(last.pattern) == mask(profile.pattern):
+        return stop
+    end = stop
+    while end > start + 1 and rows[end - 1].cells == last.cells:
+        end -= 1
+    return end if stop - end > 1 and not any(profile.values([last], profile.columns[0])) else stop

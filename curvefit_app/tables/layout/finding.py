@@ -1,0 +1,235 @@
+"""Find the tables among a file's rows.
+
+Each grows from a run of like rows, the fullest first, up and down for as long as the rows beyond
+a gap still belong. Then its ends are settled and its header is looked for.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise, takewhile
+
+from curvefit_app.progress import checkpoint
+from curvefit_app.tables.layout.edges import settle_bottom, settle_top
+from curvefit_app.tables.layout.header import Header, find_header
+from curvefit_app.tables.layout.row_profile import FEW_ROWS, Profile, direction
+from curvefit_app.tables.layout.summaries import has_setting_label, has_summary_label
+from curvefit_app.tables.sources.rows import Row, mask, value_columns
+from curvefit_app.tables.values.numbers import Mark, shape_of
+
+_LONGEST_GAP = 1000  # rows
+_WORDIEST_GAP = 60  # rows with no value
+_NEAR = 12  # rows on each side of a gap that are compared
+
+
+@dataclass(frozen=True)
+class Block:
+    """A table's data is `rows[start:stop]`, less the lines in it that are not data."""
+
+    start: int
+    stop: int
+    profile: Profile
+    header: Header
+    size: int  # rows
+
+    @property
+    def is_list_of_settings(self) -> bool:
+        """Names with one value each look like this, though so does a list of samples."""
+        return self.profile.labelled and len(self.profile.columns) == 1
+
+    @property
+    def weight(self) -> float:
+        """The main table is the heaviest."""
+        columns = len(self.profile.columns)
+        kind = 0.02 if self.is_list_of_settings else 0.15 if columns == 1 else 1
+        if not self.header.names:
+            kind *= 0.3 if self.profile.labelled else 0.7
+        return float((self.size - 0.8) * min(columns, 9) ** 0.5 * kind)
+
+    def is_worth_offering(self, main: "Block") -> bool:
+        """Beside the main table, scraps of a preamble are not."""
+        names = self.header.names
+        if len(self.profile.columns) == 1:
+            alike = self.profile.pattern == main.profile.pattern
+            return self.size >= 3 and alike and (bool(names) or not self.profile.labelled)
+        if names and not mask(names.pattern):
+            return self.size >= 2
+        return self.size >= 3 and (bool(names) or not self.profile.labelled)
+
+
+def find_blocks(rows: Sequence[Row], mark: Mark) -> list[Block]:
+    """The main table and any others worth offering, in the file's order."""
+    blocks = _Finder(rows, mark).blocks()
+    if not blocks:
+        return []
+    main = max(blocks, key=lambda block: (block.weight, -block.start))
+    others = (block for block in blocks if block is not main and not rows[block.start].is_comment)
+    offered = [main, *(block for block in others if block.is_worth_offering(main))]
+    return sorted(offered, key=lambda block: block.start)
+
+
+class _Finder:
+    def __init__(self, rows: Sequence[Row], mark: Mark) -> None:
+        self.rows = rows
+        self.mark = mark
+        self.taken = bytearray(len(rows))
+        self.first_seen: dict[tuple[str, ...], int] = {}
+        for at, row in enumerate(rows):
+            if "t" in row.pattern and row.pattern != rows[at - 1].pattern * (at > 0):
+                self.first_seen.setdefault(tuple(row.cells), at)
+
+    def blocks(self) -> list[Block]:
+        blocks = []
+        for start, stop in self._seeds():
+            if self.taken.find(1, start, stop) < 0:
+                checkpoint()
+                blocks.append(self._block(start, stop))
+        return blocks
+
+    def _seeds(self) -> list[tuple[int, int]]:
+        seeds = []
+        start = 0
+        for pattern, group in groupby(self.rows, lambda row: row.pattern):
+            run = list(group)
+            if values := len(value_columns(pattern)):
+                size = sum(row.count for row in run)
+                # One value a line may be a list of settings, but hardly if it is bare and long.
+                bare = len(run[0].cells) == 1 and len({row.text for row in run[:_NEAR]}) > 1
+                rank = (values > 1 or (bare and size > _NEAR), min(size, 3), values * size, start)
+                seeds.append((rank, start, start + len(run)))
+            start += len(run)
+        return [(start, stop) for _, start, stop in sorted(seeds, reverse=True)]
+
+    def _block(self, start: int, stop: int) -> Block:
+        profile = Profile(self.rows[start].pattern, self.mark)
+        stop = self._grow(profile, start, stop - 1, 1) + 1
+        start = self._grow(profile, stop - 1, start, -1)
+        floor = self.taken.rfind(1, 0, start) + 1
+        ceiling = self.taken.find(1, stop) % (len(self.rows) + 1)
+        first = settle_top(self.rows, floor, start, stop, profile)
+        last = settle_bottom(self.rows, first, stop, ceiling, profile)
+        header = find_header(self.rows[max(floor, first - 12) : first], profile)
+        top = min(start, first - header.height)
+        self.taken[top : max(stop, last)] = b"\1" * (max(stop, last) - top)
+        size = sum(row.count for row in self.rows[first:last] if row.pattern)
+        return Block(first, last, profile, header, size)
+
+    def _grow(self, profile: Profile, origin: int, edge: int, step: int) -> int:
+        """The index of the last row of the table in the direction `step`."""
+        gap: list[int] = []
+        wordy = 0
+        spaced = False
+        at = edge + step
+        while 0 <= at < len(self.rows) and not self.taken[at]:
+            row = self.rows[at]
+            match = profile.match(row)
+            if at % 4096 == 0:
+                checkpoint()
+            if not row.pattern:
+                spaced = True
+            elif match.is_data and (not (spaced or wordy) or self._resumes(profile, edge, at)):
+                if gap and not self._bridges(profile, origin, edge, gap, at, spaced):
+                    break
+                edge, gap, wordy, spaced = at, [], 0, False
+            else:
+                gap.append(at)
+                wordy += not match.hits and "m" not in row.pattern
+                if wordy > _WORDIEST_GAP or len(gap) > _LONGEST_GAP:
+                    break
+            at += step
+        return edge
+
+    def _resumes(self, profile: Profile, edge: int, at: int) -> bool:
+        """After a break, a row must be much like the others, allowing for a bad cell or a gap."""
+        row, last = self.rows[at], self.rows[edge]
+        if profile.is_full(row) or mask(row.pattern) == mask(last.pattern):
+            return True
+        if len(row.cells) != len(last.cells) or len(mask(row.pattern)) > len(profile.pattern):
+            return False
+        if all(row.cell(column) for column in profile.columns):
+            return 2 * profile.match(row).hits >= len(profile.columns) > 1
+        near = (
+            self.rows[edge : edge + _NEAR]
+            if at < edge
+            else self.rows[max(0, edge - _NEAR) : edge + 1]
+        )
+        named = profile.labelled and row.pattern[0] == "t"  # as an unknown below the standards is
+        return bool(named or row.cell(profile.columns[0])) and profile.is_plausible(row, near)
+
+    def _bridges(
+        self, profile: Profile, origin: int, edge: int, gap: list[int], beyond: int, spaced: bool
+    ) -> bool:
+        """Whether the rows from `beyond` onward belong with those that end at `edge`."""
+        step = 1 if beyond > edge else -1
+        odd = [self.rows[at] for at in gap if not profile.match(self.rows[at]).is_data]
+        titles = [row for row in odd if profile.match(row).clashes or "m" not in row.pattern]
+        if all(map(has_summary_label, titles)):
+            return True
+        behind = range(edge, origin - step, -step)[:_NEAR][::-1]
+        near = [row for at in behind if profile.match(row := self.rows[at]).is_data]
+        unjudged = len(near) < FEW_ROWS and not spaced and len(gap) == 1
+        if unjudged and profile.has_one_bad_cell(titles[0]) and not has_setting_label(titles[0]):
+            return True
+        far, after = self._run(profile, beyond, step)
+        sides = (_beside_gap(near[::-1])[::-1], _beside_gap(far))
+        course = _course(*(profile.values(side, profile.columns[0]) for side in sides))
+        if course != "in step" and not profile.labelled and _differ_in_width(near, far):
+            return False
+        headings = [at for at in gap if profile.is_heading(self.rows[at])]
+        if any(self.first_seen.get(tuple(self.rows[at].cells), at) < at for at in headings):
+            return course == "in step" or (not spaced and len(headings) == len(titles))
+        if headings and len(profile.columns) > 1:
+            return course == "in step" and not spaced and len(titles) == 1
+        alike = all(profile.is_plausible(row, near) for row in far[:3])
+        if all(profile.match(row).hits and profile.is_plausible(row, near + far) for row in titles):
+            headed = after is not None and profile.is_heading(after)
+            return not (spaced and course == "back") and (alike or headed or len(far) > 2)
+        if course == "in step":
+            return True
+        if spaced or any(row.is_section_title for row in titles):
+            return False
+        if course == "back" and (len(profile.columns) > 1 or not alike):
+            return False
+        if len(profile.columns) == 1:
+            labels = {shape_of(row.cell(0)) for row in near}
+            return alike and (step > 0 or len(far) > 2 or shape_of(titles[0].cell(0)) in labels)
+        return step > 0 or len(far) > 2 or (after is not None and profile.is_heading(after))
+
+    def _run(self, profile: Profile, at: int, step: int) -> tuple[list[Row], Row | None]:
+        """The first rows of data from `at`, and the row that ends them if they are few."""
+        run: list[Row] = []
+        while 0 <= at < len(self.rows) and not self.taken[at] and len(run) < _NEAR:
+            row = self.rows[at]
+            if profile.match(row).is_data:
+                run.append(row)
+            elif row.pattern:
+                return run, row
+            at += step
+        return run, None
+
+
+def _differ_in_width(near: Sequence[Row], far: Sequence[Row]) -> bool:
+    widths = [{len(row.cells) for row in side} for side in (near, far)]
+    return min(len(near), len(far)) > 2 and widths[0].isdisjoint(widths[1])
+
+
+def _beside_gap(rows: list[Row]) -> list[Row]:
+    """A run of lines has the values of only one of them, which would look like a leap."""
+    return list(takewhile(lambda row: not row.bulk, rows)) or rows[:1]
+
+
+def _course(near: list[float], far: list[float]) -> str:
+    """How the first column crosses a gap: "in step", "back" to start again, or neither."""
+    near, far = near[-6:], far[:6]
+    if not near or not far:
+        return ""
+    longer = max(near, far, key=len)
+    way = direction(longer) if len(longer) > 1 else 0
+    leap = (far[0] - near[-1]) * way
+    if leap < 0:
+        # Unsorted values also step back, so both sides must be seen to run one way.
+        ordered = all(len(set(side)) < 2 or direction(side) == way for side in (near, far))
+        return "back" if ordered and len(set(longer)) > 2 else ""
+    strides = [max(abs(b - a) for a, b in pairwise(side)) for side in (near, far) if len(side) > 1]
+    if way and (len(strides) == 2 or len(longer) == 6) and direction(near + far) == way:
+        return "in step" if max(leap, *strides) <= 2.2 * min(strides) else ""
+    return ""

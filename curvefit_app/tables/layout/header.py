@@ -1,0 +1,177 @@
+"""Which of the lines above a table's data hold its names, its units and its groups."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from curvefit_app.tables.layout.row_profile import Profile
+from curvefit_app.tables.sources.rows import Row
+
+_BASE = (
+    r"(?:[fpnuµμmcdhkKMG]?(?:m|g|s|A|V|W|J|N|L|l|M|S|Hz|Pa|mol|Ohm|ohm|Ω|bar|eV|Nm|Bq|Gy|Sv|Oe|emu|cal|Ah|Wh|AU|Torr|Da)"
+    r"|[pnuµμm][FHTC]|[°º]? ?[CFK]|[Dd]eg(?:rees?)?\.? ?[CFK]?|°|%(?: ?\w{1,3})?|h|d|Å|1(?=/)"
+    r"|(?i:sec(?:ond)?s?|min(?:ute)?s?|hrs?|hours?|days?|volts?|amp(?:ere)?s?|watts?|ohms?|counts?"
+    r"|cts|cps|pp[mbt]|rpm|psi|atm|mmhg|dbm?|rad|a\.? ?u\.?|arb\.?(?: ?units?)?|units?|r[fl]u|od"
+    r"|lbf?|ksi|hp|cp|cst|ft|in|lux|ntu|bits|kelvin|celsius|met(?:er|re)s?|grams?|newtons?|percent|sccm|iu|u"
+    r"|(?:hh?:)?mm:ss|hh?:mm|[ymd]{2,4}[-/.][ymd]{2,3}[-/.][ymd]{2,4}.*)"
+    r")(?:\^?-?\d|[²³]|⁻[¹²³])?"
+)
+_UNIT = re.compile(rf"[\[(].*[\])]|{_BASE}(?:[/·*. ]{_BASE}){{0,3}}(?: vs\.? .*)?")
+_PROSE = re.compile(r"^(?!.*\S  +\S).*\b(?:by|from|with|the) |\d:\d\d:\d\d")
+
+
+@dataclass(frozen=True)
+class Header:
+    """`height` counts the rows from the header's top down to the data, blank ones included."""
+
+    names: Row | None = None
+    units: Row | None = None
+    groups: Row | None = None
+    height: int = 0
+
+
+def find_header(above: Sequence[Row], profile: Profile) -> Header:
+    """The header among the rows that precede the data."""
+    stack = _stack(above, profile)
+    covering = [row for row in stack if _covers(row, profile)]
+    fullest = max((_filled(row, profile) for row in covering), default=0)
+    full = [row for row in covering if 4 * _filled(row, profile) >= 3 * fullest]
+    if not full:
+        return Header()
+    for units, names in pairwise(stack):
+        marker = len(units.cells) == 1 < len(names.cells)
+        lenient = names is stack[-1] and names.is_comment == units.is_comment
+        paired = names in full or (names in covering and units in full)
+        if paired and not marker and _are_units(units.cells[: len(profile.pattern)], lenient):
+            return _header(above, stack, names, units, profile)
+    names = min(full, key=lambda row: profile.match(row).hits)
+    if not _stands_as_header(names, stack, above, profile):
+        return Header()
+    return _header(above, stack, names, None, profile)
+
+
+def given_header(above: Sequence[Row], count: int, profile: Profile) -> Header:
+    """The header when the user says how many lines it has."""
+    filled = [at for at, row in enumerate(above) if row.pattern][-count:]
+    if not count or not filled:
+        return Header()
+    above = above[filled[0] :]
+    found = find_header(above, profile)
+    if found.height == len(above):
+        return found
+    lines = [row for row in above if row.pattern and not row.is_rule] or [above[0]]
+    top = 1 if len(lines) > 1 and _filled(lines[0], profile) < _filled(lines[1], profile) else 0
+    units = lines[top + 1] if top + 1 < len(lines) else None
+    return Header(lines[top], units, lines[0] if top else None, len(above))
+
+
+def _header(
+    above: Sequence[Row], stack: list[Row], names: Row, units: Row | None, profile: Profile
+) -> Header:
+    """The line over the names is wanted only where it tells repeated or blank ones apart."""
+    over = stack[stack.index(names) + 1 :][:1]
+    words = [cell for cell in names.cells if cell]
+    lacking = len(set(words)) < len(words) or not all(map(names.cell, profile.columns))
+    groups = over[0] if over and lacking and len(over[0].pattern.replace("_", "")) > 1 else None
+    if groups and len(groups.cells) != len(names.cells):
+        is_setting = len(groups.pattern) == 2 and len(names.pattern) > 3
+        groups = None if is_setting or len(set(words)) == len(words) else groups
+    return Header(names, units, groups, len(above) - above.index(groups or names))
+
+
+def _stack(above: Sequence[Row], profile: Profile) -> list[Row]:
+    """The lines that could belong to a header, from the lowest upward."""
+    stack: list[Row] = []
+    double_spaced = len(above) > 2 and not any(row.pattern for row in above[::-2])
+    for at in reversed(range(len(above))):
+        row = above[at]
+        if not row.pattern:
+            only_units = len(stack) == 1 and _are_units(stack[0].cells, lenient=False)
+            under_names = only_units and at > 0 and _is_named_as(above[at - 1], stack[0])
+            if stack and not (double_spaced or under_names):
+                break
+        elif not (row.is_rule or _is_filler(row)):
+            in_a_list = at > 0 and "n" in row.pattern and "n" in above[at - 1].pattern
+            if len(stack) == 6 or (in_a_list and len(profile.pattern) < 3):
+                break
+            stack.append(row)
+    return stack
+
+
+def _is_filler(row: Row) -> bool:
+    """One code with no letters, such as a format, over every column."""
+    same = len(row.cells) > 2 and len(set(row.cells)) == 1
+    return same and row.pattern[0] == "t" and bool(re.fullmatch(r"\d[\d\W]+", row.cells[0]))
+
+
+def _is_named_as(names: Row, units: Row) -> bool:
+    """Whether there is a word over every unit, in a line that is no narrower."""
+    over = (names.pattern[at : at + 1] for at, cell in enumerate(units.cells) if cell)
+    return len(names.cells) >= len(units.cells) > 2 and set(over) == {"t"}
+
+
+def _filled(row: Row, profile: Profile) -> int:
+    """How many of the table's columns have a cell in `row`. The first often has none."""
+    if len(row.pattern) == 1 and _is_list_of_names(row, profile):
+        return profile.width
+    return 1 + sum(kind != "_" for kind in row.pattern[1 : len(profile.pattern)])
+
+
+def _covers(row: Row, profile: Profile) -> bool:
+    is_setting = row.cell(0).endswith((":", "=")) and not row.cell(1).endswith(":")
+    is_setting = is_setting or "=" in row.cells or row.cell(0) == "@"
+    in_margin = profile.pattern[0] == "_" and profile.width > 1 and profile.is_heading(row)
+    if row.is_rule or (is_setting and not in_margin):
+        return False
+    if profile.width == 1:
+        return (
+            bool(row.cell(profile.columns[0]).strip("0123456789 .,"))
+            and not profile.match(row).hits
+        )
+    return not _is_prose(row) and (_filled(row, profile) > 1 or _is_list_of_names(row, profile))
+
+
+def _is_prose(row: Row) -> bool:
+    """Its words may number just as many as the columns, by chance."""
+    loose = (row.is_comment or len(row.cells) == 1) and not re.search(r"[\t,;(\[]", row.text)
+    return loose and bool(_PROSE.search(row.text[:2000]))
+
+
+def _is_list_of_names(row: Row, profile: Profile) -> bool:
+    """Names separated otherwise than the data: behind a comment mark, or several and spaced out."""
+    several = profile.width > 3 or (profile.width == 3 and not re.search(r"\s[-\d:=]", row.text))
+    spaced_out = several and row.cell(0).count("  ") >= profile.width - 1
+    return (row.is_comment or spaced_out) and relisted(row, profile.width) is not None
+
+
+def relisted(row: Row, count: int) -> list[str] | None:
+    """The line's words, if some separator divides it into just `count`."""
+    text = (row.cells[0] if len(row.cells) == 1 else row.text).lstrip("#%/!; \t")
+    for separator in (r"\t+", ";", ",", r"\s{2,}", r"\s+(?![\[(\s])"):
+        if len(words := [w.strip() for w in re.split(separator, text) if w.strip()]) == count:
+            is_setting = words[0].endswith((":", "=")) or words[-1].startswith((":", "="))
+            return None if is_setting else words
+    return None
+
+
+def _stands_as_header(names: Row, stack: list[Row], above: Sequence[Row], profile: Profile) -> bool:
+    """Any `Setting,value` line could pass for two names, or for a header that is too narrow."""
+    at = stack.index(names)
+    over = stack[at + 1].pattern if at + 1 < len(stack) else ""
+    listed = over == names.pattern
+    stands_off = listed and not above[-1].pattern
+    if len(profile.pattern) < 3:
+        return not (at or stands_off)
+    if 4 * _filled(names, profile) >= 3 * len(profile.columns):
+        return not (stands_off and "n" in over)
+    if len(names.cells) >= len(profile.pattern):  # blank names
+        return not listed
+    in_a_list = len(over) == len(names.pattern) and (listed or not names.is_comment)
+    return not (at or in_a_list or "n" in names.pattern)
+
+
+def _are_units(cells: Sequence[str], lenient: bool) -> bool:
+    cells = [cell.removesuffix(",") for cell in cells if cell.strip("-#")]
+    units = sum(len(cell) < 40 and bool(_UNIT.fullmatch(cell)) for cell in cells)
+    return units > 0 and 2 * units + lenient > len(cells)

@@ -1,0 +1,108 @@
+"""How well a row agrees with the rows of a table, in its pattern and in its values."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from curvefit_app.tables.sources.rows import VALUES, Row, mask, value_columns
+from curvefit_app.tables.values.numbers import Mark, number_in, plain_text, shape_of
+from curvefit_app.tables.values.times import seconds, time_form
+
+FEW_ROWS = 4  # fewer than this show too little of a column's range to rule a value out
+
+
+class Match(NamedTuple):
+    """Of a table's columns of values: how many a row fills in kind, and how many otherwise."""
+
+    hits: int
+    clashes: int
+    is_data: bool
+
+
+@lru_cache(maxsize=4096)
+def _match(pattern: str, profile: str) -> Match:
+    pairs = [(own, due) for own, due in zip(pattern, profile, strict=False) if due in VALUES]
+    hits = sum(own == due for own, due in pairs)
+    clashes = sum(own not in (due, "_", "m") for own, due in pairs)
+    return Match(hits, clashes, hits > 0 and (not clashes or pairs[0][0] == pairs[0][1]))
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The pattern of a table's ordinary rows, and the decimal mark that they seem to use."""
+
+    pattern: str
+    mark: Mark
+
+    @cached_property
+    def columns(self) -> list[int]:
+        """The columns that hold values."""
+        return value_columns(self.pattern)
+
+    @property
+    def width(self) -> int:
+        """How many columns hold anything."""
+        return len(self.pattern) - self.pattern.count("_")
+
+    @property
+    def labelled(self) -> bool:
+        """Whether text comes before the first value."""
+        return "t" in self.pattern[: self.columns[0]]
+
+    def match(self, row: Row) -> Match:
+        return _match(row.pattern, self.pattern)
+
+    def is_full(self, row: Row) -> bool:
+        """Whether `row` has values in just the same columns."""
+        return mask(row.pattern) == mask(self.pattern)
+
+    def has_one_bad_cell(self, row: Row) -> bool:
+        """Whether `row` is like any other but for a word in place of one value."""
+        match = self.match(row)
+        whole = len(row.pattern) == len(self.pattern) and match.hits == len(self.columns) - 1
+        return whole and match.hits > 0 and match.clashes == 1
+
+    def is_heading(self, row: Row) -> bool:
+        """Whether `row` has different words over nearly all the columns of values."""
+        words = {row.cell(c) for c in self.columns if row.pattern[c : c + 1] in ("t", "u")}
+        return not self.match(row).hits and len(words) >= min(2, len(self.columns))
+
+    def value(self, row: Row, column: int) -> float:
+        """The cell's value if it is of the column's kind, else NaN."""
+        if row.pattern[column : column + 1] != self.pattern[column]:
+            return math.nan
+        text = plain_text(row.cells[column])
+        if self.pattern[column] == "d" and (form := time_form(shape_of(text))):
+            value = float(seconds(text, form)[0])
+            return float(seconds(text, form, "mdy")[0]) if math.isnan(value) else value
+        return number_in(text, self.mark)
+
+    def values(self, rows: Sequence[Row], column: int) -> list[float]:
+        return [v for row in rows if not math.isnan(v := self.value(row, column))]
+
+    def strays(self, row: Row, others: Sequence[Row]) -> list[bool]:
+        """For each of the first values in `row`, whether it lies far from those of `others`."""
+        verdicts = []
+        for column in self.columns[:8]:
+            value = self.value(row, column)
+            if not math.isnan(value) and (known := self.values(others, column)):
+                low, high = min(known), max(known)
+                reach = 3 * (high - low)
+                if self.pattern[column] != "d":
+                    reach = max(reach, abs(low), abs(high))
+                verdicts.append(not low - reach <= value <= high + reach)
+        return verdicts
+
+    def is_plausible(self, row: Row, others: Sequence[Row]) -> bool:
+        """Whether most of the values in `row` could belong with those of `others`."""
+        verdicts = self.strays(row, others)
+        return 2 * sum(verdicts) < max(1, len(verdicts))
+
+
+def direction(values: Sequence[float]) -> int:
+    """1 if the values rise and never fall, -1 for the reverse, else 0."""
+    steps = [b - a for a, b in pairwise(values)]
+    return any(step > 0 for step in steps) - any(step < 0 for step in steps)

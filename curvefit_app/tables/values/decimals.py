@@ -1,0 +1,164 @@
+"""Which decimal mark each column of numbers uses, decided from the whole table."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from msgspec.structs import replace
+
+from curvefit_app.tables.reading import Choice, Doubt, ReadOptions
+from curvefit_app.tables.values.cells import format_value
+from curvefit_app.tables.values.numbers import Mark, Spelling, leads_with_zero, shape_of, spelling
+from curvefit_app.tables.values.survey import Cell, Lines, Survey
+
+MARK_NAMES: dict[Mark, str] = {".": "point", ",": "comma"}
+_OTHER: dict[Mark, Mark] = {".": ",", ",": "."}
+_ENOUGH = 2000  # cells that a judgement of sizes looks at
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The mark that settles a column's cells like 1,234, or why none can be trusted."""
+
+    mark: Mark
+    doubt: Doubt | None = None
+
+
+def _where(test: Callable[[Spelling], object]) -> Callable[[str], object]:
+    return lambda shape: (spelt := spelling(shape)) and test(spelt)
+
+
+def _spelt(text: str) -> Spelling:
+    spelt = spelling(shape_of(text))
+    assert spelt is not None
+    return spelt
+
+
+def marks_shown(survey: Survey) -> set[Mark]:
+    """The decimal marks that the column's own cells prove."""
+    spellings = [spelt for shape in survey.shapes if (spelt := spelling(shape))]
+    marks = {spelt.marks[0] for spelt in spellings if len(spelt.marks) == 1 and not spelt.groups}
+    if survey.parsed_fractions:
+        marks.add(survey.parsed_with)
+    # 1234 beside 1,234 shows that thousands are not separated here, as 0,123 does.
+    ungrouped = any(shape.lstrip("+-").startswith("9999") for shape in survey.shapes)
+    for mark in MARK_NAMES.keys() - marks:
+        cells = survey.cells(lambda s, m=mark: m in s and _where(lambda p: p.ambiguous)(s))  # type: ignore[misc]
+        if any((ungrouped and not marks) or leads_with_zero(t, _spelt(t)) for _, t in cells):
+            marks.add(mark)
+    return marks
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Settles the columns of one table. `marks` are those that any of its columns proves."""
+
+    marks: set[Mark]
+    delimiter: str | None
+    options: ReadOptions
+    lines: Lines
+
+    def verdict(self, survey: Survey, own: set[Mark]) -> Verdict:
+        given = self.options.decimal
+        grouped = next(survey.cells(_where(lambda spelt: spelt.groups > 1)), None)
+        if grouped and (doubt := self._ruin(survey, own, grouped)):
+            return Verdict(",", doubt)
+        if given:
+            return Verdict(given)
+        if grouped and not own:
+            return Verdict(_spelt(grouped[1]).marks[0])
+        unsure = list(islice(survey.cells(_where(lambda spelt: spelt.ambiguous)), _ENOUGH))
+        unsure = [cell for cell in unsure if not leads_with_zero(cell[1], _spelt(cell[1]))]
+        proven = own or self.marks
+        if not unsure:
+            return Verdict(min(proven, key=".,".index) if proven else ".")
+        if len(proven) != 1:
+            return self._by_custom(survey, unsure, contested=bool(own))
+        (mark,) = proven
+        foreign = [cell for cell in unsure if mark not in cell[1]]
+        if foreign and own and self._dwarfs_the_rest(survey, foreign, mark):
+            return Verdict(mark, self._ambiguity(survey, foreign[0], [mark]))
+        if foreign and not own and mark == "." and self.delimiter == ";":
+            return Verdict(mark, self._ambiguity(survey, foreign[0]))
+        return Verdict(mark)
+
+    def _by_custom(self, survey: Survey, unsure: list[Cell], contested: bool) -> Verdict:
+        """With no proof, a point is a decimal point, and so is a comma between semicolons."""
+        commas = [cell for cell in unsure if "," in cell[1]]
+        whole = _sizes(survey, ".", lambda shape: shape.lstrip("+-") in ("9", "99", "999"))
+        if contested or 0 < len(commas) < len(unsure):
+            settled = False
+        elif commas and self.delimiter == "," and any(whole) and not self.marks:
+            return Verdict(".")
+        elif commas:
+            settled = self.delimiter == ";"
+        else:
+            # 850 beside 1.200: a format that drops the zeros of one would drop those of the other.
+            padded = any(whole) and any(text.endswith("0") for _, text in unsure)
+            least = min(abs(_spelt(text).value(text, ".")) for _, text in unsure)
+            dwarfed = self.delimiter == ";" and max(whole, default=0) > 10 * least
+            settled = self.delimiter == "," or not (padded or dwarfed)
+        doubt = None if settled else self._ambiguity(survey, (commas or unsure)[0])
+        return Verdict("," if commas else ".", doubt)
+
+    def _dwarfs_the_rest(self, survey: Survey, foreign: list[Cell], mark: Mark) -> bool:
+        """1,234 among values near 1.2 is more likely a slip than a thousand times larger."""
+        if any(mark in s and _OTHER[mark] in s and spelling(s) for s in survey.shapes):
+            return False
+        rest = _sizes(survey, mark, lambda shape: _OTHER[mark] not in shape and spelling(shape))
+        least = min(abs(_spelt(text).value(text, mark)) for _, text in foreign)
+        return least > 30 * max(rest, default=0)
+
+    def _ambiguity(self, survey: Survey, cell: Cell, marks: Sequence[Mark] = (",", ".")) -> Doubt:
+        text = cell[1]
+        value = {mark: format_value(_spelt(text).value(text, mark), "number") for mark in _OTHER}
+        remedy = " or ".join(f"--decimal {MARK_NAMES[mark]} for {value[mark]}" for mark in marks)
+        return Doubt(
+            (survey.name,),
+            f"The decimal mark of column “{survey.name}” is ambiguous: {self.lines.cite(cell)} "
+            f"could be {value[',']} or {value['.']}, so "
+            f"{'correct the cell or ' * (len(marks) == 1)}give {remedy}.",
+            tuple(self._choice(mark, f"{text} is {value[mark]}") for mark in marks),
+        )
+
+    def _choice(self, mark: Mark, example: str) -> Choice:
+        return Choice(f"Decimal {MARK_NAMES[mark]}", example, replace(self.options, decimal=mark))
+
+    def _ruin(self, survey: Survey, own: set[Mark], grouped: Cell) -> Doubt | None:
+        """A spreadsheet that takes 50.026184 for a whole number saves it as 50.026.184."""
+        mark = _spelt(grouped[1]).marks[0]
+        if mark in own or self.options.decimal == mark:
+            return None
+        found = f"such as {self.lines.cite(grouped)}"
+        sizes = _sizes(survey, mark, _where(lambda spelt: spelt.groups or spelt.ambiguous))
+        if own or self.options.decimal or _only_the_point_moves(sizes):
+            return Doubt(
+                (survey.name,),
+                f"Column “{survey.name}” holds numbers that a spreadsheet has ruined, {found}: "
+                "thousands separators have replaced the decimal mark, so export the data again "
+                "from the instrument.",
+            )
+        others = [s for s in survey.shapes if (p := spelling(s)) and p.groups < 2]
+        if mark == "." or others or not self.marks:
+            return None
+        return Doubt(
+            (survey.name,),
+            f"Column “{survey.name}” may hold decimals that a spreadsheet has ruined, {found}: "
+            "export the data again or, if they are whole numbers, give --decimal comma.",
+            (self._choice(mark, f"{grouped[1]} is {grouped[1].replace('.', '')}"),),
+        )
+
+
+def _sizes(survey: Survey, mark: Mark, wanted: Callable[[str], object]) -> list[float]:
+    cells = islice(survey.cells(wanted), _ENOUGH)
+    sizes = [abs(_spelt(text).value(text, mark)) for _, text in cells]
+    return [size for size in sizes if not math.isnan(size)]
+
+
+def _only_the_point_moves(sizes: list[float]) -> bool:
+    """Whether the values leap by powers of ten and back while their digits run on smoothly."""
+    steps = [math.log10(b / a) for a, b in pairwise(sizes) if a and b]
+    leaps = [step for step in steps if abs(step) > 0.7]
+    exact = [step for step in leaps if abs(step - round(step)) < 0.1]
+    return bool(exact) and 2 * len(exact) > len(leaps) and min(exact) < 0 < max(exact)

@@ -1,0 +1,135 @@
+import json
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from curvefit_app.batch.pool import cores, in_processes
+from curvefit_app.batch.run import run_batch
+from curvefit_app.errors import CurvefitError
+from curvefit_app.progress import Cancelled, watching
+from tests.support.batch import method, method_file, rows_in, rows_of, standards
+from tests.support.batch_workers import doubled_unless_13, process_ids
+
+ROWS = 30_000
+linux = pytest.mark.skipif(sys.platform != "linux", reason="it uses Linux's signals and /proc")
+
+
+def lots(count, size):
+    return [range(start, start + size) for start in range(0, count, size)]
+
+
+def test_every_core_works():
+    count = 10 * cores()
+    found = in_processes(process_ids, range(count), lots(count, 1))
+    assert len({process for _, process in found} - {os.getpid()}) == cores()
+
+
+def test_a_task_that_kills_its_worker_costs_no_other():
+    found = sorted(in_processes(doubled_unless_13, range(80), lots(80, 4)))
+    assert found == [(i, None if i == 13 else 2 * i) for i in range(80)]
+    assert not multiprocessing.active_children()
+
+
+class KillsOnArrival:
+    def __reduce__(self):
+        return os._exit, (1,)
+
+
+def test_workers_that_cannot_start_are_not_tried_for_ever():
+    with pytest.raises(CurvefitError):
+        list(in_processes(KillsOnArrival(), range(1000), lots(1000, 1)))
+
+
+def test_the_files_of_a_killed_worker_are_fitted_by_another(tmp_path):
+    files = [tmp_path / f"{i}.csv" for i in range(40)]
+    for path in files:
+        standards(path)
+    killed = []
+
+    def kill_one(done):
+        if done and not killed:
+            killed.append(multiprocessing.active_children()[0])
+            killed[0].kill()
+
+    with watching(kill_one):
+        summary = run_batch(method(), files, tmp_path)
+    assert killed
+    assert [(row["File"], row["Status"]) for row in rows_of(summary)] == [
+        (path.name, "ok") for path in files
+    ]
+
+
+@pytest.mark.parametrize("when", [0.1, 1])
+def test_cancelling_leaves_the_earlier_summary_and_no_worker(tmp_path, when):
+    files, out = [tmp_path / f"{i}.csv" for i in range(20)], tmp_path / "out"
+    for path in files:
+        standards(path)
+    out.mkdir()
+    (out / "summary.csv").write_text("earlier")
+
+    def cancel(done):
+        if done >= when:
+            raise Cancelled
+
+    with pytest.raises(Cancelled), watching(cancel):
+        run_batch(method("json"), files, out)
+    assert not multiprocessing.active_children()
+    assert (out / "summary.csv").read_text() == "earlier"
+    assert all(json.loads(path.read_bytes()) for path in out.iterdir() if path.stem != "summary")
+
+
+def is_writing_in(folder, parent):
+    """Whether one of the process's children has a file there open, with something in it."""
+    with suppress(OSError), open(f"/proc/{parent}/task/{parent}/children") as children:  # noqa: PTH123
+        for child in children.read().split():
+            for link in os.scandir(f"/proc/{child}/fd"):
+                if os.path.realpath(link).startswith(f"{folder}/") and link.stat().st_size:
+                    return True
+    return False
+
+
+@linux
+@pytest.mark.parametrize(
+    ("name", "send", "status"),
+    [
+        ("SIGINT", "killpg", 130),
+        ("SIGTERM", "kill", 143),
+        ("SIGKILL", "kill", -9),
+        ("SIGKILL", "killpg", -9),
+    ],
+)
+def test_a_signal_in_mid_write_leaves_no_half_written_file(tmp_path, name, send, status):
+    data, out = tmp_path / "data", tmp_path.resolve() / "out"
+    data.mkdir()
+    points = np.random.default_rng(0).integers(1, 1000, (ROWS, 2)).tolist()
+    for i in range(4):
+        (data / f"{i}.csv").write_text("conc,abs\n" + "".join(f"{x},{y}\n" for x, y in points))
+    words = "batch", method_file(tmp_path, "fitted-csv", "workbook"), data, "--out", out
+    with subprocess.Popen(
+        [sys.executable, "-m", "curvefit_app", *words],
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        # A shell starts its background jobs, perhaps these tests, with Ctrl-C ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as batch:
+        while not is_writing_in(out, batch.pid):
+            assert batch.poll() is None
+            time.sleep(0.002)
+        getattr(os, send)(batch.pid, getattr(signal, name))
+        errors = batch.communicate(timeout=60)[1]  # it ends when the workers have gone too
+    assert batch.returncode == status
+    assert b"Traceback" not in errors
+    for path in out.iterdir():
+        if zipfile.is_zipfile(path):
+            assert zipfile.ZipFile(path).testzip() is None
+        else:
+            assert len(rows_in(path)) == ROWS
