@@ -18,10 +18,10 @@ from PySide6.QtGui import QImage
 import curvefit_app, curvefit_app.gui.application
 from curvefit_app.manual import page
 from curvefit_app.analysis.outcome import analyse
-from curvefit_app.analysis.examples import SAMPLES, open_sample
+from curvefit_app.analysis.examples import EXAMPLES, open_example
 
 assert curvefit_app.__file__.startswith(sys.prefix)
-assert all(analyse(open_sample(key)).fitted for key in SAMPLES)
+assert all(analyse(open_example(key)).fitted for key in EXAMPLES)
 assert QImage(str(files("curvefit_app") / "assets" / "icon.png")).width() == 256
 assert page("numbers").startswith("#")
 """

@@ -27,7 +27,7 @@ from curvefit_app.fitting.spec import Weighting
 from curvefit_app.fitting.weights import WEIGHTINGS
 from curvefit_app.limits import DEGREE
 from curvefit_app.progress import checkpoint
-from curvefit_app.project.analysis import Project, RowSet
+from curvefit_app.project.analysis import Analysis, RowSet
 
 _RARE = 0.003
 _SHARE_THAT_MATTERS = 0.05  # of the residual sum of squares
@@ -42,7 +42,7 @@ class Finding:
     code: str
     text: str
     button: str | None = None
-    apply: Callable[[Project], Project] | None = None
+    apply: Callable[[Analysis], Analysis] | None = None
 
 
 def findings(
@@ -75,7 +75,7 @@ def findings(
             f"The points scatter {fit.residual_sd:.2g} times as much as their SDs say, so the "
             "errors are too small: scale them by the residuals.",
             "Scale the errors",
-            lambda project: project.with_weighting(absolute_sigma=False),
+            lambda analysis: analysis.with_weighting(absolute_sigma=False),
         )
 
 
@@ -112,7 +112,7 @@ def _shape(fit: Fit, sample: Sample, misses: bool) -> Finding | None:
                 "intercept",
                 "The points do not head for the origin: give the curve an intercept.",
                 "Add an intercept",
-                lambda project: project.with_model(intercept=True),
+                lambda analysis: analysis.with_model(intercept=True),
             )
     if not (misses or _matters(one) or _matters(two)):
         return None
@@ -126,13 +126,13 @@ def _shape(fit: Fit, sample: Sample, misses: bool) -> Finding | None:
                 "shape",
                 f"The points bend away from the curve: try degree {higher}{other}.",
                 f"Use degree {higher}",
-                lambda project: project.with_options(degree=higher),
+                lambda analysis: analysis.with_options(degree=higher),
             )
     if model.kind == "4pl" and helps:
         return replace(
             _misses("try the 5PL, which need not be symmetric"),
             button="Use the 5PL",
-            apply=lambda project: project.with_model(kind="5pl", parameters=()),
+            apply=lambda analysis: analysis.with_model(kind="5pl", parameters=()),
         )
     if has_replicates(sample) and not helps:
         return _misses("check how each level was made up, or try another model")
@@ -215,18 +215,20 @@ def _suspects(fit: Fit, rows: Indices, after_others: bool) -> Finding:
             "suspects",
             f"{text}: a robust fit would give them less weight.",
             "Use a robust fit",
-            lambda project: project.with_fit(robust=True),
+            lambda analysis: analysis.with_fit(robust=True),
         )
     if fit.domain.rows is not None and np.isin(fit.domain.rows, rows).sum() > len(rows):
         return Finding(
             "suspects",
             f"{text}: check the replicates there, or use a robust fit.",
             "Use a robust fit",
-            lambda project: project.with_fit(robust=True),
+            lambda analysis: analysis.with_fit(robust=True),
         )
     return Finding(
         "suspects",
         f"{text}: check {them}, and exclude {them} if something went wrong.",
         f"Exclude {name_rows(rows)}",
-        lambda project: replace(project, excluded=RowSet(np.union1d(project.excluded.rows, rows))),
+        lambda analysis: replace(
+            analysis, excluded=RowSet(np.union1d(analysis.excluded.rows, rows))
+        ),
     )

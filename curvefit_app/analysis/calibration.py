@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.detection import Limits, limits
@@ -50,16 +50,16 @@ def track_of(result: Result) -> Track:
     return track
 
 
-def unknowns_of(analysis: Analysis, result: Result) -> Unknowns:
-    project = analysis.project
-    key = "unknowns", project.unknowns, project.settings.limits, project.settings.alpha
-    found: Unknowns = result.derived.get(key, lambda: _read_unknowns(analysis, result))
+def unknowns_of(outcome: Outcome, result: Result) -> Unknowns:
+    analysis = outcome.analysis
+    key = "unknowns", analysis.unknowns, analysis.settings.limits, analysis.settings.alpha
+    found: Unknowns = result.derived.get(key, lambda: _read_unknowns(outcome, result))
     return found
 
 
 @np.errstate(all="ignore")
-def _read_unknowns(analysis: Analysis, result: Result) -> Unknowns:
-    track, every = track_of(result), analysis.project.unknowns
+def _read_unknowns(outcome: Outcome, result: Result) -> Unknowns:
+    track, every = track_of(result), outcome.analysis.unknowns
     index = [i for i, u in enumerate(every) if result.response.reads(u)]
     own = [every[i] for i in index]
     values = np.fromiter(chain.from_iterable(u.readings for u in own), float)
@@ -73,7 +73,7 @@ def _read_unknowns(analysis: Analysis, result: Result) -> Unknowns:
     se, low, high = uncertainty(track, Readings(y, count.astype(float), weights), found.x)
 
     status = np.full(len(y), OK, object)
-    status[found.x < _quantification_limit(analysis, result)] = BELOW_LIMIT
+    status[found.x < _quantification_limit(outcome, result)] = BELOW_LIMIT
     status[found.count == 0], status[found.count > 1] = NO_SOLUTION, SEVERAL
     status[found.side < 0], status[found.side > 0] = BELOW_RANGE, ABOVE_RANGE
     notes = np.full(len(y), "", object)
@@ -108,20 +108,20 @@ def _caution(track: Track) -> str:
     return ""
 
 
-def _quantification_limit(analysis: Analysis, result: Result) -> float:
+def _quantification_limit(outcome: Outcome, result: Result) -> float:
     """Only a method that the user chose counts, since they differ by a factor of three."""
-    if method := analysis.project.settings.limits:
+    if method := outcome.analysis.settings.limits:
         with suppress(CurvefitError):
-            limit = limits_of(analysis, result, method).quantification
+            limit = limits_of(outcome, result, method).quantification
             return math.inf if math.isnan(limit) else limit
     return math.nan
 
 
-def acceptance_of(analysis: Analysis) -> Acceptance:
-    return analysis.project.settings.standards or ACCEPTANCE_PRESETS["chromatography"]
+def acceptance_of(outcome: Outcome) -> Acceptance:
+    return outcome.analysis.settings.standards or ACCEPTANCE_PRESETS["chromatography"]
 
 
-def standards_of(analysis: Analysis, result: Result, acceptance: Acceptance) -> Standards:
+def standards_of(outcome: Outcome, result: Result, acceptance: Acceptance) -> Standards:
     """The rows that were fitted, and those in the x range that the user excluded; no blanks."""
 
     def make() -> Standards:
@@ -129,7 +129,7 @@ def standards_of(analysis: Analysis, result: Result, acceptance: Acceptance) -> 
         if track.is_flat:
             raise CurvefitError("The curve is flat, so the standards cannot be read back from it.")
         fit, x = track.fit, left_out.x[0]
-        low, high = analysis.project.settings.x_range
+        low, high = outcome.analysis.settings.x_range
         inside = x.clip(-np.inf if low is None else low, high) == x
         extra = result.response.excluded & inside
         rows = np.r_[fit.domain.table_rows(np.arange(fit.n)), left_out.rows[extra]]
@@ -145,8 +145,8 @@ def standards_of(analysis: Analysis, result: Result, acceptance: Acceptance) -> 
     return found
 
 
-def limits_of(analysis: Analysis, result: Result, method: LimitMethod) -> Limits:
-    alpha = analysis.project.settings.alpha
+def limits_of(outcome: Outcome, result: Result, method: LimitMethod) -> Limits:
+    alpha = outcome.analysis.settings.alpha
     found: Limits = result.derived.get(
         ("limits", method, alpha),
         lambda: limits(track_of(result), method, result.response.blanks, alpha),

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import structs
 
 from curvefit_app.analysis.calibration import acceptance_of, standards_of
-from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.ranking import Candidate, Comparison, ranked
 from curvefit_app.analysis.responses import Response, responses_of
 from curvefit_app.errors import CurvefitError
@@ -39,22 +39,22 @@ class _Entry:
     spec: FitSpec
 
 
-def compare(analysis: Analysis, result: Result, named_curves: bool = False) -> Comparison:
+def compare(outcome: Outcome, result: Result, named_curves: bool = False) -> Comparison:
     """The present fit and the pins, beside a grid of degrees and weights or every named curve."""
-    columns, pins = (analysis.project.settings.x, result.response.y_name), list[_Entry]()
-    for pin in analysis.project.pins:  # with groups, each fit was pinned once a group
+    columns, pins = (outcome.analysis.settings.x, result.response.y_name), list[_Entry]()
+    for pin in outcome.analysis.pins:  # with groups, each fit was pinned once a group
         if (pin.x, pin.y) == columns and not any(pin.fit == entry.spec for entry in pins):
             pins.append(_Entry(f"{_name(pin.fit)} (pinned)", pin.fit))
 
     def make() -> Comparison:
-        present = analysis.project.settings.fit
+        present = outcome.analysis.settings.fit
         specs = list((_named if named_curves else _grid)(present, result.response))
         if not any(_same(spec, present) for spec in specs):
             specs.insert(0, present)
         entries = [_Entry(_name(spec), spec) for spec in specs] + pins
-        return ranked(_fit_all(analysis, result, entries), by_merit=named_curves)
+        return ranked(_fit_all(outcome, result, entries), by_merit=named_curves)
 
-    key = "compare", named_curves, acceptance_of(analysis), repr(pins)
+    key = "compare", named_curves, acceptance_of(outcome), repr(pins)
     found: Comparison = result.derived.get(key, make)
     return found
 
@@ -129,32 +129,32 @@ def _named(present: FitSpec, response: Response) -> Iterator[FitSpec]:
     return (structs.replace(present, model=model, penalty=Penalty()) for model in models)
 
 
-def _fit_all(analysis: Analysis, result: Result, entries: Sequence[_Entry]) -> list[Candidate]:
+def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_Entry]) -> list[Candidate]:
     """One weighting at a time, so that its rows are selected once and then let go."""
-    project, found = analysis.project, {}
-    place = analysis.results.index(result)
+    analysis, found = outcome.analysis, {}
+    place = outcome.results.index(result)
     responses: Memo[Response] = Memo(1)
 
     def response_for(weighting: Weighting) -> Response:
-        if weighting == project.settings.fit.weighting:
+        if weighting == analysis.settings.fit.weighting:
             return result.response
-        return responses_of(project.with_fit(weighting=weighting)).each[place]
+        return responses_of(analysis.with_fit(weighting=weighting)).each[place]
 
     order = sorted(range(len(entries)), key=lambda i: repr(entries[i].spec.weighting))
     for done, i in enumerate(order):
         checkpoint(done / len(entries))
         name, spec = entries[i].name, entries[i].spec
-        blank = Candidate(name, spec, is_current=_same(spec, project.settings.fit))
+        blank = Candidate(name, spec, is_current=_same(spec, analysis.settings.fit))
         try:
             response = responses.get(spec.weighting, partial(response_for, spec.weighting))
-            found[i] = _measure(analysis, response, blank)
+            found[i] = _measure(outcome, response, blank)
         except CurvefitError as error:
             found[i] = replace(blank, error=str(error))
     return [found[i] for i in range(len(entries))]
 
 
 @np.errstate(all="ignore")
-def _measure(analysis: Analysis, response: Response, candidate: Candidate) -> Candidate:
+def _measure(outcome: Outcome, response: Response, candidate: Candidate) -> Candidate:
     spec, domain = candidate.spec, response.output.data.domain
     if response.error:
         raise response.error
@@ -181,7 +181,7 @@ def _measure(analysis: Analysis, response: Response, candidate: Candidate) -> Ca
     )
     with suppress(CurvefitError):
         if fit.n <= _MOST_STANDARDS:
-            found = standards_of(analysis, Result(response, fit), acceptance_of(analysis))
+            found = standards_of(outcome, Result(response, fit), acceptance_of(outcome))
             errors = np.abs(found.error_percent[~found.excluded])
             errors[np.isnan(errors)] = np.inf
             return replace(

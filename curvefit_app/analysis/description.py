@@ -1,6 +1,6 @@
 """A fit's settings and conventions, in words."""
 
-from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
 from curvefit_app.fitting.linear.penalised import PENALTIES
 from curvefit_app.fitting.result import Fit
@@ -32,13 +32,13 @@ def describe(fit: Fit) -> str:
     return ", ".join(parts + ["robust"] * spec.robust)
 
 
-def conventions(analysis: Analysis, result: Result, fit: Fit) -> list[str]:
+def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
     """The rules that this fit's numbers follow, a sentence each."""
-    spec, unit = fit.spec, analysis.project.settings.time_unit
+    spec, unit = fit.spec, outcome.analysis.settings.time_unit
     rules = ["Least squares on y itself; a weight multiplies the squared residual."]
     rules.append(fit.weights.rule)
-    rules += [f"{x.name} is in {unit} since {x.origin}." for x in analysis.x if x.origin]
-    if analysis.project.settings.subtract_blank:
+    rules += [f"{x.name} is in {unit} since {x.origin}." for x in outcome.x if x.origin]
+    if outcome.analysis.settings.subtract_blank:
         rules.append(f"The blanks' mean, {result.response.blank_offset:.6g}, is subtracted from y.")
     if (
         spec.model.kind in ("polynomial", "chebyshev")

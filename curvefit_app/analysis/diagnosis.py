@@ -8,7 +8,7 @@ import numpy as np
 
 from curvefit_app.analysis import calibration
 from curvefit_app.analysis.advice import Finding, describe_suspects, findings
-from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.arrays import Array, Indices, frozen
 from curvefit_app.errors import CurvefitError, Notice, name_rows
 from curvefit_app.fitting.diagnostics import pattern
@@ -70,7 +70,7 @@ def suspects_of(result: Result) -> Indices:
     return np.unique(fit.domain.table_rows(suspect_places(result, fit)))
 
 
-def diagnose(analysis: Analysis, result: Result) -> Diagnosis:
+def diagnose(outcome: Outcome, result: Result) -> Diagnosis:
     if (fit := result.fit) is None:
         raise result.error or CurvefitError("There is no fit.")
     found: Diagnosis = result.derived.get("diagnosis", lambda: _diagnose(result, fit))
@@ -99,7 +99,7 @@ def _diagnose(result: Result, fit: Fit) -> Diagnosis:
     )  # fmt: skip
 
 
-def notices_of(analysis: Analysis, result: Result) -> list[Notice]:
+def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
     """Every caution about a result, including each requested result that cannot be given."""
     found = [
         Notice("undefined-weight", f"Left out {name_rows(skipped.rows)}: {skipped.reason}.")
@@ -112,18 +112,18 @@ def notices_of(analysis: Analysis, result: Result) -> list[Notice]:
     found = [*fit.notices, *found]
     if len(rows := suspects_of(result)):
         found.append(Notice("suspects", describe_suspects(rows) + "."))
-    points = [point for point in analysis.project.settings.at if len(point) == len(analysis.x)]
+    points = [point for point in outcome.analysis.settings.at if len(point) == len(outcome.x)]
     low, high = np.array(fit.domain.ranges).T
     if points and (outside := int(((points < low) | (points > high)).any(axis=1).sum())):
         text = f"The curve is extrapolated at {outside:,} of the points asked for."
         found.append(Notice("extrapolated", text))
-    return found + _calibration_notices(analysis, result)
+    return found + _calibration_notices(outcome, result)
 
 
-def _calibration_notices(analysis: Analysis, result: Result) -> list[Notice]:
-    settings, found = analysis.project.settings, []
-    if analysis.project.unknowns:
-        unknowns = or_reason(lambda: calibration.unknowns_of(analysis, result))
+def _calibration_notices(outcome: Outcome, result: Result) -> list[Notice]:
+    settings, found = outcome.analysis.settings, []
+    if outcome.analysis.unknowns:
+        unknowns = or_reason(lambda: calibration.unknowns_of(outcome, result))
         if isinstance(unknowns, str):
             found.append(Notice("no-unknowns", unknowns))
         else:
@@ -135,13 +135,13 @@ def _calibration_notices(analysis: Analysis, result: Result) -> list[Notice]:
                 who = "1 unknown is" if outside == 1 else f"{outside:,} unknowns are"
                 found.append(Notice("unknowns-outside", f"{who} outside the standards' range."))
     if acceptance := settings.standards:
-        standards = or_reason(lambda: calibration.standards_of(analysis, result, acceptance))
+        standards = or_reason(lambda: calibration.standards_of(outcome, result, acceptance))
         if isinstance(standards, str):
             found.append(Notice("no-standards", standards))
         elif not standards.curve_passed:
             found.append(Notice("standards-fail", standards.verdict))
     if method := settings.limits:
-        limits = or_reason(lambda: calibration.limits_of(analysis, result, method))
+        limits = or_reason(lambda: calibration.limits_of(outcome, result, method))
         if isinstance(limits, str):
             found.append(Notice("no-limits", limits))
     return found

@@ -10,7 +10,7 @@ from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.weights import depends_on_y
 from curvefit_app.memo import Memo
 from curvefit_app.progress import checkpoint
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import Axis, column_named, used_names
 from curvefit_app.tables.reading import Doubt
 
@@ -33,8 +33,8 @@ class Result:
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis:
-    project: Project
+class Outcome:
+    analysis: Analysis
     x: tuple[Axis, ...]
     results: tuple[Result, ...]
 
@@ -60,44 +60,44 @@ class Workspace:
         self.results: Memo[tuple[Result, ...]] = Memo(1)
 
 
-def doubt_about(project: Project) -> Doubt | None:
+def doubt_about(analysis: Analysis) -> Doubt | None:
     """A doubt about how a column that the fit uses was read."""
-    used = set(used_names(project.settings))
-    return next((doubt for doubt in project.source.doubts if used & set(doubt.columns)), None)
+    used = set(used_names(analysis.settings))
+    return next((doubt for doubt in analysis.source.doubts if used & set(doubt.columns)), None)
 
 
-def analyse(project: Project, workspace: Workspace | None = None, draft: bool = False) -> Analysis:
+def analyse(analysis: Analysis, workspace: Workspace | None = None, draft: bool = False) -> Outcome:
     """Fit every output and group. One that fails carries its error, and the others go on."""
-    if doubt := doubt_about(project):
+    if doubt := doubt_about(analysis):
         raise CurvefitError(doubt.message)
-    workspace, settings = workspace or Workspace(), project.settings
+    workspace, settings = workspace or Workspace(), analysis.settings
     key = (
-        *(column_named(project.table, name) for name in used_names(settings)),
-        project.table.row_count, project.excluded, settings.x, settings.y, settings.group,
+        *(column_named(analysis.table, name) for name in used_names(settings)),
+        analysis.table.row_count, analysis.excluded, settings.x, settings.y, settings.group,
         settings.replicate_columns, settings.time_unit, settings.x_range,
         settings.subtract_blank, settings.fit.weighting,
     )  # fmt: skip
-    responses = workspace.responses.get(key, lambda: responses_of(project, workspace.axes))
+    responses = workspace.responses.get(key, lambda: responses_of(analysis, workspace.axes))
 
     def fit_all() -> tuple[Result, ...]:
         results = []
         for done, response in enumerate(responses.each):
             checkpoint(done / len(responses.each) if done else None)
-            results.append(_fit(response, project, draft))
+            results.append(_fit(response, analysis, draft))
         return tuple(results)
 
     fits_key = responses, repr(settings.fit)
     results = workspace.results.peek(fits_key) or fit_all()
     if not any(result.fit and result.fit.provisional for result in results):
         workspace.results.put(fits_key, results)
-    return Analysis(project, responses.x, results)
+    return Outcome(analysis, responses.x, results)
 
 
-def _fit(response: Response, project: Project, draft: bool) -> Result:
+def _fit(response: Response, analysis: Analysis, draft: bool) -> Result:
     if response.error:
         return Result(response, None, response.error)
     try:
-        fit = fit_output(response.output, project.settings.fit, draft=draft)
+        fit = fit_output(response.output, analysis.settings.fit, draft=draft)
     except CurvefitError as error:
         return Result(response, None, error.with_traceback(None))
     offset = response.blank_offset

@@ -6,20 +6,20 @@ import numpy as np
 
 from curvefit_app.analysis.consequences import is_time
 from curvefit_app.analysis.description import describe
-from curvefit_app.analysis.outcome import Analysis
-from curvefit_app.project.analysis import Project
+from curvefit_app.analysis.outcome import Outcome
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.settings import Pin
 
 _POINTS = 400
 
 
-def pinned(analysis: Analysis) -> Project:
+def pinned(outcome: Outcome) -> Analysis:
     """The project with every current curve pinned, unless it already is."""
-    project = analysis.project
-    pins = list(project.pins)
-    for result, fit in analysis.fitted:
+    analysis = outcome.analysis
+    pins = list(analysis.pins)
+    for result, fit in outcome.fitted:
         curve: list[tuple[float, float]] = []
-        if len(analysis.x) == 1:
+        if len(outcome.x) == 1:
             low, high = fit.domain.ranges[0]
             # Even steps on both a linear and a logarithmic axis.
             start = low if low > 0 else high * 1e-6
@@ -27,14 +27,14 @@ def pinned(analysis: Analysis) -> Project:
             x = np.union1d(np.linspace(low, high, _POINTS), steps)
             y = fit.values((x,))
             curve = [(a, b) for a, b in zip(x.tolist(), y.tolist(), strict=True) if np.isfinite(b)]
-        whose = f"{result.response.label}: " * (len(analysis.results) > 1)
-        timed = any(is_time(project, name) for name in project.settings.x)
-        solution, unit = fit.solution, f", time in {project.settings.time_unit}" * timed
+        whose = f"{result.response.label}: " * (len(outcome.results) > 1)
+        timed = any(is_time(analysis, name) for name in analysis.settings.x)
+        solution, unit = fit.solution, f", time in {analysis.settings.time_unit}" * timed
         pin = Pin(
-            whose + describe(fit) + unit, project.settings.x, result.response.y_name, fit.spec,
+            whose + describe(fit) + unit, analysis.settings.x, result.response.y_name, fit.spec,
             fit.equation, solution.terms, solution.names, tuple(solution.coefficients.tolist()),
-            tuple(curve), project.settings.time_unit,
+            tuple(curve), analysis.settings.time_unit,
         )  # fmt: skip
         if pin not in pins:
             pins.append(pin)
-    return replace(project, pins=tuple(pins))
+    return replace(analysis, pins=tuple(pins))

@@ -10,7 +10,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.rows import Output, Reason, Series, Skipped, prepare
 from curvefit_app.fitting.spec import Weighting
 from curvefit_app.memo import Memo
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import Axis, axis_of, column_named, groups_of
 from curvefit_app.project.settings import Unknown
 
@@ -53,8 +53,8 @@ class Responses:
     each: tuple[Response, ...]
 
 
-def responses_of(project: Project, axes: Memo[Axis] | None = None) -> Responses:
-    table, settings, axes = project.table, project.settings, axes or Memo(1)
+def responses_of(analysis: Analysis, axes: Memo[Axis] | None = None) -> Responses:
+    table, settings, axes = analysis.table, analysis.settings, axes or Memo(1)
     if not (settings.x and settings.y):
         raise CurvefitError("Choose a column for x and one for y.")
 
@@ -81,11 +81,11 @@ def responses_of(project: Project, axes: Memo[Axis] | None = None) -> Responses:
             raise CurvefitError(f"{column.name} is empty, so there are no groups to fit.")
         groups = dict(named.items())
         homeless = (Skipped(f"{column.name} is empty", empty),) if len(empty) else ()
-    excluded = project.excluded.mask(table.row_count)
+    excluded = analysis.excluded.mask(table.row_count)
     each = [
         replace(found, output=replace(found.output, skipped=found.output.skipped + homeless))
         for group, rows in groups.items()
-        for found in _of_group(project, x, ys, weights, excluded, group, rows)
+        for found in _of_group(analysis, x, ys, weights, excluded, group, rows)
     ]
     return Responses(x, tuple(each))
 
@@ -100,7 +100,7 @@ def _stacked(parts: Sequence[Series], label: str) -> Series:
 
 
 def _of_group(
-    project: Project,
+    analysis: Analysis,
     x_axes: Sequence[Axis],
     y_axes: Sequence[Axis],
     weights: Axis | None,
@@ -108,7 +108,7 @@ def _of_group(
     group: str | None,
     rows: Indices | None,
 ) -> list[Response]:
-    settings = project.settings
+    settings = analysis.settings
     ys, titles = [axis.series(rows) for axis in y_axes], [axis.title for axis in y_axes]
     if settings.replicate_columns and len(ys) > 1:
         rows = np.tile(np.arange(len(excluded)) if rows is None else rows, len(ys))

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import structs
 
 from curvefit_app.analysis.dilution import dilution_column, factor_in, stray_unit
-from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.unknown_lists import (
     NAME,
     NO_NAME,
@@ -19,7 +19,7 @@ from curvefit_app.analysis.unknown_lists import (
     split,
 )
 from curvefit_app.errors import CurvefitError, listing
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import column_named, groups_of, used_names
 from curvefit_app.project.settings import Unknown
 from curvefit_app.tables.read import read_file
@@ -29,26 +29,26 @@ from curvefit_app.tables.values.cells import format_cell
 from curvefit_app.tables.values.typed import decimal_of
 
 
-def offered_row_count(analysis: Analysis) -> int:
+def offered_row_count(outcome: Outcome) -> int:
     """How many rows have a y and no x. It is quick for any number of them."""
-    if len(analysis.x) > 1:
+    if len(outcome.x) > 1:
         return 0
-    offered = np.zeros(analysis.project.table.row_count, bool)
-    for result in analysis.results:
+    offered = np.zeros(outcome.analysis.table.row_count, bool)
+    for result in outcome.results:
         offered[result.response.unplaced.rows] = True
     return int(np.count_nonzero(offered))
 
 
-def offered_unknowns(analysis: Analysis) -> tuple[Unknown, ...]:
+def offered_unknowns(outcome: Outcome) -> tuple[Unknown, ...]:
     """The rows that have a y and no x."""
-    if len(analysis.x) > 1:
+    if len(outcome.x) > 1:
         return ()
-    found = (u for result in analysis.results for u in _offered(analysis, result))
+    found = (u for result in outcome.results for u in _offered(outcome, result))
     return tuple(structs.replace(u, from_rows=True) for u in found)
 
 
-def _offered(analysis: Analysis, result: Result) -> tuple[Unknown, ...]:
-    table, settings, response = analysis.project.table, analysis.project.settings, result.response
+def _offered(outcome: Outcome, result: Result) -> tuple[Unknown, ...]:
+    table, settings, response = outcome.analysis.table, outcome.analysis.settings, result.response
     rows = np.unique(response.unplaced.rows).tolist()
     if not rows:
         return ()
@@ -61,8 +61,8 @@ def _offered(analysis: Analysis, result: Result) -> tuple[Unknown, ...]:
             dilutions = _cells(others.pop(place), rows)
     except CurvefitError:
         fault = "head its dilution column “Dilution”"
-    names, merge = _names(others, analysis.x[0].column, rows)
-    curve, found = response.label if len(analysis.results) > 1 else None, []
+    names, merge = _names(others, outcome.x[0].column, rows)
+    curve, found = response.label if len(outcome.results) > 1 else None, []
     for row, name, cell in zip(rows, names, dilutions, strict=True):
         name = f"Row {row + 1}" if NO_NAME.fullmatch(name) else name
         readings = tuple(float(y.values[row]) for y in ys if np.isfinite(y.values[row]))
@@ -94,11 +94,11 @@ def _names(
     return names, best[0]
 
 
-def curves_of(project: Project) -> Curves:
-    settings = project.settings
-    column = column_named(project.table, settings.group) if settings.group else None
+def curves_of(analysis: Analysis) -> Curves:
+    settings = analysis.settings
+    column = column_named(analysis.table, settings.group) if settings.group else None
     name, groups = (column.name, tuple(groups_of(column)[0])) if column else (None, ())
-    return Curves(settings.y, settings.replicate_columns, name, groups, project.source.decimal)
+    return Curves(settings.y, settings.replicate_columns, name, groups, analysis.source.decimal)
 
 
 def unknowns_from_table(table: Table, curves: Curves) -> tuple[Unknown, ...]:

@@ -10,14 +10,14 @@ from curvefit_app.analysis.calibration import limits_of, standards_of
 from curvefit_app.analysis.consequences import with_unknowns_in_rows
 from curvefit_app.analysis.description import conventions, describe
 from curvefit_app.analysis.diagnosis import notices_of, or_reason
-from curvefit_app.analysis.outcome import Analysis, Result, analyse
+from curvefit_app.analysis.outcome import Outcome, Result, analyse
 from curvefit_app.batch.summary_table import SUMMARY_TITLE, Row, Rows
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import planned, write
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation import calibration_sheets, contents, fit_sheets
 from curvefit_app.presentation.sheet import Cell, Sheet
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.method import Method, apply_method
 from curvefit_app.project.opening import open_file
 from curvefit_app.project.settings import ExportChoices
@@ -39,10 +39,10 @@ class Task(NamedTuple):
     stem: str  # of its exports' names
 
 
-def open_with_method(method: Method, path: Path) -> Project:
+def open_with_method(method: Method, path: Path) -> Analysis:
     """The file as the batch fits it. Its rows with a y and no x are its unknowns."""
-    project = apply_method(method, open_file(path, method.reading)[0])
-    return project if project.unknowns else with_unknowns_in_rows(project)
+    analysis = apply_method(method, open_file(path, method.reading)[0])
+    return analysis if analysis.unknowns else with_unknowns_in_rows(analysis)
 
 
 def rows_of_files(method: Method, out: Path, tasks: Sequence[Task]) -> list[Rows]:
@@ -50,11 +50,11 @@ def rows_of_files(method: Method, out: Path, tasks: Sequence[Task]) -> list[Rows
 
     Each step is done for all the files in turn, which keeps its code in the processor's cache.
     """
-    projects = [_tried(partial(open_with_method, method), Path(task.path)) for task in tasks]
-    analyses = [_tried(analyse, project) for project in projects]
+    analyses = [_tried(partial(open_with_method, method), Path(task.path)) for task in tasks]
+    outcomes = [_tried(analyse, analysis) for analysis in analyses]
     found = [
-        _tried(partial(_exported_rows, method.export, out, task), analysis)
-        for task, analysis in zip(tasks, analyses, strict=True)
+        _tried(partial(_exported_rows, method.export, out, task), outcome)
+        for task, outcome in zip(tasks, outcomes, strict=True)
     ]
     return [
         failure(task.label, rows) if isinstance(rows, str) else rows
@@ -70,12 +70,12 @@ def _tried(step: Callable[[_In], _Out], value: _In | str) -> _Out | str:
         return _reason(error)
 
 
-def _exported_rows(choices: ExportChoices, out: Path, task: Task, analysis: Analysis) -> Rows:
-    rows = _rows(analysis, task.label)
+def _exported_rows(choices: ExportChoices, out: Path, task: Task, outcome: Outcome) -> Rows:
+    rows = _rows(outcome, task.label)
     try:
-        if analysis.fitted:
-            for target, format in planned(analysis, choices, out, task.stem).items():
-                write(format, analysis, choices, target)
+        if outcome.fitted:
+            for target, format in planned(outcome, choices, out, task.stem).items():
+                write(format, outcome, choices, target)
     except Exception as error:
         fault: _Cells = {"Status": NOT_EXPORTED, "Reason": _reason(error)}
         rows[SUMMARY_TITLE] = [
@@ -103,39 +103,39 @@ def _whose(label: str, result: Result | None) -> _Cells:
     return {"File": label, "Output": output, "Group": group or ""}
 
 
-def _rows(analysis: Analysis, label: str) -> Rows:
+def _rows(outcome: Outcome, label: str) -> Rows:
     rows: Rows = {SUMMARY_TITLE: []}
-    for result in analysis.results:
+    for result in outcome.results:
         if result.fit is None:
             rows[SUMMARY_TITLE] += failure(label, str(result.error), result)[SUMMARY_TITLE]
             continue
         whose = _whose(label, result)
-        rows[SUMMARY_TITLE].append(_summary_row(analysis, result, result.fit, whose))
+        rows[SUMMARY_TITLE].append(_summary_row(outcome, result, result.fit, whose))
         for title, make in MORE_TABLES.items():
             wanted = (
-                analysis.project.unknowns if title == "Unknowns" else analysis.project.settings.at
+                outcome.analysis.unknowns if title == "Unknowns" else outcome.analysis.settings.at
             )
             if wanted:
-                sheet = make(replace(analysis, results=(result,)))
+                sheet = make(replace(outcome, results=(result,)))
                 rows.setdefault(title, []).extend(_rows_of_sheet(sheet, whose))
     return rows
 
 
-def _summary_row(analysis: Analysis, result: Result, fit: Fit, whose: _Cells) -> Row:
+def _summary_row(outcome: Outcome, result: Result, fit: Fit, whose: _Cells) -> Row:
     coefficients: _Cells = {}
     for estimate in (*fit.coefficients, *fit.derived):
         coefficients[estimate.name] = estimate.value
         coefficients[f"{estimate.name} std. error"] = estimate.se
     words: _Cells = {
         "Equation": fit.equation,
-        "Notices": " ".join(notice.text for notice in notices_of(analysis, result)),
+        "Notices": " ".join(notice.text for notice in notices_of(outcome, result)),
         "Rows left out": contents.left_out(result, _MOST_RUNS),
         # The titles carry each file's own units and, for dates, the moment that counts as zero.
-        "Fit": f"{describe(fit)}; {contents.subject(analysis, result)}",
-        "Conventions": " ".join(conventions(analysis, result, fit)),
+        "Fit": f"{describe(fit)}; {contents.subject(outcome, result)}",
+        "Conventions": " ".join(conventions(outcome, result, fit)),
     }
     first = whose | {"Status": OK, "Reason": ""}
-    rest = dict(fit_sheets.statistic_rows(fit)), _calibration(analysis, result), words
+    rest = dict(fit_sheets.statistic_rows(fit)), _calibration(outcome, result), words
     return Row((first, _apart(coefficients, first, *rest), *rest), False)
 
 
@@ -145,16 +145,16 @@ def _apart(named: _Cells, *fixed: _Cells) -> _Cells:
     return {f"{name} (fitted)" if name in taken else name: cell for name, cell in named.items()}
 
 
-def _calibration(analysis: Analysis, result: Result) -> _Cells:
+def _calibration(outcome: Outcome, result: Result) -> _Cells:
     """What cannot be given is empty here, and has its reason among the notices."""
-    settings = analysis.project.settings
+    settings = outcome.analysis.settings
     cells: _Cells = {}
     if acceptance := settings.standards:
-        standards = or_reason(lambda: standards_of(analysis, result, acceptance))
+        standards = or_reason(lambda: standards_of(outcome, result, acceptance))
         passed = not isinstance(standards, str) and standards.curve_passed
         cells["Standards"] = "pass" if passed else "fail"
     if method := settings.limits:
-        limits = or_reason(lambda: limits_of(analysis, result, method))
+        limits = or_reason(lambda: limits_of(outcome, result, method))
         if not isinstance(limits, str):
             cells["Limits by"] = limits.label
             cells["Decision limit"] = limits.decision

@@ -42,33 +42,33 @@ def run(args: Namespace) -> int:
     if method:
         given = {name: value for name, value in asdict(options).items() if value is not None}
         options = replace(method.reading, **given)
-    project, reading = open_file(args.file, options)
+    analysis, reading = open_file(args.file, options)
     for what, path in targets:
         inputs = {
             "the file being fitted": args.file if reading or what != "save" else None,
             "the list of unknowns": args.unknowns,
             "the method in use": args.method if what != "save_method" else None,
         }
-        _refuse_inputs(path, inputs, project.source)
+        _refuse_inputs(path, inputs, analysis.source)
     if method:
-        project = apply_method(method, project)
-    project = apply_options(project, args, guessed=bool(reading) and not method)
-    analysis = analyse(project)
-    if analysis.fitted:
+        analysis = apply_method(method, analysis)
+    analysis = apply_options(analysis, args, guessed=bool(reading) and not method)
+    outcome = analyse(analysis)
+    if outcome.fitted:
         # A saved method asks a batch for the same kinds of export as this command wrote.
         items = tuple(key for key, kind in FORMATS.items() if any(kind is k for k, _ in outputs))
         choices = method.export if method else ExportChoices(items)
         for kind, path in outputs:
-            write(kind, analysis, choices, path)
+            write(kind, outcome, choices, path)
         if args.save:
-            save_project(project, args.save)
+            save_project(analysis, args.save)
         if args.save_method:
-            save_method(method_of(project, choices), args.save_method)
+            save_method(method_of(analysis, choices), args.save_method)
         if args.json:
-            sys.stdout.writelines(piece.decode() for piece in to_json(analysis))
+            sys.stdout.writelines(piece.decode() for piece in to_json(outcome))
         else:
-            print(summary(analysis))
-    if failure := analysis.failure:
+            print(summary(outcome))
+    if failure := outcome.failure:
         raise failure
     return 0
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.export.csv_file import write_csv
 from curvefit_app.export.json_file import to_json
@@ -16,7 +16,7 @@ from curvefit_app.presentation.sheet import Sheet
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.storage.atomic import replacing
 
-Writer = Callable[[Analysis, ExportChoices, BinaryIO], None]
+Writer = Callable[[Outcome, ExportChoices, BinaryIO], None]
 
 
 @dataclass(frozen=True)
@@ -25,45 +25,45 @@ class Format:
     group: Literal["Numbers", "Figure", "Report"]
     ending: str  # follows the stem of the file's name
     writer: Writer
-    applies: Callable[[Analysis], bool] = lambda _: True  # whether there is anything to write
+    applies: Callable[[Outcome], bool] = lambda _: True  # whether there is anything to write
 
 
-def _csv(make: Callable[[Analysis], Sheet]) -> Writer:
-    def writer(analysis: Analysis, choices: ExportChoices, file: BinaryIO) -> None:
-        sheet = contents.annotated(make(analysis), analysis)
+def _csv(make: Callable[[Outcome], Sheet]) -> Writer:
+    def writer(outcome: Outcome, choices: ExportChoices, file: BinaryIO) -> None:
+        sheet = contents.annotated(make(outcome), outcome)
         write_csv(sheet, choices.delimiter, choices.decimal, file)
 
     return writer
 
 
-def _json(analysis: Analysis, _: ExportChoices, file: BinaryIO) -> None:
-    contents.fitted(analysis)
-    file.writelines(to_json(analysis))
+def _json(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
+    contents.fitted(outcome)
+    file.writelines(to_json(outcome))
 
 
-def _values(analysis: Analysis, _: ExportChoices, file: BinaryIO) -> None:
-    write_values(analysis, file)
+def _values(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
+    write_values(outcome, file)
 
 
-def _workbook(analysis: Analysis, _: ExportChoices, file: BinaryIO) -> None:
+def _workbook(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
     from curvefit_app.export.workbook import write_workbook
 
-    write_workbook(analysis, file)
+    write_workbook(outcome, file)
 
 
-def _figure(kind: str, analysis: Analysis, choices: ExportChoices, file: BinaryIO) -> None:
+def _figure(kind: str, outcome: Outcome, choices: ExportChoices, file: BinaryIO) -> None:
     from curvefit_app.export.figure.writer import write_figure
 
-    write_figure(analysis, choices, file, kind)
+    write_figure(outcome, choices, file, kind)
 
 
-def _report(analysis: Analysis, _: ExportChoices, file: BinaryIO) -> None:
+def _report(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
     from curvefit_app.export.report import write_report
 
-    write_report(analysis, file)
+    write_report(outcome, file)
 
 
-def _table(name: str, label: str, make: Callable[[Analysis], Sheet]) -> tuple[str, Format]:
+def _table(name: str, label: str, make: Callable[[Outcome], Sheet]) -> tuple[str, Format]:
     applies = contents.ON_REQUEST.get(make, lambda _: True)
     return f"{name}-csv", Format(f"{label} (CSV)", "Numbers", f"-{name}.csv", _csv(make), applies)
 
@@ -91,7 +91,7 @@ FORMATS: dict[str, Format] = dict(
 
 
 def planned(
-    analysis: Analysis, choices: ExportChoices, folder: Path, stem: str
+    outcome: Outcome, choices: ExportChoices, folder: Path, stem: str
 ) -> dict[Path, Format]:
     """The files that these choices would write. A table with nothing in it is passed over."""
     if unknown := [item for item in choices.items if item not in FORMATS]:
@@ -101,13 +101,13 @@ def planned(
     return {
         folder / (stem + format.ending): format
         for key, format in FORMATS.items()
-        if key in choices.items and format.applies(analysis)
+        if key in choices.items and format.applies(outcome)
     }
 
 
-def write(format: Format, analysis: Analysis, choices: ExportChoices, path: Path) -> None:
+def write(format: Format, outcome: Outcome, choices: ExportChoices, path: Path) -> None:
     with replacing(path) as file:
-        format.writer(analysis, choices, file)
+        format.writer(outcome, choices, file)
 
 
 def format_for(path: Path) -> Format:

@@ -11,7 +11,7 @@ import numpy as np
 from curvefit_app.analysis.calibration import limits_of, standards_of, unknowns_of
 from curvefit_app.analysis.description import conventions, describe
 from curvefit_app.analysis.diagnosis import notices_of, or_reason, suspects_of
-from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.export.json_text import Records, pieces
 from curvefit_app.fitting.result import Estimate, Fit
 from curvefit_app.presentation.contents import one_line
@@ -29,20 +29,20 @@ _OTHERS = (
 )  # fmt: skip
 
 
-def _document(analysis: Analysis) -> Json:
+def _document(outcome: Outcome) -> Json:
     """Rows count from 1, and a number that does not exist is None."""
-    source = analysis.project.source
+    source = outcome.analysis.source
     name = one_line(source.name)  # a file's name need not be valid Unicode
     return {
         "program": "Curvefit",
         "version": __version__,
         "source": {"name": name, "sha256": source.sha256 or None, "edited": source.edited},
-        "fits": [_entry(analysis, result) for result in analysis.results],
+        "fits": [_entry(outcome, result) for result in outcome.results],
     }
 
 
-def to_json(analysis: Analysis) -> Iterator[bytes]:
-    yield from pieces(_document(analysis))
+def to_json(outcome: Outcome) -> Iterator[bytes]:
+    yield from pieces(_document(outcome))
     yield b"\n"
 
 
@@ -66,12 +66,12 @@ def skipped_rows(result: Result) -> Records:
     return Records(row=rows, reason=reasons)
 
 
-def _entry(analysis: Analysis, result: Result) -> Json:
-    response, settings = result.response, analysis.project.settings
+def _entry(outcome: Outcome, result: Result) -> Json:
+    response, settings = result.response, outcome.analysis.settings
     spec = settings.fit
-    origins = {axis.name: axis.origin for axis in analysis.x if axis.origin}
+    origins = {axis.name: axis.origin for axis in outcome.x if axis.origin}
     entry: Json = {
-        "x": [axis.name for axis in analysis.x],
+        "x": [axis.name for axis in outcome.x],
         "y": response.y_name,
         "group": response.group,
         "error": str(result.error) if result.error else None,
@@ -86,15 +86,15 @@ def _entry(analysis: Analysis, result: Result) -> Json:
     }
     entry |= dict.fromkeys(_OTHERS) | {key: [] for key in _LISTS}
     entry["skipped_rows"] = skipped_rows(result)
-    entry["notices"] = [asdict(notice) for notice in notices_of(analysis, result)]
+    entry["notices"] = [asdict(notice) for notice in notices_of(outcome, result)]
     if fit := result.fit:
         entry |= _fit(fit) | {
             "suspect_rows": (suspects_of(result) + 1).tolist(),
-            "predictions": _predictions(analysis, fit),
-            "unknowns": _unknowns(analysis, result),
-            "standards": _standards(analysis, result),
-            "limits": _limits(analysis, result),
-            "conventions": conventions(analysis, result, fit),
+            "predictions": _predictions(outcome, fit),
+            "unknowns": _unknowns(outcome, result),
+            "standards": _standards(outcome, result),
+            "limits": _limits(outcome, result),
+            "conventions": conventions(outcome, result, fit),
         }
     return entry
 
@@ -125,8 +125,8 @@ def _fit(fit: Fit) -> Json:
     }
 
 
-def _predictions(analysis: Analysis, fit: Fit) -> Records | list[Json]:
-    if not (points := points_to_evaluate(analysis)):
+def _predictions(outcome: Outcome, fit: Fit) -> Records | list[Json]:
+    if not (points := points_to_evaluate(outcome)):
         return []
     at = fit.predict(tuple(np.array(points, float).T))
     return Records(
@@ -138,12 +138,12 @@ def _predictions(analysis: Analysis, fit: Fit) -> Records | list[Json]:
     )
 
 
-def _unknowns(analysis: Analysis, result: Result) -> Records | list[Json] | None:
-    if not analysis.project.unknowns:
+def _unknowns(outcome: Outcome, result: Result) -> Records | list[Json] | None:
+    if not outcome.analysis.unknowns:
         return []
-    if isinstance(found := or_reason(lambda: unknowns_of(analysis, result)), str):
+    if isinstance(found := or_reason(lambda: unknowns_of(outcome, result)), str):
         return None
-    own = [analysis.project.unknowns[i] for i in found.index]
+    own = [outcome.analysis.unknowns[i] for i in found.index]
     return Records(
         name=[u.name for u in own],
         readings=[_numbers(u.readings) for u in own],
@@ -158,10 +158,10 @@ def _unknowns(analysis: Analysis, result: Result) -> Records | list[Json] | None
     )
 
 
-def _standards(analysis: Analysis, result: Result) -> Json | None:
-    if (acceptance := analysis.project.settings.standards) is None:
+def _standards(outcome: Outcome, result: Result) -> Json | None:
+    if (acceptance := outcome.analysis.settings.standards) is None:
         return None
-    if isinstance(found := or_reason(lambda: standards_of(analysis, result, acceptance)), str):
+    if isinstance(found := or_reason(lambda: standards_of(outcome, result, acceptance)), str):
         return None
     levels = found.levels
     return {
@@ -188,10 +188,10 @@ def _standards(analysis: Analysis, result: Result) -> Json | None:
     }
 
 
-def _limits(analysis: Analysis, result: Result) -> Json | None:
-    if (method := analysis.project.settings.limits) is None:
+def _limits(outcome: Outcome, result: Result) -> Json | None:
+    if (method := outcome.analysis.settings.limits) is None:
         return None
-    if isinstance(found := or_reason(lambda: limits_of(analysis, result, method)), str):
+    if isinstance(found := or_reason(lambda: limits_of(outcome, result, method)), str):
         return None
     return {
         "method": found.method,

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.json import encode
 
 from curvefit_app.analysis.description import conventions, describe
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.arrays import blocks
 from curvefit_app.export.json_file import skipped_rows
 from curvefit_app.export.json_text import pieces
@@ -19,24 +19,24 @@ from curvefit_app.progress import checkpoint
 _BLOCK_ROWS = 100_000
 
 
-def write_values(analysis: Analysis, file: BinaryIO) -> None:
-    file.writelines(_pieces(analysis))
+def write_values(outcome: Outcome, file: BinaryIO) -> None:
+    file.writelines(_pieces(outcome))
 
 
-def _pieces(analysis: Analysis) -> Iterator[bytes]:
-    fits = contents.fitted(analysis)
-    x = ["x"] if len(analysis.x) == 1 else [f"x{i + 1}" for i in range(len(analysis.x))]
+def _pieces(outcome: Outcome) -> Iterator[bytes]:
+    fits = contents.fitted(outcome)
+    x = ["x"] if len(outcome.x) == 1 else [f"x{i + 1}" for i in range(len(outcome.x))]
     ends = [f"{kind}_{end}" for kind in ("confidence", "prediction") for end in ("low", "high")]
-    yield b'{"failures": %s, "fits": [' % encode(contents.failures(analysis))
+    yield b'{"failures": %s, "fits": [' % encode(contents.failures(outcome))
     for i, (result, fit) in enumerate(fits):
-        alone = replace(analysis, results=(result,))
+        alone = replace(outcome, results=(result,))
         facts = {
-            "x": [axis.name for axis in analysis.x],
+            "x": [axis.name for axis in outcome.x],
             "y": result.response.y_name,
             "group": result.response.group,
             "description": describe(fit),
             "level": fit.spec.level,
-            "conventions": conventions(analysis, result, fit),
+            "conventions": conventions(outcome, result, fit),
         }
         yield b"," * bool(i) + b"\n" + encode(facts).removesuffix(b"}")
         yield b',\n "skipped_rows": '

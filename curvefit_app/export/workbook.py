@@ -10,7 +10,7 @@ import numpy as np
 import xlsxwriter
 
 from curvefit_app.analysis.description import describe
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.sheet_xml import copy_with_rows
 from curvefit_app.fitting.result import Fit
@@ -36,20 +36,20 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-def write_workbook(analysis: Analysis, file: BinaryIO) -> None:
+def write_workbook(outcome: Outcome, file: BinaryIO) -> None:
     book = _Book()
-    book.table(fit_sheets.coefficients(analysis))
-    book.table(fit_sheets.statistics(analysis))
-    book.calculator(analysis)
+    book.table(fit_sheets.coefficients(outcome))
+    book.table(fit_sheets.statistics(outcome))
+    book.calculator(outcome)
     for sheet in (
-        *contents.requested_sheets(analysis),
-        fit_sheets.fitted_values(analysis),
-        fit_sheets.sampled_curve(analysis),
-        *[fit_sheets.covariance(analysis)] * any(fit.has_errors for _, fit in analysis.fitted),
-        fit_sheets.left_out(analysis),
+        *contents.requested_sheets(outcome),
+        fit_sheets.fitted_values(outcome),
+        fit_sheets.sampled_curve(outcome),
+        *[fit_sheets.covariance(outcome)] * any(fit.has_errors for _, fit in outcome.fitted),
+        fit_sheets.left_out(outcome),
     ):
         book.table(sheet)
-    book.about(analysis)
+    book.about(outcome)
     book.write(file)
 
 
@@ -101,23 +101,23 @@ class _Book:
             page.set_column(i, i, min(60, max(11, *map(len, (name, *texts))) + 3))
             self.put(page, 0, i, name, "header" if texts else "number header")
 
-    def calculator(self, analysis: Analysis) -> None:
+    def calculator(self, outcome: Outcome) -> None:
         """A row for each curve. Where an input is a date, a second row takes it as one."""
-        page, inputs = self.workbook.add_worksheet("Calculator"), len(analysis.x)
-        fits, unit = analysis.fitted, analysis.project.settings.time_unit
-        y_title = fits[0][0].response.y_title if len(analysis.results) == 1 else "Curve value"
-        titles = [*(x.title for x in analysis.x), y_title]
+        page, inputs = self.workbook.add_worksheet("Calculator"), len(outcome.x)
+        fits, unit = outcome.fitted, outcome.analysis.settings.time_unit
+        y_title = fits[0][0].response.y_title if len(outcome.results) == 1 else "Curve value"
+        titles = [*(x.title for x in outcome.x), y_title]
         for i, title in enumerate(titles):
             page.set_column(i, i, min(60, max(20, len(title) + 3)))
             self.put(page, 0, i, title, "number header")
         for i, (title, width) in enumerate((("Note", 14), ("Equation", 90)), inputs + 1):
             page.set_column(i, i, width)
             self.put(page, 0, i, title, "header")
-        dated = any(x.origin for x in analysis.x)
+        dated = any(x.origin for x in outcome.x)
         rows = [(result, fit, dates) for dates in range(1 + dated) for result, fit in fits]
         for row, (result, fit, dates) in enumerate(rows, 1):
             cells = []
-            for i, (axis, x) in enumerate(zip(analysis.x, fit.domain.middles, strict=True)):
+            for i, (axis, x) in enumerate(zip(outcome.x, fit.domain.middles, strict=True)):
                 cell = f"{column_letters(i)}{row + 1}"
                 if dates and (zero := _day_number(axis)) is not None:
                     per_day = SECONDS["d"] / SECONDS[unit]
@@ -149,19 +149,19 @@ class _Book:
             note = f'=IF({outside.upper()},"extrapolated","in range")'
             page.write_formula(row, len(cells) + 1, note, self.styles["note"], "in range")
 
-    def about(self, analysis: Analysis) -> None:
+    def about(self, outcome: Outcome) -> None:
         page = self.workbook.add_worksheet("About")
         page.set_column(0, 0, 18)
         page.set_column(1, 1, 110)
         facts = []
-        for result, fit in analysis.fitted:
-            facts.append(("Fit", f"{describe(fit)}; {contents.subject(analysis, result)}"))
+        for result, fit in outcome.fitted:
+            facts.append(("Fit", f"{describe(fit)}; {contents.subject(outcome, result)}"))
             facts.append(("Equation", fit.equation))
-        facts += [("Rows left out", t) for t in contents.all_left_out(analysis, 60) or ["none"]]
-        facts += [("Notice", text) for text in contents.all_notices(analysis)]
-        facts += [(s.title, s.note) for s in contents.requested_sheets(analysis) if s.note]
-        facts += [("Convention", text) for text in contents.all_conventions(analysis)]
-        for row, (name, text) in enumerate(facts + contents.origin(analysis)):
+        facts += [("Rows left out", t) for t in contents.all_left_out(outcome, 60) or ["none"]]
+        facts += [("Notice", text) for text in contents.all_notices(outcome)]
+        facts += [(s.title, s.note) for s in contents.requested_sheets(outcome) if s.note]
+        facts += [("Convention", text) for text in contents.all_conventions(outcome)]
+        for row, (name, text) in enumerate(facts + contents.origin(outcome)):
             self.put(page, row, 0, name, "name")
             self.put(page, row, 1, text, "prose")
 

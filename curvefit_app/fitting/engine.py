@@ -1,5 +1,6 @@
 """The one way from rows and settings to a fit."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -63,6 +64,20 @@ def fit_output(
         fit, final = _iterate(output, spec, solve, weights, index)
         data.weights[key] = replace(weights, problem=final)
         return fit
+
+
+def fit_outputs(
+    outputs: Sequence[Output], spec: FitSpec, draft: bool = False
+) -> list[Fit | CurvefitError]:
+    """Fit each output. One that fails gives its error, and the others go on."""
+    fits: list[Fit | CurvefitError] = []
+    for done, output in enumerate(outputs):
+        checkpoint(done / len(outputs) if done else None)
+        try:
+            fits.append(fit_output(output, spec, draft=draft))
+        except CurvefitError as error:
+            fits.append(error.with_traceback(None))
+    return fits
 
 
 def _weights(output: Output) -> tuple[Weights, int]:

@@ -55,14 +55,14 @@ class Autosave(QObject):
         controller.history.cleanChanged.connect(self._schedule)
 
     def _schedule(self) -> None:
-        table = self._controller.project.table
+        table = self._controller.analysis.table
         if not self._timer.isActive():
             cells = table.row_count * len(table.columns)
             self._timer.start(min(_LATEST_MS, _SOON_MS + cells // _CELLS_A_MS))
 
     def _write(self, then: Path | None = None) -> None:
         """`then` is a recovered file, which goes once its work is safe under our own name."""
-        project, is_clean = self._controller.project, self._controller.history.isClean()
+        analysis, is_clean = self._controller.analysis, self._controller.history.isClean()
         if self._controller.is_dragging and not then:
             self._schedule()
             return
@@ -77,7 +77,7 @@ class Autosave(QObject):
                 self._folder.mkdir(0o700, parents=True, exist_ok=True)
                 _ = self._lock.isLocked() or self._lock.tryLock(0)
                 self._path.with_suffix(".json").write_text(about)
-                save_project(project, self._path)
+                save_project(analysis, self._path)
                 if then:
                     _remove(then)
             except OSError as error:

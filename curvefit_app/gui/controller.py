@@ -9,15 +9,15 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from curvefit_app.analysis.consequences import followed
-from curvefit_app.analysis.outcome import Analysis, Workspace, analyse
+from curvefit_app.analysis.outcome import Outcome, Workspace, analyse
 from curvefit_app.analysis.prefetch import is_worth_preparing, prepare_degrees, ready_to_show
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.workers import Runner, Stopped, Workers
-from curvefit_app.project.analysis import Project
-from curvefit_app.project.opening import blank_project
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.opening import blank_analysis
 
-Change = Callable[[Project], Project]
+Change = Callable[[Analysis], Analysis]
 
 _IN_PLACE = 0.010  # seconds that a fit may take and still be drawn in the same frame
 _UNDO_BYTES = 2 * 10**9
@@ -38,9 +38,9 @@ class _Edit(QUndoCommand):
     def __init__(
         self,
         text: str,
-        show: Callable[[Project], None],
-        before: Project,
-        after: Project,
+        show: Callable[[Analysis], None],
+        before: Analysis,
+        after: Analysis,
         gesture: object,
     ) -> None:
         super().__init__(text)
@@ -74,13 +74,13 @@ class Controller(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.workers, self.history = Workers(self), QUndoStack(self)
-        self.project, self.is_open = blank_project(), False
-        self.analysis: Analysis | None = None
+        self.analysis, self.is_open = blank_analysis(), False
+        self.outcome: Outcome | None = None
         self.error: CurvefitError | None = None
         self.selection: Indices = np.empty(0, np.intp)
         self._drag: object = None
         self._workspace = Workspace()
-        self._waiting: list[Callable[[Analysis], None]] = []
+        self._waiting: list[Callable[[Outcome], None]] = []
         self._fits, self._ahead = (
             Runner(self.workers, "fit", "The fit"),
             Runner(self.workers, "fit"),
@@ -95,22 +95,22 @@ class Controller(QObject):
 
     @property
     def is_current(self) -> bool:
-        """Whether `analysis` or `error` is the final word on `project`."""
-        fits = self.analysis.fitted if self.analysis else []
+        """Whether `outcome` or `error` is the final word on `analysis`."""
+        fits = self.outcome.fitted if self.outcome else []
         return not (self._fits.jobs or any(fit.provisional for _, fit in fits))
 
     @property
     def was_cancelled(self) -> bool:
         return isinstance(self.error, Stopped)
 
-    def open(self, project: Project, saved: bool = True) -> None:
+    def open(self, analysis: Analysis, saved: bool = True) -> None:
         self._edits.cancel()
         self._waiting.clear()
         self.history.clear()
-        size = 8 * project.table.row_count * len(project.table.columns) + 1
+        size = 8 * analysis.table.row_count * len(analysis.table.columns) + 1
         self.history.setUndoLimit(min(1000, max(20, _UNDO_BYTES // size)))
-        self.project, self.is_open, self._workspace = project, True, Workspace()
-        self.analysis = self.error = self._drag = None
+        self.analysis, self.is_open, self._workspace = analysis, True, Workspace()
+        self.outcome = self.error = self._drag = None
         if not saved:
             self.history.resetClean()
         self.select(np.empty(0, np.intp))
@@ -122,20 +122,20 @@ class Controller(QObject):
     def edit(self, text: str, change: Change, gesture: object = None) -> None:
         """One step that can be undone. A change that is refused is reported and changes nothing."""
         try:
-            after = followed(self.project, change(self.project))
+            after = followed(self.analysis, change(self.analysis))
         except CurvefitError as error:
             self.report(error)
             return
-        if after != self.project:
-            self.history.push(_Edit(text, self._show, self.project, after, self._drag or gesture))
+        if after != self.analysis:
+            self.history.push(_Edit(text, self._show, self.analysis, after, self._drag or gesture))
 
     def edit_rows(self, text: str, change: Change, then: Callable[[], object] = tuple) -> None:
         """As `edit`, for a change whose time grows with the table."""
-        before = self.project
+        before = self.analysis
 
-        def done(after: Project) -> None:
-            now, earlier = self.project.table, before.table
-            if self.project is before:
+        def done(after: Analysis) -> None:
+            now, earlier = self.analysis.table, before.table
+            if self.analysis is before:
                 self.edit(text, lambda _: after)
                 then()
             elif (now.names, now.row_count) == (earlier.names, earlier.row_count):
@@ -160,50 +160,50 @@ class Controller(QObject):
     def report(self, error: CurvefitError) -> None:
         self.told.emit(Note(str(error), "error"))
 
-    def when_current(self, then: Callable[[Analysis], None]) -> None:
+    def when_current(self, then: Callable[[Outcome], None]) -> None:
         """Call `then` once the project's own fit is in, or say why there is none."""
         if not self.is_current:
             self._waiting.append(then)
-        elif self.analysis and self.analysis.fitted:
-            then(self.analysis)
+        elif self.outcome and self.outcome.fitted:
+            then(self.outcome)
         else:
             self.report(self.error or CurvefitError("There is no fit yet: open a file first."))
 
     def refit(self) -> None:
-        project, workspace, draft = self.project, self._workspace, self.is_dragging
+        analysis, workspace, draft = self.analysis, self._workspace, self.is_dragging
         self._ahead.cancel()
         if not self._lag.isActive():
             self._lag.start()
         self._fits.submit(
-            lambda: ready_to_show(analyse(project, workspace, draft)),
-            lambda analysis: self._accept(analysis, analysis.failure),
+            lambda: ready_to_show(analyse(analysis, workspace, draft)),
+            lambda outcome: self._accept(outcome, outcome.failure),
             lambda error: self._accept(None, error),
             wait=_IN_PLACE,
         )
 
-    def _show(self, project: Project) -> None:
-        before, self.project = self.project, project
-        if project.table.row_count != before.table.row_count:
+    def _show(self, analysis: Analysis) -> None:
+        before, self.analysis = self.analysis, analysis
+        if analysis.table.row_count != before.table.row_count:
             self.select(np.empty(0, np.intp))
         self.changed.emit()
-        if _fit_inputs(project) != _fit_inputs(before):
+        if _fit_inputs(analysis) != _fit_inputs(before):
             self.refit()
         elif not self._fits.jobs:
-            self._accept(self.analysis, self.error)
+            self._accept(self.outcome, self.error)
 
-    def _accept(self, analysis: Analysis | None, error: CurvefitError | None) -> None:
+    def _accept(self, outcome: Outcome | None, error: CurvefitError | None) -> None:
         self._lag.stop()
-        self.analysis = replace(analysis, project=self.project) if analysis else None
+        self.outcome = replace(outcome, analysis=self.analysis) if outcome else None
         self.error = error
         self.fitted.emit()
         if not self.is_current:
             self.outdated.emit()
             return
-        if analysis and is_worth_preparing(analysis):
-            self._ahead.submit(lambda: prepare_degrees(analysis), lambda _: None, delay=0.25)
+        if outcome and is_worth_preparing(outcome):
+            self._ahead.submit(lambda: prepare_degrees(outcome), lambda _: None, delay=0.25)
         while self._waiting and self.is_current:
             self.when_current(self._waiting.pop(0))
 
 
-def _fit_inputs(project: Project) -> tuple[object, ...]:
-    return project.table, project.excluded, project.settings, project.source
+def _fit_inputs(analysis: Analysis) -> tuple[object, ...]:
+    return analysis.table, analysis.excluded, analysis.settings, analysis.source

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from curvefit_app.analysis.examples import open_sample
+from curvefit_app.analysis.examples import open_example
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.preferences import Preferences
@@ -17,10 +17,10 @@ from curvefit_app.gui.prompts import choose_paths, confirm
 from curvefit_app.gui.widgets import finish_typing
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project import method
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import match_name, used_names
 from curvefit_app.project.next_file import carried_over, has_own_work, read_again
-from curvefit_app.project.opening import blank_project, open_file, project_of
+from curvefit_app.project.opening import analysis_of, blank_analysis, open_file
 from curvefit_app.project.storage import project_file
 from curvefit_app.tables.read import read_file, read_text
 from curvefit_app.tables.reading import Reading, ReadOptions
@@ -31,12 +31,12 @@ _IN_PLACE = 0.05
 
 @dataclass(frozen=True)
 class Opened:
-    project: Project
+    analysis: Analysis
     origin: Path | str | None = None  # the data file or the pasted text, to be read again
     path: Path | None = None  # where the project is saved
     note: Note | None = None
     saved: bool = True
-    fresh: Project | None = None  # as it would be without the settings that it took over
+    fresh: Analysis | None = None  # as it would be without the settings that it took over
     hint: str = ""
 
 
@@ -59,7 +59,7 @@ class Documents(QObject):
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path else self._controller.project.source.name or "Untitled"
+        return self.path.name if self.path else self._controller.analysis.source.name or "Untitled"
 
     @property
     def folder(self) -> Path:
@@ -76,11 +76,11 @@ class Documents(QObject):
         earlier = self._earlier()
 
         def work() -> Opened:
-            project, reading = open_file(path, options or ReadOptions())
+            analysis, reading = open_file(path, options or ReadOptions())
             return (
-                _with_settings_of(earlier, project, path, reading)
+                _with_settings_of(earlier, analysis, path, reading)
                 if reading
-                else Opened(project, path=path)
+                else Opened(analysis, path=path)
             )
 
         def failed(error: CurvefitError) -> None:
@@ -97,21 +97,21 @@ class Documents(QObject):
             if not text.strip():
                 raise CurvefitError("The clipboard holds no text: copy some cells first.")
             reading = read_text(text)
-            project = project_of(reading, "", ReadOptions())
-            return replace(_with_settings_of(earlier, project, text, reading), saved=False)
+            analysis = analysis_of(reading, "", ReadOptions())
+            return replace(_with_settings_of(earlier, analysis, text, reading), saved=False)
 
         self.load(work)
 
     def new(self) -> None:
-        self.load(lambda: Opened(blank_project()))
+        self.load(lambda: Opened(blank_analysis()))
 
     def sample(self, key: str) -> None:
-        self.load(lambda: Opened(open_sample(key)))
+        self.load(lambda: Opened(open_example(key)))
 
-    def _earlier(self) -> Project | None:
+    def _earlier(self) -> Analysis | None:
         """The project whose settings may serve the next file. An untouched sample's do not."""
         is_own = self.origin or self.path or not self._controller.history.isClean()
-        return self._controller.project if is_own else None
+        return self._controller.analysis if is_own else None
 
     def load(
         self,
@@ -127,8 +127,8 @@ class Documents(QObject):
                 then()
 
             finish_typing()
-            now = self._controller.project
-            carried = opened.project.settings == now.settings
+            now = self._controller.analysis
+            carried = opened.analysis.settings == now.settings
             if carried and not self.path and not has_own_work(now):
                 take()
             else:
@@ -142,7 +142,7 @@ class Documents(QObject):
         self.origin, self.path = opened.origin, opened.path
         if isinstance(own := opened.path or opened.origin, Path):
             self._preferences.keep_recent(own)
-        controller.open(opened.project, opened.saved)
+        controller.open(opened.analysis, opened.saved)
         self.renamed.emit()
         controller.hinted.emit(opened.hint)
         if note and (fresh := opened.fresh):
@@ -173,7 +173,7 @@ class Documents(QObject):
             go = partial(
                 self._controller.edit, "Read again", lambda p: read_again(p, reading, options)
             )
-            if self._controller.project.source.edited:
+            if self._controller.analysis.source.edited:
                 confirm(
                     self._window, "Reading again drops your edits to the table.", {"Read again": go}
                 )
@@ -204,34 +204,34 @@ class Documents(QObject):
             )
 
     def _write(self, path: Path, then: Callable[[], object]) -> None:
-        controller, project, origin = self._controller, self._controller.project, self.origin
+        controller, analysis, origin = self._controller, self._controller.analysis, self.origin
 
         def work() -> None:
             self.check_not_source(path)
-            project_file.save_project(project, path)
+            project_file.save_project(analysis, path)
 
         def done(_: None) -> None:
             self._preferences.keep_recent(path)
-            if controller.project is project:
+            if controller.analysis is analysis:
                 controller.history.setClean()
-            if controller.project is project or (origin is self.origin and origin is not None):
+            if controller.analysis is analysis or (origin is self.origin and origin is not None):
                 self.path = path
                 self.renamed.emit()
-            if controller.project is project:
+            if controller.analysis is analysis:
                 then()
 
         self._saver.submit(work, done, controller.report, wait=_IN_PLACE)
 
 
 def _with_settings_of(
-    earlier: Project | None, fresh: Project, origin: Path | str, reading: Reading
+    earlier: Analysis | None, fresh: Analysis, origin: Path | str, reading: Reading
 ) -> Opened:
-    project, undone = fresh, None
+    analysis, undone = fresh, None
     said: list[str] = []
     hints: list[str] = []
     if earlier and earlier.table.row_count:
         try:
-            project = carried_over(earlier, fresh)
+            analysis = carried_over(earlier, fresh)
         except CurvefitError as error:
             reason = str(error).replace("The method needs", "They need")
             if earlier.settings.fit != fresh.settings.fit:
@@ -240,7 +240,7 @@ def _with_settings_of(
                     match_name(fresh.table, name) for name in used_names(earlier.settings)
                 )
                 (said if related else hints).append(f"The last settings were not kept. {reason}")
-    if project.settings != fresh.settings:
+    if analysis.settings != fresh.settings:
         undone = fresh
         said.append("The columns match, so the last settings were kept.")
     for what, found in (("sheets", reading.sheets), ("tables", reading.tables)):
@@ -248,4 +248,4 @@ def _with_settings_of(
             said.append(f"There are {len(found)} {what}: click the status bar to choose another.")
             break
     note = Note(" ".join(said)) if said else None
-    return Opened(project, origin, note=note, fresh=undone, hint="".join(hints))
+    return Opened(analysis, origin, note=note, fresh=undone, hint="".join(hints))

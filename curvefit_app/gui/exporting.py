@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.export.csv_file import as_text
 from curvefit_app.export.formats import FORMATS, Format, planned, write
@@ -60,7 +60,7 @@ class Exporter(QObject):
             action(self, "copy_figure", "Copy the figure", "", lambda: self._copy(_figure)),
         ]
 
-    def _copy(self, make: Callable[[Analysis, ExportChoices], str | QImage]) -> None:
+    def _copy(self, make: Callable[[Outcome, ExportChoices], str | QImage]) -> None:
         choices, clipboard = self._preferences.export, QGuiApplication.clipboard()
 
         def put(made: str | QImage) -> None:
@@ -69,19 +69,19 @@ class Exporter(QObject):
 
         finish_typing()
         self._controller.when_current(
-            lambda analysis: self._copier.submit(
-                lambda: make(analysis, choices), put, self._controller.report, wait=0.05
+            lambda outcome: self._copier.submit(
+                lambda: make(outcome, choices), put, self._controller.report, wait=0.05
             )
         )
 
     def ask(self) -> None:
-        def show(analysis: Analysis) -> None:
+        def show(outcome: Outcome) -> None:
             remembered = self._preferences.now.export_folder
             folder = Path(remembered) if remembered else self._documents.folder
             stem = Path(self._documents.name).stem
             pop_up(
                 ExportDialog(
-                    self._window, analysis, self._preferences.export, folder, stem, self._plan
+                    self._window, outcome, self._preferences.export, folder, stem, self._plan
                 )
             )
 
@@ -90,8 +90,8 @@ class Exporter(QObject):
 
     def _plan(self, dialog: ExportDialog, choices: ExportChoices, folder: Path, stem: str) -> None:
         """What is refused here is shown in the dialog, which stays open."""
-        analysis = dialog.analysis
-        if not (files := planned(analysis, choices, folder, stem)):
+        outcome = dialog.outcome
+        if not (files := planned(outcome, choices, folder, stem)):
             raise CurvefitError("Tick at least one thing to export.")
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -107,7 +107,7 @@ class Exporter(QObject):
             self._preferences.keep(export=choices, export_folder=own * own.isprintable())
             dialog.accept()
             self._writer.submit(
-                lambda: _write_all(files, analysis, choices),
+                lambda: _write_all(files, outcome, choices),
                 self._controller.told.emit,
                 self._controller.report,
             )
@@ -119,10 +119,10 @@ class Exporter(QObject):
             go()
 
 
-def _write_all(files: dict[Path, Format], analysis: Analysis, choices: ExportChoices) -> Note:
+def _write_all(files: dict[Path, Format], outcome: Outcome, choices: ExportChoices) -> Note:
     for done, (path, format) in enumerate(files.items()):
         checkpoint(done / len(files))
-        write(format, analysis, choices, path)
+        write(format, outcome, choices, path)
     folder = next(iter(files)).parent
     show = "Show folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder)))
     return Note(
@@ -130,14 +130,14 @@ def _write_all(files: dict[Path, Format], analysis: Analysis, choices: ExportCho
     )
 
 
-def _equation(style: Style, analysis: Analysis, choices: ExportChoices) -> str:
-    return equation_as(analysis, style, choices.decimal)
+def _equation(style: Style, outcome: Outcome, choices: ExportChoices) -> str:
+    return equation_as(outcome, style, choices.decimal)
 
 
-def _table(analysis: Analysis, choices: ExportChoices) -> str:
-    return as_text(fit_sheets.coefficients(analysis), "\t", choices.decimal)
+def _table(outcome: Outcome, choices: ExportChoices) -> str:
+    return as_text(fit_sheets.coefficients(outcome), "\t", choices.decimal)
 
 
-def _figure(analysis: Analysis, choices: ExportChoices) -> QImage:
-    FORMATS["figure-png"].writer(analysis, choices, picture := io.BytesIO())
+def _figure(outcome: Outcome, choices: ExportChoices) -> QImage:
+    FORMATS["figure-png"].writer(outcome, choices, picture := io.BytesIO())
     return QImage.fromData(picture.getvalue())

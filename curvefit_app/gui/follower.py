@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.workers import Runner
@@ -42,7 +42,7 @@ class Follower(Generic[T]):
         self,
         controller: Controller,
         widget: QWidget,
-        compute: Callable[[Analysis], T],
+        compute: Callable[[Outcome], T],
         present: Callable[[T | None], None],
         fade: Callable[[], None],
         lane: str = "detail",
@@ -59,17 +59,17 @@ class Follower(Generic[T]):
         _Shown(widget, self.refresh)
 
     def refresh(self, *, at_once: bool = False) -> None:
-        runner, analysis = self._runner, self._controller.analysis
+        runner, outcome = self._runner, self._controller.outcome
         runner.cancel()
         self.error = None
-        if analysis is None or not self._widget.isVisible():
+        if outcome is None or not self._widget.isVisible():
             self._present(None)
             return
         quick = _QUICK_IN_A_DRAG if self._controller.is_dragging else _QUICK
-        many = self._per_row and analysis.project.table.row_count > _MANY_ROWS
+        many = self._per_row and outcome.analysis.table.row_count > _MANY_ROWS
         delay = PAUSE if (many or runner.seconds > quick) and not at_once else 0
         runner.submit(
-            lambda: self._compute(analysis), self._done, self._failed, wait=quick, delay=delay
+            lambda: self._compute(outcome), self._done, self._failed, wait=quick, delay=delay
         )
         if runner.jobs:
             self._fade()

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSlider, QWidge
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.widgets import NoteBox, Picker, column, holding, named, picker, plain
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.tables.values.typed import optional_number
 
-Read = Callable[[Project], Any]
-Write = Callable[[Project, Any], Project]
-When = Callable[[Project], object]
+Read = Callable[[Analysis], Any]
+Write = Callable[[Analysis, Any], Analysis]
+When = Callable[[Analysis], object]
 
 
 def quietly(control: Any, value: int) -> None:
@@ -36,29 +36,29 @@ class Binder:
     def __init__(self, controller: Controller) -> None:
         self.controller = controller
 
-    def follow(self, show: Callable[[Project], object]) -> None:
-        self.controller.changed.connect(lambda: show(self.controller.project))
-        show(self.controller.project)
+    def follow(self, show: Callable[[Analysis], object]) -> None:
+        self.controller.changed.connect(lambda: show(self.controller.analysis))
+        show(self.controller.analysis)
 
     def choice(
         self,
         name: str,
         label: str,
         tip: str,
-        items: Callable[[Project], Iterable[tuple[object, str]]],
+        items: Callable[[Analysis], Iterable[tuple[object, str]]],
         read: Read,
         write: Write,
     ) -> Picker:
         control = picker(name, label, tip)
 
-        def show(project: Project) -> None:
-            control.offer(items(project))
-            control.show_value(read(project))
+        def show(analysis: Analysis) -> None:
+            control.offer(items(analysis))
+            control.show_value(read(analysis))
 
         def pick() -> None:
             value = control.value
-            self.controller.edit(label, lambda project: write(project, value))
-            show(self.controller.project)
+            self.controller.edit(label, lambda analysis: write(analysis, value))
+            show(self.controller.analysis)
 
         control.currentIndexChanged.connect(pick)
         self.follow(show)
@@ -67,7 +67,7 @@ class Binder:
     def switch(self, name: str, label: str, tip: str, read: Read, write: Write) -> QCheckBox:
         control = named(QCheckBox(label), name, label, tip)
         control.toggled.connect(lambda on: self.controller.edit(label, lambda p: write(p, on)))
-        self.follow(lambda project: quietly(control, bool(read(project))))
+        self.follow(lambda analysis: quietly(control, bool(read(analysis))))
         return control
 
     def slider(self, name: str, label: str, tip: str, steps: int) -> QSlider:
@@ -88,10 +88,10 @@ class Binder:
             name,
             label,
             tip,
-            lambda project, text: write(project, optional_number(text, project.source.decimal)),
+            lambda analysis, text: write(analysis, optional_number(text, analysis.source.decimal)),
         )
         entry.line.setPlaceholderText(empty)
-        self.follow(lambda project: entry.show_text(number_text(read(project))))
+        self.follow(lambda analysis: entry.show_text(number_text(read(analysis))))
         return entry
 
 
@@ -122,17 +122,17 @@ class Entry(QWidget):
                 self.line.setText(text)
                 self.line.setCursorPosition(0)
 
-    def check(self) -> Project | None:
+    def check(self) -> Analysis | None:
         """The project as the text would make it, or None if the text is at fault."""
         text = self.line.text()
         try:
-            project = self._write(self._controller.project, text)
+            analysis = self._write(self._controller.analysis, text)
         except CurvefitError as error:
             in_use = f"\nThe results are still for {self._shown[:80]}" * bool(self._shown)
             self.problem.show_note(Note(f"{error}{in_use}", "error"))
             return None
         self.problem.show_note(None)
-        return project
+        return analysis
 
     def commit(self, gesture: object = None) -> None:
         if self.line.text() == self._shown:
@@ -160,8 +160,8 @@ class Form(QWidget):
             self._rows.addRow(field)
         place = self._rows.rowCount() - 1
 
-        def show(project: Project) -> None:
-            if (wanted := bool(when and when(project))) != self._rows.isRowVisible(place):
+        def show(analysis: Analysis) -> None:
+            if (wanted := bool(when and when(analysis))) != self._rows.isRowVisible(place):
                 self._rows.setRowVisible(place, wanted)
 
         if when:

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from curvefit_app.analysis.examples import SAMPLES
+from curvefit_app.analysis.examples import EXAMPLES
 from curvefit_app.analysis.pins import pinned
 from curvefit_app.gui import theme
 from curvefit_app.gui.controller import Note
@@ -97,7 +97,7 @@ class Menus:
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(lambda: self._list_recent(recent))
         samples = menu.addMenu("Open sam&ple")
-        for key, sample in SAMPLES.items():
+        for key, sample in EXAMPLES.items():
             samples.addAction(make(f"open_{key}", sample.title, "", partial(documents.sample, key)))
         self._add(menu, make("reading", "&How the file is read…", "", window.show_reading), True)
         menu.addSeparator()
@@ -175,7 +175,7 @@ class Menus:
         def pin() -> None:
             finish_typing()
             controller.when_current(
-                lambda analysis: controller.edit("Pin", lambda _: pinned(analysis))
+                lambda outcome: controller.edit("Pin", lambda _: pinned(outcome))
             )
 
         self._add(
@@ -197,7 +197,7 @@ class Menus:
         )
         self._add(menu, unpin)
         unpin.setVisible(False)
-        controller.changed.connect(lambda: unpin.setVisible(bool(controller.project.pins)))
+        controller.changed.connect(lambda: unpin.setVisible(bool(controller.analysis.pins)))
 
     def _view(self) -> None:
         window, menu = self._window, self._window.menuBar().addMenu("&View")

@@ -12,7 +12,7 @@ from curvefit_app.gui.prompts import choose_paths
 from curvefit_app.gui.widgets import finish_typing
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project import method
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.next_file import read_again
 from curvefit_app.tables.reading import ReadOptions
 
@@ -38,7 +38,7 @@ class Methods:
         choose_paths(self._window, "Save the method", "save", start, self._write, KINDS)
 
     def _write(self, path: Path) -> None:
-        made = method.method_of(self._controller.project, self._preferences.export)
+        made = method.method_of(self._controller.analysis, self._preferences.export)
 
         def work() -> Note:
             self._documents.check_not_source(path)
@@ -63,11 +63,11 @@ class Methods:
     def _use(self, found: method.Method) -> None:
         origin, wanted = self._documents.origin, found.reading
 
-        def change(project: Project) -> Project:
-            source = project.source
+        def change(analysis: Analysis) -> Analysis:
+            source = analysis.source
             if origin and wanted not in (ReadOptions(), source.options) and not source.edited:
-                project = read_again(project, read(origin, wanted), wanted)
-            return method.apply_method(found, project)
+                analysis = read_again(analysis, read(origin, wanted), wanted)
+            return method.apply_method(found, analysis)
 
         self._controller.edit_rows(
             "Apply a method", change, lambda: self._preferences.keep(export=found.export)

@@ -83,7 +83,7 @@ class StatusBar(QStatusBar):
         controller.hinted.connect(lambda text: self.showMessage(text, 2000 + 30 * len(text)))
 
     def _show_reading(self) -> None:
-        if (summary := self._controller.project.source.summary) != self._summary:
+        if (summary := self._controller.analysis.source.summary) != self._summary:
             self._summary = summary
             self._reading.setToolTip(as_tip(f"{summary}\nClick to change how it is read."))
             self._reading.setVisible(bool(summary))
@@ -99,18 +99,18 @@ class StatusBar(QStatusBar):
         self._elide()
 
     def _show_rows(self) -> None:
-        analysis = self._controller.analysis
+        outcome = self._controller.outcome
         self._rows.setEnabled(True)
-        if analysis is None:
+        if outcome is None:
             self._rows.clear()
             self._counted = None
-        elif analysis.x is not self._counted:
-            self._counted, settings = analysis.x, analysis.project.settings
-            used = sum(result.response.output.data.domain.count for result in analysis.results)
-            every = analysis.project.table.row_count * len(settings.y)
+        elif outcome.x is not self._counted:
+            self._counted, settings = outcome.x, outcome.analysis.settings
+            used = sum(result.response.output.data.domain.count for result in outcome.results)
+            every = outcome.analysis.table.row_count * len(settings.y)
             self._rows.setText(
                 f"{used:,} of {every:,} {'rows' if len(settings.y) == 1 else 'readings'} used"
             )
-            few = every - used < 100_000 and len(analysis.results) < 50
-            lines = all_left_out(analysis, 12)[:8] if few else []
+            few = every - used < 100_000 and len(outcome.results) < 50
+            lines = all_left_out(outcome, 12)[:8] if few else []
             self._rows.setToolTip(as_tip("\n".join(f"Left out: {line}" for line in lines)))

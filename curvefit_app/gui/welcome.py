@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QLabel, QToolButton, QWidget
 
-from curvefit_app.analysis.examples import SAMPLES
+from curvefit_app.analysis.examples import EXAMPLES
 from curvefit_app.gui.documents import Documents
 from curvefit_app.gui.icons import INK
 from curvefit_app.gui.preferences import Preferences
@@ -44,7 +44,7 @@ class Welcome(QWidget):
         starts[0].setDefault(True)
         samples = [
             _link(f"sample_{key}", s.title, "", partial(documents.sample, key))
-            for key, s in SAMPLES.items()
+            for key, s in EXAMPLES.items()
         ]
         lists = [column(heading("  Try simulated data"), *samples, None, gap=1)]
         recent = [

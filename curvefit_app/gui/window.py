@@ -75,7 +75,7 @@ class MainWindow(QMainWindow):
                 data, min(max(280, data.table.natural_width()), int(0.325 * self.width()))
             )
             results.ask_for_room()
-            (data.table if controller.project.table.row_count == 0 else self.plot.main).setFocus()
+            (data.table if controller.analysis.table.row_count == 0 else self.plot.main).setFocus()
 
         controller.opened.connect(show_work)
         controller.history.cleanChanged.connect(self._name)
@@ -92,7 +92,7 @@ class MainWindow(QMainWindow):
         if (origin := self.documents.origin) is None:
             self.controller.told.emit(Note("Open the data file itself to read it another way."))
             return
-        options = self.controller.project.source.options
+        options = self.controller.analysis.source.options
         pop_up(ReadingDialog(self, self.controller.workers, origin, options, self.documents.reread))
 
     def _guide_reading(self, path: Path) -> None:

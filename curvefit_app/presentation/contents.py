@@ -9,7 +9,7 @@ import numpy as np
 
 from curvefit_app.analysis.description import conventions, describe
 from curvefit_app.analysis.diagnosis import notices_of
-from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.arrays import take
 from curvefit_app.errors import CurvefitError, listing, name_rows
 from curvefit_app.fitting.formula import evaluate
@@ -24,30 +24,30 @@ _RUNS_IN_A_CELL = 1000  # a spreadsheet's cell holds 32,767 characters
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 
 
-def _has_unknowns(analysis: Analysis) -> bool:
-    unknowns = analysis.project.unknowns
-    return any(any(map(result.response.reads, unknowns)) for result, _ in analysis.fitted)
+def _has_unknowns(outcome: Outcome) -> bool:
+    unknowns = outcome.analysis.unknowns
+    return any(any(map(result.response.reads, unknowns)) for result, _ in outcome.fitted)
 
 
-ON_REQUEST: dict[Callable[[Analysis], Sheet], Callable[[Analysis], bool]] = {
-    fit_sheets.predictions: lambda analysis: bool(fit_sheets.points_to_evaluate(analysis)),
+ON_REQUEST: dict[Callable[[Outcome], Sheet], Callable[[Outcome], bool]] = {
+    fit_sheets.predictions: lambda outcome: bool(fit_sheets.points_to_evaluate(outcome)),
     calibration_sheets.unknowns: _has_unknowns,
-    calibration_sheets.standards: lambda analysis: bool(analysis.project.settings.standards),
-    calibration_sheets.levels: lambda analysis: bool(analysis.project.settings.standards),
-    calibration_sheets.limits: lambda analysis: bool(analysis.project.settings.limits),
+    calibration_sheets.standards: lambda outcome: bool(outcome.analysis.settings.standards),
+    calibration_sheets.levels: lambda outcome: bool(outcome.analysis.settings.standards),
+    calibration_sheets.limits: lambda outcome: bool(outcome.analysis.settings.limits),
 }
 """The sheets that only some projects have, and how to tell."""
 
 
-def requested_sheets(analysis: Analysis) -> list[Sheet]:
-    return [make(analysis) for make, wanted in ON_REQUEST.items() if wanted(analysis)]
+def requested_sheets(outcome: Outcome) -> list[Sheet]:
+    return [make(outcome) for make, wanted in ON_REQUEST.items() if wanted(outcome)]
 
 
-def fitted(analysis: Analysis) -> list[tuple[Result, Fit]]:
+def fitted(outcome: Outcome) -> list[tuple[Result, Fit]]:
     """The curves that were fitted. With none there is nothing to export."""
-    if not analysis.fitted:
-        raise analysis.failure or CurvefitError("There is no fit.")
-    return analysis.fitted
+    if not outcome.fitted:
+        raise outcome.failure or CurvefitError("There is no fit.")
+    return outcome.fitted
 
 
 def one_line(text: str) -> str:
@@ -55,11 +55,11 @@ def one_line(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
-def subject(analysis: Analysis, result: Result) -> str:
+def subject(outcome: Outcome, result: Result) -> str:
     """Such as 'abs against conc, for plate A'."""
     response = result.response
-    text = f"{response.y_title} against {listing([x.title for x in analysis.x])}"
-    group = analysis.project.settings.group
+    text = f"{response.y_title} against {listing([x.title for x in outcome.x])}"
+    group = outcome.analysis.settings.group
     return text if response.group is None else f"{text}, for {group} {response.group}"
 
 
@@ -70,60 +70,60 @@ def left_out(result: Result, most: int) -> str:
     return "; ".join(f"{name_rows(entry.rows, each)} ({entry.reason})" for entry in skipped)
 
 
-def by_curve(analysis: Analysis, texts: Iterable[tuple[Result, str]], most: int = 8) -> list[str]:
+def by_curve(outcome: Outcome, texts: Iterable[tuple[Result, str]], most: int = 8) -> list[str]:
     """Each text once, after the names of its curves unless it holds for all that were fitted."""
     owners: dict[str, list[Result]] = {}
     for result, text in texts:
         owners.setdefault(text, []).append(result)
-    everyone = [result for result, _ in analysis.fitted]
+    everyone = [result for result, _ in outcome.fitted]
     return [
         text
-        if results in (everyone, list(analysis.results))
+        if results in (everyone, list(outcome.results))
         else f"{listing([result.response.label for result in results], most)}: {text}"
         for text, results in owners.items()
         if text
     ]
 
 
-def all_left_out(analysis: Analysis, most: int) -> list[str]:
-    texts = ((result, left_out(result, most)) for result in analysis.results)
-    return by_curve(analysis, texts, most)
+def all_left_out(outcome: Outcome, most: int) -> list[str]:
+    texts = ((result, left_out(result, most)) for result in outcome.results)
+    return by_curve(outcome, texts, most)
 
 
-def all_conventions(analysis: Analysis) -> list[str]:
-    pairs = ((r, rule) for r, fit in analysis.fitted for rule in conventions(analysis, r, fit))
-    return by_curve(analysis, pairs)
+def all_conventions(outcome: Outcome) -> list[str]:
+    pairs = ((r, rule) for r, fit in outcome.fitted for rule in conventions(outcome, r, fit))
+    return by_curve(outcome, pairs)
 
 
-def all_notices(analysis: Analysis, without: tuple[str, ...] = ()) -> list[str]:
+def all_notices(outcome: Outcome, without: tuple[str, ...] = ()) -> list[str]:
     """Each failure, and each notice but those whose code is in `without`."""
-    notices = ((r, notice) for r, _ in analysis.fitted for notice in notices_of(analysis, r))
+    notices = ((r, notice) for r, _ in outcome.fitted for notice in notices_of(outcome, r))
     pairs = ((result, notice.text) for result, notice in notices if notice.code not in without)
-    return failures(analysis) + by_curve(analysis, pairs)
+    return failures(outcome) + by_curve(outcome, pairs)
 
 
-def failures(analysis: Analysis) -> list[str]:
-    return [f"{r.response.label} was not fitted. {r.error}" for r in analysis.results if r.error]
+def failures(outcome: Outcome) -> list[str]:
+    return [f"{r.response.label} was not fitted. {r.error}" for r in outcome.results if r.error]
 
 
-def origin(analysis: Analysis) -> list[tuple[str, str]]:
+def origin(outcome: Outcome) -> list[tuple[str, str]]:
     """Where the data came from, and when and by what this export was made."""
-    source = analysis.project.source
+    source = outcome.analysis.source
     edited = ", edited since it was read" * bool(source.edited and source.name)
     facts = [
         ("Source", (source.name or "typed or pasted data") + edited),
         ("SHA-256", source.sha256),
         ("Read as", source.summary),
-        *((f"Column {c.name}", f"computed as {c.formula}") for c in analysis.project.computed),
+        *((f"Column {c.name}", f"computed as {c.formula}") for c in outcome.analysis.computed),
         ("Date", datetime.now().astimezone().isoformat(" ", "seconds")),
         ("Program", PROGRAM),
     ]
     return [(name, text) for name, text in facts if text]
 
 
-def annotated(sheet: Sheet, analysis: Analysis) -> Sheet:
+def annotated(sheet: Sheet, outcome: Outcome) -> Sheet:
     """The sheet with columns of notes, which each curve fills on its first row."""
-    fits, header = fitted(analysis), ("Fit", "Rows left out", "Conventions", "Notices")
+    fits, header = fitted(outcome), ("Fit", "Rows left out", "Conventions", "Notices")
     if sheet.note and not sheet.row_count:  # a row must carry the reason why there is none
         whose = [fits[0][0].response.label] if len(fits) > 1 else []
         cells = whose + [None] * (len(sheet.header) - len(whose))
@@ -134,14 +134,14 @@ def annotated(sheet: Sheet, analysis: Analysis) -> Sheet:
         labels = np.asarray(sheet.columns[0], object)
         starts = np.flatnonzero(np.r_[True, labels[1:] != labels[:-1]])
         firsts = dict(zip(labels[starts], starts.tolist(), strict=True))
-    general = [*failures(analysis), sheet.note]
+    general = [*failures(outcome), sheet.note]
     for result, fit in fits:
         if (row := firsts.get(result.response.label)) is not None:
-            own = [notice.text for notice in notices_of(analysis, result)]
+            own = [notice.text for notice in notices_of(outcome, result)]
             notes[:, row] = (
-                f"{describe(fit)}; {subject(analysis, result)}",
+                f"{describe(fit)}; {subject(outcome, result)}",
                 left_out(result, _RUNS_IN_A_CELL) or "none",
-                " ".join(conventions(analysis, result, fit)),
+                " ".join(conventions(outcome, result, fit)),
                 one_line(" ".join(general + own)).strip(),
             )
             general = []
@@ -162,11 +162,11 @@ def _digits_needed(fit: Fit) -> int:
     return 17
 
 
-def coefficients_to_read(analysis: Analysis) -> Sheet:
+def coefficients_to_read(outcome: Outcome) -> Sheet:
     """The coefficients as text, with enough digits to be retyped and no more than a page needs."""
-    sheet = fit_sheets.coefficients(analysis)
+    sheet = fit_sheets.coefficients(outcome)
     with np.errstate(all="ignore"):
-        digits = max(_digits_needed(fit) for _, fit in analysis.fitted)
+        digits = max(_digits_needed(fit) for _, fit in outcome.fitted)
     shown = {"Value": digits, "t": 4, "p": 3}
     return replace(
         sheet,

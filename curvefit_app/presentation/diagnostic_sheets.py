@@ -6,22 +6,22 @@ import numpy as np
 
 from curvefit_app.analysis.compare import Comparison
 from curvefit_app.analysis.diagnosis import diagnose
-from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.fit_sheets import for_each
 from curvefit_app.presentation.sheet import Cell, Cells, Sheet
 
 
-def diagnostics(analysis: Analysis) -> Sheet:
+def diagnostics(outcome: Outcome) -> Sheet:
     """Every row that was used."""
-    robust = analysis.project.settings.fit.robust
+    robust = outcome.analysis.settings.fit.robust
     header = (
-        "Row", *(axis.name for axis in analysis.x), "Fitted", "Residual", "Studentised",
+        "Row", *(axis.name for axis in outcome.x), "Fitted", "Residual", "Studentised",
         "Leverage", "Cook's distance", *["Robust weight"] * robust, "Note",
     )  # fmt: skip
 
     def make(result: Result, fit: Fit) -> Sheet:
-        found, suspect = diagnose(analysis, result), np.zeros(fit.n, bool)
+        found, suspect = diagnose(outcome, result), np.zeros(fit.n, bool)
         suspect[found.suspect_places] = True
         columns: list[Cells] = [found.rows + 1, *fit.domain.x, found.fitted, found.residuals]
         columns += [found.studentised, found.leverage, found.cooks]
@@ -30,15 +30,15 @@ def diagnostics(analysis: Analysis) -> Sheet:
         columns.append(np.array(["", "suspect"], object)[suspect.view(np.int8)])
         return Sheet("Diagnostics", header, tuple(columns), found.note, suspect)
 
-    return for_each(analysis, make)
+    return for_each(outcome, make)
 
 
-def tests(analysis: Analysis) -> Sheet:
+def tests(outcome: Outcome) -> Sheet:
     """Lack of fit and runs. The note holds the findings."""
     header = "Test", "Statistic", "p", "Note"
 
     def make(result: Result, _: Fit) -> Sheet:
-        found = diagnose(analysis, result)
+        found = diagnose(outcome, result)
         lack, runs = found.lack_of_fit, found.runs
         rows: list[tuple[Cell, ...]] = [
             ("Lack of fit", None, None, lack)
@@ -62,7 +62,7 @@ def tests(analysis: Analysis) -> Sheet:
         failed = [shape and not isinstance(test, str) and test.p < 0.05 for test in (lack, runs)]
         return replace(Sheet.of_rows("Tests", header, rows, found.summary), flagged=failed)
 
-    return for_each(analysis, make)
+    return for_each(outcome, make)
 
 
 def comparison(comparison: Comparison) -> Sheet:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.sheet import Cell, Sheet, stack
@@ -12,19 +12,19 @@ from curvefit_app.presentation.sheet import Cell, Sheet, stack
 CURVE_POINTS = 201
 
 
-def for_each(analysis: Analysis, make: Callable[[Result, Fit], Sheet]) -> Sheet:
+def for_each(outcome: Outcome, make: Callable[[Result, Fit], Sheet]) -> Sheet:
     """One sheet that covers every curve that was fitted."""
-    if not analysis.fitted:
-        raise analysis.failure or CurvefitError("There is no fit.")
-    return stack([(result.response.label, make(result, fit)) for result, fit in analysis.fitted])
+    if not outcome.fitted:
+        raise outcome.failure or CurvefitError("There is no fit.")
+    return stack([(result.response.label, make(result, fit)) for result, fit in outcome.fitted])
 
 
-def _percent(analysis: Analysis) -> str:
-    return f"{100 * analysis.project.settings.fit.level:g}%"
+def _percent(outcome: Outcome) -> str:
+    return f"{100 * outcome.analysis.settings.fit.level:g}%"
 
 
-def coefficients(analysis: Analysis) -> Sheet:
-    level = _percent(analysis)
+def coefficients(outcome: Outcome) -> Sheet:
+    level = _percent(outcome)
     header = "Name", "Term", "Value", "Std. error", f"{level} low", f"{level} high", "t", "p"
 
     def make(_: Result, fit: Fit) -> Sheet:
@@ -32,7 +32,7 @@ def coefficients(analysis: Analysis) -> Sheet:
         rows = [(c.name, c.term, c.value, c.se, c.low, c.high, c.t, c.p) for c in every]
         return Sheet.of_rows("Coefficients", header, rows)
 
-    return for_each(analysis, make)
+    return for_each(outcome, make)
 
 
 def statistic_rows(fit: Fit) -> list[tuple[str, Cell]]:
@@ -59,16 +59,16 @@ def statistic_rows(fit: Fit) -> list[tuple[str, Cell]]:
     return rows
 
 
-def statistics(analysis: Analysis) -> Sheet:
+def statistics(outcome: Outcome) -> Sheet:
     header = "Statistic", "Value"
     return for_each(
-        analysis, lambda _, fit: Sheet.of_rows("Statistics", header, statistic_rows(fit))
+        outcome, lambda _, fit: Sheet.of_rows("Statistics", header, statistic_rows(fit))
     )
 
 
-def covariance(analysis: Analysis) -> Sheet:
+def covariance(outcome: Outcome) -> Sheet:
     """As wide as the largest model, since Auto may give the curves different degrees."""
-    names = max((fit.solution.names for _, fit in analysis.fitted), key=len, default=())
+    names = max((fit.solution.names for _, fit in outcome.fitted), key=len, default=())
 
     def make(_: Result, fit: Fit) -> Sheet:
         own = fit.solution.names
@@ -77,16 +77,16 @@ def covariance(analysis: Analysis) -> Sheet:
         )
         return Sheet("Covariance", ("Name", *names), (own, *matrix))
 
-    return for_each(analysis, make)
+    return for_each(outcome, make)
 
 
-def _curve_sheet(analysis: Analysis, title: str, fit: Fit, points: np.typing.ArrayLike) -> Sheet:
-    x = tuple(np.asarray(points, float).reshape(-1, len(analysis.x)).T)
-    at, level = fit.predict(x), _percent(analysis)
+def _curve_sheet(outcome: Outcome, title: str, fit: Fit, points: np.typing.ArrayLike) -> Sheet:
+    x = tuple(np.asarray(points, float).reshape(-1, len(outcome.x)).T)
+    at, level = fit.predict(x), _percent(outcome)
     return Sheet(
         title,
         (
-            *(axis.name for axis in analysis.x),
+            *(axis.name for axis in outcome.x),
             "Curve value",
             *(
                 f"{level} {kind} {end}"
@@ -105,33 +105,33 @@ def _curve_sheet(analysis: Analysis, title: str, fit: Fit, points: np.typing.Arr
     )
 
 
-def points_to_evaluate(analysis: Analysis) -> list[tuple[float, ...]]:
+def points_to_evaluate(outcome: Outcome) -> list[tuple[float, ...]]:
     """The typed points that have one value for each input."""
-    return [point for point in analysis.project.settings.at if len(point) == len(analysis.x)]
+    return [point for point in outcome.analysis.settings.at if len(point) == len(outcome.x)]
 
 
-def predictions(analysis: Analysis) -> Sheet:
-    points = points_to_evaluate(analysis)
-    return for_each(analysis, lambda _, fit: _curve_sheet(analysis, "Predictions", fit, points))
+def predictions(outcome: Outcome) -> Sheet:
+    points = points_to_evaluate(outcome)
+    return for_each(outcome, lambda _, fit: _curve_sheet(outcome, "Predictions", fit, points))
 
 
-def sampled_curve(analysis: Analysis) -> Sheet:
+def sampled_curve(outcome: Outcome) -> Sheet:
     """Even steps along each input in turn, with any others in the middle of their range."""
 
     def make(_: Result, fit: Fit) -> Sheet:
-        slices = np.tile(fit.domain.middles, (len(analysis.x), CURVE_POINTS, 1))
+        slices = np.tile(fit.domain.middles, (len(outcome.x), CURVE_POINTS, 1))
         for i, (low, high) in enumerate(fit.domain.ranges):
-            spaced = np.geomspace if analysis.project.view.log_x and low > 0 else np.linspace
+            spaced = np.geomspace if outcome.analysis.view.log_x and low > 0 else np.linspace
             slices[i, :, i] = spaced(low, high, CURVE_POINTS)
-        return _curve_sheet(analysis, "Curve", fit, slices)
+        return _curve_sheet(outcome, "Curve", fit, slices)
 
-    return for_each(analysis, make)
+    return for_each(outcome, make)
 
 
-def fitted_values(analysis: Analysis) -> Sheet:
+def fitted_values(outcome: Outcome) -> Sheet:
     """Every row that was used."""
-    y_name = analysis.fitted[0][1].y_label if len(analysis.fitted) == 1 else "Observed"
-    header = "Row", *(axis.name for axis in analysis.x), y_name, "Fitted", "Residual", "Weight"
+    y_name = outcome.fitted[0][1].y_label if len(outcome.fitted) == 1 else "Observed"
+    header = "Row", *(axis.name for axis in outcome.x), y_name, "Fitted", "Residual", "Weight"
 
     def make(_: Result, fit: Fit) -> Sheet:
         root = (fit.solved or fit.weights.problem).root
@@ -140,7 +140,7 @@ def fitted_values(analysis: Analysis) -> Sheet:
         columns = rows, *fit.domain.x, fit.y, fit.values(fit.domain.x), fit.residuals, weights
         return Sheet("Fitted values", header, columns)
 
-    return for_each(analysis, make)
+    return for_each(outcome, make)
 
 
 def rows_left_out(result: Result) -> Sheet:
@@ -152,6 +152,6 @@ def rows_left_out(result: Result) -> Sheet:
     return Sheet("Rows left out", ("Row", "Reason"), (rows[order] + 1, each))
 
 
-def left_out(analysis: Analysis) -> Sheet:
+def left_out(outcome: Outcome) -> Sheet:
     """Every row that was not used, with its reason."""
-    return stack([(result.response.label, rows_left_out(result)) for result in analysis.results])
+    return stack([(result.response.label, rows_left_out(result)) for result in outcome.results])

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.formula import Name, Style, render
 from curvefit_app.fitting.result import Fit
@@ -26,21 +26,21 @@ def excel_formula(fit: Fit, inputs: Sequence[str]) -> str:
     return "=" + _formula(fit, "excel", dict(zip(fit.domain.names, inputs, strict=True)))
 
 
-def equation_as(analysis: Analysis, style: Style, decimal: str = ".") -> str:
+def equation_as(outcome: Outcome, style: Style, decimal: str = ".") -> str:
     """A line for each curve; for Excel, a cell for each, side by side, reading x from A2, B2, …
 
     Text and LaTeX have the digits shown on screen, and the others have every digit. A `decimal`
     comma gives Excel's formula as such a locale spells it.
     """
-    fits = fitted(analysis)
+    fits = fitted(outcome)
     if style == "excel":
-        cells = [f"{column_letters(i)}2" for i in range(len(analysis.x))]
+        cells = [f"{column_letters(i)}2" for i in range(len(outcome.x))]
         text = "\t".join(excel_formula(fit, cells) for _, fit in fits)
         return text.translate(str.maketrans(",.", ";,")) if decimal == "," else text
-    unit, lines = analysis.project.settings.time_unit, []
-    origins = [f"{x.name} in {unit} since {x.origin}" for x in analysis.x if x.origin]
+    unit, lines = outcome.analysis.settings.time_unit, []
+    origins = [f"{x.name} in {unit} since {x.origin}" for x in outcome.x if x.origin]
     for result, fit in fits:
-        named = len(analysis.results) > 1 and (style == "python" or result.response.group)
+        named = len(outcome.results) > 1 and (style == "python" or result.response.group)
         remark = one_line(", ".join([result.response.label] * bool(named) + origins))
         if style == "python":
             lines.append(_formula(fit, "python") + f"  # {remark}" * bool(remark))

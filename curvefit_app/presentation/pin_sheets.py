@@ -2,33 +2,33 @@
 
 from dataclasses import replace
 
-from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation import fit_sheets
 from curvefit_app.presentation.sheet import Cell, Sheet
 from curvefit_app.project.settings import Pin
 
 
-def _pins_of(analysis: Analysis, result: Result) -> list[Pin]:
+def _pins_of(outcome: Outcome, result: Result) -> list[Pin]:
     response = result.response
     return [
         pin
-        for pin in analysis.project.pins
+        for pin in outcome.analysis.pins
         if pin.y == response.y_name
         and (response.group is None or pin.name.startswith(f"{response.label}: "))
     ]
 
 
-def coefficients_and_pins(analysis: Analysis) -> Sheet:
+def coefficients_and_pins(outcome: Outcome) -> Sheet:
     """A pinned value shares a row with the coefficient of its name and term, if there is one."""
-    most = max((len(_pins_of(analysis, result)) for result, _ in analysis.fitted), default=0)
+    most = max((len(_pins_of(outcome, result)) for result, _ in outcome.fitted), default=0)
     if not most:
-        return fit_sheets.coefficients(analysis)
+        return fit_sheets.coefficients(outcome)
     titles = [f"Pin {k + 1}" for k in range(most)]
 
     def make(result: Result, _: Fit) -> Sheet:
-        own = fit_sheets.coefficients(replace(analysis, results=(result,)))
-        pins, rest = _pins_of(analysis, result), len(own.header) - 3
+        own = fit_sheets.coefficients(replace(outcome, results=(result,)))
+        pins, rest = _pins_of(outcome, result), len(own.header) - 3
         rows: dict[tuple[Cell, ...], list[Cell]] = {
             row[:2]: [row[2], *[None] * most, *row[3:]] for row in own.rows()
         }
@@ -39,4 +39,4 @@ def coefficients_and_pins(analysis: Analysis) -> Sheet:
         header = (*own.header[:3], *titles, *own.header[3:])
         return Sheet.of_rows(own.title, header, [(*key, *row) for key, row in rows.items()], note)
 
-    return fit_sheets.for_each(analysis, make)
+    return fit_sheets.for_each(outcome, make)

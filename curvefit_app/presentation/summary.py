@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import replace
 
 from curvefit_app.analysis.description import describe
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.presentation import contents, fit_sheets
 from curvefit_app.presentation.contents import one_line
 from curvefit_app.presentation.sheet import Sheet
@@ -13,20 +13,20 @@ _MOST_ROWS = 1000
 _MOST_RUNS = 60
 
 
-def summary(analysis: Analysis) -> str:
+def summary(outcome: Outcome) -> str:
     """Each curve in turn, then what was asked of them. It has no final line end."""
     parts = []
-    for result, fit in contents.fitted(analysis):
-        alone = replace(analysis, results=(result,))
-        lines = [f"{describe(fit)}: {contents.subject(analysis, result)}", "", fit.equation]
+    for result, fit in contents.fitted(outcome):
+        alone = replace(outcome, results=(result,))
+        lines = [f"{describe(fit)}: {contents.subject(outcome, result)}", "", fit.equation]
         parts.append("\n".join(map(one_line, lines)))
         parts.append(_table(contents.coefficients_to_read(alone)))
         parts.append(_table(fit_sheets.statistics(alone), header=False))
-    parts += map(_table, contents.requested_sheets(analysis))
+    parts += map(_table, contents.requested_sheets(outcome))
     for title, lines in (
-        ("Rows left out", contents.all_left_out(analysis, _MOST_RUNS)),
-        ("Notices", contents.all_notices(analysis)),
-        ("Conventions", contents.all_conventions(analysis)),
+        ("Rows left out", contents.all_left_out(outcome, _MOST_RUNS)),
+        ("Notices", contents.all_notices(outcome)),
+        ("Conventions", contents.all_conventions(outcome)),
     ):
         if lines:
             parts.append(_section(title, lines))

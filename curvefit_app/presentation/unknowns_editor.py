@@ -10,13 +10,13 @@ from msgspec import structs
 from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.diagnosis import or_reason
 from curvefit_app.analysis.dilution import factor_in
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.unknowns import offered_row_count
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.presentation import calibration_sheets
 from curvefit_app.presentation.sheet import Cells, Sheet
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.settings import Unknown
 from curvefit_app.tables.values.typed import numbers, optional_number
 
@@ -40,27 +40,27 @@ def _typed(unknowns: tuple[Unknown, ...]) -> np.ndarray:
     return np.array(rows, object).reshape(-1, len(FIELDS)).T
 
 
-def editor_of(analysis: Analysis) -> Editor:
+def editor_of(outcome: Outcome) -> Editor:
     """An unknown that no curve can read still has a row, so that it can be changed or removed."""
-    unknowns = analysis.project.unknowns
-    offered = 0 if any(u.from_rows for u in unknowns) else offered_row_count(analysis)
-    found = [or_reason(lambda r=r: unknowns_of(analysis, r)) for r, _ in analysis.fitted]  # type: ignore[misc]
+    unknowns = outcome.analysis.unknowns
+    offered = 0 if any(u.from_rows for u in unknowns) else offered_row_count(outcome)
+    found = [or_reason(lambda r=r: unknowns_of(outcome, r)) for r, _ in outcome.fitted]  # type: ignore[misc]
     read = np.concatenate(
         [np.empty(0, np.intp), *(f.index for f in found if not isinstance(f, str))]
     )
     places = np.r_[read, np.setdiff1d(np.arange(len(unknowns)), read)]
-    results = calibration_sheets.unknowns(analysis) if analysis.fitted else Sheet("", (), ((),))
+    results = calibration_sheets.unknowns(outcome) if outcome.fitted else Sheet("", (), ((),))
 
     def padded(cells: Cells) -> Cells:
         return cells if len(read) == len(places) else [*cells, *[None] * (len(places) - len(read))]
 
     pairs = list(zip(results.header, map(padded, results.columns), strict=False))
-    whose = pairs[: len(analysis.fitted) > 1]
+    whose = pairs[: len(outcome.fitted) > 1]
     # After the curve's name come the sample, its count of readings, their mean and the dilution.
     answers = pairs[len(whose) + 4 :]
     typed = list(zip(FIELDS.values(), _typed(unknowns)[:, places], strict=True))
     # Other weightings say for themselves what an unknown's weight is.
-    weighted = analysis.project.settings.fit.weighting.kind in ("column", "sigma")
+    weighted = outcome.analysis.settings.fit.weighting.kind in ("column", "sigma")
     weighted = weighted or any(typed[3][1])
     notes = [pair for pair in answers[-1:] if any(pair[1])]
     shown = [*whose, *typed[:3], *answers[:-1], *typed[3:] * weighted, *notes]
@@ -76,41 +76,41 @@ def editor_of(analysis: Analysis) -> Editor:
         "Unknowns",
         header,
         columns,
-        results.note or _strays(analysis, places[len(read) :]),
+        results.note or _strays(outcome, places[len(read) :]),
         None if flagged is None else np.array(flagged, bool),
     )
     return Editor(sheet, places, fields, len(unknowns), offered)
 
 
-def _strays(analysis: Analysis, places: Indices) -> str:
-    strays = (analysis.project.unknowns[i] for i in places)
+def _strays(outcome: Outcome, places: Indices) -> str:
+    strays = (outcome.analysis.unknowns[i] for i in places)
     curves = sorted({", ".join(filter(None, (u.curve, u.group))) for u in strays} - {""})
     return f"Readings of {listing(curves)} get no value from another curve." if curves else ""
 
 
-def without(project: Project, places: Collection[int]) -> Project:
-    linked = {i for i, unknown in enumerate(project.unknowns) if unknown.from_rows}
+def without(analysis: Analysis, places: Collection[int]) -> Analysis:
+    linked = {i for i, unknown in enumerate(analysis.unknowns) if unknown.from_rows}
     if not (linked.isdisjoint(places) or linked.issubset(places)):
         raise CurvefitError("This sample comes from the data table, so untick its rows there.")
-    kept = tuple(unknown for i, unknown in enumerate(project.unknowns) if i not in places)
-    return replace(project, unknowns=kept)
+    kept = tuple(unknown for i, unknown in enumerate(analysis.unknowns) if i not in places)
+    return replace(analysis, unknowns=kept)
 
 
-def with_cell(project: Project, place: int, field: str, text: str) -> Project:
-    if project.unknowns[place].from_rows and field in ("name", "readings"):
+def with_cell(analysis: Analysis, place: int, field: str, text: str) -> Analysis:
+    if analysis.unknowns[place].from_rows and field in ("name", "readings"):
         raise CurvefitError("This sample comes from the data table, so change it there.")
     value: object = text.strip()
     if field == "readings":
-        value = numbers(text, project.source.decimal)
+        value = numbers(text, analysis.source.decimal)
     elif field != "name":
         number = (
             factor_in(text.strip())
             if field == "dilution"
-            else optional_number(text, project.source.decimal)
+            else optional_number(text, analysis.source.decimal)
         )
         if text.strip() and not (number and number > 0):
             raise CurvefitError(f"The {field} must be a number above zero.")
         value = number
-    unknowns = list(project.unknowns)
+    unknowns = list(analysis.unknowns)
     unknowns[place] = structs.replace(unknowns[place], **{field: value})
-    return replace(project, unknowns=tuple(unknowns))
+    return replace(analysis, unknowns=tuple(unknowns))

@@ -32,7 +32,7 @@ class RowSet:
 
 
 @dataclass(frozen=True)
-class Project:
+class Analysis:
     table: Table
     settings: Settings = field(default_factory=Settings)
     excluded: RowSet = field(default_factory=RowSet)
@@ -42,30 +42,30 @@ class Project:
     view: View = field(default_factory=View)
     source: Source = field(default_factory=Source)
 
-    def with_settings(self, **changes: Any) -> "Project":
+    def with_settings(self, **changes: Any) -> "Analysis":
         return replace(self, settings=structs.replace(self.settings, **changes))
 
-    def with_fit(self, **changes: Any) -> "Project":
+    def with_fit(self, **changes: Any) -> "Analysis":
         return self.with_settings(fit=structs.replace(self.settings.fit, **changes))
 
-    def with_model(self, **changes: Any) -> "Project":
+    def with_model(self, **changes: Any) -> "Analysis":
         return self.with_fit(model=structs.replace(self.settings.fit.model, **changes))
 
-    def with_options(self, **changes: Any) -> "Project":
+    def with_options(self, **changes: Any) -> "Analysis":
         return self.with_model(options={**self.settings.fit.model.options, **changes})
 
-    def with_parameter(self, name: str, **changes: Any) -> "Project":
+    def with_parameter(self, name: str, **changes: Any) -> "Analysis":
         known = {parameter.name: parameter for parameter in self.settings.fit.model.parameters}
         known[name] = structs.replace(known.get(name, Parameter(name)), **changes)
         return self.with_model(
             parameters=tuple(p for p in known.values() if p != Parameter(p.name))
         )
 
-    def with_penalty(self, **changes: Any) -> "Project":
+    def with_penalty(self, **changes: Any) -> "Analysis":
         return self.with_fit(penalty=structs.replace(self.settings.fit.penalty, **changes))
 
-    def with_weighting(self, **changes: Any) -> "Project":
+    def with_weighting(self, **changes: Any) -> "Analysis":
         return self.with_fit(weighting=structs.replace(self.settings.fit.weighting, **changes))
 
-    def with_view(self, **changes: Any) -> "Project":
+    def with_view(self, **changes: Any) -> "Analysis":
         return replace(self, view=structs.replace(self.view, **changes))

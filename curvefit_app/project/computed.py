@@ -11,7 +11,7 @@ from curvefit_app import limits
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.formula import Name, Node, evaluate, parse, render
 from curvefit_app.fitting.formula.tokens import tokenise
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.settings import Computed
 from curvefit_app.tables.table import Column, Table
 
@@ -79,24 +79,24 @@ def _column(table: Table, computed: Computed) -> Column:
     return Column(computed.name, np.where(known, values, np.nan))
 
 
-def add_computed(project: Project, name: str, formula: str) -> Project:
+def add_computed(analysis: Analysis, name: str, formula: str) -> Analysis:
     """A new last column. The formula names columns, in [brackets] if they hold spaces."""
-    name, columns = check_new_name(project.table, name), project.table.names
+    name, columns = check_new_name(analysis.table, name), analysis.table.names
     parse(formula, columns)  # so that a fault is told in the user's own words
     computed = Computed(name, respelled(formula, {pi: pi for pi in _PI}, columns))
-    for doubt in project.source.doubts:
+    for doubt in analysis.source.doubts:
         if set(doubt.columns) & set(sources_of(computed)):
             raise CurvefitError(doubt.message)
-    table = with_column(project.table, _column(project.table, computed))
-    return replace(project, table=table, computed=(*project.computed, computed))
+    table = with_column(analysis.table, _column(analysis.table, computed))
+    return replace(analysis, table=table, computed=(*analysis.computed, computed))
 
 
-def recomputed(project: Project, before: Table) -> Project:
+def recomputed(analysis: Analysis, before: Table) -> Analysis:
     """Bring up to date the computed columns whose sources are not as they were in `before`."""
-    table, earlier = project.table, set(before.columns)
-    for computed in project.computed:
+    table, earlier = analysis.table, set(before.columns)
+    for computed in analysis.computed:
         changed = {column.name for column in table.columns if column not in earlier}
         if changed & {computed.name, *sources_of(computed)}:
             new = _column(table, computed)
             table = Table(tuple(new if c.name == new.name else c for c in table.columns))
-    return replace(project, table=table)
+    return replace(analysis, table=table)

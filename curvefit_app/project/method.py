@@ -8,7 +8,7 @@ from msgspec import structs
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.spec import Record
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import match_name, used_names
 from curvefit_app.project.computed import add_computed, respelled, sources_of
 from curvefit_app.project.settings import Computed, ExportChoices, Settings, View
@@ -33,10 +33,12 @@ class Method(Record, frozen=True):
     computed: tuple[Computed, ...] = ()
 
 
-def method_of(project: Project, export: ExportChoices) -> Method:
+def method_of(analysis: Analysis, export: ExportChoices) -> Method:
     """All that does not belong to the project's own rows."""
-    view = structs.replace(project.view, x_limits=None, y_limits=None)
-    return Method(VERSION, project.source.options, project.settings, view, export, project.computed)
+    view = structs.replace(analysis.view, x_limits=None, y_limits=None)
+    return Method(
+        VERSION, analysis.source.options, analysis.settings, view, export, analysis.computed
+    )
 
 
 def save_method(method: Method, path: Path) -> None:
@@ -64,14 +66,14 @@ def _read(text: bytes) -> Method:
     return method
 
 
-def apply_method(method: Method, project: Project) -> Project:
+def apply_method(method: Method, analysis: Analysis) -> Analysis:
     """A freshly opened project, set up as the method says. Columns match by name or not at all."""
     for computed in method.computed:
-        project = _with_computed(project, computed)
+        analysis = _with_computed(analysis, computed)
     settings = method.settings
-    found = _matched(project.table, used_names(settings))
+    found = _matched(analysis.table, used_names(settings))
     return (
-        replace(project, settings=settings, view=method.view)
+        replace(analysis, settings=settings, view=method.view)
         .with_settings(
             x=tuple(found[name] for name in settings.x),
             y=tuple(found[name] for name in settings.y),
@@ -98,12 +100,12 @@ def _matched(table: Table, names: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def _with_computed(project: Project, computed: Computed) -> Project:
-    found = _matched(project.table, sources_of(computed))
+def _with_computed(analysis: Analysis, computed: Computed) -> Analysis:
+    found = _matched(analysis.table, sources_of(computed))
     formula = respelled(computed.formula, {old: new for old, new in found.items() if old != new})
-    if {computed, Computed(computed.name, formula)} & set(project.computed):
-        return project
+    if {computed, Computed(computed.name, formula)} & set(analysis.computed):
+        return analysis
     try:
-        return add_computed(project, computed.name, formula)
+        return add_computed(analysis, computed.name, formula)
     except CurvefitError as error:
         raise CurvefitError(f"The method cannot compute “{computed.name}”. {error}") from error

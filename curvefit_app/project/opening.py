@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER
 from curvefit_app.project.settings import Settings, Source
 from curvefit_app.project.storage.project_file import is_project, load_project
@@ -14,23 +14,23 @@ from curvefit_app.tables.reading import Reading, ReadOptions
 from curvefit_app.tables.table import Column, Table
 
 
-def project_of(reading: Reading, name: str, options: ReadOptions) -> Project:
+def analysis_of(reading: Reading, name: str, options: ReadOptions) -> Analysis:
     """A straight line through the first two useful columns."""
     x, y = guess_axes(reading.table)
     decimal = reading.used.decimal or "."
     source = Source(name, reading.sha256, options, reading.summary, decimal, reading.doubts)
-    return Project(reading.table, Settings((x or ROW_NUMBER,), (y,)), source=source)
+    return Analysis(reading.table, Settings((x or ROW_NUMBER,), (y,)), source=source)
 
 
-def open_file(path: Path, options: ReadOptions) -> tuple[Project, Reading | None]:
+def open_file(path: Path, options: ReadOptions) -> tuple[Analysis, Reading | None]:
     """A data file with how it was read, or a saved project."""
     if is_project(path):
         return load_project(path), None
     reading = read_file(path, options)
-    return project_of(reading, path.name, options), reading
+    return analysis_of(reading, path.name, options), reading
 
 
-def blank_project() -> Project:
+def blank_analysis() -> Analysis:
     """An empty sheet to type into."""
     table = Table((Column("x", np.empty(0)), Column("y", np.empty(0))))
-    return Project(table, Settings(("x",), ("y",)))
+    return Analysis(table, Settings(("x",), ("y",)))

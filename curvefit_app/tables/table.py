@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from curvefit_app.arrays import Array, frozen
 
 Kind = Literal["number", "datetime", "clock", "duration", "text"]
+ColumnId = str
+"""What settings call a column: the name that it first had, which renaming does not change."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +28,10 @@ class Column:
     unit: str = ""
     codes: NDArray[np.int32] | None = None
     texts: tuple[str, ...] = ()
+    id: ColumnId = ""  # the name, unless one is given
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "id", self.id or self.name)
         frozen(self.values)
         if self.codes is not None:
             frozen(self.codes)

@@ -8,7 +8,7 @@ import pytest
 
 from curvefit_app.analysis.calibration import acceptance_of, standards_of, unknowns_of
 from curvefit_app.analysis.diagnosis import diagnose
-from curvefit_app.analysis.examples import open_sample
+from curvefit_app.analysis.examples import open_example
 from curvefit_app.analysis.unknowns import offered_unknowns
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.opening import open_file
@@ -17,8 +17,8 @@ from tests.support.calibration import (
     DOSES,
     TRIPLICATES,
     analysed,
+    analysis_of,
     four_pl,
-    project_of,
     within_chance,
 )
 
@@ -35,13 +35,13 @@ def bent(x):
     return line(x) - 4.5e-5 * x**2
 
 
-def findings(project):
-    return diagnose(*analysed(project)).findings
+def findings(analysis):
+    return diagnose(*analysed(analysis)).findings
 
 
 def simulated(count, x, truth, sd, **settings):
     random = np.random.default_rng(1)
-    return (project_of(x, random.normal(truth, sd), **settings) for _ in range(count))
+    return (analysis_of(x, random.normal(truth, sd), **settings) for _ in range(count))
 
 
 GOOD = {
@@ -58,9 +58,9 @@ GOOD = {
 def test_good_data_rarely_draw_advice(case):
     *data, settings = GOOD[case]
     drawn = []
-    for project in simulated(COUNT, *data, **settings):
+    for analysis in simulated(COUNT, *data, **settings):
         try:
-            drawn.append(bool(findings(project)))
+            drawn.append(bool(findings(analysis)))
         except CurvefitError:  # a robust fit of few points may not settle
             continue
     print(f"{case}: advice in {np.mean(drawn):.1%}")
@@ -90,9 +90,9 @@ BAD = {
 def test_the_first_advice_cures_bad_data(case):
     *data, settings, is_cure = BAD[case]
     cured = 0
-    for project in simulated(20, *data, **settings):
-        first = next(iter(findings(project)), None)
-        cured += bool(first and first.apply and is_cure(first.apply(project).settings.fit))
+    for analysis in simulated(20, *data, **settings):
+        first = next(iter(findings(analysis)), None)
+        cured += bool(first and first.apply and is_cure(first.apply(analysis).settings.fit))
     assert cured >= 16
 
 
@@ -100,15 +100,15 @@ NOISE = np.random.default_rng(4).normal(0, 0.01, 30)
 
 
 def test_other_faults_are_named():
-    forced = project_of(EVEN, 0.3 + line(EVEN) + NOISE).with_model(intercept=False)
+    forced = analysis_of(EVEN, 0.3 + line(EVEN) + NOISE).with_model(intercept=False)
     assert findings(forced)[0].apply(forced).settings.fit.model.intercept
-    drifting = project_of(MIXED, line(MIXED) + NOISE[:24] + 0.003 * np.arange(24))
+    drifting = analysis_of(MIXED, line(MIXED) + NOISE[:24] + 0.003 * np.arange(24))
     assert [finding.code for finding in findings(drifting)] == ["drift"]
-    wave = findings(project_of(np.arange(200), np.sin(np.arange(200) / 6) + np.resize(NOISE, 200)))
+    wave = findings(analysis_of(np.arange(200), np.sin(np.arange(200) / 6) + np.resize(NOISE, 200)))
     assert (wave[0].code, wave[0].apply) == ("shape", None)
-    shrunk = project_of(EVEN, line(EVEN) + NOISE).with_penalty(kind="ridge", strength=30.0)
+    shrunk = analysis_of(EVEN, line(EVEN) + NOISE).with_penalty(kind="ridge", strength=30.0)
     assert findings(shrunk)[0].code == "shape"
-    sure = project_of(EVEN, line(EVEN) + NOISE, "sigma", columns={"sd": np.full(30, 0.003)})
+    sure = analysis_of(EVEN, line(EVEN) + NOISE, "sigma", columns={"sd": np.full(30, 0.003)})
     sure = sure.with_weighting(column="sd", absolute_sigma=True)
     assert not findings(findings(sure)[0].apply(sure))
 
@@ -116,32 +116,32 @@ def test_other_faults_are_named():
 def test_a_bend_too_small_to_matter_draws_no_advice_among_many_rows():
     x = np.linspace(0, 1, 100_000)
     y = x + 0.2 * x**2 + np.random.default_rng(0).uniform(-0.3, 0.3, len(x))
-    assert not findings(project_of(x, y))
+    assert not findings(analysis_of(x, y))
 
 
-def followed(project):
+def followed(analysis):
     """The project after every button has been pressed, and the findings on the way."""
     seen = []
-    while found := findings(project):
+    while found := findings(analysis):
         seen.append(found[0].code)
-        project = found[0].apply(project)
+        analysis = found[0].apply(analysis)
         assert len(seen) < 6
-    fit = project.settings.fit
+    fit = analysis.settings.fit
     assert seen == ["shape", "scatter", "suspects"]
     assert (fit.model.options["degree"], fit.weighting.kind) == (2, "1/x^2")
-    return project
+    return analysis
 
 
 def test_the_buttons_lead_to_the_right_fit_of_the_standards(pitfalls):
-    project = followed(open_file(pitfalls / "standards.csv", ReadOptions())[0])
-    assert project.excluded.rows.tolist() == [13]
+    analysis = followed(open_file(pitfalls / "standards.csv", ReadOptions())[0])
+    assert analysis.excluded.rows.tolist() == [13]
 
 
 def test_the_sample_tells_the_manuals_story():
-    project = followed(open_sample("calibration"))
-    assert project.excluded.rows.tolist() == [16]
-    analysis, result = analysed(replace(project, unknowns=offered_unknowns(analysed(project)[0])))
-    assert standards_of(analysis, result, acceptance_of(analysis)).curve_passed
-    found, truths = unknowns_of(analysis, result), np.array([3.1, 37, 120])
+    analysis = followed(open_example("calibration"))
+    assert analysis.excluded.rows.tolist() == [16]
+    outcome, result = analysed(replace(analysis, unknowns=offered_unknowns(analysed(analysis)[0])))
+    assert standards_of(outcome, result, acceptance_of(outcome)).curve_passed
+    found, truths = unknowns_of(outcome, result), np.array([3.1, 37, 120])
     assert found.status == ("ok", "ok", "above range")
     assert (found.low < truths).all() and (truths < found.high).all()

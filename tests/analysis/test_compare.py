@@ -9,7 +9,7 @@ from pytest import approx
 from scipy.optimize import curve_fit
 
 from curvefit_app.analysis.compare import compare
-from curvefit_app.analysis.examples import open_sample
+from curvefit_app.analysis.examples import open_example
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.pins import pinned
 from curvefit_app.fitting.diagnostics.validation import cross_validated_error
@@ -18,14 +18,14 @@ from curvefit_app.presentation import diagnostic_sheets
 from curvefit_app.project.edits import exclude
 from curvefit_app.project.opening import open_file
 from curvefit_app.tables.reading import ReadOptions
-from tests.support.calibration import TRIPLICATES, analysed, project_of
+from tests.support.calibration import TRIPLICATES, analysed, analysis_of
 
 X = TRIPLICATES
 
 
-def compared(project, named=False):
-    analysis = analyse(project)
-    return compare(analysis, analysis.results[0], named)
+def compared(analysis, named=False):
+    outcome = analyse(analysis)
+    return compare(outcome, outcome.results[0], named)
 
 
 def kind_of(candidate):
@@ -39,8 +39,8 @@ def recommended(found):
 
 
 def standards(pitfalls, name="standards.csv", excluded=(13,)):
-    project = open_file(pitfalls / name, ReadOptions())[0]
-    return exclude(project, np.array(excluded, int), True)
+    analysis = open_file(pitfalls / name, ReadOptions())[0]
+    return exclude(analysis, np.array(excluded, int), True)
 
 
 def held_out_error(x, y, predict):
@@ -101,7 +101,7 @@ def test_cross_validation_of_a_nonlinear_curve(count, closeness):
     x = np.linspace(1, 50, count)
     y = curve(x, 5, 8) + np.random.default_rng(0).normal(0, 0.1, count)
     known = held_out_error(x, y, lambda r, at: curve(at, *curve_fit(curve, x[r], y[r], (5, 8))[0]))
-    fit = analysed(project_of(x, y, model="michaelis-menten"))[1].fit
+    fit = analysed(analysis_of(x, y, model="michaelis-menten"))[1].fit
     assert cross_validated_error(fit) == approx(known, rel=closeness)
 
 
@@ -116,19 +116,19 @@ def test_cross_validation_of_a_nonlinear_curve(count, closeness):
 )
 def test_the_true_model_is_usually_recommended(x, bend, sd, truth):
     ys = np.random.default_rng(0).normal(0.004 + 0.021 * x - bend * x**2, sd, (10, len(x)))
-    assert Counter(recommended(compared(project_of(x, y))) for y in ys)[truth] >= 8
+    assert Counter(recommended(compared(analysis_of(x, y))) for y in ys)[truth] >= 8
 
 
 def test_exact_data_get_their_own_degree():
-    assert recommended(compared(project_of(X, 1 + X + X**2))) == (2, "none")
+    assert recommended(compared(analysis_of(X, 1 + X + X**2))) == (2, "none")
 
 
 def test_pins_take_part_and_an_adopted_row_is_in_use(pitfalls):
-    project = standards(pitfalls)
-    pins = pinned(analyse(project.with_model(kind="power")))
+    analysis = standards(pitfalls)
+    pins = pinned(analyse(analysis.with_model(kind="power")))
     found = compared(pins.with_model(kind="polynomial"))
     assert kind_of(found.candidates[-1]) == ("power", "none")
-    again = compared(project.with_settings(fit=found.candidates[found.recommended].spec))
+    again = compared(analysis.with_settings(fit=found.candidates[found.recommended].spec))
     assert [c.is_current for c in again.candidates].count(True) == 1
     assert again.candidates[again.recommended].is_current
     sheet = diagnostic_sheets.comparison(again)
@@ -138,7 +138,7 @@ def test_pins_take_part_and_an_adopted_row_is_in_use(pitfalls):
 def test_every_named_curve_is_ranked_by_aicc():
     x = np.linspace(0, 60, 30)
     y = 9 * np.exp(-(((x - 25) / 7) ** 2) / 2) + np.random.default_rng(0).normal(1, 0.1, 30)
-    found = compared(project_of(x, y), named=True)
+    found = compared(analysis_of(x, y), named=True)
     assert {c.spec.model.kind for c in found.candidates} >= set(CURVES)
     fitted = [c.delta_aicc for c in found.candidates if not c.error]
     assert fitted == sorted(fitted) and all(c.error for c in found.candidates[len(fitted) :])
@@ -147,7 +147,7 @@ def test_every_named_curve_is_ranked_by_aicc():
 
 def test_curves_with_too_many_parameters_come_last():
     x = np.arange(6.0)
-    found = compared(project_of(x, 2 * np.exp(x / 2) + [0.1, -0.1] * 3), named=True)
+    found = compared(analysis_of(x, 2 * np.exp(x / 2) + [0.1, -0.1] * 3), named=True)
     crowded = ["too many parameters" in (c.error or "") for c in found.candidates]
     assert crowded == sorted(crowded)
     kinds = {c.spec.model.kind for c, last in zip(found.candidates, crowded, strict=True) if last}
@@ -155,11 +155,11 @@ def test_curves_with_too_many_parameters_come_last():
 
 
 def test_an_elisa_keeps_its_4pl_and_its_zero_doses():
-    assert recommended(compared(open_sample("elisa"), named=True)) == ("4pl", "1/y^2")
-    assert recommended(compared(open_sample("elisa"))) in {("4pl", "1/y"), ("4pl", "1/y^2")}
+    assert recommended(compared(open_example("elisa"), named=True)) == ("4pl", "1/y^2")
+    assert recommended(compared(open_example("elisa"))) in {("4pl", "1/y"), ("4pl", "1/y^2")}
 
 
 def test_a_fit_that_failed_can_be_compared_with_ones_that_work():
-    found = compared(project_of([1, 2, 3, 4, 5], [1.1, 1.9, 3.05, 4, 4.9], degree=9))
+    found = compared(analysis_of([1, 2, 3, 4, 5], [1.1, 1.9, 3.05, 4, 4.9], degree=9))
     assert recommended(found) == (1, "none")
     assert next(c for c in found.candidates if c.is_current).error

@@ -12,16 +12,16 @@ from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.analysis.pins import pinned
 from curvefit_app.errors import CurvefitError
 from curvefit_app.progress import Cancelled, watching
-from curvefit_app.project.analysis import Project, RowSet
+from curvefit_app.project.analysis import Analysis, RowSet
 from curvefit_app.project.settings import Settings
 from curvefit_app.tables.table import Column, Table
 
 
-def project_of(x=("x",), y=("y",), /, **columns):
+def analysis_of(x=("x",), y=("y",), /, **columns):
     made = [
         v if isinstance(v, Column) else Column(k, np.array(v, float)) for k, v in columns.items()
     ]
-    return Project(Table(tuple(made)), Settings(x, y))
+    return Analysis(Table(tuple(made)), Settings(x, y))
 
 
 def text_column(name, cells):
@@ -33,15 +33,15 @@ def text_column(name, cells):
 def noisy(count):
     rng = np.random.default_rng(0)
     x = np.round(rng.uniform(1, 5, count), 2)
-    return project_of(x=x, y=2 + x * x + rng.normal(size=count) * 0.2, w=rng.uniform(1, 2, count))
+    return analysis_of(x=x, y=2 + x * x + rng.normal(size=count) * 0.2, w=rng.uniform(1, 2, count))
 
 
-def without(project, *rows):
-    return replace(project, excluded=RowSet(np.array(rows, np.intp)))
+def without(analysis, *rows):
+    return replace(analysis, excluded=RowSet(np.array(rows, np.intp)))
 
 
-def only_fit(project, workspace=None, draft=False):
-    (result,) = analyse(project, workspace, draft).results
+def only_fit(analysis, workspace=None, draft=False):
+    (result,) = analyse(analysis, workspace, draft).results
     assert result.error is None
     return result.fit
 
@@ -52,7 +52,7 @@ def skipped(result):
 
 @pytest.mark.parametrize("count", [30, 6000])
 def test_a_workspace_never_changes_a_result(count):
-    rng, project, workspace = np.random.default_rng(1), noisy(count), Workspace()
+    rng, analysis, workspace = np.random.default_rng(1), noisy(count), Workspace()
 
     def pick(*choices):
         return choices[rng.integers(len(choices))]
@@ -69,10 +69,10 @@ def test_a_workspace_never_changes_a_result(count):
     ]
     grid = (np.linspace(2.5, 4.5, 5),)
     for _ in range(70):
-        project = pick(*edits)(project)
-        if project.settings.fit.model.options.get("degree") == "auto":  # slow with the others
-            project = project.with_penalty(kind=pick("none", "ridge"))
-        reused, fresh = only_fit(project, workspace), only_fit(project)
+        analysis = pick(*edits)(analysis)
+        if analysis.settings.fit.model.options.get("degree") == "auto":  # slow with the others
+            analysis = analysis.with_penalty(kind=pick("none", "ridge"))
+        reused, fresh = only_fit(analysis, workspace), only_fit(analysis)
         assert reused.solution.terms == fresh.solution.terms
         assert reused.statistics.r_squared == pytest.approx(fresh.statistics.r_squared)
         ours, right = reused.predict(grid), fresh.predict(grid)
@@ -81,25 +81,25 @@ def test_a_workspace_never_changes_a_result(count):
 
 
 def test_an_excluded_row_is_as_good_as_absent():
-    project = noisy(40).with_weighting(kind="column", column="w").with_penalty(kind="ridge")
-    fewer = project_of(**{c.name: np.delete(c.values, [3, 17]) for c in project.table.columns})
-    fits = only_fit(without(project, 3, 17)), only_fit(replace(fewer, settings=project.settings))
+    analysis = noisy(40).with_weighting(kind="column", column="w").with_penalty(kind="ridge")
+    fewer = analysis_of(**{c.name: np.delete(c.values, [3, 17]) for c in analysis.table.columns})
+    fits = only_fit(without(analysis, 3, 17)), only_fit(replace(fewer, settings=analysis.settings))
     ours, right = (fit.predict((np.linspace(1, 5, 50),)) for fit in fits)
     assert ours.y == pytest.approx(right.y) and ours.prediction == pytest.approx(right.prediction)
 
 
 def test_a_draft_holds_iterated_weights_and_is_not_kept():
-    project, workspace = noisy(3000).with_weighting(kind="1/y^2"), Workspace()
-    assert not only_fit(project, workspace, draft=True).provisional
-    project = project.with_options(degree=2)
-    assert only_fit(project, workspace, draft=True).provisional
-    final = only_fit(project, workspace)
+    analysis, workspace = noisy(3000).with_weighting(kind="1/y^2"), Workspace()
+    assert not only_fit(analysis, workspace, draft=True).provisional
+    analysis = analysis.with_options(degree=2)
+    assert only_fit(analysis, workspace, draft=True).provisional
+    final = only_fit(analysis, workspace)
     assert not final.provisional
-    assert final.solution.coefficients == pytest.approx(only_fit(project).solution.coefficients)
+    assert final.solution.coefficients == pytest.approx(only_fit(analysis).solution.coefficients)
 
 
 def test_a_cancelled_fit_leaves_the_workspace_sound():
-    project, workspace = noisy(200).with_options(degree=6).with_penalty(kind="lasso"), Workspace()
+    analysis, workspace = noisy(200).with_options(degree=6).with_penalty(kind="lasso"), Workspace()
     for allowed in (0, 3, 20, 60):
         turns = iter(range(allowed))
 
@@ -108,23 +108,23 @@ def test_a_cancelled_fit_leaves_the_workspace_sound():
                 raise Cancelled
 
         with pytest.raises(Cancelled), watching(listener):
-            analyse(project.with_penalty(l1_ratio=allowed / 200), workspace)
-    project = project.with_penalty(l1_ratio=1.0)
-    assert only_fit(project, workspace).equation == only_fit(project).equation
+            analyse(analysis.with_penalty(l1_ratio=allowed / 200), workspace)
+    analysis = analysis.with_penalty(l1_ratio=1.0)
+    assert only_fit(analysis, workspace).equation == only_fit(analysis).equation
 
 
 @pytest.mark.parametrize("degree", [2, 20])  # the second fails
 @pytest.mark.parametrize("penalty", ["none", "lasso"])
 def test_old_rows_are_freed_without_the_collector(penalty, degree):
-    project = noisy(15).with_options(degree=degree).with_penalty(kind=penalty, strength=1)
+    analysis = noisy(15).with_options(degree=degree).with_penalty(kind=penalty, strength=1)
     workspace = Workspace()
     gc.disable()
     try:
-        analysis = analyse(without(project, 0), workspace)
-        assert all(fit.equation for _, fit in analysis.fitted)
-        rows = weakref.ref(analysis.results[0].response.output.data.domain)
+        outcome = analyse(without(analysis, 0), workspace)
+        assert all(fit.equation for _, fit in outcome.fitted)
+        rows = weakref.ref(outcome.results[0].response.output.data.domain)
         for row in (1, 2, 3):
-            analysis = analyse(without(project, row), workspace)
+            outcome = analyse(without(analysis, row), workspace)
         assert rows() is None
     finally:
         gc.enable()
@@ -132,21 +132,21 @@ def test_old_rows_are_freed_without_the_collector(penalty, degree):
 
 def test_each_output_has_its_own_rows_and_a_failure_stops_no_other():
     nan = np.nan
-    project = project_of(
+    analysis = analysis_of(
         ("x",), ("a", "b", "c"), x=[1, 2, 3, 4], a=[2, 4, 6, 8], b=[1, nan, 3, 4], c=[nan] * 4
     )
-    analysis = analyse(project)
-    a, b, c = analysis.results
+    outcome = analyse(analysis)
+    a, b, c = outcome.results
     assert (a.fit.n, b.fit.n, c.fit) == (4, 3, None)
     assert (skipped(a), skipped(b)) == ([], [[1]])
     assert b.fit.solution.coefficients.tolist() == [0, 1]
-    assert str(analysis.failure).startswith("c: ")
+    assert str(outcome.failure).startswith("c: ")
 
 
 def test_groups_keep_the_tables_row_numbers():
     plates = text_column("plate", ["A10", "A2", "A10 ", "A2", "", "A10", "A2"])
-    project = project_of(x=[1, 1, 2, 2, 9, 3, 3], y=[1, 5, 2, 7, 0, 3, 99], plate=plates)
-    first, second = analyse(without(project.with_settings(group="plate"), 6)).results
+    analysis = analysis_of(x=[1, 1, 2, 2, 9, 3, 3], y=[1, 5, 2, 7, 0, 3, 99], plate=plates)
+    first, second = analyse(without(analysis.with_settings(group="plate"), 6)).results
     assert (first.response.group, second.response.group) == ("A2", "A10")
     assert first.fit.solution.coefficients.tolist() == [3, 2]
     assert second.fit.solution.coefficients.tolist() == [0, 1]
@@ -154,39 +154,41 @@ def test_groups_keep_the_tables_row_numbers():
 
 
 def test_numbers_group_in_their_own_order_up_to_a_limit():
-    project = project_of(x=[1, 2, 1, 2], y=[1, 2, 3, 5], t=[10, 10, 9, 9]).with_settings(group="t")
-    assert [result.response.group for result in analyse(project).results] == ["9", "10"]
+    analysis = analysis_of(x=[1, 2, 1, 2], y=[1, 2, 3, 5], t=[10, 10, 9, 9]).with_settings(
+        group="t"
+    )
+    assert [result.response.group for result in analyse(analysis).results] == ["9", "10"]
     with pytest.raises(CurvefitError, match="1,000 groups"):
         analyse(noisy(1001).with_settings(group="w"))
 
 
 def test_replicate_columns_are_one_response():
-    project = project_of(("x",), ("a", "b"), x=[1, 2, 3], a=[1, 2, 4], b=[2, np.nan, 3])
-    fit = only_fit(project.with_settings(replicate_columns=True))
+    analysis = analysis_of(("x",), ("a", "b"), x=[1, 2, 3], a=[1, 2, 4], b=[2, np.nan, 3])
+    fit = only_fit(analysis.with_settings(replicate_columns=True))
     right = np.polyfit([1, 2, 3, 1, 3], [1, 2, 4, 2, 3], 1)[::-1]
     assert fit.solution.coefficients == pytest.approx(right)
 
 
 def test_subtracted_blanks_stay_out_of_the_fit():
-    project = project_of(x=[0, 0, 0, 1, 2], y=[0.1, 0.3, 9, 1.2, 2.2])
-    project = project.with_settings(subtract_blank=True)
-    fit = only_fit(without(project, 2))
+    analysis = analysis_of(x=[0, 0, 0, 1, 2], y=[0.1, 0.3, 9, 1.2, 2.2])
+    analysis = analysis.with_settings(subtract_blank=True)
+    fit = only_fit(without(analysis, 2))
     assert (fit.n, fit.solution.coefficients) == (2, pytest.approx([0, 1], abs=1e-14))
-    assert "no blank" in str(analyse(without(project, 0, 1, 2)).failure)
+    assert "no blank" in str(analyse(without(analysis, 0, 1, 2)).failure)
 
 
 def test_a_pin_keeps_the_curve_and_is_made_once():
-    analysis = analyse(project_of(x=[1, 2, 3, 4], y=[1, 4, 9, 16]).with_options(degree=2))
-    (pin,) = pinned(analyse(pinned(analysis))).pins
+    outcome = analyse(analysis_of(x=[1, 2, 3, 4], y=[1, 4, 9, 16]).with_options(degree=2))
+    (pin,) = pinned(analyse(pinned(outcome))).pins
     x, y = np.transpose(pin.curve)
     assert (pin.values, x.min(), x.max()) == ((0, 0, 1), 1, 4)
     assert y == pytest.approx(x * x)
 
 
 def test_the_description_and_the_conventions_follow_the_settings():
-    project = noisy(30).with_options(degree=3).with_weighting(kind="1/x^2")
-    analysis = analyse(project.with_penalty(kind="ridge", strength=0.5).with_model(intercept=False))
-    ((result, fit),) = analysis.fitted
+    analysis = noisy(30).with_options(degree=3).with_weighting(kind="1/x^2")
+    outcome = analyse(analysis.with_penalty(kind="ridge", strength=0.5).with_model(intercept=False))
+    ((result, fit),) = outcome.fitted
     assert describe(fit) == "Polynomial, degree 3, no intercept, weights 1/x², ridge λ = 0.5"
-    rules = " ".join(conventions(analysis, result, fit))
+    rules = " ".join(conventions(outcome, result, fit))
     assert all(part in rules for part in ("1/x²", "RSS + λ·Σβ²", "uncentred"))

@@ -9,7 +9,7 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.presentation import calibration_sheets
 from curvefit_app.project.edits import exclude
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Acceptance
-from tests.support.calibration import LEVELS, analysed, codes, command, printed, project_of
+from tests.support.calibration import LEVELS, analysed, analysis_of, codes, command, printed
 
 JUDGE = "--degree", 2, "--standards", "chromatography"
 
@@ -18,9 +18,9 @@ def judged(errors, acceptance=ACCEPTANCE_PRESETS["chromatography"], excluded=())
     """Standards that miss y = x by `errors` percent, one row of them a level."""
     errors = np.array(errors, float)
     x = LEVELS[: len(errors)].repeat(errors.shape[1])
-    project = project_of(x, x * (1 + errors.ravel() / 100), model="formula", formula="a*x")
-    project = exclude(project.with_parameter("a", fixed=1.0), np.array(excluded, int), True)
-    return standards_of(*analysed(project), acceptance)
+    analysis = analysis_of(x, x * (1 + errors.ravel() / 100), model="formula", formula="a*x")
+    analysis = exclude(analysis.with_parameter("a", fixed=1.0), np.array(excluded, int), True)
+    return standards_of(*analysed(analysis), acceptance)
 
 
 def test_errors_means_and_cvs_are_those_of_the_quadratic_formula(pitfalls):
@@ -84,7 +84,7 @@ def test_one_standard_a_level_has_no_cv():
 
 def test_a_standard_with_two_solutions_fails_and_says_so():
     x = np.arange(1.0, 10)
-    sheet = calibration_sheets.standards(analyse(project_of(x, 20 - (x - 7.25) ** 2, degree=2)))
+    sheet = calibration_sheets.standards(analyse(analysis_of(x, 20 - (x - 7.25) ** 2, degree=2)))
     assert list(sheet.columns[-1]) == ["pass"] * 5 + ["fail: several solutions"] * 4
 
 
@@ -127,5 +127,5 @@ def test_the_blank_comes_off_standards_and_unknowns_alike(pitfalls):
 
 
 def test_subtracting_needs_a_blank():
-    failure = analyse(project_of(LEVELS, LEVELS).with_settings(subtract_blank=True)).failure
+    failure = analyse(analysis_of(LEVELS, LEVELS).with_settings(subtract_blank=True)).failure
     assert "no blank" in str(failure)

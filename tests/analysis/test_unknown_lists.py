@@ -21,7 +21,7 @@ from curvefit_app.analysis.unknowns import (
     unknowns_from_text,
 )
 from curvefit_app.errors import CurvefitError
-from curvefit_app.project.opening import project_of
+from curvefit_app.project.opening import analysis_of
 from curvefit_app.project.settings import Unknown
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import ReadOptions
@@ -186,28 +186,28 @@ def test_any_text_gives_sound_unknowns_or_a_sentence(text):
 
 def opened(header, standards, unknowns, **chosen):
     lines = [header, *(standards.format(x=x, y=2 * x) for x in range(1, 7)), *unknowns]
-    project = project_of(read_text("\n".join(lines)), "run.csv", ReadOptions())
-    return project.with_settings(**{"x": ("conc",), "y": ("abs",), **chosen})
+    analysis = analysis_of(read_text("\n".join(lines)), "run.csv", ReadOptions())
+    return analysis.with_settings(**{"x": ("conc",), "y": ("abs",), **chosen})
 
 
-def offered(project):
+def offered(analysis):
     """Each offered unknown's name and value."""
-    analysis = analyse(replace(project, unknowns=offered_unknowns(analyse(project))))
-    found = [unknowns_of(analysis, result) for result in analysis.results]
-    names = [u.name for u in analysis.project.unknowns]
+    outcome = analyse(replace(analysis, unknowns=offered_unknowns(analyse(analysis))))
+    found = [unknowns_of(outcome, result) for result in outcome.results]
+    names = [u.name for u in outcome.analysis.unknowns]
     return [(names[i], x) for each in found for i, x in zip(each.index, each.x, strict=True)]
 
 
 def test_rows_with_no_x_are_offered_with_names_and_dilutions():
     rows = ["7,A,,4,1:10", "8,A,,6,1:10", "9,B,,8,", "10,,,3,2", "11,C,,,"]
-    project = opened("No,Sample,conc,abs,Dilution", "{x},Std,{x},{y},1", rows)
-    assert offered_row_count(analyse(project)) == 4
-    assert offered(project) == [("A", approx(25)), ("B", approx(4)), ("Row 10", approx(3))]
+    analysis = opened("No,Sample,conc,abs,Dilution", "{x},Std,{x},{y},1", rows)
+    assert offered_row_count(analyse(analysis)) == 4
+    assert offered(analysis) == [("A", approx(25)), ("B", approx(4)), ("Row 10", approx(3))]
 
 
 def test_rows_that_only_share_a_unit_are_not_averaged():
-    project = opened("conc,abs,Unit", "{x},{y},ppm", [",4,ppm", ",8,ppm"])
-    assert [x for _, x in offered(project)] == approx([2, 4])
+    analysis = opened("conc,abs,Unit", "{x},{y},ppm", [",4,ppm", ",8,ppm"])
+    assert [x for _, x in offered(analysis)] == approx([2, 4])
 
 
 def test_an_unreadable_dilution_gives_no_value():
@@ -215,8 +215,8 @@ def test_an_unreadable_dilution_gives_no_value():
     (name, x), rest = offered(opened("Sample,conc,abs,Dilution", "S,{x},{y},1", rows))
     assert "ten" in name and np.isnan(x) and rest == ("B", approx(8))
     for header in ("Dil 1,Dil 2", "Dilution (%),RT"):
-        project = opened(f"Sample,conc,abs,{header}", "S,{x},{y},1,1", ["A,,4,2,5"])
-        assert np.isnan(offered(project)[0][1])
+        analysis = opened(f"Sample,conc,abs,{header}", "S,{x},{y},1,1", ["A,,4,2,5"])
+        assert np.isnan(offered(analysis)[0][1])
 
 
 @pytest.mark.parametrize(
@@ -232,21 +232,21 @@ def test_an_unreadable_dilution_gives_no_value():
 )
 def test_a_dilution_with_a_unit_is_applied_or_gives_no_value(heading, cell, value):
     rows = [f"{name},,4,{cell}" for name in "AB"]
-    project = opened(f"Sample,conc,abs,{heading}", "S,{x},{y},", rows)
-    assert [x for _, x in offered(project)] == approx([value] * 2, nan_ok=True)
+    analysis = opened(f"Sample,conc,abs,{heading}", "S,{x},{y},", rows)
+    assert [x for _, x in offered(analysis)] == approx([value] * 2, nan_ok=True)
 
 
 def test_each_curve_reads_only_its_own_rows():
-    project = opened("conc,abs,other", "{x},{y},{x}", [",4,5"], y=("abs", "other"))
-    assert [x for _, x in offered(project)] == approx([2, 5])
-    project = opened("conc,abs,other", "{x},{y},{y}", [",4,5"], y=("abs", "other"))
-    assert [x for _, x in offered(project.with_settings(replicate_columns=True))] == approx([2.25])
+    analysis = opened("conc,abs,other", "{x},{y},{x}", [",4,5"], y=("abs", "other"))
+    assert [x for _, x in offered(analysis)] == approx([2, 5])
+    analysis = opened("conc,abs,other", "{x},{y},{y}", [",4,5"], y=("abs", "other"))
+    assert [x for _, x in offered(analysis.with_settings(replicate_columns=True))] == approx([2.25])
 
 
-def listed(project, text):
+def listed(analysis, text):
     """Each curve's values for a pasted list."""
-    analysis = analyse(replace(project, unknowns=unknowns_from_text(text, curves_of(project))))
-    return {r.response.label: unknowns_of(analysis, r).x.tolist() for r in analysis.results}
+    outcome = analyse(replace(analysis, unknowns=unknowns_from_text(text, curves_of(analysis))))
+    return {r.response.label: unknowns_of(outcome, r).x.tolist() for r in outcome.results}
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from curvefit_app.export.formats import FORMATS
 from curvefit_app.progress import watching
 from curvefit_app.project.method import method_of
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, ExportChoices
-from tests.support.batch import CONC, method, method_file, project, rows_in, rows_of, standards
+from tests.support.batch import CONC, analysis, method, method_file, rows_in, rows_of, standards
 
 
 def wls(y):
@@ -90,7 +90,7 @@ def test_columns_cover_every_files_model(tmp_path):
     files = [tmp_path / "line.csv", tmp_path / "parabola.csv"]
     for power, path in enumerate(files, 1):
         np.savetxt(path, np.c_[x, x**power + noise], delimiter=",", header="conc,abs", comments="")
-    auto = project().with_weighting(kind="none").with_options(degree="auto")
+    auto = analysis().with_weighting(kind="none").with_options(degree="auto")
     summary = run_batch(method_of(auto, ExportChoices(())), files, tmp_path)
     start = summary.sheet.header.index("b1 std. error")
     assert summary.sheet.header[start + 1 : start + 4] == ("b2", "b2 std. error", "n")
@@ -99,7 +99,7 @@ def test_columns_cover_every_files_model(tmp_path):
 
 def test_a_parameter_called_n_is_not_the_count(tmp_path):
     (tmp_path / "a.csv").write_text("conc,abs\n1,3\n2,12\n3,27\n4,48\n")
-    typed = project().with_model(kind="formula", options={"formula": "a*x^n"})
+    typed = analysis().with_model(kind="formula", options={"formula": "a*x^n"})
     summary = run_batch(method_of(typed, ExportChoices(())), [tmp_path / "a.csv"], tmp_path)
     [row] = rows_of(summary)
     assert (row["a"], row["n (fitted)"], row["n"]) == pytest.approx((3, 2, 4))

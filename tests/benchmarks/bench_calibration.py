@@ -11,20 +11,20 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.fitting.diagnostics.influence import influence
 from curvefit_app.presentation import calibration_sheets
 from tests.benchmarks.timing import Row, seconds
-from tests.support.calibration import DOSES, TRIPLICATES, four_pl, project_of, with_readings
+from tests.support.calibration import DOSES, TRIPLICATES, analysis_of, four_pl, with_readings
 
 
-def after_a_refit(work, project, repeat=5):
+def after_a_refit(work, analysis, repeat=5):
     """The time of `work(analysis, result)` alone, with nothing kept from an earlier run."""
-    fresh = [analyse(project) for _ in range(repeat)]
-    return seconds(lambda: work(analysis := fresh.pop(), analysis.results[0]), repeat)
+    fresh = [analyse(analysis) for _ in range(repeat)]
+    return seconds(lambda: work(outcome := fresh.pop(), outcome.results[0]), repeat)
 
 
 def unknowns(name, curve, x, random, **settings):
-    project = project_of(x, curve(x) * random.normal(1, 0.02, len(x)), **settings)
+    analysis = analysis_of(x, curve(x) * random.normal(1, 0.02, len(x)), **settings)
     readings = curve(random.uniform(x.min(), x.max(), 1000))
-    project = with_readings(project, readings)
-    ours = after_a_refit(lambda analysis, _: calibration_sheets.unknowns(analysis), project, 30)
+    analysis = with_readings(analysis, readings)
+    ours = after_a_refit(lambda outcome, _: calibration_sheets.unknowns(outcome), analysis, 30)
     peer = seconds(lambda: [brentq(lambda v, y=y: curve(v) - y, 0, x.max()) for y in readings])
     case = f"1,000 unknowns with intervals, {name}"
     return Row(case, ours, "brentq, no intervals", peer, "10 ms")
@@ -33,20 +33,20 @@ def unknowns(name, curve, x, random, **settings):
 def checks(count, label, random):
     x = random.uniform(1, 100, count)
     y = bent(x) + random.normal(0, 0.01, count)
-    project, design = project_of(x, y, degree=2), np.vander(x, 3)
+    analysis, design = analysis_of(x, y, degree=2), np.vander(x, 3)
 
     def peer():
         found = sm.OLS(y, design).fit().get_influence()
         return found.resid_studentized_internal, found.cooks_distance
 
-    ours, known = seconds(lambda: influence(analyse(project).results[0].fit)), seconds(peer)
+    ours, known = seconds(lambda: influence(analyse(analysis).results[0].fit)), seconds(peer)
     yield Row(f"fit, leverage and Cook's distance, {label} rows", ours, "statsmodels", known)
-    yield Row(f"suspects and notices, {label} rows", after_a_refit(notices_of, project))
-    yield Row(f"diagnostics with advice, {label} rows", after_a_refit(diagnose, project))
-    ours = after_a_refit(lambda a, result: standards_of(a, result, acceptance_of(a)), project)
+    yield Row(f"suspects and notices, {label} rows", after_a_refit(notices_of, analysis))
+    yield Row(f"diagnostics with advice, {label} rows", after_a_refit(diagnose, analysis))
+    ours = after_a_refit(lambda a, result: standards_of(a, result, acceptance_of(a)), analysis)
     yield Row(f"standards, {label} rows", ours)
-    yield Row(f"compare degrees and weights, {label} rows", after_a_refit(compare, project, 3))
-    ours = after_a_refit(lambda *both: compare(*both, named_curves=True), project, 1)
+    yield Row(f"compare degrees and weights, {label} rows", after_a_refit(compare, analysis, 3))
+    ours = after_a_refit(lambda *both: compare(*both, named_curves=True), analysis, 1)
     yield Row(f"try every named curve, {label} rows", ours)
 
 

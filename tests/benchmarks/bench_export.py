@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.export.formats import FORMATS, write
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.settings import ExportChoices, Settings
 from curvefit_app.project.storage.project_file import load_project, save_project
 from curvefit_app.tables.table import Column, Table
@@ -44,14 +44,14 @@ def rows_for(label, count, folder):
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 10, count)
     y = 1 + x - 0.05 * x**2 + rng.normal(0, 0.2, count)
-    project = Project(Table((Column("x", x), Column("y", y))), Settings(("x",), ("y",)))
-    project, curve = project.with_options(degree=2), np.polynomial.Polynomial.fit(x, y, 2)
+    analysis = Analysis(Table((Column("x", x), Column("y", y))), Settings(("x",), ("y",)))
+    analysis, curve = analysis.with_options(degree=2), np.polynomial.Polynomial.fit(x, y, 2)
     columns = {"x": x, "y": y, "fitted": curve(x), "residual": y - curve(x), "weight": 1.0}
     frame, timed = pd.DataFrame(columns), partial(seconds, repeat=3, budget=1.0)
 
     def export(key):
         """From a fresh fit each time, so that no diagnostics are left over from another export."""
-        ready = [analyse(project) for _ in range(3)]
+        ready = [analyse(analysis) for _ in range(3)]
         return timed(lambda: write(FORMATS[key], ready.pop(), ExportChoices(), folder / "ours"))
 
     def figure(kind):
@@ -72,7 +72,7 @@ def rows_for(label, count, folder):
             row.peer_name, row.peer = peer[0], timed(peer[1])
         yield row
     path, npz = folder / "work.curvefit", folder / "peer.npz"
-    ours, peer = timed(lambda: save_project(project, path)), timed(lambda: savez(npz, x=x, y=y))
+    ours, peer = timed(lambda: save_project(analysis, path)), timed(lambda: savez(npz, x=x, y=y))
     yield Row(f"save a project, {label} rows", ours, "savez", peer)
     ours, peer = timed(lambda: load_project(path)), timed(lambda: dict(np.load(npz)))
     yield Row(f"open a project, {label} rows", ours, "numpy.load", peer)

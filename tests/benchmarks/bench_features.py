@@ -26,7 +26,7 @@ from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.project.settings import Acceptance, ExportChoices
 from curvefit_app.project.storage.project_file import save_project
 from curvefit_app.tables.table import Column, Table
-from tests.benchmarks.bench_window import QApplication, Stalls, User, project_of, until_drawn
+from tests.benchmarks.bench_window import QApplication, Stalls, User, analysis_of, until_drawn
 from tests.benchmarks.timing import Row, seconds
 
 SIZES = {"20": 20, "10⁴": 10**4, "10⁶": 10**6}
@@ -41,11 +41,11 @@ def curve_project(kind, count):
     table = Table(
         (Column("conc", x), Column("signal", y + random.normal(0, np.ptp(y) / 99, count)))
     )
-    return replace(project_of(2), table=table).with_model(kind=kind).with_weighting(kind="none")
+    return replace(analysis_of(2), table=table).with_model(kind=kind).with_weighting(kind="none")
 
 
 def fits(count):
-    plain = project_of(count, 3)
+    plain = analysis_of(count, 3)
     for kind in MODELS:
         yield kind, curve_project(kind, count) if kind in CURVES else plain.with_model(kind=kind)
     for kind in list(PENALTIES)[1:]:
@@ -70,20 +70,20 @@ def in_window(user, case, act):
 
 
 def fitting(user, folder, size, count):
-    for name, project in fits(count):
+    for name, analysis in fits(count):
         case = f"{name}, {size} rows"
         yield Row(
-            f"{case}, API", seconds(lambda p=project: analyse(p).fitted[0][1].coefficients, 3, 1)
+            f"{case}, API", seconds(lambda p=analysis: analyse(p).fitted[0][1].coefficients, 3, 1)
         )
-        save_project(project, folder / "case.curvefit")
+        save_project(analysis, folder / "case.curvefit")
         yield Row(f"{case}, command", command("fit", folder / "case.curvefit"))
         yield in_window(
-            user, case, lambda p=project: until_drawn(user, lambda: user.controller.open(p))
+            user, case, lambda p=analysis: until_drawn(user, lambda: user.controller.open(p))
         )
 
 
 def reading(user, folder, size, count):
-    frame = pd.DataFrame({c.name: c.values.round(6) for c in project_of(count).table.columns})
+    frame = pd.DataFrame({c.name: c.values.round(6) for c in analysis_of(count).table.columns})
     frame.to_csv(folder / "data.csv", index=False)
     frame.to_excel(folder / "data.xlsx", index=False, engine="xlsxwriter")
     names = ["data.csv", "data.xlsx"]
@@ -95,7 +95,7 @@ def reading(user, folder, size, count):
                 sheet.write(row, column, cell)
         book.save(folder / "data.xls")
         names += "data.ods", "data.xls"
-    user.controller.open(line := project_of(count, 1))
+    user.controller.open(line := analysis_of(count, 1))
     save_project(line, folder / "case.curvefit")
     for name in [*names, "case.curvefit"]:
         case = f"open {Path(name).suffix}, {size} rows"
@@ -107,11 +107,11 @@ def reading(user, folder, size, count):
 
 
 def results(user, folder, size, count):
-    user.controller.open(project_of(count, 3).with_settings(standards=Acceptance(), at=((5.0,),)))
+    user.controller.open(analysis_of(count, 3).with_settings(standards=Acceptance(), at=((5.0,),)))
     for title in TABS:
         yield in_window(user, f"{title} tab, {size} rows", lambda title=title: user.tab(title))
     for key, format in FORMATS.items():
-        if format.applies(user.controller.analysis):
+        if format.applies(user.controller.outcome):
             choices = ExportChoices((key,))
             user.window.preferences.keep(
                 export=choices, export_folder=str(folder / f"{key} {count}")

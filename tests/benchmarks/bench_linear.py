@@ -12,7 +12,7 @@ from sklearn import linear_model
 from curvefit_app import BasisRegression, Lasso, LinearModel, PolynomialRegression, Ridge
 from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.blas import one_thread
-from curvefit_app.project.analysis import Project, RowSet
+from curvefit_app.project.analysis import Analysis, RowSet
 from curvefit_app.project.settings import Settings
 from curvefit_app.tables.table import Column, Table
 from tests.benchmarks.timing import Row, seconds
@@ -136,9 +136,9 @@ def auto_strength(name, penalty, peer, x, y):
     yield Row("its error on fresh data", ours, type(peer).__name__, theirs, "about 1×", "RMS")
 
 
-def tick(project, workspace):
+def tick(analysis, workspace):
     """What the window asks for whenever a slider moves."""
-    fit = analyse(project, workspace, draft=True).results[0].fit
+    fit = analyse(analysis, workspace, draft=True).results[0].fit
     return fit.coefficients, fit.statistics, fit.equation, fit.predict((np.linspace(1, 9, 400),))
 
 
@@ -149,23 +149,23 @@ def window():
 
 def sliders(name, x, y, w):
     table = Table((Column("x", x), Column("y", y), Column("w", w)))
-    project = Project(table, Settings(("x",), ("y",))).with_options(degree=10)
-    project, workspace = project.with_weighting(kind="column", column="w"), Workspace()
+    analysis = Analysis(table, Settings(("x",), ("y",))).with_options(degree=10)
+    analysis, workspace = analysis.with_weighting(kind="column", column="w"), Workspace()
 
     def median(changed, steps):
-        tick(project, workspace)
-        projects = map(changed, steps)
-        return seconds(lambda: tick(next(projects), workspace), repeat=len(steps))
+        tick(analysis, workspace)
+        analyses = map(changed, steps)
+        return seconds(lambda: tick(next(analyses), workspace), repeat=len(steps))
 
     for kind in ("ridge", "lasso"):
         ours = median(
-            lambda strength, kind=kind: project.with_penalty(kind=kind, strength=strength),
+            lambda strength, kind=kind: analysis.with_penalty(kind=kind, strength=strength),
             np.geomspace(1e-6, 10, 60).tolist(),
         )
         yield Row(f"a step of λ, {kind}, {name} rows", ours, goal="3 ms")
-    ours = median(lambda degree: project.with_options(degree=degree), range(9, 0, -1))
+    ours = median(lambda degree: analysis.with_options(degree=degree), range(9, 0, -1))
     yield Row(f"a lower degree, {name} rows", ours, goal="3 ms")
-    ours = median(lambda row: replace(project, excluded=RowSet(np.array([row]))), range(7))
+    ours = median(lambda row: replace(analysis, excluded=RowSet(np.array([row]))), range(7))
     yield Row(f"exclude a point, {name} rows", ours, goal="100 ms")
 
 

@@ -12,15 +12,15 @@ from lmfit import models
 from tests.benchmarks.timing import Row, seconds
 from tests.fitting.nonlinear.test_random import CASES, reaches_the_truth, shape_of
 from tests.fitting.nonlinear.test_reference import fit_nist, reaches_certified_rss
-from tests.support.nonlinear import fit_of, project_of
+from tests.support.nonlinear import analysis_of, fit_of
 
 SEEDS = range(7000, 7200)  # none of those in the tests
 MILLION = 10**6
 FROM_ZERO = "exponential", "power", "arrhenius", "michaelis-menten", "hill", "logistic", "gompertz"
 
 
-def with_errors(project):
-    return fit_of(project).standard_errors
+def with_errors(analysis):
+    return fit_of(analysis).standard_errors
 
 
 def lmfit_fit(shape, offset, x, y):
@@ -47,7 +47,7 @@ def large_fits():
         ("sine", models.SineModel(), True, 3 * np.sin(7 * x + 1) + 0.1),
     ]:
         y = truth + noise
-        ours = seconds(partial(with_errors, project_of(name, x, y)), 3)
+        ours = seconds(partial(with_errors, analysis_of(name, x, y)), 3)
         peer = seconds(partial(lmfit_fit, shape, offset, x, y), 3)
         yield Row(f"{name}, 10⁶ points", ours, "lmfit", peer, "2×")
 
@@ -58,8 +58,8 @@ def small_fits():
             times = []
             for seed in range(9):
                 x, y = positive_set(name, count, seed, relative=weights != "none")
-                project = project_of(name, x, y, weights=weights, peaks=count)
-                times.append(seconds(partial(with_errors, project), 2))
+                analysis = analysis_of(name, x, y, weights=weights, peaks=count)
+                times.append(seconds(partial(with_errors, analysis), 2))
             case = f"{label(name, count)}, 100 points" + ", weights 1/y²" * (weights != "none")
             yield Row(case, statistics.median(times), goal="30 ms")
 

@@ -26,7 +26,7 @@ from PySide6.QtWidgets import QApplication
 
 import curvefit_app
 from curvefit_app.blas import always_one_thread
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.edits import exclude
 from curvefit_app.project.settings import Settings, Source, Unknown
 from curvefit_app.tables.table import Column, Table
@@ -37,13 +37,13 @@ SIZES = [int(float(n)) for n in os.environ.get("CURVEFIT_BENCH_ROWS", "20 1e3 1e
 TABS = "Statistics", "Diagnostics", "Compare", "Standards", "Unknowns", "Evaluate", "λ path"
 
 
-def project_of(count, degree=10):
+def analysis_of(count, degree=10):
     random = np.random.default_rng(count)
     x = random.uniform(1, 50, count)
     y = 3 + 0.4 * x + np.sin(x / 4) + random.normal(0, 0.01, count) * x
     table = Table((Column("conc", x), Column("signal", y)))
-    project = Project(table, Settings(("conc",), ("signal",)), source=Source("bench.csv"))
-    return project.with_options(degree=degree).with_weighting(kind="1/x^2")
+    analysis = Analysis(table, Settings(("conc",), ("signal",)), source=Source("bench.csv"))
+    return analysis.with_options(degree=degree).with_weighting(kind="1/x^2")
 
 
 def idle(seconds):
@@ -56,7 +56,7 @@ def until_drawn(user, act):
     """Seconds until the plot has been painted with the project that `act` leads to."""
     plot, start = user.window.plot.main, time.perf_counter()
     act()
-    while not (plot.picture and plot.picture.scene.analysis.project is user.project):
+    while not (plot.picture and plot.picture.scene.outcome.analysis is user.analysis):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     spin()
     while plot.points._runner.jobs:
@@ -104,9 +104,9 @@ class Stalls:
 
 def at_size(user, count):
     size, frame = f"{count:,} rows", "33 ms" if count > 10**6 else "16 ms"
-    project = project_of(count, min(10, count // 4))
+    analysis = analysis_of(count, min(10, count // 4))
     yield Row(
-        f"window, {size}: first fit", until_drawn(user, lambda: user.controller.open(project))
+        f"window, {size}: first fit", until_drawn(user, lambda: user.controller.open(analysis))
     )
     user.settle()
     stalls = Stalls()
@@ -145,7 +145,7 @@ def _pointing(user, size, count):
         yield Row(f"window, {size}: {name}", answer(user, acts, name == "zoom"), goal=goal)
     times = []
     for row in range(5):
-        change = lambda project, row=row: exclude(project, np.array([row]))  # noqa: E731
+        change = lambda analysis, row=row: exclude(analysis, np.array([row]))  # noqa: E731
         times.append(until_drawn(user, lambda change=change: user.controller.edit("", change)))
         user.settle()
     yield Row(f"window, {size}: exclude a point", statistics.median(times), goal=goal and "150 ms")
@@ -160,7 +160,7 @@ def resident():
 
 def growth(user, folder):
     """Memory gained after a warm-up that fills the undo history."""
-    user.controller.open(project_of(10_000))
+    user.controller.open(analysis_of(10_000))
     user["penalty"].setCurrentText("Ridge")
     marks = []
     for count in (1_500, 10_000):
@@ -183,7 +183,7 @@ def growth(user, folder):
 def unknowns(user):
     readings = np.random.default_rng(0).uniform(4, 22, (1000, 2)).tolist()
     samples = tuple(Unknown(f"S{i}", tuple(pair)) for i, pair in enumerate(readings))
-    user.controller.open(replace(project_of(24, 2), unknowns=samples))
+    user.controller.open(replace(analysis_of(24, 2), unknowns=samples))
     user.tab("Unknowns")
     view, times = user["unknowns"], []
     for degree in (1, 2, 3) * 5:

@@ -164,11 +164,11 @@ def test_dates_count_from_the_earliest(tmp_path, unit, seconds):
 
 
 def test_a_saved_project_or_method_gives_the_same_fit(tmp_path):
-    project, method = tmp_path / "p.curvefit", tmp_path / "m.json"
-    (first,) = fit_json(*STANDARDS, "--save", project, "--save-method", method)
-    assert fit_json(project) == [first]
+    analysis, method = tmp_path / "p.curvefit", tmp_path / "m.json"
+    (first,) = fit_json(*STANDARDS, "--save", analysis, "--save-method", method)
+    assert fit_json(analysis) == [first]
     assert fit_json(STANDARDS[0], "--method", method, "--exclude", 14) == [first]
-    (changed,) = fit_json(project, "--degree", 1)
+    (changed,) = fit_json(analysis, "--degree", 1)
     assert (changed["degree"], changed["weights"], changed["n"]) == (1, "1/x^2", 23)
 
 

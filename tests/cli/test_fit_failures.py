@@ -99,16 +99,16 @@ def test_extreme_and_flat_data_never_give_a_traceback(saved, words, style):
 
 
 def test_no_other_input_is_overwritten(saved, tmp_path):
-    data, project, method = saved(), tmp_path / "p.curvefit", tmp_path / "m.json"
+    data, analysis, method = saved(), tmp_path / "p.curvefit", tmp_path / "m.json"
     (unknowns := tmp_path / "u.csv").write_text("Sample,Reading\nA,3.5\n")
-    fit_json(data, "--save", project, "--save-method", method)
+    fit_json(data, "--save", analysis, "--save-method", method)
     before = [path.read_bytes() for path in (data, method, unknowns)]
-    refusal(project, "--export", data)
+    refusal(analysis, "--export", data)
     refusal(data, "--method", method, "--export", method)
     refusal(data, "--unknowns", unknowns, "--export", unknowns)
     assert [path.read_bytes() for path in (data, method, unknowns)] == before
     fit_json(data, "--method", method, "--save-method", method)
-    fit_json(project, "--save", project)
+    fit_json(analysis, "--save", analysis)
 
 
 @pytest.mark.parametrize("options", [("--export", "--report"), ("--save", "--save-method")])

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from curvefit_app.analysis.examples import open_sample
+from curvefit_app.analysis.examples import open_example
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS, format_for, planned, write
@@ -20,13 +20,13 @@ from curvefit_app.progress import Cancelled, watching
 from curvefit_app.project.edits import exclude
 from curvefit_app.project.settings import ExportChoices, Unknown
 from tests.support.exports import (
+    analysis_of,
     calibration,
     csv_rows,
     exported,
     line,
     pdf_of,
     pdf_text,
-    project_of,
     with_groups,
     workbook_of,
 )
@@ -35,9 +35,9 @@ NAMES = ["=1+1", "<b>x", "a < b", "$x$", "R&D", "濃度"]
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-def words_of(project, key):
+def words_of(analysis, key):
     """All that a reader of the format finds in the file, metadata included."""
-    data = exported(project, key)
+    data = exported(analysis, key)
     match Path(FORMATS[key].ending).suffix:
         case ".csv":
             return " ".join(f"{k} {v}" for row in csv_rows(data) for k, v in row.items())
@@ -80,44 +80,46 @@ def test_a_failed_fit_has_no_equation(style):
     "key", ["coefficients-csv", "workbook", "json", "values-json", "figure-svg", "report"]
 )
 def test_a_curve_that_failed_beside_others_is_named(key):
-    project = exclude(with_groups(line(), ["good", "lone"]), np.arange(3, 12, 2))
-    reason = str(analyse(project).results[1].error)
-    assert reason in words_of(project, key)
-    assert {r.get("Curve") for r in csv_rows(exported(project, "coefficients-csv"))} == {None}
+    analysis = exclude(with_groups(line(), ["good", "lone"]), np.arange(3, 12, 2))
+    reason = str(analyse(analysis).results[1].error)
+    assert reason in words_of(analysis, key)
+    assert {r.get("Curve") for r in csv_rows(exported(analysis, "coefficients-csv"))} == {None}
 
 
 def named():
     """Each awkward name as an output, and so in the legend."""
     x = np.arange(8.0)
-    return project_of({"x": x} | {name: i * x + np.cos(x) for i, name in enumerate(NAMES)})
+    return analysis_of({"x": x} | {name: i * x + np.cos(x) for i, name in enumerate(NAMES)})
 
 
 @pytest.mark.parametrize("key", [key for key in FORMATS if key != "figure-png"])
 def test_awkward_names_appear_as_they_are(key):
-    project = named().with_settings(standards=calibration().settings.standards, at=((1.0,),))
-    project = replace(exclude(project, np.array([2])), unknowns=(Unknown("", (1.0,)),))
-    words = words_of(project, key)
+    analysis = named().with_settings(standards=calibration().settings.standards, at=((1.0,),))
+    analysis = replace(exclude(analysis, np.array([2])), unknowns=(Unknown("", (1.0,)),))
+    words = words_of(analysis, key)
     assert [name for name in NAMES if name not in words] == []
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_an_awkward_name_as_x(name):
-    project = line(name).with_view(title=name, equation=True)
-    header = list(csv_rows(exported(project, "fitted-csv"))[0])
+    analysis = line(name).with_view(title=name, equation=True)
+    header = list(csv_rows(exported(analysis, "fitted-csv"))[0])
     assert header[1] == "'" * name.startswith("=") + name
-    cell = workbook_of(exported(project, "workbook"))["Fitted values"]["B1"]
+    cell = workbook_of(exported(analysis, "workbook"))["Fitted values"]["B1"]
     assert (cell.value, cell.data_type) == (name, "s")
-    texts = ElementTree.fromstring(exported(project, "figure-svg")).iter(f"{SVG}text")
+    texts = ElementTree.fromstring(exported(analysis, "figure-svg")).iter(f"{SVG}text")
     assert [text.text for text in texts].count(name) == 2
-    assert name in Image.open(io.BytesIO(exported(project, "figure-png"))).text["Title"]
-    assert name in summary(analyse(project))
-    assert name in equation_as(analyse(project), "text")
+    assert name in Image.open(io.BytesIO(exported(analysis, "figure-png"))).text["Title"]
+    assert name in summary(analyse(analysis))
+    assert name in equation_as(analyse(analysis), "text")
 
 
-def asking_for_everything(project):
+def asking_for_everything(analysis):
     asked = calibration()
-    project = project.with_settings(standards=asked.settings.standards, limits="din", at=((2.0,),))
-    return replace(project, unknowns=asked.unknowns)
+    analysis = analysis.with_settings(
+        standards=asked.settings.standards, limits="din", at=((2.0,),)
+    )
+    return replace(analysis, unknowns=asked.unknowns)
 
 
 UNUSUAL = {
@@ -125,18 +127,18 @@ UNUSUAL = {
     "robust": lambda: line().with_fit(robust=True).with_model(intercept=False),
     "lasso": lambda: line().with_options(degree=4).with_penalty(kind="lasso"),
     "exact": lambda: line(count=2).with_settings(x=("Row number",)),
-    "two inputs": lambda: open_sample("two_inputs"),
+    "two inputs": lambda: open_example("two_inputs"),
     "degrees that differ": lambda: (
-        open_sample("several_outputs").with_options(degree="auto").with_settings(x_range=(1, None))
+        open_example("several_outputs").with_options(degree="auto").with_settings(x_range=(1, None))
     ),
 }
 
 
 @pytest.mark.parametrize("name", UNUSUAL)
 def test_unusual_fits_in_every_format(name):
-    project = asking_for_everything(UNUSUAL[name]())
+    analysis = asking_for_everything(UNUSUAL[name]())
     for key in FORMATS.keys() - {"figure-png", "figure-pdf", "left-out-csv", "predictions-csv"}:
-        assert "Least squares" in words_of(project, key), key
+        assert "Least squares" in words_of(analysis, key), key
 
 
 def test_only_tables_with_something_in_them_are_planned(tmp_path):
@@ -161,7 +163,7 @@ def test_a_cancelled_export_leaves_no_file(key, tmp_path):
     def cancel(_):
         raise Cancelled
 
-    analysis = analyse(line())
+    outcome = analyse(line())
     with watching(cancel), pytest.raises(Cancelled):
-        write(FORMATS[key], analysis, ExportChoices(), tmp_path / "file")
+        write(FORMATS[key], outcome, ExportChoices(), tmp_path / "file")
     assert not list(tmp_path.iterdir())

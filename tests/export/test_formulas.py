@@ -7,15 +7,15 @@ import numpy as np
 import openpyxl
 import pytest
 
-from curvefit_app.analysis.examples import open_sample
+from curvefit_app.analysis.examples import open_example
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.presentation.formulas import column_letters, equation_as
-from curvefit_app.project.opening import project_of as project_of_reading
+from curvefit_app.project.opening import analysis_of as project_of_reading
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import ReadOptions
-from tests.support.exports import exported, line, project_of, with_groups, workbook_of
+from tests.support.exports import analysis_of, exported, line, with_groups, workbook_of
 
 X = np.linspace(0.5, 10, 40)
 RISE = 0.3 + 4 / (1 + (4 / X) ** 2.5)
@@ -39,20 +39,20 @@ OPTIONS = {
 
 def curve(kind, x=X):
     y = SHAPES.get(kind, RISE) + np.random.default_rng(0).normal(0, 0.005, len(x))
-    return project_of({"x": x, "y": y}).with_model(kind=kind, options=OPTIONS.get(kind, {}))
+    return analysis_of({"x": x, "y": y}).with_model(kind=kind, options=OPTIONS.get(kind, {}))
 
 
 def dated():
     text = "t,y\n" + "".join(f"2026-03-{d:02} 10:30,{d + np.cos(d):.3f}\n" for d in range(1, 20))
-    project = project_of_reading(read_text(text), "", ReadOptions())
-    return project.with_options(degree=2).with_settings(time_unit="h")
+    analysis = project_of_reading(read_text(text), "", ReadOptions())
+    return analysis.with_options(degree=2).with_settings(time_unit="h")
 
 
 CASES = {kind: lambda kind=kind: curve(kind) for kind in MODELS} | {
     "timestamps": lambda: curve("polynomial", 1.7e9 + X).with_options(degree=4),
     "negative x": lambda: curve("polynomial", -X).with_options(degree=3),
     "lasso": lambda: curve("polynomial").with_penalty(kind="lasso", strength=0.1),
-    "two inputs": lambda: open_sample("two_inputs"),
+    "two inputs": lambda: open_example("two_inputs"),
     "dates": dated,
 }
 NOT_IN_EXCEL = {"voigt"}
@@ -69,11 +69,11 @@ def like(values, fit):
 
 @pytest.mark.parametrize("name", CASES)
 def test_python_formula(name):
-    analysis = analyse(CASES[name]())
-    ((_, fit),) = analysis.fitted
+    outcome = analyse(CASES[name]())
+    ((_, fit),) = outcome.fitted
     x = somewhere(fit, np.linspace(0, 1, 11))
     known = vars(np) | dict(zip(fit.domain.names, x, strict=True))
-    assert eval(equation_as(analysis, "python"), known) == like(fit.values(x), fit)
+    assert eval(equation_as(outcome, "python"), known) == like(fit.values(x), fit)
 
 
 FRACTIONS = (0, 0.37, 1)
@@ -86,17 +86,17 @@ def recalculated(tmp_path_factory):
         pytest.skip("LibreOffice is not installed")
     book, folder = openpyxl.Workbook(), tmp_path_factory.mktemp("calc")
     for name in IN_EXCEL:
-        project = CASES[name]()
-        analysis, page = analyse(project), book.create_sheet(name)
-        for row in workbook_of(exported(project, "workbook"))["Calculator"].values:
+        analysis = CASES[name]()
+        outcome, page = analyse(analysis), book.create_sheet(name)
+        for row in workbook_of(exported(analysis, "workbook"))["Calculator"].values:
             page.append(row)
-        points = np.array(somewhere(analysis.fitted[0][1], FRACTIONS)).T.tolist()
+        points = np.array(somewhere(outcome.fitted[0][1], FRACTIONS)).T.tolist()
         for i, x in enumerate(points[1], 1):
             page.cell(2, i, x)
         for i, point in enumerate(points):
             copied = book.create_sheet(f"{name} {i}")
             copied.append(["x"])
-            copied.append([*point, equation_as(analysis, "excel")])
+            copied.append([*point, equation_as(outcome, "excel")])
     book["dates"]["A3"] = np.datetime64("2026-03-05T12:00:00").item()
     book["negative x"]["A2"] = 1
     book.save(folder / "typed.xlsx")
@@ -141,26 +141,26 @@ def test_libreoffice_opens_the_whole_workbook(recalculated):
 
 @pytest.mark.parametrize("name", NOT_IN_EXCEL)
 def test_a_curve_that_excel_lacks_is_refused_but_keeps_its_workbook(name):
-    project = CASES[name]()
+    analysis = CASES[name]()
     with pytest.raises(CurvefitError, match="Excel"):
-        equation_as(analyse(project), "excel")
-    assert workbook_of(exported(project, "workbook"))["Calculator"]["B2"].data_type == "s"
+        equation_as(analyse(analysis), "excel")
+    assert workbook_of(exported(analysis, "workbook"))["Calculator"]["B2"].data_type == "s"
 
 
 def test_excel_formula_with_a_decimal_comma():
-    project = project_of({"x": [1, 2, 3], "y": [3.75, 3.75, 4.5]})
-    project = project.with_model(kind="terms", options={"terms": "max(x, 2.5)"})
-    assert equation_as(analyse(project), "excel", ",") == "=1,5*MAX(A2;2,5)"
+    analysis = analysis_of({"x": [1, 2, 3], "y": [3.75, 3.75, 4.5]})
+    analysis = analysis.with_model(kind="terms", options={"terms": "max(x, 2.5)"})
+    assert equation_as(analyse(analysis), "excel", ",") == "=1,5*MAX(A2;2,5)"
 
 
 def test_latex_escapes_names():
-    analysis = analyse(project_of({"R&D $": [1, 2, 3], "a_b": [3, 5, 7]}))
-    assert equation_as(analysis, "latex") == r"\text{a\_b} = 1 + 2 \cdot \text{R\&D \$}"
+    outcome = analyse(analysis_of({"R&D $": [1, 2, 3], "a_b": [3, 5, 7]}))
+    assert equation_as(outcome, "latex") == r"\text{a\_b} = 1 + 2 \cdot \text{R\&D \$}"
 
 
 def test_a_name_cannot_add_a_line_of_python():
-    analysis = analyse(with_groups(line(), ["a\nraise", "b"]))
-    lines = equation_as(analysis, "python").splitlines()
+    outcome = analyse(with_groups(line(), ["a\nraise", "b"]))
+    lines = equation_as(outcome, "python").splitlines()
     assert [text.partition("  # ")[2] for text in lines] == ["a raise", "b"]
 
 

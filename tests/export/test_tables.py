@@ -18,11 +18,11 @@ from curvefit_app.project.edits import exclude
 from curvefit_app.project.settings import Source
 from tests.support.exports import (
     STANDARDS,
+    analysis_of,
     calibration,
     csv_rows,
     exported,
     line,
-    project_of,
     standards,
     with_groups,
     workbook_of,
@@ -97,8 +97,8 @@ def test_unknowns_predictions_and_rows_left_out(table):
 
 
 def test_german_style_has_no_point_in_a_number():
-    project = project_of({"x": [0.5, 1.5, 1234.5], "y": [1e-7, 2.25, -3.0]})
-    lines = exported(project, "fitted-csv", delimiter=";", decimal=",").decode().split("\r\n")
+    analysis = analysis_of({"x": [0.5, 1.5, 1234.5], "y": [1e-7, 2.25, -3.0]})
+    lines = exported(analysis, "fitted-csv", delimiter=";", decimal=",").decode().split("\r\n")
     assert [text.split(";")[:3] for text in lines[2:4]] == [
         ["2", "1,5", "2,25"],
         ["3", "1234,5", "-3,0"],
@@ -138,23 +138,23 @@ def test_json_has_null_where_there_is_no_number():
 
 
 def test_a_file_name_that_is_not_unicode():
-    project = replace(line(), source=Source("caf\udce9.csv"))
-    assert strict(exported(project, "json"))["source"]["name"].startswith("caf")
-    assert "About" in workbook_of(exported(project, "workbook"))
-    assert exported(project, "report").startswith(b"%PDF")
+    analysis = replace(line(), source=Source("caf\udce9.csv"))
+    assert strict(exported(analysis, "json"))["source"]["name"].startswith("caf")
+    assert "About" in workbook_of(exported(analysis, "workbook"))
+    assert exported(analysis, "report").startswith(b"%PDF")
 
 
 def test_each_curve_has_its_own_notes():
-    project = exclude(with_groups(line(), ["a", "b"]), np.array([3]))
-    rows = csv_rows(exported(project, "coefficients-csv"))
+    analysis = exclude(with_groups(line(), ["a", "b"]), np.array([3]))
+    rows = csv_rows(exported(analysis, "coefficients-csv"))
     assert [row["Curve"] for row in rows] == ["a", "a", "b", "b"]
     assert [row["Rows left out"][:5] for row in rows] == ["none", "", "row 4", ""]
 
 
 def test_a_table_that_cannot_be_given_says_why():
-    flat = project_of({"x": [1, 2, 3, 4], "y": [5, 5, 5, 5]}).with_options(degree=0)
-    project = flat.with_settings(standards=calibration().settings.standards)
-    (row,) = csv_rows(exported(project, "standards-csv"))
+    flat = analysis_of({"x": [1, 2, 3, 4], "y": [5, 5, 5, 5]}).with_options(degree=0)
+    analysis = flat.with_settings(standards=calibration().settings.standards)
+    (row,) = csv_rows(exported(analysis, "standards-csv"))
     assert "flat" in row["Notices"]
 
 

@@ -179,7 +179,7 @@ class Monkey:
             return
         self.checks += 1
         try:
-            fresh = analyse(user.project)
+            fresh = analyse(user.analysis)
             fits, failure = [fit for _, fit in fresh.fitted], fresh.failure
         except CurvefitError as error:
             fits, failure = [], error
@@ -188,14 +188,14 @@ class Monkey:
         assert user.sees("equation") == bool(fits)
         if fits:
             assert user["equation"].isEnabled() and not user["plot"].faded
-            assert user["plot"].picture.scene.analysis.project is user.project
+            assert user["plot"].picture.scene.outcome.analysis is user.analysis
             assert not user["plot"].picture.is_rough
-            for fit, (_, shown) in zip(fits, user.controller.analysis.fitted, strict=True):
+            for fit, (_, shown) in zip(fits, user.controller.outcome.fitted, strict=True):
                 ours, theirs = (each.values(fit.domain.x) for each in (shown, fit))
                 np.testing.assert_allclose(ours, theirs, 0, 1e-7 * np.abs(theirs).max())
-            assert user.controller.analysis.fitted[0][1].equation[:200] in user["equation"].text()
-        if fits and user.sees("coefficients") and not user.project.pins:
-            held = [fit for _, fit in user.controller.analysis.fitted]
+            assert user.controller.outcome.fitted[0][1].equation[:200] in user["equation"].text()
+        if fits and user.sees("coefficients") and not user.analysis.pins:
+            held = [fit for _, fit in user.controller.outcome.fitted]
             values = [c.value for fit in held for c in (*fit.coefficients, *fit.derived)]
             assert not user["coefficients"].faded
             np.testing.assert_allclose(user.numbers(), values, 1e-14)

@@ -12,12 +12,12 @@ from PySide6.QtGui import QGuiApplication
 
 @pytest.mark.parametrize("content", [None, b"", bytes(range(256)) * 9, b"a,b\nx,y\nz,w\n"])
 def test_a_bad_file_gets_a_sentence_and_what_was_open_stays(fitting, tmp_path, content):
-    before = fitting.project
+    before = fitting.analysis
     if content is not None:
         (tmp_path / "bad.csv").write_bytes(content)
     fitting.drop(tmp_path / "bad.csv")
     assert fitting.note().endswith(".") and "unexpected" not in fitting.note()
-    assert fitting.project is before and len(fitting.numbers()) == 2
+    assert fitting.analysis is before and len(fitting.numbers()) == 2
 
 
 def test_a_project_comes_back_whole(fitting, start, tmp_path):
@@ -33,7 +33,7 @@ def test_a_project_comes_back_whole(fitting, start, tmp_path):
     later = start()
     later.click("recent_0")
     assert later.numbers() == pytest.approx([4.0217328e-3, 2.0899511e-2, -4.7277324e-5], rel=1e-7)
-    assert later["show_log_x_button"].isChecked() and later.project.pins == fitting.project.pins
+    assert later["show_log_x_button"].isChecked() and later.analysis.pins == fitting.analysis.pins
 
 
 def test_closing_asks_about_unsaved_work(fitting, tmp_path):
@@ -100,7 +100,7 @@ os._exit(9)
     user = start()
     user.window.autosave.offer()
     user.click("banner_0")
-    assert user.project.excluded.rows.tolist() == [13] and user.window.isWindowModified()
+    assert user.analysis.excluded.rows.tolist() == [13] and user.window.isWindowModified()
     other = start()
     other.window.autosave.offer()
     assert not other.note()  # that work belongs to a window that is still open
@@ -225,6 +225,6 @@ def test_the_locale_sets_the_csv_style_and_no_number(
         user.click("ok")
     finally:
         QLocale.setDefault(QLocale.system())
-    assert user.project.settings.fit.penalty.strength == 2
+    assert user.analysis.settings.fit.penalty.strength == 2
     text = (tmp_path / "standards-coefficients.csv").read_text(encoding="utf-8-sig")
     assert text.startswith(f"Name{separator}Term")

@@ -51,7 +51,7 @@ def test_a_typed_lambda_gives_the_lasso_and_a_bad_one_changes_nothing(decaying):
     assert user.numbers()[1:] == pytest.approx(expected, rel=1e-6)
     user.type("lambda_value", "-1")
     assert "λ" in user.note("lambda_value_problem")
-    assert user.project.settings.fit.penalty.strength == 0.6
+    assert user.analysis.settings.fit.penalty.strength == 0.6
 
 
 def test_a_click_on_the_path_sets_lambda(decaying):

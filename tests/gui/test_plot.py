@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 
 
 def excluded(user):
-    return (user.project.excluded.rows + 1).tolist()
+    return (user.analysis.excluded.rows + 1).tolist()
 
 
 def is_marked(user, x, y, name="plot"):
@@ -44,7 +44,7 @@ def test_the_exclude_tool_takes_a_click_or_a_box(fitting):
     assert excluded(fitting) == [14, 19, 20, 21]
     fitting.drag(viewport, start, fitting.at(55, 0.8)[1])
     assert excluded(fitting) == [14]
-    assert fitting.project.view.x_limits is None
+    assert fitting.analysis.view.x_limits is None
 
 
 def test_the_wheel_zooms_and_a_drag_pans_until_reset(fitting):
@@ -58,7 +58,7 @@ def test_the_wheel_zooms_and_a_drag_pans_until_reset(fitting):
     assert fitting["residual_plot"].box.viewRange()[0] == pytest.approx(zoomed[0])
     fitting.drag(viewport, at, at + QPoint(60, 0))
     assert box.viewRange()[0][0] < zoomed[0][0]
-    assert fitting.project.view.x_limits == pytest.approx(box.viewRange()[0])
+    assert fitting.analysis.view.x_limits == pytest.approx(box.viewRange()[0])
     fitting.click("reset_zoom_button")
     assert box.viewRange() == whole
 
@@ -101,7 +101,7 @@ def test_every_outlier_of_many_points_stays_visible_in_a_drag(user, write):
     assert is_marked(user, 2, 18) and is_marked(user, 5, 17) and not is_marked(user, 3, 30)
     user["degree_slider"].setSliderDown(True)
     user["degree_slider"].setValue(2)
-    user.wait_for(lambda: user["plot"].picture.scene.analysis.project is user.project)
+    user.wait_for(lambda: user["plot"].picture.scene.outcome.analysis is user.analysis)
     assert user["plot"].picture.is_rough
     for place, residual in zip((2, 5, 8), (8, -8, 0.9), strict=True):
         assert is_marked(user, place, residual, "residual_plot")

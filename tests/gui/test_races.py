@@ -22,14 +22,14 @@ def held(fitting, monkeypatch):
     gate, real = threading.Event(), controller.analyse
     gate.ran, gate.stoppable = [], False
 
-    def analyse(project, *rest):
-        gate.ran.append(degree := project.settings.fit.model.options.get("degree"))
+    def analyse(analysis, *rest):
+        gate.ran.append(degree := analysis.settings.fit.model.options.get("degree"))
         while not gate.wait(0.002):
             if gate.stoppable:
                 checkpoint()
         if degree == 2:
             raise CurvefitError("A failure that came too late to count.")
-        return real(project, *rest)
+        return real(analysis, *rest)
 
     monkeypatch.setattr(controller, "analyse", analyse)
     yield gate
@@ -95,14 +95,14 @@ def test_closing_in_mid_fit_exits_cleanly(tmp_path):
 import sys, numpy as np
 from PySide6.QtCore import QTimer
 from curvefit_app.gui import application
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.settings import Settings
 from curvefit_app.tables.table import Column, Table
 
 def begin(window):
     x, y = np.random.default_rng(0).random((2, 2_000_000))
-    project = Project(Table((Column("x", x), Column("y", y))), Settings(("x",), ("y",)))
-    window.controller.open(project.with_options(degree=20).with_fit(robust=True))
+    analysis = Analysis(Table((Column("x", x), Column("y", y))), Settings(("x",), ("y",)))
+    window.controller.open(analysis.with_options(degree=20).with_fit(robust=True))
     QTimer.singleShot(100, lambda: print(window.controller.is_current, window.close()))
 
 application.report_faults = lambda window: QTimer.singleShot(0, lambda: begin(window))

@@ -49,8 +49,8 @@ def test_a_sorted_view_keeps_row_numbers_and_edits_the_right_row(small):
     assert [model.row_title(line) for line in range(4)] == ["4", "1", "3", "2"]
     small.click(*small.cell(1, 0))
     small.edit_cell(0, 2, "9.5")
-    assert small.project.excluded.rows.tolist() == [0]
-    assert small.project.table.columns[1].values.tolist() == [7.5, 3, 5, 9.5]
+    assert small.analysis.excluded.rows.tolist() == [0]
+    assert small.analysis.table.columns[1].values.tolist() == [7.5, 3, 5, 9.5]
 
 
 def test_blocks_are_copied_and_pasted_and_the_table_grows(small):
@@ -69,9 +69,9 @@ def test_rows_come_and_go_with_their_exclusions(small):
     small.click(*small.cell(2, 0))
     small.click(*small.cell(0, 1))
     small.menu("remove_rows")
-    assert small.project.excluded.rows.tolist() == [1]
+    assert small.analysis.excluded.rows.tolist() == [1]
     small.menu("insert_row")
-    assert small.project.excluded.rows.tolist() == [2]
+    assert small.analysis.excluded.rows.tolist() == [2]
     small.menu("add_row")
     small.keys("6")
     assert small.column("x", "data_table")[:5] == ["", "1", "2", "4", "6"]

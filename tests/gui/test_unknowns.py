@@ -35,7 +35,7 @@ def test_a_typed_reading_is_not_read_off_another_column(reading):
     reading.edit_cell(0, 1, "2; 4", "unknowns")
     assert reading.numbers("conc", "unknowns") == pytest.approx([1.5])
     reading.press("Del")
-    assert not reading.project.unknowns
+    assert not reading.analysis.unknowns
 
 
 def test_export_has_its_shortcut_while_a_reading_is_being_typed(reading):

@@ -9,32 +9,32 @@ from curvefit_app.analysis.pins import pinned
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project import edits
 from curvefit_app.project.computed import add_computed
-from curvefit_app.project.opening import blank_project
+from curvefit_app.project.opening import blank_analysis
 from curvefit_app.project.settings import Unknown
 from curvefit_app.tables.values.cells import format_cell
 
 
-def typed(*lines, project=None, top=0, left=0):
+def typed(*lines, analysis=None, top=0, left=0):
     rows = range(top, top + len(lines))
     block = [text.split("|") for text in lines]
-    return edits.set_cells(project or blank_project(), rows, left, block)
+    return edits.set_cells(analysis or blank_analysis(), rows, left, block)
 
 
-def shown(project, place):
-    column = project.table.columns[place]
-    return [format_cell(column, row) for row in range(project.table.row_count)]
+def shown(analysis, place):
+    column = analysis.table.columns[place]
+    return [format_cell(column, row) for row in range(analysis.table.row_count)]
 
 
 def test_a_sheet_typed_from_nothing_can_be_fitted():
-    project = typed("1|3", "2|5,0", "3|7", "4|n/a")
-    ((_, fit),) = analyse(project).fitted
+    analysis = typed("1|3", "2|5,0", "3|7", "4|n/a")
+    ((_, fit),) = analyse(analysis).fitted
     assert fit.solution.coefficients == pytest.approx([1, 2])
-    assert (shown(project, 1), project.source.edited) == (["3", "5", "7", "n/a"], True)
+    assert (shown(analysis, 1), analysis.source.edited) == (["3", "5", "7", "n/a"], True)
 
 
 def test_untouched_columns_are_shared():
-    project = typed("1|3", "2|5")
-    assert typed("9", project=project).table.columns[1] is project.table.columns[1]
+    analysis = typed("1|3", "2|5")
+    assert typed("9", analysis=analysis).table.columns[1] is analysis.table.columns[1]
 
 
 @pytest.mark.parametrize(
@@ -48,22 +48,22 @@ def test_untouched_columns_are_shared():
     ],
 )
 def test_an_empty_column_takes_the_kind_of_what_is_typed(cells, kind):
-    project = typed(*cells)
-    assert (project.table.columns[0].kind, shown(project, 0)) == (kind, cells)
+    analysis = typed(*cells)
+    assert (analysis.table.columns[0].kind, shown(analysis, 0)) == (kind, cells)
 
 
 def test_a_date_typed_by_mistake_can_be_typed_over():
-    column = typed("5", project=typed("2026-03-01")).table.columns[0]
+    column = typed("5", analysis=typed("2026-03-01")).table.columns[0]
     assert (column.kind, column.values.tolist()) == ("number", [5])
 
 
 def test_one_number_does_not_make_labels_a_column_of_numbers():
-    assert typed("5", project=typed("a", "b", "c")).table.columns[0].kind == "text"
+    assert typed("5", analysis=typed("a", "b", "c")).table.columns[0].kind == "text"
 
 
 def test_single_weights_can_be_typed():
-    project = edits.add_weight_column(typed("1|1", "2|2", "3|4", "4|4"))
-    ((_, fit),) = analyse(typed("9", project=project, top=2, left=2)).fitted
+    analysis = edits.add_weight_column(typed("1|1", "2|2", "3|4", "4|4"))
+    ((_, fit),) = analyse(typed("9", analysis=analysis, top=2, left=2)).fitted
     wanted = np.polyfit([1, 2, 3, 4], [1, 2, 4, 4], 1, w=[1, 1, 3, 1])
     assert fit.solution.coefficients == pytest.approx(wanted[::-1])
 
@@ -72,35 +72,35 @@ def test_single_weights_can_be_typed():
     "name", ["=1+1", "<b>x", "a < b", "$x$", "R&D", "濃度", "c [mM]", "pi", "min", "x²", "c0", "1"]
 )
 def test_a_formula_follows_a_column_of_any_name(name):
-    project = add_computed(typed("2|3"), "z", "min(x, 9) * pi / y")
-    project = typed("6", project=edits.rename_column(project, 0, name))
-    assert project.table.columns[2].values == pytest.approx([2 * np.pi])
-    assert edits.rename_column(project, 0, "x").computed[0].formula == "min(x, 9) * pi / y"
-    bracketed = add_computed(project, "w", f"2*[{name.replace(']', ']]')}]")
-    assert shown(typed("7", project=bracketed), 3) == ["14"]
+    analysis = add_computed(typed("2|3"), "z", "min(x, 9) * pi / y")
+    analysis = typed("6", analysis=edits.rename_column(analysis, 0, name))
+    assert analysis.table.columns[2].values == pytest.approx([2 * np.pi])
+    assert edits.rename_column(analysis, 0, "x").computed[0].formula == "min(x, 9) * pi / y"
+    bracketed = add_computed(analysis, "w", f"2*[{name.replace(']', ']]')}]")
+    assert shown(typed("7", analysis=bracketed), 3) == ["14"]
 
 
 def test_a_column_called_pi_is_meant_only_if_it_was_there_first():
     before = add_computed(edits.rename_column(typed("2|3"), 0, "pi"), "z", "pi*y")
-    assert shown(typed("4", project=before), 2) == ["12"]
+    assert shown(typed("4", analysis=before), 2) == ["12"]
 
 
 def test_a_computed_cell_is_empty_where_it_has_no_value():
-    project = typed("-1|1", "|1", "100|1")
-    assert shown(add_computed(project, "z", "log10(x)"), 2) == ["", "", "2"]
-    assert shown(add_computed(project, "z", "(x > 0)"), 2) == ["0", "", "1"]
+    analysis = typed("-1|1", "|1", "100|1")
+    assert shown(add_computed(analysis, "z", "log10(x)"), 2) == ["", "", "2"]
+    assert shown(add_computed(analysis, "z", "(x > 0)"), 2) == ["0", "", "1"]
 
 
 def test_a_new_name_is_followed_everywhere():
-    project = typed("1|3|4|a|1", "2|5|5|a|1", "3|8|9|a|1")
-    names = project.table.names
-    project = project.with_settings(y=names[1:3], group=names[3])
-    project = pinned(analyse(project.with_weighting(kind="column", column=names[4])))
-    project = replace(project, unknowns=(Unknown(curve="y, a"),))
+    analysis = typed("1|3|4|a|1", "2|5|5|a|1", "3|8|9|a|1")
+    names = analysis.table.names
+    analysis = analysis.with_settings(y=names[1:3], group=names[3])
+    analysis = pinned(analyse(analysis.with_weighting(kind="column", column=names[4])))
+    analysis = replace(analysis, unknowns=(Unknown(curve="y, a"),))
     for place, name in enumerate("pqrst"):
-        project = edits.rename_column(project, place, name)
-    assert project.unknowns[0].curve == analyse(project).fitted[0][0].response.label == "q, a"
-    assert (project.pins[0].x, project.pins[0].y) == (("p",), "q")
+        analysis = edits.rename_column(analysis, place, name)
+    assert analysis.unknowns[0].curve == analyse(analysis).fitted[0][0].response.label == "q, a"
+    assert (analysis.pins[0].x, analysis.pins[0].y) == (("p",), "q")
 
 
 SHEET = add_computed(typed("1|2"), "z", "x + y")
@@ -109,9 +109,9 @@ SHEET = add_computed(typed("1|2"), "z", "x + y")
 @pytest.mark.parametrize(
     "edit",
     [
-        lambda: typed("1", project=SHEET, left=2),
-        lambda: typed("1,234", project=SHEET),
-        lambda: typed("1", project=SHEET, left=limits.COLUMNS),
+        lambda: typed("1", analysis=SHEET, left=2),
+        lambda: typed("1,234", analysis=SHEET),
+        lambda: typed("1", analysis=SHEET, left=limits.COLUMNS),
         lambda: edits.insert_rows(SHEET, 0, limits.ROWS),
         lambda: edits.rename_column(SHEET, 0, " y "),
         lambda: edits.rename_column(SHEET, 0, " "),

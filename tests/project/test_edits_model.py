@@ -13,7 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project import edits
 from curvefit_app.project.computed import add_computed
-from curvefit_app.project.opening import blank_project
+from curvefit_app.project.opening import blank_analysis
 from curvefit_app.project.storage.project_file import load_project, save_project
 
 CELLS = {"": None, " ": None, "1": 1.0, "-2.5": -2.5, "0,5": 0.5, "1e3": 1e3, " 7 ": 7.0}
@@ -48,7 +48,7 @@ class Plain:
 class Editing(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        self.project, self.plain, self.earlier = blank_project(), Plain(), []
+        self.analysis, self.plain, self.earlier = blank_analysis(), Plain(), []
         self.folder, self.saved = tempfile.TemporaryDirectory(), None
         self.path = Path(self.folder.name, "work.curvefit")
 
@@ -62,10 +62,10 @@ class Editing(RuleBasedStateMachine):
         """Whether the plain table should follow."""
         if refused:
             with pytest.raises(CurvefitError):
-                change(self.project, *arguments)
+                change(self.analysis, *arguments)
         else:
-            self.earlier.append((self.project, deepcopy(self.plain)))
-            self.project = change(self.project, *arguments)
+            self.earlier.append((self.analysis, deepcopy(self.plain)))
+            self.analysis = change(self.analysis, *arguments)
         return not refused
 
     @rule(
@@ -80,7 +80,7 @@ class Editing(RuleBasedStateMachine):
         plain, right = self.plain, left + max(map(len, lines.values()))
         refused = any(name in plain.sums for name in plain.names[left:right])
         if self.edit(edits.set_cells, list(lines), left, list(lines.values()), refused=refused):
-            for name in self.project.table.names[len(plain.names) : right]:
+            for name in self.analysis.table.names[len(plain.names) : right]:
                 plain.add(name)
             plain.insert(len(plain.rows), max(lines) + 1 - len(plain.rows))
             for row, cells in lines.items():
@@ -119,8 +119,8 @@ class Editing(RuleBasedStateMachine):
     @rule()
     def add_column(self):
         self.edit(edits.add_column)
-        assert self.project.table.names[-1] not in self.plain.names
-        self.plain.add(self.project.table.names[-1])
+        assert self.analysis.table.names[-1] not in self.plain.names
+        self.plain.add(self.analysis.table.names[-1])
 
     @rule(name=NAMES, places=SOME)
     def add_sum(self, name, places):
@@ -158,29 +158,29 @@ class Editing(RuleBasedStateMachine):
     @rule()
     def go_back(self):
         """An earlier project must be as it was, whatever was made from it since."""
-        self.project, self.plain = self.earlier.pop()
+        self.analysis, self.plain = self.earlier.pop()
 
     @rule()
     def save(self):
-        save_project(self.project, self.path)
+        save_project(self.analysis, self.path)
         self.saved = deepcopy(self.plain)
 
     @precondition(lambda self: self.saved)
     @rule()
     def reopen(self):
-        self.project, self.plain = load_project(self.path), deepcopy(self.saved)
+        self.analysis, self.plain = load_project(self.path), deepcopy(self.saved)
 
     @invariant()
     def agree(self):
-        project, plain, table = self.project, self.plain, self.project.table
+        analysis, plain, table = self.analysis, self.plain, self.analysis.table
         plain.compute()
         rows = [
             [c.text_at(row) if np.isnan(c.values[row]) else c.values[row] for c in table.columns]
             for row in range(table.row_count)
         ]
         assert (list(table.names), rows) == (plain.names, plain.rows)
-        assert project.excluded.mask(table.row_count).tolist() == plain.excluded
-        assert (list(project.settings.x), list(project.settings.y)) == (plain.x, plain.y)
+        assert analysis.excluded.mask(table.row_count).tolist() == plain.excluded
+        assert (list(analysis.settings.x), list(analysis.settings.y)) == (plain.x, plain.y)
 
 
 TestEditing = Editing.TestCase

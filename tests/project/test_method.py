@@ -8,7 +8,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.project.computed import add_computed
 from curvefit_app.project.edits import exclude
 from curvefit_app.project.method import apply_method, load_method, method_of, save_method
-from curvefit_app.project.opening import project_of
+from curvefit_app.project.opening import analysis_of
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import ReadOptions
@@ -18,15 +18,15 @@ KEPT = SAVED / "every_field.curvefit-method"
 
 
 def opened(text):
-    return project_of(read_text(text), "data.csv", ReadOptions())
+    return analysis_of(read_text(text), "data.csv", ReadOptions())
 
 
 @pytest.fixture
 def method():
-    project = opened("Conc,Peak area,IS,sd\n1,2,1,1\n2,8,2,1\n3,6,1,2\n")
-    project = add_computed(project, "ratio", "[Peak area] / IS").with_settings(y=("ratio",))
-    project = exclude(project, np.array([0])).with_weighting(kind="sigma", column="sd")
-    return method_of(project.with_view(log_x=True, x_limits=(1.0, 2.0)), ExportChoices())
+    analysis = opened("Conc,Peak area,IS,sd\n1,2,1,1\n2,8,2,1\n3,6,1,2\n")
+    analysis = add_computed(analysis, "ratio", "[Peak area] / IS").with_settings(y=("ratio",))
+    analysis = exclude(analysis, np.array([0])).with_weighting(kind="sigma", column="sd")
+    return method_of(analysis.with_view(log_x=True, x_limits=(1.0, 2.0)), ExportChoices())
 
 
 def test_a_version_1_file_still_opens_and_is_saved_alike(tmp_path):
@@ -48,12 +48,12 @@ def test_a_method_holds_no_data(tmp_path):
 
 def test_columns_match_by_name_in_any_order_or_case(method):
     other = opened("SD,is,peak area,conc\n1,2,6,1\n2,2,10,2\n1,4,32,3\n1,1,9,4\n")
-    project = apply_method(method, other)
-    ((_, fit),) = analyse(project).fitted
+    analysis = apply_method(method, other)
+    ((_, fit),) = analyse(analysis).fitted
     slope, intercept = np.polyfit([1, 2, 3, 4], [3, 5, 8, 9], 1, w=[1, 0.5, 1, 1])
     assert fit.solution.coefficients == pytest.approx([intercept, slope])
-    assert (project.view.log_x, project.view.x_limits) == (True, None)
-    assert apply_method(method, project).table.names == project.table.names
+    assert (analysis.view.log_x, analysis.view.x_limits) == (True, None)
+    assert apply_method(method, analysis).table.names == analysis.table.names
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import numpy as np
 
 from curvefit_app.fitting.spec import FitSpec, Weighting
 from curvefit_app.project.method import method_of, save_method
-from curvefit_app.project.opening import blank_project
+from curvefit_app.project.opening import blank_analysis
 from curvefit_app.project.settings import ExportChoices
 
 CONC = np.repeat([1.0, 2, 5, 10, 20, 30, 40, 50], 3)
@@ -21,14 +21,14 @@ def standards(path, seed=0, more=""):
     return y
 
 
-def project(**settings):
+def analysis(**settings):
     """A straight line of abs against conc, weighted by 1/x²."""
     fit = FitSpec(weighting=Weighting(kind="1/x^2"))
-    return blank_project().with_settings(**{"x": ("conc",), "y": ("abs",), "fit": fit} | settings)
+    return blank_analysis().with_settings(**{"x": ("conc",), "y": ("abs",), "fit": fit} | settings)
 
 
 def method(*items, **settings):
-    return method_of(project(**settings), ExportChoices(items))
+    return method_of(analysis(**settings), ExportChoices(items))
 
 
 def method_file(folder, *items):

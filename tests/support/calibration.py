@@ -10,7 +10,7 @@ import numpy as np
 from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.cli import main
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.settings import Settings, Unknown
 from curvefit_app.tables.table import Column, Table
 
@@ -23,28 +23,28 @@ def four_pl(dose, bottom=0.06, top=2.8, ec50=240.0, hill=1.15):
     return bottom + (top - bottom) * dose**hill / (dose**hill + ec50**hill)
 
 
-def project_of(x, y, weights="none", model="polynomial", robust=False, columns=(), **options):
+def analysis_of(x, y, weights="none", model="polynomial", robust=False, columns=(), **options):
     named = {"conc": x, "abs": y, **dict(columns)}
     table = Table(tuple(Column(name, np.array(values, float)) for name, values in named.items()))
-    project = Project(table, Settings(x=("conc",), y=("abs",))).with_fit(robust=robust)
-    return project.with_weighting(kind=weights).with_model(kind=model, options=options)
+    analysis = Analysis(table, Settings(x=("conc",), y=("abs",))).with_fit(robust=robust)
+    return analysis.with_weighting(kind=weights).with_model(kind=model, options=options)
 
 
-def analysed(project):
+def analysed(analysis):
     """The analysis and its one result."""
-    analysis = analyse(project)
-    if analysis.failure:
-        raise analysis.failure
-    return analysis, analysis.results[0]
+    outcome = analyse(analysis)
+    if outcome.failure:
+        raise outcome.failure
+    return outcome, outcome.results[0]
 
 
-def with_readings(project, readings):
+def with_readings(analysis, readings):
     unknowns = (Unknown(readings=tuple(np.atleast_1d(r).astype(float).tolist())) for r in readings)
-    return replace(project, unknowns=tuple(unknowns))
+    return replace(analysis, unknowns=tuple(unknowns))
 
 
-def read_off(project, *readings):
-    return unknowns_of(*analysed(with_readings(project, readings)))
+def read_off(analysis, *readings):
+    return unknowns_of(*analysed(with_readings(analysis, readings)))
 
 
 def printed(*words):

@@ -56,8 +56,8 @@ class User:
         spin()
 
     @property
-    def project(self):
-        return self.controller.project
+    def analysis(self):
+        return self.controller.analysis
 
     def settle(self, patience=120):
         """Wait until no work is running and everything has been painted."""

@@ -11,7 +11,7 @@ import pypdf
 
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.export.formats import FORMATS
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.edits import exclude
 from curvefit_app.project.opening import open_file
 from curvefit_app.project.settings import Acceptance, ExportChoices, Settings, Unknown
@@ -21,41 +21,43 @@ from curvefit_app.tables.table import Column, Table
 STANDARDS = Path(__file__).parents[1] / "data" / "pitfalls" / "standards.csv"
 
 
-def project_of(columns, inputs=1):
+def analysis_of(columns, inputs=1):
     """The first columns are x, and the others y."""
     table = Table(tuple(Column(name, np.array(v, float)) for name, v in columns.items()))
-    return Project(table, Settings(table.names[:inputs], table.names[inputs:]))
+    return Analysis(table, Settings(table.names[:inputs], table.names[inputs:]))
 
 
 def line(x_name="x", y_name="y", count=12):
     x = np.arange(1.0, count + 1)
-    return project_of({x_name: x, y_name: 1 + 2 * x + np.cos(3 * x)})
+    return analysis_of({x_name: x, y_name: 1 + 2 * x + np.cos(3 * x)})
 
 
-def with_groups(project, names, column="plate"):
+def with_groups(analysis, names, column="plate"):
     """The rows are dealt to `names` in turn."""
-    count = project.table.row_count
+    count = analysis.table.row_count
     codes = (np.arange(count) % len(names)).astype(np.int32)
     groups = Column(column, np.full(count, np.nan), "text", "", codes, tuple(names))
-    table = Table((*project.table.columns, groups))
-    return replace(project, table=table).with_settings(group=column)
+    table = Table((*analysis.table.columns, groups))
+    return replace(analysis, table=table).with_settings(group=column)
 
 
 def standards():
     """A quadratic with weights 1/x², without row 14."""
-    project = exclude(open_file(STANDARDS, ReadOptions())[0], np.array([13]))
-    return project.with_options(degree=2).with_weighting(kind="1/x^2")
+    analysis = exclude(open_file(STANDARDS, ReadOptions())[0], np.array([13]))
+    return analysis.with_options(degree=2).with_weighting(kind="1/x^2")
 
 
 def calibration():
     """With something in every table that can be exported."""
-    project = standards().with_settings(standards=Acceptance(), limits="din", at=((5.0,), (500.0,)))
-    return replace(project, unknowns=(Unknown("river", (0.75,)),))
+    analysis = standards().with_settings(
+        standards=Acceptance(), limits="din", at=((5.0,), (500.0,))
+    )
+    return replace(analysis, unknowns=(Unknown("river", (0.75,)),))
 
 
-def exported(project, key, **choices):
+def exported(analysis, key, **choices):
     file = io.BytesIO()
-    FORMATS[key].writer(analyse(project), ExportChoices(**{"dpi": 60} | choices), file)
+    FORMATS[key].writer(analyse(analysis), ExportChoices(**{"dpi": 60} | choices), file)
     return file.getvalue()
 
 

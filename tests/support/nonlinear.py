@@ -5,12 +5,12 @@ import numpy as np
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.spec import FitSpec, Model, Parameter, Weighting
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.settings import Settings
 from curvefit_app.tables.table import Column, Table
 
 
-def project_of(curve, x, y, *parameters: Parameter, weights="none", robust=False, **options):
+def analysis_of(curve, x, y, *parameters: Parameter, weights="none", robust=False, **options):
     """`curve` is a name or a formula, `x` an array or a tuple, `weights` a kind or a column."""
     inputs = {f"in{i}": values for i, values in enumerate(x if isinstance(x, tuple) else (x,))}
     columns = inputs | {"out": y}
@@ -22,18 +22,18 @@ def project_of(curve, x, y, *parameters: Parameter, weights="none", robust=False
         curve, options = "formula", {"formula": curve}
     spec = FitSpec(Model(curve, options, parameters=parameters), weighting, robust=robust)
     table = Table(tuple(Column(name, np.array(v, float)) for name, v in columns.items()))
-    return Project(table, Settings(tuple(inputs), ("out",), fit=spec))
+    return Analysis(table, Settings(tuple(inputs), ("out",), fit=spec))
 
 
-def fit_of(project):
-    (result,) = analyse(project).results
+def fit_of(analysis):
+    (result,) = analyse(analysis).results
     if result.error:
         raise result.error
     return result.fit
 
 
 def fitted(*arguments, **settings):
-    return fit_of(project_of(*arguments, **settings))
+    return fit_of(analysis_of(*arguments, **settings))
 
 
 def values_of(fit):

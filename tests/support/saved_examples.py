@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from curvefit_app.fitting.spec import FitSpec, Model, Parameter, Penalty, Weighting
-from curvefit_app.project.analysis import Project, RowSet
+from curvefit_app.project.analysis import Analysis, RowSet
 from curvefit_app.project.method import Method
 from curvefit_app.project.settings import (
     Acceptance,
@@ -49,7 +49,7 @@ def codes(*numbers):
     return np.array(numbers, np.int32)
 
 
-PROJECT = Project(
+PROJECT = Analysis(
     Table(
         (
             Column("time", np.array([1.7e9, 1.7e9 + 60, 1.7e9 + 120.5]), "datetime"),
@@ -74,11 +74,11 @@ PROJECT = Project(
 )  # fmt: skip
 
 
-def contents(project):
+def contents(analysis):
     """Everything in a project, in a form that == compares bit for bit."""
-    rows = range(project.table.row_count)
+    rows = range(analysis.table.row_count)
     columns = [
         (c.name, c.kind, c.unit, list(map(repr, c.values.tolist())), list(map(c.text_at, rows)))
-        for c in project.table.columns
+        for c in analysis.table.columns
     ]
-    return vars(project) | {"table": columns, "excluded": project.excluded.rows.tolist()}
+    return vars(analysis) | {"table": columns, "excluded": analysis.excluded.rows.tolist()}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib import colormaps
 
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.arrays import Array
 from curvefit_app.errors import listing
 from curvefit_app.export.figure.canvas import LEADING, Box, Canvas
@@ -31,8 +31,8 @@ class _Row(NamedTuple):
 class Plot:
     """`size` is that of its text, in points."""
 
-    def __init__(self, analysis: Analysis, size: float, always_residuals: bool = False) -> None:
-        self.scene, self.size = Scene(analysis), size
+    def __init__(self, outcome: Outcome, size: float, always_residuals: bool = False) -> None:
+        self.scene, self.size = Scene(outcome), size
         self.series = [Series(self.scene, r, i) for i, r in enumerate(self.scene.results)]
         self.marks = Marks(self.series, size)
         self.pins = self.scene.pins() if self.scene.mode == "curve" else []
@@ -41,7 +41,7 @@ class Plot:
 
     def key(self) -> list[str]:
         """What the marks mean, a sentence each."""
-        series, level = self.series, f"{100 * self.scene.analysis.project.settings.fit.level:g}%"
+        series, level = self.series, f"{100 * self.scene.outcome.analysis.settings.fit.level:g}%"
         traces = [each.trace for each in series if each.trace]
         bands = [
             kind

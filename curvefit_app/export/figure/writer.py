@@ -4,7 +4,7 @@ from io import BytesIO
 from typing import BinaryIO
 
 from curvefit_app.analysis.description import describe
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.figure.canvas import LEADING, POINTS_PER_MM, Box, Canvas, choose_font_type
 from curvefit_app.export.figure.fonts import GREY, drawing, fitted_lines
@@ -19,9 +19,9 @@ _RUNS_IN_CAPTION = 8
 _RUNS_IN_METADATA = 1000
 
 
-def write_figure(analysis: Analysis, choices: ExportChoices, file: BinaryIO, kind: str) -> None:
+def write_figure(outcome: Outcome, choices: ExportChoices, file: BinaryIO, kind: str) -> None:
     """`kind` is png, svg or pdf. The file's metadata hold in full what the caption cuts short."""
-    contents.fitted(analysis)
+    contents.fitted(outcome)
     width, height = choices.width_mm * POINTS_PER_MM, choices.height_mm * POINTS_PER_MM
     square_inches, dpi = width * height / 72**2, float(choices.dpi)
     if kind != "png":
@@ -34,44 +34,44 @@ def write_figure(analysis: Analysis, choices: ExportChoices, file: BinaryIO, kin
     # Text is 9 points at the usual size and near 7 in one column of a journal.
     size = 9 * (min(width, 2 * height) * min(height, width) / 148_000) ** 0.25
     with drawing():
-        canvas, plot = Canvas(width, height), Plot(analysis, size)
+        canvas, plot = Canvas(width, height), Plot(outcome, size)
         box, small = (
             Box(0, 0, width, height).inside(*[0.5 * size] * 4),
             max(0.72 * size, min(size, 5.5)),
         )
         most = max(2, int(0.18 * height / (LEADING * small)))
-        lines = fitted_lines(_caption(analysis, plot), small, box.width, most)
+        lines = fitted_lines(_caption(outcome, plot), small, box.width, most)
         box = box.inside(bottom=len(lines) * LEADING * small + 0.3 * size)
         canvas.lines(box.left, box.bottom + 0.3 * size, lines, small, color=GREY)
         plot.draw(canvas, box)
         choose_font_type([canvas])
         drawn = BytesIO()  # matplotlib's PDF writer hides a full disk behind an error of its own
-        canvas.figure.savefig(drawn, format=kind, dpi=dpi, metadata=metadata(analysis, kind))
+        canvas.figure.savefig(drawn, format=kind, dpi=dpi, metadata=metadata(outcome, kind))
     file.write(drawn.getbuffer())
 
 
-def _fits(analysis: Analysis) -> list[str]:
-    return contents.by_curve(analysis, ((r, describe(fit)) for r, fit in analysis.fitted))
+def _fits(outcome: Outcome) -> list[str]:
+    return contents.by_curve(outcome, ((r, describe(fit)) for r, fit in outcome.fitted))
 
 
-def _caption(analysis: Analysis, plot: Plot) -> str:
+def _caption(outcome: Outcome, plot: Plot) -> str:
     """The most needed first, as a small figure has room for only the beginning."""
-    left_out = contents.all_left_out(analysis, _RUNS_IN_CAPTION)
-    sentences = [f"{text}." for text in _fits(analysis)[:3]]
+    left_out = contents.all_left_out(outcome, _RUNS_IN_CAPTION)
+    sentences = [f"{text}." for text in _fits(outcome)[:3]]
     sentences += [f"Left out: {'; '.join(left_out)}."] * bool(left_out)
-    return contents.one_line(" ".join([*sentences, *plot.key(), *contents.failures(analysis)]))
+    return contents.one_line(" ".join([*sentences, *plot.key(), *contents.failures(outcome)]))
 
 
-def metadata(analysis: Analysis, kind: str) -> dict[str, str]:
+def metadata(outcome: Outcome, kind: str) -> dict[str, str]:
     """Under the names that each format has for them."""
-    left_out = contents.all_left_out(analysis, _RUNS_IN_METADATA)
+    left_out = contents.all_left_out(outcome, _RUNS_IN_METADATA)
     facts = [
-        *(f"Fit: {text}." for text in _fits(analysis)),
+        *(f"Fit: {text}." for text in _fits(outcome)),
         f"Rows left out: {'; '.join(left_out) or 'none'}.",
-        f"Conventions: {' '.join(contents.all_conventions(analysis))}",
-        *contents.all_notices(analysis),
+        f"Conventions: {' '.join(contents.all_conventions(outcome))}",
+        *contents.all_notices(outcome),
     ]
-    title = analysis.project.view.title or contents.subject(analysis, analysis.fitted[0][0])
+    title = outcome.analysis.view.title or contents.subject(outcome, outcome.fitted[0][0])
     return {
         "Title": contents.one_line(title),
         "Subject" if kind == "pdf" else "Description": contents.one_line(" ".join(facts)),

@@ -22,7 +22,7 @@ from curvefit_app.gui.widgets import action
 from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation.sheet import Cells, Sheet
 from curvefit_app.project import edits
-from curvefit_app.project.analysis import Project, RowSet
+from curvefit_app.project.analysis import Analysis, RowSet
 from curvefit_app.project.computed import add_computed, check_new_name
 from curvefit_app.tables.values.cells import format_cell
 
@@ -112,9 +112,9 @@ class TableCommands(QObject):
         """The selected columns of data, as places in the table."""
         return [c - 1 for c in self._table.selected_columns() if 0 < c < self._model.first_result]
 
-    def _with_rows(self, text: str, change: Callable[[Project, Indices], Project]) -> None:
+    def _with_rows(self, text: str, change: Callable[[Analysis, Indices], Analysis]) -> None:
         if len(rows := self._rows()):
-            self._controller.edit_rows(text, lambda project: change(project, rows))
+            self._controller.edit_rows(text, lambda analysis: change(analysis, rows))
         else:
             self._controller.report(CurvefitError("Select one or more rows of the table first."))
 
@@ -128,7 +128,7 @@ class TableCommands(QObject):
         self._with_rows("Exclude or restore", edits.exclude)
 
     def _restore_all(self) -> None:
-        if len(self._controller.project.excluded.rows):
+        if len(self._controller.analysis.excluded.rows):
             self._controller.edit("Restore every row", lambda p: replace(p, excluded=RowSet()))
 
     def delete(self) -> None:
@@ -145,10 +145,10 @@ class TableCommands(QObject):
             if len(lines) and places:
                 blocks.append((model.rows_at(lines), places))
 
-        def change(project: Project) -> Project:
+        def change(analysis: Analysis) -> Analysis:
             for rows, places in blocks:
-                project = edits.clear_cells(project, rows, places)
-            return project
+                analysis = edits.clear_cells(analysis, rows, places)
+            return analysis
 
         self._controller.edit_rows("Clear cells", change)
 
@@ -191,7 +191,7 @@ class TableCommands(QObject):
         left = max(1, min(self._table.selected_columns())) - 1
         text, rows_at = QGuiApplication.clipboard().text(), self._model.rows_at
 
-        def change(project: Project) -> Project:
+        def change(analysis: Analysis) -> Analysis:
             try:
                 block = [
                     line or [""] for line in csv.reader(io.StringIO(text, newline=""), "excel-tab")
@@ -201,7 +201,7 @@ class TableCommands(QObject):
             if not block:
                 raise CurvefitError("The clipboard holds no text to paste.")
             rows = rows_at(np.arange(top, top + len(block))).tolist()
-            return edits.set_cells(project, rows, min(left, len(project.table.columns)), block)
+            return edits.set_cells(analysis, rows, min(left, len(analysis.table.columns)), block)
 
         self._controller.edit_rows("Paste cells", change)
 
@@ -223,14 +223,14 @@ class TableCommands(QObject):
     def _remove_columns(self) -> None:
         self._with_columns(
             lambda places: self._controller.edit_rows(
-                "Remove columns", lambda project: edits.remove_columns(project, places)
+                "Remove columns", lambda analysis: edits.remove_columns(analysis, places)
             )
         )
 
     def _rename(self) -> None:
         def ask(places: list[int]) -> None:
             def rename(name: str) -> None:
-                after = edits.rename_column(self._controller.project, places[0], name)
+                after = edits.rename_column(self._controller.analysis, places[0], name)
                 self._controller.edit("Rename a column", lambda _: after)
 
             old = self._model.table.names[places[0]]
@@ -242,7 +242,7 @@ class TableCommands(QObject):
         def add(name: str, formula: str) -> None:
             check_new_name(self._model.table, name)
             parse(formula, self._model.table.names)
-            change: Change = lambda project: add_computed(project, name, formula)  # noqa: E731
+            change: Change = lambda analysis: add_computed(analysis, name, formula)  # noqa: E731
             self._controller.edit_rows("Add a computed column", change)
 
         hint = "Use the columns' names, in brackets if they hold spaces: log([peak area]) / 2"

@@ -8,7 +8,7 @@ from curvefit_app.gui.data.column_picker import ColumnPicker
 from curvefit_app.gui.data.table_view import DataTable
 from curvefit_app.gui.form import Form
 from curvefit_app.gui.widgets import column, named, row
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import group_columns, numeric_columns, with_axis
 from curvefit_app.project.columns import ROW_NUMBER
 
@@ -57,9 +57,9 @@ class DataPanel(QWidget):
     def _picker(self, form: Form, axis: str, tip: str) -> ColumnPicker:
         picker = named(ColumnPicker(), f"{axis}_columns", f"Columns for {axis}", tip)
 
-        def show(project: Project) -> None:
-            chosen = getattr(project.settings, axis)
-            offered = [*numeric_columns(project.table), *[ROW_NUMBER] * (axis == "x"), *chosen]
+        def show(analysis: Analysis) -> None:
+            chosen = getattr(analysis.settings, axis)
+            offered = [*numeric_columns(analysis.table), *[ROW_NUMBER] * (axis == "x"), *chosen]
             picker.show_choice(list(dict.fromkeys(offered)), chosen)
 
         picker.chosen.connect(
@@ -71,5 +71,5 @@ class DataPanel(QWidget):
         return picker
 
 
-def _fits_times(project: Project) -> bool:
-    return any(is_time(project, name) for name in (*project.settings.x, *project.settings.y))
+def _fits_times(analysis: Analysis) -> bool:
+    return any(is_time(analysis, name) for name in (*analysis.settings.x, *analysis.settings.y))

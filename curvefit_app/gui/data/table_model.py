@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.row_view import among, fitted_at, reasons_at
 from curvefit_app.arrays import Indices
 from curvefit_app.gui.controller import Controller
@@ -43,12 +43,12 @@ class TableModel(GridModel):
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, self.table = controller, controller.project.table
+        self._controller, self.table = controller, controller.analysis.table
         self.order: Indices | None = None
         self.suspects: Indices = np.empty(0, np.intp)
         self.has_spare_line = False
         self._outputs: tuple[str, ...] = ()
-        self._analysis: Analysis | None = None
+        self._outcome: Outcome | None = None
         self.is_outdated = False
 
     @property
@@ -56,20 +56,20 @@ class TableModel(GridModel):
         return 1 + len(self.table.columns)
 
     def follow_project(self) -> None:
-        project = self._controller.project
-        if project.table.row_count != self.table.row_count:
+        analysis = self._controller.analysis
+        if analysis.table.row_count != self.table.row_count:
             self.order = None
         edited, self.table, self._outputs = (
-            project.table is not self.table,
-            project.table,
-            project.settings.y,
+            analysis.table is not self.table,
+            analysis.table,
+            analysis.settings.y,
         )
         if edited:
-            self._analysis = None
+            self._outcome = None
         ends = [f" {name}" if len(self._outputs) > 1 else "" for name in self._outputs]
         results = [f"{kind}{end}" for end in ends for kind in ("Fitted", "Residual")]
         count = self.table.row_count
-        if not project.source.name:
+        if not analysis.source.name:
             count = max(count + 1, _BLANK_SHEET_ROWS)
         count = max(count, self.table.row_count + self.has_spare_line)
         self.reshape(("Use", *(column.label for column in self.table.columns), *results), count)
@@ -78,12 +78,12 @@ class TableModel(GridModel):
 
     def has_same_rows(self) -> bool:
         """Whether the latest fit uses the rows that the one on show does."""
-        shown, latest = self._analysis, self._controller.analysis
+        shown, latest = self._outcome, self._controller.outcome
         return bool(shown and latest and shown.x is latest.x)
 
     def follow_fit(self) -> None:
-        first, analysis = self.first_result * self.has_same_rows(), self._controller.analysis
-        self._analysis = analysis if analysis and analysis.project.table is self.table else None
+        first, outcome = self.first_result * self.has_same_rows(), self._controller.outcome
+        self._outcome = outcome if outcome and outcome.analysis.table is self.table else None
         self.is_outdated = False
         self.restyled.emit(first)
 
@@ -119,7 +119,7 @@ class TableModel(GridModel):
 
     def title_colour(self, column: int) -> str:
         used = 0 < column < self.first_result and self.table.columns[column - 1].name in used_names(
-            self._controller.project.settings
+            self._controller.analysis.settings
         )
         return "accent" if used else "muted"
 
@@ -128,11 +128,11 @@ class TableModel(GridModel):
         return self._cells(real, column) + [Cell("")] * (len(rows) - len(real))
 
     def _cells(self, rows: Indices, column: int) -> list[Cell]:
-        analysis, excluded = self._analysis, among(rows, self._controller.project.excluded.rows)
+        outcome, excluded = self._outcome, among(rows, self._controller.analysis.excluded.rows)
         if column == 0:
             return [Cell("", tick=not out) for out in excluded]
         if column < self.first_result:
-            reasons = reasons_at(analysis, rows) if analysis else excluded
+            reasons = reasons_at(outcome, rows) if outcome else excluded
             return [
                 shown_cell(self.table.columns[column - 1], row, "faded" if reason else "text")
                 for row, reason in zip(rows.tolist(), reasons, strict=True)
@@ -153,9 +153,9 @@ class TableModel(GridModel):
 
     def results(self, rows: Indices, column: int) -> Any:
         output, which = divmod(column - self.first_result, 2)
-        if self._analysis is None or self._analysis.project.settings.y != self._outputs:
+        if self._outcome is None or self._outcome.analysis.settings.y != self._outputs:
             return np.full(len(rows), np.nan)
-        return fitted_at(self._analysis, self._outputs[output], rows)[which]
+        return fitted_at(self._outcome, self._outputs[output], rows)[which]
 
     def exact_text(self, row: int, column: int) -> str:
         if (row := self.row_at(row)) >= self.table.row_count or column == 0:
@@ -166,7 +166,7 @@ class TableModel(GridModel):
 
     def tip(self, row: int, column: int) -> str:
         rows = np.array([self.row_at(row)])
-        if self._analysis and (reason := reasons_at(self._analysis, rows)[0]):
+        if self._outcome and (reason := reasons_at(self._outcome, rows)[0]):
             return f"Left out: {reason}."
         if column >= self.first_result and among(rows, self.suspects)[0]:
             return "Suspect: further from the curve than the scatter explains. It is still used."

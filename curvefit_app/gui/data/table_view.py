@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QWidget
 
 from curvefit_app.analysis.diagnosis import suspects_of
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.arrays import Indices
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.data.table_model import TableModel
@@ -131,7 +131,7 @@ class DataTable(Grid):
 
     def sort_by(self, column: int | None, falling: bool = False) -> None:
         """Only the view is sorted: rows keep their numbers. None gives the table's own order."""
-        model, table, excluded = self.rows, self.rows.table, self._controller.project.excluded
+        model, table, excluded = self.rows, self.rows.table, self._controller.analysis.excluded
 
         def order() -> Indices | None:
             if column is None:
@@ -216,5 +216,5 @@ class DataTable(Grid):
             super().keyPressEvent(event)
 
 
-def _suspects(analysis: Analysis) -> Indices:
-    return np.unique(np.concatenate([suspects_of(result) for result in analysis.results]))
+def _suspects(outcome: Outcome) -> Indices:
+    return np.unique(np.concatenate([suspects_of(result) for result in outcome.results]))

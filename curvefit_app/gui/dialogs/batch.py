@@ -96,7 +96,7 @@ class BatchDialog(QDialog):
     def _start(self) -> None:
         path, paths, out = self._method_path, self._paths, self._folder.path
         only_summary = not self._each.isChecked()
-        own = method_of(self._controller.project, self._preferences.export)
+        own = method_of(self._controller.analysis, self._preferences.export)
 
         def work() -> tuple[Method, BatchSummary]:
             method = load_method(path) if path else own

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS
 from curvefit_app.gui.controller import Note
@@ -40,7 +40,7 @@ class ExportDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        analysis: Analysis,
+        outcome: Outcome,
         choices: ExportChoices,
         folder: Path,
         stem: str,
@@ -49,7 +49,7 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export")
         named(self, "export_dialog", "Export")
-        self.analysis, self._then = analysis, then
+        self.outcome, self._then = outcome, then
         self._ticks = {
             key: named(QCheckBox(f.label), f"export_{key}", f.label) for key, f in FORMATS.items()
         }
@@ -57,7 +57,7 @@ class ExportDialog(QDialog):
         for key, format in FORMATS.items():
             self._ticks[key].setChecked(key in choices.items)
             grid = groups.setdefault(format.group, QGridLayout())
-            if format.applies(analysis):
+            if format.applies(outcome):
                 grid.addWidget(self._ticks[key], *divmod(grid.count(), _ACROSS))
         for grid in groups.values():
             for place in range(_ACROSS):

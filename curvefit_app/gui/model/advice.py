@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from curvefit_app.analysis.diagnosis import Finding, diagnose, notices_of
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.follower import Follower
 from curvefit_app.gui.widgets import NoteBox, column
@@ -31,20 +31,20 @@ class Advice(QWidget):
         self.setLayout(column(*self._boxes))
         Follower(controller, self, self._notes, self._show, lambda: self.setEnabled(False))
 
-    def _notes(self, analysis: Analysis) -> list[Note]:
-        fits, several = analysis.fitted, len(analysis.results) > 1
+    def _notes(self, outcome: Outcome) -> list[Note]:
+        fits, several = outcome.fitted, len(outcome.results) > 1
         advice = []
         if sum(fit.n for _, fit in fits) <= _DIAGNOSED_UNASKED and len(fits) <= _CURVES_DIAGNOSED:
             advice = [
                 _note_of(self._controller, finding, result.response.label * several)
                 for result, _ in fits
-                for finding in diagnose(analysis, result).findings[:1]
+                for finding in diagnose(outcome, result).findings[:1]
             ]
             # The advice comes to the suspects when nothing more basic is wrong.
-            pairs = [(r, n) for r, _ in fits for n in notices_of(analysis, r)]
-            texts = by_curve(analysis, ((r, n.text) for r, n in pairs if n.code != "suspects"))
+            pairs = [(r, n) for r, _ in fits for n in notices_of(outcome, r)]
+            texts = by_curve(outcome, ((r, n.text) for r, n in pairs if n.code != "suspects"))
         else:
-            texts = all_notices(analysis)
+            texts = all_notices(outcome)
         notes = advice + [Note(text) for text in texts]
         if len(notes) > _MOST_NOTES:
             rest = (

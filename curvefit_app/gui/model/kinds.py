@@ -15,12 +15,12 @@ from curvefit_app.gui.form import Form
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.prompts import ask_texts
 from curvefit_app.gui.widgets import Picker, as_tip, button, plain
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import with_model_kind, with_option
 
 
-def _kept_name(preferences: Preferences, project: Project) -> str | None:
-    model = project.settings.fit.model
+def _kept_name(preferences: Preferences, analysis: Analysis) -> str | None:
+    model = analysis.settings.fit.model
     text = formula_of(model) if model.kind == "formula" else None
     return next((name for name, own in preferences.now.formulas.items() if own == text), None)
 
@@ -28,19 +28,19 @@ def _kept_name(preferences: Preferences, project: Project) -> str | None:
 def add_model(form: Form, preferences: Preferences) -> None:
     """A value in the list is a kind, or the name of a kept formula in a tuple."""
 
-    def items(_: Project) -> list[tuple[object, str]]:
+    def items(_: Analysis) -> list[tuple[object, str]]:
         kept = [((name,), name) for name in preferences.now.formulas]
         return [*((kind, entry.label) for kind, entry in MODELS.items()), *kept]
 
-    def read(project: Project) -> object:
-        name = _kept_name(preferences, project)
-        return (name,) if name else project.settings.fit.model.kind
+    def read(analysis: Analysis) -> object:
+        name = _kept_name(preferences, analysis)
+        return (name,) if name else analysis.settings.fit.model.kind
 
-    def write(project: Project, value: str | tuple[str]) -> Project:
+    def write(analysis: Analysis, value: str | tuple[str]) -> Analysis:
         if isinstance(value, str):
-            return with_model_kind(project, value)
-        project = project.with_model(kind="formula", parameters=())
-        return with_option(project, "formula", preferences.now.formulas[value[0]])
+            return with_model_kind(analysis, value)
+        analysis = analysis.with_model(kind="formula", parameters=())
+        return with_option(analysis, "formula", preferences.now.formulas[value[0]])
 
     picker = form.bind.choice("model", "Model", "The shape of the curve.", items, read, write)
     picker.opening.connect(lambda: _illustrate(picker))
@@ -48,8 +48,8 @@ def add_model(form: Form, preferences: Preferences) -> None:
     equation.setObjectName("model_equation")
     equation.setMinimumWidth(60)
     form.add("Model", picker)
-    form.add("", equation, lambda project: project.settings.fit.model.kind in CURVES)
-    form.bind.follow(lambda project: equation.setText(_equation(project)))
+    form.add("", equation, lambda analysis: analysis.settings.fit.model.kind in CURVES)
+    form.bind.follow(lambda analysis: equation.setText(_equation(analysis)))
 
 
 def add_keeping(form: Form, preferences: Preferences) -> None:
@@ -58,7 +58,7 @@ def add_keeping(form: Form, preferences: Preferences) -> None:
     def keep(name: str) -> None:
         if not name.strip():
             raise CurvefitError("The formula needs a name.")
-        text = formula_of(form.controller.project.settings.fit.model)
+        text = formula_of(form.controller.analysis.settings.fit.model)
         store(preferences.now.formulas | {name.strip(): text or ""})
 
     def store(formulas: dict[str, str]) -> None:
@@ -66,7 +66,7 @@ def add_keeping(form: Form, preferences: Preferences) -> None:
         form.controller.changed.emit()
 
     def press() -> None:
-        if name := kept_name(form.controller.project):
+        if name := kept_name(form.controller.analysis):
             store({key: text for key, text in preferences.now.formulas.items() if key != name})
         else:
             ask_texts(form, "Keep formula", {"Name": ""}, keep, "It will be in the Model list.")
@@ -74,14 +74,14 @@ def add_keeping(form: Form, preferences: Preferences) -> None:
     keeper = button(
         "keep_formula", "Keep formula…", "Keep it in the Model list, or drop it.", press
     )
-    form.add("", keeper, lambda project: project.settings.fit.model.kind == "formula")
+    form.add("", keeper, lambda analysis: analysis.settings.fit.model.kind == "formula")
     form.bind.follow(
         lambda p: keeper.setText("Forget formula" if kept_name(p) else "Keep formula…")
     )
 
 
-def _equation(project: Project) -> str:
-    model = project.settings.fit.model
+def _equation(analysis: Analysis) -> str:
+    model = analysis.settings.fit.model
     with suppress(CurvefitError):
         if model.kind in CURVES and (text := formula_of(model)):
             return f"y = {render(parse(text), 'text')}"

@@ -12,7 +12,7 @@ from curvefit_app.fitting.solution import input_names
 from curvefit_app.fitting.spec import Option, Value
 from curvefit_app.gui.form import Entry, Form, quietly
 from curvefit_app.gui.widgets import column, holding, named, row
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import with_option
 
 _TYPING_PAUSE_MS = 400
@@ -25,23 +25,23 @@ def add_options(form: Form) -> None:
         add(option.label, _control(form, option), partial(_applies, option))
 
 
-def _applies(option: Option, project: Project) -> bool:
-    entry = MODELS.get(project.settings.fit.model.kind)
+def _applies(option: Option, analysis: Analysis) -> bool:
+    entry = MODELS.get(analysis.settings.fit.model.kind)
     return entry is not None and option in entry.options
 
 
-def _value(option: Option, project: Project) -> Value:
-    value = project.settings.fit.model.options.get(option.name)
+def _value(option: Option, analysis: Analysis) -> Value:
+    value = analysis.settings.fit.model.options.get(option.name)
     try:
         return checked(option, value)
     except CurvefitError:  # another model's option of the same name
         return option.default
 
 
-def _write(option: Option, project: Project, value: Value) -> Project:
+def _write(option: Option, analysis: Analysis, value: Value) -> Analysis:
     if option.name == "terms":
-        parse_terms(str(value), input_names(len(project.settings.x)))
-    return with_option(project, option.name, checked(option, value))
+        parse_terms(str(value), input_names(len(analysis.settings.x)))
+    return with_option(analysis, option.name, checked(option, value))
 
 
 def _control(form: Form, option: Option) -> QWidget:
@@ -61,7 +61,7 @@ def _text(form: Form, option: Option) -> Entry:
     pause = QTimer(entry, singleShot=True, interval=_TYPING_PAUSE_MS)
     pause.timeout.connect(lambda: entry.commit(gesture=option.name) if entry.isVisible() else None)
     entry.line.textEdited.connect(lambda: pause.start() if entry.check() else pause.stop())
-    form.bind.follow(lambda project: entry.show_text(str(_value(option, project))))
+    form.bind.follow(lambda analysis: entry.show_text(str(_value(option, analysis))))
     return entry
 
 
@@ -73,13 +73,13 @@ def _count(form: Form, option: Option) -> QWidget:
     controls: list[QWidget] = [spin]
 
     def edit(value: int) -> None:
-        controller.edit(option.label, lambda project: _write(option, project, value))
+        controller.edit(option.label, lambda analysis: _write(option, analysis, value))
 
     def show() -> None:
         """Under Auto, the degree that was chosen."""
-        value, analysis = _value(option, controller.project), controller.analysis
+        value, outcome = _value(option, controller.analysis), controller.outcome
         if value == "auto":
-            value = analysis.fitted[0][1].solution.degree if analysis and analysis.fitted else None
+            value = outcome.fitted[0][1].solution.degree if outcome and outcome.fitted else None
         for control in controls if value is not None else ():
             quietly(control, int(value or 0))
 

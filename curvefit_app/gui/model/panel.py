@@ -14,7 +14,7 @@ from curvefit_app.gui.model.parameters import add_parameters
 from curvefit_app.gui.model.penalty import add_penalty, add_penalty_switches
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets import column, fold, holding, row
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import numeric_columns, with_weights
 from curvefit_app.project.limited import with_level, with_range_end
 
@@ -44,8 +44,8 @@ class ModelPanel(QScrollArea):
 def _add_weights(form: Form) -> None:
     bind = form.bind
 
-    def kind(project: Project) -> str:
-        return project.settings.fit.weighting.kind
+    def kind(analysis: Analysis) -> str:
+        return analysis.settings.fit.weighting.kind
 
     form.add(
         "Weights",

@@ -13,7 +13,7 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.form import Form, number_text
 from curvefit_app.gui.grid import Cell, Grid, GridModel, Index, Role
 from curvefit_app.gui.widgets import column, fold, holding, named, row
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.tables.values.typed import optional_number
 
 _FIELDS = {"start": "Start", "fixed": "Fix", "low": "Min", "high": "Max"}
@@ -27,16 +27,16 @@ class _Parameters(GridModel):
         self.names: tuple[str, ...] = ()
         self.titles = ("", *_FIELDS.values())
 
-    def follow(self, project: Project) -> None:
+    def follow(self, analysis: Analysis) -> None:
         self.names = ()
         with suppress(CurvefitError):
-            self.names = parameters_of(project.settings.fit.model, len(project.settings.x))
+            self.names = parameters_of(analysis.settings.fit.model, len(analysis.settings.x))
         self.reshape(self.titles, len(self.names))
 
     def exact_text(self, row: int, column: int) -> str:
         if not column:
             return self.names[row]
-        given = {p.name: p for p in self._controller.project.settings.fit.model.parameters}
+        given = {p.name: p for p in self._controller.analysis.settings.fit.model.parameters}
         return number_text(getattr(given.get(self.names[row]), list(_FIELDS)[column - 1], None))
 
     def cells(self, rows: range, column: int) -> list[Cell]:
@@ -66,8 +66,8 @@ def add_parameters(form: Form) -> None:
     tip = "No start is needed; type a value to start, fix or bound a parameter."
     toggle = fold("show_parameters", "Fix or bound parameters", tip, grid)
 
-    def show(project: Project) -> None:
-        model.follow(project)
+    def show(analysis: Analysis) -> None:
+        model.follow(analysis)
         if model.names:
             line = grid.verticalHeader().defaultSectionSize()
             grid.setFixedHeight(line * (min(len(model.names), _MOST_LINES) + 1) + 3)
@@ -76,11 +76,11 @@ def add_parameters(form: Form) -> None:
             grid.viewport().update()
             # A fixed value must never act unseen.
             if (
-                project.settings.fit.model.parameters
-                or project.settings.fit.model.kind == "formula"
+                analysis.settings.fit.model.parameters
+                or analysis.settings.fit.model.kind == "formula"
             ):
                 toggle.setChecked(True)
 
     form.bind.follow(show)
     both = holding(column(row(toggle, None), grid, gap=2))
-    form.add("", both, lambda project: project.settings.fit.model.kind not in BASES)
+    form.add("", both, lambda analysis: analysis.settings.fit.model.kind not in BASES)

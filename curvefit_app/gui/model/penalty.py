@@ -8,7 +8,7 @@ from curvefit_app.fitting.catalogue import BASES
 from curvefit_app.fitting.linear.penalised import PENALTIES
 from curvefit_app.gui.form import Entry, Form, quietly
 from curvefit_app.gui.widgets import column, row
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.limited import with_share, with_strength
 from curvefit_app.tables.values.typed import optional_number
 
@@ -16,12 +16,12 @@ _STEPS = 1000
 _TIP = "The strength of the penalty: more gives a smoother curve with smaller coefficients."
 
 
-def _is_linear(project: Project) -> bool:
-    return project.settings.fit.model.kind in BASES
+def _is_linear(analysis: Analysis) -> bool:
+    return analysis.settings.fit.model.kind in BASES
 
 
-def is_penalised(project: Project) -> bool:
-    return _is_linear(project) and project.settings.fit.penalty.kind != "none"
+def is_penalised(analysis: Analysis) -> bool:
+    return _is_linear(analysis) and analysis.settings.fit.penalty.kind != "none"
 
 
 class _Strength(QWidget):
@@ -53,8 +53,8 @@ class _Strength(QWidget):
         self._controller.edit("λ", lambda p: with_strength(p, self._strength_at(step)))
 
     def _follow_fit(self) -> None:
-        analysis = self._controller.analysis
-        fits = analysis.fitted if analysis else []
+        outcome = self._controller.outcome
+        fits = outcome.fitted if outcome else []
         if found := [fit.solution.penalised for _, fit in fits if fit.solution.penalised]:
             self._chosen = found[0].strength
             if not self._slider.isSliderDown():
@@ -63,10 +63,10 @@ class _Strength(QWidget):
         self._show()
 
     def _show(self) -> None:
-        project = self._controller.project
-        if not is_penalised(project):
+        analysis = self._controller.analysis
+        if not is_penalised(analysis):
             return
-        typed = project.settings.fit.penalty.strength
+        typed = analysis.settings.fit.penalty.strength
         strength = self._chosen if typed is None else typed
         self._entry.show_text(f"{strength:.{3 if typed is None else 12}g}")
         if strength != self._strength_at(self._slider.value()) and not self._slider.isSliderDown():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PySide6.QtCore import Qt
 
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.arrays import Indices
 from curvefit_app.gui.plot.cloud import Layer
 from curvefit_app.gui.plot.shapes import Line, Shape, strokes
@@ -24,8 +24,8 @@ class Marks:
     guides: Sequence[Shape] = ()
 
 
-def marks_of(analysis: Analysis) -> Marks:
-    scene, main, strip = Scene(analysis), [], []
+def marks_of(outcome: Outcome) -> Marks:
+    scene, main, strip = Scene(outcome), [], []
     guides: list[Shape] = []
     for result in scene.results:
         if (fit := result.fit) is None:
@@ -36,7 +36,7 @@ def marks_of(analysis: Analysis) -> Marks:
             strip.append(Layer(dots.x, scene.residuals(fit, places), "mark", "ring"))
         x, y = scene.unknowns(result)
         main.append(Layer(x, y, "text", "cross"))
-        if len(x) and len(analysis.project.unknowns) * len(scene.results) <= _MOST_GUIDES:
+        if len(x) and len(outcome.analysis.unknowns) * len(scene.results) <= _MOST_GUIDES:
             left, bottom = (1e-300 if log else _FAR for log in (scene.view.log_x, scene.view.log_y))
             for ends in ((left, y), (x, bottom)):
                 guides.append(Line(*strokes(x, y, *ends), "muted", 1, Qt.PenStyle.DotLine))

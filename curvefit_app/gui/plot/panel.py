@@ -68,22 +68,20 @@ class PlotPanel(QWidget):
         self._composer = Composer()
 
     def _complete(self, picture: Picture) -> Picture:
-        return (
-            self._composer.compose(picture.scene.analysis, False) if picture.is_rough else picture
-        )
+        return self._composer.compose(picture.scene.outcome, False) if picture.is_rough else picture
 
     def _compose(self) -> None:
         self._whole.cancel()
-        if (analysis := self._controller.analysis) is None:
+        if (outcome := self._controller.outcome) is None:
             self._quick.cancel()
             self._show(None)
         else:
             composer = self._composer
-            self._quick.submit(lambda: composer.compose(analysis, True), self._show, wait=_IN_PLACE)
+            self._quick.submit(lambda: composer.compose(outcome, True), self._show, wait=_IN_PLACE)
 
     def _outdate(self) -> None:
-        analysis = self._controller.analysis
-        if not (analysis and analysis.project is self._controller.project):
+        outcome = self._controller.outcome
+        if not (outcome and outcome.analysis is self._controller.analysis):
             self._whole.cancel()
             self.main.set_faded(True)
             self.strip.set_faded(True)
@@ -109,7 +107,7 @@ class PlotPanel(QWidget):
 
     def _lay_out(self, picture: Picture) -> None:
         main, strip, scene = self.main, self.strip, picture.scene
-        if scene.analysis.project is self._controller.project:
+        if scene.outcome.analysis is self._controller.analysis:
             main.set_faded(False)
             strip.set_faded(False)
         reach = _round_up(picture.residual_reach)
@@ -143,8 +141,8 @@ class PlotPanel(QWidget):
 
     def _light(self) -> None:
         picture, rows = self._picture, self._controller.selection
-        count = self._controller.project.table.row_count
-        if not (picture and len(rows) and picture.scene.analysis.project.table.row_count == count):
+        count = self._controller.analysis.table.row_count
+        if not (picture and len(rows) and picture.scene.outcome.analysis.table.row_count == count):
             self._lighting.cancel()
             self.main.lit.set(())
             self.strip.lit.set(())

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PySide6.QtCore import Qt
 
-from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.prefetch import EQUATIONS_SHOWN
 from curvefit_app.analysis.responses import Response
 from curvefit_app.arrays import Array, Indices
@@ -49,9 +49,9 @@ class Composer:
         self._still: Memo[list[Layer]] = Memo(1)
         self._stand_ins: WeakKeyDictionary[Response, tuple[float, Indices]] = WeakKeyDictionary()
 
-    def compose(self, analysis: Analysis, rough: bool) -> Picture:
+    def compose(self, outcome: Outcome, rough: bool) -> Picture:
         """A `rough` picture costs the same at any number of rows."""
-        scene = Scene(analysis)
+        scene = Scene(outcome)
         responses = tuple(result.response for result in scene.results)
         count = sum(r.output.data.domain.count + len(r.left_out.y) for r in responses)
         still = scene.mode in ("curve", "contour")
@@ -161,7 +161,7 @@ def _add_the_rest(picture: Picture) -> None:
     if scene.hides_points:
         entries.append(KeyEntry("Points at or below zero are off the log axis."))
     if view.equation:
-        entries += [KeyEntry(fit.equation) for _, fit in scene.analysis.fitted[:EQUATIONS_SHOWN]]
+        entries += [KeyEntry(fit.equation) for _, fit in scene.outcome.fitted[:EQUATIONS_SHOWN]]
     if entries:
         picture.over.append(Key(entries, *_emptiest_corner(picture)))
 

@@ -74,8 +74,8 @@ class PointGraph(Graph):
 
     def _live(self) -> Picture | None:
         """The picture, unless rows have come or gone since, so that its points are other rows."""
-        picture, table = self.picture, self._controller.project.table
-        return picture if picture and picture.scene.analysis.project.table is table else None
+        picture, table = self.picture, self._controller.analysis.table
+        return picture if picture and picture.scene.outcome.analysis.table is table else None
 
     def _row_at(self, point: QPointF) -> tuple[Layer, int, int] | None:
         if self._live() and (found := nearest(self.points.layers, self.frame, point)):
@@ -106,7 +106,7 @@ class PointGraph(Graph):
             self._controller.edit_rows("Exclude or restore", lambda p: exclude(p, rows()))
 
     def _toggle(self, rows: Indices) -> None:
-        self._controller.edit("Exclude or restore", lambda project: exclude(project, rows))
+        self._controller.edit("Exclude or restore", lambda analysis: exclude(analysis, rows))
 
     def _hover(self, scene_point: QPointF) -> None:
         point = self.box.mapFromScene(scene_point)
@@ -115,7 +115,7 @@ class PointGraph(Graph):
             self.hover.hide()
             return
         layer, place, row = found
-        lines = describe_row(self.picture.scene.analysis, row, layer.label)
+        lines = describe_row(self.picture.scene.outcome, row, layer.label)
         if not layer.label:
             lines.append(f"{self.picture.scene.residual_title} = {brief(layer.y[place], 4)}")
         self.hover.setText(("\n" if self.height() > 150 else "   ").join(lines))

@@ -10,7 +10,7 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.form import Binder
 from curvefit_app.gui.prompts import ask_texts
 from curvefit_app.gui.widgets import action, holding, plain, row
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 
 _SWITCHES = {
     "confidence_band": ("Confidence band", "Shade where the true curve probably lies."),
@@ -44,7 +44,7 @@ class Switches(QObject):
         )  # fmt: skip
         view.setMinimumContentsLength(26)
         self.views = holding(row(None, plain("Show"), view, margin=4))
-        bind.follow(lambda project: self.views.setHidden(len(project.settings.x) < 2))
+        bind.follow(lambda analysis: self.views.setHidden(len(analysis.settings.x) < 2))
 
     def _switch(self, bind: Binder, name: str) -> QAction:
         label, tip = _SWITCHES[name]
@@ -52,14 +52,14 @@ class Switches(QObject):
         # Limits chosen for one kind of axis may not exist on the other.
         more = {f"{name[-1]}_limits": None} if name.startswith("log") else {}
         switch.triggered.connect(lambda on: self._change(label, **{name: on}, **more))
-        bind.follow(lambda project: switch.setChecked(getattr(project.view, name)))
+        bind.follow(lambda analysis: switch.setChecked(getattr(analysis.view, name)))
         return switch
 
     def _change(self, text: str, **changes: Any) -> None:
-        self._controller.edit(text, lambda project: project.with_view(**changes))
+        self._controller.edit(text, lambda analysis: analysis.with_view(**changes))
 
     def _ask_titles(self) -> None:
-        view = self._controller.project.view
+        view = self._controller.analysis.view
         ask_texts(
             self._plot,
             "Titles",
@@ -71,15 +71,15 @@ class Switches(QObject):
         )
 
 
-def _views(project: Project) -> list[tuple[object, str]]:
-    inputs = project.settings.x
+def _views(analysis: Analysis) -> list[tuple[object, str]]:
+    inputs = analysis.settings.x
     views: list[tuple[object, str]] = [(("observed", 0), "Observed against predicted")]
     views += [(("contour", 0), "Contour map")] * (len(inputs) == 2)
     return views + [(("slice", i), f"Slice along {name}") for i, name in enumerate(inputs)]
 
 
-def _view(project: Project) -> tuple[str, int]:
-    view, inputs = project.view, len(project.settings.x)
+def _view(analysis: Analysis) -> tuple[str, int]:
+    view, inputs = analysis.view, len(analysis.settings.x)
     if view.several_inputs == "slice":
         return "slice", min(view.slice_input, inputs - 1)
     return view.several_inputs if inputs == 2 else "observed", 0

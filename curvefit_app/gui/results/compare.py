@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QModelIndex
 
 from curvefit_app.analysis.compare import Comparison, compare
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
@@ -48,10 +48,10 @@ class CompareTab(Tab):
         self._named, self._is_new = named, True
         self.follower.refresh(at_once=True)
 
-    def compute(self, analysis: Analysis) -> Page:
+    def compute(self, outcome: Outcome) -> Page:
         if self._named is None:
             return Page(note=_HINT)
-        found = compare(analysis, self.curve_of(analysis), self._named)
+        found = compare(outcome, self.curve_of(outcome), self._named)
         sheet = comparison(found)
         names = [
             f"{'★ ' * (i == found.recommended)}{c.name}" for i, c in enumerate(found.candidates)

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from curvefit_app.analysis.diagnosis import Diagnosis, Finding, diagnose, normal_quantiles
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.arrays import Array
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.cloud import Layer
@@ -62,16 +62,14 @@ class DiagnosticsTab(Tab):
         side.setFixedWidth(36 * self.fontMetrics().averageCharWidth())
         self.setLayout(row(side, self._body, gap=0))
 
-    def compute(self, analysis: Analysis) -> Page:
-        result, show = self.curve_of(analysis), self.chosen["show"]
-        found = diagnose(analysis, result)
+    def compute(self, outcome: Outcome) -> Page:
+        result, show = self.curve_of(outcome), self.chosen["show"]
+        found = diagnose(outcome, result)
         finding = next((each for each in found.findings if each.apply), None)
         if show in _SHEETS:
-            return Page(show(replace(analysis, results=(result,))), found.summary, (finding, None))
+            return Page(show(replace(outcome, results=(result,))), found.summary, (finding, None))
         inputs = result.response.output.data.domain.x
-        chart = _chart(
-            show, found, (analysis.x[0].title, inputs[0]), analysis.results.index(result)
-        )
+        chart = _chart(show, found, (outcome.x[0].title, inputs[0]), outcome.results.index(result))
         return Page(
             None, f"{found.summary} {found.note * (found.note != found.summary)}", (finding, chart)
         )

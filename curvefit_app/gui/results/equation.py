@@ -56,8 +56,8 @@ class EquationBar(QWidget):
             widget.setEnabled(not faded)
 
     def _show(self) -> None:
-        analysis = self._controller.analysis
-        fits = analysis.fitted if analysis else []
+        outcome = self._controller.outcome
+        fits = outcome.fitted if outcome else []
         lines = [
             one_line(f"{result.response.group}: " * bool(result.response.group) + fit.equation)
             for result, fit in fits[:EQUATIONS_SHOWN]
@@ -77,18 +77,18 @@ class EquationBar(QWidget):
         controller = self._controller
         if (error := controller.error) is None:
             return None
-        if doubt := doubt_about(controller.project):
+        if doubt := doubt_about(controller.analysis):
             choices = tuple(
                 (f"{choice.label}: {choice.example}"[:60], partial(self._reread, choice.options))
                 for choice in doubt.choices
             )
             question = f"{', '.join(doubt.columns[:5])} can be read in two ways. Which is right?"
             return Note(question if len(choices) > 1 else doubt.message, "caution", choices)
-        if not controller.project.table.row_count:
+        if not controller.analysis.table.row_count:
             return Note("Type your numbers in the table, or paste them from a spreadsheet.")
         if (rows := error.rows) is not None and len(rows):
             label = f"Exclude {name_rows(rows, 3)}"
-            act = partial(controller.edit, label, lambda project: exclude(project, rows, True))
+            act = partial(controller.edit, label, lambda analysis: exclude(analysis, rows, True))
             return Note(str(error), "error", ((label, act),))
         again = (("Fit again", controller.refit),) * controller.was_cancelled
         return Note(str(error), "error", again)

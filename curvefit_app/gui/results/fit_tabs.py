@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.form import Entry, number_text
@@ -14,7 +14,7 @@ from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import plain
 from curvefit_app.presentation import fit_sheets
 from curvefit_app.presentation.pin_sheets import coefficients_and_pins
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import SECONDS, column_named
 from curvefit_app.tables.values.cells import parse_cell
 from curvefit_app.tables.values.typed import numbers
@@ -27,9 +27,9 @@ class CoefficientsTab(Tab):
         super().__init__(controller, preferences, "coefficients")
         self.lay_out()
 
-    def compute(self, analysis: Analysis) -> Page:
-        sheet = coefficients_and_pins(analysis)
-        if all(fit.is_penalised for _, fit in analysis.fitted):  # t and p would be empty
+    def compute(self, outcome: Outcome) -> Page:
+        sheet = coefficients_and_pins(outcome)
+        if all(fit.is_penalised for _, fit in outcome.fitted):  # t and p would be empty
             sheet = replace(sheet, header=sheet.header[:-2], columns=sheet.columns[:-2])
         return Page(sheet)
 
@@ -48,8 +48,8 @@ class StatisticsTab(Tab):
         self.picker = self.choice("show", "Show", "Which table to show.", items)
         self.lay_out(plain("Show"), self.picker, None)
 
-    def compute(self, analysis: Analysis) -> Page:
-        return Page(self.chosen["show"](analysis))
+    def compute(self, outcome: Outcome) -> Page:
+        return Page(self.chosen["show"](outcome))
 
 
 class EvaluateTab(Tab):
@@ -60,26 +60,26 @@ class EvaluateTab(Tab):
         tip = "Type x values, and the curve's value at each appears with both intervals."
         entry = Entry(controller, "at", "Values of x", tip, _with_points)
 
-        def show(project: Project) -> None:
-            several = len(project.settings.x) > 1
+        def show(analysis: Analysis) -> None:
+            several = len(analysis.settings.x) > 1
             entry.line.setPlaceholderText(
                 "1 20; 2 25  (a value for each input)" if several else "1; 2.5; 10"
             )
-            entry.show_text("; ".join(" ".join(map(number_text, p)) for p in project.settings.at))
+            entry.show_text("; ".join(" ".join(map(number_text, p)) for p in analysis.settings.at))
 
         self.bind.follow(show)
         self.setFocusProxy(entry)
         self.lay_out(plain("The curve at"), entry)
 
-    def compute(self, analysis: Analysis) -> Page:
-        if not fit_sheets.points_to_evaluate(analysis):
+    def compute(self, outcome: Outcome) -> Page:
+        if not fit_sheets.points_to_evaluate(outcome):
             return Page()
-        return Page(replace(fit_sheets.predictions(analysis), note=""))
+        return Page(replace(fit_sheets.predictions(outcome), note=""))
 
 
-def _moments(project: Project, text: str) -> tuple[tuple[float], ...]:
+def _moments(analysis: Analysis, text: str) -> tuple[tuple[float], ...]:
     """Dates or clock times, as the numbers that are fitted; none if the text is not those."""
-    column = column_named(project.table, project.settings.x[0])
+    column = column_named(analysis.table, analysis.settings.x[0])
     if (
         column is None
         or column.kind not in ("datetime", "clock")
@@ -89,17 +89,17 @@ def _moments(project: Project, text: str) -> tuple[tuple[float], ...]:
     found = [parse_cell(part, column.kind) for part in text.split(";") if part.strip()]
     if None in found:
         raise CurvefitError("Write dates as 2026-04-15 13:30, with a semicolon between them.")
-    origin, unit = np.nanmin(column.values), SECONDS[project.settings.time_unit]
+    origin, unit = np.nanmin(column.values), SECONDS[analysis.settings.time_unit]
     return tuple((float((moment - origin) / unit),) for moment in found if moment is not None)
 
 
-def _with_points(project: Project, text: str) -> Project:
-    inputs, mark = len(project.settings.x), project.source.decimal
-    if inputs == 1 and (moments := _moments(project, text)):
-        return project.with_settings(at=moments)
+def _with_points(analysis: Analysis, text: str) -> Analysis:
+    inputs, mark = len(analysis.settings.x), analysis.source.decimal
+    if inputs == 1 and (moments := _moments(analysis, text)):
+        return analysis.with_settings(at=moments)
     if inputs == 1:
-        return project.with_settings(at=tuple((x,) for x in numbers(text, mark)))
+        return analysis.with_settings(at=tuple((x,) for x in numbers(text, mark)))
     points = tuple(numbers(part, mark) for part in text.split(";") if part.strip())
     if any(len(point) != inputs for point in points):
         raise CurvefitError(f"Each point needs {inputs} values; put a semicolon between points.")
-    return project.with_settings(at=points)
+    return analysis.with_settings(at=points)

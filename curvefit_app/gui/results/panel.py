@@ -15,11 +15,11 @@ from curvefit_app.gui.results.standards import StandardsTab
 from curvefit_app.gui.results.tab_bar import FlatTabBar
 from curvefit_app.gui.results.unknowns import UnknownsTab
 from curvefit_app.gui.widgets import column, holding, named
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 
 
-def _has_one_input(project: Project) -> bool:
-    return len(project.settings.x) == 1
+def _has_one_input(analysis: Analysis) -> bool:
+    return len(analysis.settings.x) == 1
 
 
 _TABS = {
@@ -79,7 +79,7 @@ class ResultsPanel(QWidget):
 
     def _follow_project(self) -> None:
         for place, applies in enumerate(_TABS.values()):
-            wanted = applies is None or applies(self._controller.project)
+            wanted = applies is None or applies(self._controller.analysis)
             if wanted != self.tabs.isTabVisible(place):
                 if place == self.tabs.currentIndex():
                     self.tabs.setCurrentIndex(0)

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.fitting.solution import PenaltyPath
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.graph import Graph
@@ -48,8 +48,8 @@ class PathTab(Tab):
         self.view.hide()
         self.lay_out(body=self._body)
 
-    def compute(self, analysis: Analysis) -> Page:
-        fit = self.curve_of(analysis).fit
+    def compute(self, outcome: Outcome) -> Page:
+        fit = self.curve_of(outcome).fit
         if not (fit and (penalised := fit.solution.penalised)):
             return Page(note="Choose a regularisation to see how λ changes the fit.")
         path, drawn = penalised.path(), self._drawn
@@ -80,7 +80,7 @@ class PathTab(Tab):
         point = graph.box.mapFromScene(event.scenePos())
         if graph.box.rect().contains(point):
             strength = float(f"{graph.frame.values(point)[0]:.3g}")
-            self.controller.edit("λ", lambda project: with_strength(project, strength))
+            self.controller.edit("λ", lambda analysis: with_strength(analysis, strength))
 
 
 def _charts(path: PenaltyPath) -> tuple[_Chart, _Chart]:

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.fitting.calibration.detection import METHODS
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import Part, holding, plain, row
 from curvefit_app.presentation import calibration_sheets
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.limited import with_acceptance, with_alpha
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Acceptance
 
@@ -25,15 +25,15 @@ _LEVELS = {
 }
 
 
-def _acceptance(project: Project) -> Acceptance:
-    return project.settings.standards or Acceptance()
+def _acceptance(analysis: Analysis) -> Acceptance:
+    return analysis.settings.standards or Acceptance()
 
 
-def _presets(project: Project) -> list[tuple[object, str]]:
+def _presets(analysis: Analysis) -> list[tuple[object, str]]:
     items = [
         (each, name.replace("-", " ").capitalize()) for name, each in ACCEPTANCE_PRESETS.items()
     ]
-    own = _acceptance(project)
+    own = _acceptance(analysis)
     return [*items, *[(own, "Own limits")] * (own not in ACCEPTANCE_PRESETS.values())]
 
 
@@ -92,8 +92,8 @@ class StandardsTab(Tab):
         alpha.line.setFixedWidth(56)
         return [method, plain("α"), alpha]
 
-    def compute(self, analysis: Analysis) -> Page:
+    def compute(self, outcome: Outcome) -> Page:
         make = self.chosen["show"]
         if make is calibration_sheets.standards:
-            return Page(make(analysis), calibration_sheets.levels(analysis).note)
-        return Page(make(analysis))
+            return Page(make(outcome), calibration_sheets.levels(outcome).note)
+        return Page(make(outcome))

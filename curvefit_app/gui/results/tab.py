@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.follower import Follower
 from curvefit_app.gui.form import Binder
@@ -81,21 +81,21 @@ class Tab(QWidget):
         made.hide()
 
         def offer() -> None:
-            if analysis := self.controller.analysis:
-                labels = [result.response.label for result in analysis.results]
+            if outcome := self.controller.outcome:
+                labels = [result.response.label for result in outcome.results]
                 made.offer((label, label) for label in labels)
-                made.show_value(self.curve_of(analysis).response.label)
+                made.show_value(self.curve_of(outcome).response.label)
                 made.setHidden(len(labels) < 2)
 
         self.controller.fitted.connect(offer)
         offer()
         return made
 
-    def curve_of(self, analysis: Analysis) -> Result:
-        wanted = (r for r in analysis.results if r.response.label == self.chosen.get("curve"))
-        return next(wanted, analysis.results[0])
+    def curve_of(self, outcome: Outcome) -> Result:
+        wanted = (r for r in outcome.results if r.response.label == self.chosen.get("curve"))
+        return next(wanted, outcome.results[0])
 
-    def compute(self, analysis: Analysis) -> Page:
+    def compute(self, outcome: Outcome) -> Page:
         raise NotImplementedError
 
     def present(self, page: Page) -> None:

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QLineEdit
 
 from curvefit_app.analysis import unknowns
 from curvefit_app.analysis.consequences import with_unknowns_in_rows
-from curvefit_app.analysis.outcome import Analysis
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.prompts import choose_paths
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import button, named
 from curvefit_app.presentation.unknowns_editor import FIELDS, Editor, editor_of, with_cell, without
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.settings import Unknown
 
 _Reader = Callable[..., tuple[Unknown, ...]]
@@ -63,9 +63,9 @@ class UnknownsTab(Tab):
         self.view.rows.edited.connect(self._edit)
         self.view.deleted.connect(self._remove)
 
-    def compute(self, analysis: Analysis) -> Page:
-        editor = editor_of(analysis)
-        return Page(editor.sheet if analysis.project.unknowns else None, more=editor)
+    def compute(self, outcome: Outcome) -> Page:
+        editor = editor_of(outcome)
+        return Page(editor.sheet if outcome.analysis.unknowns else None, more=editor)
 
     def present(self, page: Page) -> None:
         editor: Editor | None = page.more
@@ -79,9 +79,9 @@ class UnknownsTab(Tab):
         self._offer.setVisible(bool(offered))
 
     def _add(self, text: str, read: _Reader, source: object) -> None:
-        def change(project: Project) -> Project:
-            found = read(source, unknowns.curves_of(project))
-            return replace(project, unknowns=(*project.unknowns, *found))
+        def change(analysis: Analysis) -> Analysis:
+            found = read(source, unknowns.curves_of(analysis))
+            return replace(analysis, unknowns=(*analysis.unknowns, *found))
 
         def added() -> None:
             if self._line.text().strip() == source:
@@ -107,12 +107,12 @@ class UnknownsTab(Tab):
         self.controller.edit_rows("Add unknowns", with_unknowns_in_rows)
 
     def _clear(self) -> None:
-        self.controller.edit("Clear the unknowns", lambda project: replace(project, unknowns=()))
+        self.controller.edit("Clear the unknowns", lambda analysis: replace(analysis, unknowns=()))
 
     def _editor(self) -> Editor | None:
         """None if unknowns have come or gone since the table was drawn."""
         editor: Editor | None = self.page.more
-        count = len(self.controller.project.unknowns)
+        count = len(self.controller.analysis.unknowns)
         return editor if editor and editor.count == count else None
 
     def _edit(self, row: int, column: int, text: str) -> None:
@@ -123,4 +123,4 @@ class UnknownsTab(Tab):
     def _remove(self, rows: Collection[int]) -> None:
         if editor := self._editor():
             gone = {int(editor.places[row]) for row in rows}
-            self.controller.edit("Remove unknowns", lambda project: without(project, gone))
+            self.controller.edit("Remove unknowns", lambda analysis: without(analysis, gone))

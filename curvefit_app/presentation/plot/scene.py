@@ -7,7 +7,7 @@ import numpy as np
 
 from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.diagnosis import or_reason, suspect_places
-from curvefit_app.analysis.outcome import Analysis, Result
+from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.responses import Response
 from curvefit_app.arrays import Array, Indices, Inputs, take
 from curvefit_app.fitting.result import Fit
@@ -72,17 +72,17 @@ class Scene:
     range and each point moved along the fit to that slice; or a contour map of the first curve.
     """
 
-    def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self.view, inputs = analysis, analysis.project.view, len(analysis.x)
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome, self.view, inputs = outcome, outcome.analysis.view, len(outcome.x)
         self.mode: str = "curve" if inputs == 1 else self.view.several_inputs
         if self.mode == "contour" and inputs > 2:
             self.mode = "observed"
         self.along = min(self.view.slice_input, inputs - 1) if self.mode == "slice" else 0
-        self.results = analysis.results[:1] if self.mode == "contour" else analysis.results
+        self.results = outcome.results[:1] if self.mode == "contour" else outcome.results
 
     @property
     def x_title(self) -> str:
-        own = "Predicted" if self.mode == "observed" else self.analysis.x[self.along].title
+        own = "Predicted" if self.mode == "observed" else self.outcome.x[self.along].title
         return own if self.view.x_title is None else self.view.x_title
 
     @property
@@ -90,10 +90,10 @@ class Scene:
         if self.view.y_title is not None:
             return self.view.y_title
         if self.mode == "contour":
-            return self.analysis.x[1].title
+            return self.outcome.x[1].title
         titles = list(dict.fromkeys(result.response.y_title for result in self.results))
         title = ", ".join(titles) if len(titles) <= 3 else f"{titles[0]} … {titles[-1]}"
-        title += " − blank" * self.analysis.project.settings.subtract_blank
+        title += " − blank" * self.outcome.analysis.settings.subtract_blank
         return title + ", other inputs at mid-range" * (self.mode == "slice")
 
     @property
@@ -103,7 +103,7 @@ class Scene:
 
     @property
     def residual_title(self) -> str:
-        weighted = self.analysis.project.settings.fit.weighting.kind != "none"
+        weighted = self.outcome.analysis.settings.fit.weighting.kind != "none"
         return "Weighted residual" if weighted else "Residual"
 
     @property
@@ -182,8 +182,8 @@ class Scene:
 
     def unknowns(self, result: Result) -> tuple[Array, Array]:
         """Each unknown's x before dilution, and its reading."""
-        if self.analysis.project.unknowns and self.mode == "curve":
-            found = or_reason(lambda: unknowns_of(self.analysis, result))
+        if self.outcome.analysis.unknowns and self.mode == "curve":
+            found = or_reason(lambda: unknowns_of(self.outcome, result))
             if not isinstance(found, str):
                 solved = np.isfinite(found.undiluted)
                 return found.undiluted[solved], found.reading[solved]
@@ -222,14 +222,14 @@ class Scene:
 
     def pins(self) -> list[tuple[str, str, Trace]]:
         """The name, colour and curve of each pinned fit of the columns on show."""
-        project, found = self.analysis.project, []
+        analysis, found = self.outcome.analysis, []
         shown = {result.response.y_name for result in self.results}
-        for i, pin in enumerate(project.pins):
-            if pin.curve and pin.x == project.settings.x and pin.y in shown:
+        for i, pin in enumerate(analysis.pins):
+            if pin.curve and pin.x == analysis.settings.x and pin.y in shown:
                 x, y = np.array(pin.curve).T
-                column = self.analysis.x[0].column
+                column = self.outcome.x[0].column
                 if column and column.kind not in ("number", "text"):
-                    x = x * SECONDS[pin.time_unit] / SECONDS[project.settings.time_unit]
+                    x = x * SECONDS[pin.time_unit] / SECONDS[analysis.settings.time_unit]
                 found.append((pin.name, colour(len(self.results) + i), Trace(x, y)))
         return found
 

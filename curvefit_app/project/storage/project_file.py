@@ -18,7 +18,7 @@ from curvefit_app.arrays import blocks
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.spec import Record
 from curvefit_app.progress import checkpoint
-from curvefit_app.project.analysis import Project, RowSet
+from curvefit_app.project.analysis import Analysis, RowSet
 from curvefit_app.project.settings import Computed, Pin, Settings, Source, Unknown, View
 from curvefit_app.project.storage.atomic import replacing
 from curvefit_app.project.storage.json_format import (
@@ -79,24 +79,24 @@ def is_project(path: Path) -> bool:
     return head.startswith(b"PK\x03\x04") and head.endswith(_MANIFEST.encode())
 
 
-def save_project(project: Project, path: Path) -> None:
+def save_project(analysis: Analysis, path: Path) -> None:
     """Write the project. One that could not be opened again is refused instead."""
-    table = Table(tuple(map(_without_spare_texts, project.table.columns)))
+    table = Table(tuple(map(_without_spare_texts, analysis.table.columns)))
     headings = tuple(
         _Heading(c.name, c.kind, c.unit, c.codes is not None, len(c.texts)) for c in table.columns
     )
     manifest = _Manifest(
-        VERSION, table.row_count, len(project.excluded.rows), headings, project.settings,
-        project.view, project.source, project.unknowns, project.pins, project.computed,
+        VERSION, table.row_count, len(analysis.excluded.rows), headings, analysis.settings,
+        analysis.view, analysis.source, analysis.unknowns, analysis.pins, analysis.computed,
     )  # fmt: skip
     with faults_of(path, "save"):
         text = encode(manifest, "project", VERSION)
         _read_manifest(text)
-        check_project(project)
+        check_project(analysis)
     method = zipfile.ZIP_DEFLATED if table.row_count <= _DEFLATE_ROWS else zipfile.ZIP_STORED
     with replacing(path) as file, zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
         _write(archive, _MANIFEST, [text])
-        _write(archive, "excluded.i32", _raw(project.excluded.rows, "<i4"))
+        _write(archive, "excluded.i32", _raw(analysis.excluded.rows, "<i4"))
         for i, column in enumerate(table.columns):
             checkpoint(i / len(table.columns))
             _write(archive, f"columns/{i}.f64", _raw(column.values, "<f8"))
@@ -137,16 +137,16 @@ def _unpacked(archive: zipfile.ZipFile) -> int:
     return sum(member.file_size for member in archive.infolist())
 
 
-def load_project(path: Path) -> Project:
+def load_project(path: Path) -> Analysis:
     """Read and check a project. Nothing in the file is ever run."""
     with faults_of(path, "open"), path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
-                project = _read(archive)
+                analysis = _read(archive)
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
             raise CurvefitError("it is damaged, cut short or not a Curvefit project") from error
-        check_project(project)
-    return project
+        check_project(analysis)
+    return analysis
 
 
 def _read_manifest(text: bytes) -> _Manifest:
@@ -160,7 +160,7 @@ def _read_manifest(text: bytes) -> _Manifest:
     return manifest
 
 
-def _read(archive: zipfile.ZipFile) -> Project:
+def _read(archive: zipfile.ZipFile) -> Analysis:
     check_size(0, 0, _unpacked(archive))
     if _MANIFEST not in archive.namelist():
         raise CurvefitError("it is not a Curvefit project")
@@ -174,7 +174,7 @@ def _read(archive: zipfile.ZipFile) -> Project:
         texts = _texts(archive, f"columns/{i}.jsonl", heading.text_count)
         columns.append(Column(heading.name, values, heading.kind, heading.unit, codes, texts))
     excluded = _array(archive, "excluded.i32", "<i4", manifest.excluded_count).astype(np.intp)
-    return Project(
+    return Analysis(
         Table(tuple(columns)), manifest.settings, RowSet(excluded), manifest.unknowns,
         manifest.pins, manifest.computed, manifest.view, manifest.source,
     )  # fmt: skip

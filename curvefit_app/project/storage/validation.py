@@ -15,7 +15,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.linear.penalised import PENALTIES
 from curvefit_app.fitting.spec import FitSpec, Option, Value
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, used_names
 from curvefit_app.project.computed import sources_of, tree_of
 from curvefit_app.project.settings import Computed, Settings, View
@@ -97,8 +97,8 @@ def _check_column(column: Column) -> None:
             require(known, f"{column.name} refers to text that is missing")
 
 
-def check_project(project: Project) -> None:
-    table, rows = project.table, project.excluded.rows
+def check_project(analysis: Analysis) -> None:
+    table, rows = analysis.table, analysis.excluded.rows
     names = set(table.names)
     require(all(name.strip() for name in names), "a column has no name")
     require(len(names) == len(table.columns), "two columns have the same name")
@@ -107,18 +107,18 @@ def check_project(project: Project) -> None:
     in_order = not len(rows) or (rows[0] >= 0 and (rows[1:] > rows[:-1]).all())
     require(in_order, "the excluded rows are out of order")
     require(not len(rows) or rows[-1] < table.row_count, "an excluded row is not in the table")
-    check_settings(project.settings, project.view)
-    for name in used_names(project.settings):
+    check_settings(analysis.settings, analysis.view)
+    for name in used_names(analysis.settings):
         require(name in names or name == ROW_NUMBER, f"the fit's column “{name}” is missing")
-    for computed in project.computed:
+    for computed in analysis.computed:
         require(computed.name in names, f"the computed column “{computed.name}” is missing")
         check_formula(computed)
         for name in sources_of(computed):
             require(name in names, f"“{computed.name}” needs the column “{name}”, which is missing")
-    for unknown in project.unknowns:
+    for unknown in analysis.unknowns:
         usable = _finite((*unknown.readings, unknown.dilution, unknown.weight))
         require(usable, "a value of an unknown is not a number")
-    for pin in project.pins:
+    for pin in analysis.pins:
         check_fit(pin.fit)
         complete = len(pin.names) == len(pin.terms) == len(pin.values)
         require(complete, f"the pinned fit “{pin.name}” is incomplete")

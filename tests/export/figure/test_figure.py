@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy import ndimage
 
-from curvefit_app.analysis.examples import SAMPLES, open_sample
+from curvefit_app.analysis.examples import EXAMPLES, open_example
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation.plot.scale import Scale, about_zero
@@ -22,12 +22,12 @@ from curvefit_app.project.edits import exclude
 from curvefit_app.version import __version__
 from tests.support.exports import (
     STANDARDS,
+    analysis_of,
     calibration,
     exported,
     line,
     pdf_of,
     pdf_text,
-    project_of,
     standards,
     with_groups,
 )
@@ -36,17 +36,17 @@ SVG = "{http://www.w3.org/2000/svg}"
 BLUE = (0x00, 0x72, 0xB2)
 
 
-def pixels(project, **choices):
-    image = Image.open(io.BytesIO(exported(project, "figure-png", **choices)))
+def pixels(analysis, **choices):
+    image = Image.open(io.BytesIO(exported(analysis, "figure-png", **choices)))
     return np.asarray(image.convert("RGB"), int)
 
 
-def svg_of(project, **choices):
-    return ElementTree.fromstring(exported(project, "figure-svg", **choices))
+def svg_of(analysis, **choices):
+    return ElementTree.fromstring(exported(analysis, "figure-svg", **choices))
 
 
-def texts_of(project):
-    return [text.text for text in svg_of(project).iter(f"{SVG}text")]
+def texts_of(analysis):
+    return [text.text for text in svg_of(analysis).iter(f"{SVG}text")]
 
 
 def test_size_and_resolution():
@@ -67,7 +67,7 @@ def test_a_vast_png_is_refused_at_once():
 def test_points_stand_where_the_tick_labels_say(log):
     x, y = np.array([1, 10, 100, 40.0]), np.array([2, 30, 250, 9.0])
     view = {"log_x": log, "log_y": log, "residuals": False, "confidence_band": False}
-    svg = svg_of(exclude(project_of({"p": x, "q": y}), np.array([3])).with_view(**view))
+    svg = svg_of(exclude(analysis_of({"p": x, "q": y}), np.array([3])).with_view(**view))
     mapped = np.log if log else np.array
     marks = list(svg.iter(f"{SVG}use"))
     for anchor, side, values, slack in (("middle", "x", x, 0.01), ("end", "y", y, 4)):
@@ -94,58 +94,58 @@ def test_the_view_decides_what_is_shown():
 
 def test_the_strip_is_weighted_as_on_screen():
     assert "Weighted" in " ".join(texts_of(standards()))
-    two_inputs = open_sample("two_inputs")
+    two_inputs = open_example("two_inputs")
     assert "Residual" not in texts_of(two_inputs)
     assert pdf_text(exported(two_inputs, "report")).count("Residual ") == 2  # and Residual SD
 
 
 def test_the_legend_names_curves_and_pins():
-    project = with_groups(line(), ["first", "_second"])
-    assert {"first", "_second"} <= set(texts_of(project))
-    assert "first" not in texts_of(project.with_view(legend=False))
-    assert "Pinned: Polynomial, degree 7" in texts_of(open_sample("overfitting"))
+    analysis = with_groups(line(), ["first", "_second"])
+    assert {"first", "_second"} <= set(texts_of(analysis))
+    assert "first" not in texts_of(analysis.with_view(legend=False))
+    assert "Pinned: Polynomial, degree 7" in texts_of(open_example("overfitting"))
 
 
 def test_the_caption_owns_up_to_what_cannot_be_seen():
     assert "row 14" in " ".join(texts_of(standards()))
-    assert "2 points" in " ".join(texts_of(open_sample("elisa")))
+    assert "2 points" in " ".join(texts_of(open_example("elisa")))
 
 
 def test_no_outlier_is_lost_in_a_crowd_and_the_file_stays_small():
     rng = np.random.default_rng(0)
     x, y = rng.uniform(0, 1, 100_000), rng.uniform(0, 1, 100_000)
     x[:5], y[:5] = np.linspace(0.1, 0.9, 5), 3
-    project = project_of({"x": x, "y": y}).with_view(residuals=False)
-    picture = pixels(project, dpi=200)
+    analysis = analysis_of({"x": x, "y": y}).with_view(residuals=False)
+    picture = pixels(analysis, dpi=200)
     blue = np.abs(picture[: len(picture) // 3] - BLUE).sum(axis=2) < 40
     assert ndimage.label(blue)[1] == 5
-    assert len(exported(project, "figure-svg", dpi=300)) < 500_000
+    assert len(exported(analysis, "figure-svg", dpi=300)) < 500_000
 
 
 def plate(wells=96):
     x = np.arange(6.0)
-    return project_of({"x": x} | {f"well {i}": i * x + np.cos(i * x) for i in range(wells)})
+    return analysis_of({"x": x} | {f"well {i}": i * x + np.cos(i * x) for i in range(wells)})
 
 
-def with_sigma(project):
-    return project.with_settings(y=("y",)).with_weighting(kind="sigma", column="s")
+def with_sigma(analysis):
+    return analysis.with_settings(y=("y",)).with_weighting(kind="sigma", column="s")
 
 
 X = np.arange(1.0, 9)
-HARD = {key: lambda key=key: open_sample(key) for key in SAMPLES} | {
+HARD = {key: lambda key=key: open_example(key) for key in EXAMPLES} | {
     "everything": lambda: calibration().with_view(title="long " * 60, equation=True),
     "96 outputs": lambda: plate().with_view(equation=True),
-    "slice": lambda: open_sample("two_inputs").with_view(several_inputs="slice"),
-    "observed": lambda: open_sample("two_inputs").with_view(several_inputs="observed", log_x=True),
-    "flat map": lambda: open_sample("two_inputs").with_options(degree=0),
+    "slice": lambda: open_example("two_inputs").with_view(several_inputs="slice"),
+    "observed": lambda: open_example("two_inputs").with_view(several_inputs="observed", log_x=True),
+    "flat map": lambda: open_example("two_inputs").with_options(degree=0),
     "one point": lambda: line(count=1).with_options(degree=0),
-    "constant": lambda: project_of({"x": X, "y": 0 * X}),
-    "nothing to log": lambda: project_of({"x": -X, "y": -X}).with_view(log_x=True, log_y=True),
+    "constant": lambda: analysis_of({"x": X, "y": 0 * X}),
+    "nothing to log": lambda: analysis_of({"x": -X, "y": -X}).with_view(log_x=True, log_y=True),
     "limits below a log": lambda: line().with_view(log_x=True, x_limits=(-5.0, 5.0)),
     "limits backwards": lambda: line().with_view(x_limits=(5.0, 1.0), y_limits=(2.0, 2.0)),
-    "huge and tiny": lambda: project_of({"x": 1e140 * X, "y": 1e-140 * np.cos(X)}),
-    "timestamps": lambda: project_of({"x": 1.7e9 + X / 1000, "y": np.cos(X)}),
-    "error bars": lambda: with_sigma(project_of({"x": X, "y": np.cos(X), "s": X})),
+    "huge and tiny": lambda: analysis_of({"x": 1e140 * X, "y": 1e-140 * np.cos(X)}),
+    "timestamps": lambda: analysis_of({"x": 1.7e9 + X / 1000, "y": np.cos(X)}),
+    "error bars": lambda: with_sigma(analysis_of({"x": X, "y": np.cos(X), "s": X})),
     "long names": lambda: line("word " * 80, "y" * 300).with_view(equation=True),
 }
 
@@ -186,9 +186,9 @@ def test_the_report_of_an_ordinary_fit():
     assert [words for words in wanted if words not in text] == []
 
 
-@pytest.mark.parametrize("key", SAMPLES)
+@pytest.mark.parametrize("key", EXAMPLES)
 def test_each_sample_fits_on_one_page(key):
-    assert len(pdf_of(exported(open_sample(key), "report")).pages) == 1
+    assert len(pdf_of(exported(open_example(key), "report")).pages) == 1
 
 
 def test_the_report_has_calibration_and_findings():

@@ -9,7 +9,7 @@ from curvefit_app.analysis.calibration import unknowns_of
 from tests.support.calibration import (
     TRIPLICATES,
     analysed,
-    project_of,
+    analysis_of,
     with_readings,
     within_chance,
 )
@@ -36,8 +36,8 @@ def test_unknowns_and_the_slope_are_covered(weights, sd, low, high):
     random, hits = np.random.default_rng(1), np.zeros(4)
     for _ in range(COUNT):
         y, readings = (random.normal(line(x), sd(x)) for x in (TRIPLICATES, TRUTHS))
-        analysis, result = analysed(with_readings(project_of(TRIPLICATES, y, weights), readings))
-        found, slope = unknowns_of(analysis, result), result.fit.coefficients[1]
+        outcome, result = analysed(with_readings(analysis_of(TRIPLICATES, y, weights), readings))
+        found, slope = unknowns_of(outcome, result), result.fit.coefficients[1]
         hits[:3] += (found.low <= TRUTHS) & (found.high >= TRUTHS)
         hits[3] += slope.low <= 0.021 <= slope.high
     print(f"{weights}: low, middle, high and slope are covered in {100 * hits / COUNT}%")

@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import stats
 
 from curvefit_app.analysis.outcome import analyse
-from tests.support.calibration import LEVELS, TRIPLICATES, analysed, project_of
+from tests.support.calibration import LEVELS, TRIPLICATES, analysed, analysis_of
 
 X = TRIPLICATES
 TRUE = 0.1 + 0.02 * X
@@ -24,7 +24,7 @@ def test_the_variance_function_is_a_gamma_regression_on_the_levels(power):
     for _ in range(30):
         weights = 1 / law.predict(sm.add_constant(np.log(fitted)))
         fitted = (peer := sm.WLS(y, sm.add_constant(X), weights).fit()).fittedvalues
-    fit = analysed(project_of(X, y, "replicates"))[1].fit
+    fit = analysed(analysis_of(X, y, "replicates"))[1].fit
     assert fit.solution.coefficients == approx(peer.params, rel=1e-6)
     assert fit.standard_errors == approx(peer.bse, rel=1e-5)
     slope, t = fit.coefficients[1], stats.t.ppf(0.975, 1 / (1 / 22 + 1 / 16))
@@ -34,18 +34,18 @@ def test_the_variance_function_is_a_gamma_regression_on_the_levels(power):
 def test_replicates_that_happen_to_agree_do_not_take_over():
     y = TRUE * (1 + np.tile([-0.03, 0, 0.03], 8))
     y[9:12] = y[10]
-    weights = analysed(project_of(X, y, "replicates"))[1].fit.root_weights
+    weights = analysed(analysis_of(X, y, "replicates"))[1].fit.root_weights
     assert weights[6] > weights[9] > weights[12]
 
 
 @pytest.mark.parametrize("x", [LEVELS, X, np.r_[LEVELS, 0.5]])
 def test_without_scatter_among_replicates_there_is_a_message(x):
-    assert "repeated readings" in str(analyse(project_of(x, np.sqrt(x), "replicates")).failure)
+    assert "repeated readings" in str(analyse(analysis_of(x, np.sqrt(x), "replicates")).failure)
 
 
 @pytest.mark.parametrize(("slope", "warned"), [(-0.015, True), (0.015, False)])
 def test_weights_from_a_y_that_falls_from_its_blank_are_pointed_out(slope, warned):
     x = np.r_[0, 0, TRIPLICATES[9:]]
     y = (2 + slope * x) * (1 + 0.002 * np.random.default_rng(0).normal(size=len(x)))
-    _, result = analysed(project_of(x, y, "1/y^2").with_settings(subtract_blank=True))
+    _, result = analysed(analysis_of(x, y, "1/y^2").with_settings(subtract_blank=True))
     assert ("weights-after-blank" in [notice.code for notice in result.fit.notices]) == warned

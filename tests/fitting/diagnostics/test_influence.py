@@ -17,13 +17,13 @@ from curvefit_app.analysis.diagnosis import diagnose, normal_quantiles, suspects
 from curvefit_app.presentation import diagnostic_sheets
 from curvefit_app.progress import Cancelled, watching
 from curvefit_app.project.edits import exclude
-from tests.support.calibration import TRIPLICATES, analysed, codes, command, project_of
+from tests.support.calibration import TRIPLICATES, analysed, analysis_of, codes, command
 
 X = TRIPLICATES
 
 
-def diagnosis(project):
-    return diagnose(*analysed(project))
+def diagnosis(analysis):
+    return diagnose(*analysed(analysis))
 
 
 def peer(y, design, root=1.0):
@@ -34,7 +34,7 @@ def peer(y, design, root=1.0):
 def test_a_polynomial_agrees_with_statsmodels(seed, degree, power, slip):
     random, root = np.random.default_rng(seed), X ** (-power / 2)
     y = X + (random.normal(size=24) + slip * (np.arange(24) == seed % 24)) / root
-    found = diagnosis(project_of(X, y, ["none", "1/x", "1/x^2"][power], degree=degree))
+    found = diagnosis(analysis_of(X, y, ["none", "1/x", "1/x^2"][power], degree=degree))
     fit = peer(y, np.vander(X / 100, degree + 1), root)
     known = fit.get_influence()
     assert found.leverage == approx(known.hat_matrix_diag)
@@ -48,12 +48,12 @@ def test_a_polynomial_agrees_with_statsmodels(seed, degree, power, slip):
 
 def test_a_nonlinear_curve_is_judged_by_its_tangent_plane():
     y = 5 * X / (8 + X) + np.random.default_rng(1).normal(0, 0.05, 24)
-    analysis, result = analysed(project_of(X, y, model="michaelis-menten"))
+    outcome, result = analysed(analysis_of(X, y, model="michaelis-menten"))
     top, half = result.fit.solution.coefficients
     tangents = np.c_[X / (half + X), -top * X / (half + X) ** 2]
     known, found = (
         peer(y - top * X / (half + X), tangents).get_influence(),
-        diagnose(analysis, result),
+        diagnose(outcome, result),
     )
     assert found.studentised == approx(known.resid_studentized_external, abs=1e-6)
     assert found.cooks == approx(known.cooks_distance[0], abs=1e-6)
@@ -66,9 +66,9 @@ def test_row_14_is_marked_and_kept(pitfalls):
 
 def test_suspects_keep_their_table_rows():
     y = X + np.tile([-0.1, 0, 0.1], 8) + 5 * (np.arange(24) == 13)
-    analysis, result = analysed(exclude(project_of(X, y), np.array([0, 5]), True))
+    outcome, result = analysed(exclude(analysis_of(X, y), np.array([0, 5]), True))
     assert suspects_of(result).tolist() == [13]
-    sheet = diagnostic_sheets.diagnostics(analysis)
+    sheet = diagnostic_sheets.diagnostics(outcome)
     assert sheet.columns[0][sheet.flagged].tolist() == [14]
 
 
@@ -86,12 +86,12 @@ def test_among_many_rows_a_suspect_cannot_hide_behind_its_leverage(model, weight
     outer = inner * np.sqrt((fit.df_resid - 1) / (fit.df_resid - inner**2))
     known = np.flatnonzero(np.abs(outer) > stats.t.isf(0.025 / len(x), fit.df_resid - 1))
     assert known.tolist() == [77, 20_000, 30_000] and abs(fit.resid[-1]) < 3
-    assert suspects_of(analysed(project_of(x, y, weights, **model))[1]).tolist() == known.tolist()
+    assert suspects_of(analysed(analysis_of(x, y, weights, **model))[1]).tolist() == known.tolist()
 
 
 def level_signs(signs):
     """A project whose residuals have these signs, or nearly."""
-    return project_of(np.arange(len(signs)), np.array(signs, float), degree=0)
+    return analysis_of(np.arange(len(signs)), np.array(signs, float), degree=0)
 
 
 @given(st.lists(st.booleans(), min_size=4, max_size=11).filter(lambda s: len(set(s)) == 2))
@@ -121,14 +121,14 @@ def test_normal_quantiles_are_bloms():
 def test_what_cannot_be_given_has_a_reason_and_the_rest_is_there():
     x = np.arange(12.0)
     y = x + np.random.default_rng(0).normal(size=12)
-    single = diagnosis(project_of(x, y))
+    single = diagnosis(analysis_of(x, y))
     assert "replicates" in single.lack_of_fit and single.runs.p > 0
-    lasso = diagnosis(project_of(x, y).with_penalty(kind="lasso", strength=0.1))
+    lasso = diagnosis(analysis_of(x, y).with_penalty(kind="lasso", strength=0.1))
     assert np.isnan(lasso.leverage).all() and lasso.note and lasso.runs.p > 0
-    exact = diagnosis(project_of(x, 0.1 * x))
+    exact = diagnosis(analysis_of(x, 0.1 * x))
     assert np.isnan(exact.studentised).all() and exact.note
     assert not exact.findings and not len(exact.suspects)
-    two = diagnosis(project_of(x, y, columns={"pH": x % 5}).with_settings(x=("conc", "pH")))
+    two = diagnosis(analysis_of(x, y, columns={"pH": x % 5}).with_settings(x=("conc", "pH")))
     assert "one x column" in two.runs and two.leverage.sum() == approx(3)
 
 
@@ -137,7 +137,7 @@ def test_what_cannot_be_given_has_a_reason_and_the_rest_is_there():
 )
 def test_long_work_can_be_cancelled(work):
     x = np.linspace(1, 2, 50_000)
-    analysis, result = analysed(project_of(x, x + 0.01 * np.sin(1e9 * x)))
+    outcome, result = analysed(analysis_of(x, x + 0.01 * np.sin(1e9 * x)))
     calls = iter(range(5))
 
     def stop_soon(_):
@@ -145,4 +145,4 @@ def test_long_work_can_be_cancelled(work):
             raise Cancelled
 
     with pytest.raises(Cancelled), watching(stop_soon):
-        work(analysis, result)
+        work(outcome, result)

@@ -11,11 +11,11 @@ from curvefit_app.fitting.spec import Parameter
 from curvefit_app.progress import Cancelled, watching
 from curvefit_app.project.analysis import RowSet
 from tests.support.nonlinear import (
+    analysis_of,
     codes_of,
     errors_of,
     fit_of,
     fitted,
-    project_of,
     values_of,
 )
 
@@ -181,9 +181,9 @@ def test_refusals(curve, x, y, settings, words):
 
 @pytest.mark.parametrize("curve", ["4pl", "arrhenius", "a*ln(x)^2*exp(k*x)", "a + sqrt(x)"])
 def test_undefined_rows_are_named_as_in_the_table(curve):
-    project = project_of(curve, [1, 2, 3, -4, 5, 6, 7], [1, 2, 3, 4, 5, 6, 8])
+    analysis = analysis_of(curve, [1, 2, 3, -4, 5, 6, 7], [1, 2, 3, 4, 5, 6, 8])
     with pytest.raises(CurvefitError, match="row 4") as caught:
-        fit_of(replace(project, excluded=RowSet(np.array([0]))))
+        fit_of(replace(analysis, excluded=RowSet(np.array([0]))))
     assert list(caught.value.rows) == [3]
 
 

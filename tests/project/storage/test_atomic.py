@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from curvefit_app.analysis.examples import open_sample
+from curvefit_app.analysis.examples import open_example
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS, write
@@ -22,7 +22,7 @@ import sys
 from pathlib import Path
 import numpy as np
 from curvefit_app.progress import watching
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.storage.project_file import save_project
 from curvefit_app.tables.table import Column, Table
 
@@ -32,7 +32,7 @@ def wait(done):
         sys.stdin.read()
 
 with watching(wait):
-    save_project(Project(Table(tuple(Column(n, np.ones(10**5)) for n in "ab"))), Path(sys.argv[1]))
+    save_project(Analysis(Table(tuple(Column(n, np.ones(10**5)) for n in "ab"))), Path(sys.argv[1]))
 """
 
 
@@ -52,12 +52,12 @@ def test_a_save_killed_midway_leaves_the_earlier_file(earlier):
 
 
 def exporting(key):
-    analysis = analyse(open_sample("calibration"))
-    return lambda path: write(FORMATS[key], analysis, ExportChoices(dpi=50), path)
+    outcome = analyse(open_example("calibration"))
+    return lambda path: write(FORMATS[key], outcome, ExportChoices(dpi=50), path)
 
 
 SAVES = {
-    "project": lambda: lambda path: save_project(open_sample("peaks"), path),
+    "project": lambda: lambda path: save_project(open_example("peaks"), path),
     "method": lambda: lambda path: save_method(METHOD, path),
 } | {
     key: lambda key=key: exporting(key)
@@ -90,7 +90,7 @@ def test_a_full_disk_that_shows_only_when_the_file_is_flushed(earlier, monkeypat
 
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(CurvefitError, match="disk is full"):
-        save_project(open_sample("peaks"), earlier)
+        save_project(open_example("peaks"), earlier)
     assert contents(load_project(earlier)) == contents(PROJECT)
 
 
@@ -116,4 +116,4 @@ def test_a_read_only_file_is_not_replaced(earlier):
     if os.access(earlier, os.W_OK):
         pytest.skip("this user may write anything")
     with pytest.raises(CurvefitError, match="read-only"):
-        save_project(open_sample("peaks"), earlier)
+        save_project(open_example("peaks"), earlier)

@@ -11,13 +11,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curvefit_app.analysis.examples import SAMPLES, open_sample
+from curvefit_app.analysis.examples import EXAMPLES, open_example
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.json_file import to_json
-from curvefit_app.project.analysis import Project
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.edits import remove_rows
-from curvefit_app.project.opening import blank_project, open_file
+from curvefit_app.project.opening import blank_analysis, open_file
 from curvefit_app.project.storage.project_file import load_project, save_project
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.table import Column, Table
@@ -73,9 +73,9 @@ def test_the_version_1_files_use_every_field():
 
 def test_a_field_that_a_version_1_file_leaves_out_keeps_its_meaning(path):
     settings = {"x": ["time"], "y": ["σ"], "fit": {"penalty": {"kind": "elastic-net"}}}
-    project = load_project(with_manifest(path, settings=settings, view={}))
-    assert msgspec.structs.astuple(project.settings.fit.penalty)[1:] == (None, 0.5, True, False)
-    fit, settings = project.settings.fit, project.settings
+    analysis = load_project(with_manifest(path, settings=settings, view={}))
+    assert msgspec.structs.astuple(analysis.settings.fit.penalty)[1:] == (None, 0.5, True, False)
+    fit, settings = analysis.settings.fit, analysis.settings
     assert (fit.model.kind, fit.model.intercept, fit.level) == ("polynomial", True, 0.95)
     assert (fit.weighting.kind, settings.time_unit, settings.alpha) == ("none", "s", 0.01)
 
@@ -89,18 +89,18 @@ def test_the_format_is_as_documented(path):
     assert json.loads(files["columns/3.jsonl"]) == ["=1+1", 'a\n"b"']
 
 
-@pytest.mark.parametrize("key", SAMPLES)
+@pytest.mark.parametrize("key", EXAMPLES)
 def test_a_reopened_sample_gives_the_same_results(key, path):
-    save_project(project := open_sample(key), path)
-    assert contents(load_project(path)) == contents(project)
-    assert list(to_json(analyse(load_project(path)))) == list(to_json(analyse(project)))
+    save_project(analysis := open_example(key), path)
+    assert contents(load_project(path)) == contents(analysis)
+    assert list(to_json(analyse(load_project(path)))) == list(to_json(analyse(analysis)))
 
 
 def test_unfinished_work_is_kept(path):
-    project = blank_project().with_model(kind="formula", options={"formula": "a*("})
-    project = project.with_weighting(kind="column").with_settings(y=()).with_view(title="\ud83d")
-    save_project(project, path)
-    assert contents(load_project(path)) == contents(project)
+    analysis = blank_analysis().with_model(kind="formula", options={"formula": "a*("})
+    analysis = analysis.with_weighting(kind="column").with_settings(y=()).with_view(title="\ud83d")
+    save_project(analysis, path)
+    assert contents(load_project(path)) == contents(analysis)
 
 
 def test_a_large_table(path):
@@ -108,17 +108,17 @@ def test_a_large_table(path):
     codes = (np.arange(count) % 10_000).astype(np.int32)
     labels = Column("id", np.full(count, np.nan), "text", "", codes, tuple(map(str, range(10_000))))
     values = np.random.default_rng(0).normal(size=count)
-    save_project(Project(Table((Column("x", values), labels))), path)
+    save_project(Analysis(Table((Column("x", values), labels))), path)
     x, found = load_project(path).table.columns
     assert np.array_equal(x.values, values) and np.array_equal(found.codes, codes)
     assert found.texts == labels.texts
 
 
 def test_the_text_of_a_removed_row_is_not_in_the_file(path):
-    save_project(project := remove_rows(PROJECT, np.array([1, 2])), path)
+    save_project(analysis := remove_rows(PROJECT, np.array([1, 2])), path)
     assert members(path)["columns/3.jsonl"] == b'["a\\n\\"b\\""]\n'
     assert not any(b"OVER" in data for data in members(path).values())
-    assert contents(load_project(path)) == contents(project)
+    assert contents(load_project(path)) == contents(analysis)
 
 
 def test_a_renamed_project_is_known_by_its_contents(tmp_path):
@@ -225,12 +225,12 @@ def test_any_value_in_any_field_opens_or_is_refused(path, data):
     holder, key = data.draw(st.sampled_from(list(places(manifest))))
     holder[key] = data.draw(st.sampled_from(ODD))
     try:
-        project = load_project(with_manifest(path, **manifest))
+        analysis = load_project(with_manifest(path, **manifest))
     except CurvefitError as error:
         assert path.name in str(error)
     else:
-        save_project(project, path)
-        assert repr(contents(load_project(path))) == repr(contents(project))
+        save_project(analysis, path)
+        assert repr(contents(load_project(path))) == repr(contents(analysis))
 
 
 def declaring(path, name, size):
