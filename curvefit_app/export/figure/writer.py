@@ -50,6 +50,21 @@ def write_figure(outcome: Outcome, choices: ExportChoices, file: BinaryIO, kind:
     file.write(drawn.getbuffer())
 
 
+def figure_svg(outcome: Outcome, width_mm: float, height_mm: float) -> bytes:
+    """The figure with no caption, for a report. `figure_key` says what its marks mean."""
+    width, height = width_mm * POINTS_PER_MM, height_mm * POINTS_PER_MM
+    with drawing():
+        canvas, drawn = Canvas(width, height), BytesIO()
+        Plot(outcome, 8.5, True).draw(canvas, Box(0, 0, width, height).inside(2, 2, 2, 2))
+        canvas.figure.savefig(drawn, format="svg", dpi=300)
+    return drawn.getvalue()
+
+
+def figure_key(outcome: Outcome) -> list[str]:
+    """What the marks of `figure_svg` mean, a sentence each."""
+    return Plot(outcome, 8.5).key()
+
+
 def _fits(outcome: Outcome) -> list[str]:
     return contents.by_curve(outcome, ((r, describe(fit)) for r, fit in outcome.fitted))
 
