@@ -9,8 +9,9 @@ from curvefit_app.cli.read import add_reading_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS, checked
 from curvefit_app.fitting.linear.penalised import PENALTIES
-from curvefit_app.fitting.spec import Option, Value
+from curvefit_app.fitting.spec import Value
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, LimitMethod, TimeUnit
+from curvefit_app.setting import Setting
 from curvefit_app.tables.values.typed import number, optional_number
 
 T = TypeVar("T")
@@ -40,7 +41,7 @@ def _within(low: float, high: float, ends: bool) -> Callable[[str], float]:
     return _usage(convert)
 
 
-def _option_value(option: Option) -> Callable[[str], Value]:
+def _option_value(option: Setting) -> Callable[[str], Value]:
     def convert(text: str) -> Value:
         if option.kind is str:
             return checked(option, text)

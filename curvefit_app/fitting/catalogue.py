@@ -1,8 +1,12 @@
-"""Every model that can be picked. A new basis is one record in `BASES`."""
+"""Every model that can be picked. A new basis is one entry in `BASES`.
+
+A model's options are the annotated fields of a small record, declared like any other setting.
+Their values are kept by name in `Model.options`, so a name means the same in every model.
+"""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal, Protocol
 
 import numpy as np
 
@@ -15,10 +19,11 @@ from curvefit_app.fitting.linear.fourier import FourierBasis
 from curvefit_app.fitting.linear.polynomial import ChebyshevBasis, PowerBasis
 from curvefit_app.fitting.linear.spline import SplineBasis
 from curvefit_app.fitting.nonlinear import CURVES
-from curvefit_app.fitting.spec import Model, Option, Value
+from curvefit_app.fitting.spec import Model, Value
+from curvefit_app.setting import Record, Setting, declared
 
 
-class Entry(Protocol):
+class ListedModel(Protocol):
     """What the picker and the command need to know about a model."""
 
     @property
@@ -26,7 +31,7 @@ class Entry(Protocol):
     @property
     def tip(self) -> str: ...
     @property
-    def options(self) -> tuple[Option, ...]: ...
+    def options(self) -> tuple[Setting, ...]: ...
 
 
 @dataclass(frozen=True)
@@ -43,15 +48,15 @@ class Request:
 class Family:
     label: str
     tip: str
-    options: tuple[Option, ...]
+    options: tuple[Setting, ...]
     build: Callable[[Request], Basis]
 
 
 @dataclass(frozen=True)
-class Typed:
+class TypedModel:
     label: str
     tip: str
-    options: tuple[Option, ...]
+    options: tuple[Setting, ...]
 
 
 def _fourier(request: Request) -> Basis:
@@ -66,7 +71,7 @@ def _radial(request: Request) -> Basis:
     for k in range(count):
         nodes += for_each_input(domain, "exp(-0.5*((x - m)/w)^2)", m=f"m{k}", w="w")
     for x, middle, half in zip(domain.names, domain.middles, domain.halves, strict=True):
-        centres = middle + half * np.linspace(-1, 1, count) * (count > 1)
+        centres = middle + half * np.linspace(-1, 1, count) if count > 1 else [middle]
         shapes |= {f"m{k}_{x}": float(centre) for k, centre in enumerate(centres)}
         shapes[f"w_{x}"] = request.options["width"] or 2 * half / max(count - 1, 1)
     return TermBasis(domain, request.intercept, nodes, shapes)
@@ -92,17 +97,53 @@ def _line_in(term: str) -> Callable[[Request], Basis]:
     return lambda r: TermBasis(r.domain, r.intercept, for_each_input(r.domain, term))
 
 
-_TINY = 1e-300
-DEGREE = Option(
-    "degree", "Degree", "The highest power: 1 is a straight line, 2 a parabola.",
-    int, 1, 0, limits.DEGREE, auto=True,
-)  # fmt: skip
+class _DegreeOptions(Record, frozen=True):
+    degree: Annotated[
+        int | Literal["auto"],
+        Setting(
+            "Degree",
+            "The highest power: 1 is a straight line, 2 a parabola.",
+            low=0,
+            high=limits.DEGREE,
+        ),
+    ] = 1
+
+
+class _FourierOptions(Record, frozen=True):
+    harmonics: Annotated[
+        int, Setting("Harmonics", "How many sine and cosine pairs.", low=1, high=249)
+    ] = 2
+    period: Annotated[
+        float | None,
+        Setting("Period", "Twice the span of x if left empty.", above=0, empty="automatic"),
+    ] = None
+
+
+class _SplineOptions(Record, frozen=True):
+    knots: Annotated[int, Setting("Knots", "How many joints between pieces.", low=0, high=496)] = 3
+
+
+class _RadialOptions(Record, frozen=True):
+    count: Annotated[int, Setting("Count", "How many bumps.", low=1, high=499)] = 5
+    width: Annotated[
+        float | None,
+        Setting("Width", "A bump's SD; the spacing if left empty.", above=0, empty="automatic"),
+    ] = None
+
+
+class _TermsOptions(Record, frozen=True):
+    terms: Annotated[str, Setting("Terms", "Terms between semicolons: log(x); 1/x; x1*x2")] = "x"
+
+
+class _FormulaOptions(Record, frozen=True):
+    formula: Annotated[str, Setting("Formula", "For example a*exp(-x/tau) + c")] = "a*x + b"
+
 
 BASES: dict[str, Family] = {
     "polynomial": Family(
         "Polynomial",
         "A straight line, a parabola or a higher polynomial: b0 + b1·x + b2·x² + …",
-        (DEGREE,),
+        declared(_DegreeOptions),
         lambda r: PowerBasis(r.domain, r.intercept, r.options["degree"], r.origins),
     ),
     "logarithmic": Family("Logarithmic line", "b0 + b1·ln(x)", (), _line_in("log(x)")),
@@ -110,48 +151,58 @@ BASES: dict[str, Family] = {
     "chebyshev": Family(
         "Chebyshev",
         "The same curve as a polynomial, with coefficients that stay small at a high degree.",
-        (DEGREE,),
+        declared(_DegreeOptions),
         lambda r: ChebyshevBasis(r.domain, r.intercept, r.options["degree"]),
     ),
     "fourier": Family(
         "Fourier series",
         "Sines and cosines, for a signal that repeats.",
-        (
-            Option("harmonics", "Harmonics", "How many sine and cosine pairs.", int, 2, 1, 249),
-            Option("period", "Period", "Twice the span of x if left empty.", float, None, _TINY),
-        ),
+        declared(_FourierOptions),
         _fourier,
     ),
     "spline": Family(
         "Cubic spline",
         "Smoothly joined cubic pieces (B-splines), for a shape with no known equation.",
-        (Option("knots", "Knots", "How many joints between pieces.", int, 3, 0, 496),),
+        declared(_SplineOptions),
         lambda r: SplineBasis(r.domain, r.intercept, r.options["knots"]),
     ),
     "rbf": Family(
         "Radial functions",
         "A sum of evenly spaced Gaussian bumps, for a shape with no known equation.",
-        (
-            Option("count", "Count", "How many bumps.", int, 5, 1, 499),
-            Option("width", "Width", "A bump's SD; the spacing if left empty.", float, None, _TINY),
-        ),
+        declared(_RadialOptions),
         _radial,
     ),
     "terms": Family(
         "Typed terms",
         "Your own terms, each of which gets a coefficient.",
-        (Option("terms", "Terms", "Terms between semicolons: log(x); 1/x; x1*x2", str, "x"),),
+        declared(_TermsOptions),
         _typed_terms,
     ),
 }
 
-FORMULA = Typed(
+FORMULA = TypedModel(
     "Typed formula",
     "Your own equation. Every name but x is a parameter.",
-    (Option("formula", "Formula", "For example a*exp(-x/tau) + c", str, "a*x + b"),),
+    declared(_FormulaOptions),
 )
 
-MODELS: dict[str, Entry] = {**BASES, **CURVES, "formula": FORMULA}
+MODELS: dict[str, ListedModel] = {**BASES, **CURVES, "formula": FORMULA}
+
+
+def _within_fit(option: Setting) -> Setting:
+    """The option as a setting of a FitSpec, which applies under the models that have it."""
+    kinds = {kind for kind, model in MODELS.items() if option in model.options}
+    return replace(
+        option,
+        path=("model", "options", option.name),
+        when=lambda fit: fit.model.kind in kinds,
+        panel="model",
+    )
+
+
+MODEL_OPTIONS = {
+    option.name: _within_fit(option) for model in MODELS.values() for option in model.options
+}
 
 
 def options_of(model: Model) -> dict[str, Any]:
@@ -160,26 +211,10 @@ def options_of(model: Model) -> dict[str, Any]:
         raise CurvefitError(
             f"There is no model called {model.kind}; choose from {listing(list(MODELS), 99)}."
         )
-    return {
-        option.name: checked(option, model.options.get(option.name))
-        for option in MODELS[model.kind].options
-    }
+    options = MODELS[model.kind].options
+    return {option.name: checked(option, model.options.get(option.name)) for option in options}
 
 
-def checked(option: Option, value: Value) -> Value:
-    """`value` if the option allows it, or the default for None."""
-    if value is None:
-        return option.default
-    name = option.label.lower()
-    if option.kind is str:
-        if not isinstance(value, str) or (option.choices and value not in option.choices):
-            raise CurvefitError(f"The {name} must be {' or '.join(option.choices) or 'text'}.")
-    elif not (option.auto and value == "auto"):
-        if isinstance(value, str) or not option.low <= value <= option.high or np.isinf(value):
-            if option.kind is float:
-                raise CurvefitError(f"The {name} must be a number above zero.")
-            raise CurvefitError(f"The limit for the {name} is {option.low:g} to {option.high:g}.")
-        if option.kind is int and value != int(value):
-            raise CurvefitError(f"The {name} must be a whole number.")
-        return option.kind(value)
-    return value
+def checked(option: Setting, value: object) -> Value:
+    found: Value = option.default if value is None else option.checked(value)
+    return found

@@ -1,30 +1,65 @@
 """What to fit: frozen settings, shared by the API, the command, the window and saved files."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import field
+
+from curvefit_app.setting import Record as Record
+from curvefit_app.setting import Setting
 
 Value = int | float | str | None
 
-
-class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """The base of every saved setting."""
+WEIGHTINGS = {
+    "none": "None",
+    "1/x": "1/x",
+    "1/x^2": "1/x²",
+    "1/y": "1/y",
+    "1/y^2": "1/y²",
+    "replicates": "From replicates",
+    "column": "Weight column",
+    "sigma": "SD column",
+}
 
 
 @dataclass(frozen=True)
-class Option:
-    """One setting of a model. It becomes a control, a command option and a saved field."""
-
-    name: str
+class PenaltyKind:
     label: str
-    tip: str
-    kind: type[int] | type[float] | type[str]
-    default: Value  # None: the model works it out from the data
-    low: float = 0
-    high: float = float("inf")
-    choices: tuple[str, ...] = ()
-    auto: bool = False  # "auto" is a value too
+    objective: str
+    shares: Callable[[float], tuple[float, float]]  # of λ, on Σ|β| and on Σβ², given ρ
+
+
+PENALTIES = {
+    "none": PenaltyKind("None", "RSS", lambda _: (0, 0)),
+    "ridge": PenaltyKind("Ridge", "RSS + λ·Σβ²", lambda _: (0, 1)),
+    "lasso": PenaltyKind("Lasso", "RSS + λ·Σ|β|", lambda _: (1, 0)),
+    "elastic-net": PenaltyKind(
+        "Elastic net", "RSS + λρ·Σ|β| + λ(1−ρ)/2·Σβ²", lambda rho: (rho, (1 - rho) / 2)
+    ),
+}
+
+
+def is_linear(fit: "FitSpec") -> bool:
+    """Whether the model is a sum of terms with a coefficient each."""
+    from curvefit_app.fitting.catalogue import BASES  # the catalogue imports this module
+
+    return fit.model.kind in BASES
+
+
+def is_penalised(fit: "FitSpec") -> bool:
+    return fit.penalty.kind != "none" and is_linear(fit)
+
+
+class Option(Setting):
+    """A model's option, declared without a record."""
+
+    def __init__(self, *given: Any, **more: Any) -> None: ...
+
+    def __new__(cls, name: str, label: str, tip: str, *more: Any, choices: Any = ()) -> Any:
+        about = dict(zip(("kind", "default", "low", "high"), more, strict=False))
+        about |= {"choices": {choice: choice.capitalize() for choice in choices}}
+        return Setting(label, tip, key=name, option=f"--{name}", path=(name,), **about)
 
 
 class Parameter(Record, frozen=True):
@@ -38,32 +73,136 @@ class Parameter(Record, frozen=True):
 
 
 class Model(Record, frozen=True):
-    """A model from the catalogue. Options that its kind does not use are kept and ignored."""
+    """A model from the catalogue, which also declares the `options` of each kind.
 
-    kind: str = "polynomial"
-    options: dict[str, Value] = {}
-    intercept: bool = True
-    centre: bool | None = None
+    Options that the present kind does not use are kept and ignored.
+    """
+
+    kind: Annotated[
+        str, Setting("Model", "The shape of the curve.", key="model", panel="elsewhere")
+    ] = "polynomial"
+    options: dict[str, Value] = field(default_factory=dict)
+    intercept: Annotated[
+        bool,
+        Setting(
+            "Through the origin",
+            "Leave out the intercept, b0.",
+            when=is_linear,
+            key="through_origin",
+            option="--no-intercept",
+            inverted=True,
+        ),
+    ] = True
+    centre: Annotated[
+        bool | None,
+        Setting(
+            "Powers of",
+            "Centring on the middle of the range keeps the terms distinct.",
+            choices={True: "x − x₀ (centred)", False: "x"},
+            empty="Automatic",
+            when=lambda fit: fit.model.kind == "polynomial",
+        ),
+    ] = None
     parameters: tuple[Parameter, ...] = ()
 
 
 class Penalty(Record, frozen=True):
     """A penalty on the coefficients. A `strength` (λ) of None is chosen by cross-validation."""
 
-    kind: str = "none"
-    strength: float | None = None
-    l1_ratio: float = 0.5
-    scale: bool = True
-    penalise_intercept: bool = False
+    kind: Annotated[
+        str,
+        Setting(
+            "Regularisation",
+            "Hold the coefficients back, so that a flexible curve does not chase the noise.",
+            choices={name: each.label for name, each in PENALTIES.items()},
+            when=is_linear,
+            panel="model",
+            key="penalty",
+        ),
+    ] = "none"
+    strength: Annotated[
+        float | None,
+        Setting(
+            "λ",
+            "The strength of the penalty: more gives a smoother curve with smaller coefficients.",
+            low=0,
+            auto=True,
+            when=is_penalised,
+            panel="model",
+            key="lambda",
+        ),
+    ] = None
+    l1_ratio: Annotated[
+        float,
+        Setting(
+            "Lasso share ρ",
+            "From 0, like ridge, to 1, the lasso.",
+            low=0,
+            high=1,
+            when=lambda fit: is_linear(fit) and fit.penalty.kind == "elastic-net",
+            panel="model",
+        ),
+    ] = 0.5
+    scale: Annotated[
+        bool,
+        Setting(
+            "Scale the terms", "Penalise every term alike, whatever its units.", when=is_penalised
+        ),
+    ] = True
+    penalise_intercept: Annotated[
+        bool,
+        Setting(
+            "Penalise the intercept",
+            "Pull b0 towards zero as well.",
+            when=lambda fit: is_penalised(fit) and fit.model.intercept,
+        ),
+    ] = False
 
 
 class Weighting(Record, frozen=True):
-    """How much each row counts. `column` serves the kinds "column" and "sigma"."""
+    """How much each row counts."""
 
-    kind: Literal["none", "1/x", "1/x^2", "1/y", "1/y^2", "replicates", "column", "sigma"] = "none"
-    column: str | None = None
-    measured_y: bool = False
-    absolute_sigma: bool = False
+    kind: Annotated[
+        Literal["none", "1/x", "1/x^2", "1/y", "1/y^2", "replicates", "column", "sigma"],
+        Setting(
+            "Weights",
+            "Give noisier points less say: 1/x² suits scatter that grows in step with x.",
+            choices=WEIGHTINGS,
+            panel="model",
+            key="weights",
+        ),
+    ] = "none"
+    column: Annotated[
+        str | None,
+        Setting(
+            "Weights' column",
+            "The column that holds each row's weight or SD.",
+            column="numbers",
+            when=lambda fit: fit.weighting.kind in ("column", "sigma"),
+            panel="model",
+            key="weight_column",
+            caption="Column",
+        ),
+    ] = None
+    measured_y: Annotated[
+        bool,
+        Setting(
+            "Weights from the measured y",
+            "Match software that weights by the readings; the fitted y gives less bias.",
+            when=lambda fit: fit.weighting.kind in ("1/y", "1/y^2"),
+            needs="--weights 1/y or 1/y^2",
+        ),
+    ] = False
+    absolute_sigma: Annotated[
+        bool,
+        Setting(
+            "Trust these SDs (absolute σ)",
+            "Take the errors from the SDs alone, and test the fit against them with χ².",
+            when=lambda fit: fit.weighting.kind == "sigma",
+            needs="--sigma-column",
+            panel="model",
+        ),
+    ] = False
 
 
 class FitSpec(Record, frozen=True):
@@ -72,5 +211,17 @@ class FitSpec(Record, frozen=True):
     model: Model = Model()
     weighting: Weighting = Weighting()
     penalty: Penalty = Penalty()
-    robust: bool = False
-    level: float = 0.95
+    robust: Annotated[
+        bool, Setting("Robust fit", "Give points that lie far from the curve little or no weight.")
+    ] = False
+    level: Annotated[
+        float,
+        Setting(
+            "Confidence level",
+            "The level of every interval and band.",
+            above=0,
+            below=1,
+            caption="Confidence, %",
+            percent=True,
+        ),
+    ] = 0.95

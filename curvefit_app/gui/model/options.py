@@ -9,11 +9,12 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS, checked
 from curvefit_app.fitting.formula import parse_terms
 from curvefit_app.fitting.solution import input_names
-from curvefit_app.fitting.spec import Option, Value
+from curvefit_app.fitting.spec import Value
 from curvefit_app.gui.form import Entry, Form, quietly
 from curvefit_app.gui.widgets import column, holding, named, row
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import with_option
+from curvefit_app.setting import Setting
 
 _TYPING_PAUSE_MS = 400
 
@@ -25,26 +26,26 @@ def add_options(form: Form) -> None:
         add(option.label, _control(form, option), partial(_applies, option))
 
 
-def _applies(option: Option, analysis: Analysis) -> bool:
+def _applies(option: Setting, analysis: Analysis) -> bool:
     entry = MODELS.get(analysis.settings.fit.model.kind)
     return entry is not None and option in entry.options
 
 
-def _value(option: Option, analysis: Analysis) -> Value:
+def _value(option: Setting, analysis: Analysis) -> Value:
     value = analysis.settings.fit.model.options.get(option.name)
     try:
         return checked(option, value)
     except CurvefitError:  # another model's option of the same name
-        return option.default
+        return checked(option, None)
 
 
-def _write(option: Option, analysis: Analysis, value: Value) -> Analysis:
+def _write(option: Setting, analysis: Analysis, value: Value) -> Analysis:
     if option.name == "terms":
         parse_terms(str(value), input_names(len(analysis.settings.x)))
     return with_option(analysis, option.name, checked(option, value))
 
 
-def _control(form: Form, option: Option) -> QWidget:
+def _control(form: Form, option: Setting) -> QWidget:
     about = option.name, option.label, option.tip
     read, write = partial(_value, option), partial(_write, option)
     if option.choices:
@@ -55,7 +56,7 @@ def _control(form: Form, option: Option) -> QWidget:
     return _count(form, option) if option.kind is int else _text(form, option)
 
 
-def _text(form: Form, option: Option) -> Entry:
+def _text(form: Form, option: Setting) -> Entry:
     """It is checked at every key, and fitted when the typing pauses."""
     entry = Entry(form.controller, option.name, option.label, option.tip, partial(_write, option))
     pause = QTimer(entry, singleShot=True, interval=_TYPING_PAUSE_MS)
@@ -65,7 +66,7 @@ def _text(form: Form, option: Option) -> Entry:
     return entry
 
 
-def _count(form: Form, option: Option) -> QWidget:
+def _count(form: Form, option: Setting) -> QWidget:
     controller = form.controller
     spin = named(QSpinBox(), option.name, option.label, option.tip)
     spin.setKeyboardTracking(False)

@@ -14,12 +14,13 @@ from curvefit_app.arrays import blocks
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.linear.penalised import PENALTIES
-from curvefit_app.fitting.spec import FitSpec, Option, Value
+from curvefit_app.fitting.spec import FitSpec, Value
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, used_names
 from curvefit_app.project.computed import sources_of, tree_of
 from curvefit_app.project.settings import Computed, Settings, View
 from curvefit_app.project.storage.json_format import Invalid, require
+from curvefit_app.setting import Setting
 from curvefit_app.tables.table import Column
 
 
@@ -41,7 +42,7 @@ def check_size(rows: int, columns: int, unpacked_bytes: int) -> None:
             raise CurvefitError(words)
 
 
-def _suits(option: Option, value: Value) -> bool:
+def _suits(option: Setting, value: Value) -> bool:
     """Whether the option's control could hold `value`."""
     if value is None or (option.auto and value == "auto"):
         return True
