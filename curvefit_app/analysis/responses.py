@@ -11,8 +11,9 @@ from curvefit_app.fitting.rows import Output, Reason, Series, Skipped, prepare
 from curvefit_app.fitting.spec import Weighting
 from curvefit_app.memo import Memo
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import Axis, axis_of, column_named, groups_of
+from curvefit_app.project.columns import Axis, axis_of, column_named
 from curvefit_app.project.settings import Unknown
+from curvefit_app.tables.groups import groups_of
 
 EXCLUDED = "excluded by the user"
 OUT_OF_RANGE = "outside the chosen x range"

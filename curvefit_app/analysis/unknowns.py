@@ -20,8 +20,9 @@ from curvefit_app.analysis.unknown_lists import (
 )
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import column_named, groups_of, used_names
+from curvefit_app.project.columns import column_named, used_names
 from curvefit_app.project.settings import Unknown
+from curvefit_app.tables.groups import groups_of
 from curvefit_app.tables.read import read_file
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.table import Column, Table

@@ -28,7 +28,7 @@ from curvefit_app.gui.splitter import Splitter
 from curvefit_app.gui.status import StatusBar
 from curvefit_app.gui.welcome import Welcome
 from curvefit_app.gui.widgets import action, finish_typing
-from curvefit_app.project.columns import as_people_sort
+from curvefit_app.tables.groups import as_people_sort
 from curvefit_app.tables.reading import ReadOptions
 
 

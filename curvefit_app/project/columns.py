@@ -1,6 +1,5 @@
 """Finding a table's columns by name, and turning them into numbers to fit."""
 
-import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,7 @@ from curvefit_app.arrays import Array, Indices, sorting
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.rows import Series
 from curvefit_app.project.settings import Settings, TimeUnit
+from curvefit_app.tables.groups import as_people_sort as as_people_sort
 from curvefit_app.tables.table import Column, Table
 from curvefit_app.tables.values.cells import format_value
 
@@ -18,7 +18,6 @@ ROW_NUMBER = "Row number"
 """An x that every table has."""
 
 SECONDS: dict[TimeUnit, float] = {"s": 1.0, "min": 60.0, "h": 3600.0, "d": 86400.0}
-MOST_GROUPS = 1000
 _QUOTED_TEXTS = 12
 
 
@@ -108,29 +107,3 @@ def axis_of(column: Column | None, row_count: int, unit: TimeUnit) -> Axis:
     # Rounding to microseconds removes the error of holding a date as seconds since 1970.
     values = np.round(column.values - earliest, 6) / SECONDS[unit]
     return Axis(column.name, f"{column.name} ({unit} since {origin})", values, origin, column)
-
-
-def as_people_sort(text: str) -> tuple[str, str]:
-    """Well A2 comes before A10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold()), text
-
-
-def groups_of(column: Column) -> tuple[dict[str, Indices], Indices]:
-    """The rows of each value in the column, in the values' order, and the rows with none."""
-    numbered = np.flatnonzero(np.isfinite(column.values))
-    numbers, places = np.unique(column.values[numbered], return_inverse=True)
-    codes = np.full(len(column.values), -1) if column.codes is None else column.codes
-    texts = list({column.texts[code].strip() for code in np.unique(codes[codes >= 0])})
-    if len(numbers) + len(texts) > MOST_GROUPS:
-        raise CurvefitError(
-            f"{column.name} has {len(numbers) + len(texts):,} different values; the limit is "
-            f"{MOST_GROUPS:,} groups."
-        )
-    texts.sort(key=as_people_sort)
-    place_of = {text: len(numbers) + i for i, text in enumerate(texts)}
-    keys = np.array([*(place_of.get(t.strip(), -1) for t in column.texts), -1], np.int16)[codes]
-    keys[numbered] = places
-    names = [*(format_value(float(number), column.kind) for number in numbers), *texts]
-    counts = np.bincount(keys + 1, minlength=len(names) + 1)
-    empty, *rows = np.split(np.argsort(keys, kind="stable"), np.cumsum(counts)[:-1])
-    return dict(zip(names, rows, strict=True)), empty

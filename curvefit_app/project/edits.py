@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count, islice
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from curvefit_app import limits
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
-from curvefit_app.progress import checkpoint
 from curvefit_app.project.analysis import Analysis, RowSet
 from curvefit_app.project.computed import (
     check_new_name,
@@ -22,11 +21,9 @@ from curvefit_app.project.computed import (
     with_column,
 )
 from curvefit_app.project.settings import Computed
-from curvefit_app.tables.table import Column, Kind, Table
-from curvefit_app.tables.values.cells import parse_cell
+from curvefit_app.tables.editing import moved, with_cells
+from curvefit_app.tables.table import Column, Table
 from curvefit_app.tables.values.typed import decimal_of
-
-_TELLING_CELLS = 5  # a pasted column may begin with its name and unit
 
 
 def _with_table(analysis: Analysis, table: Table) -> Analysis:
@@ -66,36 +63,8 @@ def set_cells(
         cells = {
             row: line[i].strip() for row, line in zip(rows, block, strict=True) if i < len(line)
         }
-        columns[left + i] = _written(columns[left + i], cells, decimal)
+        columns[left + i] = with_cells(columns[left + i], cells, decimal)
     return _with_table(analysis, Table(tuple(columns)))
-
-
-def _written(column: Column, cells: dict[int, str], decimal: str) -> Column:
-    kind, values = column.kind, column.values.copy()
-    codes = np.full(len(values), -1, np.int32) if column.codes is None else column.codes.copy()
-    values[list(cells)], codes[list(cells)] = np.nan, -1
-    if np.isnan(values).all():  # no other value depends on the kind, so these cells may choose it
-        kinds: tuple[Kind, ...] = (kind, "number", "datetime", "duration")
-        firsts = islice(filter(None, cells.values()), _TELLING_CELLS)
-        fitting = (k for t in firsts for k in kinds if parse_cell(t, k, decimal) is not None)
-        kind = next(fitting, kind)
-    code_of = {text: code for code, text in enumerate(column.texts)}
-    texts = list(column.texts)
-    for done, (row, text) in enumerate(cells.items()):
-        if not done % 4096:
-            checkpoint()
-        if (value := parse_cell(text, kind, decimal)) is not None:
-            values[row] = value
-        elif text:
-            if text not in code_of:
-                code_of[text] = len(texts)
-                texts.append(text)
-            codes[row] = code_of[text]
-    if not (written := np.count_nonzero(codes >= 0)):
-        return Column(column.name, values, "number" if kind == "text" else kind, column.unit)
-    if kind in ("number", "text"):
-        kind = "number" if np.count_nonzero(np.isfinite(values)) >= written else "text"
-    return Column(column.name, values, kind, column.unit, codes, tuple(texts))
 
 
 def clear_cells(analysis: Analysis, rows: Indices, places: Sequence[int]) -> Analysis:
@@ -103,19 +72,13 @@ def clear_cells(analysis: Analysis, rows: Indices, places: Sequence[int]) -> Ana
     columns, chosen = list(analysis.table.columns), np.zeros(analysis.table.row_count, bool)
     chosen[rows] = True
     for place in places:
-        columns[place] = _moved(columns[place], lambda cells, gap: np.where(chosen, gap, cells))
+        columns[place] = moved(columns[place], lambda cells, gap: np.where(chosen, gap, cells))
     return _with_table(analysis, Table(tuple(columns)))
-
-
-def _moved(column: Column, move: Callable[[NDArray[Any], Any], NDArray[Any]]) -> Column:
-    """The column after `move(cells, what an empty cell holds)`."""
-    codes = None if column.codes is None else move(column.codes, -1)
-    return replace(column, values=move(column.values, np.nan), codes=codes)
 
 
 def _with_rows(analysis: Analysis, move: Callable[[NDArray[Any], Any], NDArray[Any]]) -> Analysis:
     excluded = move(analysis.excluded.mask(analysis.table.row_count), False)
-    table = Table(tuple(_moved(column, move) for column in analysis.table.columns))
+    table = Table(tuple(moved(column, move) for column in analysis.table.columns))
     return _with_table(replace(analysis, excluded=RowSet(np.flatnonzero(excluded))), table)
 
 

@@ -1,12 +1,14 @@
 """One cell at a time: typed text becomes a value, by the rules for files, and back."""
 
 import math
+import re
 
-import numpy as np
-
+from curvefit_app.tables.formatting import format_value as format_value
 from curvefit_app.tables.table import Column, Kind
 from curvefit_app.tables.values.numbers import EXACT, number_in, plain_text, shape_of, spelling
-from curvefit_app.tables.values.times import DAY, Order, seconds, time_form
+from curvefit_app.tables.values.times import Order, seconds, time_form
+
+_PLAIN = re.compile(r"[-+]?[\d.]+(?:[eEdD][-+]?\d+)?")
 
 
 def parse_number(text: str, decimal: str = ".") -> float | None:
@@ -37,32 +39,12 @@ def parse_cell(text: str, kind: Kind, decimal: str = ".") -> float | None:
 
 
 def format_cell(column: Column, row: int) -> str:
-    """The cell's text, or its value in a form that `parse_cell` reads back."""
-    text = column.text_at(row)
-    return format_value(float(column.values[row]), column.kind) if text is None else text
+    """The cell as it is shown and copied, in a form that `parse_cell` reads back.
 
-
-def format_value(value: float, kind: Kind) -> str:
-    """The shortest exact number, an ISO date or h:mm:ss; "" where there is no value."""
-    if not math.isfinite(value):
-        return ""
-    if kind in ("number", "text") or abs(value) > 1e14:
-        return repr(float(value)).removesuffix(".0")
-    if kind == "datetime":
-        whole, fraction = _split_second(value)
-        moment = str(np.datetime64(whole, "s"))
-        return moment + fraction if whole % DAY or fraction else moment.partition("T")[0]
-    whole, fraction = _split_second(abs(value))
-    sign = "-" if value < 0 else ""
-    return f"{sign}{whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}{fraction}"
-
-
-def _split_second(value: float) -> tuple[int, str]:
-    """Whole seconds, and the fewest decimals (up to a nanosecond) that give `value` back."""
-    whole = math.floor(value)
-    for places in range(10):
-        ticks = round((value - whole) * 10**places)
-        if (whole * 10**places + ticks) / 10**places == value:
-            break
-    carry, ticks = divmod(ticks, 10**places)
-    return whole + carry, f".{ticks:0{places}}".rstrip("0") if ticks else ""
+    A number stays as written, such as 007, unless that has a comma, a space or a unit.
+    """
+    written, value = column.written(row), float(column.values[row])
+    if column.text_at(row) is not None:
+        return written
+    plain = column.kind in ("number", "text") and _PLAIN.fullmatch(written)
+    return written if plain and parse_number(written) == value else format_value(value, column.kind)

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curvefit_app.arrays import Array
+from curvefit_app.tables.formatting import DAY as DAY
 
 Order = Literal["dmy", "mdy", "ymd"]
-DAY = 86_400
 
 _MONTH_NAMES = (
     "january januar janvier enero gennaio janeiro januari jänner",
