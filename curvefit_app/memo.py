@@ -1,10 +1,28 @@
-"""A small cache that forgets its oldest entries."""
+"""A small cache that forgets its oldest entries, and a test of whether inputs have changed."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import fields, is_dataclass
 from threading import Lock
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
+
+import numpy as np
 
 T = TypeVar("T")
+
+
+def same_values(a: Any, b: Any) -> bool:
+    """Whether two records of arrays hold the same, bit for bit. Their functions do not count."""
+    if a is b:
+        return True
+    if type(a) is not type(b):
+        return False
+    if isinstance(a, np.ndarray):
+        return bool(a.shape == b.shape and a.tobytes() == b.tobytes())
+    if isinstance(a, tuple | list):
+        return len(a) == len(b) and all(map(same_values, a, b))
+    if is_dataclass(a):
+        return all(same_values(getattr(a, f.name), getattr(b, f.name)) for f in fields(a))
+    return callable(a) or bool(a == b)
 
 
 class Memo(Generic[T]):

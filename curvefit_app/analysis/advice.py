@@ -27,7 +27,8 @@ from curvefit_app.fitting.spec import Weighting
 from curvefit_app.fitting.weights import WEIGHTINGS
 from curvefit_app.limits import DEGREE
 from curvefit_app.progress import checkpoint
-from curvefit_app.project.analysis import Analysis, RowSet
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.edits import exclude
 
 _RARE = 0.003
 _SHARE_THAT_MATTERS = 0.05  # of the residual sum of squares
@@ -228,7 +229,5 @@ def _suspects(fit: Fit, rows: Indices, after_others: bool) -> Finding:
         "suspects",
         f"{text}: check {them}, and exclude {them} if something went wrong.",
         f"Exclude {name_rows(rows)}",
-        lambda analysis: replace(
-            analysis, excluded=RowSet(np.union1d(analysis.excluded.rows, rows))
-        ),
+        lambda analysis: exclude(analysis, rows, True),
     )

@@ -8,12 +8,15 @@ from itertools import chain
 import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.samples import Role
+from curvefit_app.analysis.table_unknowns import unknowns_for
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.detection import Limits, limits
 from curvefit_app.fitting.calibration.inverse import Readings, Solutions, solve, uncertainty
 from curvefit_app.fitting.calibration.standards import Standards, back_calculate
 from curvefit_app.fitting.calibration.track import Track, follow
+from curvefit_app.project.records import Unknown
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Acceptance, LimitMethod
 
 OK = "ok"
@@ -29,7 +32,7 @@ FLAT = "The curve is flat, so a reading says nothing about x."
 class Unknowns:
     """One entry for each unknown that belongs to the curve. What does not exist is NaN."""
 
-    index: Indices  # in the project's unknowns
+    samples: tuple[Unknown, ...]
     count: Indices  # of readings
     reading: Array  # their mean, less the blank that was subtracted
     x: Array  # this and the next three are multiplied by the dilution
@@ -51,17 +54,15 @@ def track_of(result: Result) -> Track:
 
 
 def unknowns_of(outcome: Outcome, result: Result) -> Unknowns:
-    analysis = outcome.analysis
-    key = "unknowns", analysis.unknowns, analysis.settings.limits, analysis.settings.alpha
-    found: Unknowns = result.derived.get(key, lambda: _read_unknowns(outcome, result))
+    own = unknowns_for(outcome, result)
+    key = "unknowns", own, outcome.analysis.settings.readings
+    found: Unknowns = result.derived.get(key, lambda: _read_unknowns(outcome, result, own))
     return found
 
 
 @np.errstate(all="ignore")
-def _read_unknowns(outcome: Outcome, result: Result) -> Unknowns:
-    track, every = track_of(result), outcome.analysis.unknowns
-    index = [i for i, u in enumerate(every) if result.response.reads(u)]
-    own = [every[i] for i in index]
+def _read_unknowns(outcome: Outcome, result: Result, own: tuple[Unknown, ...]) -> Unknowns:
+    track = track_of(result)
     values = np.fromiter(chain.from_iterable(u.readings for u in own), float)
     owners = np.arange(len(own)).repeat([len(u.readings) for u in own])[np.isfinite(values)]
     count = np.bincount(owners, minlength=len(own))
@@ -84,7 +85,7 @@ def _read_unknowns(outcome: Outcome, result: Result) -> Unknowns:
     for i in np.flatnonzero(found.count > 1):
         notes[i] = f"The curve has this value at {listing([f'{x:.6g}' for x in solutions[i]])}."
     return Unknowns(
-        np.array(index, np.intp), count, y,
+        own, count, y,
         found.x * dilution, se * dilution, low * dilution, high * dilution, found.x,
         tuple(status), solutions, tuple(notes), _caution(track),
     )  # fmt: skip
@@ -110,7 +111,7 @@ def _caution(track: Track) -> str:
 
 def _quantification_limit(outcome: Outcome, result: Result) -> float:
     """Only a method that the user chose counts, since they differ by a factor of three."""
-    if method := outcome.analysis.settings.limits:
+    if method := outcome.analysis.settings.readings.limits:
         with suppress(CurvefitError):
             limit = limits_of(outcome, result, method).quantification
             return math.inf if math.isnan(limit) else limit
@@ -118,7 +119,7 @@ def _quantification_limit(outcome: Outcome, result: Result) -> float:
 
 
 def acceptance_of(outcome: Outcome) -> Acceptance:
-    return outcome.analysis.settings.standards or ACCEPTANCE_PRESETS["chromatography"]
+    return outcome.analysis.settings.readings.standards or ACCEPTANCE_PRESETS["chromatography"]
 
 
 def standards_of(outcome: Outcome, result: Result, acceptance: Acceptance) -> Standards:
@@ -129,13 +130,13 @@ def standards_of(outcome: Outcome, result: Result, acceptance: Acceptance) -> St
         if track.is_flat:
             raise CurvefitError("The curve is flat, so the standards cannot be read back from it.")
         fit, x = track.fit, left_out.x[0]
-        low, high = outcome.analysis.settings.x_range
+        low, high = outcome.analysis.settings.rows.x_range
         inside = x.clip(-np.inf if low is None else low, high) == x
         extra = result.response.excluded & inside
         rows = np.r_[fit.domain.table_rows(np.arange(fit.n)), left_out.rows[extra]]
         nominal, reading = np.r_[fit.domain.x[0], x[extra]], np.r_[fit.y, left_out.y[extra]]
         order = np.argsort(rows, kind="stable")
-        order = order[nominal[order] != 0]
+        order = order[outcome.samples.roles[rows[order]] == Role.STANDARD]
         allowed = acceptance.lowest, acceptance.middle, acceptance.highest
         return back_calculate(
             track, rows[order], nominal[order], reading[order], order >= fit.n, allowed
@@ -146,9 +147,9 @@ def standards_of(outcome: Outcome, result: Result, acceptance: Acceptance) -> St
 
 
 def limits_of(outcome: Outcome, result: Result, method: LimitMethod) -> Limits:
-    alpha = outcome.analysis.settings.alpha
+    alpha = outcome.analysis.settings.readings.alpha
     found: Limits = result.derived.get(
         ("limits", method, alpha),
-        lambda: limits(track_of(result), method, result.response.blanks, alpha),
+        lambda: limits(track_of(result), method, result.response.response.blanks, alpha),
     )
     return found

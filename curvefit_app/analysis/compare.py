@@ -10,9 +10,9 @@ import numpy as np
 from msgspec import structs
 
 from curvefit_app.analysis.calibration import acceptance_of, standards_of
-from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.curves import CurveData
+from curvefit_app.analysis.outcome import Outcome, Result, Workspace, prepared
 from curvefit_app.analysis.ranking import Candidate, Comparison, ranked
-from curvefit_app.analysis.responses import Response, responses_of
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
 from curvefit_app.fitting.curves import parameters_of
@@ -41,9 +41,9 @@ class _Entry:
 
 def compare(outcome: Outcome, result: Result, named_curves: bool = False) -> Comparison:
     """The present fit and the pins, beside a grid of degrees and weights or every named curve."""
-    columns, pins = (outcome.analysis.settings.x, result.response.y_name), list[_Entry]()
+    columns, pins = (outcome.analysis.settings.columns.x, result.response.key.y), list[_Entry]()
     for pin in outcome.analysis.pins:  # with groups, each fit was pinned once a group
-        if (pin.x, pin.y) == columns and not any(pin.fit == entry.spec for entry in pins):
+        if (pin.x, pin.key.y) == columns and not any(pin.fit == entry.spec for entry in pins):
             pins.append(_Entry(f"{_name(pin.fit)} (pinned)", pin.fit))
 
     def make() -> Comparison:
@@ -94,7 +94,7 @@ def _name(spec: FitSpec) -> str:
     return ", ".join(parts + ["robust"] * spec.robust)
 
 
-def _polynomials(present: FitSpec, response: Response) -> Iterator[Model]:
+def _polynomials(present: FitSpec, response: CurveData) -> Iterator[Model]:
     domain, model = response.output.data.domain, present.model
     levels = domain.level_count if domain.count else 0
     highest = 5 if levels >= _LEVELS_FOR_HIGH_DEGREES and len(domain.x) == 1 else 3
@@ -103,7 +103,7 @@ def _polynomials(present: FitSpec, response: Response) -> Iterator[Model]:
         yield Model("polynomial", options, model.intercept or model.kind not in BASES, model.centre)
 
 
-def _grid(present: FitSpec, response: Response) -> Iterator[FitSpec]:
+def _grid(present: FitSpec, response: CurveData) -> Iterator[FitSpec]:
     domain, y = response.output.data.domain, response.output.data.ys[response.output.index]
     weightings = [Weighting()]
     if domain.count and len(domain.x) == 1 and not domain.ranges[0][0] < 0 < domain.ranges[0][1]:
@@ -123,7 +123,7 @@ def _grid(present: FitSpec, response: Response) -> Iterator[FitSpec]:
             yield structs.replace(present, model=model, weighting=weighting, penalty=Penalty())
 
 
-def _named(present: FitSpec, response: Response) -> Iterator[FitSpec]:
+def _named(present: FitSpec, response: CurveData) -> Iterator[FitSpec]:
     models = [*_polynomials(present, response)][:3]
     models += [present.model if kind == present.model.kind else Model(kind) for kind in CURVES]
     return (structs.replace(present, model=model, penalty=Penalty()) for model in models)
@@ -133,12 +133,12 @@ def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_Entry]) -> lis
     """One weighting at a time, so that its rows are selected once and then let go."""
     analysis, found = outcome.analysis, {}
     place = outcome.results.index(result)
-    responses: Memo[Response] = Memo(1)
+    responses: Memo[CurveData] = Memo(1)
 
-    def response_for(weighting: Weighting) -> Response:
+    def response_for(weighting: Weighting) -> CurveData:
         if weighting == analysis.settings.fit.weighting:
             return result.response
-        return responses_of(analysis.with_fit(weighting=weighting)).each[place]
+        return prepared(analysis.with_fit(weighting=weighting), Workspace())[1][place]
 
     order = sorted(range(len(entries)), key=lambda i: repr(entries[i].spec.weighting))
     for done, i in enumerate(order):
@@ -154,7 +154,7 @@ def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_Entry]) -> lis
 
 
 @np.errstate(all="ignore")
-def _measure(outcome: Outcome, response: Response, candidate: Candidate) -> Candidate:
+def _measure(outcome: Outcome, response: CurveData, candidate: Candidate) -> Candidate:
     spec, domain = candidate.spec, response.output.data.domain
     if response.error:
         raise response.error

@@ -34,11 +34,11 @@ def describe(fit: Fit) -> str:
 
 def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
     """The rules that this fit's numbers follow, a sentence each."""
-    spec, unit = fit.spec, outcome.analysis.settings.time_unit
+    spec, unit = fit.spec, outcome.analysis.settings.columns.time_unit
     rules = ["Least squares on y itself; a weight multiplies the squared residual."]
     rules.append(fit.weights.rule)
     rules += [f"{x.name} is in {unit} since {x.origin}." for x in outcome.x if x.origin]
-    if outcome.analysis.settings.subtract_blank:
+    if outcome.analysis.settings.response.subtract_blank:
         rules.append(f"The blanks' mean, {result.response.blank_offset:.6g}, is subtracted from y.")
     if (
         spec.model.kind in ("polynomial", "chebyshev")

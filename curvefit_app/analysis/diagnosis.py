@@ -9,6 +9,7 @@ import numpy as np
 from curvefit_app.analysis import calibration
 from curvefit_app.analysis.advice import Finding, describe_suspects, findings
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.table_unknowns import unknowns_for
 from curvefit_app.arrays import Array, Indices, frozen
 from curvefit_app.errors import CurvefitError, Notice, name_rows
 from curvefit_app.fitting.diagnostics import pattern
@@ -112,7 +113,9 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
     found = [*fit.notices, *found]
     if len(rows := suspects_of(result)):
         found.append(Notice("suspects", describe_suspects(rows) + "."))
-    points = [point for point in outcome.analysis.settings.at if len(point) == len(outcome.x)]
+    points = [
+        point for point in outcome.analysis.settings.readings.at if len(point) == len(outcome.x)
+    ]
     low, high = np.array(fit.domain.ranges).T
     if points and (outside := int(((points < low) | (points > high)).any(axis=1).sum())):
         text = f"The curve is extrapolated at {outside:,} of the points asked for."
@@ -122,25 +125,25 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
 
 def _calibration_notices(outcome: Outcome, result: Result) -> list[Notice]:
     settings, found = outcome.analysis.settings, []
-    if outcome.analysis.unknowns:
+    if unknowns_for(outcome, result):
         unknowns = or_reason(lambda: calibration.unknowns_of(outcome, result))
         if isinstance(unknowns, str):
             found.append(Notice("no-unknowns", unknowns))
         else:
-            if unknowns.note and len(unknowns.index):
+            if unknowns.note:
                 code = "flat-curve" if unknowns.note == calibration.FLAT else "no-intervals"
                 found.append(Notice(code, unknowns.note))
             ends = calibration.BELOW_RANGE, calibration.ABOVE_RANGE
             if outside := sum(map(unknowns.status.count, ends)):
                 who = "1 unknown is" if outside == 1 else f"{outside:,} unknowns are"
                 found.append(Notice("unknowns-outside", f"{who} outside the standards' range."))
-    if acceptance := settings.standards:
+    if acceptance := settings.readings.standards:
         standards = or_reason(lambda: calibration.standards_of(outcome, result, acceptance))
         if isinstance(standards, str):
             found.append(Notice("no-standards", standards))
         elif not standards.curve_passed:
             found.append(Notice("standards-fail", standards.verdict))
-    if method := settings.limits:
+    if method := settings.readings.limits:
         limits = or_reason(lambda: calibration.limits_of(outcome, result, method))
         if isinstance(limits, str):
             found.append(Notice("no-limits", limits))

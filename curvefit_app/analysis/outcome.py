@@ -1,17 +1,26 @@
-"""The one function from a project to its results."""
+"""The one function from an analysis to its results.
+
+Data runs one way: samples, response, curves, estimation. Each stage is cached under what it is
+given, which is the stage before and its own settings record, so no setting can be left out of a
+key. Readings (unknowns, standards, limits) follow on demand, and are kept with each result.
+"""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from curvefit_app.analysis.responses import Response, Responses, responses_of
+from msgspec import structs
+
+from curvefit_app.analysis.curves import CurveData, curves_of
+from curvefit_app.analysis.response import Response, responses_of
+from curvefit_app.analysis.samples import Samples, samples_of
 from curvefit_app.errors import CurvefitError, Notice
-from curvefit_app.fitting.engine import fit_output
+from curvefit_app.fitting.engine import fit_outputs
 from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.fitting.weights import depends_on_y
 from curvefit_app.memo import Memo
-from curvefit_app.progress import checkpoint
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import Axis, column_named, used_names
+from curvefit_app.project.columns import Axis, used_columns
 from curvefit_app.tables.reading import Doubt
 
 _WEIGHTS_REVERSED = Notice(
@@ -25,7 +34,7 @@ _WEIGHTS_REVERSED = Notice(
 class Result:
     """One curve: a fit, or the reason why there is none."""
 
-    response: Response
+    response: CurveData
     fit: Fit | None
     error: CurvefitError | None = None
     derived: Memo[Any] = field(default_factory=lambda: Memo(16))
@@ -34,9 +43,16 @@ class Result:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
+    """What an analysis gives: a result for each of its curves."""
+
     analysis: Analysis
-    x: tuple[Axis, ...]
+    samples: Samples
+    curves: tuple[CurveData, ...]  # the same tuple for as long as the same rows are fitted
     results: tuple[Result, ...]
+
+    @property
+    def x(self) -> tuple[Axis, ...]:
+        return self.samples.x
 
     @property
     def fitted(self) -> list[tuple[Result, Fit]]:
@@ -55,53 +71,66 @@ class Workspace:
     """What a refit can reuse. It changes how long `analyse` takes, never what it gives."""
 
     def __init__(self) -> None:
-        self.axes: Memo[Axis] = Memo(1)
-        self.responses: Memo[Responses] = Memo(2)
-        self.results: Memo[tuple[Result, ...]] = Memo(1)
+        self.inputs: Memo[Axis] = Memo(1)
+        self.samples: Memo[Samples] = Memo(2)
+        self.responses: Memo[tuple[Response, ...]] = Memo(2)
+        self.curves: Memo[tuple[CurveData, ...]] = Memo(2)
+        self.last_curves: tuple[CurveData, ...] = ()
+        self.results: Memo[dict[CurveData, Result]] = Memo(1)  # under one FitSpec
 
 
 def doubt_about(analysis: Analysis) -> Doubt | None:
-    """A doubt about how a column that the fit uses was read."""
-    used = set(used_names(analysis.settings))
-    return next((doubt for doubt in analysis.source.doubts if used & set(doubt.columns)), None)
+    """A doubt about how a column that the fit uses was read. A group needs only its text."""
+    settings = analysis.settings
+    without_group = structs.replace(settings, columns=structs.replace(settings.columns, group=None))
+    used = set(used_columns(without_group))
+    return next((doubt for doubt in analysis.dataset.doubts if used & set(doubt.columns)), None)
+
+
+def prepared(analysis: Analysis, workspace: Workspace) -> tuple[Samples, tuple[CurveData, ...]]:
+    """The stages before the estimation."""
+    table, settings, excluded = analysis.table, analysis.settings, analysis.excluded
+    samples = workspace.samples.get(
+        (table, settings.columns), lambda: samples_of(table, settings.columns, workspace.inputs)
+    )
+    response_key = samples, excluded, settings.response
+    responses = workspace.responses.get(response_key, lambda: tuple(responses_of(*response_key)))
+    rules = settings.response, settings.rows, settings.fit.weighting
+    workspace.last_curves = curves = workspace.curves.get(
+        (response_key, rules), lambda: curves_of(samples, responses, rules, workspace.last_curves)
+    )
+    return samples, curves
 
 
 def analyse(analysis: Analysis, workspace: Workspace | None = None, draft: bool = False) -> Outcome:
     """Fit every output and group. One that fails carries its error, and the others go on."""
     if doubt := doubt_about(analysis):
         raise CurvefitError(doubt.message)
-    workspace, settings = workspace or Workspace(), analysis.settings
-    key = (
-        *(column_named(analysis.table, name) for name in used_names(settings)),
-        analysis.table.row_count, analysis.excluded, settings.x, settings.y, settings.group,
-        settings.replicate_columns, settings.time_unit, settings.x_range,
-        settings.subtract_blank, settings.fit.weighting,
-    )  # fmt: skip
-    responses = workspace.responses.get(key, lambda: responses_of(analysis, workspace.axes))
-
-    def fit_all() -> tuple[Result, ...]:
-        results = []
-        for done, response in enumerate(responses.each):
-            checkpoint(done / len(responses.each) if done else None)
-            results.append(_fit(response, analysis, draft))
-        return tuple(results)
-
-    fits_key = responses, repr(settings.fit)
-    results = workspace.results.peek(fits_key) or fit_all()
-    if not any(result.fit and result.fit.provisional for result in results):
-        workspace.results.put(fits_key, results)
-    return Outcome(analysis, responses.x, results)
+    workspace, spec = workspace or Workspace(), analysis.settings.fit
+    samples, curves = prepared(analysis, workspace)
+    known = workspace.results.peek(repr(spec)) or {}
+    fresh = _estimated([curve for curve in curves if curve not in known], spec, draft)
+    results = tuple(known.get(curve) or fresh[curve] for curve in curves)
+    final = (result for result in results if not (result.fit and result.fit.provisional))
+    workspace.results.put(repr(spec), {result.response: result for result in final})
+    return Outcome(analysis, samples, curves, results)
 
 
-def _fit(response: Response, analysis: Analysis, draft: bool) -> Result:
-    if response.error:
-        return Result(response, None, response.error)
-    try:
-        fit = fit_output(response.output, analysis.settings.fit, draft=draft)
-    except CurvefitError as error:
-        return Result(response, None, error.with_traceback(None))
-    offset = response.blank_offset
+def _estimated(curves: list[CurveData], spec: FitSpec, draft: bool) -> dict[CurveData, Result]:
+    results = {curve: Result(curve, None, curve.error) for curve in curves if curve.error}
+    if usable := [curve for curve in curves if not curve.error]:
+        # The rows' own weighting calls its column by name, as the fit's description must.
+        spec = structs.replace(spec, weighting=usable[0].output.data.weighting)
+        fits = fit_outputs([curve.output for curve in usable], spec, draft=draft)
+        results |= {curve: _result(curve, fit) for curve, fit in zip(usable, fits, strict=True)}
+    return results
+
+
+def _result(curve: CurveData, fit: Fit | CurvefitError) -> Result:
+    if isinstance(fit, CurvefitError):
+        return Result(curve, None, fit)
+    offset = curve.blank_offset
     if offset and depends_on_y(fit.spec.weighting) and offset * fit.y.mean() < 0:
         notices = (*fit.solution.notices, _WEIGHTS_REVERSED)
         fit = replace(fit, solution=replace(fit.solution, notices=notices))
-    return Result(response, fit)
+    return Result(curve, fit)

@@ -3,18 +3,19 @@
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
-from curvefit_app.analysis.consequences import is_time
 from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.settings import Pin
+from curvefit_app.project.columns import is_time
+from curvefit_app.project.records import Pin
 
 _POINTS = 400
 
 
 def pinned(outcome: Outcome) -> Analysis:
-    """The project with every current curve pinned, unless it already is."""
+    """The analysis with every current curve pinned, unless it already is."""
     analysis = outcome.analysis
     pins = list(analysis.pins)
     for result, fit in outcome.fitted:
@@ -28,12 +29,13 @@ def pinned(outcome: Outcome) -> Analysis:
             y = fit.values((x,))
             curve = [(a, b) for a, b in zip(x.tolist(), y.tolist(), strict=True) if np.isfinite(b)]
         whose = f"{result.response.label}: " * (len(outcome.results) > 1)
-        timed = any(is_time(analysis, name) for name in analysis.settings.x)
-        solution, unit = fit.solution, f", time in {analysis.settings.time_unit}" * timed
+        timed = any(is_time(analysis.table, name) for name in analysis.settings.columns.x)
+        solution, unit = fit.solution, f", time in {analysis.settings.columns.time_unit}" * timed
+        spec = structs.replace(fit.spec, weighting=analysis.settings.fit.weighting)
         pin = Pin(
-            whose + describe(fit) + unit, analysis.settings.x, result.response.y_name, fit.spec,
+            whose + describe(fit) + unit, analysis.settings.columns.x, result.response.key, spec,
             fit.equation, solution.terms, solution.names, tuple(solution.coefficients.tolist()),
-            tuple(curve), analysis.settings.time_unit,
+            tuple(curve), analysis.settings.columns.time_unit,
         )  # fmt: skip
         if pin not in pins:
             pins.append(pin)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from curvefit_app.analysis.curves import EXCLUDED
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.arrays import Array, Indices, Mask
-from curvefit_app.project.columns import SECONDS, column_named
-from curvefit_app.tables.values.cells import format_cell
+from curvefit_app.project.columns import SECONDS, column_of
+from curvefit_app.tables.table import ColumnId
 
 _INPUTS_DESCRIBED = 6
 
@@ -17,46 +18,51 @@ def among(rows: Indices, sorted_rows: Indices) -> Mask:
     return np.asarray(sorted_rows[places] == rows)
 
 
-def fitted_at(outcome: Outcome, y_name: str, rows: Indices) -> tuple[Array, Array]:
+def fitted_at(outcome: Outcome, y: ColumnId, rows: Indices) -> tuple[Array, Array]:
     """The curve's value and the residual, for rows that were left out too; NaN where none.
 
     A blank that was subtracted is added back, so that the value compares with the table's.
     """
     table, settings = outcome.analysis.table, outcome.analysis.settings
     x, fitted = tuple(axis.values[rows] for axis in outcome.x), np.full(len(rows), np.nan)
-    grouping = column_named(table, settings.group) if settings.group else None
-    groups = [format_cell(grouping, row).strip() if grouping else None for row in rows.tolist()]
+    grouping = column_of(table, settings.columns.group) if settings.columns.group else None
+    groups = [grouping.written(row).strip() if grouping else None for row in rows.tolist()]
     for result, fit in outcome.fitted:
         response = result.response
-        if response.group in groups and (settings.replicate_columns or response.y_name == y_name):
+        if response.group in groups and y in response.y_columns:
             own = np.array([group == response.group for group in groups])
             fitted[own] = fit.values(tuple(v[own] for v in x)) + response.blank_offset
-    column = column_named(table, y_name)
-    y = rows + 1.0 if column is None else column.values[rows]
+    column = column_of(table, y)
+    observed = rows + 1.0 if column is None else column.values[rows]
     if column and column.kind not in ("number", "text"):
         origin = 0 if column.kind == "duration" else np.fmin.reduce(column.values, initial=np.inf)
-        y = (y - origin) / SECONDS[settings.time_unit]
+        observed = (observed - origin) / SECONDS[settings.columns.time_unit]
     with np.errstate(all="ignore"):
-        return fitted, y - fitted
+        return fitted, observed - fitted
 
 
-def reasons_at(outcome: Outcome, rows: Indices) -> list[str]:
-    """Why each row is left out of a curve; empty for a row that all of its curves use."""
-    found = [""] * len(rows)
-    for result in outcome.results:
-        for skipped in result.response.output.skipped:
-            for i in np.flatnonzero(among(rows, skipped.rows)):
+def reasons_at(outcome: Outcome, rows: Indices, column: ColumnId | None = None) -> list[str]:
+    """Why each row, or its cell in a y `column`, is left out; empty if every curve uses it."""
+    found, excluded = [""] * len(rows), outcome.analysis.excluded
+    is_y = column in outcome.analysis.settings.columns.y
+    for curve in outcome.curves:
+        for skipped in curve.output.skipped if not is_y or column in curve.y_columns else ():
+            left_out = among(rows, skipped.rows)
+            if skipped.reason == EXCLUDED:  # a cell may be excluded without the rest of its row
+                alone = excluded.cells.get(column or "", excluded.rows)
+                left_out &= among(rows, excluded.rows) | among(rows, alone)
+            for i in np.flatnonzero(left_out):
                 found[i] = found[i] or skipped.reason
     return found
 
 
-def describe_row(outcome: Outcome, row: int, curve: str) -> list[str]:
-    """The row's number and its cells, for the curve with this label if one is given."""
+def describe_row(outcome: Outcome, row: int, y: ColumnId | None) -> list[str]:
+    """The row's number and its cells, with that of `y` if one is given."""
     table, settings = outcome.analysis.table, outcome.analysis.settings
-    own = [r.response.y_name for r in outcome.results if r.response.label == curve]
-    ys = settings.y[:_INPUTS_DESCRIBED] if settings.replicate_columns else own
-    names = filter(None, (settings.group, *settings.x[:_INPUTS_DESCRIBED], *ys))
-    columns = filter(None, (column_named(table, name) for name in names))
-    lines = [f"{column.name} = {format_cell(column, row)}" for column in columns]
-    reason = reasons_at(outcome, np.array([row]))[0]
+    own = [y] if y else []
+    ys = settings.columns.y[:_INPUTS_DESCRIBED] if settings.columns.replicate_columns else own
+    names = filter(None, (settings.columns.group, *settings.columns.x[:_INPUTS_DESCRIBED], *ys))
+    columns = filter(None, (column_of(table, name) for name in names))
+    lines = [f"{column.name} = {column.written(row)}" for column in columns]
+    reason = reasons_at(outcome, np.array([row]), y)[0]
     return [f"Row {row + 1}", *lines, *[f"Left out: {reason}"] * bool(reason)]

@@ -9,17 +9,17 @@ from statistics import median
 
 from msgspec import structs
 
-from curvefit_app.analysis.dilution import (
+from curvefit_app.errors import CurvefitError, listing
+from curvefit_app.progress import checkpoint
+from curvefit_app.project.records import Unknown
+from curvefit_app.tables.values.cells import parse_number
+from curvefit_app.tables.values.dilution import (
     NOTHING,
     any_case,
     dilution_column,
     factor_in,
     is_marked_factor,
 )
-from curvefit_app.errors import CurvefitError, listing
-from curvefit_app.progress import checkpoint
-from curvefit_app.project.settings import Unknown
-from curvefit_app.tables.values.cells import parse_number
 
 Cells = Sequence[str]
 Numbers = Sequence[tuple[float, ...]]  # those in each cell of a column
@@ -34,6 +34,7 @@ class Curves:
     group_column: str | None = None
     groups: Cells = ()
     decimal: str = "."  # the mark of the project's data, which settles 1,234
+    y_ids: Cells = ()  # if they are not the names in `y`
 
 
 NAME = any_case(
@@ -206,6 +207,7 @@ def from_columns(
     readings = _reading_columns(header, {i: values[i] for i in numeric if i not in names}, curves)
     heading = header[readings[0]]
     curve = _spelt_like(heading, curves.y) if len(curves.y) > 1 and not curves.replicates else None
+    curve = curve and (curves.y_ids or curves.y)[curves.y.index(curve)]
     owners = [heading] * len(columns[0]) if grouping is None else columns[grouping]
     groups = {cell: _spelt_like(cell, curves.groups) for cell in set(owners)}
     stems = {_stem(header[i]) for i in readings}
@@ -235,5 +237,5 @@ def from_columns(
                 f"The {curves.group_column} of {label or f'row {row + 1}'} is “{owners[row]}”, "
                 f"but the groups are {listing(curves.groups)}."
             )
-        found.append(Unknown(label, numbers, factor or 1.0, own, curve, group=group))
+        found.append(Unknown(label, numbers, factor or 1.0, own, curve, group))
     return merged(found) if merge else tuple(found)

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from curvefit_app.analysis.calibration import limits_of, standards_of
-from curvefit_app.analysis.consequences import with_unknowns_in_rows
 from curvefit_app.analysis.description import conventions, describe
 from curvefit_app.analysis.diagnosis import notices_of, or_reason
 from curvefit_app.analysis.outcome import Outcome, Result, analyse
+from curvefit_app.analysis.table_unknowns import unknowns_for
 from curvefit_app.batch.summary_table import SUMMARY_TITLE, Row, Rows
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import planned, write
@@ -41,8 +41,8 @@ class Task(NamedTuple):
 
 def open_with_method(method: Method, path: Path) -> Analysis:
     """The file as the batch fits it. Its rows with a y and no x are its unknowns."""
-    analysis = apply_method(method, open_file(path, method.reading)[0])
-    return analysis if analysis.unknowns else with_unknowns_in_rows(analysis)
+    analysis = apply_method(method, open_file(path, method.reading)[0].analysis)
+    return analysis if analysis.unknowns else analysis.with_settings(from_rows=True)
 
 
 def rows_of_files(method: Method, out: Path, tasks: Sequence[Task]) -> list[Rows]:
@@ -113,7 +113,9 @@ def _rows(outcome: Outcome, label: str) -> Rows:
         rows[SUMMARY_TITLE].append(_summary_row(outcome, result, result.fit, whose))
         for title, make in MORE_TABLES.items():
             wanted = (
-                outcome.analysis.unknowns if title == "Unknowns" else outcome.analysis.settings.at
+                unknowns_for(outcome, result)
+                if title == "Unknowns"
+                else outcome.analysis.settings.readings.at
             )
             if wanted:
                 sheet = make(replace(outcome, results=(result,)))
@@ -149,11 +151,11 @@ def _calibration(outcome: Outcome, result: Result) -> _Cells:
     """What cannot be given is empty here, and has its reason among the notices."""
     settings = outcome.analysis.settings
     cells: _Cells = {}
-    if acceptance := settings.standards:
+    if acceptance := settings.readings.standards:
         standards = or_reason(lambda: standards_of(outcome, result, acceptance))
         passed = not isinstance(standards, str) and standards.curve_passed
         cells["Standards"] = "pass" if passed else "fail"
-    if method := settings.limits:
+    if method := settings.readings.limits:
         limits = or_reason(lambda: limits_of(outcome, result, method))
         if not isinstance(limits, str):
             cells["Limits by"] = limits.label

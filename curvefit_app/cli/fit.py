@@ -17,9 +17,10 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS, format_for, write
 from curvefit_app.export.json_file import to_json
 from curvefit_app.presentation.summary import summary
+from curvefit_app.project.dataset import Source
 from curvefit_app.project.method import apply_method, load_method, method_of, save_method
 from curvefit_app.project.opening import open_file
-from curvefit_app.project.settings import ExportChoices, Source
+from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.storage.project_file import save_project
 
 __all__ = ["configure", "run"]
@@ -42,7 +43,8 @@ def run(args: Namespace) -> int:
     if method:
         given = {name: value for name, value in asdict(options).items() if value is not None}
         options = replace(method.reading, **given)
-    analysis, reading = open_file(args.file, options)
+    project, reading = open_file(args.file, options)
+    analysis = project.analysis
     for what, path in targets:
         inputs = {
             "the file being fitted": args.file if reading or what != "save" else None,
@@ -61,7 +63,7 @@ def run(args: Namespace) -> int:
         for kind, path in outputs:
             write(kind, outcome, choices, path)
         if args.save:
-            save_project(analysis, args.save)
+            save_project(project.with_analysis(analysis), args.save)
         if args.save_method:
             save_method(method_of(analysis, choices), args.save_method)
         if args.json:

@@ -6,7 +6,6 @@ from typing import Any
 
 from msgspec import structs
 
-from curvefit_app.analysis.consequences import followed, with_time_unit
 from curvefit_app.analysis.unknowns import curves_of, unknowns_from_file
 from curvefit_app.cli.fit_options import MODEL_OPTIONS
 from curvefit_app.errors import CurvefitError
@@ -14,9 +13,11 @@ from curvefit_app.fitting.catalogue import BASES, MODELS
 from curvefit_app.fitting.curves import check_parameters
 from curvefit_app.fitting.spec import Parameter, Weighting
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.choices import keep_unknowns_with_their_y, with_time_unit
 from curvefit_app.project.columns import ROW_NUMBER, resolve
 from curvefit_app.project.edits import exclude
-from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Unknown
+from curvefit_app.project.records import Unknown
+from curvefit_app.project.settings import ACCEPTANCE_PRESETS
 from curvefit_app.tables.guess import guess_axes
 from curvefit_app.tables.table import Table
 from curvefit_app.tables.values.typed import row_list
@@ -29,14 +30,14 @@ def _given(**values: Any) -> dict[str, Any]:
 def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysis:
     """`guessed` says that the project's x and y are only the reader's first guess."""
     opened, analysis = analysis, _model(_columns(_weights(analysis, args), args, guessed), args)
-    analysis = with_time_unit(analysis, args.time_unit or analysis.settings.time_unit)
+    analysis = with_time_unit(analysis, args.time_unit or analysis.settings.columns.time_unit)
     analysis = analysis.with_fit(**_given(robust=args.robust, level=args.level))
     analysis = analysis.with_settings(
         **_given(
             replicate_columns=args.replicates,
             x_range=args.range,
             subtract_blank=args.subtract_blank,
-            at=_points(args, len(analysis.settings.x)),
+            at=_points(args, len(analysis.settings.columns.x)),
             standards=ACCEPTANCE_PRESETS.get(args.standards),
             limits=args.limits,
             alpha=args.alpha,
@@ -46,7 +47,7 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
         analysis = exclude(
             analysis, row_list(",".join(args.exclude), analysis.table.row_count), True
         )
-    analysis = followed(opened, analysis)
+    analysis = keep_unknowns_with_their_y(opened, analysis)
     unknowns = [Unknown(readings=readings) for readings in args.unknown or ()]
     if args.unknowns:
         unknowns += unknowns_from_file(args.unknowns, curves_of(analysis))
@@ -66,10 +67,10 @@ def _columns(analysis: Analysis, args: Namespace, guessed: bool) -> Analysis:
     if args.group:
         analysis = analysis.with_settings(group=resolve(table, args.group))
     settings = analysis.settings
-    taken = {*x, *y, settings.group, settings.fit.weighting.column}
+    taken = {*x, *y, settings.columns.group, settings.fit.weighting.column}
     if guessed and not (x and y):
         # What was not named is guessed among the columns that have no other part to play.
-        own = settings.x + settings.y
+        own = settings.columns.x + settings.columns.y
         if x or y:
             free = [name for name in (own[::-1] if x else own) if name not in taken]
             other = free[0] if free else _guess_among(table, taken)[0]
@@ -79,7 +80,7 @@ def _columns(analysis: Analysis, args: Namespace, guessed: bool) -> Analysis:
             x, y = (found[:1], found[1:]) if len(found) > 1 else ((ROW_NUMBER,), found)
         if y == (ROW_NUMBER,) and not args.y:
             raise CurvefitError("No column of numbers is left for y: name one with --y.")
-    return analysis.with_settings(x=x or settings.x, y=y or settings.y)
+    return analysis.with_settings(x=x or settings.columns.x, y=y or settings.columns.y)
 
 
 def _guess_among(table: Table, taken: set[str | None]) -> tuple[str, ...]:
@@ -148,7 +149,7 @@ def _parameters(analysis: Analysis, args: Namespace) -> Analysis:
         changes.setdefault(name, {}).update(low=low, high=high)
     model = analysis.settings.fit.model
     asked = structs.replace(model, parameters=tuple(map(Parameter, changes)))
-    check_parameters(asked, len(analysis.settings.x))
+    check_parameters(asked, len(analysis.settings.columns.x))
     for name, fields in changes.items():
         analysis = analysis.with_parameter(name, **fields)
     return analysis

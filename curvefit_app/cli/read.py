@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     from curvefit_app.tables.write import write_csv
 
     if is_project(args.file):
-        write_csv(load_project(args.file).table, sys.stdout)
+        write_csv(load_project(args.file).analysis.table, sys.stdout)
         return 0
     reading = read_file(args.file, reading_options(args))
     for doubt in reading.doubts:

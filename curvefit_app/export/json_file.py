@@ -12,6 +12,7 @@ from curvefit_app.analysis.calibration import limits_of, standards_of, unknowns_
 from curvefit_app.analysis.description import conventions, describe
 from curvefit_app.analysis.diagnosis import notices_of, or_reason, suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.table_unknowns import unknowns_for
 from curvefit_app.export.json_text import Records, pieces
 from curvefit_app.fitting.result import Estimate, Fit
 from curvefit_app.presentation.contents import one_line
@@ -36,7 +37,11 @@ def _document(outcome: Outcome) -> Json:
     return {
         "program": "Curvefit",
         "version": __version__,
-        "source": {"name": name, "sha256": source.sha256 or None, "edited": source.edited},
+        "source": {
+            "name": name,
+            "sha256": source.sha256 or None,
+            "edited": outcome.analysis.dataset.edited,
+        },
         "fits": [_entry(outcome, result) for result in outcome.results],
     }
 
@@ -81,8 +86,8 @@ def _entry(outcome: Outcome, result: Result) -> Json:
         "robust": spec.robust,
         "level": spec.level,
         "time_origin": next(iter(origins.values()), None),
-        "time_unit": settings.time_unit if origins else None,
-        "blank": response.blank_offset if settings.subtract_blank else None,
+        "time_unit": settings.columns.time_unit if origins else None,
+        "blank": response.blank_offset if settings.response.subtract_blank else None,
     }
     entry |= dict.fromkeys(_OTHERS) | {key: [] for key in _LISTS}
     entry["skipped_rows"] = skipped_rows(result)
@@ -139,11 +144,11 @@ def _predictions(outcome: Outcome, fit: Fit) -> Records | list[Json]:
 
 
 def _unknowns(outcome: Outcome, result: Result) -> Records | list[Json] | None:
-    if not outcome.analysis.unknowns:
+    if not unknowns_for(outcome, result):
         return []
     if isinstance(found := or_reason(lambda: unknowns_of(outcome, result)), str):
         return None
-    own = [outcome.analysis.unknowns[i] for i in found.index]
+    own = found.samples
     return Records(
         name=[u.name for u in own],
         readings=[_numbers(u.readings) for u in own],
@@ -159,7 +164,7 @@ def _unknowns(outcome: Outcome, result: Result) -> Records | list[Json] | None:
 
 
 def _standards(outcome: Outcome, result: Result) -> Json | None:
-    if (acceptance := outcome.analysis.settings.standards) is None:
+    if (acceptance := outcome.analysis.settings.readings.standards) is None:
         return None
     if isinstance(found := or_reason(lambda: standards_of(outcome, result, acceptance)), str):
         return None
@@ -189,7 +194,7 @@ def _standards(outcome: Outcome, result: Result) -> Json | None:
 
 
 def _limits(outcome: Outcome, result: Result) -> Json | None:
-    if (method := outcome.analysis.settings.limits) is None:
+    if (method := outcome.analysis.settings.readings.limits) is None:
         return None
     if isinstance(found := or_reason(lambda: limits_of(outcome, result, method)), str):
         return None

@@ -19,6 +19,7 @@ from curvefit_app.export.pages import SIZE, Pages
 from curvefit_app.presentation import contents, fit_sheets
 from curvefit_app.presentation.sheet import Sheet, brief
 from curvefit_app.progress import checkpoint
+from curvefit_app.project.columns import name_of
 
 _MOST_ROWS = 400  # of one table
 _MOST_RUNS = 200
@@ -51,7 +52,7 @@ def _laid_out(outcome: Outcome, plot: Plot, plot_height: float) -> tuple[Pages, 
     pages, fits = Pages(), outcome.fitted
     inputs = listing([x.title for x in outcome.x])
     outputs = listing(list(dict.fromkeys(r.response.y_title for r in outcome.results)), 3)
-    group = outcome.analysis.settings.group
+    group = name_of(outcome.analysis.table, outcome.analysis.settings.columns.group or "")
     subject = f"{outputs} against {inputs}" + f", by {group}" * bool(group)
     title = outcome.analysis.view.title.strip()
     pages.paragraph(title or subject, 14, bold=True, most=2)

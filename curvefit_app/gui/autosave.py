@@ -62,7 +62,7 @@ class Autosave(QObject):
 
     def _write(self, then: Path | None = None) -> None:
         """`then` is a recovered file, which goes once its work is safe under our own name."""
-        analysis, is_clean = self._controller.analysis, self._controller.history.isClean()
+        project, is_clean = self._controller.project, self._controller.history.isClean()
         if self._controller.is_dragging and not then:
             self._schedule()
             return
@@ -77,7 +77,7 @@ class Autosave(QObject):
                 self._folder.mkdir(0o700, parents=True, exist_ok=True)
                 _ = self._lock.isLocked() or self._lock.tryLock(0)
                 self._path.with_suffix(".json").write_text(about)
-                save_project(analysis, self._path)
+                save_project(project, self._path)
                 if then:
                     _remove(then)
             except OSError as error:

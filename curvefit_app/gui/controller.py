@@ -8,14 +8,15 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from curvefit_app.analysis.consequences import followed
 from curvefit_app.analysis.outcome import Outcome, Workspace, analyse
 from curvefit_app.analysis.prefetch import is_worth_preparing, prepare_degrees, ready_to_show
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.workers import Runner, Stopped, Workers
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.choices import keep_unknowns_with_their_y
 from curvefit_app.project.opening import blank_analysis
+from curvefit_app.project.project import Project
 
 Change = Callable[[Analysis], Analysis]
 
@@ -38,9 +39,9 @@ class _Edit(QUndoCommand):
     def __init__(
         self,
         text: str,
-        show: Callable[[Analysis], None],
-        before: Analysis,
-        after: Analysis,
+        show: Callable[[Project], None],
+        before: Project,
+        after: Project,
         gesture: object,
     ) -> None:
         super().__init__(text)
@@ -74,7 +75,7 @@ class Controller(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.workers, self.history = Workers(self), QUndoStack(self)
-        self.analysis, self.is_open = blank_analysis(), False
+        self.project, self.is_open = Project.of(blank_analysis()), False
         self.outcome: Outcome | None = None
         self.error: CurvefitError | None = None
         self.selection: Indices = np.empty(0, np.intp)
@@ -90,6 +91,11 @@ class Controller(QObject):
         self._lag.timeout.connect(self.outdated)
 
     @property
+    def analysis(self) -> Analysis:
+        """The one on show. Panels see no other."""
+        return self.project.analysis
+
+    @property
     def is_dragging(self) -> bool:
         return self._drag is not None
 
@@ -103,13 +109,13 @@ class Controller(QObject):
     def was_cancelled(self) -> bool:
         return isinstance(self.error, Stopped)
 
-    def open(self, analysis: Analysis, saved: bool = True) -> None:
+    def open(self, project: Project, saved: bool = True) -> None:
         self._edits.cancel()
         self._waiting.clear()
         self.history.clear()
-        size = 8 * analysis.table.row_count * len(analysis.table.columns) + 1
+        size = 1 + sum(8 * d.table.row_count * len(d.table.columns) for d in project.datasets)
         self.history.setUndoLimit(min(1000, max(20, _UNDO_BYTES // size)))
-        self.analysis, self.is_open, self._workspace = analysis, True, Workspace()
+        self.project, self.is_open, self._workspace = project, True, Workspace()
         self.outcome = self.error = self._drag = None
         if not saved:
             self.history.resetClean()
@@ -122,12 +128,13 @@ class Controller(QObject):
     def edit(self, text: str, change: Change, gesture: object = None) -> None:
         """One step that can be undone. A change that is refused is reported and changes nothing."""
         try:
-            after = followed(self.analysis, change(self.analysis))
+            after = keep_unknowns_with_their_y(self.analysis, change(self.analysis))
         except CurvefitError as error:
             self.report(error)
             return
         if after != self.analysis:
-            self.history.push(_Edit(text, self._show, self.analysis, after, self._drag or gesture))
+            project = self.project.with_analysis(after)
+            self.history.push(_Edit(text, self._show, self.project, project, self._drag or gesture))
 
     def edit_rows(self, text: str, change: Change, then: Callable[[], object] = tuple) -> None:
         """As `edit`, for a change whose time grows with the table."""
@@ -181,8 +188,8 @@ class Controller(QObject):
             wait=_IN_PLACE,
         )
 
-    def _show(self, analysis: Analysis) -> None:
-        before, self.analysis = self.analysis, analysis
+    def _show(self, project: Project) -> None:
+        before, analysis, self.project = self.analysis, project.analysis, project
         if analysis.table.row_count != before.table.row_count:
             self.select(np.empty(0, np.intp))
         self.changed.emit()
@@ -206,4 +213,4 @@ class Controller(QObject):
 
 
 def _fit_inputs(analysis: Analysis) -> tuple[object, ...]:
-    return analysis.table, analysis.excluded, analysis.settings, analysis.source
+    return analysis.dataset, analysis.excluded, analysis.settings

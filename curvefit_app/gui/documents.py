@@ -18,9 +18,10 @@ from curvefit_app.gui.widgets import finish_typing
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project import method
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import match_name, used_names
+from curvefit_app.project.columns import match_name, name_of, used_columns
 from curvefit_app.project.next_file import carried_over, has_own_work, read_again
 from curvefit_app.project.opening import analysis_of, blank_analysis, open_file
+from curvefit_app.project.project import Project
 from curvefit_app.project.storage import project_file
 from curvefit_app.tables.read import read_file, read_text
 from curvefit_app.tables.reading import Reading, ReadOptions
@@ -31,7 +32,7 @@ _IN_PLACE = 0.05
 
 @dataclass(frozen=True)
 class Opened:
-    analysis: Analysis
+    project: Project
     origin: Path | str | None = None  # the data file or the pasted text, to be read again
     path: Path | None = None  # where the project is saved
     note: Note | None = None
@@ -76,11 +77,11 @@ class Documents(QObject):
         earlier = self._earlier()
 
         def work() -> Opened:
-            analysis, reading = open_file(path, options or ReadOptions())
+            project, reading = open_file(path, options or ReadOptions())
             return (
-                _with_settings_of(earlier, analysis, path, reading)
+                _with_settings_of(earlier, project.analysis, path, reading)
                 if reading
-                else Opened(analysis, path=path)
+                else Opened(project, path=path)
             )
 
         def failed(error: CurvefitError) -> None:
@@ -103,10 +104,10 @@ class Documents(QObject):
         self.load(work)
 
     def new(self) -> None:
-        self.load(lambda: Opened(blank_analysis()))
+        self.load(lambda: Opened(Project.of(blank_analysis())))
 
     def sample(self, key: str) -> None:
-        self.load(lambda: Opened(open_example(key)))
+        self.load(lambda: Opened(Project.of(open_example(key))))
 
     def _earlier(self) -> Analysis | None:
         """The project whose settings may serve the next file. An untouched sample's do not."""
@@ -128,7 +129,7 @@ class Documents(QObject):
 
             finish_typing()
             now = self._controller.analysis
-            carried = opened.analysis.settings == now.settings
+            carried = opened.project.analysis.settings == now.settings
             if carried and not self.path and not has_own_work(now):
                 take()
             else:
@@ -142,7 +143,7 @@ class Documents(QObject):
         self.origin, self.path = opened.origin, opened.path
         if isinstance(own := opened.path or opened.origin, Path):
             self._preferences.keep_recent(own)
-        controller.open(opened.analysis, opened.saved)
+        controller.open(opened.project, opened.saved)
         self.renamed.emit()
         controller.hinted.emit(opened.hint)
         if note and (fresh := opened.fresh):
@@ -173,7 +174,7 @@ class Documents(QObject):
             go = partial(
                 self._controller.edit, "Read again", lambda p: read_again(p, reading, options)
             )
-            if self._controller.analysis.source.edited:
+            if self._controller.analysis.dataset.edited:
                 confirm(
                     self._window, "Reading again drops your edits to the table.", {"Read again": go}
                 )
@@ -204,20 +205,20 @@ class Documents(QObject):
             )
 
     def _write(self, path: Path, then: Callable[[], object]) -> None:
-        controller, analysis, origin = self._controller, self._controller.analysis, self.origin
+        controller, project, origin = self._controller, self._controller.project, self.origin
 
         def work() -> None:
             self.check_not_source(path)
-            project_file.save_project(analysis, path)
+            project_file.save_project(project, path)
 
         def done(_: None) -> None:
             self._preferences.keep_recent(path)
-            if controller.analysis is analysis:
+            if controller.project is project:
                 controller.history.setClean()
-            if controller.analysis is analysis or (origin is self.origin and origin is not None):
+            if controller.project is project or (origin is self.origin and origin is not None):
                 self.path = path
                 self.renamed.emit()
-            if controller.analysis is analysis:
+            if controller.project is project:
                 then()
 
         self._saver.submit(work, done, controller.report, wait=_IN_PLACE)
@@ -237,7 +238,8 @@ def _with_settings_of(
             if earlier.settings.fit != fresh.settings.fit:
                 # A file with none of the columns is another job, which needs no banner.
                 related = any(
-                    match_name(fresh.table, name) for name in used_names(earlier.settings)
+                    match_name(fresh.table, name_of(earlier.table, id))
+                    for id in used_columns(earlier.settings)
                 )
                 (said if related else hints).append(f"The last settings were not kept. {reason}")
     if analysis.settings != fresh.settings:
@@ -248,4 +250,4 @@ def _with_settings_of(
             said.append(f"There are {len(found)} {what}: click the status bar to choose another.")
             break
     note = Note(" ".join(said)) if said else None
-    return Opened(analysis, origin, note=note, fresh=undone, hint="".join(hints))
+    return Opened(Project.of(analysis), origin, note=note, fresh=undone, hint="".join(hints))

@@ -65,7 +65,11 @@ class Methods:
 
         def change(analysis: Analysis) -> Analysis:
             source = analysis.source
-            if origin and wanted not in (ReadOptions(), source.options) and not source.edited:
+            if (
+                origin
+                and wanted not in (ReadOptions(), source.options)
+                and not analysis.dataset.edited
+            ):
                 analysis = read_again(analysis, read(origin, wanted), wanted)
             return method.apply_method(found, analysis)
 

@@ -104,13 +104,12 @@ class StatusBar(QStatusBar):
         if outcome is None:
             self._rows.clear()
             self._counted = None
-        elif outcome.x is not self._counted:
-            self._counted, settings = outcome.x, outcome.analysis.settings
+        elif outcome.curves is not self._counted:
+            self._counted, settings = outcome.curves, outcome.analysis.settings
             used = sum(result.response.output.data.domain.count for result in outcome.results)
-            every = outcome.analysis.table.row_count * len(settings.y)
-            self._rows.setText(
-                f"{used:,} of {every:,} {'rows' if len(settings.y) == 1 else 'readings'} used"
-            )
+            every = outcome.analysis.table.row_count * len(settings.columns.y)
+            what = "rows" if len(settings.columns.y) == 1 else "readings"
+            self._rows.setText(f"{used:,} of {every:,} {what} used")
             few = every - used < 100_000 and len(outcome.results) < 50
             lines = all_left_out(outcome, 12)[:8] if few else []
             self._rows.setToolTip(as_tip("\n".join(f"Left out: {line}" for line in lines)))

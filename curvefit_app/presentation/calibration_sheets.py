@@ -38,7 +38,7 @@ def unknowns(outcome: Outcome) -> Sheet:
 
     def make(result: Result) -> Sheet:
         found = calibration.unknowns_of(outcome, result)
-        own = [outcome.analysis.unknowns[i] for i in found.index.tolist()]
+        own = found.samples
         columns = (
             [u.name for u in own], found.count, found.reading + result.response.blank_offset,
             [u.dilution for u in own], found.x, found.se, found.low, found.high,
@@ -85,7 +85,7 @@ def levels(outcome: Outcome) -> Sheet:
 
 def limits(outcome: Outcome) -> Sheet:
     header = "Method", "Decision limit", "Detection limit", "Quantification limit", "Note"
-    chosen = outcome.analysis.settings.limits
+    chosen = outcome.analysis.settings.readings.limits
 
     def row(result: Result, method: LimitMethod) -> tuple[Cell, ...]:
         found = or_reason(lambda: calibration.limits_of(outcome, result, method))

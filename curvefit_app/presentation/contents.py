@@ -10,12 +10,14 @@ import numpy as np
 from curvefit_app.analysis.description import conventions, describe
 from curvefit_app.analysis.diagnosis import notices_of
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.table_unknowns import has_unknowns
 from curvefit_app.arrays import take
 from curvefit_app.errors import CurvefitError, listing, name_rows
 from curvefit_app.fitting.formula import evaluate
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation import calibration_sheets, fit_sheets
 from curvefit_app.presentation.sheet import Cell, Sheet, brief
+from curvefit_app.project.columns import name_of
 from curvefit_app.version import __version__
 
 PROGRAM = f"Curvefit {__version__}"
@@ -24,17 +26,14 @@ _RUNS_IN_A_CELL = 1000  # a spreadsheet's cell holds 32,767 characters
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 
 
-def _has_unknowns(outcome: Outcome) -> bool:
-    unknowns = outcome.analysis.unknowns
-    return any(any(map(result.response.reads, unknowns)) for result, _ in outcome.fitted)
-
-
 ON_REQUEST: dict[Callable[[Outcome], Sheet], Callable[[Outcome], bool]] = {
     fit_sheets.predictions: lambda outcome: bool(fit_sheets.points_to_evaluate(outcome)),
-    calibration_sheets.unknowns: _has_unknowns,
-    calibration_sheets.standards: lambda outcome: bool(outcome.analysis.settings.standards),
-    calibration_sheets.levels: lambda outcome: bool(outcome.analysis.settings.standards),
-    calibration_sheets.limits: lambda outcome: bool(outcome.analysis.settings.limits),
+    calibration_sheets.unknowns: has_unknowns,
+    calibration_sheets.standards: lambda outcome: bool(
+        outcome.analysis.settings.readings.standards
+    ),
+    calibration_sheets.levels: lambda outcome: bool(outcome.analysis.settings.readings.standards),
+    calibration_sheets.limits: lambda outcome: bool(outcome.analysis.settings.readings.limits),
 }
 """The sheets that only some projects have, and how to tell."""
 
@@ -59,7 +58,7 @@ def subject(outcome: Outcome, result: Result) -> str:
     """Such as 'abs against conc, for plate A'."""
     response = result.response
     text = f"{response.y_title} against {listing([x.title for x in outcome.x])}"
-    group = outcome.analysis.settings.group
+    group = name_of(outcome.analysis.table, outcome.analysis.settings.columns.group or "")
     return text if response.group is None else f"{text}, for {group} {response.group}"
 
 
@@ -109,12 +108,15 @@ def failures(outcome: Outcome) -> list[str]:
 def origin(outcome: Outcome) -> list[tuple[str, str]]:
     """Where the data came from, and when and by what this export was made."""
     source = outcome.analysis.source
-    edited = ", edited since it was read" * bool(source.edited and source.name)
+    edited = ", edited since it was read" * bool(outcome.analysis.dataset.edited and source.name)
     facts = [
         ("Source", (source.name or "typed or pasted data") + edited),
         ("SHA-256", source.sha256),
         ("Read as", source.summary),
-        *((f"Column {c.name}", f"computed as {c.formula}") for c in outcome.analysis.computed),
+        *(
+            (f"Column {c.name}", f"computed as {c.formula}")
+            for c in outcome.analysis.dataset.computed
+        ),
         ("Date", datetime.now().astimezone().isoformat(" ", "seconds")),
         ("Program", PROGRAM),
     ]

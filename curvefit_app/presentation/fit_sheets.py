@@ -107,7 +107,9 @@ def _curve_sheet(outcome: Outcome, title: str, fit: Fit, points: np.typing.Array
 
 def points_to_evaluate(outcome: Outcome) -> list[tuple[float, ...]]:
     """The typed points that have one value for each input."""
-    return [point for point in outcome.analysis.settings.at if len(point) == len(outcome.x)]
+    return [
+        point for point in outcome.analysis.settings.readings.at if len(point) == len(outcome.x)
+    ]
 
 
 def predictions(outcome: Outcome) -> Sheet:

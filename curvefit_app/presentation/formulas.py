@@ -37,7 +37,7 @@ def equation_as(outcome: Outcome, style: Style, decimal: str = ".") -> str:
         cells = [f"{column_letters(i)}2" for i in range(len(outcome.x))]
         text = "\t".join(excel_formula(fit, cells) for _, fit in fits)
         return text.translate(str.maketrans(",.", ";,")) if decimal == "," else text
-    unit, lines = outcome.analysis.settings.time_unit, []
+    unit, lines = outcome.analysis.settings.columns.time_unit, []
     origins = [f"{x.name} in {unit} since {x.origin}" for x in outcome.x if x.origin]
     for result, fit in fits:
         named = len(outcome.results) > 1 and (style == "python" or result.response.group)

@@ -6,17 +6,14 @@ from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation import fit_sheets
 from curvefit_app.presentation.sheet import Cell, Sheet
-from curvefit_app.project.settings import Pin
+from curvefit_app.project.records import Pin
 
 
 def _pins_of(outcome: Outcome, result: Result) -> list[Pin]:
-    response = result.response
-    return [
-        pin
-        for pin in outcome.analysis.pins
-        if pin.y == response.y_name
-        and (response.group is None or pin.name.startswith(f"{response.label}: "))
-    ]
+    """Where there are no groups now, the pins of every group stand beside the one curve."""
+    key = result.response.key
+    pins = (pin for pin in outcome.analysis.pins if pin.key.y == key.y)
+    return [pin for pin in pins if key.group in (None, pin.key.group)]
 
 
 def coefficients_and_pins(outcome: Outcome) -> Sheet:

@@ -1,23 +1,23 @@
 """The unknowns as a sheet that holds what was typed beside what was found, so it can be edited."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from msgspec import structs
 
 from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.diagnosis import or_reason
-from curvefit_app.analysis.dilution import factor_in
 from curvefit_app.analysis.outcome import Outcome
-from curvefit_app.analysis.unknowns import offered_row_count
-from curvefit_app.arrays import Indices
+from curvefit_app.analysis.table_unknowns import table_unknowns, unknown_row_count
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.presentation import calibration_sheets
 from curvefit_app.presentation.sheet import Cells, Sheet
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.settings import Unknown
+from curvefit_app.project.columns import name_of
+from curvefit_app.project.records import Amendment, Unknown
+from curvefit_app.tables.values.dilution import factor_in
 from curvefit_app.tables.values.typed import numbers, optional_number
 
 FIELDS = {"name": "Sample", "readings": "Readings", "dilution": "Dilution", "weight": "Weight"}
@@ -26,9 +26,9 @@ FIELDS = {"name": "Sample", "readings": "Readings", "dilution": "Dilution", "wei
 @dataclass(frozen=True, eq=False)
 class Editor:
     sheet: Sheet
-    places: Indices  # of each row's unknown in the project
+    unknowns: tuple[Unknown, ...]  # one for each row
+    analysis: Analysis  # that they belong to
     fields: dict[int, str]  # the columns that can be typed in
-    count: int  # of the project's unknowns
     offered: int  # rows of the data that have a y and no x
 
 
@@ -42,23 +42,26 @@ def _typed(unknowns: tuple[Unknown, ...]) -> np.ndarray:
 
 def editor_of(outcome: Outcome) -> Editor:
     """An unknown that no curve can read still has a row, so that it can be changed or removed."""
-    unknowns = outcome.analysis.unknowns
-    offered = 0 if any(u.from_rows for u in unknowns) else offered_row_count(outcome)
-    found = [or_reason(lambda r=r: unknowns_of(outcome, r)) for r, _ in outcome.fitted]  # type: ignore[misc]
-    read = np.concatenate(
-        [np.empty(0, np.intp), *(f.index for f in found if not isinstance(f, str))]
+    analysis = outcome.analysis
+    offered = 0 if analysis.settings.readings.from_rows else unknown_row_count(outcome)
+    found = [or_reason(partial(unknowns_of, outcome, result)) for result, _ in outcome.fitted]
+    read = [unknown for each in found if not isinstance(each, str) for unknown in each.samples]
+    in_table = (
+        unknown for result in outcome.results for unknown in table_unknowns(outcome, result)
     )
-    places = np.r_[read, np.setdiff1d(np.arange(len(unknowns)), read)]
+    seen = set(map(id, read))
+    unread = [unknown for unknown in (*in_table, *analysis.unknowns) if id(unknown) not in seen]
+    unknowns = (*read, *unread)
     results = calibration_sheets.unknowns(outcome) if outcome.fitted else Sheet("", (), ((),))
 
     def padded(cells: Cells) -> Cells:
-        return cells if len(read) == len(places) else [*cells, *[None] * (len(places) - len(read))]
+        return [*cells, *[None] * len(unread)] if unread else cells
 
     pairs = list(zip(results.header, map(padded, results.columns), strict=False))
     whose = pairs[: len(outcome.fitted) > 1]
     # After the curve's name come the sample, its count of readings, their mean and the dilution.
     answers = pairs[len(whose) + 4 :]
-    typed = list(zip(FIELDS.values(), _typed(unknowns)[:, places], strict=True))
+    typed = list(zip(FIELDS.values(), _typed(unknowns), strict=True))
     # Other weightings say for themselves what an unknown's weight is.
     weighted = outcome.analysis.settings.fit.weighting.kind in ("column", "sigma")
     weighted = weighted or any(typed[3][1])
@@ -76,28 +79,34 @@ def editor_of(outcome: Outcome) -> Editor:
         "Unknowns",
         header,
         columns,
-        results.note or _strays(outcome, places[len(read) :]),
+        results.note or _strays(analysis, unread),
         None if flagged is None else np.array(flagged, bool),
     )
-    return Editor(sheet, places, fields, len(unknowns), offered)
+    return Editor(sheet, unknowns, analysis, fields, offered)
 
 
-def _strays(outcome: Outcome, places: Indices) -> str:
-    strays = (outcome.analysis.unknowns[i] for i in places)
-    curves = sorted({", ".join(filter(None, (u.curve, u.group))) for u in strays} - {""})
+def _strays(analysis: Analysis, unread: Sequence[Unknown]) -> str:
+    owners = ((name_of(analysis.table, u.y or ""), u.group) for u in unread if not u.rows)
+    curves = sorted({", ".join(filter(None, owner)) for owner in owners} - {""})
     return f"Readings of {listing(curves)} get no value from another curve." if curves else ""
 
 
-def without(analysis: Analysis, places: Collection[int]) -> Analysis:
-    linked = {i for i, unknown in enumerate(analysis.unknowns) if unknown.from_rows}
-    if not (linked.isdisjoint(places) or linked.issubset(places)):
-        raise CurvefitError("This sample comes from the data table, so untick its rows there.")
-    kept = tuple(unknown for i, unknown in enumerate(analysis.unknowns) if i not in places)
-    return replace(analysis, unknowns=kept)
+def without(analysis: Analysis, gone: Collection[Unknown], shown: Sequence[Unknown]) -> Analysis:
+    """The table's own unknowns go all together, or not at all. Equal unknowns are told apart."""
+    chosen = set(map(id, gone))
+    if any(unknown.rows for unknown in gone):
+        if any(unknown.rows and id(unknown) not in chosen for unknown in shown):
+            raise CurvefitError("This sample comes from the data table, so untick its rows there.")
+        analysis = replace(analysis, amendments=()).with_settings(from_rows=False)
+    return replace(analysis, unknowns=tuple(u for u in analysis.unknowns if id(u) not in chosen))
 
 
-def with_cell(analysis: Analysis, place: int, field: str, text: str) -> Analysis:
-    if analysis.unknowns[place].from_rows and field in ("name", "readings"):
+def cleared(analysis: Analysis) -> Analysis:
+    return replace(analysis, unknowns=(), amendments=()).with_settings(from_rows=False)
+
+
+def with_cell(analysis: Analysis, unknown: Unknown, field: str, text: str) -> Analysis:
+    if unknown.rows and field in ("name", "readings"):
         raise CurvefitError("This sample comes from the data table, so change it there.")
     value: object = text.strip()
     if field == "readings":
@@ -111,6 +120,24 @@ def with_cell(analysis: Analysis, place: int, field: str, text: str) -> Analysis
         if text.strip() and not (number and number > 0):
             raise CurvefitError(f"The {field} must be a number above zero.")
         value = number
-    unknowns = list(analysis.unknowns)
-    unknowns[place] = structs.replace(unknowns[place], **{field: value})
-    return replace(analysis, unknowns=tuple(unknowns))
+    if unknown.rows:
+        return _amended(analysis, unknown, {field: value})
+    changed = structs.replace(unknown, **{field: value})
+    return replace(
+        analysis, unknowns=tuple(changed if u is unknown else u for u in analysis.unknowns)
+    )
+
+
+def _amended(analysis: Analysis, unknown: Unknown, change: dict[str, object]) -> Analysis:
+    """With one y, what is typed stays with the sample when another y is chosen."""
+    y = unknown.y if len(analysis.settings.columns.y) > 1 else None
+    earlier = [
+        typed
+        for typed in analysis.amendments
+        if typed.y == y and not set(typed.rows).isdisjoint(unknown.rows)
+    ]
+    typed = structs.replace(
+        earlier[-1] if earlier else Amendment((), y), rows=unknown.rows, **change
+    )
+    others = (other for other in analysis.amendments if other not in earlier)
+    return replace(analysis, amendments=(*others, typed))

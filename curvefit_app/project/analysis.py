@@ -1,49 +1,52 @@
-"""A project: a table and all that was chosen for it. An edit makes a new one."""
+"""An analysis: a dataset and all that was chosen for it. An edit makes a new one."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 from msgspec import structs
 
-from curvefit_app.arrays import Indices, Mask, frozen
 from curvefit_app.fitting.spec import Parameter
-from curvefit_app.project.settings import Computed, Pin, Settings, Source, Unknown, View
+from curvefit_app.project.dataset import Dataset, Source
+from curvefit_app.project.exclusions import Exclusions
+from curvefit_app.project.records import Amendment, Pin, Unknown
+from curvefit_app.project.settings import Settings, View
 from curvefit_app.tables.table import Table
 
-
-@dataclass(frozen=True, eq=False)
-class RowSet:
-    """Sorted rows, counted from 0. Compared by identity, so it is a cheap key at any size."""
-
-    rows: Indices = field(default_factory=lambda: np.empty(0, np.intp))
-
-    def __post_init__(self) -> None:
-        frozen(self.rows)
-
-    def mask(self, count: int) -> Mask:
-        mask = np.zeros(count, bool)
-        mask[self.rows] = True
-        return mask
-
-    def __contains__(self, row: int) -> bool:
-        place = self.rows.searchsorted(row)
-        return bool(place < len(self.rows) and self.rows[place] == row)
+_STAGE_OF = {
+    name: stage.name for stage in structs.fields(Settings) for name in stage.type.__struct_fields__
+}
 
 
 @dataclass(frozen=True)
 class Analysis:
-    table: Table
+    dataset: Dataset
     settings: Settings = field(default_factory=Settings)
-    excluded: RowSet = field(default_factory=RowSet)
-    unknowns: tuple[Unknown, ...] = ()
+    excluded: Exclusions = field(default_factory=Exclusions)
+    unknowns: tuple[Unknown, ...] = ()  # typed or listed; the table's own are found in it
+    amendments: tuple[Amendment, ...] = ()
     pins: tuple[Pin, ...] = ()
-    computed: tuple[Computed, ...] = ()
     view: View = field(default_factory=View)
-    source: Source = field(default_factory=Source)
+
+    @property
+    def table(self) -> Table:
+        return self.dataset.table
+
+    @property
+    def source(self) -> Source:
+        """The first source, which names the work and settles typed decimal marks."""
+        return self.dataset.sources[0] if self.dataset.sources else Source()
+
+    def with_dataset(self, **changes: Any) -> "Analysis":
+        return replace(self, dataset=replace(self.dataset, **changes))
 
     def with_settings(self, **changes: Any) -> "Analysis":
-        return replace(self, settings=structs.replace(self.settings, **changes))
+        """Each keyword is a stage's record, or a field of one: no two stages share a name."""
+        settings = self.settings
+        for name, value in changes.items():
+            if stage := _STAGE_OF.get(name):
+                name, value = stage, structs.replace(getattr(settings, stage), **{name: value})
+            settings = structs.replace(settings, **{name: value})
+        return replace(self, settings=settings)
 
     def with_fit(self, **changes: Any) -> "Analysis":
         return self.with_settings(fit=structs.replace(self.settings.fit, **changes))

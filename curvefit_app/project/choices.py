@@ -1,10 +1,15 @@
 """Which columns can play which part, and what else a choice changes."""
 
 import re
+from dataclasses import replace
+
+from msgspec import structs
 
 from curvefit_app.fitting.curves import parameters_of
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.tables.table import Table
+from curvefit_app.project.columns import SECONDS, is_time
+from curvefit_app.project.settings import TimeUnit
+from curvefit_app.tables.table import ColumnId, Table
 
 _NAMED_LIKE = {
     "sigma": re.compile(r"\b(sd|s\.d|std|stdev|sigma|σ|se|sem|err|error|unc\w*|dy|u)\b", re.I),
@@ -12,44 +17,71 @@ _NAMED_LIKE = {
 }
 
 
-def numeric_columns(table: Table) -> list[str]:
-    return [column.name for column in table.columns if column.kind != "text"]
+def numeric_columns(table: Table) -> dict[ColumnId, str]:
+    """Each one's name, by its id."""
+    return {column.id: column.name for column in table.columns if column.kind != "text"}
 
 
-def group_columns(analysis: Analysis) -> list[str]:
+def group_columns(analysis: Analysis) -> dict[ColumnId, str]:
     """Text first; a column of numbers, such as a plate's, can name groups too."""
-    settings = analysis.settings
-    taken = {*settings.x, *settings.y} - {settings.group}
-    free = [column for column in analysis.table.columns if column.name not in taken]
-    return [column.name for column in sorted(free, key=lambda column: column.kind != "text")]
+    chosen = analysis.settings.columns
+    taken = {*chosen.x, *chosen.y} - {chosen.group}
+    free = [column for column in analysis.table.columns if column.id not in taken]
+    return {column.id: column.name for column in sorted(free, key=lambda c: c.kind != "text")}
 
 
-def with_axis(analysis: Analysis, axis: str, names: tuple[str, ...]) -> Analysis:
+def with_axis(analysis: Analysis, axis: str, ids: tuple[ColumnId, ...]) -> Analysis:
     """Choose the columns for "x" or "y". Taking the other axis's only column swaps the two."""
-    other, settings = "y" if axis == "x" else "x", analysis.settings
-    if names == getattr(settings, axis):
+    other, was = "y" if axis == "x" else "x", analysis.settings.columns
+    if ids == getattr(was, axis):
         return analysis
-    rest = tuple(name for name in getattr(settings, other) if name not in names)
-    swapped = tuple(name for name in getattr(settings, axis) if name not in names)
-    free = tuple(n for n in numeric_columns(analysis.table) if n not in names)[:1]
-    after = analysis.with_settings(**{axis: names, other: rest or swapped or free})
-    if after.settings.x[:1] != settings.x[:1]:
+    rest = tuple(id for id in getattr(was, other) if id not in ids)
+    swapped = tuple(id for id in getattr(was, axis) if id not in ids)
+    free = tuple(id for id in numeric_columns(analysis.table) if id not in ids)[:1]
+    after = analysis.with_settings(**{axis: ids, other: rest or swapped or free})
+    if after.settings.columns.x[:1] != was.x[:1]:
         after = after.with_settings(x_range=(None, None)).with_view(x_title=None)
-    if after.settings.y != settings.y:
+    if after.settings.columns.y != was.y:
         after = after.with_view(y_title=None)
     return after.with_view(x_limits=None, y_limits=None)
 
 
+def keep_unknowns_with_their_y(before: Analysis, after: Analysis) -> Analysis:
+    """A typed reading measures the y that was chosen then, and must not be read off another."""
+    was, now = before.settings.columns.y, after.settings.columns.y
+    if was == now or after.table is not before.table or not after.unknowns:
+        return after
+    gone = was[0] if len(was) == 1 and was[0] not in now else None
+    owners = (None if (unknown.y,) == now else unknown.y or gone for unknown in after.unknowns)
+    pairs = zip(after.unknowns, owners, strict=True)
+    return replace(after, unknowns=tuple(structs.replace(unknown, y=y) for unknown, y in pairs))
+
+
+def with_time_unit(analysis: Analysis, unit: TimeUnit) -> Analysis:
+    """The range and the points asked for stay at the same moments."""
+    settings = analysis.settings
+    x, was = settings.columns.x, settings.columns.time_unit
+    if unit == was:
+        return analysis
+
+    def moved(value: float, column: ColumnId) -> float:
+        return value * SECONDS[was] / SECONDS[unit] if is_time(analysis.table, column) else value
+
+    x_range = tuple(end and moved(end, first) for first in x[:1] for end in settings.rows.x_range)
+    at = tuple(tuple(map(moved, point, x)) for point in settings.readings.at)
+    analysis = analysis.with_settings(time_unit=unit, x_range=x_range or (None, None), at=at)
+    return analysis.with_view(x_limits=None, y_limits=None)
+
+
 def with_weights(analysis: Analysis, kind: str) -> Analysis:
     """For a kind that needs a column, take one that is named for it or is the only one left."""
-    settings = analysis.settings
-    name = None
+    chosen, column = analysis.settings.columns, None
     if pattern := _NAMED_LIKE.get(kind):
-        taken = {*settings.x, *settings.y, settings.group}
-        free = [name for name in numeric_columns(analysis.table) if name not in taken]
-        likely = [name for name in free if pattern.search(name.replace("_", " "))]
-        name = likely[0] if likely else free[0] if len(free) == 1 else None
-    return analysis.with_weighting(kind=kind, column=name)
+        names = numeric_columns(analysis.table)
+        free = [id for id in names if id not in (*chosen.x, *chosen.y, chosen.group)]
+        likely = [id for id in free if pattern.search(names[id].replace("_", " "))]
+        column = likely[0] if likely else free[0] if len(free) == 1 else None
+    return analysis.with_weighting(kind=kind, column=column)
 
 
 def with_model_kind(analysis: Analysis, kind: str) -> Analysis:
@@ -62,5 +94,5 @@ def with_option(analysis: Analysis, name: str, value: object) -> Analysis:
     """It refuses a formula that cannot be read, and forgets parameters that are gone."""
     analysis = analysis.with_options(**{name: value})
     model = analysis.settings.fit.model
-    names = parameters_of(model, len(analysis.settings.x))
+    names = parameters_of(model, len(analysis.settings.columns.x))
     return analysis.with_model(parameters=tuple(p for p in model.parameters if p.name in names))

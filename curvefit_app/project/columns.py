@@ -1,17 +1,19 @@
-"""Finding a table's columns by name, and turning them into numbers to fit."""
+"""Finding a table's columns, and turning them into numbers to fit."""
 
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import structs
 
 from curvefit_app.arrays import Array, Indices, sorting
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.rows import Series
 from curvefit_app.project.settings import Settings, TimeUnit
 from curvefit_app.tables.groups import as_people_sort as as_people_sort
-from curvefit_app.tables.table import Column, Table
+from curvefit_app.tables.table import Column, ColumnId, Table
 from curvefit_app.tables.values.cells import format_value
 
 ROW_NUMBER = "Row number"
@@ -36,12 +38,12 @@ def match_name(table: Table, name: str) -> str | None:
     return found[0] if found else ROW_NUMBER if wanted == _folded(ROW_NUMBER) else None
 
 
-def resolve(table: Table, reference: str) -> str:
-    """The name of the column given by a name, or else by a number from 1."""
+def resolve(table: Table, reference: str) -> ColumnId:
+    """The column that a user means by a name, or else by a number from 1."""
     if name := match_name(table, reference):
-        return name
+        return id_of(table, name)
     if reference.strip().isdecimal() and 1 <= int(reference) <= len(table.columns):
-        return table.names[int(reference) - 1]
+        return table.columns[int(reference) - 1].id
     raise no_such_column(table, reference)
 
 
@@ -51,26 +53,49 @@ def no_such_column(table: Table, name: str) -> CurvefitError:
     )
 
 
-def column_named(table: Table, name: str) -> Column | None:
+def column_of(table: Table, id: ColumnId) -> Column | None:
     """The column, or None for the row number."""
-    if name in table.names:
-        return table.columns[table.names.index(name)]
-    if name == ROW_NUMBER:
-        return None
-    raise no_such_column(table, name)
+    column = next((column for column in table.columns if column.id == id), None)
+    if column is None and id != ROW_NUMBER:
+        raise no_such_column(table, id)
+    return column
 
 
-def used_names(settings: Settings) -> tuple[str, ...]:
+def name_of(table: Table, id: ColumnId) -> str:
+    """What the user calls the column now. One that is not in the table goes by its id."""
+    return next((column.name for column in table.columns if column.id == id), id)
+
+
+def id_of(table: Table, name: str) -> ColumnId:
+    return next((column.id for column in table.columns if column.name == name), name)
+
+
+def is_time(table: Table, id: ColumnId) -> bool:
+    return any(c.id == id and c.kind not in ("number", "text") for c in table.columns)
+
+
+def used_columns(settings: Settings) -> tuple[ColumnId, ...]:
     """Every column that a fit with these settings reads."""
-    weighting = settings.fit.weighting
+    columns, weighting = settings.columns, settings.fit.weighting
     weights = weighting.column if weighting.kind in ("column", "sigma") else None
-    return tuple(filter(None, (*settings.x, *settings.y, weights, settings.group)))
+    return tuple(filter(None, (*columns.x, *columns.y, weights, columns.group)))
+
+
+def with_columns_replaced(settings: Settings, new: Callable[[str], str | None]) -> Settings:
+    """The settings with `new(column)` for each column that they refer to; None drops it."""
+    columns, weighting = settings.columns, settings.fit.weighting
+    x, y = (tuple(filter(None, map(new, ids))) for ids in (columns.x, columns.y))
+    columns = structs.replace(columns, x=x, y=y, group=columns.group and new(columns.group))
+    weighting = structs.replace(weighting, column=weighting.column and new(weighting.column))
+    fit = structs.replace(settings.fit, weighting=weighting)
+    return structs.replace(settings, columns=columns, fit=fit)
 
 
 @dataclass(frozen=True)
 class Axis:
     """A column as the numbers that are fitted."""
 
+    id: ColumnId
     name: str
     title: str
     values: Array
@@ -94,16 +119,16 @@ class Axis:
         return Series(self.name, self.values[chosen], gaps, order)
 
 
-def axis_of(column: Column | None, row_count: int, unit: TimeUnit) -> Axis:
-    if column is None:
-        return Axis(ROW_NUMBER, ROW_NUMBER, np.arange(1.0, row_count + 1))
+def axis_of(table: Table, id: ColumnId, unit: TimeUnit) -> Axis:
+    if (column := column_of(table, id)) is None:
+        return Axis(id, ROW_NUMBER, ROW_NUMBER, np.arange(1.0, table.row_count + 1))
     if column.kind in ("number", "text"):
-        return Axis(column.name, column.label, column.values, column=column)
+        return Axis(id, column.name, column.label, column.values, column=column)
     earliest = float(np.fmin.reduce(column.values, initial=np.inf))
     if column.kind == "duration" or np.isinf(earliest):
         values = column.values / SECONDS[unit]
-        return Axis(column.name, f"{column.name} ({unit})", values, column=column)
+        return Axis(id, column.name, f"{column.name} ({unit})", values, column=column)
     origin = format_value(earliest, column.kind)
     # Rounding to microseconds removes the error of holding a date as seconds since 1970.
     values = np.round(column.values - earliest, 6) / SECONDS[unit]
-    return Axis(column.name, f"{column.name} ({unit} since {origin})", values, origin, column)
+    return Axis(id, column.name, f"{column.name} ({unit} since {origin})", values, origin, column)

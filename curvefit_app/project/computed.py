@@ -12,7 +12,8 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.formula import Name, Node, evaluate, parse, render
 from curvefit_app.fitting.formula.tokens import tokenise
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.settings import Computed
+from curvefit_app.project.columns import id_of, name_of
+from curvefit_app.project.dataset import Computed
 from curvefit_app.tables.table import Column, Table
 
 _LABEL = re.compile(r"\[((?:[^\]]|\]\])*)\]")
@@ -32,7 +33,10 @@ def check_new_name(table: Table, name: str) -> str:
 def with_column(table: Table, column: Column) -> Table:
     if len(table.columns) >= limits.COLUMNS:
         raise CurvefitError(f"The limit is {limits.COLUMNS:,} columns.")
-    return Table((*table.columns, column))
+    taken, id = {other.id for other in table.columns}, column.id
+    while id in taken:  # a renamed column keeps its first name as its id
+        id += "'"
+    return Table((*table.columns, replace(column, id=id)))
 
 
 def _references(formula: str, columns: Collection[str] = ()) -> Iterator[tuple[slice, str]]:
@@ -84,19 +88,19 @@ def add_computed(analysis: Analysis, name: str, formula: str) -> Analysis:
     name, columns = check_new_name(analysis.table, name), analysis.table.names
     parse(formula, columns)  # so that a fault is told in the user's own words
     computed = Computed(name, respelled(formula, {pi: pi for pi in _PI}, columns))
-    for doubt in analysis.source.doubts:
-        if set(doubt.columns) & set(sources_of(computed)):
+    for doubt in analysis.dataset.doubts:
+        if {name_of(analysis.table, id) for id in doubt.columns} & set(sources_of(computed)):
             raise CurvefitError(doubt.message)
     table = with_column(analysis.table, _column(analysis.table, computed))
-    return replace(analysis, table=table, computed=(*analysis.computed, computed))
+    return analysis.with_dataset(table=table, computed=(*analysis.dataset.computed, computed))
 
 
 def recomputed(analysis: Analysis, before: Table) -> Analysis:
     """Bring up to date the computed columns whose sources are not as they were in `before`."""
     table, earlier = analysis.table, set(before.columns)
-    for computed in analysis.computed:
+    for computed in analysis.dataset.computed:
         changed = {column.name for column in table.columns if column not in earlier}
         if changed & {computed.name, *sources_of(computed)}:
-            new = _column(table, computed)
+            new = replace(_column(table, computed), id=id_of(table, computed.name))
             table = Table(tuple(new if c.name == new.name else c for c in table.columns))
-    return replace(analysis, table=table)
+    return analysis.with_dataset(table=table)

@@ -1,4 +1,4 @@
-"""Edits to the table. Each gives a new project that shares the columns it did not touch."""
+"""Edits to the table. Each gives a new analysis that shares the columns it did not touch."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from curvefit_app import limits
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
-from curvefit_app.project.analysis import Analysis, RowSet
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.columns import with_columns_replaced
 from curvefit_app.project.computed import (
     check_new_name,
     recomputed,
@@ -20,25 +21,32 @@ from curvefit_app.project.computed import (
     sources_of,
     with_column,
 )
-from curvefit_app.project.settings import Computed
+from curvefit_app.project.dataset import Computed
 from curvefit_app.tables.editing import moved, with_cells
-from curvefit_app.tables.table import Column, Table
+from curvefit_app.tables.table import Column, ColumnId, Table
 from curvefit_app.tables.values.typed import decimal_of
 
 
 def _with_table(analysis: Analysis, table: Table) -> Analysis:
-    source = structs.replace(analysis.source, edited=True)
-    return recomputed(replace(analysis, table=table, source=source), analysis.table)
+    return recomputed(analysis.with_dataset(table=table, edited=True), analysis.table)
 
 
-def exclude(analysis: Analysis, rows: Indices, excluded: bool | None = None) -> Analysis:
-    """Exclude or restore rows. With None: restore them if all are excluded, else exclude them."""
-    mask = analysis.excluded.mask(analysis.table.row_count)
-    wanted = not mask[rows].all() if excluded is None else excluded
-    if (mask[rows] == wanted).all():
+def exclude(
+    analysis: Analysis, rows: Indices, excluded: bool | None = None, column: ColumnId | None = None
+) -> Analysis:
+    """Exclude or restore rows. With None: restore them if all are excluded, else exclude them.
+
+    If `column` is one of several y columns, only its cells in those rows are meant.
+    """
+    y, before = analysis.settings.columns.y, analysis.excluded
+    column = column if len(y) > 1 and column in y else None
+    already = before.mask(analysis.table.row_count, column)[rows]
+    wanted = not already.all() if excluded is None else excluded
+    if (already == wanted).all():
         return analysis
-    mask[rows] = wanted
-    return replace(analysis, excluded=RowSet(np.flatnonzero(mask)))
+    if column is None:
+        return replace(analysis, excluded=before.with_rows(rows, wanted))
+    return replace(analysis, excluded=before.with_cells(rows, column, wanted, y))
 
 
 def set_cells(
@@ -52,7 +60,7 @@ def set_cells(
     if left + width > limits.COLUMNS:
         raise CurvefitError(f"The limit is {limits.COLUMNS:,} columns.")
     for name in table.names[left : left + width]:
-        if any(computed.name == name for computed in analysis.computed):
+        if any(computed.name == name for computed in analysis.dataset.computed):
             raise CurvefitError(f"{name} follows a formula, so its cells cannot be changed.")
     while len(analysis.table.columns) < left + width:
         analysis = add_column(analysis)
@@ -77,9 +85,22 @@ def clear_cells(analysis: Analysis, rows: Indices, places: Sequence[int]) -> Ana
 
 
 def _with_rows(analysis: Analysis, move: Callable[[NDArray[Any], Any], NDArray[Any]]) -> Analysis:
-    excluded = move(analysis.excluded.mask(analysis.table.row_count), False)
+    """`move(cells, gap)` inserts or removes cells. What refers to a row goes where it goes."""
+    count = analysis.table.row_count
+
+    def renumbered(rows: Indices) -> Indices:
+        marked = np.zeros(count, bool)
+        marked[rows] = True
+        return np.flatnonzero(move(marked, False))
+
+    amendments = tuple(
+        structs.replace(typed, rows=tuple(rows.tolist()))
+        for typed in analysis.amendments
+        if len(rows := renumbered(np.array(typed.rows)))
+    )
     table = Table(tuple(moved(column, move) for column in analysis.table.columns))
-    return _with_table(replace(analysis, excluded=RowSet(np.flatnonzero(excluded))), table)
+    excluded = analysis.excluded.moved(renumbered)
+    return _with_table(replace(analysis, excluded=excluded, amendments=amendments), table)
 
 
 def insert_rows(analysis: Analysis, before: int, how_many: int = 1) -> Analysis:
@@ -108,21 +129,27 @@ def add_weight_column(analysis: Analysis) -> Analysis:
     table = analysis.table
     name = "Weight" if "Weight" not in table.names else next(_free_names(table, "Weight"))
     table = with_column(table, Column(name, np.ones(table.row_count)))
-    return _with_table(analysis, table).with_weighting(kind="column", column=name)
+    return _with_table(analysis, table).with_weighting(kind="column", column=table.columns[-1].id)
 
 
 def remove_columns(analysis: Analysis, places: Sequence[int]) -> Analysis:
     """A computed column that loses a source keeps its values and no longer follows."""
-    gone = {analysis.table.names[place] for place in places}
-    kept = tuple(column for column in analysis.table.columns if column.name not in gone)
+    gone = [analysis.table.columns[place] for place in places]
+    kept = tuple(column for column in analysis.table.columns if column not in gone)
     if not kept:
         raise CurvefitError("The last column cannot be removed.")
-    computed = tuple(c for c in analysis.computed if not gone & {c.name, *sources_of(c)})
-    analysis = _renamed(replace(analysis, computed=computed), dict.fromkeys(gone))
+    ids, names = {column.id for column in gone}, {column.name for column in gone}
+    computed = tuple(c for c in analysis.dataset.computed if not names & {c.name, *sources_of(c)})
+    analysis = replace(
+        analysis.with_dataset(computed=computed),
+        settings=with_columns_replaced(analysis.settings, lambda id: None if id in ids else id),
+        excluded=analysis.excluded.without_columns(ids),
+    )
     return _with_table(analysis, Table(kept))
 
 
 def rename_column(analysis: Analysis, place: int, name: str) -> Analysis:
+    """Only formulas spell a column's name. All else knows it by its id, which stays."""
     columns = list(analysis.table.columns)
     old = columns[place].name
     if name.strip() == old:
@@ -131,38 +158,6 @@ def rename_column(analysis: Analysis, place: int, name: str) -> Analysis:
     columns[place] = replace(columns[place], name=name)
     computed = tuple(
         Computed(name if c.name == old else c.name, respelled(c.formula, {old: name}))
-        for c in analysis.computed
+        for c in analysis.dataset.computed
     )
-    analysis = _renamed(replace(analysis, computed=computed), {old: name})
-    return _with_table(analysis, Table(tuple(columns)))
-
-
-def _renamed(analysis: Analysis, changes: dict[str, Any]) -> Analysis:
-    """Follow new column names everywhere. A name that maps to None is gone."""
-
-    def each(names: Sequence[str]) -> tuple[str, ...]:
-        return tuple(filter(None, (changes.get(name, name) for name in names)))
-
-    def one(name: str | None) -> str | None:
-        return name and changes.get(name, name)
-
-    def curve(label: str | None) -> str | None:
-        """A curve is called after its y, its group, or both."""
-        if label is None or not settings.group or label in settings.y:
-            return one(label) or label
-        for y in settings.y if len(settings.y) > 1 else ():
-            if label.startswith(f"{y}, "):
-                return (one(y) or y) + label.removeprefix(y)
-        return label
-
-    settings, source = analysis.settings, analysis.source
-    doubts = tuple(structs.replace(d, columns=each(d.columns)) for d in source.doubts)
-    pins = tuple(
-        structs.replace(pin, x=tuple(one(x) or x for x in pin.x), y=one(pin.y) or pin.y)
-        for pin in analysis.pins
-    )
-    unknowns = tuple(structs.replace(u, curve=curve(u.curve)) for u in analysis.unknowns)
-    source = structs.replace(source, doubts=doubts)
-    analysis = replace(analysis, source=source, pins=pins, unknowns=unknowns)
-    analysis = analysis.with_weighting(column=one(settings.fit.weighting.column))
-    return analysis.with_settings(x=each(settings.x), y=each(settings.y), group=one(settings.group))
+    return _with_table(analysis.with_dataset(computed=computed), Table(tuple(columns)))

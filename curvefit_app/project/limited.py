@@ -33,7 +33,7 @@ def with_strength(analysis: Analysis, strength: float | None) -> Analysis:
 
 
 def with_range_end(analysis: Analysis, end: int, value: float | None) -> Analysis:
-    low, high = analysis.settings.x_range
+    low, high = analysis.settings.rows.x_range
     low, high = (low, value) if end else (value, high)
     if low is not None and high is not None and low > high:
         raise CurvefitError("The lowest x cannot be above the highest.")
@@ -42,6 +42,6 @@ def with_range_end(analysis: Analysis, end: int, value: float | None) -> Analysi
 
 def with_acceptance(analysis: Analysis, level: str, percent: float | None) -> Analysis:
     """`level` is lowest, middle or highest."""
-    present = analysis.settings.standards or Acceptance()
+    present = analysis.settings.readings.standards or Acceptance()
     changed = structs.replace(present, **{level: _between(percent, 0, 1000)})
     return analysis.with_settings(standards=changed)

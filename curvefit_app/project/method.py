@@ -2,16 +2,26 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+import msgspec
 from msgspec import structs
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.spec import Record
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import match_name, used_names
+from curvefit_app.project.columns import (
+    id_of,
+    match_name,
+    name_of,
+    used_columns,
+    with_columns_replaced,
+)
 from curvefit_app.project.computed import add_computed, respelled, sources_of
-from curvefit_app.project.settings import Computed, ExportChoices, Settings, View
+from curvefit_app.project.dataset import Computed
+from curvefit_app.project.settings import ExportChoices, Settings, View
+from curvefit_app.project.storage import version_1
 from curvefit_app.project.storage.atomic import replacing
 from curvefit_app.project.storage.json_format import decode, encode, faults_of, require
 from curvefit_app.project.storage.validation import check_formula, check_settings
@@ -19,7 +29,7 @@ from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.table import Table
 
 SUFFIX = ".curvefit-method"
-VERSION = 1
+VERSION = 2
 
 _LARGEST_BYTES = 10**7
 
@@ -34,11 +44,11 @@ class Method(Record, frozen=True):
 
 
 def method_of(analysis: Analysis, export: ExportChoices) -> Method:
-    """All that does not belong to the project's own rows."""
+    """All that does not belong to the analysis's own rows. Columns go by their present names."""
     view = structs.replace(analysis.view, x_limits=None, y_limits=None)
-    return Method(
-        VERSION, analysis.source.options, analysis.settings, view, export, analysis.computed
-    )
+    settings = with_columns_replaced(analysis.settings, partial(name_of, analysis.table))
+    reading, computed = analysis.source.options, analysis.dataset.computed
+    return Method(VERSION, reading, settings, view, export, computed)
 
 
 def save_method(method: Method, path: Path) -> None:
@@ -58,8 +68,13 @@ def load_method(path: Path) -> Method:
 def _read(text: bytes) -> Method:
     if len(text) > _LARGEST_BYTES or b"curvefit-method" not in text.replace(b"\0", b""):
         raise CurvefitError("it is not a Curvefit method")
-    method = decode(text, Method, "method", VERSION)
-    require(method.settings.x and method.settings.y, "it names no columns for x and y")
+    fields, version = decode(text, "method", VERSION)
+    if version == 1:
+        fields = version_1.method_fields(fields)
+    method = msgspec.convert(fields | {"version": VERSION}, Method)
+    require(
+        method.settings.columns.x and method.settings.columns.y, "it names no columns for x and y"
+    )
     check_settings(method.settings, method.view)
     for computed in method.computed:
         check_formula(computed)
@@ -67,20 +82,13 @@ def _read(text: bytes) -> Method:
 
 
 def apply_method(method: Method, analysis: Analysis) -> Analysis:
-    """A freshly opened project, set up as the method says. Columns match by name or not at all."""
+    """A freshly opened analysis, set up as the method says. Columns match by name or not at all."""
     for computed in method.computed:
         analysis = _with_computed(analysis, computed)
-    settings = method.settings
-    found = _matched(analysis.table, used_names(settings))
-    return (
-        replace(analysis, settings=settings, view=method.view)
-        .with_settings(
-            x=tuple(found[name] for name in settings.x),
-            y=tuple(found[name] for name in settings.y),
-            group=found.get(settings.group or ""),
-        )
-        .with_weighting(column=found.get(settings.fit.weighting.column or ""))
-    )
+    found = _matched(analysis.table, used_columns(method.settings))
+    ids = {wanted: id_of(analysis.table, name) for wanted, name in found.items()}
+    settings = with_columns_replaced(method.settings, ids.get)
+    return replace(analysis, settings=settings, view=method.view)
 
 
 def _matched(table: Table, names: Iterable[str]) -> dict[str, str]:
@@ -103,7 +111,7 @@ def _matched(table: Table, names: Iterable[str]) -> dict[str, str]:
 def _with_computed(analysis: Analysis, computed: Computed) -> Analysis:
     found = _matched(analysis.table, sources_of(computed))
     formula = respelled(computed.formula, {old: new for old, new in found.items() if old != new})
-    if {computed, Computed(computed.name, formula)} & set(analysis.computed):
+    if {computed, Computed(computed.name, formula)} & set(analysis.dataset.computed):
         return analysis
     try:
         return add_computed(analysis, computed.name, formula)

@@ -19,12 +19,14 @@ def carried_over(earlier: Analysis, fresh: Analysis) -> Analysis:
 
 def has_own_work(analysis: Analysis) -> bool:
     """Whether anything would be lost if only the settings went on to another file."""
-    typed = analysis.source.edited or not analysis.source.name
-    return bool(typed or len(analysis.excluded.rows) or analysis.unknowns or analysis.pins)
+    typed = analysis.dataset.edited or not analysis.source.name
+    return bool(
+        typed or analysis.excluded or analysis.unknowns or analysis.amendments or analysis.pins
+    )
 
 
 def read_again(analysis: Analysis, reading: Reading, options: ReadOptions) -> Analysis:
-    """The project on another reading of its file. Exclusions stay if the rows are the same."""
+    """The analysis on another reading of its file. Exclusions stay if the rows are the same."""
     fresh = analysis_of(reading, analysis.source.name, options)
     try:
         fresh = apply_method(method_of(analysis, ExportChoices()), fresh)
@@ -38,7 +40,8 @@ def read_again(analysis: Analysis, reading: Reading, options: ReadOptions) -> An
         choice_of_rows(options) == choice_of_rows(analysis.source.options)
         and fresh.table.row_count == analysis.table.row_count
         and fresh.source.sha256 == analysis.source.sha256
-        and not analysis.source.edited
+        and not analysis.dataset.edited
     )
-    excluded = analysis.excluded if same_rows else fresh.excluded
-    return replace(fresh, excluded=excluded, unknowns=analysis.unknowns, pins=analysis.pins)
+    if same_rows:
+        fresh = replace(fresh, excluded=analysis.excluded, amendments=analysis.amendments)
+    return replace(fresh, unknowns=analysis.unknowns, pins=analysis.pins)

@@ -6,7 +6,9 @@ import numpy as np
 
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER
-from curvefit_app.project.settings import Settings, Source
+from curvefit_app.project.dataset import Dataset, Source
+from curvefit_app.project.project import Project
+from curvefit_app.project.settings import ColumnChoice, Settings
 from curvefit_app.project.storage.project_file import is_project, load_project
 from curvefit_app.tables.guess import guess_axes
 from curvefit_app.tables.read import read_file
@@ -19,18 +21,20 @@ def analysis_of(reading: Reading, name: str, options: ReadOptions) -> Analysis:
     x, y = guess_axes(reading.table)
     decimal = reading.used.decimal or "."
     source = Source(name, reading.sha256, options, reading.summary, decimal, reading.doubts)
-    return Analysis(reading.table, Settings((x or ROW_NUMBER,), (y,)), source=source)
+    return Analysis(
+        Dataset(reading.table, (source,)), Settings(ColumnChoice((x or ROW_NUMBER,), (y,)))
+    )
 
 
-def open_file(path: Path, options: ReadOptions) -> tuple[Analysis, Reading | None]:
+def open_file(path: Path, options: ReadOptions) -> tuple[Project, Reading | None]:
     """A data file with how it was read, or a saved project."""
     if is_project(path):
         return load_project(path), None
     reading = read_file(path, options)
-    return analysis_of(reading, path.name, options), reading
+    return Project.of(analysis_of(reading, path.name, options)), reading
 
 
 def blank_analysis() -> Analysis:
     """An empty sheet to type into."""
     table = Table((Column("x", np.empty(0)), Column("y", np.empty(0))))
-    return Analysis(table, Settings(("x",), ("y",)))
+    return Analysis(Dataset(table), Settings(ColumnChoice(("x",), ("y",))))

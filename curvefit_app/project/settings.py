@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from curvefit_app.fitting.spec import FitSpec, Record
-from curvefit_app.tables.reading import Doubt, ReadOptions
+from curvefit_app.tables.table import ColumnId
 
 TimeUnit = Literal["s", "min", "h", "d"]
 LimitMethod = Literal["din", "ich-residual", "ich-intercept", "ich-blanks"]
@@ -27,33 +27,46 @@ ACCEPTANCE_PRESETS = {
 }
 
 
-class Settings(Record, frozen=True):
-    """What to do with a table. Columns go by name, so settings can serve another file."""
+class ColumnChoice(Record, frozen=True):
+    """The samples stage: the part that each column plays."""
 
-    x: tuple[str, ...] = ()
-    y: tuple[str, ...] = ()
-    group: str | None = None
+    x: tuple[ColumnId, ...] = ()
+    y: tuple[ColumnId, ...] = ()
+    group: ColumnId | None = None
     replicate_columns: bool = False  # the y columns are replicates of one response
     time_unit: TimeUnit = "s"
-    x_range: tuple[float | None, float | None] = (None, None)  # of the first input
+
+
+class ResponseRule(Record, frozen=True):
+    """The response stage: what is done to y before it is fitted."""
+
     subtract_blank: bool = False
-    fit: FitSpec = FitSpec()
+
+
+class RowRule(Record, frozen=True):
+    """The curves stage: which rows are fitted."""
+
+    x_range: tuple[float | None, float | None] = (None, None)  # of the first input
+
+
+class ReadingRule(Record, frozen=True):
+    """The readings stage: what is read off the fitted curves."""
+
     at: tuple[tuple[float, ...], ...] = ()  # points at which to evaluate the curve
     standards: Acceptance | None = None
     limits: LimitMethod | None = None
     alpha: Annotated[float, Meta(gt=0, lt=0.5)] = 0.01  # for DIN 32645
+    from_rows: bool = False  # read the unknowns among the table's rows
 
 
-class Unknown(Record, frozen=True):
-    """A sample whose x is to be read off the curve."""
+class Settings(Record, frozen=True):
+    """What to do with a table: one record for each stage, which is that stage's cache key."""
 
-    name: str = ""
-    readings: tuple[float, ...] = ()
-    dilution: Annotated[float, Meta(gt=0)] = 1.0
-    weight: Annotated[float, Meta(gt=0)] | None = None  # in place of the weighting's own
-    curve: str | None = None  # the label of the result it belongs to, or its y; None for all
-    from_rows: bool = False  # its name and readings are the table's, and follow it
-    group: str | None = None  # None for all
+    columns: ColumnChoice = ColumnChoice()
+    response: ResponseRule = ResponseRule()
+    rows: RowRule = RowRule()
+    fit: FitSpec = FitSpec()
+    readings: ReadingRule = ReadingRule()
 
 
 class View(Record, frozen=True):
@@ -73,40 +86,6 @@ class View(Record, frozen=True):
     residuals: bool = True
     several_inputs: Literal["observed", "slice", "contour"] = "observed"
     slice_input: Annotated[int, Meta(ge=0)] = 0
-
-
-class Pin(Record, frozen=True):
-    """A fit kept as it was, to stand beside later ones."""
-
-    name: str
-    x: tuple[str, ...]
-    y: str
-    fit: FitSpec
-    equation: str
-    terms: tuple[str, ...]
-    names: tuple[str, ...]
-    values: tuple[float, ...]
-    curve: tuple[tuple[float, float], ...] = ()  # points along it, if it has one input
-    time_unit: TimeUnit = "s"
-
-
-class Computed(Record, frozen=True):
-    """A column that follows a formula of other columns."""
-
-    name: str
-    formula: str
-
-
-class Source(Record, frozen=True):
-    """Where the table came from."""
-
-    name: str = ""
-    sha256: str = ""
-    options: ReadOptions = ReadOptions()  # only what the user overrode
-    summary: str = ""
-    decimal: Literal[".", ","] = "."  # the file's mark, which settles a typed 1,234
-    doubts: tuple[Doubt, ...] = ()
-    edited: bool = False  # the table is no longer just what the file holds
 
 
 class ExportChoices(Record, frozen=True):

@@ -1,7 +1,6 @@
 """Advice is rare on good data and right on bad. CURVEFIT_SIMULATIONS=4000 gives the long run."""
 
 import os
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +8,6 @@ import pytest
 from curvefit_app.analysis.calibration import acceptance_of, standards_of, unknowns_of
 from curvefit_app.analysis.diagnosis import diagnose
 from curvefit_app.analysis.examples import open_example
-from curvefit_app.analysis.unknowns import offered_unknowns
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.opening import open_file
 from curvefit_app.tables.reading import ReadOptions
@@ -133,14 +131,14 @@ def followed(analysis):
 
 
 def test_the_buttons_lead_to_the_right_fit_of_the_standards(pitfalls):
-    analysis = followed(open_file(pitfalls / "standards.csv", ReadOptions())[0])
+    analysis = followed(open_file(pitfalls / "standards.csv", ReadOptions())[0].analysis)
     assert analysis.excluded.rows.tolist() == [13]
 
 
 def test_the_sample_tells_the_manuals_story():
     analysis = followed(open_example("calibration"))
     assert analysis.excluded.rows.tolist() == [16]
-    outcome, result = analysed(replace(analysis, unknowns=offered_unknowns(analysed(analysis)[0])))
+    outcome, result = analysed(analysis.with_settings(from_rows=True))
     assert standards_of(outcome, result, acceptance_of(outcome)).curve_passed
     found, truths = unknowns_of(outcome, result), np.array([3.1, 37, 120])
     assert found.status == ("ok", "ok", "above range")

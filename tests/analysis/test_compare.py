@@ -39,7 +39,7 @@ def recommended(found):
 
 
 def standards(pitfalls, name="standards.csv", excluded=(13,)):
-    analysis = open_file(pitfalls / name, ReadOptions())[0]
+    analysis = open_file(pitfalls / name, ReadOptions())[0].analysis
     return exclude(analysis, np.array(excluded, int), True)
 
 

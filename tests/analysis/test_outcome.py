@@ -12,8 +12,10 @@ from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.analysis.pins import pinned
 from curvefit_app.errors import CurvefitError
 from curvefit_app.progress import Cancelled, watching
-from curvefit_app.project.analysis import Analysis, RowSet
-from curvefit_app.project.settings import Settings
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.dataset import Dataset
+from curvefit_app.project.exclusions import Exclusions
+from curvefit_app.project.settings import ColumnChoice, Settings
 from curvefit_app.tables.table import Column, Table
 
 
@@ -21,7 +23,7 @@ def analysis_of(x=("x",), y=("y",), /, **columns):
     made = [
         v if isinstance(v, Column) else Column(k, np.array(v, float)) for k, v in columns.items()
     ]
-    return Analysis(Table(tuple(made)), Settings(x, y))
+    return Analysis(Dataset(Table(tuple(made))), Settings(ColumnChoice(x, y)))
 
 
 def text_column(name, cells):
@@ -37,7 +39,7 @@ def noisy(count):
 
 
 def without(analysis, *rows):
-    return replace(analysis, excluded=RowSet(np.array(rows, np.intp)))
+    return replace(analysis, excluded=Exclusions(np.array(rows, np.intp)))
 
 
 def only_fit(analysis, workspace=None, draft=False):
@@ -180,7 +182,7 @@ def test_subtracted_blanks_stay_out_of_the_fit():
 def test_a_pin_keeps_the_curve_and_is_made_once():
     outcome = analyse(analysis_of(x=[1, 2, 3, 4], y=[1, 4, 9, 16]).with_options(degree=2))
     (pin,) = pinned(analyse(pinned(outcome))).pins
-    x, y = np.transpose(pin.curve)
+    x, y = np.transpose(pin.points)
     assert (pin.values, x.min(), x.max()) == ((0, 0, 1), 1, 4)
     assert y == pytest.approx(x * x)
 

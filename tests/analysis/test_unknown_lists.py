@@ -12,17 +12,16 @@ from pytest import approx
 
 from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.outcome import analyse
+from curvefit_app.analysis.table_unknowns import unknown_row_count
 from curvefit_app.analysis.unknown_lists import Curves
 from curvefit_app.analysis.unknowns import (
     curves_of,
-    offered_row_count,
-    offered_unknowns,
     unknowns_from_file,
     unknowns_from_text,
 )
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.opening import analysis_of
-from curvefit_app.project.settings import Unknown
+from curvefit_app.project.records import Unknown
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import ReadOptions
 
@@ -192,16 +191,15 @@ def opened(header, standards, unknowns, **chosen):
 
 def offered(analysis):
     """Each offered unknown's name and value."""
-    outcome = analyse(replace(analysis, unknowns=offered_unknowns(analyse(analysis))))
+    outcome = analyse(analysis.with_settings(from_rows=True))
     found = [unknowns_of(outcome, result) for result in outcome.results]
-    names = [u.name for u in outcome.analysis.unknowns]
-    return [(names[i], x) for each in found for i, x in zip(each.index, each.x, strict=True)]
+    return [(u.name, x) for each in found for u, x in zip(each.samples, each.x, strict=True)]
 
 
 def test_rows_with_no_x_are_offered_with_names_and_dilutions():
     rows = ["7,A,,4,1:10", "8,A,,6,1:10", "9,B,,8,", "10,,,3,2", "11,C,,,"]
     analysis = opened("No,Sample,conc,abs,Dilution", "{x},Std,{x},{y},1", rows)
-    assert offered_row_count(analyse(analysis)) == 4
+    assert unknown_row_count(analyse(analysis)) == 4
     assert offered(analysis) == [("A", approx(25)), ("B", approx(4)), ("Row 10", approx(3))]
 
 

@@ -12,7 +12,9 @@ from matplotlib.figure import Figure
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.export.formats import FORMATS, write
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.settings import ExportChoices, Settings
+from curvefit_app.project.dataset import Dataset
+from curvefit_app.project.project import Project
+from curvefit_app.project.settings import ColumnChoice, ExportChoices, Settings
 from curvefit_app.project.storage.project_file import load_project, save_project
 from curvefit_app.tables.table import Column, Table
 from tests.benchmarks.timing import Row, seconds
@@ -44,7 +46,9 @@ def rows_for(label, count, folder):
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 10, count)
     y = 1 + x - 0.05 * x**2 + rng.normal(0, 0.2, count)
-    analysis = Analysis(Table((Column("x", x), Column("y", y))), Settings(("x",), ("y",)))
+    analysis = Analysis(
+        Dataset(Table((Column("x", x), Column("y", y)))), Settings(ColumnChoice(("x",), ("y",)))
+    )
     analysis, curve = analysis.with_options(degree=2), np.polynomial.Polynomial.fit(x, y, 2)
     columns = {"x": x, "y": y, "fitted": curve(x), "residual": y - curve(x), "weight": 1.0}
     frame, timed = pd.DataFrame(columns), partial(seconds, repeat=3, budget=1.0)
@@ -72,9 +76,12 @@ def rows_for(label, count, folder):
             row.peer_name, row.peer = peer[0], timed(peer[1])
         yield row
     path, npz = folder / "work.curvefit", folder / "peer.npz"
-    ours, peer = timed(lambda: save_project(analysis, path)), timed(lambda: savez(npz, x=x, y=y))
+    ours, peer = (
+        timed(lambda: save_project(Project.of(analysis), path)),
+        timed(lambda: savez(npz, x=x, y=y)),
+    )
     yield Row(f"save a project, {label} rows", ours, "savez", peer)
-    ours, peer = timed(lambda: load_project(path)), timed(lambda: dict(np.load(npz)))
+    ours, peer = timed(lambda: load_project(path).analysis), timed(lambda: dict(np.load(npz)))
     yield Row(f"open a project, {label} rows", ours, "numpy.load", peer)
 
 

@@ -23,6 +23,7 @@ from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.formula import evaluate, parse
 from curvefit_app.fitting.linear.penalised import PENALTIES
 from curvefit_app.fitting.nonlinear import CURVES
+from curvefit_app.project.project import Project
 from curvefit_app.project.settings import Acceptance, ExportChoices
 from curvefit_app.project.storage.project_file import save_project
 from curvefit_app.tables.table import Column, Table
@@ -75,10 +76,12 @@ def fitting(user, folder, size, count):
         yield Row(
             f"{case}, API", seconds(lambda p=analysis: analyse(p).fitted[0][1].coefficients, 3, 1)
         )
-        save_project(analysis, folder / "case.curvefit")
+        save_project(Project.of(analysis), folder / "case.curvefit")
         yield Row(f"{case}, command", command("fit", folder / "case.curvefit"))
         yield in_window(
-            user, case, lambda p=analysis: until_drawn(user, lambda: user.controller.open(p))
+            user,
+            case,
+            lambda p=analysis: until_drawn(user, lambda: user.controller.open(Project.of(p))),
         )
 
 
@@ -95,8 +98,8 @@ def reading(user, folder, size, count):
                 sheet.write(row, column, cell)
         book.save(folder / "data.xls")
         names += "data.ods", "data.xls"
-    user.controller.open(line := analysis_of(count, 1))
-    save_project(line, folder / "case.curvefit")
+    user.controller.open(Project.of(line := analysis_of(count, 1)))
+    save_project(Project.of(line), folder / "case.curvefit")
     for name in [*names, "case.curvefit"]:
         case = f"open {Path(name).suffix}, {size} rows"
         user.controller.history.setClean()
@@ -107,7 +110,9 @@ def reading(user, folder, size, count):
 
 
 def results(user, folder, size, count):
-    user.controller.open(analysis_of(count, 3).with_settings(standards=Acceptance(), at=((5.0,),)))
+    user.controller.open(
+        Project.of(analysis_of(count, 3).with_settings(standards=Acceptance(), at=((5.0,),)))
+    )
     for title in TABS:
         yield in_window(user, f"{title} tab, {size} rows", lambda title=title: user.tab(title))
     for key, format in FORMATS.items():

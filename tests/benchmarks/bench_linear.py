@@ -12,8 +12,10 @@ from sklearn import linear_model
 from curvefit_app import BasisRegression, Lasso, LinearModel, PolynomialRegression, Ridge
 from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.blas import one_thread
-from curvefit_app.project.analysis import Analysis, RowSet
-from curvefit_app.project.settings import Settings
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.dataset import Dataset
+from curvefit_app.project.exclusions import Exclusions
+from curvefit_app.project.settings import ColumnChoice, Settings
 from curvefit_app.tables.table import Column, Table
 from tests.benchmarks.timing import Row, seconds
 
@@ -149,7 +151,9 @@ def window():
 
 def sliders(name, x, y, w):
     table = Table((Column("x", x), Column("y", y), Column("w", w)))
-    analysis = Analysis(table, Settings(("x",), ("y",))).with_options(degree=10)
+    analysis = Analysis(Dataset(table), Settings(ColumnChoice(("x",), ("y",)))).with_options(
+        degree=10
+    )
     analysis, workspace = analysis.with_weighting(kind="column", column="w"), Workspace()
 
     def median(changed, steps):
@@ -165,7 +169,7 @@ def sliders(name, x, y, w):
         yield Row(f"a step of λ, {kind}, {name} rows", ours, goal="3 ms")
     ours = median(lambda degree: analysis.with_options(degree=degree), range(9, 0, -1))
     yield Row(f"a lower degree, {name} rows", ours, goal="3 ms")
-    ours = median(lambda row: replace(analysis, excluded=RowSet(np.array([row]))), range(7))
+    ours = median(lambda row: replace(analysis, excluded=Exclusions(np.array([row]))), range(7))
     yield Row(f"exclude a point, {name} rows", ours, goal="100 ms")
 
 

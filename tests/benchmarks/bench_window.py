@@ -18,6 +18,10 @@ from pathlib import Path
 
 import numpy as np
 
+from curvefit_app.project.dataset import Dataset
+from curvefit_app.project.project import Project
+from curvefit_app.project.settings import ColumnChoice
+
 if not os.environ.get("DISPLAY") and sys.platform == "linux":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -27,8 +31,10 @@ from PySide6.QtWidgets import QApplication
 import curvefit_app
 from curvefit_app.blas import always_one_thread
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.dataset import Source
 from curvefit_app.project.edits import exclude
-from curvefit_app.project.settings import Settings, Source, Unknown
+from curvefit_app.project.records import Unknown
+from curvefit_app.project.settings import Settings
 from curvefit_app.tables.table import Column, Table
 from tests.benchmarks.timing import Row
 from tests.support.driver import User, spin
@@ -42,7 +48,9 @@ def analysis_of(count, degree=10):
     x = random.uniform(1, 50, count)
     y = 3 + 0.4 * x + np.sin(x / 4) + random.normal(0, 0.01, count) * x
     table = Table((Column("conc", x), Column("signal", y)))
-    analysis = Analysis(table, Settings(("conc",), ("signal",)), source=Source("bench.csv"))
+    analysis = Analysis(
+        Dataset(table, (Source("bench.csv"),)), Settings(ColumnChoice(("conc",), ("signal",)))
+    )
     return analysis.with_options(degree=degree).with_weighting(kind="1/x^2")
 
 
@@ -106,7 +114,8 @@ def at_size(user, count):
     size, frame = f"{count:,} rows", "33 ms" if count > 10**6 else "16 ms"
     analysis = analysis_of(count, min(10, count // 4))
     yield Row(
-        f"window, {size}: first fit", until_drawn(user, lambda: user.controller.open(analysis))
+        f"window, {size}: first fit",
+        until_drawn(user, lambda: user.controller.open(Project.of(analysis))),
     )
     user.settle()
     stalls = Stalls()
@@ -160,7 +169,7 @@ def resident():
 
 def growth(user, folder):
     """Memory gained after a warm-up that fills the undo history."""
-    user.controller.open(analysis_of(10_000))
+    user.controller.open(Project.of(analysis_of(10_000)))
     user["penalty"].setCurrentText("Ridge")
     marks = []
     for count in (1_500, 10_000):
@@ -183,7 +192,7 @@ def growth(user, folder):
 def unknowns(user):
     readings = np.random.default_rng(0).uniform(4, 22, (1000, 2)).tolist()
     samples = tuple(Unknown(f"S{i}", tuple(pair)) for i, pair in enumerate(readings))
-    user.controller.open(replace(analysis_of(24, 2), unknowns=samples))
+    user.controller.open(Project.of(replace(analysis_of(24, 2), unknowns=samples)))
     user.tab("Unknowns")
     view, times = user["unknowns"], []
     for degree in (1, 2, 3) * 5:

@@ -18,7 +18,8 @@ from curvefit_app.presentation.formulas import equation_as
 from curvefit_app.presentation.summary import summary
 from curvefit_app.progress import Cancelled, watching
 from curvefit_app.project.edits import exclude
-from curvefit_app.project.settings import ExportChoices, Unknown
+from curvefit_app.project.records import Unknown
+from curvefit_app.project.settings import ExportChoices
 from tests.support.exports import (
     analysis_of,
     calibration,
@@ -94,7 +95,9 @@ def named():
 
 @pytest.mark.parametrize("key", [key for key in FORMATS if key != "figure-png"])
 def test_awkward_names_appear_as_they_are(key):
-    analysis = named().with_settings(standards=calibration().settings.standards, at=((1.0,),))
+    analysis = named().with_settings(
+        standards=calibration().settings.readings.standards, at=((1.0,),)
+    )
     analysis = replace(exclude(analysis, np.array([2])), unknowns=(Unknown("", (1.0,)),))
     words = words_of(analysis, key)
     assert [name for name in NAMES if name not in words] == []
@@ -117,7 +120,7 @@ def test_an_awkward_name_as_x(name):
 def asking_for_everything(analysis):
     asked = calibration()
     analysis = analysis.with_settings(
-        standards=asked.settings.standards, limits="din", at=((2.0,),)
+        standards=asked.settings.readings.standards, limits="din", at=((2.0,),)
     )
     return replace(analysis, unknowns=asked.unknowns)
 

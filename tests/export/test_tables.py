@@ -2,7 +2,6 @@
 
 import io
 import json
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,8 +13,8 @@ from hypothesis import strategies as st
 from curvefit_app.export import workbook
 from curvefit_app.export.csv_file import as_text, write_csv
 from curvefit_app.presentation.sheet import Sheet, brief
+from curvefit_app.project.dataset import Source
 from curvefit_app.project.edits import exclude
-from curvefit_app.project.settings import Source
 from tests.support.exports import (
     STANDARDS,
     analysis_of,
@@ -138,7 +137,7 @@ def test_json_has_null_where_there_is_no_number():
 
 
 def test_a_file_name_that_is_not_unicode():
-    analysis = replace(line(), source=Source("caf\udce9.csv"))
+    analysis = line().with_dataset(sources=(Source("caf\udce9.csv"),))
     assert strict(exported(analysis, "json"))["source"]["name"].startswith("caf")
     assert "About" in workbook_of(exported(analysis, "workbook"))
     assert exported(analysis, "report").startswith(b"%PDF")
@@ -153,7 +152,7 @@ def test_each_curve_has_its_own_notes():
 
 def test_a_table_that_cannot_be_given_says_why():
     flat = analysis_of({"x": [1, 2, 3, 4], "y": [5, 5, 5, 5]}).with_options(degree=0)
-    analysis = flat.with_settings(standards=calibration().settings.standards)
+    analysis = flat.with_settings(standards=calibration().settings.readings.standards)
     (row,) = csv_rows(exported(analysis, "standards-csv"))
     assert "flat" in row["Notices"]
 

@@ -96,13 +96,16 @@ import sys, numpy as np
 from PySide6.QtCore import QTimer
 from curvefit_app.gui import application
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.settings import Settings
+from curvefit_app.project.dataset import Dataset
+from curvefit_app.project.project import Project
+from curvefit_app.project.settings import ColumnChoice, Settings
 from curvefit_app.tables.table import Column, Table
 
 def begin(window):
     x, y = np.random.default_rng(0).random((2, 2_000_000))
-    analysis = Analysis(Table((Column("x", x), Column("y", y))), Settings(("x",), ("y",)))
-    window.controller.open(analysis.with_options(degree=20).with_fit(robust=True))
+    dataset = Dataset(Table((Column("x", x), Column("y", y))))
+    analysis = Analysis(dataset, Settings(ColumnChoice(("x",), ("y",))))
+    window.controller.open(Project.of(analysis.with_options(degree=20).with_fit(robust=True)))
     QTimer.singleShot(100, lambda: print(window.controller.is_current, window.close()))
 
 application.report_faults = lambda window: QTimer.singleShot(0, lambda: begin(window))

@@ -4,13 +4,16 @@ import numpy as np
 import pytest
 
 from curvefit_app import limits
+from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.pins import pinned
+from curvefit_app.analysis.table_unknowns import unknowns_for
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project import edits
+from curvefit_app.project.columns import resolve
 from curvefit_app.project.computed import add_computed
 from curvefit_app.project.opening import blank_analysis
-from curvefit_app.project.settings import Unknown
+from curvefit_app.project.records import Unknown
 from curvefit_app.tables.values.cells import format_cell
 
 
@@ -29,7 +32,7 @@ def test_a_sheet_typed_from_nothing_can_be_fitted():
     analysis = typed("1|3", "2|5,0", "3|7", "4|n/a")
     ((_, fit),) = analyse(analysis).fitted
     assert fit.solution.coefficients == pytest.approx([1, 2])
-    assert (shown(analysis, 1), analysis.source.edited) == (["3", "5", "7", "n/a"], True)
+    assert (shown(analysis, 1), analysis.dataset.edited) == (["3", "5", "7", "n/a"], True)
 
 
 def test_untouched_columns_are_shared():
@@ -75,7 +78,7 @@ def test_a_formula_follows_a_column_of_any_name(name):
     analysis = add_computed(typed("2|3"), "z", "min(x, 9) * pi / y")
     analysis = typed("6", analysis=edits.rename_column(analysis, 0, name))
     assert analysis.table.columns[2].values == pytest.approx([2 * np.pi])
-    assert edits.rename_column(analysis, 0, "x").computed[0].formula == "min(x, 9) * pi / y"
+    assert edits.rename_column(analysis, 0, "x").dataset.computed[0].formula == "min(x, 9) * pi / y"
     bracketed = add_computed(analysis, "w", f"2*[{name.replace(']', ']]')}]")
     assert shown(typed("7", analysis=bracketed), 3) == ["14"]
 
@@ -96,11 +99,22 @@ def test_a_new_name_is_followed_everywhere():
     names = analysis.table.names
     analysis = analysis.with_settings(y=names[1:3], group=names[3])
     analysis = pinned(analyse(analysis.with_weighting(kind="column", column=names[4])))
-    analysis = replace(analysis, unknowns=(Unknown(curve="y, a"),))
+    analysis = replace(analysis, unknowns=(Unknown("u", (4.0,), y=names[1], group="a"),))
     for place, name in enumerate("pqrst"):
         analysis = edits.rename_column(analysis, place, name)
-    assert analysis.unknowns[0].curve == analyse(analysis).fitted[0][0].response.label == "q, a"
-    assert (analysis.pins[0].x, analysis.pins[0].y) == (("p",), "q")
+    outcome = analyse(analysis)
+    (first, fit), (second, _) = outcome.fitted
+    assert first.response.label == "q, a"
+    assert describe(fit).endswith("weights from t") and "column t." in fit.weights.rule
+    assert [len(unknowns_for(outcome, result)) for result in (first, second)] == [1, 0]
+    assert [pin.key for pin in analysis.pins] == [first.response.key, second.response.key]
+
+
+def test_a_new_column_may_take_the_name_that_a_renamed_one_had():
+    analysis = add_computed(edits.rename_column(typed("1|3", "2|5"), 1, "old"), "y", "10*old")
+    assert analyse(analysis).fitted[0][1].y.tolist() == [3, 5]
+    analysis = analysis.with_settings(y=(resolve(analysis.table, "y"),))
+    assert analyse(analysis).fitted[0][1].y.tolist() == [30, 50]
 
 
 SHEET = add_computed(typed("1|2"), "z", "x + y")

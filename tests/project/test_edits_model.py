@@ -12,8 +12,10 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project import edits
+from curvefit_app.project.columns import name_of
 from curvefit_app.project.computed import add_computed
 from curvefit_app.project.opening import blank_analysis
+from curvefit_app.project.project import Project
 from curvefit_app.project.storage.project_file import load_project, save_project
 
 CELLS = {"": None, " ": None, "1": 1.0, "-2.5": -2.5, "0,5": 0.5, "1e3": 1e3, " 7 ": 7.0}
@@ -162,13 +164,13 @@ class Editing(RuleBasedStateMachine):
 
     @rule()
     def save(self):
-        save_project(self.analysis, self.path)
+        save_project(Project.of(self.analysis), self.path)
         self.saved = deepcopy(self.plain)
 
     @precondition(lambda self: self.saved)
     @rule()
     def reopen(self):
-        self.analysis, self.plain = load_project(self.path), deepcopy(self.saved)
+        self.analysis, self.plain = load_project(self.path).analysis, deepcopy(self.saved)
 
     @invariant()
     def agree(self):
@@ -180,7 +182,13 @@ class Editing(RuleBasedStateMachine):
         ]
         assert (list(table.names), rows) == (plain.names, plain.rows)
         assert analysis.excluded.mask(table.row_count).tolist() == plain.excluded
-        assert (list(analysis.settings.x), list(analysis.settings.y)) == (plain.x, plain.y)
+        assert tuple(
+            [name_of(analysis.table, id) for id in ids]
+            for ids in (analysis.settings.columns.x, analysis.settings.columns.y)
+        ) == (
+            plain.x,
+            plain.y,
+        )
 
 
 TestEditing = Editing.TestCase

@@ -6,13 +6,13 @@ import pytest
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.computed import add_computed
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.edits import exclude, rename_column
 from curvefit_app.project.method import apply_method, load_method, method_of, save_method
 from curvefit_app.project.opening import analysis_of
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import ReadOptions
-from tests.support.saved_examples import METHOD, PROJECT, SAVED
+from tests.support.saved_examples import ANALYSIS, METHOD, SAVED
 
 KEPT = SAVED / "every_field.curvefit-method"
 
@@ -29,10 +29,11 @@ def method():
     return method_of(analysis.with_view(log_x=True, x_limits=(1.0, 2.0)), ExportChoices())
 
 
-def test_a_version_1_file_still_opens_and_is_saved_alike(tmp_path):
+def test_a_version_1_file_still_opens_and_saves_as_version_2(tmp_path):
     assert load_method(KEPT) == METHOD
     save_method(METHOD, path := tmp_path / "m")
-    assert json.loads(path.read_bytes()) == json.loads(KEPT.read_bytes())
+    assert json.loads(path.read_bytes())["version"] == 2
+    assert load_method(path) == METHOD
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -42,7 +43,7 @@ def test_a_method_saved_again_by_a_text_editor(encoding, tmp_path):
 
 
 def test_a_method_holds_no_data(tmp_path):
-    save_method(method_of(PROJECT, ExportChoices()), path := tmp_path / "m")
+    save_method(method_of(ANALYSIS, ExportChoices()), path := tmp_path / "m")
     assert not any(word in path.read_text("utf-8") for word in ("river", "run.csv", "x_limits"))
 
 
@@ -54,6 +55,12 @@ def test_columns_match_by_name_in_any_order_or_case(method):
     assert fit.solution.coefficients == pytest.approx([intercept, slope])
     assert (analysis.view.log_x, analysis.view.x_limits) == (True, None)
     assert apply_method(method, analysis).table.names == analysis.table.names
+
+
+def test_a_method_goes_by_the_present_name_of_a_renamed_column():
+    analysis = rename_column(opened("a,b\n1,2\n2,4\n3,7\n"), 1, "signal")
+    other = apply_method(method_of(analysis, ExportChoices()), opened("a,b,signal\n1,0,3\n2,0,6\n"))
+    assert analyse(other).fitted[0][1].solution.coefficients == pytest.approx([0, 3])
 
 
 @pytest.mark.parametrize(
@@ -73,7 +80,7 @@ def test_a_column_is_never_guessed(method, header, words):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"version": 2, "more": 1}, "newer version"),
+        ({"version": 3, "more": 1}, "newer version"),
         ({"format": "other"}, "not a Curvefit method"),
         ({"settings": {}}, "damaged"),
         ({"export": {"dpi": 10**6}}, "damaged"),

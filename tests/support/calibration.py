@@ -11,7 +11,9 @@ from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.cli import main
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.settings import Settings, Unknown
+from curvefit_app.project.dataset import Dataset
+from curvefit_app.project.records import Unknown
+from curvefit_app.project.settings import ColumnChoice, Settings
 from curvefit_app.tables.table import Column, Table
 
 LEVELS = np.array([0.5, 1, 2, 5, 10, 20, 50, 100])
@@ -26,7 +28,9 @@ def four_pl(dose, bottom=0.06, top=2.8, ec50=240.0, hill=1.15):
 def analysis_of(x, y, weights="none", model="polynomial", robust=False, columns=(), **options):
     named = {"conc": x, "abs": y, **dict(columns)}
     table = Table(tuple(Column(name, np.array(values, float)) for name, values in named.items()))
-    analysis = Analysis(table, Settings(x=("conc",), y=("abs",))).with_fit(robust=robust)
+    analysis = Analysis(Dataset(table), Settings(ColumnChoice(x=("conc",), y=("abs",)))).with_fit(
+        robust=robust
+    )
     return analysis.with_weighting(kind=weights).with_model(kind=model, options=options)
 
 

@@ -12,9 +12,11 @@ import pypdf
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.export.formats import FORMATS
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.dataset import Dataset
 from curvefit_app.project.edits import exclude
 from curvefit_app.project.opening import open_file
-from curvefit_app.project.settings import Acceptance, ExportChoices, Settings, Unknown
+from curvefit_app.project.records import Unknown
+from curvefit_app.project.settings import Acceptance, ColumnChoice, ExportChoices, Settings
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.table import Column, Table
 
@@ -24,7 +26,9 @@ STANDARDS = Path(__file__).parents[1] / "data" / "pitfalls" / "standards.csv"
 def analysis_of(columns, inputs=1):
     """The first columns are x, and the others y."""
     table = Table(tuple(Column(name, np.array(v, float)) for name, v in columns.items()))
-    return Analysis(table, Settings(table.names[:inputs], table.names[inputs:]))
+    return Analysis(
+        Dataset(table), Settings(ColumnChoice(table.names[:inputs], table.names[inputs:]))
+    )
 
 
 def line(x_name="x", y_name="y", count=12):
@@ -43,7 +47,7 @@ def with_groups(analysis, names, column="plate"):
 
 def standards():
     """A quadratic with weights 1/x², without row 14."""
-    analysis = exclude(open_file(STANDARDS, ReadOptions())[0], np.array([13]))
+    analysis = exclude(open_file(STANDARDS, ReadOptions())[0].analysis, np.array([13]))
     return analysis.with_options(degree=2).with_weighting(kind="1/x^2")
 
 

@@ -6,7 +6,8 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.spec import FitSpec, Model, Parameter, Weighting
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.settings import Settings
+from curvefit_app.project.dataset import Dataset
+from curvefit_app.project.settings import ColumnChoice, Settings
 from curvefit_app.tables.table import Column, Table
 
 
@@ -22,7 +23,7 @@ def analysis_of(curve, x, y, *parameters: Parameter, weights="none", robust=Fals
         curve, options = "formula", {"formula": curve}
     spec = FitSpec(Model(curve, options, parameters=parameters), weighting, robust=robust)
     table = Table(tuple(Column(name, np.array(v, float)) for name, v in columns.items()))
-    return Analysis(table, Settings(tuple(inputs), ("out",), fit=spec))
+    return Analysis(Dataset(table), Settings(ColumnChoice(tuple(inputs), ("out",)), fit=spec))
 
 
 def fit_of(analysis):

@@ -1,20 +1,25 @@
-"""What the version 1 files in tests/data/saved hold. No field has its default."""
+"""What the every_field files in tests/data/saved/version1 hold, in today's records."""
 
 from pathlib import Path
 
 import numpy as np
 
 from curvefit_app.fitting.spec import FitSpec, Model, Parameter, Penalty, Weighting
-from curvefit_app.project.analysis import Analysis, RowSet
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.dataset import Computed, Dataset, Source
+from curvefit_app.project.exclusions import Exclusions
+from curvefit_app.project.keys import CurveKey
 from curvefit_app.project.method import Method
+from curvefit_app.project.project import Project
+from curvefit_app.project.records import Pin, Unknown
 from curvefit_app.project.settings import (
     Acceptance,
-    Computed,
+    ColumnChoice,
     ExportChoices,
-    Pin,
+    ReadingRule,
+    ResponseRule,
+    RowRule,
     Settings,
-    Source,
-    Unknown,
     View,
 )
 from curvefit_app.tables.reading import Choice, Doubt, ReadOptions
@@ -31,9 +36,12 @@ FIT = FitSpec(
     level=0.99,
 )
 SETTINGS = Settings(
-    ("time",), ("濃度", "twice"), "plate", True, "min", (0.5, 100.0), True, FIT, ((1.0,), (2.5,)),
-    Acceptance(25.0, 10.0, 12.0), "ich-blanks", 0.05,
-)  # fmt: skip
+    ColumnChoice(("time",), ("濃度", "twice"), "plate", True, "min"),
+    ResponseRule(subtract_blank=True),
+    RowRule(x_range=(0.5, 100.0)),
+    FIT,
+    ReadingRule(((1.0,), (2.5,)), Acceptance(25.0, 10.0, 12.0), "ich-blanks", 0.05),
+)
 VIEW = View(
     "R&D", "a < b", "$x$", True, True, (0.1, 10.0), (1.0, 2.0), False, True, False, True, False,
     "slice", 1,
@@ -41,7 +49,7 @@ VIEW = View(
 READING = ReadOptions("cp1252", ";", ",", "dmy", "Run 2", 2, 1, 3, 9)
 COMPUTED = (Computed("twice", "2*濃度"),)
 METHOD = Method(
-    1, READING, SETTINGS, VIEW, ExportChoices(("report",), ";", ",", 85.0, 60.0, 600), COMPUTED
+    2, READING, SETTINGS, VIEW, ExportChoices(("report",), ";", ",", 85.0, 60.0, 600), COMPUTED
 )
 
 
@@ -49,36 +57,56 @@ def codes(*numbers):
     return np.array(numbers, np.int32)
 
 
-PROJECT = Analysis(
-    Table(
-        (
-            Column("time", np.array([1.7e9, 1.7e9 + 60, 1.7e9 + 120.5]), "datetime"),
-            Column("濃度", np.array([0.1, NAN, -0.0]), "number", "µM", codes(-1, 0, -1), ("OVER",)),
-            Column("σ", np.array([5e-324, 1 / 3, 1.7976931348623157e308])),
-            Column("plate", np.full(3, NAN), "text", "", codes(1, -1, 0), ("=1+1", 'a\n"b"')),
-            Column("clock", np.array([36000.0, 36060.0, NAN]), "clock"),
-            Column("lap", np.array([1.5, 61.0, 3600.0]), "duration"),
-            Column("twice", np.array([0.2, NAN, -0.0])),
-        )
-    ),
+TABLE = Table(
+    (
+        Column("time", np.array([1.7e9, 1.7e9 + 60, 1.7e9 + 120.5]), "datetime"),
+        Column("濃度", np.array([0.1, NAN, -0.0]), "number", "µM", codes(-1, 0, -1), ("OVER",)),
+        Column("σ", np.array([5e-324, 1 / 3, 1.7976931348623157e308])),
+        Column("plate", np.full(3, NAN), "text", "", codes(1, -1, 0), ("=1+1", 'a\n"b"')),
+        Column("clock", np.array([36000.0, 36060.0, NAN]), "clock"),
+        Column("lap", np.array([1.5, 61.0, 3600.0]), "duration"),
+        Column("twice", np.array([0.2, NAN, -0.0])),
+    )
+)
+DOUBT = Doubt(("lap",), "Which?", (Choice("This", "1:01", READING),))
+SOURCE = Source("run.csv", "ab" * 32, READING, "3 rows", ",", (DOUBT,))
+ANALYSIS = Analysis(
+    Dataset(TABLE, (SOURCE,), COMPUTED, edited=True),
     SETTINGS,
-    RowSet(np.array([0, 2])),
-    (Unknown("river", (0.75, 0.76), 10.0, 4.0, "=1+1", True, "Pb"),),
-    (Pin("first", ("time",), "濃度", FIT, "y = 1", ("1",), ("b0",), (1.0,), ((0.0, 1.0),), "h"),),
-    COMPUTED,
-    VIEW,
-    Source(
-        "run.csv", "ab" * 32, READING, "3 rows", ",",
-        (Doubt(("lap",), "Which?", (Choice("This", "1:01", READING),)),), True,
+    Exclusions(np.array([0, 2])),
+    # It was marked as one of the table's own, but the table has no such rows.
+    unknowns=(Unknown("river", (0.75, 0.76), 10.0, 4.0, "濃度", "=1+1"),),
+    pins=(
+        Pin(
+            "first",
+            ("time",),
+            CurveKey("濃度"),
+            FIT,
+            "y = 1",
+            ("1",),
+            ("b0",),
+            (1.0,),
+            ((0.0, 1.0),),
+            "h",
+        ),
     ),
-)  # fmt: skip
+    view=VIEW,
+)
+PROJECT = Project.of(ANALYSIS)
 
 
-def contents(analysis):
-    """Everything in a project, in a form that == compares bit for bit."""
-    rows = range(analysis.table.row_count)
+def contents(work):
+    """Everything in a project or an analysis, in a form that == compares bit for bit."""
+    project = work if isinstance(work, Project) else Project.of(work)
+    return project.current, list(map(_analysis_contents, project.analyses))
+
+
+def _analysis_contents(analysis):
+    rows, excluded = range(analysis.table.row_count), analysis.excluded
     columns = [
-        (c.name, c.kind, c.unit, list(map(repr, c.values.tolist())), list(map(c.text_at, rows)))
+        (c.id, c.name, c.kind, c.unit, [*map(repr, c.values.tolist())], [*map(c.written, rows)])
         for c in analysis.table.columns
     ]
-    return vars(analysis) | {"table": columns, "excluded": analysis.excluded.rows.tolist()}
+    cells = {column: own.tolist() for column, own in excluded.cells.items()}
+    dataset = vars(analysis.dataset) | {"table": columns}
+    return vars(analysis) | {"dataset": dataset, "excluded": (excluded.rows.tolist(), cells)}

@@ -1,6 +1,6 @@
 """A list of columns, where a click on a name picks it alone and a tick adds it to the others."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent
@@ -12,38 +12,39 @@ _TICK_WIDTH = 24
 
 
 class ColumnPicker(Picker):
-    chosen = Signal(object)  # the names, in the order in which they were ticked
+    chosen = Signal(object)  # the ids, in the order in which they were ticked
 
     def __init__(self) -> None:
         super().__init__()
-        self._names: tuple[str, ...] = ()
+        self._ids: tuple[str, ...] = ()
         self.setItemDelegate(QStyledItemDelegate(self))
         self.view().installEventFilter(self)
         self.view().viewport().installEventFilter(self)
         self.currentIndexChanged.connect(self._pick)
         self.activated.connect(self._pick)
 
-    def show_choice(self, offered: Sequence[str], names: tuple[str, ...]) -> None:
-        items = [(name, name) for name in offered]
-        if (items, names) != (self.items, self._names):
+    def show_choice(self, offered: Mapping[str, str], ids: tuple[str, ...]) -> None:
+        """`offered` gives each column's name by its id."""
+        items = list(offered.items())
+        if (items, ids) != (self.items, self._ids):
             self.offer(items)
-            self._names = names
-            self.show_value(names[0] if names else None)
+            self._ids = ids
+            self.show_value(ids[0] if ids else None)
             with QSignalBlocker(self):
-                for i, name in enumerate(offered):
-                    state = Qt.CheckState.Checked if name in names else Qt.CheckState.Unchecked
+                for i, id in enumerate(offered):
+                    state = Qt.CheckState.Checked if id in ids else Qt.CheckState.Unchecked
                     self.setItemData(i, state, Qt.ItemDataRole.CheckStateRole)
             self.update()
 
     def _pick(self, place: int) -> None:
         if place >= 0:
-            self.chosen.emit((self.itemText(place),))
+            self.chosen.emit((self.items[place][0],))
 
     def _tick(self, place: int) -> None:
-        name = self.itemText(place)
-        others = tuple(other for other in self._names if other != name)
-        if place >= 0 and (names := others if name in self._names else (*others, name)):
-            self.chosen.emit(names)
+        id = self.items[place][0]
+        others = tuple(other for other in self._ids if other != id)
+        if place >= 0 and (ids := others if id in self._ids else (*others, id)):
+            self.chosen.emit(ids)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseButtonRelease:
@@ -61,7 +62,9 @@ class ColumnPicker(Picker):
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
         option.currentText = self.fontMetrics().elidedText(
-            ", ".join(self._names), Qt.TextElideMode.ElideRight, self.width() - 28
+            ", ".join(dict(self.items)[id] for id in self._ids),
+            Qt.TextElideMode.ElideRight,
+            self.width() - 28,
         )
         painter = QStylePainter(self)
         with painter:

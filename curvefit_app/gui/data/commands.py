@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, QPoint, Qt
@@ -22,8 +23,9 @@ from curvefit_app.gui.widgets import action
 from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation.sheet import Cells, Sheet
 from curvefit_app.project import edits
-from curvefit_app.project.analysis import Analysis, RowSet
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.computed import add_computed, check_new_name
+from curvefit_app.project.exclusions import Exclusions
 from curvefit_app.tables.values.cells import format_cell
 
 
@@ -46,7 +48,7 @@ class TableCommands(QObject):
 
         self.groups = [
             [
-                make("toggle_rows", "Exclude or restore rows\tSpace", self.toggle),
+                make("toggle_rows", "Exclude or restore\tSpace", self.toggle),
                 make("restore_all", "Restore every row", self._restore_all),
             ],
             [
@@ -125,11 +127,14 @@ class TableCommands(QObject):
             self._controller.report(CurvefitError("Select a column of data first."))
 
     def toggle(self) -> None:
-        self._with_rows("Exclude or restore", edits.exclude)
+        """A selection within one of several y columns means those readings, not their rows."""
+        columns = self._table.selected_columns()
+        column = self._model.id_at(columns[0]) if len(columns) == 1 else None
+        self._with_rows("Exclude or restore", partial(edits.exclude, column=column))
 
     def _restore_all(self) -> None:
-        if len(self._controller.analysis.excluded.rows):
-            self._controller.edit("Restore every row", lambda p: replace(p, excluded=RowSet()))
+        if self._controller.analysis.excluded:
+            self._controller.edit("Restore every row", lambda p: replace(p, excluded=Exclusions()))
 
     def delete(self) -> None:
         """Whole rows are excluded, as on the plot; other cells are emptied."""

@@ -12,9 +12,9 @@ from curvefit_app.arrays import Indices
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.grid import Cell, GridModel, Index, Role
 from curvefit_app.presentation.sheet import brief
-from curvefit_app.project.columns import used_names
+from curvefit_app.project.columns import name_of, used_columns
 from curvefit_app.project.edits import exclude, set_cells
-from curvefit_app.tables.table import Column
+from curvefit_app.tables.table import Column, ColumnId
 from curvefit_app.tables.values.cells import format_cell
 
 _BLANK_SHEET_ROWS = 30
@@ -62,11 +62,12 @@ class TableModel(GridModel):
         edited, self.table, self._outputs = (
             analysis.table is not self.table,
             analysis.table,
-            analysis.settings.y,
+            analysis.settings.columns.y,
         )
         if edited:
             self._outcome = None
-        ends = [f" {name}" if len(self._outputs) > 1 else "" for name in self._outputs]
+        names = [name_of(self.table, y) for y in self._outputs]
+        ends = [f" {name}" if len(names) > 1 else "" for name in names]
         results = [f"{kind}{end}" for end in ends for kind in ("Fitted", "Residual")]
         count = self.table.row_count
         if not analysis.source.name:
@@ -79,7 +80,7 @@ class TableModel(GridModel):
     def has_same_rows(self) -> bool:
         """Whether the latest fit uses the rows that the one on show does."""
         shown, latest = self._outcome, self._controller.outcome
-        return bool(shown and latest and shown.x is latest.x)
+        return bool(shown and latest and shown.curves is latest.curves)
 
     def follow_fit(self) -> None:
         first, outcome = self.first_result * self.has_same_rows(), self._controller.outcome
@@ -100,6 +101,10 @@ class TableModel(GridModel):
             lines < len(self.order), self.order[lines.clip(0, len(self.order) - 1)], lines
         )
 
+    def id_at(self, column: int) -> ColumnId | None:
+        """None for the tick boxes and the results."""
+        return self.table.columns[column - 1].id if 0 < column < self.first_result else None
+
     def row_at(self, line: int) -> int:
         return line if self.order is None or line >= len(self.order) else int(self.order[line])
 
@@ -118,9 +123,7 @@ class TableModel(GridModel):
         )
 
     def title_colour(self, column: int) -> str:
-        used = 0 < column < self.first_result and self.table.columns[column - 1].name in used_names(
-            self._controller.analysis.settings
-        )
+        used = self.id_at(column) in used_columns(self._controller.analysis.settings)
         return "accent" if used else "muted"
 
     def cells(self, rows: range, column: int) -> list[Cell]:
@@ -132,9 +135,10 @@ class TableModel(GridModel):
         if column == 0:
             return [Cell("", tick=not out) for out in excluded]
         if column < self.first_result:
-            reasons = reasons_at(outcome, rows) if outcome else excluded
+            own = self.table.columns[column - 1]
+            reasons = reasons_at(outcome, rows, own.id) if outcome else excluded
             return [
-                shown_cell(self.table.columns[column - 1], row, "faded" if reason else "text")
+                shown_cell(own, row, "faded" if reason else "text")
                 for row, reason in zip(rows.tolist(), reasons, strict=True)
             ]
         is_residual = (column - self.first_result) % 2
@@ -153,7 +157,7 @@ class TableModel(GridModel):
 
     def results(self, rows: Indices, column: int) -> Any:
         output, which = divmod(column - self.first_result, 2)
-        if self._outcome is None or self._outcome.analysis.settings.y != self._outputs:
+        if self._outcome is None or self._outcome.analysis.settings.columns.y != self._outputs:
             return np.full(len(rows), np.nan)
         return fitted_at(self._outcome, self._outputs[output], rows)[which]
 
@@ -166,7 +170,7 @@ class TableModel(GridModel):
 
     def tip(self, row: int, column: int) -> str:
         rows = np.array([self.row_at(row)])
-        if self._outcome and (reason := reasons_at(self._outcome, rows)[0]):
+        if self._outcome and (reason := reasons_at(self._outcome, rows, self.id_at(column))[0]):
             return f"Left out: {reason}."
         if column >= self.first_result and among(rows, self.suspects)[0]:
             return "Suspect: further from the curve than the scatter explains. It is still used."

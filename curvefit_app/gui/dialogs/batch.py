@@ -21,6 +21,7 @@ from curvefit_app.gui.status import Progress
 from curvefit_app.gui.widgets import NoteBox, button, column, named, plain, row
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project.method import Method, load_method, method_of
+from curvefit_app.project.project import Project
 
 
 class BatchDialog(QDialog):
@@ -124,4 +125,6 @@ class BatchDialog(QDialog):
     def _open(self, index: QModelIndex) -> None:
         if self._ran:
             method, path = self._ran[0], self._ran[1].files[index.row()]
-            self._documents.load(lambda: Opened(open_with_method(method, path), path), self._fail)
+            self._documents.load(
+                lambda: Opened(Project.of(open_with_method(method, path)), path), self._fail
+            )

@@ -41,7 +41,7 @@ def _value(option: Setting, analysis: Analysis) -> Value:
 
 def _write(option: Setting, analysis: Analysis, value: Value) -> Analysis:
     if option.name == "terms":
-        parse_terms(str(value), input_names(len(analysis.settings.x)))
+        parse_terms(str(value), input_names(len(analysis.settings.columns.x)))
     return with_option(analysis, option.name, checked(option, value))
 
 

@@ -59,7 +59,7 @@ def _add_weights(form: Form) -> None:
         "Column",
         bind.choice(
             "weight_column", "Weights' column", "The column that holds each row's weight or SD.",
-            lambda p: ((name, name) for name in numeric_columns(p.table)),
+            lambda p: numeric_columns(p.table).items(),
             lambda p: p.settings.fit.weighting.column,
             lambda p, name: p.with_weighting(column=name),
         ),
@@ -100,10 +100,10 @@ def _add_more(form: Form) -> None:
         bind.switch(
             "subtract_blank", "Subtract blank",
             "Take the mean reading at x = 0 off every reading, and leave the blanks out.",
-            lambda p: p.settings.subtract_blank,
+            lambda p: p.settings.response.subtract_blank,
             lambda p, on: p.with_settings(subtract_blank=on),
         ),
-        lambda p: len(p.settings.x) == 1 or p.settings.subtract_blank,
+        lambda p: len(p.settings.columns.x) == 1 or p.settings.response.subtract_blank,
     )  # fmt: skip
     form.add(
         "",
@@ -137,7 +137,7 @@ def _add_more(form: Form) -> None:
             label,
             bind.number(
                 name, label, "Points beyond this are left out of the fit.",
-                lambda p, end=end: p.settings.x_range[end],  # type: ignore[misc]
+                lambda p, end=end: p.settings.rows.x_range[end],  # type: ignore[misc]
                 lambda p, value, end=end: with_range_end(p, end, value),  # type: ignore[misc]
                 "no limit",
             ),

@@ -30,7 +30,9 @@ class _Parameters(GridModel):
     def follow(self, analysis: Analysis) -> None:
         self.names = ()
         with suppress(CurvefitError):
-            self.names = parameters_of(analysis.settings.fit.model, len(analysis.settings.x))
+            self.names = parameters_of(
+                analysis.settings.fit.model, len(analysis.settings.columns.x)
+            )
         self.reshape(self.titles, len(self.names))
 
     def exact_text(self, row: int, column: int) -> str:

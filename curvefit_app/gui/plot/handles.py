@@ -36,7 +36,7 @@ class RangeHandles(QObject):
 
     def refresh(self, possible: bool) -> None:
         """`possible` says that the plot's x is the first input."""
-        limits, scale = self._controller.analysis.settings.x_range, self._graph.frame.x
+        limits, scale = self._controller.analysis.settings.rows.x_range, self._graph.frame.x
         self._possible = possible
         self.switch.setEnabled(possible)
         if limits != (None, None):
@@ -58,7 +58,7 @@ class RangeHandles(QObject):
         place = (self.lines[end].value() - frame.x.low) / (frame.x.high - frame.x.low)
         value = value_at(frame.x, place)
         pixel = abs(value_at(frame.x, place + 1 / frame.width) - value)
-        limits = list(controller.analysis.settings.x_range)
+        limits = list(controller.analysis.settings.rows.x_range)
         limits[end] = round(value, -math.floor(math.log10(pixel))) if pixel else value
         low, high = limits
         if low is None or high is None or low < high:

@@ -36,7 +36,7 @@ def marks_of(outcome: Outcome) -> Marks:
             strip.append(Layer(dots.x, scene.residuals(fit, places), "mark", "ring"))
         x, y = scene.unknowns(result)
         main.append(Layer(x, y, "text", "cross"))
-        if len(x) and len(outcome.analysis.unknowns) * len(scene.results) <= _MOST_GUIDES:
+        if len(x) and len(x) * len(scene.results) <= _MOST_GUIDES:
             left, bottom = (1e-300 if log else _FAR for log in (scene.view.log_x, scene.view.log_y))
             for ends in ((left, y), (x, bottom)):
                 guides.append(Line(*strokes(x, y, *ends), "muted", 1, Qt.PenStyle.DotLine))

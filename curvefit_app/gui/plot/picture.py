@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PySide6.QtCore import Qt
 
+from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.prefetch import EQUATIONS_SHOWN
-from curvefit_app.analysis.responses import Response
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.fitting.result import Fit
 from curvefit_app.gui.plot.cloud import Layer
@@ -47,7 +47,7 @@ class Composer:
 
     def __init__(self) -> None:
         self._still: Memo[list[Layer]] = Memo(1)
-        self._stand_ins: WeakKeyDictionary[Response, tuple[float, Indices]] = WeakKeyDictionary()
+        self._stand_ins: WeakKeyDictionary[CurveData, tuple[float, Indices]] = WeakKeyDictionary()
 
     def compose(self, outcome: Outcome, rough: bool) -> Picture:
         """A `rough` picture costs the same at any number of rows."""
@@ -92,7 +92,7 @@ class Composer:
             self._choose_stand_ins(picture, response, used.x, residuals, reach)
 
     def _choose_stand_ins(
-        self, picture: Picture, response: Response, x: Array, residuals: Array, reach: float
+        self, picture: Picture, response: CurveData, x: Array, residuals: Array, reach: float
     ) -> None:
         """One point from each occupied cell of the closest fit's strip, so every outlier is one.
 

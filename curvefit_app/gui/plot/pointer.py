@@ -115,7 +115,9 @@ class PointGraph(Graph):
             self.hover.hide()
             return
         layer, place, row = found
-        lines = describe_row(self.picture.scene.outcome, row, layer.label)
+        curves = self.picture.scene.outcome.curves
+        y = next((curve.key.y for curve in curves if curve.label == layer.label), None)
+        lines = describe_row(self.picture.scene.outcome, row, y)
         if not layer.label:
             lines.append(f"{self.picture.scene.residual_title} = {brief(layer.y[place], 4)}")
         self.hover.setText(("\n" if self.height() > 150 else "   ").join(lines))

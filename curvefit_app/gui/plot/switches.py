@@ -11,6 +11,7 @@ from curvefit_app.gui.form import Binder
 from curvefit_app.gui.prompts import ask_texts
 from curvefit_app.gui.widgets import action, holding, plain, row
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.columns import name_of
 
 _SWITCHES = {
     "confidence_band": ("Confidence band", "Shade where the true curve probably lies."),
@@ -44,7 +45,7 @@ class Switches(QObject):
         )  # fmt: skip
         view.setMinimumContentsLength(26)
         self.views = holding(row(None, plain("Show"), view, margin=4))
-        bind.follow(lambda analysis: self.views.setHidden(len(analysis.settings.x) < 2))
+        bind.follow(lambda analysis: self.views.setHidden(len(analysis.settings.columns.x) < 2))
 
     def _switch(self, bind: Binder, name: str) -> QAction:
         label, tip = _SWITCHES[name]
@@ -72,14 +73,16 @@ class Switches(QObject):
 
 
 def _views(analysis: Analysis) -> list[tuple[object, str]]:
-    inputs = analysis.settings.x
+    inputs = analysis.settings.columns.x
     views: list[tuple[object, str]] = [(("observed", 0), "Observed against predicted")]
     views += [(("contour", 0), "Contour map")] * (len(inputs) == 2)
-    return views + [(("slice", i), f"Slice along {name}") for i, name in enumerate(inputs)]
+    return views + [
+        (("slice", i), f"Slice along {name_of(analysis.table, x)}") for i, x in enumerate(inputs)
+    ]
 
 
 def _view(analysis: Analysis) -> tuple[str, int]:
-    view, inputs = analysis.view, len(analysis.settings.x)
+    view, inputs = analysis.view, len(analysis.settings.columns.x)
     if view.several_inputs == "slice":
         return "slice", min(view.slice_input, inputs - 1)
     return view.several_inputs if inputs == 2 else "observed", 0

@@ -15,7 +15,7 @@ from curvefit_app.gui.widgets import plain
 from curvefit_app.presentation import fit_sheets
 from curvefit_app.presentation.pin_sheets import coefficients_and_pins
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import SECONDS, column_named
+from curvefit_app.project.columns import SECONDS, column_of
 from curvefit_app.tables.values.cells import parse_cell
 from curvefit_app.tables.values.typed import numbers
 
@@ -61,11 +61,13 @@ class EvaluateTab(Tab):
         entry = Entry(controller, "at", "Values of x", tip, _with_points)
 
         def show(analysis: Analysis) -> None:
-            several = len(analysis.settings.x) > 1
+            several = len(analysis.settings.columns.x) > 1
             entry.line.setPlaceholderText(
                 "1 20; 2 25  (a value for each input)" if several else "1; 2.5; 10"
             )
-            entry.show_text("; ".join(" ".join(map(number_text, p)) for p in analysis.settings.at))
+            entry.show_text(
+                "; ".join(" ".join(map(number_text, p)) for p in analysis.settings.readings.at)
+            )
 
         self.bind.follow(show)
         self.setFocusProxy(entry)
@@ -79,7 +81,7 @@ class EvaluateTab(Tab):
 
 def _moments(analysis: Analysis, text: str) -> tuple[tuple[float], ...]:
     """Dates or clock times, as the numbers that are fitted; none if the text is not those."""
-    column = column_named(analysis.table, analysis.settings.x[0])
+    column = column_of(analysis.table, analysis.settings.columns.x[0])
     if (
         column is None
         or column.kind not in ("datetime", "clock")
@@ -89,12 +91,12 @@ def _moments(analysis: Analysis, text: str) -> tuple[tuple[float], ...]:
     found = [parse_cell(part, column.kind) for part in text.split(";") if part.strip()]
     if None in found:
         raise CurvefitError("Write dates as 2026-04-15 13:30, with a semicolon between them.")
-    origin, unit = np.nanmin(column.values), SECONDS[analysis.settings.time_unit]
+    origin, unit = np.nanmin(column.values), SECONDS[analysis.settings.columns.time_unit]
     return tuple((float((moment - origin) / unit),) for moment in found if moment is not None)
 
 
 def _with_points(analysis: Analysis, text: str) -> Analysis:
-    inputs, mark = len(analysis.settings.x), analysis.source.decimal
+    inputs, mark = len(analysis.settings.columns.x), analysis.source.decimal
     if inputs == 1 and (moments := _moments(analysis, text)):
         return analysis.with_settings(at=moments)
     if inputs == 1:

@@ -19,7 +19,7 @@ from curvefit_app.project.analysis import Analysis
 
 
 def _has_one_input(analysis: Analysis) -> bool:
-    return len(analysis.settings.x) == 1
+    return len(analysis.settings.columns.x) == 1
 
 
 _TABS = {

@@ -26,7 +26,7 @@ _LEVELS = {
 
 
 def _acceptance(analysis: Analysis) -> Acceptance:
-    return analysis.settings.standards or Acceptance()
+    return analysis.settings.readings.standards or Acceptance()
 
 
 def _presets(analysis: Analysis) -> list[tuple[object, str]]:
@@ -72,7 +72,7 @@ class StandardsTab(Tab):
             parts.append(entry)
         report = self.bind.switch(
             "report_standards", "In exports", "Put the standards and their verdict in the exports.",
-            lambda p: p.settings.standards is not None,
+            lambda p: p.settings.readings.standards is not None,
             lambda p, on: p.with_settings(standards=_acceptance(p) if on else None),
         )  # fmt: skip
         return [*parts, report]
@@ -82,12 +82,12 @@ class StandardsTab(Tab):
             "limits_method", "Method for the limits",
             "The method to report, and to mark unknowns below its quantification limit.",
             lambda _: [(None, "Every method (not exported)"), *METHODS.items()],
-            lambda p: p.settings.limits, lambda p, name: p.with_settings(limits=name),
+            lambda p: p.settings.readings.limits, lambda p, name: p.with_settings(limits=name),
         )  # fmt: skip
         method.setMinimumContentsLength(22)
         alpha = self.bind.number(
             "alpha", "α", "The chance of a false positive, for DIN 32645.",
-            lambda p: p.settings.alpha, with_alpha,
+            lambda p: p.settings.readings.alpha, with_alpha,
         )  # fmt: skip
         alpha.line.setFixedWidth(56)
         return [method, plain("α"), alpha]

@@ -82,17 +82,16 @@ class Tab(QWidget):
 
         def offer() -> None:
             if outcome := self.controller.outcome:
-                labels = [result.response.label for result in outcome.results]
-                made.offer((label, label) for label in labels)
-                made.show_value(self.curve_of(outcome).response.label)
-                made.setHidden(len(labels) < 2)
+                made.offer((curve.key, curve.label) for curve in outcome.curves)
+                made.show_value(self.curve_of(outcome).response.key)
+                made.setHidden(len(outcome.curves) < 2)
 
         self.controller.fitted.connect(offer)
         offer()
         return made
 
     def curve_of(self, outcome: Outcome) -> Result:
-        wanted = (r for r in outcome.results if r.response.label == self.chosen.get("curve"))
+        wanted = (r for r in outcome.results if r.response.key == self.chosen.get("curve"))
         return next(wanted, outcome.results[0])
 
     def compute(self, outcome: Outcome) -> Page:

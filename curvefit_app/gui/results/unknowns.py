@@ -8,16 +8,22 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit
 
 from curvefit_app.analysis import unknowns
-from curvefit_app.analysis.consequences import with_unknowns_in_rows
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.prompts import choose_paths
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import button, named
-from curvefit_app.presentation.unknowns_editor import FIELDS, Editor, editor_of, with_cell, without
+from curvefit_app.presentation.unknowns_editor import (
+    FIELDS,
+    Editor,
+    cleared,
+    editor_of,
+    with_cell,
+    without,
+)
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.settings import Unknown
+from curvefit_app.project.records import Unknown
 
 _Reader = Callable[..., tuple[Unknown, ...]]
 
@@ -65,7 +71,7 @@ class UnknownsTab(Tab):
 
     def compute(self, outcome: Outcome) -> Page:
         editor = editor_of(outcome)
-        return Page(editor.sheet if outcome.analysis.unknowns else None, more=editor)
+        return Page(editor.sheet if editor.unknowns else None, more=editor)
 
     def present(self, page: Page) -> None:
         editor: Editor | None = page.more
@@ -104,23 +110,28 @@ class UnknownsTab(Tab):
         choose_paths(self, "Load unknowns", "open", self._preferences.folder, load)
 
     def _use_rows(self) -> None:
-        self.controller.edit_rows("Add unknowns", with_unknowns_in_rows)
+        self.controller.edit(
+            "Add unknowns", lambda analysis: analysis.with_settings(from_rows=True)
+        )
 
     def _clear(self) -> None:
-        self.controller.edit("Clear the unknowns", lambda analysis: replace(analysis, unknowns=()))
+        self.controller.edit("Clear the unknowns", cleared)
 
     def _editor(self) -> Editor | None:
-        """None if unknowns have come or gone since the table was drawn."""
+        """None if the unknowns or their rows may have changed since they were drawn."""
         editor: Editor | None = self.page.more
-        count = len(self.controller.analysis.unknowns)
-        return editor if editor and editor.count == count else None
+        now = self.controller.analysis
+        is_current = editor and editor.analysis.unknowns is now.unknowns
+        return editor if editor and is_current and editor.analysis.table is now.table else None
 
     def _edit(self, row: int, column: int, text: str) -> None:
         if editor := self._editor():
-            place, field = int(editor.places[row]), editor.fields[column]
-            self.controller.edit(FIELDS[field], lambda p: with_cell(p, place, field, text))
+            unknown, field = editor.unknowns[row], editor.fields[column]
+            self.controller.edit(FIELDS[field], lambda p: with_cell(p, unknown, field, text))
 
     def _remove(self, rows: Collection[int]) -> None:
         if editor := self._editor():
-            gone = {int(editor.places[row]) for row in rows}
-            self.controller.edit("Remove unknowns", lambda analysis: without(analysis, gone))
+            gone = [editor.unknowns[row] for row in rows]
+            self.controller.edit(
+                "Remove unknowns", lambda analysis: without(analysis, gone, editor.unknowns)
+            )

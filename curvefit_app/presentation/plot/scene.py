@@ -6,9 +6,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from curvefit_app.analysis.calibration import unknowns_of
+from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.diagnosis import or_reason, suspect_places
 from curvefit_app.analysis.outcome import Outcome, Result
-from curvefit_app.analysis.responses import Response
+from curvefit_app.analysis.table_unknowns import unknowns_for
 from curvefit_app.arrays import Array, Indices, Inputs, take
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.plot.scale import Scale
@@ -20,7 +21,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8
 
 _CURVE_POINTS = 400
 _MOVED_SAMPLE = 2000
-_ENDS: WeakKeyDictionary[Response, dict[bool, list[Array]]] = WeakKeyDictionary()
+_ENDS: WeakKeyDictionary[CurveData, dict[bool, list[Array]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
 
-def _ends(response: Response, log: bool) -> list[Array]:
+def _ends(response: CurveData, log: bool) -> list[Array]:
     """For each input and then y: the extremes and, for a `log` axis, the lowest above zero."""
 
     def of(*parts: Array) -> Array:
@@ -93,7 +94,7 @@ class Scene:
             return self.outcome.x[1].title
         titles = list(dict.fromkeys(result.response.y_title for result in self.results))
         title = ", ".join(titles) if len(titles) <= 3 else f"{titles[0]} … {titles[-1]}"
-        title += " − blank" * self.outcome.analysis.settings.subtract_blank
+        title += " − blank" * self.outcome.analysis.settings.response.subtract_blank
         return title + ", other inputs at mid-range" * (self.mode == "slice")
 
     @property
@@ -182,7 +183,7 @@ class Scene:
 
     def unknowns(self, result: Result) -> tuple[Array, Array]:
         """Each unknown's x before dilution, and its reading."""
-        if self.outcome.analysis.unknowns and self.mode == "curve":
+        if self.mode == "curve" and unknowns_for(self.outcome, result):
             found = or_reason(lambda: unknowns_of(self.outcome, result))
             if not isinstance(found, str):
                 solved = np.isfinite(found.undiluted)
@@ -223,13 +224,13 @@ class Scene:
     def pins(self) -> list[tuple[str, str, Trace]]:
         """The name, colour and curve of each pinned fit of the columns on show."""
         analysis, found = self.outcome.analysis, []
-        shown = {result.response.y_name for result in self.results}
+        shown = {result.response.key.y for result in self.results}
         for i, pin in enumerate(analysis.pins):
-            if pin.curve and pin.x == analysis.settings.x and pin.y in shown:
-                x, y = np.array(pin.curve).T
+            if pin.points and pin.x == analysis.settings.columns.x and pin.key.y in shown:
+                x, y = np.array(pin.points).T
                 column = self.outcome.x[0].column
                 if column and column.kind not in ("number", "text"):
-                    x = x * SECONDS[pin.time_unit] / SECONDS[analysis.settings.time_unit]
+                    x = x * SECONDS[pin.time_unit] / SECONDS[analysis.settings.columns.time_unit]
                 found.append((pin.name, colour(len(self.results) + i), Trace(x, y)))
         return found
 

@@ -4,13 +4,11 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import msgspec
 
 from curvefit_app.errors import CurvefitError
-
-_R = TypeVar("_R", bound=msgspec.Struct)
 
 
 class Invalid(Exception):
@@ -33,8 +31,8 @@ def encode(record: msgspec.Struct, kind: str, version: int) -> bytes:
     return json_bytes({"format": f"curvefit-{kind}", "version": version, **fields}, indent=2)
 
 
-def decode(data: bytes, model: type[_R], kind: str, version: int) -> _R:
-    """The record in `data`. The version is read first, as a newer file may have other fields."""
+def decode(data: bytes, kind: str, version: int) -> tuple[dict[str, Any], int]:
+    """The fields in `data` and their format's version, which may be `version` or older."""
     fields = json.loads(data)
     if not isinstance(fields, dict) or fields.pop("format", None) != f"curvefit-{kind}":
         raise CurvefitError(f"it is not a Curvefit {kind}")
@@ -42,7 +40,7 @@ def decode(data: bytes, model: type[_R], kind: str, version: int) -> _R:
     require(type(found) is int and found > 0, "it has no version number")
     if found > version:
         raise CurvefitError("it was saved by a newer version of Curvefit, so update the program")
-    return msgspec.convert(fields, model)
+    return fields, found
 
 
 @contextmanager

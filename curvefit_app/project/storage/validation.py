@@ -10,15 +10,16 @@ from collections.abc import Iterable
 import numpy as np
 
 from curvefit_app import limits
-from curvefit_app.arrays import blocks
+from curvefit_app.arrays import Indices, blocks
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.linear.penalised import PENALTIES
 from curvefit_app.fitting.spec import FitSpec, Value
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import ROW_NUMBER, used_names
+from curvefit_app.project.columns import ROW_NUMBER, used_columns
 from curvefit_app.project.computed import sources_of, tree_of
-from curvefit_app.project.settings import Computed, Settings, View
+from curvefit_app.project.dataset import Computed, Dataset
+from curvefit_app.project.settings import Settings, View
 from curvefit_app.project.storage.json_format import Invalid, require
 from curvefit_app.setting import Setting
 from curvefit_app.tables.table import Column
@@ -74,9 +75,9 @@ def check_fit(spec: FitSpec) -> None:
 
 def check_settings(settings: Settings, view: View) -> None:
     check_fit(settings.fit)
-    ends = (end for end in settings.x_range if end is not None)
+    ends = (end for end in settings.rows.x_range if end is not None)
     require(not any(map(math.isnan, ends)), "an end of the x range is not a number")
-    require(all(map(_finite, settings.at)), "a point to evaluate is not a number")
+    require(all(map(_finite, settings.readings.at)), "a point to evaluate is not a number")
     for span in (view.x_limits, view.y_limits):
         require(_finite(span or ()), "a limit of the plot is not a number")
     require(view.slice_input < limits.COLUMNS, "the plot is along an input that does not exist")
@@ -98,24 +99,38 @@ def _check_column(column: Column) -> None:
             require(known, f"{column.name} refers to text that is missing")
 
 
-def check_project(analysis: Analysis) -> None:
-    table, rows = analysis.table, analysis.excluded.rows
-    names = set(table.names)
+def check_dataset(dataset: Dataset) -> None:
+    columns, names = dataset.table.columns, set(dataset.table.names)
     require(all(name.strip() for name in names), "a column has no name")
-    require(len(names) == len(table.columns), "two columns have the same name")
-    for column in table.columns:
+    require(len(names) == len(columns), "two columns have the same name")
+    require(len({column.id for column in columns}) == len(columns), "two columns have the same id")
+    for column in columns:
         _check_column(column)
-    in_order = not len(rows) or (rows[0] >= 0 and (rows[1:] > rows[:-1]).all())
-    require(in_order, "the excluded rows are out of order")
-    require(not len(rows) or rows[-1] < table.row_count, "an excluded row is not in the table")
-    check_settings(analysis.settings, analysis.view)
-    for name in used_names(analysis.settings):
-        require(name in names or name == ROW_NUMBER, f"the fit's column “{name}” is missing")
-    for computed in analysis.computed:
+    for computed in dataset.computed:
         require(computed.name in names, f"the computed column “{computed.name}” is missing")
         check_formula(computed)
         for name in sources_of(computed):
             require(name in names, f"“{computed.name}” needs the column “{name}”, which is missing")
+
+
+def _check_rows(rows: Indices, row_count: int, what: str) -> None:
+    in_order = not len(rows) or (rows[0] >= 0 and (rows[1:] > rows[:-1]).all())
+    require(in_order, f"the {what} rows are out of order")
+    require(not len(rows) or rows[-1] < row_count, f"an {what} row is not in the table")
+
+
+def check_analysis(analysis: Analysis) -> None:
+    table, excluded = analysis.table, analysis.excluded
+    for rows in (excluded.rows, *excluded.cells.values()):
+        _check_rows(rows, table.row_count, "excluded")
+    for typed in analysis.amendments:
+        require(typed.rows, "an unknown has no rows")
+        _check_rows(np.array(typed.rows), table.row_count, "unknown's")
+        require(_finite((typed.dilution, typed.weight)), "a value of an unknown is not a number")
+    check_settings(analysis.settings, analysis.view)
+    ids = {ROW_NUMBER, *(column.id for column in table.columns)}
+    for id in used_columns(analysis.settings):
+        require(id in ids, f"the fit's column “{id}” is missing")
     for unknown in analysis.unknowns:
         usable = _finite((*unknown.readings, unknown.dilution, unknown.weight))
         require(usable, "a value of an unknown is not a number")

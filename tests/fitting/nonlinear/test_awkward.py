@@ -9,7 +9,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.spec import Parameter
 from curvefit_app.progress import Cancelled, watching
-from curvefit_app.project.analysis import RowSet
+from curvefit_app.project.exclusions import Exclusions
 from tests.support.nonlinear import (
     analysis_of,
     codes_of,
@@ -183,7 +183,7 @@ def test_refusals(curve, x, y, settings, words):
 def test_undefined_rows_are_named_as_in_the_table(curve):
     analysis = analysis_of(curve, [1, 2, 3, -4, 5, 6, 7], [1, 2, 3, 4, 5, 6, 8])
     with pytest.raises(CurvefitError, match="row 4") as caught:
-        fit_of(replace(analysis, excluded=RowSet(np.array([0]))))
+        fit_of(replace(analysis, excluded=Exclusions(np.array([0]))))
     assert list(caught.value.rows) == [3]
 
 

@@ -10,6 +10,7 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS, write
 from curvefit_app.project.method import save_method
+from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.storage.atomic import replacing
 from curvefit_app.project.storage.project_file import load_project, save_project
@@ -23,6 +24,8 @@ from pathlib import Path
 import numpy as np
 from curvefit_app.progress import watching
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.dataset import Dataset
+from curvefit_app.project.project import Project
 from curvefit_app.project.storage.project_file import save_project
 from curvefit_app.tables.table import Column, Table
 
@@ -32,7 +35,8 @@ def wait(done):
         sys.stdin.read()
 
 with watching(wait):
-    save_project(Analysis(Table(tuple(Column(n, np.ones(10**5)) for n in "ab"))), Path(sys.argv[1]))
+    dataset = Dataset(Table(tuple(Column(n, np.ones(10**5)) for n in "ab")))
+    save_project(Project.of(Analysis(dataset)), Path(sys.argv[1]))
 """
 
 
@@ -57,7 +61,7 @@ def exporting(key):
 
 
 SAVES = {
-    "project": lambda: lambda path: save_project(open_example("peaks"), path),
+    "project": lambda: lambda path: save_project(Project.of(open_example("peaks")), path),
     "method": lambda: lambda path: save_method(METHOD, path),
 } | {
     key: lambda key=key: exporting(key)
@@ -90,7 +94,7 @@ def test_a_full_disk_that_shows_only_when_the_file_is_flushed(earlier, monkeypat
 
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(CurvefitError, match="disk is full"):
-        save_project(open_example("peaks"), earlier)
+        save_project(Project.of(open_example("peaks")), earlier)
     assert contents(load_project(earlier)) == contents(PROJECT)
 
 
@@ -116,4 +120,4 @@ def test_a_read_only_file_is_not_replaced(earlier):
     if os.access(earlier, os.W_OK):
         pytest.skip("this user may write anything")
     with pytest.raises(CurvefitError, match="read-only"):
-        save_project(open_example("peaks"), earlier)
+        save_project(Project.of(open_example("peaks")), earlier)

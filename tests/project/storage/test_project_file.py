@@ -16,12 +16,15 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.json_file import to_json
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.edits import remove_rows
+from curvefit_app.project.dataset import Dataset
+from curvefit_app.project.edits import exclude, remove_rows, rename_column
 from curvefit_app.project.opening import blank_analysis, open_file
+from curvefit_app.project.project import Project
+from curvefit_app.project.records import Amendment
 from curvefit_app.project.storage.project_file import load_project, save_project
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.table import Column, Table
-from tests.support.saved_examples import METHOD, PROJECT, SAVED, contents
+from tests.support.saved_examples import ANALYSIS, PROJECT, SAVED, contents
 
 KEPT = SAVED / "every_field.curvefit"
 
@@ -59,47 +62,49 @@ def test_a_version_1_file_still_opens():
     assert contents(load_project(KEPT)) == contents(PROJECT)
 
 
-def test_the_version_1_files_use_every_field():
-    def at_default(value):
-        if isinstance(value, tuple):
-            yield from (name for item in value for name in at_default(item))
-        elif isinstance(value, msgspec.Struct):
-            for field in msgspec.structs.fields(value):
-                own = getattr(value, field.name)
-                yield from [field.name] if own == field.default else at_default(own)
-
-    assert list(at_default((*vars(PROJECT).values(), METHOD))) == ["version"]
-
-
 def test_a_field_that_a_version_1_file_leaves_out_keeps_its_meaning(path):
     settings = {"x": ["time"], "y": ["σ"], "fit": {"penalty": {"kind": "elastic-net"}}}
-    analysis = load_project(with_manifest(path, settings=settings, view={}))
+    analysis = load_project(with_manifest(path, settings=settings, view={})).analysis
     assert msgspec.structs.astuple(analysis.settings.fit.penalty)[1:] == (None, 0.5, True, False)
     fit, settings = analysis.settings.fit, analysis.settings
     assert (fit.model.kind, fit.model.intercept, fit.level) == ("polynomial", True, 0.95)
-    assert (fit.weighting.kind, settings.time_unit, settings.alpha) == ("none", "s", 0.01)
+    assert (fit.weighting.kind, settings.columns.time_unit, settings.readings.alpha) == (
+        "none",
+        "s",
+        0.01,
+    )
 
 
 def test_the_format_is_as_documented(path):
     save_project(PROJECT, path)
     files = members(path)
-    assert files == members()
-    assert struct.unpack("<3d", files["columns/0.f64"]) == (1.7e9, 1.7e9 + 60, 1.7e9 + 120.5)
-    assert struct.unpack("<2i", files["excluded.i32"]) == (0, 2)
-    assert json.loads(files["columns/3.jsonl"]) == ["=1+1", 'a\n"b"']
+    assert json.loads(files["project.json"])["version"] == 2
+    times = struct.unpack("<3d", files["datasets/0/columns/0.f64"])
+    assert times == (1.7e9, 1.7e9 + 60, 1.7e9 + 120.5)
+    assert struct.unpack("<2i", files["analyses/0/excluded.i32"]) == (0, 2)
+    assert json.loads(files["datasets/0/columns/3.jsonl"]) == ["=1+1", 'a\n"b"']
+
+
+def test_several_analyses_with_cells_excluded_and_columns_renamed(path):
+    first = rename_column(exclude(ANALYSIS, np.array([1]), True, "twice"), 1, "dose")
+    first = replace(first, amendments=(Amendment((1, 2), "twice", 5.0, 0.5),))
+    project = Project((first, open_example("decay"), first.with_options(degree=3)), current=1)
+    save_project(project, path)
+    assert contents(found := load_project(path)) == contents(project)
+    assert found.analyses[0].dataset is found.analyses[2].dataset
 
 
 @pytest.mark.parametrize("key", EXAMPLES)
 def test_a_reopened_sample_gives_the_same_results(key, path):
-    save_project(analysis := open_example(key), path)
+    save_project(Project.of(analysis := open_example(key)), path)
     assert contents(load_project(path)) == contents(analysis)
-    assert list(to_json(analyse(load_project(path)))) == list(to_json(analyse(analysis)))
+    assert list(to_json(analyse(load_project(path).analysis))) == list(to_json(analyse(analysis)))
 
 
 def test_unfinished_work_is_kept(path):
     analysis = blank_analysis().with_model(kind="formula", options={"formula": "a*("})
     analysis = analysis.with_weighting(kind="column").with_settings(y=()).with_view(title="\ud83d")
-    save_project(analysis, path)
+    save_project(Project.of(analysis), path)
     assert contents(load_project(path)) == contents(analysis)
 
 
@@ -108,35 +113,37 @@ def test_a_large_table(path):
     codes = (np.arange(count) % 10_000).astype(np.int32)
     labels = Column("id", np.full(count, np.nan), "text", "", codes, tuple(map(str, range(10_000))))
     values = np.random.default_rng(0).normal(size=count)
-    save_project(Analysis(Table((Column("x", values), labels))), path)
-    x, found = load_project(path).table.columns
+    save_project(Project.of(Analysis(Dataset(Table((Column("x", values), labels))))), path)
+    x, found = load_project(path).analysis.table.columns
     assert np.array_equal(x.values, values) and np.array_equal(found.codes, codes)
     assert found.texts == labels.texts
 
 
 def test_the_text_of_a_removed_row_is_not_in_the_file(path):
-    save_project(analysis := remove_rows(PROJECT, np.array([1, 2])), path)
-    assert members(path)["columns/3.jsonl"] == b'["a\\n\\"b\\""]\n'
+    save_project(Project.of(analysis := remove_rows(ANALYSIS, np.array([1, 2]))), path)
+    assert members(path)["datasets/0/columns/3.jsonl"] == b'["a\\n\\"b\\""]\n'
     assert not any(b"OVER" in data for data in members(path).values())
     assert contents(load_project(path)) == contents(analysis)
 
 
 def test_a_renamed_project_is_known_by_its_contents(tmp_path):
     (renamed := tmp_path / "work.zip").write_bytes(KEPT.read_bytes())
-    assert contents(open_file(renamed, ReadOptions())[0]) == contents(PROJECT)
+    assert contents(open_file(renamed, ReadOptions())[0].analysis) == contents(PROJECT)
 
 
 def test_what_could_not_be_opened_is_not_saved(path):
     path.write_bytes(b"earlier")
     with pytest.raises(CurvefitError, match="nowhere"):
-        save_project(PROJECT.with_settings(x=("nowhere",)), path)
+        save_project(Project.of(ANALYSIS.with_settings(x=("nowhere",))), path)
     with pytest.raises(CurvefitError):
-        save_project(replace(PROJECT, table=Table(PROJECT.table.columns * 2)), path)
+        save_project(
+            Project.of(ANALYSIS.with_dataset(table=Table(ANALYSIS.table.columns * 2))), path
+        )
     assert path.read_bytes() == b"earlier"
 
 
 def test_a_newer_version(path):
-    assert "newer version" in refusal(with_manifest(path, version=2, more={}))
+    assert "newer version" in refusal(with_manifest(path, version=3, more={}))
 
 
 def test_other_files(path, tmp_path):
@@ -219,18 +226,20 @@ ODD = [None, True, -1, 0, 10**30, 10**400, float("nan"), "", "time", "\ud800", [
 
 
 @settings(max_examples=150)
-@given(st.data())
-def test_any_value_in_any_field_opens_or_is_refused(path, data):
-    manifest = json.loads(members()["project.json"])
+@given(st.data(), st.booleans())
+def test_any_value_in_any_field_opens_or_is_refused(path, data, is_version_1):
+    save_project(PROJECT, path)
+    files = members(KEPT if is_version_1 else path)
+    manifest = json.loads(files["project.json"])
     holder, key = data.draw(st.sampled_from(list(places(manifest))))
     holder[key] = data.draw(st.sampled_from(ODD))
     try:
-        analysis = load_project(with_manifest(path, **manifest))
+        project = load_project(packed(path, files | {"project.json": json.dumps(manifest)}))
     except CurvefitError as error:
         assert path.name in str(error)
     else:
-        save_project(analysis, path)
-        assert repr(contents(load_project(path))) == repr(contents(analysis))
+        save_project(project, path)
+        assert repr(contents(load_project(path))) == repr(contents(project))
 
 
 def declaring(path, name, size):

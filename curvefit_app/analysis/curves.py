@@ -1,0 +1,178 @@
+"""The curves stage: which of each curve's observations are fitted, and with what weights."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from msgspec import structs
+
+from curvefit_app.analysis.response import Response
+from curvefit_app.analysis.samples import Role, Samples
+from curvefit_app.arrays import Array, Indices, Inputs, Mask, take
+from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.rows import Output, Reason, Series, Skipped, prepare
+from curvefit_app.fitting.spec import Weighting
+from curvefit_app.memo import same_values
+from curvefit_app.progress import checkpoint
+from curvefit_app.project.columns import axis_of
+from curvefit_app.project.keys import CurveKey
+from curvefit_app.project.records import Unknown
+from curvefit_app.project.settings import ResponseRule, RowRule
+
+EXCLUDED = "excluded by the user"
+OUT_OF_RANGE = "outside the chosen x range"
+SUBTRACTED = "a blank that was subtracted"
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Some of a curve's observations."""
+
+    x: Inputs
+    y: Array
+    rows: Indices  # in the table
+    columns: Indices  # places in the curve's `y_columns`
+
+
+@dataclass(frozen=True, eq=False)
+class CurveInputs:
+    """All that decides one curve's rows, and so its key in the cache."""
+
+    response: Response
+    weights: Series | None
+    ungrouped: tuple[Skipped, ...]
+    rules: tuple[ResponseRule, RowRule, Weighting]
+
+
+@dataclass(frozen=True, eq=False)
+class CurveData:
+    """The observations behind one curve, sorted into those that are fitted and the rest."""
+
+    inputs: CurveInputs
+    output: Output  # what the engine fits
+    error: CurvefitError | None = None
+
+    @property
+    def response(self) -> Response:
+        return self.inputs.response
+
+    @property
+    def key(self) -> CurveKey:
+        return self.response.key
+
+    @property
+    def label(self) -> str:
+        return self.response.label
+
+    @property
+    def group(self) -> str | None:
+        return self.response.key.group
+
+    @property
+    def y_columns(self) -> tuple[str, ...]:
+        return self.response.y_columns
+
+    @property
+    def y_name(self) -> str:
+        return self.response.y.label
+
+    @property
+    def y_title(self) -> str:
+        return self.response.y_title
+
+    @property
+    def blank_offset(self) -> float:
+        """What has been taken off every y here."""
+        return self.response.blank or 0.0
+
+    @cached_property
+    def fitted(self) -> Points:
+        """In the order of the fit's own rows."""
+        return self.points(np.delete(np.arange(len(self.response.roles)), self.output.lost))
+
+    @cached_property
+    def left_out(self) -> Points:
+        """Not fitted, though they have every x and a y."""
+        return self.points(self._left_out_places)
+
+    @property
+    def excluded(self) -> Mask:
+        """Which of `left_out` the user excluded."""
+        return self.response.excluded[self._left_out_places]
+
+    @cached_property
+    def _left_out_places(self) -> Indices:
+        response, lost = self.response, self.output.lost
+        values = [series.values[lost] for series in (*response.x, response.y)]
+        complete: Indices = lost[np.isfinite(values).all(axis=0)]
+        return complete
+
+    def points(self, places: Indices) -> Points:
+        """The observations at these places in the response's arrays."""
+        response = self.response
+        rows = places if response.rows is None else response.rows[places]
+        per_column = max(1, len(response.roles) // len(response.y_columns))
+        x = take(tuple(series.values for series in response.x), places)
+        return Points(x, response.y.values[places], rows, places // per_column)
+
+    def with_role(self, role: Role) -> Points:
+        return self.points(np.flatnonzero(self.response.has_role(role)))
+
+    def reads(self, unknown: Unknown) -> bool:
+        return unknown.y in (None, *self.y_columns) and unknown.group in (None, self.group)
+
+
+def curves_of(
+    samples: Samples,
+    responses: Sequence[Response],
+    rules: tuple[ResponseRule, RowRule, Weighting],
+    earlier: Sequence[CurveData] = (),
+) -> tuple[CurveData, ...]:
+    """A curve whose inputs equal those of an `earlier` one is that very one, and keeps its fit."""
+    *_, weighting = rules
+    axis = None
+    if weighting.kind in ("column", "sigma"):
+        if weighting.column is None:
+            raise CurvefitError("Choose the column that holds the weights.")
+        axis = axis_of(samples.table, weighting.column, samples.choice.time_unit)
+    known, curves = {curve.key: curve for curve in earlier}, {}
+    sharing_rows: dict[int, list[CurveInputs]] = {}
+    for response in responses:
+        weights = axis.series(response.rows) if axis else None
+        inputs = CurveInputs(response, weights, samples.ungrouped, rules)
+        if response.key in known and same_values(known[response.key].inputs, inputs):
+            curves[response.key] = known[response.key]
+        else:
+            sharing_rows.setdefault(id(response.excluded), []).append(inputs)
+    for outputs in sharing_rows.values():
+        checkpoint()
+        curves |= {curve.key: curve for curve in _prepared(outputs)}
+    return tuple(curves[response.key] for response in responses)
+
+
+def _prepared(outputs: Sequence[CurveInputs]) -> Iterator[CurveData]:
+    """Outputs with the same x and exclusions."""
+    first, weights = outputs[0].response, outputs[0].weights
+    response_rule, row_rule, weighting = outputs[0].rules
+    reasons: list[Reason] = [(EXCLUDED, first.excluded)]
+    if response_rule.subtract_blank:
+        reasons.append((SUBTRACTED, first.roles == Role.BLANK))
+    low, high = row_rule.x_range
+    if low is not None or high is not None:
+        x = first.x[0].values
+        below, above = x < (-np.inf if low is None else low), x > (np.inf if high is None else high)
+        reasons.append((OUT_OF_RANGE, below | above))
+    ys, fault = [inputs.response.y for inputs in outputs], None
+    if weights:
+        weighting = structs.replace(weighting, column=weights.label)  # the engine only shows it
+    try:
+        prepared = prepare(first.x, ys, weighting, weights, reasons, first.rows)
+    except CurvefitError as error:  # the points can still be shown
+        prepared = prepare(first.x, ys, Weighting(), None, reasons, first.rows)
+        fault = error.with_traceback(None)
+    for inputs, output in zip(outputs, prepared, strict=True):
+        own, label = fault, inputs.response.label
+        if response_rule.subtract_blank and inputs.response.blank is None:
+            own = CurvefitError(f"There is no blank to subtract: no reading of {label} at x = 0.")
+        yield CurveData(inputs, replace(output, skipped=output.skipped + inputs.ungrouped), own)

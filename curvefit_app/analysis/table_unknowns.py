@@ -1,0 +1,122 @@
+"""The unknowns among the table's own rows, with the names and dilutions written beside them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import structs
+
+from curvefit_app.analysis.curves import CurveData
+from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.samples import Role
+from curvefit_app.analysis.unknown_lists import NAME, NO_NAME
+from curvefit_app.errors import CurvefitError
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.columns import column_of, used_columns
+from curvefit_app.project.records import Amendment, Unknown
+from curvefit_app.tables.table import Column
+from curvefit_app.tables.values.dilution import dilution_column, factor_in, stray_unit
+
+
+def unknown_row_count(outcome: Outcome) -> int:
+    """How many rows hold an unknown. It is quick for any number of them."""
+    found = np.zeros(outcome.analysis.table.row_count, bool)
+    for result in outcome.results:
+        found[result.response.with_role(Role.UNKNOWN).rows] = True
+    return int(np.count_nonzero(found))
+
+
+def table_unknowns(outcome: Outcome, result: Result) -> tuple[Unknown, ...]:
+    """Those of one curve, if the settings ask for them."""
+    analysis, curve = outcome.analysis, result.response
+    if not analysis.settings.readings.from_rows:
+        return ()
+    found: tuple[Unknown, ...] = result.derived.get(
+        ("table unknowns", outcome.samples, analysis.amendments),
+        lambda: tuple(_amended(u, curve, analysis.amendments) for u in _in_rows(analysis, curve)),
+    )
+    return found
+
+
+def unknowns_for(outcome: Outcome, result: Result) -> tuple[Unknown, ...]:
+    """Every unknown that is read off this curve: the table's, then those typed or listed."""
+    listed = filter(result.response.reads, outcome.analysis.unknowns)
+    return (*table_unknowns(outcome, result), *listed)
+
+
+def has_unknowns(outcome: Outcome) -> bool:
+    return any(unknowns_for(outcome, result) for result in outcome.results)
+
+
+def _in_rows(analysis: Analysis, curve: CurveData) -> list[Unknown]:
+    readings = _readings_by_row(analysis, curve)
+    if not (rows := list(readings)):
+        return []
+    table, used = analysis.table, used_columns(analysis.settings)
+    others = [column for column in table.columns if column.id not in used]
+    dilutions, fault = [""] * len(rows), ""
+    try:
+        if (place := dilution_column([column.name for column in others])) is not None:
+            dilutions = _cells(others.pop(place), rows)
+    except CurvefitError:
+        fault = "head its dilution column “Dilution”"
+    names, are_names = _names(others, column_of(table, analysis.settings.columns.x[0]), rows)
+    replicates: dict[tuple[str, float | None, int | None], list[int]] = {}
+    for row, written, dilution in zip(rows, names, dilutions, strict=True):
+        name = f"Row {row + 1}" if NO_NAME.fullmatch(written) else written
+        if (factor := None if fault else factor_in(dilution)) is None:
+            # One bad cell must not stop the other samples, so this one alone gets no value.
+            name += f" (not read: {fault or f'its dilution “{dilution}” is not a factor'})"
+        replicates.setdefault((name, factor, None if are_names else row), []).append(row)
+    return [
+        Unknown(
+            name,
+            tuple(reading for row in own for reading in readings[row]) if factor else (),
+            factor or 1.0,
+            y=curve.key.y,
+            group=curve.group,
+            rows=tuple(own),
+        )
+        for (name, factor, _), own in replicates.items()
+    ]
+
+
+def _readings_by_row(analysis: Analysis, curve: CurveData) -> dict[int, list[float]]:
+    """As they are in the table, before a blank is subtracted."""
+    points, readings = curve.with_role(Role.UNKNOWN), dict[int, list[float]]()
+    columns = [column_of(analysis.table, y) for y in curve.y_columns]
+    for row, place in sorted(zip(points.rows.tolist(), points.columns.tolist(), strict=True)):
+        if column := columns[place]:
+            readings.setdefault(row, []).append(float(column.values[row]))
+    return readings
+
+
+def _amended(unknown: Unknown, curve: CurveData, amendments: Sequence[Amendment]) -> Unknown:
+    for typed in amendments:
+        if typed.y in (None, *curve.y_columns) and not set(typed.rows).isdisjoint(unknown.rows):
+            dilution = typed.dilution or unknown.dilution
+            unknown = structs.replace(unknown, dilution=dilution, weight=typed.weight)
+    return unknown
+
+
+def _cells(column: Column, rows: Sequence[int]) -> list[str]:
+    cells = [column.written(row).strip() for row in rows]
+    unit = stray_unit(column.name, column.unit)
+    return [cell and cell + unit for cell in cells]
+
+
+def _names(
+    others: Sequence[Column], x: Column | None, rows: Sequence[int]
+) -> tuple[list[str], bool]:
+    """The best labels for the rows, and whether they are names, so that equal ones are replicates.
+
+    A column headed like a name wins, then one of words, then the one that tells most rows apart.
+    The x column counts too, since people write a sample's name where its x would be.
+    """
+    best, names = (False, False, 0), [""] * len(rows)
+    for column in [*others, *([x] if x else [])]:
+        headed, worded = bool(NAME.fullmatch(column.name)), bool(column.texts)
+        cells = _cells(column, rows) if headed or column.kind == "text" or column is x else []
+        distinct = sum(not NO_NAME.fullmatch(cell) for cell in set(cells))
+        if distinct and (headed, worded, distinct) > best:
+            best, names = (headed, worded, distinct), cells
+    return names, best[0]

@@ -1,0 +1,38 @@
+"""A dataset: a table, with where it came from and the formulas of its computed columns."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from curvefit_app.fitting.spec import Record
+from curvefit_app.tables.reading import Doubt, ReadOptions
+from curvefit_app.tables.table import Table
+
+
+class Computed(Record, frozen=True):
+    """A column that follows a formula of other columns. Both use the columns' present names."""
+
+    name: str
+    formula: str
+
+
+class Source(Record, frozen=True):
+    """One file, or pasted text, and how it was read."""
+
+    name: str = ""
+    sha256: str = ""
+    options: ReadOptions = ReadOptions()  # only what the user overrode
+    summary: str = ""
+    decimal: Literal[".", ","] = "."  # the file's mark, which settles a typed 1,234
+    doubts: tuple[Doubt, ...] = ()
+
+
+@dataclass(frozen=True)
+class Dataset:
+    table: Table
+    sources: tuple[Source, ...] = ()  # none for a typed table
+    computed: tuple[Computed, ...] = ()
+    edited: bool = False  # the table is no longer just what its sources hold
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        return tuple(doubt for source in self.sources for doubt in source.doubts)

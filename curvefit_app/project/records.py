@@ -1,0 +1,48 @@
+"""What an analysis keeps beside its settings, and that would not serve another file."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from curvefit_app.fitting.spec import FitSpec, Record
+from curvefit_app.project.keys import CurveKey
+from curvefit_app.project.settings import TimeUnit
+from curvefit_app.tables.table import ColumnId
+
+Positive = Annotated[float, Meta(gt=0)]
+
+
+class Unknown(Record, frozen=True):
+    """A sample whose x is to be read off the curve."""
+
+    name: str = ""
+    readings: tuple[float, ...] = ()
+    dilution: Positive = 1.0
+    weight: Positive | None = None  # in place of the weighting's own
+    y: ColumnId | None = None  # None for every y column
+    group: str | None = None  # None for every group
+    rows: tuple[int, ...] = ()  # where it is in the table; none if it was typed or listed
+
+
+class Amendment(Record, frozen=True):
+    """A dilution or a weight that the user typed for the unknown in some rows of the table."""
+
+    rows: tuple[int, ...]
+    y: ColumnId | None = None  # None for every y column
+    dilution: Positive | None = None
+    weight: Positive | None = None
+
+
+class Pin(Record, frozen=True):
+    """A fit kept as it was, to stand beside later ones."""
+
+    name: str
+    x: tuple[ColumnId, ...]
+    key: CurveKey
+    fit: FitSpec
+    equation: str
+    terms: tuple[str, ...]
+    names: tuple[str, ...]
+    values: tuple[float, ...]
+    points: tuple[tuple[float, float], ...] = ()  # along the curve, if it has one input
+    time_unit: TimeUnit = "s"
