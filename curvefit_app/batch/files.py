@@ -18,14 +18,14 @@ from curvefit_app.project.storage import project_file
 SUMMARY = "summary"
 
 _ENDINGS = tuple(format.ending for format in FORMATS.values())
-_OUTPUT_NAMES = (f"{SUMMARY}.csv", f"{SUMMARY}.xlsx", "-predictions.csv", *_ENDINGS)
+_OUTPUT_NAMES = (f"{SUMMARY}.csv", f"{SUMMARY}.xlsx", *_ENDINGS)
 _OUR_HEADER = re.compile(rb'\xef\xbb\xbf("?File\W+Output\W|[^\r]*\WConventions\W+Notices"?\r)')
 _NEVER_DATA = re.compile(
     r"\.(pdf|png|svg|jpe?g|gif|bmp|tiff?|json|html?|md|rtf|docx?|odt|pptx?|zip|7z|gz|exe|lnk"
     rf"|ini|db|tmp|bak|py|bat|sh|{project_file.SUFFIX[1:]})$|^[.]|^~[$]|~$",
     re.IGNORECASE,
 )
-_STEM_BYTES = 200  # a name has 255, and an ending and a number may follow
+_STEM_BYTES = 200  # of the 255 in a file's name, leaving room for a number and an ending
 
 
 def files_in(paths: Sequence[Path]) -> list[Path]:
@@ -35,14 +35,14 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
         for file in _data_files(path) if os.path.isdir(path) else [path]:  # noqa: PTH112
             if file.suffix.lower() != method.SUFFIX:
                 found.setdefault(os.path.realpath(file), file)
-    # A pattern such as *.csv takes in an earlier batch's outputs, unless they are all it means.
+    # A pattern such as *.csv may match an earlier batch's outputs. Skip them, unless that is all.
     return [file for file in found.values() if not is_output(file)] or list(found.values())
 
 
 def _data_files(folder: Path) -> list[Path]:
     try:
         with os.scandir(folder) as entries:
-            # A broken link stays, so that its row says what became of it.
+            # A broken link is kept, so that the summary reports it.
             names = [e.name for e in entries if e.is_file() or not os.path.exists(e)]  # noqa: PTH110
     except OSError as error:
         raise CurvefitError(f"Cannot open the folder {folder}: {error.strerror}.") from error
@@ -68,19 +68,19 @@ def is_output(path: Path) -> bool:
 
 
 def labels_of(files: Sequence[Path]) -> list[str]:
-    """Each file's name, after as much of its folder as tells it from the others' folders."""
+    """Each file's path from the deepest folder that holds them all."""
     folders = {parent: parent.resolve().parts for parent in {file.parent for file in files}}
     shared = len(os.path.commonprefix(list(folders.values())))  # noqa: RUF071 (these are parts)
     return [Path(*folders[file.parent][shared:], file.name).as_posix() for file in files]
 
 
 def _folded(name: str) -> str:
-    """Windows and macOS take names that fold alike for one."""
+    """The name as Windows and macOS compare it, ignoring letter case and Unicode form."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
 def stems_of(labels: Sequence[str], protected: Iterable[str]) -> list[str]:
-    """How each file's exports begin: all different, and none leading to a protected name."""
+    """A different start for each file's export names, so that none overwrites a protected name."""
     taken = {SUMMARY}
     for name in map(_folded, protected):
         taken.update(name.removesuffix(ending) for ending in _ENDINGS if name.endswith(ending))

@@ -1,7 +1,7 @@
 """Work shared among processes, one for each core.
 
-The standard pools will not do: one of their workers that dies takes the others' work with it, and
-none can be stopped in mid-task in a way that lets it tidy up.
+The standard library's pools lose every pending task when one worker dies, and cannot interrupt a
+task so that it removes its half-written file. This pool does both.
 """
 
 import _thread
@@ -37,92 +37,92 @@ def cores() -> int:
 
 
 def in_processes(
-    work: Callable[[Sequence[Task]], list[T]], tasks: Sequence[Task], lots: Iterable[range]
+    work: Callable[[Sequence[Task]], list[T]], tasks: Sequence[Task], chunks: Iterable[range]
 ) -> Generator[tuple[int, T | None], None, None]:
-    """Each task's place and outcome as they finish; None if it keeps killing its process.
+    """Each task's index and result as it finishes. The result is None if its process died twice.
 
-    `work` is given one lot of tasks at a time. Closing the iterator stops the workers.
+    `work` is given one chunk of tasks at a time. Closing the iterator stops the workers.
     """
-    waiting, left = deque(lots), len(tasks)
+    waiting, left = deque(chunks), len(tasks)
     size = min(cores(), len(waiting))
     workers: list[_Worker] = []
-    deaths: Counter[range | None] = Counter()  # None counts those that never got going
+    deaths: Counter[range | None] = Counter()  # by chunk; None is a death at start-up
     try:
         while left:
             checkpoint(1 - left / len(tasks))
             while waiting and len(workers) < size:
                 workers.append(_Worker(work))
             for worker in workers:
-                # Near the end, a lot held in reserve could have gone to an idle core.
-                while waiting and len(worker.held) < 1 + (len(waiting) > 2 * size):
-                    worker.give(waiting.popleft(), tasks)
-            spoken = wait([worker.outcomes for worker in workers], _POLL_SECONDS)
-            for worker in [worker for worker in workers if worker.outcomes in spoken]:
-                finished: Sequence[tuple[int, T | None]] | None = worker.hear()
+                # Queue a second chunk, except near the end, where another core may be free first.
+                while waiting and len(worker.pending) < (2 if len(waiting) > 2 * size else 1):
+                    worker.send(waiting.popleft(), tasks)
+            readable = wait([worker.outcomes for worker in workers], _POLL_SECONDS)
+            for worker in [worker for worker in workers if worker.outcomes in readable]:
+                finished: Sequence[tuple[int, T | None]] | None = worker.receive()
                 if finished is None:
                     workers.remove(worker)
-                    finished = [(place, None) for place in _take_over(worker, waiting, deaths)]
+                    finished = [(place, None) for place in _requeue(worker, waiting, deaths)]
                 left -= len(finished)
                 yield from finished
     finally:
         for worker in workers:
-            worker.hang_up()
+            worker.close_pipes()
         for worker in workers:
             worker.end()
 
 
-def _take_over(dead: "_Worker", waiting: deque[range], deaths: Counter[range | None]) -> range:
-    """Put its tasks back, one to a lot so that the culprit shows. Gives those past hope."""
+def _requeue(dead: "_Worker", waiting: deque[range], deaths: Counter[range | None]) -> range:
+    """Queue a dead worker's tasks singly, to find the one at fault. Gives any that are given up."""
     dead.end()
-    culprit = dead.held[0] if dead.ready and dead.held else None
+    culprit = dead.pending[0] if dead.ready and dead.pending else None
     deaths[culprit] += 1
     if deaths[None] > _TRIES * cores():
         raise CurvefitError("The batch's processes could not start.")
-    hopeless = dead.held.popleft() if culprit and deaths[culprit] == _TRIES else range(0)
-    waiting.extendleft(range(i, i + 1) for lot in reversed(dead.held) for i in reversed(lot))
-    return hopeless
+    given_up = dead.pending.popleft() if culprit and deaths[culprit] == _TRIES else range(0)
+    waiting.extendleft(range(i, i + 1) for chunk in reversed(dead.pending) for i in reversed(chunk))
+    return given_up
 
 
 class _Worker:
     def __init__(self, work: Callable[..., object]) -> None:
-        self.held: deque[range] = deque()
+        self.pending: deque[range] = deque()
         self.ready = False
         orders, self.orders = _SPAWN.Pipe(duplex=False)
         self.outcomes, outcomes = _SPAWN.Pipe(duplex=False)
         self.process = _SPAWN.Process(target=_serve, args=(work, orders, outcomes), daemon=True)
-        with orders, outcomes, _deaf_to_ctrl_c():
+        with orders, outcomes, _ctrl_c_blocked():
             self.process.start()
 
-    def give(self, lot: range, tasks: Sequence[object]) -> None:
-        self.held.append(lot)
-        with suppress(OSError):  # its death shows when it is next heard
-            self.orders.send(tasks[lot.start : lot.stop])
+    def send(self, chunk: range, tasks: Sequence[object]) -> None:
+        self.pending.append(chunk)
+        with suppress(OSError):  # if it has died, `receive` will say so
+            self.orders.send(tasks[chunk.start : chunk.stop])
 
-    def hear(self) -> list[tuple[int, Any]] | None:
-        """What it has finished, or None if it has died. Its first word says that it is ready."""
+    def receive(self) -> list[tuple[int, Any]] | None:
+        """Its finished tasks, or None if it has died. Its first message only says it is ready."""
         try:
             outcomes = self.outcomes.recv()
         except (EOFError, OSError):
             return None
-        lot, self.ready = self.held.popleft() if self.ready else (), True
-        return list(zip(lot, outcomes, strict=True))
+        chunk, self.ready = self.pending.popleft() if self.ready else (), True
+        return list(zip(chunk, outcomes, strict=True))
 
-    def hang_up(self) -> None:
+    def close_pipes(self) -> None:
         self.orders.close()
         self.outcomes.close()
 
     def end(self) -> None:
-        """Only one with a task in hand can have a file to tidy away."""
-        self.hang_up()
-        if self.held:
+        """Stop the process. A busy one is given time to remove its half-written file."""
+        self.close_pipes()
+        if self.pending:
             self.process.join(_GRACE_SECONDS)
         self.process.kill()
         self.process.join()
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """A process started here leaves the terminal's signals to its owner, even as it loads."""
+def _ctrl_c_blocked() -> Iterator[None]:
+    """Processes started in this block ignore Ctrl+C from birth; their parent stops them."""
     if sys.platform == "win32":
         yield
         return
@@ -135,8 +135,8 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
 
 
 def _serve(work: Callable[[Any], object], orders: Connection, outcomes: Connection) -> None:
-    """A worker's life. Its orders end when the batch is over, and also if its owner is killed."""
-    lots: SimpleQueue[object] = SimpleQueue()
+    """A worker's main loop. It ends when `orders` closes: the batch is over or the parent died."""
+    chunks: SimpleQueue[object] = SimpleQueue()
 
     def stop(*_: object) -> None:
         signal.signal(signal.SIGTERM, lambda *_: None)  # let the tidying up finish
@@ -145,9 +145,9 @@ def _serve(work: Callable[[Any], object], orders: Connection, outcomes: Connecti
     def listen() -> None:
         with suppress(EOFError, OSError):
             while True:
-                lots.put(orders.recv())
+                chunks.put(orders.recv())
         _thread.interrupt_main(signal.SIGTERM)
-        lots.put(())  # to wake an idle worker
+        chunks.put(())  # to wake an idle worker
 
     with suppress(Cancelled):
         signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -157,5 +157,5 @@ def _serve(work: Callable[[Any], object], orders: Connection, outcomes: Connecti
         with suppress(OSError):
             outcomes.send([])
             while True:
-                outcomes.send(work(lots.get()))
-        os._exit(0)  # before the end of the orders can interrupt Python's own shutting down
+                outcomes.send(work(chunks.get()))
+        os._exit(0)  # at once, or `listen` could interrupt Python's shutdown

@@ -1,4 +1,4 @@
-"""A batch's files, each opened with the method, fitted, exported, and put into rows."""
+"""A worker's job: open files with the method, fit and export them, and give their summary rows."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from curvefit_app.analysis.calibration import limits_of, standards_of
-from curvefit_app.analysis.description import conventions, describe
+from curvefit_app.analysis.description import conventions
 from curvefit_app.analysis.diagnosis import notices_of, or_reason
 from curvefit_app.analysis.outcome import Outcome, Result, analyse
-from curvefit_app.analysis.table_unknowns import unknowns_for
-from curvefit_app.batch.summary_table import SUMMARY_TITLE, Row, Rows
+from curvefit_app.batch.files import SUMMARY
+from curvefit_app.batch.summary_table import BatchRow
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import planned, write
 from curvefit_app.fitting.result import Fit
-from curvefit_app.presentation import calibration_sheets, contents, fit_sheets
+from curvefit_app.presentation import fit_sheets, wording
+from curvefit_app.presentation.result_tables import Destination, tables_for
 from curvefit_app.presentation.sheet import Cell, Sheet
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.method import Method, apply_method
@@ -25,15 +26,17 @@ from curvefit_app.project.settings import ExportChoices
 OK = "ok"
 FAILED = "failed"
 NOT_EXPORTED = "not exported"
-MORE_TABLES = {"Unknowns": calibration_sheets.unknowns, "Predictions": fit_sheets.predictions}
 
-_MOST_RUNS = 60
+RowsByTable = dict[str, list[BatchRow]]
+"""What one file adds to each table, by the table's key."""
+
+_MOST_ROW_RANGES = 60
 _Cells = dict[str, Cell]
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
 
 
-class Task(NamedTuple):
+class FileTask(NamedTuple):
     path: str
     label: str  # in the summary
     stem: str  # of its exports' names
@@ -45,32 +48,34 @@ def open_with_method(method: Method, path: Path) -> Analysis:
     return analysis if analysis.unknowns else analysis.with_settings(from_rows=True)
 
 
-def rows_of_files(method: Method, out: Path, tasks: Sequence[Task]) -> list[Rows]:
-    """Whatever goes wrong with one file becomes its row's reason.
+def rows_of_files(method: Method, out: Path, tasks: Sequence[FileTask]) -> list[RowsByTable]:
+    """A file that fails gets a row with the reason, and the others go on.
 
     Each step is done for all the files in turn, which keeps its code in the processor's cache.
     """
-    analyses = [_tried(partial(open_with_method, method), Path(task.path)) for task in tasks]
-    outcomes = [_tried(analyse, analysis) for analysis in analyses]
+    analyses = [_or_failure(partial(open_with_method, method), Path(task.path)) for task in tasks]
+    outcomes = [_or_failure(analyse, analysis) for analysis in analyses]
     found = [
-        _tried(partial(_exported_rows, method.export, out, task), outcome)
+        _or_failure(partial(_exported_rows, method.export, out, task), outcome)
         for task, outcome in zip(tasks, outcomes, strict=True)
     ]
     return [
-        failure(task.label, rows) if isinstance(rows, str) else rows
+        failure_rows(task.label, rows) if isinstance(rows, str) else rows
         for task, rows in zip(tasks, found, strict=True)
     ]
 
 
-def _tried(step: Callable[[_In], _Out], value: _In | str) -> _Out | str:
-    """A string is the reason why this step or an earlier one failed."""
+def _or_failure(step: Callable[[_In], _Out], value: _In | str) -> _Out | str:
+    """The step's result, or as a string the reason why this step or an earlier one failed."""
     try:
         return value if isinstance(value, str) else step(value)
     except Exception as error:
         return _reason(error)
 
 
-def _exported_rows(choices: ExportChoices, out: Path, task: Task, outcome: Outcome) -> Rows:
+def _exported_rows(
+    choices: ExportChoices, out: Path, task: FileTask, outcome: Outcome
+) -> RowsByTable:
     rows = _rows(outcome, task.label)
     try:
         if outcome.fitted:
@@ -78,9 +83,9 @@ def _exported_rows(choices: ExportChoices, out: Path, task: Task, outcome: Outco
                 write(format, outcome, choices, target)
     except Exception as error:
         fault: _Cells = {"Status": NOT_EXPORTED, "Reason": _reason(error)}
-        rows[SUMMARY_TITLE] = [
-            row if row.flagged else Row((row.parts[0] | fault, *row.parts[1:]), True)
-            for row in rows[SUMMARY_TITLE]
+        rows[SUMMARY] = [
+            row if row.flagged else BatchRow((row.parts[0] | fault, *row.parts[1:]), True)
+            for row in rows[SUMMARY]
         ]
     return rows
 
@@ -93,37 +98,32 @@ def _reason(error: Exception) -> str:
     return f"Curvefit met an unexpected fault ({type(error).__name__}: {error})."
 
 
-def failure(label: str, reason: str, result: Result | None = None) -> Rows:
+def failure_rows(label: str, reason: str, result: Result | None = None) -> RowsByTable:
     status: _Cells = {"Status": FAILED, "Reason": reason}
-    return {SUMMARY_TITLE: [Row((_whose(label, result) | status,), True)]}
+    return {SUMMARY: [BatchRow((_curve_cells(label, result) | status,), True)]}
 
 
-def _whose(label: str, result: Result | None) -> _Cells:
+def _curve_cells(label: str, result: Result | None) -> _Cells:
     output, group = (result.response.y_name, result.response.group) if result else ("", "")
     return {"File": label, "Output": output, "Group": group or ""}
 
 
-def _rows(outcome: Outcome, label: str) -> Rows:
-    rows: Rows = {SUMMARY_TITLE: []}
+def _rows(outcome: Outcome, label: str) -> RowsByTable:
+    rows: RowsByTable = {SUMMARY: []}
     for result in outcome.results:
         if result.fit is None:
-            rows[SUMMARY_TITLE] += failure(label, str(result.error), result)[SUMMARY_TITLE]
+            rows[SUMMARY] += failure_rows(label, str(result.error), result)[SUMMARY]
             continue
-        whose = _whose(label, result)
-        rows[SUMMARY_TITLE].append(_summary_row(outcome, result, result.fit, whose))
-        for title, make in MORE_TABLES.items():
-            wanted = (
-                unknowns_for(outcome, result)
-                if title == "Unknowns"
-                else outcome.analysis.settings.readings.at
-            )
-            if wanted:
-                sheet = make(replace(outcome, results=(result,)))
-                rows.setdefault(title, []).extend(_rows_of_sheet(sheet, whose))
+        curve = _curve_cells(label, result)
+        rows[SUMMARY].append(_summary_row(outcome, result, result.fit, curve))
+        alone = replace(outcome, results=(result,))
+        for table in tables_for(Destination.BATCH):
+            if table.applies(alone):
+                rows.setdefault(table.key, []).extend(_rows_of_sheet(table.make(alone), curve))
     return rows
 
 
-def _summary_row(outcome: Outcome, result: Result, fit: Fit, whose: _Cells) -> Row:
+def _summary_row(outcome: Outcome, result: Result, fit: Fit, curve: _Cells) -> BatchRow:
     coefficients: _Cells = {}
     for estimate in (*fit.coefficients, *fit.derived):
         coefficients[estimate.name] = estimate.value
@@ -131,24 +131,24 @@ def _summary_row(outcome: Outcome, result: Result, fit: Fit, whose: _Cells) -> R
     words: _Cells = {
         "Equation": fit.equation,
         "Notices": " ".join(notice.text for notice in notices_of(outcome, result)),
-        "Rows left out": contents.left_out(result, _MOST_RUNS),
+        "Rows left out": wording.left_out(result, _MOST_ROW_RANGES),
         # The titles carry each file's own units and, for dates, the moment that counts as zero.
-        "Fit": f"{describe(fit)}; {contents.subject(outcome, result)}",
+        "Fit": wording.fit_and_subject(outcome, result, fit),
         "Conventions": " ".join(conventions(outcome, result, fit)),
     }
-    first = whose | {"Status": OK, "Reason": ""}
+    first = curve | {"Status": OK, "Reason": ""}
     rest = dict(fit_sheets.statistic_rows(fit)), _calibration(outcome, result), words
-    return Row((first, _apart(coefficients, first, *rest), *rest), False)
+    return BatchRow((first, _without_clashes(coefficients, first, *rest), *rest), False)
 
 
-def _apart(named: _Cells, *fixed: _Cells) -> _Cells:
-    """The user's names, such as a Hill slope called n, kept apart from the table's own."""
+def _without_clashes(named: _Cells, *fixed: _Cells) -> _Cells:
+    """Rename a coefficient, such as a Hill slope called n, that shares a fixed column's name."""
     taken = set().union(*fixed)
     return {f"{name} (fitted)" if name in taken else name: cell for name, cell in named.items()}
 
 
 def _calibration(outcome: Outcome, result: Result) -> _Cells:
-    """What cannot be given is empty here, and has its reason among the notices."""
+    """The verdict on the standards, and the limits. If one is missing, the notices say why."""
     settings = outcome.analysis.settings
     cells: _Cells = {}
     if acceptance := settings.readings.standards:
@@ -165,12 +165,11 @@ def _calibration(outcome: Outcome, result: Result) -> _Cells:
     return cells
 
 
-def _rows_of_sheet(sheet: Sheet, whose: _Cells) -> list[Row]:
-    header = list(whose)
+def _rows_of_sheet(sheet: Sheet, curve: _Cells) -> list[BatchRow]:
+    header = list(curve)
     for name in sheet.header:  # x is named by the user, and may be called Dilution
         header.append(f"{name} (2)" if name in header else name)
-    flags = [False] * sheet.row_count if sheet.flagged is None else sheet.flagged
     return [
-        Row((dict(zip(header, (*whose.values(), *cells), strict=True)),), bool(flag))
-        for cells, flag in zip(sheet.rows(), flags, strict=True)
+        BatchRow((dict(zip(header, (*curve.values(), *cells), strict=True)),), bool(flag))
+        for cells, flag in zip(sheet.rows(), sheet.flags, strict=True)
     ]

@@ -5,11 +5,10 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from curvefit_app.presentation.sheet import Cell, Cells, Sheet
 from curvefit_app.progress import checkpoint
@@ -59,17 +58,12 @@ def _fields(cells: Cells, text: Callable[[str], str], decimal: str, quote: bool)
 
     if not isinstance(cells, np.ndarray):
         return list(map(field, cells))
-    if cells.dtype == object and len(cells) > 100:  # labels and notes, which mostly repeat
+    if cells.dtype == object and len(cells) > 100:  # long columns of text have a shortcut
         listed = cells.tolist()
         if all(isinstance(cell, str) for cell in set(listed)):
             return list(map(text, listed))
     if cells.dtype.kind not in "fiu" or quote or np.isinf(cells).any():
         return list(map(field, cells.tolist()))
-    return exact_digits(cells).replace(".", decimal).split("|")
-
-
-def exact_digits(numbers: NDArray[Any]) -> str:
-    """Such as 1.5||2e-7, with nothing for a NaN."""
     # The JSON encoder gives the same shortest exact digits as `repr`, several times faster.
-    listed = msgspec.json.encode(numbers.tolist()).decode()[1:-1]
-    return listed.replace("null", "").replace(",", "|")
+    numbers = msgspec.json.encode(cells.tolist()).decode()[1:-1].replace("null", "")
+    return numbers.replace(",", "|").replace(".", decimal).split("|")

@@ -9,10 +9,10 @@ from typing import BinaryIO, Literal
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.export.csv_file import write_csv
-from curvefit_app.export.json_file import to_json
-from curvefit_app.export.values_file import write_values
-from curvefit_app.presentation import calibration_sheets, contents, fit_sheets
-from curvefit_app.presentation.sheet import Sheet
+from curvefit_app.export.csv_notes import with_note_columns
+from curvefit_app.export.json_file import results_json, values_json
+from curvefit_app.presentation.result_tables import Destination, ResultTable, tables_for
+from curvefit_app.presentation.wording import require_fits
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.storage.atomic import replacing
 
@@ -28,23 +28,24 @@ class Format:
     applies: Callable[[Outcome], bool] = lambda _: True  # whether there is anything to write
 
 
-def _csv(make: Callable[[Outcome], Sheet]) -> Writer:
+def _csv_format(table: ResultTable) -> Format:
     def writer(outcome: Outcome, choices: ExportChoices, file: BinaryIO) -> None:
-        sheet = contents.annotated(make(outcome), outcome)
+        sheet = with_note_columns(table.make(outcome), outcome)
         write_csv(sheet, choices.delimiter, choices.decimal, file)
 
-    return writer
+    return Format(f"{table.label} (CSV)", "Numbers", f"-{table.key}.csv", writer, table.applies)
 
 
 def _json(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
-    contents.fitted(outcome)
-    file.writelines(to_json(outcome))
+    require_fits(outcome)
+    file.write(results_json(outcome))
 
 
 def _values(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
-    write_values(outcome, file)
+    file.write(values_json(outcome))
 
 
+# These three import their libraries on first use, to keep them out of the program's start.
 def _workbook(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
     from curvefit_app.export.workbook import write_workbook
 
@@ -63,31 +64,16 @@ def _report(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
     write_report(outcome, file)
 
 
-def _table(name: str, label: str, make: Callable[[Outcome], Sheet]) -> tuple[str, Format]:
-    applies = contents.ON_REQUEST.get(make, lambda _: True)
-    return f"{name}-csv", Format(f"{label} (CSV)", "Numbers", f"-{name}.csv", _csv(make), applies)
-
-
-FORMATS: dict[str, Format] = dict(
-    [
-        _table("coefficients", "Coefficients", fit_sheets.coefficients),
-        _table("statistics", "Statistics", fit_sheets.statistics),
-        _table("fitted", "Fitted values", fit_sheets.fitted_values),
-        _table("curve", "Sampled curve", fit_sheets.sampled_curve),
-        _table("left-out", "Rows left out", fit_sheets.left_out),
-        _table("predictions", "Predictions", fit_sheets.predictions),
-        _table("unknowns", "Unknowns", calibration_sheets.unknowns),
-        _table("standards", "Standards", calibration_sheets.standards),
-        _table("limits", "Detection limits", calibration_sheets.limits),
-        ("workbook", Format("Excel workbook", "Numbers", "-results.xlsx", _workbook)),
-        ("json", Format("JSON", "Numbers", "-results.json", _json)),
-        ("values-json", Format("Values and curve (JSON)", "Numbers", "-values.json", _values)),
-        ("figure-png", Format("PNG", "Figure", "-figure.png", partial(_figure, "png"))),
-        ("figure-svg", Format("SVG", "Figure", "-figure.svg", partial(_figure, "svg"))),
-        ("figure-pdf", Format("PDF", "Figure", "-figure.pdf", partial(_figure, "pdf"))),
-        ("report", Format("PDF report", "Report", "-report.pdf", _report)),
-    ]
-)
+FORMATS: dict[str, Format] = {
+    **{f"{table.key}-csv": _csv_format(table) for table in tables_for(Destination.CSV)},
+    "workbook": Format("Excel workbook", "Numbers", "-results.xlsx", _workbook),
+    "json": Format("JSON", "Numbers", "-results.json", _json),
+    "values-json": Format("Values and curve (JSON)", "Numbers", "-values.json", _values),
+    "figure-png": Format("PNG", "Figure", "-figure.png", partial(_figure, "png")),
+    "figure-svg": Format("SVG", "Figure", "-figure.svg", partial(_figure, "svg")),
+    "figure-pdf": Format("PDF", "Figure", "-figure.pdf", partial(_figure, "pdf")),
+    "report": Format("PDF report", "Report", "-report.pdf", _report),
+}
 
 
 def planned(

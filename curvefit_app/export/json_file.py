@@ -1,8 +1,8 @@
-"""An analysis as strict JSON, at full precision."""
+"""Results as strict JSON, with every digit. Rows count from 1; NaN and infinity become null."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -13,72 +13,117 @@ from curvefit_app.analysis.description import conventions, describe
 from curvefit_app.analysis.diagnosis import notices_of, or_reason, suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.table_unknowns import unknowns_for
-from curvefit_app.export.json_text import Records, pieces
+from curvefit_app.arrays import blocks
 from curvefit_app.fitting.result import Estimate, Fit
-from curvefit_app.presentation.contents import one_line
-from curvefit_app.presentation.fit_sheets import points_to_evaluate, rows_left_out
+from curvefit_app.presentation import fit_sheets, wording
+from curvefit_app.progress import checkpoint
 from curvefit_app.version import __version__
 
 Json = dict[str, Any]
+Records = list[msgspec.Struct]
 
-_LISTS = "coefficients", "derived", "suspect_rows", "predictions", "unknowns", "conventions"
-_OTHERS = (
-    "n", "dof", "degree", "lambda", "description", "covariance", "rss", "residual_sd",
-    "r_squared", "r_squared_centred", "r_squared_is_centred", "adjusted_r_squared", "sigma_ml",
-    "log_likelihood", "aicc", "bic", "chi_squared", "chi_squared_p", "effective_parameters",
-    "equation", "formula", "standards", "limits",
-)  # fmt: skip
+# Every entry has every key, even if its curve was not fitted.
+_LIST_KEYS = "coefficients derived suspect_rows predictions unknowns conventions"
+_OTHER_KEYS = """
+    n dof degree lambda description covariance rss residual_sd r_squared r_squared_centred
+    r_squared_is_centred adjusted_r_squared sigma_ml log_likelihood aicc bic chi_squared
+    chi_squared_p effective_parameters equation formula standards limits
+"""
+_MOST_BYTES_INDENTED = 10**7  # nobody reads more by eye, and indenting it would double the memory
+_ROWS_AT_ONCE = 10_000
 
 
-def _document(outcome: Outcome) -> Json:
-    """Rows count from 1, and a number that does not exist is None."""
-    source = outcome.analysis.source
-    name = one_line(source.name)  # a file's name need not be valid Unicode
-    return {
-        "program": "Curvefit",
-        "version": __version__,
-        "source": {
-            "name": name,
-            "sha256": source.sha256 or None,
-            "edited": outcome.analysis.dataset.edited,
-        },
-        "fits": [_entry(outcome, result) for result in outcome.results],
+def results_json(outcome: Outcome) -> bytes:
+    """What `curvefit fit --json` prints."""
+    source, edited = outcome.analysis.source, outcome.analysis.dataset.edited
+    name = wording.one_line(source.name)  # a file's name need not be valid Unicode
+    text = _encode(
+        {
+            "program": "Curvefit",
+            "version": __version__,
+            "source": {"name": name, "sha256": source.sha256 or None, "edited": edited},
+            "fits": [_entry(outcome, result) for result in outcome.results],
+        }
+    )
+    if len(text) <= _MOST_BYTES_INDENTED:
+        text = msgspec.json.format(text, indent=2)
+    return text + b"\n"
+
+
+def to_json(outcome: Outcome) -> list[bytes]:
+    return [results_json(outcome)]
+
+
+def values_json(outcome: Outcome) -> bytes:
+    """The fitted values and the sampled curve, one list a column."""
+    fits = [_values_entry(outcome, result, fit) for result, fit in wording.require_fits(outcome)]
+    return _encode({"failures": wording.failures(outcome), "fits": fits})
+
+
+def _encode(document: Json) -> bytes:
+    def from_numpy(value: Any) -> Any:
+        """Arrays become lists only here, so that no more than one such list is in memory."""
+        checkpoint()
+        return value.tolist()
+
+    return msgspec.json.encode(document, enc_hook=from_numpy)
+
+
+@cache
+def _record_type(keys: tuple[str, ...]) -> type[msgspec.Struct]:
+    """A struct encodes as an object, and takes a third of a dict's memory."""
+    return msgspec.defstruct("Record", keys, gc=False)
+
+
+def _records(**columns: Any) -> Records:
+    """One object a row, from one column a key."""
+    record_type = _record_type(tuple(columns))
+    records: Records = []
+    for rows in blocks(len(next(iter(columns.values()))), _ROWS_AT_ONCE):
+        checkpoint()
+        parts = (column[rows] for column in columns.values())
+        records += map(
+            record_type, *(p.tolist() if isinstance(p, np.ndarray) else p for p in parts)
+        )
+    return records
+
+
+def _interval(low: float, high: float) -> tuple[float, float] | None:
+    """None if there is no interval; an open end is infinite, and so is written as null."""
+    return None if math.isnan(low) and math.isnan(high) else (float(low), float(high))
+
+
+def _skipped_rows(result: Result) -> Records:
+    rows, reasons = fit_sheets.rows_left_out(result).columns
+    return _records(row=rows, reason=reasons)
+
+
+def _curve_names(outcome: Outcome, result: Result) -> Json:
+    response = result.response
+    return {"x": [axis.name for axis in outcome.x], "y": response.y_name, "group": response.group}
+
+
+def _values_entry(outcome: Outcome, result: Result, fit: Fit) -> Json:
+    alone = replace(outcome, results=(result,))
+    x = ["x"] if len(outcome.x) == 1 else [f"x{i + 1}" for i in range(len(outcome.x))]
+    point_keys = "row", *x, "y", "fitted", "residual", "weight"
+    curve_keys = *x, "y", "confidence_low", "confidence_high", "prediction_low", "prediction_high"
+    return _curve_names(outcome, result) | {
+        "description": describe(fit),
+        "level": fit.spec.level,
+        "conventions": conventions(outcome, result, fit),
+        "skipped_rows": _skipped_rows(result),
+        "points": dict(zip(point_keys, fit_sheets.fitted_values(alone).columns, strict=False)),
+        "curve": dict(zip(curve_keys, fit_sheets.sampled_curve(alone).columns, strict=False)),
     }
 
 
-def to_json(outcome: Outcome) -> Iterator[bytes]:
-    yield from pieces(_document(outcome))
-    yield b"\n"
-
-
-def _number(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None
-
-
-def _numbers(values: np.typing.ArrayLike) -> list[Any]:
-    array = np.asarray(values, float)
-    found: list[Any] = np.where(np.isfinite(array), array, np.array(None)).tolist()
-    return found
-
-
-def _pair(low: float, high: float) -> list[float | None] | None:
-    """None if there is no interval; an end is None if the interval has none on that side."""
-    return None if math.isnan(low) and math.isnan(high) else [_number(low), _number(high)]
-
-
-def skipped_rows(result: Result) -> Records:
-    rows, reasons = rows_left_out(result).columns
-    return Records(row=rows, reason=reasons)
-
-
 def _entry(outcome: Outcome, result: Result) -> Json:
+    checkpoint()
     response, settings = result.response, outcome.analysis.settings
     spec = settings.fit
     origins = {axis.name: axis.origin for axis in outcome.x if axis.origin}
-    entry: Json = {
-        "x": [axis.name for axis in outcome.x],
-        "y": response.y_name,
-        "group": response.group,
+    entry = _curve_names(outcome, result) | {
         "error": str(result.error) if result.error else None,
         "model": spec.model.kind,
         "weights": spec.weighting.kind,
@@ -89,8 +134,8 @@ def _entry(outcome: Outcome, result: Result) -> Json:
         "time_unit": settings.columns.time_unit if origins else None,
         "blank": response.blank_offset if settings.response.subtract_blank else None,
     }
-    entry |= dict.fromkeys(_OTHERS) | {key: [] for key in _LISTS}
-    entry["skipped_rows"] = skipped_rows(result)
+    entry |= dict.fromkeys(_OTHER_KEYS.split()) | {key: [] for key in _LIST_KEYS.split()}
+    entry["skipped_rows"] = _skipped_rows(result)
     entry["notices"] = [asdict(notice) for notice in notices_of(outcome, result)]
     if fit := result.fit:
         entry |= _fit(fit) | {
@@ -105,8 +150,8 @@ def _entry(outcome: Outcome, result: Result) -> Json:
 
 
 def _estimate(e: Estimate) -> Json:
-    numbers = {"value": _number(e.value), "se": _number(e.se), "ci": _pair(e.low, e.high)}
-    return {"name": e.name, "term": e.term, **numbers, "t": _number(e.t), "p": _number(e.p)}
+    numbers = {"value": e.value, "se": e.se, "ci": _interval(e.low, e.high)}
+    return {"name": e.name, "term": e.term, **numbers, "t": e.t, "p": e.p}
 
 
 def _fit(fit: Fit) -> Json:
@@ -119,10 +164,10 @@ def _fit(fit: Fit) -> Json:
         "description": describe(fit),
         "coefficients": [_estimate(e) for e in fit.coefficients],
         "derived": [_estimate(e) for e in fit.derived],
-        "covariance": _numbers(fit.covariance) if fit.has_errors else None,
-        "rss": _number(solution.rss),
-        "residual_sd": _number(fit.residual_sd),
-        **{name: _number(value) for name, value in asdict(fit.statistics).items()},
+        "covariance": fit.covariance if fit.has_errors else None,
+        "rss": solution.rss,
+        "residual_sd": fit.residual_sd,
+        **asdict(fit.statistics),
         "r_squared_is_centred": not solution.through_origin,
         "effective_parameters": float(solution.parameter_count),
         "equation": fit.equation,
@@ -130,33 +175,33 @@ def _fit(fit: Fit) -> Json:
     }
 
 
-def _predictions(outcome: Outcome, fit: Fit) -> Records | list[Json]:
-    if not (points := points_to_evaluate(outcome)):
+def _predictions(outcome: Outcome, fit: Fit) -> Records:
+    if not (points := fit_sheets.points_to_evaluate(outcome)):
         return []
     at = fit.predict(tuple(np.array(points, float).T))
-    return Records(
-        x=_numbers(points),
-        y=_numbers(at.y),
-        confidence=list(map(_pair, at.y - at.confidence, at.y + at.confidence)),
-        prediction=list(map(_pair, at.y - at.prediction, at.y + at.prediction)),
+    return _records(
+        x=np.array(points, float),
+        y=at.y,
+        confidence=list(map(_interval, at.y - at.confidence, at.y + at.confidence)),
+        prediction=list(map(_interval, at.y - at.prediction, at.y + at.prediction)),
         extrapolated=at.extrapolated.tolist(),
     )
 
 
-def _unknowns(outcome: Outcome, result: Result) -> Records | list[Json] | None:
+def _unknowns(outcome: Outcome, result: Result) -> Records | None:
     if not unknowns_for(outcome, result):
         return []
     if isinstance(found := or_reason(lambda: unknowns_of(outcome, result)), str):
         return None
     own = found.samples
-    return Records(
+    return _records(
         name=[u.name for u in own],
-        readings=[_numbers(u.readings) for u in own],
+        readings=[u.readings for u in own],
         dilution=[u.dilution for u in own],
         weight=[u.weight for u in own],
-        x=_numbers(found.x),
-        se=_numbers(found.se),
-        interval=list(map(_pair, found.low, found.high)),
+        x=found.x,
+        se=found.se,
+        interval=list(map(_interval, found.low, found.high)),
         status=found.status,
         solutions=list(map(list, found.solutions)),
         note=[note or None for note in found.notes],
@@ -173,7 +218,7 @@ def _standards(outcome: Outcome, result: Result) -> Json | None:
         "passed": found.curve_passed,
         "verdict": found.verdict,
         "acceptance": msgspec.structs.asdict(acceptance),
-        "rows": Records(
+        "rows": _records(
             row=(found.rows + 1),
             nominal=found.nominal,
             back_calculated=found.back_calculated,
@@ -182,7 +227,7 @@ def _standards(outcome: Outcome, result: Result) -> Json | None:
             excluded=found.excluded,
             passed=found.passed,
         ),
-        "levels": Records(
+        "levels": _records(
             nominal=levels.nominal,
             n=levels.count,
             mean=levels.mean,
@@ -201,8 +246,8 @@ def _limits(outcome: Outcome, result: Result) -> Json | None:
     return {
         "method": found.method,
         "name": found.label,
-        "decision": _number(found.decision),
-        "detection": _number(found.detection),
-        "quantification": _number(found.quantification),
+        "decision": found.decision,
+        "detection": found.detection,
+        "quantification": found.quantification,
         "rule": found.rule,
     }

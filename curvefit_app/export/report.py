@@ -1,105 +1,184 @@
-"""The PDF report: one page for an ordinary fit, and more as its tables need them."""
+"""The PDF report. This module chooses its content, and assets/report.typ lays that out.
+
+The content reaches the template as JSON, so users' text is never read as markup. To add a section,
+add a function to `SECTIONS`. A new kind of block needs a struct here and a layout in the template.
+"""
 
 import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from io import BytesIO
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
 from typing import BinaryIO
 
-from matplotlib.backends.backend_pdf import PdfPages
+import matplotlib
+import msgspec
+import typst
 
 from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.diagnosis import diagnose
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import listing
-from curvefit_app.export.figure.canvas import Box, choose_font_type
-from curvefit_app.export.figure.fonts import GREY, drawing
-from curvefit_app.export.figure.plot import Plot
-from curvefit_app.export.figure.writer import metadata
-from curvefit_app.export.pages import SIZE, Pages
-from curvefit_app.presentation import contents, fit_sheets
+from curvefit_app.export.figure.writer import figure_key, figure_svg
+from curvefit_app.presentation import fit_sheets, wording
+from curvefit_app.presentation.readable import ReadableTable, readable, rounded_coefficients
+from curvefit_app.presentation.result_tables import Destination, sheets_for
 from curvefit_app.presentation.sheet import Sheet, brief
+from curvefit_app.presentation.wording import one_line
 from curvefit_app.progress import checkpoint
-from curvefit_app.project.columns import name_of
 
-_MOST_ROWS = 400  # of one table
-_MOST_RUNS = 200
-_SAID_ELSEWHERE = "suspects", "standards-fail", "undefined-weight"  # codes of notices
-_PLOT_HEIGHTS = 300.0, 190.0  # the most and the least, in points
+_MOST_ROWS = 400  # of a table, or paragraphs of a section; Typst cannot be cancelled in mid-layout
+_MOST_ROW_RANGES = 200
+_FIGURE_MM = 176, 100
+_NOTICES_SAID_ELSEWHERE = "suspects", "standards-fail", "undefined-weight"
+_MINOR_STATISTICS = "Maximum-likelihood σ", "Log-likelihood", "BIC"
+
+
+class ReportBlock(msgspec.Struct):
+    """A heading, which may be empty, and its content. A subclass's tag picks its layout."""
+
+    heading: str
+
+
+class FigureBlock(ReportBlock, tag="figure"):
+    svg: str
+    caption: str
+
+
+class TextBlock(ReportBlock, tag="text"):
+    paragraphs: list[str]
+    prominent: bool = False
+
+
+class TableBlock(ReportBlock, tag="table"):
+    table: ReadableTable
+
+
+class NumbersBlock(ReportBlock, tag="numbers"):
+    """Named numbers, three abreast."""
+
+    pairs: list[tuple[str, str]]
+
+
+class FactsBlock(ReportBlock, tag="facts"):
+    """Named texts, one a line."""
+
+    pairs: list[tuple[str, str]]
 
 
 def write_report(outcome: Outcome, file: BinaryIO) -> None:
-    contents.fitted(outcome)
-    # The report has its own heading and equations.
-    analysis = outcome.analysis.with_view(title="", equation=False, legend=True)
-    with drawing():
-        plot = Plot(replace(outcome, analysis=analysis), SIZE + 0.5, always_residuals=True)
-        most, least = _PLOT_HEIGHTS
-        pages, box = _laid_out(outcome, plot, most)
-        if len(pages.canvases) == 2 and pages.used <= most - least:
-            pages, box = _laid_out(outcome, plot, max(least, most - pages.used - 3 * SIZE))
-        plot.draw(pages.canvases[0], box)
-        pages.finish(f"{contents.PROGRAM}   {outcome.analysis.source.name}")
-        choose_font_type(pages.canvases)
-        with PdfPages(drawn := BytesIO(), metadata=metadata(outcome, "pdf")) as document:
-            for done, canvas in enumerate(pages.canvases):
-                checkpoint(done / len(pages.canvases))
-                document.savefig(canvas.figure, dpi=300)
-    file.write(drawn.getbuffer())
+    wording.require_fits(outcome)
+    blocks: list[ReportBlock] = []
+    for section in SECTIONS:
+        blocks += section(outcome)
+        checkpoint()
+    title, subtitle = _titles(outcome)
+    content = {
+        "title": one_line(title),
+        "subtitle": one_line(subtitle),
+        "program": wording.PROGRAM,
+        "source": one_line(outcome.analysis.source.name),
+        "blocks": blocks,
+    }
+    template = (files("curvefit_app") / "assets" / "report.typ").read_bytes()
+    inputs = {"report": msgspec.json.encode(content).decode()}
+    pdf = typst.compile(template, font_paths=_fonts(), sys_inputs=inputs)
+    checkpoint()
+    file.write(pdf)
 
 
-def _laid_out(outcome: Outcome, plot: Plot, plot_height: float) -> tuple[Pages, Box]:
-    """Everything but the plot, and the place that was kept for it."""
-    pages, fits = Pages(), outcome.fitted
-    inputs = listing([x.title for x in outcome.x])
+@cache
+def _fonts() -> typst.Fonts:
+    """Matplotlib's DejaVu Sans, so that reports look alike everywhere, and the computer's fonts."""
+    folder = Path(matplotlib.get_data_path(), "fonts", "ttf")
+    return typst.Fonts(include_embedded_fonts=False, font_paths=[folder])
+
+
+def _titles(outcome: Outcome) -> tuple[str, str]:
     outputs = listing(list(dict.fromkeys(r.response.y_title for r in outcome.results)), 3)
-    group = name_of(outcome.analysis.table, outcome.analysis.settings.columns.group or "")
-    subject = f"{outputs} against {inputs}" + f", by {group}" * bool(group)
-    title = outcome.analysis.view.title.strip()
-    pages.paragraph(title or subject, 14, bold=True, most=2)
-    described = contents.by_curve(outcome, ((r, describe(fit)) for r, fit in fits))
-    pages.paragraph("; ".join([subject] * bool(title) + described), 9, colour=GREY, most=3)
-    box = pages.take(plot_height).inside(top=SIZE)
-    if key := plot.key():
-        pages.paragraph(" ".join(key), 0.9 * SIZE, colour=GREY)
-    pages.heading("Equation" + "s" * (len(fits) > 1))
-    for result, fit in fits[:_MOST_ROWS]:
-        name = result.response.group
-        pages.paragraph(f"{name}: " * bool(name) + fit.equation, 9 if len(fits) == 1 else SIZE)
-    pages.heading("Coefficients")
-    pages.table(contents.coefficients_to_read(outcome), _MOST_ROWS)
-    _statistics(pages, outcome)
-    for sheet in contents.requested_sheets(outcome):
-        pages.heading(sheet.title)
-        pages.table(sheet, _MOST_ROWS)
-    _remarks(pages, outcome)
-    return pages, box
+    subject = f"{outputs} against {listing([x.title for x in outcome.x])}"
+    if group := wording.group_name(outcome):
+        subject += f", by {group}"
+    fits = wording.by_curve(outcome, ((r, describe(fit)) for r, fit in outcome.fitted))
+    if len(fits) > 4:
+        fits[3:] = [f"and {len(fits) - 3:,} more"]
+    if title := outcome.analysis.view.title.strip():
+        return title, "; ".join([subject, *fits])
+    return subject, "; ".join(fits)
 
 
-def _statistics(pages: Pages, outcome: Outcome) -> None:
-    """Every one for a single curve; for several, the main ones, a row each."""
-    pages.heading("Statistics")
+def _text(heading: str, paragraphs: list[str], prominent: bool = False) -> TextBlock:
+    if (cut := len(paragraphs) - _MOST_ROWS) > 0:
+        paragraphs = [*paragraphs[:_MOST_ROWS], f"{cut:,} more are not shown."]
+    return TextBlock(heading, list(map(one_line, paragraphs)), prominent)
+
+
+def _table(sheet: Sheet) -> TableBlock:
+    return TableBlock(sheet.title, readable(sheet, _MOST_ROWS))
+
+
+def _figure(outcome: Outcome) -> Iterator[ReportBlock]:
+    """Without its own title and equation, since the report has both."""
+    analysis = outcome.analysis.with_view(title="", equation=False, legend=True)
+    shown = replace(outcome, analysis=analysis)
+    svg = figure_svg(shown, *_FIGURE_MM)
+    yield FigureBlock("", svg.decode(), one_line(" ".join(figure_key(shown))))
+
+
+def _equations(outcome: Outcome) -> Iterator[ReportBlock]:
+    equations = [wording.named_equation(result, fit) for result, fit in outcome.fitted]
+    single = len(equations) == 1
+    yield _text("Equation" if single else "Equations", equations, prominent=single)
+
+
+def _coefficients(outcome: Outcome) -> Iterator[ReportBlock]:
+    yield _table(rounded_coefficients(outcome))
+
+
+def _statistics(outcome: Outcome) -> Iterator[ReportBlock]:
+    """All the statistics of a single curve; of several curves, the main ones, one row a curve."""
     each = [(r.response.label, dict(fit_sheets.statistic_rows(fit))) for r, fit in outcome.fitted]
     if len(each) == 1:
-        pages.pairs([(name, brief(value)) for name, value in each[0][1].items()])
+        yield NumbersBlock("Statistics", [(n, brief(v) or "–") for n, v in each[0][1].items()])
         return
-    minor = "Maximum-likelihood σ", "Log-likelihood", "BIC"
-    names = [n for n in dict.fromkeys(n for _, own in each for n in own) if n not in minor]
+    names = list(dict.fromkeys(n for _, own in each for n in own if n not in _MINOR_STATISTICS))
     rows = [(label, *map(own.get, names)) for label, own in each]
-    pages.table(Sheet.of_rows("", ("Curve", *names), rows), _MOST_ROWS)
+    yield _table(Sheet.of_rows("Statistics", ("Curve", *names), rows))
 
 
-def _remarks(pages: Pages, outcome: Outcome) -> None:
-    summaries = [(r, diagnose(outcome, r).summary) for r, _ in outcome.fitted]
-    notices = contents.all_notices(outcome, without=_SAID_ELSEWHERE)
-    left_out = [re.sub("^row", "Row", t) + "." for t in contents.all_left_out(outcome, _MOST_RUNS)]
-    for title, texts in (
-        ("Diagnostics", contents.by_curve(outcome, summaries) + notices),
-        ("Rows left out", left_out or ["None."]),
-        ("Conventions", [" ".join(contents.all_conventions(outcome))]),
-    ):
-        pages.heading(title)
-        for text in texts[:_MOST_ROWS]:
-            pages.paragraph(text)
-    pages.heading("Record")
-    for name, text in contents.origin(outcome):
-        pages.paragraph(text, name=name)
+def _other_tables(outcome: Outcome) -> Iterable[ReportBlock]:
+    return map(_table, sheets_for(Destination.PRINTED, outcome))
+
+
+def _diagnostics(outcome: Outcome) -> Iterator[ReportBlock]:
+    findings = [(result, diagnose(outcome, result).summary) for result, _ in outcome.fitted]
+    notices = wording.all_notices(outcome, without=_NOTICES_SAID_ELSEWHERE)
+    yield _text("Diagnostics", wording.by_curve(outcome, findings) + notices)
+
+
+def _rows_left_out(outcome: Outcome) -> Iterator[ReportBlock]:
+    texts = wording.all_left_out(outcome, _MOST_ROW_RANGES)
+    yield _text("Rows left out", [re.sub("^row", "Row", text) + "." for text in texts] or ["None."])
+
+
+def _conventions(outcome: Outcome) -> Iterator[ReportBlock]:
+    yield _text("Conventions", [" ".join(wording.all_conventions(outcome))])
+
+
+def _record(outcome: Outcome) -> Iterator[ReportBlock]:
+    yield FactsBlock("Record", [(one_line(n), one_line(t)) for n, t in wording.origin(outcome)])
+
+
+SECTIONS: tuple[Callable[[Outcome], Iterable[ReportBlock]], ...] = (
+    _figure,
+    _equations,
+    _coefficients,
+    _statistics,
+    _other_tables,
+    _diagnostics,
+    _rows_left_out,
+    _conventions,
+    _record,
+)
+"""The report from top to bottom. A section that does not apply gives no blocks."""

@@ -1,27 +1,31 @@
-"""Every sheet in one Excel workbook, with cells where a typed x gives y."""
+"""Tables as an Excel workbook. XlsxWriter stores each number with 16 significant digits."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from io import BytesIO
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import numpy as np
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
-from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
-from curvefit_app.export.sheet_xml import copy_with_rows
 from curvefit_app.fitting.result import Fit
-from curvefit_app.presentation import contents, fit_sheets
+from curvefit_app.presentation import wording
 from curvefit_app.presentation.formulas import column_letters, excel_formula
-from curvefit_app.presentation.sheet import Sheet
+from curvefit_app.presentation.result_tables import Destination, sheets_for
+from curvefit_app.presentation.sheet import Cell, Sheet, brief
+from curvefit_app.progress import Cancelled, checkpoint
 from curvefit_app.project.columns import SECONDS, Axis
 
 SHEET_ROWS = 2**20 - 1  # what Excel holds under a header
 SHEET_COLUMNS = 2**14
 
+_CELLS_AT_ONCE = 10_000
 _DAY_ZERO = datetime(1899, 12, 30)
 _STYLES: dict[str, dict[str, Any]] = {
     "header": {"bold": True, "bg_color": "#E8EEF4", "bottom": 1},
@@ -37,62 +41,91 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 
 def write_workbook(outcome: Outcome, file: BinaryIO) -> None:
-    book = _Book()
-    book.table(fit_sheets.coefficients(outcome))
-    book.table(fit_sheets.statistics(outcome))
-    book.calculator(outcome)
-    for sheet in (
-        *contents.requested_sheets(outcome),
-        fit_sheets.fitted_values(outcome),
-        fit_sheets.sampled_curve(outcome),
-        *[fit_sheets.covariance(outcome)] * any(fit.has_errors for _, fit in outcome.fitted),
-        fit_sheets.left_out(outcome),
-    ):
-        book.table(sheet)
-    book.about(outcome)
-    book.write(file)
+    """Every table, a calculator where a typed x gives y, and the notes."""
+    sheets = sheets_for(Destination.WORKBOOK, outcome)
+    with _new_book(file) as book:
+        for sheet in sheets[:2]:  # the coefficients and the statistics
+            book.table(sheet)
+        book.calculator(outcome)
+        for sheet in sheets[2:]:
+            book.table(sheet)
+        book.about(outcome, sheets)
 
 
 def write_sheets(sheets: Iterable[Sheet], file: BinaryIO) -> None:
     """A workbook of these tables alone."""
-    book = _Book()
-    for sheet in sheets:
-        book.table(sheet)
-    book.write(file)
+    with _new_book(file) as book:
+        for sheet in sheets:
+            book.table(sheet)
+
+
+@contextmanager
+def _new_book(file: BinaryIO) -> Iterator["_Book"]:
+    """Finished rows wait in a scratch folder, not in memory, so they must be written in order."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        workbook = xlsxwriter.Workbook(zipped := _CancellableBuffer(), options)
+        workbook.set_properties({"comments": wording.PROGRAM})
+        try:
+            yield _Book(workbook)
+            workbook.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError, such as a full disk
+        finally:
+            for page in workbook.worksheets():  # Windows cannot delete a file that is open
+                with suppress(OSError):
+                    page.row_data_fh.close()
+    file.write(zipped.getbuffer())
+
+
+class _CancellableBuffer(BytesIO):
+    """XlsxWriter zips a workbook in one long call, which can be cancelled only when it writes."""
+
+    _cancelled = False
+
+    def write(self, data: Any) -> int:
+        try:
+            if not self._cancelled:  # an abandoned zip file still writes its ending
+                checkpoint()
+        except Cancelled:
+            self._cancelled = True
+            raise
+        return super().write(data)
 
 
 class _Book:
-    def __init__(self) -> None:
-        self.outline, self.tables = BytesIO(), dict[int, tuple[Sheet, range]]()
-        self.workbook = xlsxwriter.Workbook(self.outline, {"in_memory": True})
-        self.workbook.set_properties({"comments": contents.PROGRAM})
-        self.styles = {name: self.workbook.add_format(style) for name, style in _STYLES.items()}
+    def __init__(self, workbook: Any) -> None:
+        self.workbook = workbook
+        self.styles = {name: workbook.add_format(style) for name, style in _STYLES.items()}
 
-    def write(self, file: BinaryIO) -> None:
-        self.workbook.close()
-        copy_with_rows(self.outline, self.tables, file)
-
-    def put(self, page: Any, row: int, column: int, cell: str | float, style: str = "") -> None:
-        """Text is never taken for a formula, a link or a number."""
+    def put(self, page: Any, row: int, column: int, cell: Cell, style: str = "") -> None:
+        """Unlike XlsxWriter's `write`, this never takes text for a formula or a link."""
         look = self.styles.get(style)
-        if not isinstance(cell, str):
+        if cell is not None and not isinstance(cell, str) and math.isfinite(cell):
             page.write_number(row, column, cell, look)
-        elif (text := cell.encode(errors="replace").decode()).startswith("<r>"):
-            # XlsxWriter would copy it into the file as markup.
-            page.write_rich_string(row, column, text[0], text[1], text[2:], *[look] * bool(look))
+        elif text := brief(cell):
+            # A file's name need not be valid Unicode.
+            page.write_string(row, column, text.encode(errors="replace").decode(), look)
         else:
-            page.write_string(row, column, text, look)
+            page.write_blank(row, column, None, look)
 
     def table(self, sheet: Sheet) -> None:
         """A table longer than Excel's sheets goes on in 'Title 2', 'Title 3', …"""
         if len(sheet.header) > SHEET_COLUMNS:
             raise CurvefitError(f"An Excel sheet cannot hold more than {SHEET_COLUMNS:,} columns.")
         for number, start in enumerate(range(0, max(sheet.row_count, 1), SHEET_ROWS), 1):
-            page = self.workbook.add_worksheet(sheet.title + f" {number}" * (number > 1))
+            page = self.workbook.add_worksheet(f"{sheet.title} {number}" if start else sheet.title)
             self._header(page, sheet)
-            if rows := range(sheet.row_count)[start : start + SHEET_ROWS]:
-                page.write_blank(1, len(sheet.header) - 1, None, self.styles["flagged"])
-                self.tables[len(self.workbook.worksheets()) - 1] = sheet, rows
+            self._rows(page, sheet, range(sheet.row_count)[start : start + SHEET_ROWS])
+
+    def _rows(self, page: Any, sheet: Sheet, rows: range) -> None:
+        flags, step = sheet.flags, max(1, _CELLS_AT_ONCE // len(sheet.header))
+        for start in rows[::step]:
+            checkpoint(start / sheet.row_count)
+            for row, cells in enumerate(sheet.rows(start, min(start + step, rows.stop)), start):
+                style = "flagged" if flags[row] else ""
+                for column, cell in enumerate(cells):
+                    self.put(page, row - rows.start + 1, column, cell, style)
 
     def _header(self, page: Any, sheet: Sheet) -> None:
         page.freeze_panes(1, 0)
@@ -113,28 +146,28 @@ class _Book:
         for i, (title, width) in enumerate((("Note", 14), ("Equation", 90)), inputs + 1):
             page.set_column(i, i, width)
             self.put(page, 0, i, title, "header")
-        dated = any(x.origin for x in outcome.x)
-        rows = [(result, fit, dates) for dates in range(1 + dated) for result, fit in fits]
-        for row, (result, fit, dates) in enumerate(rows, 1):
+        rows = [(result, fit, False) for result, fit in fits]
+        if any(x.origin for x in outcome.x):
+            rows += [(result, fit, True) for result, fit in fits]
+        for row, (result, fit, takes_dates) in enumerate(rows, 1):
             cells = []
             for i, (axis, x) in enumerate(zip(outcome.x, fit.domain.middles, strict=True)):
                 cell = f"{column_letters(i)}{row + 1}"
-                if dates and (zero := _day_number(axis)) is not None:
+                if takes_dates and (zero := _day_number(axis)) is not None:
                     per_day = SECONDS["d"] / SECONDS[unit]
                     self.put(page, row, i, zero + x / per_day, "date input")
-                    # A day number holds no finer time than this.
+                    # Excel's dates are exact to about 10 µs; rounding removes the noise below.
                     cell = f"(ROUND(({cell}-{zero!r})*86400,5)/{SECONDS[unit]:g})"
                 else:
                     self.put(page, row, i, x, "input")
                 cells.append(cell)
             self._formulas(page, row, fit, cells)
-            group = result.response.group
-            self.put(page, row, inputs + 2, f"{group}: " * bool(group) + fit.equation)
+            self.put(page, row, inputs + 2, wording.named_equation(result, fit))
         hint = "Type in a yellow cell, and the curve's value follows."
         self.put(page, len(rows) + 2, 0, hint, "note")
 
     def _formulas(self, page: Any, row: int, fit: Fit, cells: list[str]) -> None:
-        """Each holds its present value too, for programs that show a file without calculating."""
+        """The formulas for y and its note, with their values for viewers that do not calculate."""
         y = float(fit.values(tuple(np.array([x]) for x in fit.domain.middles))[0])
         try:
             formula = excel_formula(fit, cells)
@@ -145,23 +178,23 @@ class _Book:
         page.write_formula(row, len(cells), formula, self.styles["output"], value)
         spans = zip(cells, fit.domain.ranges, strict=True)
         outside = "+".join(f"({cell}<{low!r})+({cell}>{high!r})" for cell, (low, high) in spans)
-        if len(outside) < 8000:
+        if len(outside) < 8000:  # Excel's limit for a formula is 8,192 characters
             note = f'=IF({outside.upper()},"extrapolated","in range")'
             page.write_formula(row, len(cells) + 1, note, self.styles["note"], "in range")
 
-    def about(self, outcome: Outcome) -> None:
+    def about(self, outcome: Outcome, sheets: list[Sheet]) -> None:
         page = self.workbook.add_worksheet("About")
         page.set_column(0, 0, 18)
         page.set_column(1, 1, 110)
         facts = []
         for result, fit in outcome.fitted:
-            facts.append(("Fit", f"{describe(fit)}; {contents.subject(outcome, result)}"))
+            facts.append(("Fit", wording.fit_and_subject(outcome, result, fit)))
             facts.append(("Equation", fit.equation))
-        facts += [("Rows left out", t) for t in contents.all_left_out(outcome, 60) or ["none"]]
-        facts += [("Notice", text) for text in contents.all_notices(outcome)]
-        facts += [(s.title, s.note) for s in contents.requested_sheets(outcome) if s.note]
-        facts += [("Convention", text) for text in contents.all_conventions(outcome)]
-        for row, (name, text) in enumerate(facts + contents.origin(outcome)):
+        facts += [("Rows left out", t) for t in wording.all_left_out(outcome, 60) or ["none"]]
+        facts += [("Notice", text) for text in wording.all_notices(outcome)]
+        facts += [(sheet.title, sheet.note) for sheet in sheets if sheet.note]
+        facts += [("Convention", text) for text in wording.all_conventions(outcome)]
+        for row, (name, text) in enumerate(facts + wording.origin(outcome)):
             self.put(page, row, 0, name, "name")
             self.put(page, row, 1, text, "prose")
 
@@ -171,4 +204,6 @@ def _day_number(axis: Axis) -> float | None:
     if axis.origin is None or axis.column is None:
         return None
     days = float(np.nanmin(axis.column.values)) / SECONDS["d"]
-    return days + (datetime(1970, 1, 1) - _DAY_ZERO).days * (axis.column.kind == "datetime")
+    if axis.column.kind == "datetime":
+        days += (datetime(1970, 1, 1) - _DAY_ZERO).days
+    return days

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from curvefit_app.analysis import calibration
 from curvefit_app.analysis.diagnosis import or_reason
@@ -14,12 +15,15 @@ from curvefit_app.fitting.calibration.detection import METHODS
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.fit_sheets import for_each
 from curvefit_app.presentation.sheet import Cell, Sheet
+from curvefit_app.presentation.wording import level_percent
 from curvefit_app.project.settings import LimitMethod
 
 
-def _each(
+def _for_each_or_reason(
     outcome: Outcome, title: str, header: tuple[str, ...], make: Callable[[Result], Sheet]
 ) -> Sheet:
+    """`make` gives one curve's columns. If it fails, that curve has a note and no rows."""
+
     def one(result: Result, _: Fit) -> Sheet:
         try:
             return replace(make(result), title=title, header=header)
@@ -29,25 +33,26 @@ def _each(
     return for_each(outcome, one)
 
 
+def _pass_or_fail(passed: NDArray[np.bool_]) -> NDArray[np.object_]:
+    return np.array(["fail", "pass"], object).take(passed.astype(int))
+
+
 def unknowns(outcome: Outcome) -> Sheet:
-    level = f"{100 * outcome.analysis.settings.fit.level:g}%"
-    header = (
-        "Sample", "Readings", "Mean reading", "Dilution", outcome.x[0].name, "Std. error",
-        f"{level} low", f"{level} high", "Status", "Note",
-    )  # fmt: skip
+    level = level_percent(outcome)
+    sample = "Sample", "Readings", "Mean reading", "Dilution"
+    estimate = outcome.x[0].name, "Std. error", f"{level} low", f"{level} high"
+    header = *sample, *estimate, "Status", "Note"
 
     def make(result: Result) -> Sheet:
         found = calibration.unknowns_of(outcome, result)
         own = found.samples
-        columns = (
-            [u.name for u in own], found.count, found.reading + result.response.blank_offset,
-            [u.dilution for u in own], found.x, found.se, found.low, found.high,
-            found.status, found.notes,
-        )  # fmt: skip
+        readings = found.reading + result.response.blank_offset
+        samples = [u.name for u in own], found.count, readings, [u.dilution for u in own]
+        columns = *samples, found.x, found.se, found.low, found.high, found.status, found.notes
         failed = np.array([status != calibration.OK for status in found.status], bool)
         return Sheet("", (), columns, found.note, failed & (found.count > 0))
 
-    return _each(outcome, "Unknowns", header, make)
+    return _for_each_or_reason(outcome, "Unknowns", header, make)
 
 
 def standards(outcome: Outcome) -> Sheet:
@@ -55,17 +60,15 @@ def standards(outcome: Outcome) -> Sheet:
 
     def make(result: Result) -> Sheet:
         found = calibration.standards_of(outcome, result, calibration.acceptance_of(outcome))
-        marks = np.array(["fail", "pass"], object)[found.passed.astype(int)]
+        marks = _pass_or_fail(found.passed)
         marks[found.solutions == 0] = f"fail: {calibration.NO_SOLUTION}"
         marks[found.solutions > 1] = f"fail: {calibration.SEVERAL}"
         marks[found.excluded] = "excluded"
-        columns = (
-            found.rows + 1, found.nominal, found.reading + result.response.blank_offset,
-            found.back_calculated, found.error_percent, found.limit, marks,
-        )  # fmt: skip
+        given = found.rows + 1, found.nominal, found.reading + result.response.blank_offset
+        columns = *given, found.back_calculated, found.error_percent, found.limit, marks
         return Sheet("", (), columns, flagged=~found.passed)
 
-    return _each(outcome, "Standards", header, make)
+    return _for_each_or_reason(outcome, "Standards", header, make)
 
 
 def levels(outcome: Outcome) -> Sheet:
@@ -74,13 +77,11 @@ def levels(outcome: Outcome) -> Sheet:
     def make(result: Result) -> Sheet:
         found = calibration.standards_of(outcome, result, calibration.acceptance_of(outcome))
         each = found.levels
-        columns = (
-            each.nominal, each.count, each.passes, each.mean, each.error_percent, each.cv_percent,
-            each.limit, np.array(["fail", "pass"], object)[each.passed.astype(int)],
-        )  # fmt: skip
+        figures = each.mean, each.error_percent, each.cv_percent, each.limit
+        columns = each.nominal, each.count, each.passes, *figures, _pass_or_fail(each.passed)
         return Sheet("", (), columns, found.verdict, ~each.passed)
 
-    return _each(outcome, "Levels", header, make)
+    return _for_each_or_reason(outcome, "Levels", header, make)
 
 
 def limits(outcome: Outcome) -> Sheet:
@@ -98,4 +99,4 @@ def limits(outcome: Outcome) -> Sheet:
         refused = [bool(chosen) and cells[2] is None for cells in rows]
         return replace(Sheet.of_rows("", header, rows), flagged=refused)
 
-    return _each(outcome, "Limits", header, make)
+    return _for_each_or_reason(outcome, "Limits", header, make)

@@ -15,10 +15,10 @@ from curvefit_app.presentation.sheet import Cell, Cells, Sheet
 def diagnostics(outcome: Outcome) -> Sheet:
     """Every row that was used."""
     robust = outcome.analysis.settings.fit.robust
-    header = (
-        "Row", *(axis.name for axis in outcome.x), "Fitted", "Residual", "Studentised",
-        "Leverage", "Cook's distance", *["Robust weight"] * robust, "Note",
-    )  # fmt: skip
+    header = ["Row", *(axis.name for axis in outcome.x), "Fitted", "Residual"]
+    header += ["Studentised", "Leverage", "Cook's distance"]
+    if robust:
+        header.append("Robust weight")
 
     def make(result: Result, fit: Fit) -> Sheet:
         found, suspect = diagnose(outcome, result), np.zeros(fit.n, bool)
@@ -28,7 +28,7 @@ def diagnostics(outcome: Outcome) -> Sheet:
         if robust:
             columns.append(fit.robust.weights if fit.robust else np.full(fit.n, np.nan))
         columns.append(np.array(["", "suspect"], object)[suspect.view(np.int8)])
-        return Sheet("Diagnostics", header, tuple(columns), found.note, suspect)
+        return Sheet("Diagnostics", (*header, "Note"), tuple(columns), found.note, suspect)
 
     return for_each(outcome, make)
 
@@ -40,24 +40,17 @@ def tests(outcome: Outcome) -> Sheet:
     def make(result: Result, _: Fit) -> Sheet:
         found = diagnose(outcome, result)
         lack, runs = found.lack_of_fit, found.runs
-        rows: list[tuple[Cell, ...]] = [
-            ("Lack of fit", None, None, lack)
-            if isinstance(lack, str)
-            else (
-                "Lack of fit",
-                lack.f,
-                lack.p,
-                f"F on {lack.dof:g} and {lack.pure_dof} degrees of freedom",
-            ),
-            ("Runs", None, None, runs)
-            if isinstance(runs, str)
-            else (
-                "Runs",
-                runs.runs,
-                runs.p,
-                f"Runs of one sign along x; chance gives {runs.expected:.1f}",
-            ),
-        ]
+        rows: list[tuple[Cell, ...]] = []
+        if isinstance(lack, str):  # the reason why the test cannot be done
+            rows.append(("Lack of fit", None, None, lack))
+        else:
+            note = f"F on {lack.dof:g} and {lack.pure_dof} degrees of freedom"
+            rows.append(("Lack of fit", lack.f, lack.p, note))
+        if isinstance(runs, str):
+            rows.append(("Runs", None, None, runs))
+        else:
+            note = f"Runs of one sign along x; chance gives {runs.expected:.1f}"
+            rows.append(("Runs", runs.runs, runs.p, note))
         shape = any(finding.code in ("shape", "intercept") for finding in found.findings)
         failed = [shape and not isinstance(test, str) and test.p < 0.05 for test in (lack, runs)]
         return replace(Sheet.of_rows("Tests", header, rows, found.summary), flagged=failed)
@@ -67,19 +60,19 @@ def tests(outcome: Outcome) -> Sheet:
 
 def comparison(comparison: Comparison) -> Sheet:
     """Row i is candidate i. The note is the recommendation."""
-    header = (
-        "Fit", "Standards passed", "Verdict", "ΔAICc", "Cross-validated error", "Total error %",
-        "Worst error %", "Parameters", "Note",
-    )  # fmt: skip
+    scores = "ΔAICc", "Cross-validated error", "Total error %", "Worst error %", "Parameters"
+    header = "Fit", "Standards passed", "Verdict", *scores, "Note"
     rows: list[tuple[Cell, ...]] = []
     for i, c in enumerate(comparison.candidates):
-        marks = ["recommended"] * (i == comparison.recommended) + ["in use"] * c.is_current
-        note = ", ".join(marks).capitalize() + "." * bool(marks)
+        if i == comparison.recommended:
+            note = "Recommended, in use." if c.is_current else "Recommended."
+        else:
+            note = "In use." if c.is_current else ""
         passed = None if c.passes is None else f"{c.standards_passed} of {c.standards_count}"
         verdict = None if c.passes is None else "pass" if c.passes else "fail"
         figures = c.delta_aicc, c.cv_error, c.total_error, c.worst_error, c.parameters
         rows.append((c.name, passed, verdict, *figures, f"{note} {c.error or c.note}".strip()))
-    # Data that are no calibration fail the standards under every fit, which marks out none.
+    # If no candidate passes the standards, the data are probably no calibration: flag only errors.
     judged = any(c.passes for c in comparison.candidates)
     failed = [bool(c.error) or (judged and not c.passes) for c in comparison.candidates]
     return replace(Sheet.of_rows("Comparison", header, rows, comparison.reason), flagged=failed)

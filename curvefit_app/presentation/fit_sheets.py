@@ -1,30 +1,36 @@
 """The sheets that every fit has."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 
 import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome, Result
-from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.sheet import Cell, Sheet, stack
+from curvefit_app.presentation.wording import level_percent, require_fits
 
 CURVE_POINTS = 201
 
 
 def for_each(outcome: Outcome, make: Callable[[Result, Fit], Sheet]) -> Sheet:
     """One sheet that covers every curve that was fitted."""
-    if not outcome.fitted:
-        raise outcome.failure or CurvefitError("There is no fit.")
-    return stack([(result.response.label, make(result, fit)) for result, fit in outcome.fitted])
+    return _stack_curves([(result, make(result, fit)) for result, fit in require_fits(outcome)])
 
 
-def _percent(outcome: Outcome) -> str:
-    return f"{100 * outcome.analysis.settings.fit.level:g}%"
+def _stack_curves(parts: list[tuple[Result, Sheet]]) -> Sheet:
+    first_rows: dict[Hashable, int] = {}
+    start = 0
+    for result, sheet in parts:
+        if sheet.row_count:
+            first_rows[result] = start
+        start += sheet.row_count
+    whole = stack([(result.response.label, sheet) for result, sheet in parts])
+    return replace(whole, first_rows=first_rows)
 
 
 def coefficients(outcome: Outcome) -> Sheet:
-    level = _percent(outcome)
+    level = level_percent(outcome)
     header = "Name", "Term", "Value", "Std. error", f"{level} low", f"{level} high", "t", "p"
 
     def make(_: Result, fit: Fit) -> Sheet:
@@ -82,27 +88,14 @@ def covariance(outcome: Outcome) -> Sheet:
 
 def _curve_sheet(outcome: Outcome, title: str, fit: Fit, points: np.typing.ArrayLike) -> Sheet:
     x = tuple(np.asarray(points, float).reshape(-1, len(outcome.x)).T)
-    at, level = fit.predict(x), _percent(outcome)
-    return Sheet(
-        title,
-        (
-            *(axis.name for axis in outcome.x),
-            "Curve value",
-            *(
-                f"{level} {kind} {end}"
-                for kind in ("confidence", "prediction")
-                for end in ("low", "high")
-            ),
-            "Note",
-        ),
-        (
-            *x,
-            at.y,
-            *(at.y + sign * half for half in (at.confidence, at.prediction) for sign in (-1, 1)),
-            ["extrapolated" if outside else "" for outside in at.extrapolated],
-        ),
-        flagged=at.extrapolated,
-    )
+    at, level = fit.predict(x), level_percent(outcome)
+    header = [*(axis.name for axis in outcome.x), "Curve value"]
+    columns = [*x, at.y]
+    for kind, half_width in (("confidence", at.confidence), ("prediction", at.prediction)):
+        header += [f"{level} {kind} low", f"{level} {kind} high"]
+        columns += [at.y - half_width, at.y + half_width]
+    notes = ["extrapolated" if outside else "" for outside in at.extrapolated]
+    return Sheet(title, (*header, "Note"), (*columns, notes), flagged=at.extrapolated)
 
 
 def points_to_evaluate(outcome: Outcome) -> list[tuple[float, ...]]:
@@ -156,4 +149,4 @@ def rows_left_out(result: Result) -> Sheet:
 
 def left_out(outcome: Outcome) -> Sheet:
     """Every row that was not used, with its reason."""
-    return stack([(result.response.label, rows_left_out(result)) for result in outcome.results])
+    return _stack_curves([(result, rows_left_out(result)) for result in outcome.results])

@@ -6,7 +6,7 @@ from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.formula import Name, Style, render
 from curvefit_app.fitting.result import Fit
-from curvefit_app.presentation.contents import fitted, one_line
+from curvefit_app.presentation.wording import one_line, require_fits
 
 
 def column_letters(index: int) -> str:
@@ -32,7 +32,7 @@ def equation_as(outcome: Outcome, style: Style, decimal: str = ".") -> str:
     Text and LaTeX have the digits shown on screen, and the others have every digit. A `decimal`
     comma gives Excel's formula as such a locale spells it.
     """
-    fits = fitted(outcome)
+    fits = require_fits(outcome)
     if style == "excel":
         cells = [f"{column_letters(i)}2" for i in range(len(outcome.x))]
         text = "\t".join(excel_formula(fit, cells) for _, fit in fits)
@@ -41,13 +41,14 @@ def equation_as(outcome: Outcome, style: Style, decimal: str = ".") -> str:
     origins = [f"{x.name} in {unit} since {x.origin}" for x in outcome.x if x.origin]
     for result, fit in fits:
         named = len(outcome.results) > 1 and (style == "python" or result.response.group)
-        remark = one_line(", ".join([result.response.label] * bool(named) + origins))
+        remark = one_line(", ".join([result.response.label, *origins] if named else origins))
         if style == "python":
-            lines.append(_formula(fit, "python") + f"  # {remark}" * bool(remark))
+            line, comment = _formula(fit, "python"), f"  # {remark}"
         elif style == "latex":
-            lines.append(_latex(fit) + rf" \quad ({render(Name(remark), 'latex')})" * bool(remark))
+            line, comment = _latex(fit), rf" \quad ({render(Name(remark), 'latex')})"
         else:
-            lines.append(one_line(fit.equation) + f"  ({remark})" * bool(remark))
+            line, comment = one_line(fit.equation), f"  ({remark})"
+        lines.append(line + comment if remark else line)
     return (" \\\\\n" if style == "latex" else "\n").join(lines)
 
 

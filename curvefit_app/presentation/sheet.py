@@ -1,8 +1,8 @@
 """A titled table of results. The window, the terminal and every file show the same sheets."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ class Sheet:
     columns: tuple[Cells, ...]
     note: str = ""
     flagged: Sequence[bool] | NDArray[np.bool_] | None = None  # rows that need attention
+    first_rows: Mapping[Hashable, int] = field(default_factory=dict)  # where each curve starts
 
     @classmethod
     def of_rows(
@@ -33,13 +34,20 @@ class Sheet:
     def row_count(self) -> int:
         return len(self.columns[0])
 
+    @property
+    def flags(self) -> NDArray[np.bool_]:
+        """`flagged`, as an array even if no row is flagged."""
+        if self.flagged is None:
+            return np.zeros(self.row_count, bool)
+        return np.asarray(self.flagged, bool)
+
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[tuple[Cell, ...]]:
         parts = (column[start:stop] for column in self.columns)
         return zip(*(p.tolist() if isinstance(p, np.ndarray) else p for p in parts), strict=True)
 
 
 def stack(labelled: Sequence[tuple[str, Sheet]]) -> Sheet:
-    """Sheets with one header, end to end. If there are several, a first column says whose."""
+    """Sheets with one header, end to end. If there are several, a Curve column names each."""
     first = labelled[0][1]
     if len(labelled) == 1:
         return first
@@ -50,13 +58,12 @@ def stack(labelled: Sequence[tuple[str, Sheet]]) -> Sheet:
         arrays = all(isinstance(part, np.ndarray) for part in parts)
         columns.append(np.concatenate(parts) if arrays else [c for part in parts for c in part])
     notes = [f"{label}: {sheet.note}" for label, sheet in labelled if sheet.note]
-    flags = [np.zeros(s.row_count, bool) if s.flagged is None else s.flagged for s in sheets]
     return Sheet(
         first.title,
         ("Curve", *first.header),
         tuple(columns),
         first.note if len({sheet.note for sheet in sheets}) == 1 else "\n".join(notes),
-        np.concatenate(flags).astype(bool),
+        np.concatenate([sheet.flags for sheet in sheets]),
     )
 
 

@@ -5,28 +5,30 @@ from dataclasses import replace
 
 from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.outcome import Outcome
-from curvefit_app.presentation import contents, fit_sheets
-from curvefit_app.presentation.contents import one_line
+from curvefit_app.presentation import fit_sheets, wording
+from curvefit_app.presentation.readable import readable, rounded_coefficients
+from curvefit_app.presentation.result_tables import Destination, sheets_for
 from curvefit_app.presentation.sheet import Sheet
+from curvefit_app.presentation.wording import one_line
 
 _MOST_ROWS = 1000
-_MOST_RUNS = 60
+_MOST_ROW_RANGES = 60
 
 
 def summary(outcome: Outcome) -> str:
-    """Each curve in turn, then what was asked of them. It has no final line end."""
+    """Each curve's fit, then the other tables and the notes. There is no final newline."""
     parts = []
-    for result, fit in contents.fitted(outcome):
+    for result, fit in wording.require_fits(outcome):
         alone = replace(outcome, results=(result,))
-        lines = [f"{describe(fit)}: {contents.subject(outcome, result)}", "", fit.equation]
+        lines = [f"{describe(fit)}: {wording.subject(outcome, result)}", "", fit.equation]
         parts.append("\n".join(map(one_line, lines)))
-        parts.append(_table(contents.coefficients_to_read(alone)))
+        parts.append(_table(rounded_coefficients(alone)))
         parts.append(_table(fit_sheets.statistics(alone), header=False))
-    parts += map(_table, contents.requested_sheets(outcome))
+    parts += map(_table, sheets_for(Destination.PRINTED, outcome))
     for title, lines in (
-        ("Rows left out", contents.all_left_out(outcome, _MOST_RUNS)),
-        ("Notices", contents.all_notices(outcome)),
-        ("Conventions", contents.all_conventions(outcome)),
+        ("Rows left out", wording.all_left_out(outcome, _MOST_ROW_RANGES)),
+        ("Notices", wording.all_notices(outcome)),
+        ("Conventions", wording.all_conventions(outcome)),
     ):
         if lines:
             parts.append(_section(title, lines))
@@ -44,13 +46,13 @@ def _width(text: str) -> int:
 
 
 def _table(sheet: Sheet, header: bool = True) -> str:
-    rows, numeric, notes = contents.to_read(sheet, _MOST_ROWS)
-    rows = rows if header and sheet.row_count else rows[1:]
+    table = readable(sheet, _MOST_ROWS)
+    rows = [table.header, *table.rows] if header and table.rows else table.rows
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
 
     def padded(text: str, width: int, right: bool) -> str:
         gap = " " * (width - _width(text))
         return gap + text if right else text + gap
 
-    lines = ["  ".join(map(padded, row, widths, numeric)) for row in rows]
-    return _section(sheet.title, lines + notes)
+    lines = ["  ".join(map(padded, row, widths, table.numeric)) for row in rows]
+    return _section(sheet.title, lines + table.notes)

@@ -48,7 +48,7 @@ def test_each_row_is_its_files_own_fit_and_bad_files_stop_nothing(tmp_path, caps
     header, *cells = openpyxl.load_workbook(out / "summary.xlsx")["Summary"].values
     assert list(header) == list(rows[0])
     slopes = [row[header.index("b1")] for row in cells]
-    assert slopes == [float(row["b1"]) if row["b1"] else None for row in rows]
+    assert slopes == [float(f"{float(row['b1']):.16g}") if row["b1"] else None for row in rows]
 
 
 def test_outputs_and_groups_have_a_row_each_when_run_from_a_thread(tmp_path):

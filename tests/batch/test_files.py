@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from curvefit_app.batch.files import labels_of, stems_of
 from curvefit_app.batch.run import files_in
-from curvefit_app.batch.summary_table import Row, Table
+from curvefit_app.batch.summary_table import BatchRow, BatchTable
 from curvefit_app.export.csv_file import write_csv
 from curvefit_app.export.formats import FORMATS
 
@@ -58,10 +58,10 @@ def test_every_export_has_a_name_of_its_own(labels):
 def test_rows_do_not_stay_in_memory(tmp_path):
     def peak(count):
         tracemalloc.start()
-        table = Table("Summary")
+        table = BatchTable("Summary")
         for place in reversed(range(count)):
             cells = {f"b{i}": math.sqrt(place + i) for i in range(49)}
-            table.add(place, [Row(({"File": f"{place % 10:0100}"} | cells,), False)])
+            table.add(place, [BatchRow(({"File": f"{place % 10:0100}"} | cells,), False)])
         with (tmp_path / "summary.csv").open("wb") as file:
             write_csv(table.finish()[0], ",", ".", file)
         most = tracemalloc.get_traced_memory()[1]

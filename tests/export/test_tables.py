@@ -157,8 +157,8 @@ def test_a_table_that_cannot_be_given_says_why():
     assert "flat" in row["Notices"]
 
 
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=8))
-def test_every_digit_survives(numbers):
+@given(st.lists(st.floats(-1e308, 1e308), min_size=1, max_size=8))
+def test_csv_keeps_every_digit_and_a_workbook_sixteen(numbers):
     sheet, file = Sheet("T", ("array", "list"), (np.array(numbers), numbers)), io.BytesIO()
     write_csv(sheet, ";", ",", file)
     for column in sheet.header:
@@ -166,7 +166,7 @@ def test_every_digit_survives(numbers):
         assert [float(cell.replace(",", ".")) for cell in cells] == numbers
     workbook.write_sheets([sheet], file := io.BytesIO())
     rows = list(workbook_of(file.getvalue())["T"].values)[1:]
-    assert [tuple(map(float, row)) for row in rows] == list(zip(numbers, numbers, strict=True))
+    assert [tuple(map(float, row)) for row in rows] == [(float(f"{v:.15e}"),) * 2 for v in numbers]
 
 
 @given(st.text(st.sampled_from('ab ,;"\t\r\nµ濃'), min_size=1).filter(lambda t: t[0] not in "\t\r"))
@@ -207,6 +207,7 @@ def test_gaps_flags_and_size_in_a_workbook():
     page = workbook_of(file.getvalue(), read_only=True)["T"]
     assert page.calculate_dimension() == "A1:B4"
     assert list(page.values)[1:] == [(1.5, None), (None, "<c"), ("∞", 3)]
+    page = workbook_of(file.getvalue())["T"]
     assert [page.cell(row, 2).fill.fill_type for row in (2, 3, 4)] == [None, "solid", None]
 
 

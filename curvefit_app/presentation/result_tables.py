@@ -1,0 +1,79 @@
+"""Every table of results, and where it appears. A new table is one record in `RESULT_TABLES`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Flag, auto
+
+from curvefit_app.analysis.outcome import Outcome
+from curvefit_app.analysis.table_unknowns import has_unknowns
+from curvefit_app.presentation import calibration_sheets, fit_sheets
+from curvefit_app.presentation.sheet import Sheet
+
+
+class Destination(Flag):
+    PRINTED = auto()  # the terminal's summary and the report, after the statistics
+    CSV = auto()
+    WORKBOOK = auto()
+    BATCH = auto()  # one table with the rows of every file
+    FILES = CSV | WORKBOOK
+    ALL = PRINTED | FILES | BATCH
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    key: str  # "unknowns" gives the export `unknowns-csv` and a batch's summary-unknowns.csv
+    label: str  # in the Export dialog
+    make: Callable[[Outcome], Sheet]
+    applies: Callable[[Outcome], bool] = lambda _: True  # whether this outcome has the table
+    destinations: Destination = Destination.ALL
+
+
+def _has_predictions(outcome: Outcome) -> bool:
+    return bool(fit_sheets.points_to_evaluate(outcome))
+
+
+def _has_standards(outcome: Outcome) -> bool:
+    return bool(outcome.analysis.settings.readings.standards)
+
+
+def _has_limits(outcome: Outcome) -> bool:
+    return bool(outcome.analysis.settings.readings.limits)
+
+
+def _has_errors(outcome: Outcome) -> bool:
+    return any(fit.has_errors for _, fit in outcome.fitted)
+
+
+_FILES = Destination.FILES
+_NO_BATCH = ~Destination.BATCH  # a batch's summary has columns for these instead
+
+RESULT_TABLES = (
+    ResultTable("coefficients", "Coefficients", fit_sheets.coefficients, destinations=_FILES),
+    ResultTable("statistics", "Statistics", fit_sheets.statistics, destinations=_FILES),
+    ResultTable("predictions", "Predictions", fit_sheets.predictions, _has_predictions),
+    ResultTable("unknowns", "Unknowns", calibration_sheets.unknowns, has_unknowns),
+    ResultTable("standards", "Standards", calibration_sheets.standards, _has_standards, _NO_BATCH),
+    ResultTable(
+        "levels",
+        "Levels",
+        calibration_sheets.levels,
+        _has_standards,
+        Destination.PRINTED | Destination.WORKBOOK,
+    ),
+    ResultTable("limits", "Detection limits", calibration_sheets.limits, _has_limits, _NO_BATCH),
+    ResultTable("fitted", "Fitted values", fit_sheets.fitted_values, destinations=_FILES),
+    ResultTable("curve", "Sampled curve", fit_sheets.sampled_curve, destinations=_FILES),
+    ResultTable(
+        "covariance", "Covariance", fit_sheets.covariance, _has_errors, Destination.WORKBOOK
+    ),
+    ResultTable("left-out", "Rows left out", fit_sheets.left_out, destinations=_FILES),
+)
+
+
+def tables_for(destination: Destination) -> list[ResultTable]:
+    return [table for table in RESULT_TABLES if destination in table.destinations]
+
+
+def sheets_for(destination: Destination, outcome: Outcome) -> list[Sheet]:
+    """The destination's tables that this outcome has."""
+    return [table.make(outcome) for table in tables_for(destination) if table.applies(outcome)]
