@@ -1,6 +1,7 @@
 """What a fit's residuals show, as sentences to act on, each with the change that it suggests.
 
-Suspect points alone turn up in 5% of good data sets, so the other tests share about 2%.
+The outlier test already raises a false alarm in 5% of good data sets. The other tests therefore
+use a strict level, which adds about 2% between them.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,13 +13,13 @@ from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import name_rows
 from curvefit_app.fitting.catalogue import BASES
 from curvefit_app.fitting.diagnostics.alternatives import (
-    Gain,
-    Sample,
+    FTest,
+    Subset,
     deviance,
-    gain,
+    extra_terms_test,
     has_replicates,
     powers,
-    sample_of,
+    subset_of,
 )
 from curvefit_app.fitting.diagnostics.influence import is_exact
 from curvefit_app.fitting.diagnostics.pattern import LackOfFit, Runs
@@ -30,7 +31,7 @@ from curvefit_app.progress import checkpoint
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.edits import exclude
 
-_RARE = 0.003
+_SIGNIFICANCE = 0.003
 _SHARE_THAT_MATTERS = 0.05  # of the residual sum of squares
 _RUNS_THAT_MATTER = 0.8  # of the number expected
 _CLEAR_DEVIANCE = 7.0
@@ -51,26 +52,28 @@ def findings(
 ) -> Iterator[Finding]:
     """The most basic fault first. `suspects` are places among the fitted rows."""
     misses = bool(lack and _matters(lack))
-    misses |= bool(runs and runs.p < _RARE and runs.runs < _RUNS_THAT_MATTER * runs.expected)
+    misses |= bool(
+        runs and runs.p < _SIGNIFICANCE and runs.runs < _RUNS_THAT_MATTER * runs.expected
+    )
     shape = scatter = drift = None
     scattered = not (fit.robust and is_exact(fit, fit.robust.weights > 0))
     if scattered and not fit.is_penalised and fit.solution.root is not None:
-        sample = sample_of(fit, suspects)
+        subset = subset_of(fit, suspects)
         checkpoint()
         if len(fit.domain.x) == 1:
-            scatter, sample = _scatter(fit, sample)
-            # Tests that assume the wrong weights prove nothing.
-            shape = _shape(fit, sample, misses and not scatter)
-            if shape and not has_replicates(sample) and not _polynomial_would_do(fit, sample):
+            scatter, subset = _scatter(fit, subset)
+            # The lack-of-fit and runs tests are invalid if the weights are wrong.
+            shape = _shape(fit, subset, misses and not scatter)
+            if shape and not has_replicates(subset) and not _polynomial_would_do(fit, subset):
                 scatter = None
-        drift = None if shape else _drift(sample)
+        drift = None if shape else _drift(subset)
     if misses and not (shape or scatter):
         shape = _misses("weaken the penalty" if fit.is_penalised else "try another model")
     earlier = [finding for finding in (shape, scatter, drift) if finding]
     yield from earlier
     if len(suspects):
         yield _suspects(fit, np.unique(fit.domain.table_rows(suspects)), bool(earlier))
-    elif not earlier and fit.statistics.chi_squared_p < _RARE and fit.residual_sd > 1.1:
+    elif not earlier and fit.statistics.chi_squared_p < _SIGNIFICANCE and fit.residual_sd > 1.1:
         yield Finding(
             "sigma-too-small",
             f"The points scatter {fit.residual_sd:.2g} times as much as their SDs say, so the "
@@ -80,34 +83,38 @@ def findings(
         )
 
 
-def _matters(test: Gain | LackOfFit) -> bool:
-    return test.p < _RARE and test.share > _SHARE_THAT_MATTERS
+def _matters(test: FTest | LackOfFit) -> bool:
+    return test.p < _SIGNIFICANCE and test.share > _SHARE_THAT_MATTERS
 
 
 def _misses(remedy: str) -> Finding:
     return Finding("shape", f"The curve misses the points in a pattern: {remedy}.")
 
 
-def _bends(fit: Fit, sample: Sample, more: int) -> Array:
-    """The terms that let the curve bend `more` times more than it can."""
+def _extra_terms(fit: Fit, subset: Subset, more: int) -> Array:
+    """Polynomial terms that give the model `more` extra degrees of flexibility."""
     if (degree := fit.solution.degree) is None:
-        return powers(sample.position, round(fit.solution.parameter_count) - 1 + more)
-    u = (sample.x[0] - fit.domain.middles[0]) / fit.domain.halves[0]
+        return powers(subset.position, round(fit.solution.parameter_count) - 1 + more)
+    u = (subset.x[0] - fit.domain.middles[0]) / fit.domain.halves[0]
     if fit.spec.model.intercept:
         return powers(u, degree + more)[degree + 1 :]
-    return powers(u, degree + more - 1)[degree:] * (sample.x[0] / float(np.abs(sample.x[0]).max()))
+    return powers(u, degree + more - 1)[degree:] * (subset.x[0] / float(np.abs(subset.x[0]).max()))
 
 
-def _polynomial_would_do(fit: Fit, sample: Sample) -> bool:
+def _polynomial_would_do(fit: Fit, subset: Subset) -> bool:
     """Whether two more terms leave only scatter, which can then be judged."""
-    return not _matters(gain(sample.with_terms(_bends(fit, sample, 2)), _bends(fit, sample, 6)))
+    return not _matters(
+        extra_terms_test(
+            subset.with_terms(_extra_terms(fit, subset, 2)), _extra_terms(fit, subset, 6)
+        )
+    )
 
 
-def _shape(fit: Fit, sample: Sample, misses: bool) -> Finding | None:
+def _shape(fit: Fit, subset: Subset, misses: bool) -> Finding | None:
     model, degree = fit.spec.model, fit.solution.degree
-    one, two = (gain(sample, _bends(fit, sample, more)) for more in (1, 2))
+    one, two = (extra_terms_test(subset, _extra_terms(fit, subset, more)) for more in (1, 2))
     if fit.solution.through_origin and not model.intercept:
-        offset = gain(sample, np.ones((1, len(sample.rows))))
+        offset = extra_terms_test(subset, np.ones((1, len(subset.rows))))
         if _matters(offset) and offset.p <= min(one.p, two.p):
             return Finding(
                 "intercept",
@@ -122,7 +129,7 @@ def _shape(fit: Fit, sample: Sample, misses: bool) -> Finding | None:
     if degree is not None and model.kind in ("polynomial", "chebyshev") and helps:
         higher = degree + (1 if best is one else 2)
         if higher <= DEGREE:
-            other = "" if _polynomial_would_do(fit, sample) else ", or a named curve from Compare"
+            other = "" if _polynomial_would_do(fit, subset) else ", or a named curve from Compare"
             return Finding(
                 "shape",
                 f"The points bend away from the curve: try degree {higher}{other}.",
@@ -135,47 +142,48 @@ def _shape(fit: Fit, sample: Sample, misses: bool) -> Finding | None:
             button="Use the 5PL",
             apply=lambda analysis: analysis.with_model(kind="5pl", parameters=()),
         )
-    if has_replicates(sample) and not helps:
+    if has_replicates(subset) and not helps:
         return _misses("check how each level was made up, or try another model")
     return _misses("try another model; Compare can try every named curve")
 
 
-def _scatter(fit: Fit, sample: Sample) -> tuple[Finding | None, Sample]:
-    """Advice on the weights, and the sample under the weights that suit it."""
+def _scatter(fit: Fit, subset: Subset) -> tuple[Finding | None, Subset]:
+    """Advice on the weights, and the subset under the weights that suit it."""
     kind, label, (low, high) = fit.spec.weighting.kind, fit.domain.labels[0], fit.domain.ranges[0]
-    by_y = sample.fitted.min() > 0 or sample.fitted.max() < 0
+    by_y = subset.fitted.min() > 0 or subset.fitted.max() < 0
     # A zero dose anchors a curve's asymptote, and 1/x weights would leave it out.
-    anchored = by_y and fit.spec.model.kind not in BASES and not sample.x[0].all()
+    anchored = by_y and fit.spec.model.kind not in BASES and not subset.x[0].all()
     by_x = (low >= 0 or high <= 0) and not anchored
-    # Blanks have no 1/x weight, so its rivals are judged without them too.
-    some = sample.where(sample.x[0] != 0) if by_x else sample
+    # 1/x weights leave the blanks out, so all weightings are compared without them.
+    some = subset.where(subset.x[0] != 0) if by_x else subset
     if kind == "replicates" or len(some.rows) < 6:
-        return None, sample
+        return None, subset
     spreads = {"none": np.ones(len(some.rows))}
     if by_x:
         spreads |= {"1/x": np.abs(some.x[0]) ** 0.5, "1/x^2": np.abs(some.x[0])}
     if by_y:
         spreads |= {"1/y": np.abs(some.fitted) ** 0.5, "1/y^2": np.abs(some.fitted)}
     spreads |= {f"{k}": some.spread * np.exp(k * some.position) for k in (-2, -1, -0.4, 0.4, 1, 2)}
-    # Room to bend, so that a missing term is not taken for scatter.
-    roomy = some.with_terms(_bends(fit, some, 2 if len(some.rows) > 11 else 1))
-    present = deviance(roomy, some.spread)
+    # Extra terms keep a misfit of the curve's shape from being mistaken for scatter.
+    flexible = some.with_terms(_extra_terms(fit, some, 2 if len(some.rows) > 11 else 1))
+    present = deviance(flexible, some.spread)
     needed = max(_CLEAR_DEVIANCE, _DEVIANCE_THAT_MATTERS * len(some.rows))
-    gains = {name: present - deviance(roomy, spread) for name, spread in spreads.items()}
-    # The plainest weights that are clearly better, unless others are clearly better still.
+    gains = {name: present - deviance(flexible, spread) for name, spread in spreads.items()}
+    # From the simplest group of weights on, a group wins only by clearly beating the best so far.
     best: str = kind
     for group in ("none", "1/x", "1/x^2"), ("1/y", "1/y^2"), set(spreads) - set(WEIGHTINGS):
         leader = max(sorted(group), key=lambda name: gains.get(name, -np.inf))
         extra = 0 if leader in WEIGHTINGS else 3 if best == kind else np.inf
-        if needed + extra < gains.get(leader, 0) - (best != kind and gains[best]) < np.inf:
+        if needed + extra < gains.get(leader, 0) - (0 if best == kind else gains[best]) < np.inf:
             best = leader
     if best == kind:
-        return None, sample
+        return None, subset
     better = replace(some, spread=spreads[best] / spreads[best].max())
     if best not in WEIGHTINGS:
         trend = "grows" if float(best) > 0 else "shrinks"
         text = f"Scatter {trend} as {label} rises"
-        text += ", beyond what the weights allow" * (kind != "none")
+        if kind != "none":
+            text += ", beyond what the weights allow"
         return Finding("scatter", f"{text}: weight by a column of SDs, if you have them."), better
     name = "no weights" if best == "none" else f"{WEIGHTINGS[best]} weights"
     text = f"Scatter grows with {fit.y_label if 'y' in best else label}"
@@ -187,11 +195,11 @@ def _scatter(fit: Fit, sample: Sample) -> tuple[Finding | None, Sample]:
     ), better
 
 
-def _drift(sample: Sample) -> Finding | None:
-    steps = np.diff(sample.levels[np.argsort(sample.rows, kind="stable")])
+def _drift(subset: Subset) -> Finding | None:
+    steps = np.diff(subset.levels[np.argsort(subset.rows, kind="stable")])
     if (steps >= 0).all() or (steps <= 0).all():
         return None  # in order of x, drift cannot be told from the curve's own shape
-    if not _matters(gain(sample, (sample.rows - sample.rows.mean())[None])):
+    if not _matters(extra_terms_test(subset, (subset.rows - subset.rows.mean())[None])):
         return None
     return Finding(
         "drift",

@@ -17,7 +17,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
 from curvefit_app.fitting.curves import parameters_of
 from curvefit_app.fitting.diagnostics.influence import is_exact
-from curvefit_app.fitting.diagnostics.validation import cross_validated_error, surprise
+from curvefit_app.fitting.diagnostics.validation import cross_validated_error, log_gcv
 from curvefit_app.fitting.engine import fit_output
 from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.spec import FitSpec, Model, Penalty, Weighting
@@ -34,24 +34,24 @@ _DEGREE_NAMES = {1: "Straight line", 2: "Quadratic", 3: "Cubic"}
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _NamedSpec:
     name: str
     spec: FitSpec
 
 
 def compare(outcome: Outcome, result: Result, named_curves: bool = False) -> Comparison:
     """The present fit and the pins, beside a grid of degrees and weights or every named curve."""
-    columns, pins = (outcome.analysis.settings.columns.x, result.response.key.y), list[_Entry]()
+    columns, pins = (outcome.analysis.settings.columns.x, result.response.key.y), list[_NamedSpec]()
     for pin in outcome.analysis.pins:  # with groups, each fit was pinned once a group
         if (pin.x, pin.key.y) == columns and not any(pin.fit == entry.spec for entry in pins):
-            pins.append(_Entry(f"{_name(pin.fit)} (pinned)", pin.fit))
+            pins.append(_NamedSpec(f"{_name(pin.fit)} (pinned)", pin.fit))
 
     def make() -> Comparison:
         present = outcome.analysis.settings.fit
         specs = list((_named if named_curves else _grid)(present, result.response))
         if not any(_same(spec, present) for spec in specs):
             specs.insert(0, present)
-        entries = [_Entry(_name(spec), spec) for spec in specs] + pins
+        entries = [_NamedSpec(_name(spec), spec) for spec in specs] + pins
         return ranked(_fit_all(outcome, result, entries), by_merit=named_curves)
 
     key = "compare", named_curves, acceptance_of(outcome), repr(pins)
@@ -60,19 +60,23 @@ def compare(outcome: Outcome, result: Result, named_curves: bool = False) -> Com
 
 
 def _same(a: FitSpec, b: FitSpec) -> bool:
-    """Settings that a model does not use make no difference."""
+    """Whether two specs give one fit, ignoring settings that their model does not use."""
 
-    def essence(spec: FitSpec) -> tuple[object, ...]:
+    def effective(spec: FitSpec) -> tuple[object, ...]:
         model, weighting, linear = spec.model, spec.weighting, spec.model.kind in BASES
         return (
-            model.kind, options_of(model), model.intercept if linear else model.parameters,
-            linear and spec.penalty.kind != "none" and spec.penalty, spec.robust, weighting.kind,
+            model.kind,
+            options_of(model),
+            model.intercept if linear else model.parameters,
+            spec.penalty if linear and spec.penalty.kind != "none" else None,
+            spec.robust,
+            weighting.kind,
             weighting.column if weighting.kind in ("column", "sigma") else None,
             weighting.measured_y and "y" in weighting.kind,
-        )  # fmt: skip
+        )
 
     try:
-        return essence(a) == essence(b)
+        return effective(a) == effective(b)
     except CurvefitError:
         return a == b
 
@@ -84,14 +88,18 @@ def _name(spec: FitSpec) -> str:
         degree = model.options.get("degree") or 0 if "degree" in model.options else 1
         plain = _DEGREE_NAMES if model.kind == "polynomial" else {}
         name = plain.get(degree, f"{name}, degree {degree}")  # type: ignore[arg-type]
-    parts = [name, *["no intercept"] * (model.kind in BASES and not model.intercept)]
+    parts = [name]
+    if model.kind in BASES and not model.intercept:
+        parts.append("no intercept")
     if weighting.kind in ("column", "sigma"):
         parts.append(f"weights from {weighting.column}")
     elif weighting.kind != "none":
         parts.append(f"weights {WEIGHTINGS[weighting.kind].lower()}")
     if model.kind in BASES and spec.penalty.kind != "none":
         parts.append(spec.penalty.kind.replace("-", " "))
-    return ", ".join(parts + ["robust"] * spec.robust)
+    if spec.robust:
+        parts.append("robust")
+    return ", ".join(parts)
 
 
 def _polynomials(present: FitSpec, response: CurveData) -> Iterator[Model]:
@@ -129,8 +137,8 @@ def _named(present: FitSpec, response: CurveData) -> Iterator[FitSpec]:
     return (structs.replace(present, model=model, penalty=Penalty()) for model in models)
 
 
-def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_Entry]) -> list[Candidate]:
-    """One weighting at a time, so that its rows are selected once and then let go."""
+def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_NamedSpec]) -> list[Candidate]:
+    """Fit in order of weighting, so that only one weighting's rows are in memory at a time."""
     analysis, found = outcome.analysis, {}
     place = outcome.results.index(result)
     responses: Memo[CurveData] = Memo(1)
@@ -161,11 +169,10 @@ def _measure(outcome: Outcome, response: CurveData, candidate: Candidate) -> Can
     if spec.model.kind in CURVES and not candidate.is_current and domain.count:
         count = len(parameters_of(spec.model, 1))
         if domain.count <= count + 2 or domain.level_count < count:
-            raise CurvefitError(
-                f"It has too many parameters ({count}) to be judged on {domain.count:,} points"
-                + f" at {domain.level_count} x values" * (domain.level_count < count)
-                + "."
-            )
+            points = f"{domain.count:,} points"
+            if domain.level_count < count:
+                points += f" at {domain.level_count} x values"
+            raise CurvefitError(f"It has too many parameters ({count}) to be judged on {points}.")
     fit = fit_output(response.output, spec)
     doubt = next((n.text for n in fit.notices if n.code in _DOUBTS), "")
     exact = is_exact(fit) and fit.dof > 0
@@ -175,7 +182,7 @@ def _measure(outcome: Outcome, response: CurveData, candidate: Candidate) -> Can
         parameters=float(fit.solution.parameter_count),
         aicc=math.nan if depends_on_y(spec.weighting) or exact else fit.statistics.aicc,
         cv_error=cross_validated_error(fit),
-        surprise=(-math.inf, -math.inf) if exact else surprise(fit),
+        log_gcv=(-math.inf, -math.inf) if exact else log_gcv(fit),
         rows_key=hash(response.output.lost.tobytes()),
         note=doubt,
     )

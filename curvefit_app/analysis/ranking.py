@@ -31,20 +31,21 @@ class Candidate:
     standards_count: int | None = None  # without those excluded
     passes: bool | None = None  # the verdict on the curve
     note: str = ""  # a doubt that keeps it from being recommended
-    surprise: tuple[float, float] = math.inf, math.inf  # with the blanks, and without
+    log_gcv: tuple[float, float] = math.inf, math.inf  # with the blanks, and without
     rows_key: int = 0  # the same for fits of the same rows
 
     def aicc_above(self, other: "Candidate") -> float:
         return self.aicc - other.aicc if self.rows_key == other.rows_key else math.nan
 
     def is_beaten_by(self, other: "Candidate") -> bool:
-        # An outlier blurs every difference in fit, but not that in the other standards' errors.
+        # An outlier shrinks every difference in AICc, so a smaller lead is enough for a fit that
+        # also halves the standards' total error.
         truer = other.n >= _FEW_ROWS and other.total_error < self.total_error / 2 < math.inf
         needed = CLEAR_LEAD / 3 if truer else CLEAR_LEAD
         if not math.isnan(lead := self.aicc_above(other)):
             return lead > needed
         which = int(self.rows_key != other.rows_key)
-        lead = (self.surprise[which] - other.surprise[which]) * min(self.n, other.n)
+        lead = (self.log_gcv[which] - other.log_gcv[which]) * min(self.n, other.n)
         # A fit with few points to spare may follow them closely by chance.
         return lead > needed + CLEAR_LEAD * 3 / max(other.n - other.parameters, 1)
 
@@ -60,20 +61,22 @@ def _simplicity(candidate: Candidate, most_rows: int) -> tuple[object, ...]:
     weights = _PLAINEST_WEIGHTS.index(candidate.spec.weighting.kind)
     # A zero dose anchors a curve's asymptote, so weights that leave it out are no simpler.
     loses_anchor = candidate.spec.model.kind not in BASES and candidate.n < most_rows
-    return candidate.parameters, weights + len(_PLAINEST_WEIGHTS) * loses_anchor, _merit(candidate)
+    if loses_anchor:
+        weights += len(_PLAINEST_WEIGHTS)
+    return candidate.parameters, weights, _merit(candidate)
 
 
 def _merit(candidate: Candidate) -> tuple[int, float, bool]:
-    """Rounded, so that of two names for one curve, the one in use or else the first leads."""
-    if candidate.surprise[0] == -math.inf:
+    """A sort key, best first. It is rounded so that equivalent models tie; the one in use wins."""
+    if candidate.log_gcv[0] == -math.inf:
         return -1, candidate.parameters, not candidate.is_current
     if math.isnan(candidate.delta_aicc):
-        return 1, round(candidate.surprise[0], 6), not candidate.is_current
+        return 1, round(candidate.log_gcv[0], 6), not candidate.is_current
     return 0, round(candidate.delta_aicc, 4), not candidate.is_current
 
 
 def _closest(candidates: Sequence[Candidate]) -> Candidate:
-    return min(candidates, key=lambda candidate: candidate.surprise[1])
+    return min(candidates, key=lambda candidate: candidate.log_gcv[1])
 
 
 def ranked(candidates: Sequence[Candidate], by_merit: bool) -> Comparison:
@@ -97,7 +100,10 @@ def _unbeaten(among: Sequence[Candidate], rivals: Sequence[Candidate]) -> list[C
 
 
 def _recommend(sound: Sequence[Candidate], by_merit: bool) -> tuple[Candidate | None, str]:
-    """Named curves go `by_merit`: the data may be no calibration, so standards only break ties."""
+    """The fit to use, and why.
+
+    `by_merit` is for named curves, whose data may not be a calibration: standards only break ties.
+    """
     if not sound:
         return None, "None of these fits can be recommended; the notes say why."
     passing = [c for c in sound if c.passes]
@@ -112,7 +118,8 @@ def _recommend(sound: Sequence[Candidate], by_merit: bool) -> tuple[Candidate | 
     else:
         pool = _unbeaten(sound, sound) or [_closest(sound)]
         why = "is the simplest fit that no other clearly beats"
-        why += "; none passes the standards" * (not by_merit and sound[0].passes is not None)
+        if not by_merit and sound[0].passes is not None:
+            why += "; none passes the standards"
     most_rows = max(c.n for c in pool)
     chosen = min(pool, key=lambda c: _simplicity(c, most_rows))
     return chosen, f"“{chosen.name}” {why}."

@@ -17,7 +17,7 @@ class Domain:
     x: Inputs
     labels: tuple[str, ...]
     rows: Indices | None = None  # their places in the table; None for all of it
-    order: Callable[[], Indices] | None = None  # sorts the one input, sooner than a sort would
+    order: Callable[[], Indices] | None = None  # gives a single input's cached sort order
 
     @property
     def count(self) -> int:
@@ -46,7 +46,7 @@ class Domain:
 
     @cached_property
     def halves(self) -> tuple[float, ...]:
-        """Half of each input's span; its size where it is constant."""
+        """Half of each input's span. A constant input gives its magnitude, to avoid a zero."""
         return tuple(
             float(f"{high / 2 - low / 2:.15g}") or abs(low) or 1.0 for low, high in self.ranges
         )
@@ -57,10 +57,10 @@ class Domain:
 
     @cached_property
     def _sorted(self) -> tuple[Indices, Indices]:
-        """The rows in an order of their own, and the level (distinct point) of each of those."""
+        """The row order that sorts the inputs, and each sorted row's level (distinct point)."""
         key: Array = self.x[0]
         if len(self.x) > 1:
-            # Unrelated multipliers give distinct points distinct keys, whatever the units.
+            # A random combination of the scaled inputs gives each distinct point its own key.
             mix = np.random.default_rng(0).uniform(1, 2, len(self.x))
             parts = zip(self.x, self.middles, self.halves, mix, strict=True)
             key = sum(((v - mid) / half * m for v, mid, half, m in parts), np.zeros(self.count))
@@ -87,7 +87,10 @@ class Domain:
 
     @cached_property
     def folds(self) -> tuple[Indices, ...]:
-        """Rows for cross-validation. Levels are dealt out in turn, so row order is no matter."""
+        """The rows of each cross-validation fold.
+
+        Levels go to the folds in turn, so replicates stay together and row order has no effect.
+        """
         order, ranks = self._sorted
         dealt = np.empty(self.count, np.uint8)
         dealt[order] = ranks.astype(np.uint32) % FOLDS

@@ -1,4 +1,4 @@
-"""The equation, with as many digits as a retyped copy needs."""
+"""Rounding an equation's numbers to the fewest digits that still reproduce the curve."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,12 +10,12 @@ from curvefit_app.arrays import Array, Inputs
 from curvefit_app.fitting.formula import Node, evaluate, substitute
 from curvefit_app.fitting.solution import Template, input_names
 
-_DIGITS = range(4, 8), range(8, 16)  # most equations need no second round
+_DIGITS = range(4, 8), range(8, 16)  # tried in two batches; the first usually does
 
 
 @dataclass(frozen=True)
 class Probe:
-    """Points along the curve, and how far a copy may stray from it at each."""
+    """Points along the fitted curve, and the error allowed in a rounded equation at each."""
 
     x: Inputs
     y: Array
@@ -39,18 +39,18 @@ def rounded(templates: Iterable[Template], probe: Probe) -> Node | None:
         table = np.array([[_round(value, n) for n in digits] for value in template.values.values()])
         columns = dict(zip(template.values, table[..., None], strict=True))
         copies = evaluate(template.tree, columns | _inputs(probe)) + np.zeros((len(digits), 1))
-        strays = np.fmin((np.abs(copies - probe.y) / probe.allowed).max(axis=1), np.inf)
-        good = strays <= 1
-        row = int(good.argmax() if good.any() else strays.argmin())
+        errors = np.fmin((np.abs(copies - probe.y) / probe.allowed).max(axis=1), np.inf)
+        good = errors <= 1
+        row = int(good.argmax() if good.any() else errors.argmin())
         values = {name: float(column[row, 0]) for name, column in columns.items()}
         if good.any():
             return substitute(template.tree, values)
-        tried.append((_stray(copies[row], probe), Template(template.tree, values)))
+        tried.append((_largest_error(copies[row], probe), Template(template.tree, values)))
     return _closest(tried, probe)
 
 
 def rounded_sum(coefficients: Array, terms: Array, probe: Probe) -> list[float]:
-    """For a sum of terms with no formula, given their values at the probe, one row a term."""
+    """Rounded coefficients for terms that are Python functions. `terms` holds their values."""
     if len(terms) == len(coefficients):
         for digits in chain(*_DIGITS):
             short = [_round(value, digits) for value in coefficients]
@@ -64,19 +64,19 @@ def exact(templates: Iterable[Template], probe: Probe) -> Node | None:
     tried = []
     for template in templates:
         copy = evaluate(template.tree, {**template.values, **_inputs(probe)})
-        stray = _stray(copy, probe)
-        tried.append((stray, template))
-        if stray <= 1e-10 * probe.span:
+        error = _largest_error(copy, probe)
+        tried.append((error, template))
+        if error <= 1e-10 * probe.span:
             break
     return _closest(tried, probe)
 
 
-def _stray(copy: Array, probe: Probe) -> float:
+def _largest_error(copy: Array, probe: Probe) -> float:
     return float(np.fmin(np.abs(copy - probe.y).max(), np.inf))
 
 
 def _closest(tried: list[tuple[float, Template]], probe: Probe) -> Node | None:
-    """None if even that is visibly wrong, as when a power of x overflows."""
+    """The template with the least error; None if that is visible, as when a power overflows."""
     visible = 1e-2 * probe.span + 1e-12 * np.abs(probe.y).max()
-    stray, best = min(tried, key=lambda pair: pair[0], default=(np.inf, None))
-    return substitute(best.tree, best.values) if best and stray <= visible else None
+    error, best = min(tried, key=lambda pair: pair[0], default=(np.inf, None))
+    return substitute(best.tree, best.values) if best and error <= visible else None

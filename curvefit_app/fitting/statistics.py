@@ -19,12 +19,12 @@ class Totals:
     about_mean: float  # √Σw(y − ȳ)²
     about_zero: float  # √Σw·y²
     log_roots: float  # ½Σ ln w
-    heaviest: int
+    heaviest: int  # the row with the largest weight
 
 
 @dataclass(frozen=True)
 class Statistics:
-    """What does not exist is NaN."""
+    """Goodness of fit. A statistic that does not apply to the fit is NaN."""
 
     r_squared: float  # uncentred for a linear model with no intercept
     r_squared_centred: float
@@ -38,6 +38,7 @@ class Statistics:
 
 
 def totals(y: Array, root: Array | None) -> Totals:
+    """Block by block, by the pairwise update of Chan, Golub and LeVeque. `root` is √weights."""
     low, high = float(y.min()), float(y.max())
     heaviest = 0 if root is None else int(root.argmax())
     # Sums are taken in units of the largest value and weight, where squares cannot overflow.

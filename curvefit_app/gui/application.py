@@ -1,6 +1,7 @@
 """Starting the window, and keeping it alive whatever goes wrong."""
 
 import gc
+import importlib
 import signal
 import sys
 import traceback
@@ -18,6 +19,7 @@ from curvefit_app.gui import theme
 from curvefit_app.gui.controller import Note
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.window import MainWindow
+from curvefit_app.gui.workers import Runner
 from curvefit_app.version import __version__
 
 _LARGEST_LOG = 10**6
@@ -30,7 +32,7 @@ def prepare(application: QApplication, preferences: Preferences) -> None:
     application.styleHints().colorSchemeChanged.connect(
         lambda: theme.apply(preferences.now.appearance)
     )
-    # The window's thread waits this long for a worker each time that it needs the interpreter.
+    # How long a worker may hold the interpreter's lock. The default, 5 ms, makes a drag jerky.
     sys.setswitchinterval(0.0005)
 
 
@@ -56,7 +58,7 @@ def report_faults(window: MainWindow) -> None:
     sys.excepthook = report
 
 
-class _Finder(QObject):
+class _FileOpenFilter(QObject):
     """macOS hands over a double-clicked file as an event, not as an argument."""
 
     def __init__(self, window: MainWindow) -> None:
@@ -67,6 +69,12 @@ class _Finder(QObject):
         if isinstance(event, QFileOpenEvent):
             self._documents.open(Path(event.file()))
         return False
+
+
+def load_in_background(window: MainWindow, *modules: str) -> None:
+    """Import slow libraries on a worker, so that they are ready before the user needs them."""
+    runner = Runner(window.controller.workers, "imports")
+    runner.submit(lambda: list(map(importlib.import_module, modules)), done=lambda _: None)
 
 
 def run(path: Path | None) -> int:
@@ -81,17 +89,24 @@ def run(path: Path | None) -> int:
     window = MainWindow(preferences)
     report_faults(window)
     if sys.platform == "darwin":
-        application.installEventFilter(_Finder(window))
+        application.installEventFilter(_FileOpenFilter(window))
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
     gc.freeze()  # what is loaded now lives to the end, and would only slow each collection
 
+    def after_first_fit() -> None:
+        window.autosave.offer()
+        load_in_background(window, "scipy.optimize")
+
     def begin() -> None:
+        load_in_background(window, "pandas", "scipy.special")
         if path:
             window.documents.open(path)
-            window.controller.fitted.connect(
-                window.autosave.offer, Qt.ConnectionType.SingleShotConnection
-            )
+            # Anything else that loads now would delay the file's fit.
+            once = Qt.ConnectionType.SingleShotConnection
+            window.controller.fitted.connect(after_first_fit, once)
+        else:
+            load_in_background(window, "scipy.optimize")
         window.autosave.offer()
 
     QTimer.singleShot(0, begin)

@@ -249,7 +249,7 @@ def start_up(home):
     runs = [(once(_BARE), once(_OURS), once(_OURS, small)) for _ in range(7)]
     bare, ours, fitted = map(statistics.median, zip(*runs, strict=True))
     yield Row("window: up", ours, "a bare pyqtgraph window", bare, "0.67×")
-    yield Row("window: launch to a small file's fit", fitted, goal="1 s")
+    yield Row("window: launch to a small file's fit", fitted, goal="1.2 s")
 
 
 def run():

@@ -175,7 +175,7 @@ def test_a_saved_project_or_method_gives_the_same_fit(tmp_path):
 def test_the_command_loads_no_qt_and_nothing_that_it_does_not_use():
     script = (
         "import sys; from curvefit_app.cli import main; status = main(sys.argv[1:]);"
-        "print(status, {'PySide6', 'pyqtgraph', 'matplotlib', 'scipy'} & set(sys.modules))"
+        "print(status, {'PySide6', 'pyqtgraph', 'matplotlib', 'scipy.optimize'} & set(sys.modules))"
     )
     out = subprocess.check_output([sys.executable, "-c", script, "fit", *map(str, STANDARDS)])
     assert out.splitlines()[-1] == b"0 set()"

@@ -8,7 +8,7 @@ import numpy as np
 
 from curvefit_app.arrays import Array, length
 from curvefit_app.errors import CurvefitError, listing
-from curvefit_app.fitting.calibration.roots import find_roots
+from curvefit_app.fitting.calibration.inverse import find_roots
 from curvefit_app.fitting.calibration.track import Track
 from curvefit_app.fitting.distributions import t_quantile
 
@@ -67,7 +67,8 @@ def limits(track: Track, method: str, blanks: Array, alpha: float) -> Limits:
         detection, quantification = (_moved_by(track, step) for step in steps)
         rule = "Where the curve is 3.3σ and 10σ from its value at zero"
     rule += f", with σ = {sigma:.4g}, {source}."
-    rule += " The curve never moves as far as 10σ." * math.isnan(quantification)
+    if math.isnan(quantification):
+        rule += " The curve never moves as far as 10σ."
     return Limits(method, math.nan, detection, quantification, rule)
 
 
@@ -108,6 +109,7 @@ def _first_above_zero(track: Track, function: Callable[[Array], Array]) -> float
 
 
 def _moved_by(track: Track, step: float) -> float:
+    """The lowest positive x at which the curve is `step` away from its value at zero."""
     start = track.at(_ZERO)
     found = _first_above_zero(track, lambda x: np.abs(track.at(x) - start) - step)
     turns = track.x[track.turns]

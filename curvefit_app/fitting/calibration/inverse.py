@@ -1,25 +1,58 @@
-"""Solve f(x) = y, and say how well each x is known."""
+"""Inverse prediction: solve f(x) = y, with a standard error and an inversion interval for x."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices, Mask, blocks
-from curvefit_app.fitting.calibration.roots import find_roots
 from curvefit_app.fitting.calibration.track import Track
 
 _FARTHER = 4  # of two solutions outside the range, one this many times as far away is ignored
 
 
+@np.errstate(all="ignore")
+def find_roots(
+    function: Callable[[Array, Indices], Array],
+    ends: tuple[Array, Array],
+    values: tuple[Array, Array],
+    tolerance: float = 1e-13,
+) -> Array:
+    """A zero in each bracket, to within `tolerance` times the bracket's width.
+
+    `function(x, which)` evaluates the problems numbered `which`, and has `values` at the `ends`.
+    """
+    (a, b), (fa, fb) = ends, values
+    roots = np.where(np.abs(fa) <= np.abs(fb), a, b)
+    if not len(wanted := np.flatnonzero((fa != 0) & (fb != 0) & (a != b))):
+        return roots
+    from scipy.optimize import elementwise  # slow to load, and most fits never need it
+
+    # scipy takes one tolerance for all brackets, so it solves for the fraction of the way across.
+    def x_at(fraction: Array, which: Indices) -> Array:
+        return np.where(fraction < 1, a[which] + fraction * (b[which] - a[which]), b[which])
+
+    found = elementwise.find_root(
+        lambda fraction, which: function(x_at(fraction, which), which),
+        (0.0, 1.0),
+        args=(wanted,),
+        tolerances={"xatol": tolerance, "fatol": 0},
+        maxiter=100,
+    )
+    # Rounding can undo the change of sign when a root is at an end. That end is then the answer.
+    roots[wanted] = np.where(np.isnan(found.x), roots[wanted], x_at(found.x, wanted))
+    return roots
+
+
 @dataclass(frozen=True, eq=False)
 class Solutions:
-    """For each reading. Solutions inside the standards' range hide any outside it."""
+    """The solutions for each reading. One inside the standards' range hides any outside it."""
 
     x: Array  # NaN unless there is exactly one
     count: Indices
     side: Indices  # −1 below the range, 1 above it; known even past an asymptote
     owners: Indices  # the readings with several solutions, in order, once for each
-    several: Array
+    several: Array  # those solutions, in step with `owners`
 
 
 @np.errstate(all="ignore")
@@ -71,6 +104,13 @@ def _crossings(track: Track, y: Array) -> tuple[Indices, Array]:
 def _within(
     track: Track, y: Array, ends: tuple[Array, Array], values: tuple[Array, Array]
 ) -> Array:
+    """The x in each bracket at which the curve equals `y`."""
+    if track.line_slope is not None:
+        # Interpolation solves a straight line, and spares a batch one search for every file.
+        (a, b), (fa, fb) = ends, values
+        x = a + (b - a) * (fa / (fa - fb))
+        if (np.abs(track.at(x) - y) <= track.rounding + 4e-15 * np.abs(y)).all():
+            return x
     return find_roots(lambda x, which: track.at(x) - y[which], ends, values)
 
 
@@ -108,7 +148,10 @@ def uncertainty(track: Track, readings: Readings, x: Array) -> tuple[Array, Arra
 
 
 def _interval(track: Track, readings: Readings, x: Array) -> Array:
-    """Every x with (ȳ − f(x))² ≤ t²·v(x): all of those in the range, and on out to a gap."""
+    """The ends of the inversion (Fieller) interval: the x with (ȳ − f(x))² ≤ t²·v(x).
+
+    It spans every such x inside the standards' range. Outside, it stops at the first that fails.
+    """
     outer = _nearest_rejected(track, readings, x)
     ends = np.repeat(track.ends, len(x))
     closed = np.flatnonzero((outer >= 0) & (outer < len(track.x)))
@@ -131,7 +174,7 @@ def _interval(track: Track, readings: Readings, x: Array) -> Array:
 
 
 def _nearest_rejected(track: Track, readings: Readings, x: Array) -> Indices:
-    """The node just below each interval, and then the node just above each."""
+    """The grid node just below each interval, followed by the node just above each."""
     fit, size = track.fit, len(track.x)
     unit = float(np.ptp(track.y[track.inside]))  # so that the squares stay in range
     t, heights = fit.quantile / unit, track.y / unit
@@ -144,7 +187,7 @@ def _nearest_rejected(track: Track, readings: Readings, x: Array) -> Indices:
     y, order = readings.y / unit, np.argsort(readings.y)
     for block in blocks(len(x), 128):
         part = order[block]
-        # Only a node beside a solution, or beside one that these readings accept, can be an end.
+        # For speed, test only nodes beside a solution or beside a node inside some interval.
         widest = share[part].max() * usual + curve + own[part].max()
         near = ~(np.square(heights.clip(y[part[0]], y[part[-1]]) - heights) > widest)
         near[before[part].clip(max=size - 1)] = True
@@ -160,5 +203,5 @@ def _nearest_rejected(track: Track, readings: Readings, x: Array) -> Indices:
 
 
 def _first(marks: Mask, nodes: Indices, missing: int) -> Indices:
-    """The node of each row's first mark."""
+    """For each row of `marks`, the node of its first True, or `missing` if it has none."""
     return np.where(marks.any(axis=1), nodes[marks.argmax(axis=1)], missing)

@@ -95,9 +95,15 @@ def back_calculate(
     sd = np.sqrt(totals((error - mean_error[level]) ** 2) / np.maximum(totals(used) - 1, 0))
     passes = totals(passed).astype(np.intp)
     levels = Levels(
-        values, count, passes, totals(found.x) / totals(used), mean_error,
-        100 * sd / np.abs(100 + mean_error), limit, 2 * passes >= count,
-    )  # fmt: skip
+        nominal=values,
+        count=count,
+        passes=passes,
+        mean=totals(found.x) / totals(used),
+        error_percent=mean_error,
+        cv_percent=100 * sd / np.abs(100 + mean_error),
+        limit=limit,
+        passed=2 * passes >= count,
+    )
     return Standards(
         rows, nominal, reading, found.x, found.count, error, limit[level], excluded, passed, levels
     )

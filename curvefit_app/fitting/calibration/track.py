@@ -1,4 +1,4 @@
-"""A curve followed along x, closely enough that it only rises or only falls between nodes."""
+"""A fitted curve on a grid of x, fine enough that it is monotonic between neighbouring nodes."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +13,7 @@ from curvefit_app.fitting.result import Fit
 _OUTWARD = np.r_[np.geomspace(1e-3, 10, 50), np.geomspace(20, 1e12, 18)]  # in spans of x
 _TO_ZERO = np.r_[np.geomspace(0.7, 1e-3, 14), np.geomspace(1e-4, 1e-30, 14)]
 _ZOOM = np.linspace(0, 1, 65)
-_FLAT_ERRORS = 2.0  # a rise of fewer standard errors than this is no rise
+_FLAT_ERRORS = 2.0  # a curve that changes by fewer standard errors than this is flat
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ class Track:
 
     @cached_property
     def stretches(self) -> list[slice]:
-        """The runs of nodes with one direction that reach into the standards' range."""
+        """The monotonic runs of nodes that overlap the standards' range."""
         cuts = pairwise([0, *self.turns.tolist(), len(self.x) - 1])
         return [slice(a, b + 1) for a, b in cuts if b > self.first and a < self.last]
 
@@ -56,7 +56,7 @@ class Track:
             return True
         if root is None or not self.fit.has_errors:
             return False
-        # Several pairs, since a curve may be wild in one place and well known in others.
+        # Compare several pairs of nodes, since a curve may be poorly known in just one place.
         probes = np.r_[y.argmin(), y.argmax(), 0 : len(x) : len(x) // 8 + 1]
         spread = root.T @ self.fit.solution.curve.gradient((x[probes],)) * self.fit.error_scale
         errors = length(spread[:, :, None] - spread[:, None])
@@ -102,7 +102,7 @@ def _turns(y: Array, rounding: float) -> Indices:
 
 
 def _nodes(fit: Fit) -> Array:
-    """Even steps, steps by ratio for curves in log x, and ever longer ones outside the range."""
+    """The grid: even steps, geometric ones for curves in log x, and longer ones out of range."""
     (low, high), x = fit.domain.ranges[0], fit.domain.x[0]
     count = min(128 + 32 * len(fit.solution.names), 4096)
     span, sizes = high - low, np.abs(x)
@@ -117,7 +117,7 @@ def _nodes(fit: Fit) -> Array:
 
 
 def _edge(fit: Fit, defined: float, undefined: float) -> float:
-    """The last x at which the curve exists."""
+    """The edge of the curve's domain, between an x where it is defined and one where it is not."""
     for _ in range(8):
         x = defined + (undefined - defined) * _ZOOM
         lost = max(int(np.isfinite(fit.values((x,))).argmin()), 1)

@@ -1,6 +1,6 @@
 """Whether another term or other weights would suit the residuals better.
 
-Everything here works on a sample of the rows. An effect that a sample of this size cannot
+Everything here works on a subset of the rows. An effect that a subset of this size cannot
 show is too small to act on.
 """
 
@@ -21,7 +21,9 @@ _CELLS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Subset:
+    """Some of a fit's rows, with the model linearised about the fitted curve."""
+
     x: Inputs
     rows: Indices  # in the table
     levels: Indices
@@ -30,13 +32,18 @@ class Sample:
     spread: Array  # 1/√w
     terms: Array  # the curve's gradient, one column a row
 
-    def where(self, kept: Mask) -> "Sample":
-        return Sample(
-            take(self.x, kept), self.rows[kept], self.levels[kept], self.fitted[kept],
-            self.residuals[kept], self.spread[kept], self.terms[:, kept],
-        )  # fmt: skip
+    def where(self, kept: Mask) -> "Subset":
+        return Subset(
+            x=take(self.x, kept),
+            rows=self.rows[kept],
+            levels=self.levels[kept],
+            fitted=self.fitted[kept],
+            residuals=self.residuals[kept],
+            spread=self.spread[kept],
+            terms=self.terms[:, kept],
+        )
 
-    def with_terms(self, extra: Array) -> "Sample":
+    def with_terms(self, extra: Array) -> "Subset":
         return replace(self, terms=np.vstack([self.terms, extra]))
 
     @property
@@ -46,8 +53,8 @@ class Sample:
         return np.asarray(2 * ranks / max(ranks.max(), 1) - 1)
 
 
-def sample_of(fit: Fit, left_out: Indices) -> Sample:
-    """Rows in an order of their own, so that the table's order changes nothing."""
+def subset_of(fit: Fit, left_out: Indices) -> Subset:
+    """At most 10,000 rows, chosen and sorted by value so that the table's order has no effect."""
     kept = np.ones(fit.n, bool)
     kept[left_out] = False
     levels, size = fit.domain.levels, min(_ROWS, _CELLS // len(fit.solution.names))
@@ -61,7 +68,7 @@ def sample_of(fit: Fit, left_out: Indices) -> Sample:
     places = places[np.lexsort((fit.y[places], levels[places]))]
     x, residuals = take(fit.domain.x, places), fit.residuals[places]
     spread = np.ones(len(places)) if fit.root_weights is None else 1 / fit.root_weights[places]
-    return Sample(
+    return Subset(
         x,
         fit.domain.table_rows(places),
         levels[places],
@@ -73,7 +80,7 @@ def sample_of(fit: Fit, left_out: Indices) -> Sample:
 
 
 def _span(terms: Array) -> tuple[Array, float]:
-    """Orthonormal rows with the span of `terms`, and the log of the volume that those enclose."""
+    """Orthonormal rows with the span of `terms`, and ½·ln det(terms·termsᵀ), which REML needs."""
     sizes = length(terms, axis=1)
     usable = (sizes > 0) & np.isfinite(sizes)
     terms, sizes = terms[usable], sizes[usable]
@@ -82,33 +89,33 @@ def _span(terms: Array) -> tuple[Array, float]:
     return rows[kept], float(np.log(values[kept]).sum() + np.log(sizes).sum())
 
 
-def _refit(sample: Sample) -> tuple[float, int, float]:
-    """The RSS, its degrees of freedom and the log volume, after one Gauss-Newton step."""
+def _refit(subset: Subset) -> tuple[float, int, float]:
+    """The RSS, its degrees of freedom and that log determinant, after one Gauss-Newton step."""
     checkpoint()
-    rows, volume = _span(sample.terms / sample.spread)
-    rest = sample.residuals / sample.spread
+    rows, log_determinant = _span(subset.terms / subset.spread)
+    rest = subset.residuals / subset.spread
     rest = rest - (rows @ rest) @ rows
-    return max(float(rest @ rest), 1e-300), len(rest) - len(rows), volume
+    return max(float(rest @ rest), 1e-300), len(rest) - len(rows), log_determinant
 
 
 @dataclass(frozen=True)
-class Gain:
+class FTest:
     p: float
     share: float  # of the residual sum of squares
 
 
-def gain(sample: Sample, extra: Array) -> Gain:
-    """The F test for adding the terms `extra` to the model."""
-    (before, dof, _), (after, left, _) = _refit(sample), _refit(sample.with_terms(extra))
-    # What is left of exact data once the suspects are gone is rounding.
+def extra_terms_test(subset: Subset, extra: Array) -> FTest:
+    """The extra-sum-of-squares F test for adding the terms `extra` to the model."""
+    (before, dof, _), (after, left, _) = _refit(subset), _refit(subset.with_terms(extra))
+    # With the suspects left out the data may be exact, and rounding must not be tested.
     if (
         left < 1
         or left == dof
-        or before < 1e-18 * float(np.sum((sample.residuals / sample.spread) ** 2))
+        or before < 1e-18 * float(np.sum((subset.residuals / subset.spread) ** 2))
     ):
-        return Gain(1.0, 0.0)
+        return FTest(1.0, 0.0)
     f = (before - after) / (dof - left) / (after / left)
-    return Gain(f_tail(f, dof - left, left), 1 - after / before)
+    return FTest(f_tail(f, dof - left, left), 1 - after / before)
 
 
 def powers(position: Array, degree: int) -> Array:
@@ -116,25 +123,25 @@ def powers(position: Array, degree: int) -> Array:
     return np.asarray(np.polynomial.chebyshev.chebvander(position, degree).T, float)
 
 
-def has_replicates(sample: Sample) -> bool:
+def has_replicates(subset: Subset) -> bool:
     """Whether there are enough to judge the scatter without trusting the curve."""
-    counts = np.unique(sample.levels, return_counts=True)[1]
-    pure_dof = len(sample.rows) - len(counts)
-    return pure_dof >= len(sample.rows) / 3 and int(np.count_nonzero(counts > 1)) > 2
+    counts = np.unique(subset.levels, return_counts=True)[1]
+    pure_dof = len(subset.rows) - len(counts)
+    return pure_dof >= len(subset.rows) / 3 and int(np.count_nonzero(counts > 1)) > 2
 
 
-def deviance(sample: Sample, spread: Array) -> float:
-    """−2 × the restricted log-likelihood of a scatter in proportion to `spread`."""
+def deviance(subset: Subset, spread: Array) -> float:
+    """−2 × the restricted (REML) log-likelihood, if each row's SD is proportional to `spread`."""
     if not (np.isfinite(spread).all() and spread.min() > 1e-100 * spread.max()):
         return math.inf
     spread = spread / spread.max()
-    if has_replicates(sample):
-        levels = np.unique(sample.levels, return_inverse=True)[1]
-        _, total, squares = by_level(levels, sample.residuals, spread**-2.0)
+    if has_replicates(subset):
+        levels = np.unique(subset.levels, return_inverse=True)[1]
+        _, total, squares = by_level(levels, subset.residuals, spread**-2.0)
         rss, dof = float(squares.sum()), len(levels) - len(total)
-        volume = float(np.log(total).sum()) / 2
+        log_determinant = float(np.log(total).sum()) / 2
     else:
-        rss, dof, volume = _refit(replace(sample, spread=spread))
-    if dof < 3 or rss < 1e-20 * float(np.sum((sample.residuals / spread) ** 2)):
+        rss, dof, log_determinant = _refit(replace(subset, spread=spread))
+    if dof < 3 or rss < 1e-20 * float(np.sum((subset.residuals / spread) ** 2)):
         return math.inf
-    return dof * math.log(rss) + 2 * float(np.log(spread).sum()) + 2 * volume
+    return dof * math.log(rss) + 2 * float(np.log(spread).sum()) + 2 * log_determinant

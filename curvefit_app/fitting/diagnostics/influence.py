@@ -24,8 +24,8 @@ class Influence:
 
 
 @dataclass(frozen=True, eq=False)
-class _Yardstick:
-    """The least-squares fit that rows are measured against, as a change to the fit itself."""
+class _ReferenceFit:
+    """The least-squares fit that residuals are studentised by, stored as a change to the fit."""
 
     size: float  # √RSS
     dof: float
@@ -69,7 +69,7 @@ def _critical(fit: Fit, dof: float) -> float:
     return -t_quantile(SUSPECT_LEVEL / 2 / fit.n, dof)
 
 
-def _without(fit: Fit, aside: Mask) -> _Yardstick | None:
+def _fit_without(fit: Fit, aside: Mask) -> _ReferenceFit | None:
     """One Gauss-Newton step to the ordinary fit of the other rows, if they can determine it."""
     assert fit.solution.root is not None
     count = fit.solution.root.shape[1]
@@ -81,30 +81,30 @@ def _without(fit: Fit, aside: Mask) -> _Yardstick | None:
         squares += float(residuals @ residuals)
     dof = fit.dof - np.count_nonzero(aside)
     if fit.is_penalised:  # the step would undo the penalty
-        return _Yardstick(math.sqrt(squares), dof, aside)
+        return _ReferenceFit(math.sqrt(squares), dof, aside)
     values, axes = np.linalg.eigh(np.nan_to_num(gram))
     if dof < 1 or values.min(initial=1) < 1e-9:
         return None
     stretch = (axes / np.sqrt(values)).T
     step = stretch @ pull
     size = max(math.sqrt(max(squares - step @ step, 0)), math.sqrt(dof) * _rounding(fit))
-    return _Yardstick(size, dof, aside, step @ stretch, stretch)
+    return _ReferenceFit(size, dof, aside, step @ stretch, stretch)
 
 
-def _yardstick(fit: Fit) -> _Yardstick:
+def _reference_fit(fit: Fit) -> _ReferenceFit:
     """For a robust fit, the ordinary fit without the suspects among the rows that it ignores.
 
-    Suspects then cannot hide each other. Its own residuals would not do: it clings to the
-    closest few of a small set, and calls the rest suspects in a fifth of good data sets.
+    Outliers then cannot mask each other. The robust fit's own residuals would not do: in a small
+    set it follows the closest few points, and flags the rest in a fifth of good data sets.
     """
     if fit.robust is None:
-        return _Yardstick(math.sqrt(fit.solution.rss), fit.dof)
+        return _ReferenceFit(math.sqrt(fit.solution.rss), fit.dof)
     aside = fit.robust.weights == 0
     while True:
-        rows, found = np.flatnonzero(aside), _without(fit, aside)
+        rows, found = np.flatnonzero(aside), _fit_without(fit, aside)
         if found is None:
             if not len(rows):
-                return _Yardstick(math.nan, fit.dof)
+                return _ReferenceFit(math.nan, fit.dof)
             aside[:] = False
             continue
         fails = np.abs(_measure(fit, found, rows).studentised) > _critical(fit, found.dof)
@@ -113,8 +113,8 @@ def _yardstick(fit: Fit) -> _Yardstick:
         aside[rows[~fails]] = False
 
 
-def _measure(fit: Fit, by: _Yardstick, rows: Indices | None = None) -> Influence:
-    """For some rows, or for all."""
+def _measure(fit: Fit, by: _ReferenceFit, rows: Indices | None = None) -> Influence:
+    """The influence measures of `rows`, or of every row (Belsley, Kuh and Welsch 1980)."""
     found = np.empty((3, fit.n if rows is None else len(rows)))
     for part in blocks(found.shape[1]):
         some = part if rows is None else rows[part]
@@ -144,7 +144,7 @@ def influence(fit: Fit) -> Influence:
     missing = frozen(np.full(fit.n, np.nan))
     if fit.solution.root is None:
         return Influence(missing, missing, missing)
-    found = _measure(fit, _yardstick(fit))
+    found = _measure(fit, _reference_fit(fit))
     return Influence(found.leverage, missing, missing) if is_exact(fit) else found
 
 
@@ -153,16 +153,16 @@ def suspects(fit: Fit) -> Indices:
     """The places of the rows whose studentised residual fails Bonferroni's test."""
     if fit.solution.root is None or fit.dof <= 1:
         return np.empty(0, np.intp)
-    by = _yardstick(fit)
+    by = _reference_fit(fit)
     critical = _critical(fit, by.dof - 1)
-    rows = _worth_a_look(fit, by.size * critical / math.sqrt(by.dof + critical * critical))
+    rows = _possible_suspects(fit, by.size * critical / math.sqrt(by.dof + critical * critical))
     fails = np.abs(_measure(fit, by, rows).studentised) > critical
     rows = rows[fails if by.aside is None else fails | by.aside[rows]]
     return rows[:0] if len(rows) and is_exact(fit) else rows
 
 
-def _worth_a_look(fit: Fit, limit: float) -> Indices:
-    """The rows that pass `limit` with their leverage, or with the most that it could be."""
+def _possible_suspects(fit: Fit, limit: float) -> Indices:
+    """The rows where |residual|/√(1 − leverage) may exceed `limit`. Only these need measuring."""
     if fit.robust:
         return np.arange(fit.n)
     most, root, found = _variance_bound(fit), fit.root_weights, []
@@ -180,7 +180,7 @@ def _worth_a_look(fit: Fit, limit: float) -> Indices:
 
 
 def _variance_bound(fit: Fit) -> float | None:
-    """More than the leverage of any row of weight 1, where probes can tell and are quicker."""
+    """A bound on the leverage at weight 1, from a grid of x; None if unsafe or no quicker."""
     if fit.n < _MANY_ROWS or len(fit.domain.x) > 1 or fit.spec.model.kind in _TYPED:
         return None
     low, high = fit.domain.ranges[0]

@@ -33,7 +33,7 @@ class Runs:
     runs: int
     above: int
     below: int
-    p: float  # of so few runs
+    p: float  # the chance of this many runs or fewer
 
     @property
     def expected(self) -> float:
@@ -63,7 +63,7 @@ def _levels(fit: Fit) -> tuple[int, Array, Array, Array]:
 
 
 def lack_of_fit(fit: Fit) -> LackOfFit:
-    """F for the levels' distance from the curve, against the scatter within them."""
+    """The F test of the level means' distance from the curve against the replicates' scatter."""
     count, mean, total, squares = _levels(fit)
     dof, pure_dof = len(mean) - fit.solution.parameter_count, count - len(mean)
     misfit, pure = float(total @ mean**2), float(squares.sum())
@@ -78,7 +78,7 @@ def lack_of_fit(fit: Fit) -> LackOfFit:
 
 
 def runs(fit: Fit) -> Runs:
-    """Runs of residuals with one sign along x. Replicates have no order, so they count as one."""
+    """The Wald–Wolfowitz test of the residuals' signs along x. Replicates count as their mean."""
     if len(fit.domain.x) > 1:
         raise CurvefitError("The runs test needs one x column to put the residuals in order.")
     mean = _levels(fit)[1]

@@ -14,12 +14,12 @@ from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.robust import TUNING
 from curvefit_app.progress import checkpoint
 
-_NEARLY_LINEAR_ROWS = 2_000  # with this many, a fold moves a curve too little for it to bend
+_NEARLY_LINEAR_ROWS = 2_000  # above this, a nonlinear fit's linearisation serves for a fold
 
 
 @np.errstate(all="ignore")
 def cross_validated_error(fit: Fit) -> float:
-    """The root mean square miss at held-out x values, in the units of y; NaN if a fold fails.
+    """The root mean square error at held-out x values, in the units of y; NaN if a fold fails.
 
     Each fold is fitted with the weights, the degree and the λ of the whole fit.
     """
@@ -69,11 +69,11 @@ def _by_refitting(fit: Fit) -> Array:
 
 
 @np.errstate(all="ignore")
-def surprise(fit: Fit) -> tuple[float, float]:
-    """The log of the squared miss that a new row can expect: over all rows, and without blanks.
+def log_gcv(fit: Fit) -> tuple[float, float]:
+    """The log of the generalised cross-validation error: over all rows, and without blanks.
 
-    It is the generalised cross-validation error, with the weights divided by their geometric
-    mean (Furnival's index), so it can be compared across any weights. n times it is on the
+    The weights are divided by their geometric mean (Furnival's index), so that fits with any
+    weights can be compared. n times it is on the
     scale of AICc. The second figure serves against 1/x weights, which leave the blanks out.
     """
     count = fit.solution.parameter_count + math.isfinite(fit.weights.dof)
@@ -82,7 +82,7 @@ def surprise(fit: Fit) -> tuple[float, float]:
     sums = np.zeros((2, 3))
     for rows in blocks(fit.n):
         x, residuals = take(fit.domain.x, rows), fit.residuals[rows]
-        # The weight that a new point would get, since one from a measured y knows the answer.
+        # Weights come from the fitted y, since the measured y is what is being predicted.
         spread = fit.weights.spread(x, fit.y[rows] - residuals)
         squares = np.square(residuals / spread)
         if fit.robust:

@@ -69,7 +69,7 @@ class Program:
         return self._slots.setdefault(key, len(self._slots))
 
     def _place(self, node: Node) -> int:
-        # Derivatives share their subtrees, so a node is known by identity before any walk.
+        # Derivatives share their subtrees. Looking a node up by id avoids walking each again.
         if (slot := self._seen.get(id(node))) is None:
             slot = self._seen[id(node)] = self._compile(node)
         return slot

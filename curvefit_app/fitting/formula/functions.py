@@ -37,7 +37,7 @@ class Function:
 
 
 def _scipy(name: str) -> str:
-    """A spelling that works with no import of its own, for what numpy lacks."""
+    """Python source that calls a scipy.special function without needing an import line."""
     return f"__import__('scipy.special').special.{name}"
 
 

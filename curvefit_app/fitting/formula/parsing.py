@@ -109,12 +109,13 @@ class _Reader:
                 if len(signs) == 1 or not _has_comparison(others[0]):
                     return multiply(*(call(_COMPARISONS[type(s)], *pair) for s, pair in tests))
             case ast.Call(ast.Name(), arguments, []):
-                depth += (len(arguments) - 1).bit_length() * (len(arguments) > 3)  # see `_call`
+                if len(arguments) > 3:  # `_call` nests a long min or max in pairs
+                    depth += (len(arguments) - 1).bit_length()
                 return self._call(node, [self._convert(part, depth) for part in arguments])
         raise self._fault("Write each comparison in brackets of its own", node)
 
     def _is_euler(self, node: ast.expr) -> bool:
-        """Whether this is an e, and e is only ever raised to a power."""
+        """Whether this is an e that means Euler's number: one that is always raised to a power."""
         if self._token(node).text != "e" or "e" in (self.variables or ()):
             return False
         texts = [*(token.text for token in self.tokens), ""]
@@ -165,13 +166,16 @@ class _Reader:
             while len(arguments) > 2:  # in pairs, so that a long list makes a shallow tree
                 arguments = [*arguments[2:], call(name, *arguments[:2])]
         if len(arguments) != count:
-            wanted = f"{count} value{'s' * (count > 1)}"
+            wanted = f"{count} values" if count > 1 else "1 value"
             raise self._fault(f"{word} takes {wanted}, not {len(arguments)}", node)
         return call(name, *arguments)
 
 
 def _any_case(word: str) -> str | None:
-    """EXP and Exp are exp. LOG is not log: a spreadsheet's is to base 10. Nor is t1 T1."""
+    """The function that `word` names in another letter case, as EXP names exp.
+
+    LOG is refused, since a spreadsheet's is to base 10, and so is t1 for the Chebyshev T1.
+    """
     name = _TYPED.get(word.lower())
     return name if name and name != "log" and name.islower() else None
 

@@ -1,9 +1,7 @@
 """Values of the functions that numpy lacks."""
 
-import importlib
 import math
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,9 +9,10 @@ import numpy as np
 _ROOT_TWO, _ROOT_PI = math.sqrt(2), math.sqrt(math.pi)
 
 
-@cache
 def _scipy_special() -> Any:
-    return importlib.import_module("scipy.special")
+    import scipy.special
+
+    return scipy.special
 
 
 def from_scipy(name: str) -> Callable[..., Any]:

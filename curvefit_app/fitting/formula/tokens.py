@@ -1,4 +1,4 @@
-"""Split typed text into tokens, and catch the slips that deserve a sentence of their own."""
+"""Split typed text into tokens, and give common typing mistakes their own messages."""
 
 import re
 from collections.abc import Collection
@@ -43,7 +43,7 @@ def fault(sentence: str, text: str, position: int) -> CurvefitError:
     """An error whose sentence says where in `text` the fault is."""
     rest = " ".join(text[position:].split())
     shown = "".join(c if c.isprintable() else "?" for c in rest[:FRAGMENT])
-    more = "…" * (len(rest) > FRAGMENT)
+    more = "…" if len(rest) > FRAGMENT else ""
     place = f"at character {position + 1}: “{shown}{more}”" if rest else "at the end"
     return CurvefitError(f"{sentence} ({place}).", position)
 

@@ -78,7 +78,7 @@ ZERO, ONE, TWO, MINUS_ONE = Number(0.0), Number(1.0), Number(2.0), Number(-1.0)
 
 
 def add(*nodes: Node) -> Node:
-    """The sum, without its zeros. A later sum keeps its brackets, which may guard digits."""
+    """The sum, without its zeros. A nested sum keeps its brackets, which may preserve digits."""
     terms = [node for node in nodes if node != ZERO]
     if len(terms) < 2:
         return terms[0] if terms else ZERO

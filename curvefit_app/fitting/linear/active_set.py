@@ -1,7 +1,7 @@
 """Exact minimisers of |z − A·β|² + l1·Σ|βⱼ| + l2·Σβⱼ², on a small matrix A.
 
 Coordinate descent stalls on terms as alike as powers of x. An active-set method ends in a
-finite number of steps at the exact answer.
+finite number of steps at the exact answer (feature-sign search, Lee et al. 2007).
 """
 
 import numpy as np
@@ -73,19 +73,19 @@ def path(a: Array, z: Array, l1: Array, l2: Array) -> Array:
 
 
 def _lasso_path(a: Array, z: Array, l1: Array) -> Array:
-    """The homotopy's answers, mended wherever they fail the conditions for a minimum."""
+    """The homotopy's answers, solved again wherever they fail the optimality (KKT) conditions."""
     betas, half, sizes = Homotopy(a, z).at(l1), l1[:, None] / 2, length(a)
     pull = (z - betas @ a.T) @ a
     miss = np.where(betas != 0, np.abs(pull - half * np.sign(betas)), np.abs(pull) - half)
     noise = 64 * _EPS * np.outer(np.abs(betas) @ sizes + length(z), sizes)
-    # A path is only scored and plotted, and neither can see so small a change in λ.
+    # A path is only cross-validated and plotted, so an error of 1 in 10⁴ in λ is harmless.
     for row in np.flatnonzero(~(miss <= 1e-4 * half + noise).all(axis=1)):
         betas[row] = minimise(a, z, l1[row], 0.0, betas[row - 1] if row else None)
     return betas
 
 
 def _elastic_path(a: Array, z: Array, l1: Array, l2: Array) -> Array:
-    """The search runs only where a term enters or leaves."""
+    """A full search runs only where a term enters or leaves; one SVD serves the λ between."""
     betas, done = np.zeros((len(l1), a.shape[1])), 0
     while done < len(l1):
         betas[done] = minimise(a, z, l1[done], l2[done], betas[max(done - 1, 0)])
@@ -99,7 +99,7 @@ def _elastic_path(a: Array, z: Array, l1: Array, l2: Array) -> Array:
 
 
 def _with_signs(a: Array, z: Array, signs: Array, l1: Array, l2: Array) -> tuple[Array, Mask]:
-    """From one SVD, each pair's answer if it had these signs, and whether it does."""
+    """For each (l1, l2), the minimiser assuming these signs, and whether that assumption holds."""
     active, half, betas = signs != 0, l1[:, None] / 2, np.zeros((len(l1), len(signs)))
     u, s, vt = np.linalg.svd(a[:, active], full_matrices=False)
     inner = (s * (z @ u) - half * (vt @ signs[active])) / (s * s + l2[:, None])

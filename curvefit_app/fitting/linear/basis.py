@@ -1,4 +1,4 @@
-"""A linear model's terms, and the curve that coefficients make of them."""
+"""A linear model's terms, and the curve given by a weighted sum of them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -22,7 +22,7 @@ from curvefit_app.fitting.formula import (
     render,
     substitute,
 )
-from curvefit_app.fitting.linear.doubledouble import Wide
+from curvefit_app.fitting.linear.doubledouble import DoubleDouble
 from curvefit_app.fitting.solution import Template
 
 ONE = Number(1.0)
@@ -37,7 +37,7 @@ def check_size(size: int) -> None:
 
 
 def for_each_input(domain: Domain, text: str, **shapes: str) -> list[Node]:
-    """A term in x, for each input. `shapes` renames constants of which each input has its own."""
+    """The term `text` once for each input. `shapes` names its constants that differ by input."""
     tree = parse(text)
     return [
         substitute(tree, {"x": Name(x)} | {old: Name(f"{new}_{x}") for old, new in shapes.items()})
@@ -46,10 +46,10 @@ def for_each_input(domain: Domain, text: str, **shapes: str) -> list[Node]:
 
 
 class Basis(ABC):
-    """The terms shown to the user, and internal ones with the same span to compute with.
+    """The terms shown to the user, and better-conditioned internal ones with the same span.
 
-    With an intercept, the first of both is the constant 1. The two sets are the same unless
-    a subclass says how to convert.
+    With an intercept, both start with the constant 1. They are the same terms unless a subclass
+    gives `to_shown` and `to_internal`.
     """
 
     degree: int | None = None
@@ -58,12 +58,13 @@ class Basis(ABC):
     def __init__(self, domain: Domain, intercept: bool, size: int, key: Hashable) -> None:
         check_size(size)
         self.domain, self.intercept, self.size = domain, intercept, size
-        self.key = key  # of two bases with one key, the smaller is the start of the larger
+        # Bases with one key share their leading terms, so one QR factorisation serves them all.
+        self.key = key
         self.names = tuple(f"b{i + (not intercept)}" for i in range(size))
 
     @abstractmethod
     def design(self, x: Inputs, root: Array | None = None) -> Array:
-        """The internal terms times `root`: one array row a term."""
+        """The internal terms at `x`, times the rows' √weights `root`. One array row a term."""
 
     @property
     @abstractmethod
@@ -73,8 +74,8 @@ class Basis(ABC):
     @abstractmethod
     def templates(self, shown: Array, internal: Array) -> Iterable[Template]: ...
 
-    def wide_design(self, x: Inputs) -> Wide:
-        return Wide(self.design(x))
+    def precise_design(self, x: Inputs) -> DoubleDouble:
+        return DoubleDouble(self.design(x))
 
     @cached_property
     def to_shown(self) -> Array:
@@ -86,12 +87,12 @@ class Basis(ABC):
         """The inverse of `to_shown`."""
         return np.eye(self.size)
 
-    def exactly_shown(self, internal: Wide) -> Array:
-        """The coefficients shown, losing none of the internal ones' digits."""
+    def exactly_shown(self, internal: DoubleDouble) -> Array:
+        """The coefficients shown, converted from the internal ones without rounding error."""
         return internal.high.copy()
 
     def _sum(self, shown: Array, nodes: Sequence[Node], shapes: Mapping[str, float]) -> Template:
-        """Coefficients times terms. A term that was dropped leaves the equation."""
+        """The sum of coefficients times terms, without those whose coefficient is zero."""
         kept = [i for i, value in enumerate(shown) if value]
         tree = add(*(multiply(Name(f"b{i}"), nodes[i]) for i in kept))
         return Template(tree, {**shapes, **{f"b{i}": float(shown[i]) for i in kept}})

@@ -1,4 +1,4 @@
-"""Arrays with about 32 significant digits, each number held as the sum of two floats."""
+"""Double-double arithmetic (Dekker 1971): about 32 digits, held as the sum of two floats."""
 
 from dataclasses import dataclass
 
@@ -10,57 +10,59 @@ _SPLITTER = 2.0**27 + 1
 
 
 @dataclass(frozen=True, slots=True)
-class Wide:
+class DoubleDouble:
     high: Array
     low: Array | float = 0.0
 
-    def __add__(self, other: "Wide") -> "Wide":
+    def __add__(self, other: "DoubleDouble") -> "DoubleDouble":
         total = two_sum(self.high, other.high)
-        return _tidy(total.high, total.low + (self.low + other.low))
+        return _normalised(total.high, total.low + (self.low + other.low))
 
-    def __sub__(self, other: "Wide") -> "Wide":
+    def __sub__(self, other: "DoubleDouble") -> "DoubleDouble":
         return self + other.scaled(-1.0)
 
-    def __mul__(self, other: "Wide") -> "Wide":
+    def __mul__(self, other: "DoubleDouble") -> "DoubleDouble":
         product = two_product(self.high, other.high)
-        return _tidy(product.high, product.low + (self.high * other.low + self.low * other.high))
+        return _normalised(
+            product.high, product.low + (self.high * other.low + self.low * other.high)
+        )
 
-    def __truediv__(self, divisor: float) -> "Wide":
+    def __truediv__(self, divisor: float) -> "DoubleDouble":
         quotient = self.high / divisor
         back = two_product(quotient, np.asarray(divisor))
-        return _tidy(quotient, (self.high - back.high - back.low + self.low) / divisor)
+        return _normalised(quotient, (self.high - back.high - back.low + self.low) / divisor)
 
-    def scaled(self, power_of_two: float) -> "Wide":
-        return Wide(self.high * power_of_two, self.low * power_of_two)
+    def scaled(self, power_of_two: float) -> "DoubleDouble":
+        return DoubleDouble(self.high * power_of_two, self.low * power_of_two)
 
-    def sum(self, axis: int) -> "Wide":
-        """Rump's extraction: parts rounded to one coarse grid add up without error."""
+    def sum(self, axis: int) -> "DoubleDouble":
+        """An accurate sum (Rump, Ogita and Oishi 2008): parts rounded to one grid add exactly."""
         peak = np.abs(self.high).max(axis=axis, keepdims=True)
         grid = np.ldexp(1.0, np.frexp(peak * (self.high.shape[axis] + 2))[1])
         coarse = (grid + self.high) - grid
         return two_sum(coarse.sum(axis=axis), (self.high - coarse + self.low).sum(axis=axis))
 
 
-def two_sum(a: Array, b: Array | float) -> Wide:
+def two_sum(a: Array, b: Array | float) -> DoubleDouble:
     """a + b exactly (Knuth)."""
     total = a + b
     from_b = total - a
-    return Wide(total, (a - (total - from_b)) + (b - from_b))
+    return DoubleDouble(total, (a - (total - from_b)) + (b - from_b))
 
 
-def two_product(a: Array, b: Array) -> Wide:
+def two_product(a: Array, b: Array) -> DoubleDouble:
     """a·b exactly (Dekker)."""
     product = a * b
-    (a1, a2), (b1, b2) = _halves(a), _halves(b)
-    return Wide(product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2)
+    (a1, a2), (b1, b2) = _split(a), _split(b)
+    return DoubleDouble(product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2)
 
 
-def _halves(a: Array) -> tuple[Array, Array]:
+def _split(a: Array) -> tuple[Array, Array]:
     big = a * _SPLITTER
     upper = big - (big - a)
     return upper, a - upper
 
 
-def _tidy(high: Array, low: Array | float) -> Wide:
+def _normalised(high: Array, low: Array | float) -> DoubleDouble:
     total = high + low
-    return Wide(total, low - (total - high))
+    return DoubleDouble(total, low - (total - high))

@@ -28,7 +28,7 @@ class FourierBasis(TermBasis):
         self.key = ("fourier", intercept, period)
 
     def design(self, x: Inputs, root: Array | None = None) -> Array:
-        """Each harmonic is the last one turned by the first, which costs far less than a sine."""
+        """Each harmonic comes from the last by one complex product, far quicker than a sine."""
         design = np.empty((self.size, len(x[0])))
         design[0] = 1.0 if root is None else root
         waves = design[self.intercept :].reshape(-1, 2, len(x), len(x[0]))

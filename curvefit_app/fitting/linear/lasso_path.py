@@ -1,7 +1,7 @@
-"""The lasso's whole path. It is straight between the values of λ where a term enters or leaves.
+"""The lasso's solutions for every λ, by the homotopy (LARS) method of Osborne et al. (2000).
 
-Each bend costs one update of an orthonormal basis, where a fresh solve would cost a
-factorisation. Updates gather rounding, so `active_set` has the last word on every answer.
+The path is linear between the values of λ where a term enters or leaves. Each such bend costs one
+update of an orthonormal basis. Updates accumulate rounding, so `active_set` checks every answer.
 """
 
 from threading import Lock
@@ -43,7 +43,7 @@ class Homotopy:
         signs, rows, height = self._signs, self._rows, len(self._z)
         both = np.array([rows[:, :height] @ self._z, rows[:, height:] @ signs]) @ rows
         both[0, :height] = self._z - both[0, :height]
-        # The pull on each term is pull + rate·l1/2, and an idle one enters when that is ±l1/2.
+        # A term's correlation with the residual is pull + rate·l1/2. It enters at ±l1/2.
         (pull, rate), piece = both[:, :height] @ self._a, both[:, height:]
         room = 1 - np.sign(pull) * rate
         enters = (signs == 0) & (np.abs(pull) > self._noise) & (room > 0)
@@ -61,7 +61,7 @@ class Homotopy:
         self._ends.append(end)
 
     def _admit(self, term: int, sign: float) -> bool:
-        """Gram-Schmidt, twice. False if the active columns already span this one."""
+        """Add a term by Gram-Schmidt, done twice. False if the active terms already span it."""
         rows, height = self._rows, len(self._z)
         new = np.zeros(rows.shape[1])
         new[:height], new[height + term] = (
@@ -76,7 +76,7 @@ class Homotopy:
         return True
 
     def _drop(self, term: int) -> None:
-        """Reflect the directions so that only the last one uses the term, and leave that out."""
+        """Remove a term: a Householder reflection confines it to the last direction, which goes."""
         rows, column = self._rows, len(self._z) + term
         normal = rows[:, column] / length(rows[:, column])
         normal[-1] += np.copysign(1, normal[-1])

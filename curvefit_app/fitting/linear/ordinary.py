@@ -1,4 +1,4 @@
-"""Least squares with no penalty: from the triangle, then polished on the rows if they are few."""
+"""Least squares with no penalty, by QR. A small fit is then improved by iterative refinement."""
 
 from dataclasses import dataclass
 
@@ -7,23 +7,23 @@ import numpy as np
 from curvefit_app.arrays import Array, length, take
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.linear.basis import Basis, LinearCurve
-from curvefit_app.fitting.linear.doubledouble import Wide, two_product
+from curvefit_app.fitting.linear.doubledouble import DoubleDouble, two_product
 from curvefit_app.fitting.linear.problem import Problem, check_sizes, out_of_range, sum_of_squares
 from curvefit_app.fitting.solution import Solution
 
-_POLISH_ROWS = 5_000
-_POLISH_CELLS = 120_000
+_REFINED_ROWS = 5_000
+_REFINED_CELLS = 120_000
 _EPS = float(np.finfo(float).eps)
 
 
 @dataclass(frozen=True)
-class Factored:
+class _InverseFactor:
     """What all outputs share: R⁻¹, and how ill-conditioned R is."""
 
     inverse: Array
     condition: float
     shown_inverse: Array
-    reach: Array  # the most that each coefficient shown can be, for a signal of length 1
+    bound: Array  # the most that each coefficient shown can be, for a signal of length 1
 
 
 def invert(basis: Basis, r: Array) -> tuple[Array, float] | None:
@@ -36,7 +36,8 @@ def invert(basis: Basis, r: Array) -> tuple[Array, float] | None:
 
 
 def _noise(basis: Basis) -> float:
-    """Rounding in the terms. Inputs far from zero carry more, which can hide collinearity."""
+    """The terms' relative rounding error. It is larger for inputs far from zero, and can then
+    make collinear inputs look distinct."""
     domain = basis.domain
     far = max(abs(m) / h for m, h in zip(domain.middles, domain.halves, strict=True))
     return 64 * _EPS * (1 + far * (len(domain.x) > 1))
@@ -45,24 +46,24 @@ def _noise(basis: Basis) -> float:
 def solve_ordinary(problem: Problem, output: int, basis: Basis, polish: bool) -> Solution:
     triangle = problem.triangle(basis)
 
-    def factor() -> Factored:
+    def factor() -> _InverseFactor:
         if (found := invert(basis, triangle.r)) is None:
-            raise _indistinct(basis, triangle.r)
+            raise _collinearity_error(basis, triangle.r)
         shown_inverse = basis.to_shown @ found[0]
-        return Factored(*found, shown_inverse, length(shown_inverse, axis=1))
+        return _InverseFactor(*found, shown_inverse, length(shown_inverse, axis=1))
 
-    factored: Factored = problem.derived.get(("factored", basis), factor)
+    factored: _InverseFactor = problem.derived.get(("factored", basis), factor)
     z = triangle.z[:, output]
     signal = float(length(z))
-    check_sizes(factored.reach, signal)
-    internal, leftover = Wide(factored.inverse @ z), float(triangle.leftover[output])
+    check_sizes(factored.bound, signal)
+    internal, leftover = DoubleDouble(factored.inverse @ z), float(triangle.leftover[output])
     count = problem.domain.count
-    if polish and count <= _POLISH_ROWS and count * basis.size <= _POLISH_CELLS:
-        internal, leftover = _polish(problem, output, basis, factored, internal.high, leftover)
+    if polish and count <= _REFINED_ROWS and count * basis.size <= _REFINED_CELLS:
+        internal, leftover = _refine(problem, output, basis, factored, internal.high, leftover)
         shown = basis.exactly_shown(internal)
         # Data that lie exactly on a curve should give 0, not the 32nd digit's rounding.
         if not leftover:
-            shown[np.abs(shown) / factored.reach < 1e-28 * signal] = 0
+            shown[np.abs(shown) / factored.bound < 1e-28 * signal] = 0
     else:
         shown = basis.to_shown @ internal.high
     return Solution(
@@ -80,27 +81,32 @@ def solve_ordinary(problem: Problem, output: int, basis: Basis, polish: bool) ->
     )
 
 
-def _polish(
-    problem: Problem, output: int, basis: Basis, factored: Factored, start: Array, leftover: float
-) -> tuple[Wide, float]:
-    """Iterative refinement, with the terms, the residual and BᵀWr in double-double."""
-    design = problem.wide_design(basis)
+def _refine(
+    problem: Problem,
+    output: int,
+    basis: Basis,
+    factored: _InverseFactor,
+    start: Array,
+    leftover: float,
+) -> tuple[DoubleDouble, float]:
+    """Iterative refinement (Björck 1967), with the terms, residual and BᵀWr in double-double."""
+    design = problem.precise_design(basis)
     y, root, inverse = problem.ys[output], problem.root, factored.inverse
-    internal = Wide(start, np.zeros_like(start))
+    internal = DoubleDouble(start, np.zeros_like(start))
     for _ in range(1 if factored.condition < 1e3 else 4):
-        column = Wide(internal.high[:, None], np.asarray(internal.low)[:, None])
-        residual = Wide(y) - (design * column).sum(axis=0)
+        column = DoubleDouble(internal.high[:, None], np.asarray(internal.low)[:, None])
+        residual = DoubleDouble(y) - (design * column).sum(axis=0)
         weighted = residual if root is None else residual * two_product(root, root)
         step = inverse @ (inverse.T @ (design * weighted).sum(axis=1).high)
         if not np.isfinite(step).all():
-            return Wide(start), leftover
-        internal = internal + Wide(step)
+            return DoubleDouble(start), leftover
+        internal = internal + DoubleDouble(step)
     scale = 1.0 if root is None else root
     leftover = float(length((residual.high - step @ design.high) * scale))
     return internal, leftover if leftover > 1e-27 * np.abs(y * scale).max() else 0.0
 
 
-def _indistinct(basis: Basis, r: Array) -> CurvefitError:
+def _collinearity_error(basis: Basis, r: Array) -> CurvefitError:
     """Say why the terms have no single solution, and which ones are involved."""
     domain, terms = basis.domain, listing(basis.terms)
     for label, (low, high) in zip(domain.labels, domain.ranges, strict=True):
@@ -111,10 +117,11 @@ def _indistinct(basis: Basis, r: Array) -> CurvefitError:
             )
     if domain.level_count < basis.size:
         points = "points" if domain.level_count == domain.count else "distinct x values"
+        penalty = " or turn on regularisation" if domain.level_count > 1 else ""
         return CurvefitError(
             f"Too few {points}: the {basis.size} terms {terms} need at least {basis.size} and "
             f"there {'is' if domain.level_count == 1 else 'are'} {domain.level_count}, so "
-            f"{basis.remedy}{' or turn on regularisation' * (domain.level_count > 1)}."
+            f"{basis.remedy}{penalty}."
         )
     lengths = length(r)
     lengths[lengths == 0] = 1

@@ -26,7 +26,7 @@ from curvefit_app.fitting.formula import (
     render,
 )
 from curvefit_app.fitting.linear.basis import Basis
-from curvefit_app.fitting.linear.doubledouble import Wide, two_sum
+from curvefit_app.fitting.linear.doubledouble import DoubleDouble, two_sum
 from curvefit_app.fitting.solution import Template
 
 Monomial = tuple[int, ...]
@@ -59,12 +59,12 @@ class ChebyshevBasis(Basis):
         self.degree = degree
         self._places = _monomials(len(domain.x), degree)
         self._own = list(self._places)[not intercept :]
-        self._leads: Sequence[tuple[float, float]] = ()
+        self._lead_factors: Sequence[tuple[float, float]] = ()
 
     @cached_property
     def _steps(self) -> list[tuple[int, int, int, int | None]]:
         """T(k) = 2u·T(k−1) − T(k−2), as (place, input, place of T(k−1), place of T(k−2))."""
-        skip, steps = bool(self._leads), []
+        skip, steps = bool(self._lead_factors), []
         for monomial, place in self._places.items():
             if len(inner := monomial[skip:]):
                 again = inner[-2:] == (inner[-1],) * 2
@@ -75,7 +75,7 @@ class ChebyshevBasis(Basis):
     def design(self, x: Inputs, root: Array | None = None) -> Array:
         rows = np.empty((len(self._places), len(x[0])))
         rows[0] = 1.0 if root is None else root
-        for i, (origin, scale) in enumerate(self._leads):
+        for i, (origin, scale) in enumerate(self._lead_factors):
             np.multiply(rows[0], (x[i] - origin) * scale, out=rows[1 + i])
         mapping = zip(x, self.domain.middles, self.domain.halves, strict=True)
         u = [(values - middle) * (1 / half) for values, middle, half in mapping]
@@ -86,9 +86,9 @@ class ChebyshevBasis(Basis):
                 rows[place] -= rows[before]
         return rows[not self.intercept :]
 
-    def wide_design(self, x: Inputs) -> Wide:
-        rows = {0: Wide(np.ones_like(x[0]), np.zeros_like(x[0]))}
-        for i, (origin, scale) in enumerate(self._leads):
+    def precise_design(self, x: Inputs) -> DoubleDouble:
+        rows = {0: DoubleDouble(np.ones_like(x[0]), np.zeros_like(x[0]))}
+        for i, (origin, scale) in enumerate(self._lead_factors):
             rows[1 + i] = two_sum(x[i], -origin).scaled(scale)
         mapping = zip(x, self.domain.middles, self.domain.halves, strict=True)
         u = [two_sum(values, -middle) / half for values, middle, half in mapping]
@@ -96,7 +96,7 @@ class ChebyshevBasis(Basis):
             row = u[i] * rows[last] if last else u[i]
             rows[place] = row if before is None else row.scaled(2) - rows[before]
         own = [rows[self._places[monomial]] for monomial in self._own]
-        return Wide(np.array([row.high for row in own]), np.array([row.low for row in own]))
+        return DoubleDouble(np.array([row.high for row in own]), np.array([row.low for row in own]))
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
@@ -115,10 +115,10 @@ class ChebyshevBasis(Basis):
 
 
 class PowerBasis(ChebyshevBasis):
-    """Shows products of powers of (x − origin), which are never themselves factored.
+    """Shows powers of (x − origin), but computes with Chebyshev terms: powers are ill-conditioned.
 
-    With no intercept every internal term has a leading factor (x − origin) of its first
-    input, so that all vanish at the origin.
+    With no intercept, every internal term gets a lead factor (x − origin)·scale of its first
+    input, so that all of them are zero at the origin.
     """
 
     def __init__(
@@ -129,7 +129,7 @@ class PowerBasis(ChebyshevBasis):
         if not intercept:
             self.key = ("through", origins)
             parts = zip(origins, domain.middles, domain.halves, strict=True)
-            self._leads = [(o, 2.0 ** -math.frexp(abs(m - o) + h)[1]) for o, m, h in parts]
+            self._lead_factors = [(o, 2.0 ** -math.frexp(abs(m - o) + h)[1]) for o, m, h in parts]
 
     def _powers(self, origins: Sequence[float], monomials: Sequence[Monomial]) -> tuple[Node, ...]:
         x = [_shifted(name, o) for name, o in zip(self.domain.names, origins, strict=True)]
@@ -146,7 +146,7 @@ class PowerBasis(ChebyshevBasis):
         self, tables: Sequence[Sequence[Sequence[N]]], one: N
     ) -> Iterator[tuple[int, Monomial, N]]:
         """Multiply out each term, given tables[input][order] for its one-input factors."""
-        skip = bool(self._leads)
+        skip = bool(self._lead_factors)
         for column, monomial in enumerate(self._own):
             parts, inner = [(monomial[:skip], one)], monomial[skip:]
             for i in dict.fromkeys(inner):
@@ -166,8 +166,8 @@ class PowerBasis(ChebyshevBasis):
                 )
             ]
             for column, monomial, factor in self._expand(tables, Decimal(1)):
-                if self._leads:
-                    origin, scale = self._leads[monomial[0]]
+                if self._lead_factors:
+                    origin, scale = self._lead_factors[monomial[0]]
                     factor *= Decimal(scale)
                     if step := Decimal(origins[monomial[0]]) - Decimal(origin):
                         entries.append((self._places[monomial[1:]], column, factor * step))
@@ -203,12 +203,16 @@ class PowerBasis(ChebyshevBasis):
         tables = [_powers_in_chebyshev(middle - o, half, self.degree) for o, middle, half in parts]
         return self._checked(
             [
-                (self._places[m], column, factor / (self._leads[m[0]][1] if self._leads else 1))
+                (
+                    self._places[m],
+                    column,
+                    factor / (self._lead_factors[m[0]][1] if self._lead_factors else 1),
+                )
                 for column, m, factor in self._expand(tables, 1.0)
             ]
         )
 
-    def exactly_shown(self, internal: Wide) -> Array:
+    def exactly_shown(self, internal: DoubleDouble) -> Array:
         lows = np.broadcast_to(internal.low, self.size)
         with decimal.localcontext(_EXACT):
             exact = [Decimal(a) + Decimal(b) for a, b in zip(internal.high, lows, strict=True)]

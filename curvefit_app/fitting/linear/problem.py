@@ -1,4 +1,4 @@
-"""Rows with their weights, and the triangles that they have been reduced to."""
+"""Weighted rows to be fitted, with a cache of their QR factors (see `reduction`)."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +10,7 @@ from curvefit_app.arrays import Array, Indices, blocks, length, take
 from curvefit_app.errors import CurvefitError, listing, name_rows
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.linear.basis import Basis
-from curvefit_app.fitting.linear.doubledouble import Wide
+from curvefit_app.fitting.linear.doubledouble import DoubleDouble
 from curvefit_app.fitting.linear.reduction import Triangle, merge, reduce_rows
 from curvefit_app.memo import Memo
 
@@ -24,11 +24,11 @@ class Problem:
     root: Array | None  # √w
     _whole: Memo[Triangle] = field(default_factory=lambda: Memo(4))
     _folds: Memo[tuple[Triangle, ...]] = field(default_factory=lambda: Memo(2))
-    _wide: Memo[Wide] = field(default_factory=lambda: Memo(2))
+    _precise: Memo[DoubleDouble] = field(default_factory=lambda: Memo(2))
 
     @cached_property
     def derived(self) -> Memo[Any]:
-        """Small things worked out from the triangles, for the next refit."""
+        """A cache of small results that depend only on these rows, to speed the next refit."""
         return Memo(96 + 32 * len(self.ys))
 
     @cached_property
@@ -43,13 +43,13 @@ class Problem:
             known = merge(folds) if folds and ready else self._reduce(basis, None)
         return self._whole.put(basis.key, known).leading(basis.size)
 
-    def wide_design(self, basis: Basis) -> Wide:
-        """The unweighted terms to 32 digits, for few rows."""
-        known = self._wide.peek(basis.key)
+    def precise_design(self, basis: Basis) -> DoubleDouble:
+        """The unweighted terms to 32 digits. It holds every row, so it is for small fits only."""
+        known = self._precise.peek(basis.key)
         if known is None or len(known.high) < basis.size:
-            known = self._wide.put(basis.key, basis.wide_design(self.domain.x))
+            known = self._precise.put(basis.key, basis.precise_design(self.domain.x))
         low = known.low[: basis.size] if isinstance(known.low, np.ndarray) else known.low
-        return Wide(known.high[: basis.size], low)
+        return DoubleDouble(known.high[: basis.size], low)
 
     def fold_triangles(self, basis: Basis) -> tuple[Triangle, ...]:
         known = self._folds.peek(basis.key)
@@ -78,19 +78,19 @@ class Problem:
         count = self.domain.count if chosen is None else len(chosen)
         triangle = reduce_rows(block, count, basis.size, roots)
         if not (np.isfinite(triangle.r).all() and np.isfinite(triangle.z).all()):
-            raise self._undefined(basis)
+            raise self._undefined_terms_error(basis)
         if basis.intercept:
             self._make_constants_exact(triangle)
         return triangle
 
     def _make_constants_exact(self, triangle: Triangle) -> None:
-        """A constant y is all intercept. Rounding would leave a slope for the solvers to find."""
+        """Give a constant y exactly zero slopes, where rounding would leave tiny ones."""
         rest = np.hypot(length(triangle.z[1:]), triangle.leftover)
         for k in np.flatnonzero(rest < 1e-12 * np.abs(triangle.z[0])):
             if (y := self.ys[k]).min() == y.max():
                 triangle.z[:, k], triangle.leftover[k] = triangle.r[:, 0] * y[0], 0
 
-    def _undefined(self, basis: Basis) -> CurvefitError:
+    def _undefined_terms_error(self, basis: Basis) -> CurvefitError:
         terms, rows = np.zeros(basis.size, bool), np.zeros(self.domain.count, bool)
         for part in blocks(self.domain.count):
             bad = ~np.isfinite(basis.design(take(self.domain.x, part)))
@@ -123,7 +123,7 @@ def check_sizes(per_unit: Array, signal_length: float) -> None:
 
 
 def sum_of_squares(residual_length: float, signal_length: float) -> float:
-    """RSS from the residuals' length, unless squaring would ruin it."""
+    """RSS from the residuals' norm. It is refused if the square would overflow or underflow."""
     noticeable = residual_length > 1e-14 * signal_length
     if not residual_length < 1e154 or (noticeable and residual_length < 1e-157):
         raise out_of_range()

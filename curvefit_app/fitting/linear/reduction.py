@@ -1,6 +1,7 @@
-"""One pass over the rows, leaving a small triangle that answers for all of them.
+"""QR factorisation of a least-squares problem, in one pass over its rows.
 
-With B the weighted basis and Y the weighted outputs, |Y − B·c|² = |z − r·c|² + leftover².
+With B = Q·r the weighted basis, Y the weighted outputs and z = QᵀY, any coefficients c give
+|Y − B·c|² = |z − r·c|² + leftover². So the small "triangle" r, z replaces the rows in a refit.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,7 +22,7 @@ _GOLDEN = (5**0.5 - 1) / 2
 class Triangle:
     r: Array  # terms × terms, upper triangular
     z: Array  # terms × outputs
-    leftover: Array  # for each output, the length of what no coefficients can fit
+    leftover: Array  # for each output, the norm of the least-squares residuals
 
     def leading(self, size: int) -> "Triangle":
         """The triangle of the first `size` terms alone."""
@@ -70,13 +71,14 @@ def _factor(basis: Array, outputs: Array) -> Triangle:
 
 
 def _pilot(block: Block, count: int, size: int, root: Array | None) -> Triangle:
-    """The triangle of a sample that stands for all the rows."""
-    # Uneven steps, since even ones could meet the same few x in a repeating layout.
+    """The triangle of a representative subset of the rows, to precondition the rest."""
+    # Steps are jittered, since even ones could hit the same few x in a repeating layout.
     steps = np.arange(size)
     rows = ((steps + (0.5 + steps * _GOLDEN) % 1) * (count / size)).astype(np.intp)
     if root is None:
         return _factor(*block(rows))
-    # A few rows may outweigh all the rest. Each stretch's heaviest stands for itself alone.
+    # A few rows may outweigh all the rest, so add the heaviest of each of 256 blocks. They are
+    # scaled down, since every other row of the subset represents count/size rows.
     stretch = count // 256
     heavy = root[: 256 * stretch].reshape(256, stretch).argmax(axis=1) + np.arange(256) * stretch
     rows = np.setdiff1d(rows, heavy, assume_unique=True)
@@ -95,9 +97,9 @@ def _condition(r: Array) -> float:
 def _from_pilot(block: Block, count: int, pilot: Triangle) -> tuple[Triangle | None, bool]:
     """Preconditioned Cholesky QR, which is 2-5 times as quick as Householder's.
 
-    A sample's triangle makes the basis nearly orthonormal, and its fit takes nearly all of
-    the signal out of the outputs, so that the sums of products below cancel nothing. Also says
-    whether that held. If not, the sample was not typical, but the result is a better pilot.
+    The pilot makes the basis nearly orthonormal, and subtracting its fit leaves small outputs,
+    so the normal equations lose no digits (compare CholeskyQR2, Yamamoto et al. 2015). Returns
+    the triangle and whether it is accurate. An inaccurate one still serves as a better pilot.
     """
     condition = _condition(pilot.r)
     if condition > 1e12:

@@ -22,7 +22,8 @@ class SplineBasis(Basis):
     remedy = "use fewer knots"
 
     def __init__(self, domain: Domain, intercept: bool, knots: int) -> None:
-        # Each input's splines sum to 1, so all but one of those sums must lose a function.
+        # Each input's B-splines sum to 1, which duplicates the intercept and the other inputs'
+        # sums. Dropping the first B-spline removes that collinearity.
         self._dropped = [int(intercept or i > 0) for i in range(len(domain.x))]
         size = intercept + sum(knots + _ORDER - dropped for dropped in self._dropped)
         super().__init__(domain, intercept, size, ("spline", intercept, knots))
@@ -52,16 +53,17 @@ class SplineBasis(Basis):
     @cached_property
     def terms(self) -> tuple[str, ...]:
         inputs = zip(self.domain.labels, self._knots, self._dropped, strict=True)
-        return ("1",) * self.intercept + tuple(
+        splines = tuple(
             f"B{j}({label}: {knots[j]:.6g} to {knots[j + _ORDER]:.6g})"
             for label, knots, dropped in inputs
             for j in range(dropped, len(knots) - _ORDER)
         )
+        return ("1", *splines) if self.intercept else splines
 
     @cached_property
     def _tree(self) -> Node:
         """A cubic for each piece, switched on by comparisons."""
-        parts: list[Node] = [Name("b0")] * self.intercept
+        parts: list[Node] = [Name("b0")] if self.intercept else []
         cubic = parse("c0 + c1*(x - k) + c2*(x - k)^2 + c3*(x - k)^3")
         after, before = parse("x >= k"), parse("x < end")
         for i, name in enumerate(self.domain.names):
@@ -69,7 +71,9 @@ class SplineBasis(Basis):
             for j in range(pieces):
                 names = {key: Name(f"{key}_{i}_{j}") for key in _CONSTANTS}
                 names |= {"x": Name(name), "end": Name(f"k_{i}_{j + 1}")}
-                switches = [after] * (j > 0) + [before] * (j < pieces - 1)
+                switches = [after] if j > 0 else []
+                if j < pieces - 1:
+                    switches.append(before)
                 parts.append(substitute(multiply(*switches, cubic), names))
         return add(*parts)
 

@@ -58,9 +58,15 @@ def layout(name, rng):
 
 
 LAYOUTS = [
-    "random", "sorted", "repeating", "clustered", "high leverage", "a few heavy rows",
-    "weights over 12 decades", "far from zero",
-]  # fmt: skip
+    "random",
+    "sorted",
+    "repeating",
+    "clustered",
+    "high leverage",
+    "a few heavy rows",
+    "weights over 12 decades",
+    "far from zero",
+]
 
 
 @pytest.mark.parametrize(("degree", "intercept"), [(0, True), (1, False), (4, True)])
