@@ -13,9 +13,9 @@ from curvefit_app.analysis.table_unknowns import unknowns_for
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.detection import Limits, limits
-from curvefit_app.fitting.calibration.inverse import Readings, Solutions, solve, uncertainty
+from curvefit_app.fitting.calibration.inverse import Inversion, Readings, solve, uncertainty
+from curvefit_app.fitting.calibration.sampled_curve import SampledCurve, sample_curve
 from curvefit_app.fitting.calibration.standards import Standards, back_calculate
-from curvefit_app.fitting.calibration.track import Track, follow
 from curvefit_app.project.records import Unknown
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Acceptance, LimitMethod
 
@@ -46,11 +46,11 @@ class Unknowns:
     note: str  # about them all
 
 
-def track_of(result: Result) -> Track:
+def sampled_curve_of(result: Result) -> SampledCurve:
     if (fit := result.fit) is None:
         raise result.error or CurvefitError("There is no fit.")
-    track: Track = result.derived.get("track", lambda: follow(fit))
-    return track
+    curve: SampledCurve = result.derived.get("sampled curve", lambda: sample_curve(fit))
+    return curve
 
 
 def unknowns_of(outcome: Outcome, result: Result) -> Unknowns:
@@ -62,7 +62,7 @@ def unknowns_of(outcome: Outcome, result: Result) -> Unknowns:
 
 @np.errstate(all="ignore")
 def _read_unknowns(outcome: Outcome, result: Result, own: tuple[Unknown, ...]) -> Unknowns:
-    track = track_of(result)
+    curve = sampled_curve_of(result)
     values = np.fromiter(chain.from_iterable(u.readings for u in own), float)
     owners = np.arange(len(own)).repeat([len(u.readings) for u in own])[np.isfinite(values)]
     count = np.bincount(owners, minlength=len(own))
@@ -70,8 +70,8 @@ def _read_unknowns(outcome: Outcome, result: Result, own: tuple[Unknown, ...]) -
     y -= result.response.blank_offset
     weights = np.array([u.weight or math.nan for u in own])
     dilution = np.array([u.dilution for u in own])
-    found = solve(track, np.full(len(y), np.nan) if track.is_flat else y)
-    se, low, high = uncertainty(track, Readings(y, count.astype(float), weights), found.x)
+    found = solve(curve, np.full(len(y), np.nan) if curve.is_flat else y)
+    se, low, high = uncertainty(curve, Readings(y, count.astype(float), weights), found.x)
 
     status = np.full(len(y), OK, object)
     status[found.x < _quantification_limit(outcome, result)] = BELOW_LIMIT
@@ -79,19 +79,28 @@ def _read_unknowns(outcome: Outcome, result: Result, own: tuple[Unknown, ...]) -
     status[found.side < 0], status[found.side > 0] = BELOW_RANGE, ABOVE_RANGE
     notes = np.full(len(y), "", object)
     notes[np.isinf(low) | np.isinf(high)] = "The curve is too flat here for the interval to end."
-    notes[found.count == 0] = FLAT if track.is_flat else "The curve does not reach this reading."
+    notes[found.count == 0] = FLAT if curve.is_flat else "The curve does not reach this reading."
     notes[count == 0] = "There is no reading."
     solutions = _several(found, dilution)
     for i in np.flatnonzero(found.count > 1):
         notes[i] = f"The curve has this value at {listing([f'{x:.6g}' for x in solutions[i]])}."
     return Unknowns(
-        own, count, y,
-        found.x * dilution, se * dilution, low * dilution, high * dilution, found.x,
-        tuple(status), solutions, tuple(notes), _caution(track),
-    )  # fmt: skip
+        samples=own,
+        count=count,
+        reading=y,
+        x=found.x * dilution,
+        se=se * dilution,
+        low=low * dilution,
+        high=high * dilution,
+        undiluted=found.x,
+        status=tuple(status),
+        solutions=solutions,
+        notes=tuple(notes),
+        note=_caution(curve),
+    )
 
 
-def _several(found: Solutions, dilution: Array) -> tuple[tuple[float, ...], ...]:
+def _several(found: Inversion, dilution: Array) -> tuple[tuple[float, ...], ...]:
     listed: list[tuple[float, ...]] = [()] * len(dilution)
     values = found.several * dilution[found.owners]
     for owner, x in zip(found.owners.tolist(), values.tolist(), strict=True):
@@ -99,12 +108,12 @@ def _several(found: Solutions, dilution: Array) -> tuple[tuple[float, ...], ...]
     return tuple(listed)
 
 
-def _caution(track: Track) -> str:
-    if track.is_flat:
+def _caution(curve: SampledCurve) -> str:
+    if curve.is_flat:
         return FLAT
-    if track.fit.solution.root is None:
+    if curve.fit.solution.root is None:
         return "Lasso and elastic net give no errors, so the unknowns have no intervals."
-    if not track.fit.has_errors:
+    if not curve.fit.has_errors:
         return "The curve passes through every point, so the unknowns have no intervals."
     return ""
 
@@ -126,10 +135,10 @@ def standards_of(outcome: Outcome, result: Result, acceptance: Acceptance) -> St
     """The rows that were fitted, and those in the x range that the user excluded; no blanks."""
 
     def make() -> Standards:
-        track, left_out = track_of(result), result.response.left_out
-        if track.is_flat:
+        curve, left_out = sampled_curve_of(result), result.response.left_out
+        if curve.is_flat:
             raise CurvefitError("The curve is flat, so the standards cannot be read back from it.")
-        fit, x = track.fit, left_out.x[0]
+        fit, x = curve.fit, left_out.x[0]
         low, high = outcome.analysis.settings.rows.x_range
         inside = x.clip(-np.inf if low is None else low, high) == x
         extra = result.response.excluded & inside
@@ -139,7 +148,7 @@ def standards_of(outcome: Outcome, result: Result, acceptance: Acceptance) -> St
         order = order[outcome.samples.roles[rows[order]] == Role.STANDARD]
         allowed = acceptance.lowest, acceptance.middle, acceptance.highest
         return back_calculate(
-            track, rows[order], nominal[order], reading[order], order >= fit.n, allowed
+            curve, rows[order], nominal[order], reading[order], order >= fit.n, allowed
         )
 
     found: Standards = result.derived.get(("standards", acceptance), make)
@@ -150,6 +159,6 @@ def limits_of(outcome: Outcome, result: Result, method: LimitMethod) -> Limits:
     alpha = outcome.analysis.settings.readings.alpha
     found: Limits = result.derived.get(
         ("limits", method, alpha),
-        lambda: limits(track_of(result), method, result.response.response.blanks, alpha),
+        lambda: limits(sampled_curve_of(result), method, result.response.response.blanks, alpha),
     )
     return found

@@ -9,7 +9,7 @@ import numpy as np
 from curvefit_app.arrays import Array, length
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.inverse import find_roots
-from curvefit_app.fitting.calibration.track import Track
+from curvefit_app.fitting.calibration.sampled_curve import SampledCurve
 from curvefit_app.fitting.distributions import t_quantile
 
 METHODS = {
@@ -39,9 +39,9 @@ class Limits:
 
 
 @np.errstate(all="ignore")
-def limits(track: Track, method: str, blanks: Array, alpha: float) -> Limits:
-    if reason := _obstacle(track, method, blanks):
-        others = [f"“{name}”" for key, name in METHODS.items() if not _obstacle(track, key, blanks)]
+def limits(curve: SampledCurve, method: str, blanks: Array, alpha: float) -> Limits:
+    if reason := _obstacle(curve, method, blanks):
+        others = [f"“{name}”" for key, name in METHODS.items() if not _obstacle(curve, key, blanks)]
         remedy = f"use {listing(others).replace('” and “', '” or “')}"
         if not others:
             remedy = f"with two or more blanks that differ, “{METHODS['ich-blanks']}” would work"
@@ -51,20 +51,20 @@ def limits(track: Track, method: str, blanks: Array, alpha: float) -> Limits:
             + ("." if hopeless else f": {remedy}.")
         )
     if method == "din":
-        return _din(track, alpha)
+        return _din(curve, alpha)
     if method == "ich-blanks":
         sigma = float(length(np.sort(blanks) - np.sort(blanks).mean())) / math.sqrt(len(blanks) - 1)
         source = f"the SD of {len(blanks):,} blanks"
     elif method == "ich-residual":
-        sigma, source = track.fit.residual_sd, "the residual SD"
+        sigma, source = curve.fit.residual_sd, "the residual SD"
     else:
-        sigma, source = float(track.fit.curve_sd((_ZERO,))[0]), "the intercept's standard error"
+        sigma, source = float(curve.fit.curve_sd((_ZERO,))[0]), "the intercept's standard error"
     steps = _DETECTION * sigma, _QUANTIFICATION * sigma
-    if slope := track.line_slope:
+    if slope := curve.line_slope:
         detection, quantification = (step / abs(slope) for step in steps)
         rule = "3.3σ/|slope| and 10σ/|slope|"
     else:
-        detection, quantification = (_moved_by(track, step) for step in steps)
+        detection, quantification = (_moved_by(curve, step) for step in steps)
         rule = "Where the curve is 3.3σ and 10σ from its value at zero"
     rule += f", with σ = {sigma:.4g}, {source}."
     if math.isnan(quantification):
@@ -72,34 +72,34 @@ def limits(track: Track, method: str, blanks: Array, alpha: float) -> Limits:
     return Limits(method, math.nan, detection, quantification, rule)
 
 
-def _obstacle(track: Track, method: str, blanks: Array) -> str | None:
+def _obstacle(curve: SampledCurve, method: str, blanks: Array) -> str | None:
     """Why a method cannot be used."""
-    fit = track.fit
-    if track.is_flat:
+    fit = curve.fit
+    if curve.is_flat:
         return "the curve is flat"
     if method == "ich-blanks":
         if len(blanks) < 2:
             return "it needs two or more readings at x = 0"
         if not np.ptp(blanks):
             return "the blanks are all the same"
-        return None if np.isfinite(track.at(_ZERO)[0]) else "the curve is undefined at x = 0"
-    if track.line_slope is None:
+        return None if np.isfinite(curve.at(_ZERO)[0]) else "the curve is undefined at x = 0"
+    if curve.line_slope is None:
         return "it needs a straight line"
     if method != "ich-intercept" and fit.root_weights is not None:
         return "a weighted residual SD is not in the units of y"
     if method != "ich-residual" and fit.solution.root is None:
         return "this penalised fit has no errors"
     heaviest = 1.0 if fit.root_weights is None else fit.root_weights.max()
-    if not fit.unit_sd > track.rounding * heaviest:
+    if not fit.unit_sd > curve.rounding * heaviest:
         return "the line passes through every point"
     if method != "ich-residual" and not fit.curve_sd((_ZERO,))[0] > 1e-9 * fit.unit_sd / heaviest:
         return "the line has no fitted intercept"
     return None
 
 
-def _first_above_zero(track: Track, function: Callable[[Array], Array]) -> float:
+def _first_above_zero(curve: SampledCurve, function: Callable[[Array], Array]) -> float:
     """The lowest positive x at which `function`, negative at zero, reaches zero."""
-    x = track.x[track.x >= 0]
+    x = curve.x[curve.x >= 0]
     values = function(x)
     if not (reached := int((values >= 0).argmax()) if len(x) else 0):
         return math.nan
@@ -108,24 +108,24 @@ def _first_above_zero(track: Track, function: Callable[[Array], Array]) -> float
     return float(find_roots(lambda at, _: function(at), ends, heights)[0])
 
 
-def _moved_by(track: Track, step: float) -> float:
+def _moved_by(curve: SampledCurve, step: float) -> float:
     """The lowest positive x at which the curve is `step` away from its value at zero."""
-    start = track.at(_ZERO)
-    found = _first_above_zero(track, lambda x: np.abs(track.at(x) - start) - step)
-    turns = track.x[track.turns]
+    start = curve.at(_ZERO)
+    found = _first_above_zero(curve, lambda x: np.abs(curve.at(x) - start) - step)
+    turns = curve.x[curve.turns]
     # Past a turn beyond the standards, the curve no longer describes the method.
-    return math.nan if ((turns > track.x[track.last]) & (turns < found)).any() else found
+    return math.nan if ((turns > curve.x[curve.last]) & (turns < found)).any() else found
 
 
-def _din(track: Track, alpha: float) -> Limits:
-    fit, slope = track.fit, abs(track.line_slope or math.nan)
+def _din(curve: SampledCurve, alpha: float) -> Limits:
+    fit, slope = curve.fit, abs(curve.line_slope or math.nan)
 
     def se(x: Array) -> Array:
         return np.asarray(np.hypot(fit.residual_sd, fit.curve_sd((x,))) / slope)
 
     decision = t_quantile(1 - alpha, fit.dof) * float(se(_ZERO)[0])
     factor = _DIN_K * t_quantile(1 - alpha / 2, fit.dof)
-    quantification = _first_above_zero(track, lambda x: x - factor * se(x))
+    quantification = _first_above_zero(curve, lambda x: x - factor * se(x))
     rule = f"α = β = {alpha:g}, k = {_DIN_K}, for one reading."
     if math.isnan(quantification):
         rule += " No x is known to within a third of itself, so there is no quantification limit."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices, Mask, blocks
-from curvefit_app.fitting.calibration.track import Track
+from curvefit_app.fitting.calibration.sampled_curve import SampledCurve
 
 _FARTHER = 4  # of two solutions outside the range, one this many times as far away is ignored
 
@@ -45,7 +45,7 @@ def find_roots(
 
 
 @dataclass(frozen=True, eq=False)
-class Solutions:
+class Inversion:
     """The solutions for each reading. One inside the standards' range hides any outside it."""
 
     x: Array  # NaN unless there is exactly one
@@ -56,12 +56,12 @@ class Solutions:
 
 
 @np.errstate(all="ignore")
-def solve(track: Track, y: Array) -> Solutions:
+def solve(curve: SampledCurve, y: Array) -> Inversion:
     """Outside the range the curve is followed only until it turns back."""
-    owners, roots = _crossings(track, y)
-    low, high = track.x[track.first], track.x[track.last]
+    owners, roots = _crossings(curve, y)
+    low, high = curve.x[curve.first], curve.x[curve.last]
     away = np.abs(roots - roots.clip(low, high))
-    away[away <= 1e-12 * np.minimum(track.span, np.abs(roots) + 1e-3 * track.span)] = 0
+    away[away <= 1e-12 * np.minimum(curve.span, np.abs(roots) + 1e-3 * curve.span)] = 0
     nearest = np.full(len(y), np.inf)
     np.minimum.at(nearest, owners, away)
     kept = away <= _FARTHER * nearest[owners]
@@ -70,20 +70,20 @@ def solve(track: Track, y: Array) -> Solutions:
     alone, side = count[owners] == 1, np.zeros(len(y), np.intp)
     x[owners[alone]] = roots[alone]
     side[owners[alone]] = np.sign((roots - low) * away)[alone] if len(roots) else 0
-    inside = track.y[track.inside]
+    inside = curve.y[curve.inside]
     for beyond, place in ((y > inside.max(), inside.max()), (y < inside.min(), inside.min())):
-        at_end = np.abs(inside[[0, -1]] - place) <= track.rounding
+        at_end = np.abs(inside[[0, -1]] - place) <= curve.rounding
         side[beyond & (count == 0)] = int(at_end[1]) - int(at_end[0])
     order = np.argsort(owners[~alone], kind="stable")
-    return Solutions(x, count, side, owners[~alone][order], roots[~alone][order])
+    return Inversion(x, count, side, owners[~alone][order], roots[~alone][order])
 
 
-def _crossings(track: Track, y: Array) -> tuple[Indices, Array]:
-    """Every solution on the track's stretches, with the reading that it belongs to."""
+def _crossings(curve: SampledCurve, y: Array) -> tuple[Indices, Array]:
+    """Every solution on the curve's monotonic stretches, with the reading that it belongs to."""
     owners, roots = [np.empty(0, np.intp)], [np.empty(0)]
-    allowed = 1e-3 * np.ptp(track.fit.y) + 25 * track.rounding
-    for number, stretch in enumerate(track.stretches):
-        x, heights = track.x[stretch], track.y[stretch]
+    allowed = 1e-3 * np.ptp(curve.fit.y) + 25 * curve.rounding
+    for number, stretch in enumerate(curve.stretches):
+        x, heights = curve.x[stretch], curve.y[stretch]
         sign = 1.0 if heights[-1] > heights[0] else -1.0
         rising = np.maximum.accumulate(sign * heights)
         # A reading at the very turn belongs to the earlier stretch alone.
@@ -93,25 +93,25 @@ def _crossings(track: Track, y: Array) -> tuple[Indices, Array]:
             wanted = y[reached[part]]
             cell = rising.searchsorted(sign * wanted).clip(1, len(x) - 1)
             before, after = heights[cell - 1] - wanted, heights[cell] - wanted
-            found = _within(track, wanted, (x[cell - 1], x[cell]), (before, after))
+            found = _within(curve, wanted, (x[cell - 1], x[cell]), (before, after))
             # Across a pole or a step, the sign changes where there is no solution.
-            true = np.abs(track.at(found) - wanted) <= allowed
+            true = np.abs(curve.at(found) - wanted) <= allowed
             owners.append(reached[part][true])
             roots.append(found[true])
     return np.concatenate(owners), np.concatenate(roots)
 
 
 def _within(
-    track: Track, y: Array, ends: tuple[Array, Array], values: tuple[Array, Array]
+    curve: SampledCurve, y: Array, ends: tuple[Array, Array], values: tuple[Array, Array]
 ) -> Array:
     """The x in each bracket at which the curve equals `y`."""
-    if track.line_slope is not None:
+    if curve.line_slope is not None:
         # Interpolation solves a straight line, and spares a batch one search for every file.
         (a, b), (fa, fb) = ends, values
         x = a + (b - a) * (fa / (fa - fb))
-        if (np.abs(track.at(x) - y) <= track.rounding + 4e-15 * np.abs(y)).all():
+        if (np.abs(curve.at(x) - y) <= curve.rounding + 4e-15 * np.abs(y)).all():
             return x
-    return find_roots(lambda x, which: track.at(x) - y[which], ends, values)
+    return find_roots(lambda x, which: curve.at(x) - y[which], ends, values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,75 +126,75 @@ class Readings:
         return Readings(self.y[which], self.count[which], self.weight[which])
 
 
-def _sd(track: Track, readings: Readings, x: Array, fitted: Array) -> Array:
+def _sd(curve: SampledCurve, readings: Readings, x: Array, fitted: Array) -> Array:
     """√v(x), the standard deviation of a mean reading less the curve."""
-    fit = track.fit
+    fit = curve.fit
     own = fit.unit_sd / np.sqrt(readings.weight)
     scatter = np.where(np.isnan(own), fit.point_sd((x,), fitted), own)
     return np.hypot(scatter / np.sqrt(readings.count), fit.curve_sd((x,)))
 
 
 @np.errstate(all="ignore")
-def uncertainty(track: Track, readings: Readings, x: Array) -> tuple[Array, Array, Array]:
+def uncertainty(curve: SampledCurve, readings: Readings, x: Array) -> tuple[Array, Array, Array]:
     """The standard error of each solution `x`, and the ends of its interval."""
     se, ends = np.full(len(x), np.nan), np.full((2, len(x)), np.nan)
-    known = np.flatnonzero(np.isfinite(x) & track.fit.has_errors)
+    known = np.flatnonzero(np.isfinite(x) & curve.fit.has_errors)
     for part in blocks(len(known), 4096):
         which = known[part]
         some = readings.take(which)
-        se[which] = _sd(track, some, x[which], some.y) / np.abs(track.slope_at(x[which]))
-        ends[:, which] = _interval(track, some, x[which])
+        se[which] = _sd(curve, some, x[which], some.y) / np.abs(curve.slope_at(x[which]))
+        ends[:, which] = _interval(curve, some, x[which])
     return se, ends[0], ends[1]
 
 
-def _interval(track: Track, readings: Readings, x: Array) -> Array:
+def _interval(curve: SampledCurve, readings: Readings, x: Array) -> Array:
     """The ends of the inversion (Fieller) interval: the x with (ȳ − f(x))² ≤ t²·v(x).
 
     It spans every such x inside the standards' range. Outside, it stops at the first that fails.
     """
-    outer = _nearest_rejected(track, readings, x)
-    ends = np.repeat(track.ends, len(x))
-    closed = np.flatnonzero((outer >= 0) & (outer < len(track.x)))
+    outer = _nearest_rejected(curve, readings, x)
+    ends = np.repeat(curve.ends, len(x))
+    closed = np.flatnonzero((outer >= 0) & (outer < len(curve.x)))
     upper, owner = np.divmod(closed, len(x))
     outer, some = outer[closed], readings.take(owner)
     inner = np.where(
         upper,
-        np.maximum(track.x[np.maximum(outer - 1, 0)], x[owner]),
-        np.minimum(track.x[np.minimum(outer + 1, len(track.x) - 1)], x[owner]),
+        np.maximum(curve.x[np.maximum(outer - 1, 0)], x[owner]),
+        np.minimum(curve.x[np.minimum(outer + 1, len(curve.x) - 1)], x[owner]),
     )
 
     def excess(at: Array, which: Indices) -> Array:
-        own, fitted = some.take(which), track.at(at)
-        return np.abs(own.y - fitted) - track.fit.quantile * _sd(track, own, at, fitted)
+        own, fitted = some.take(which), curve.at(at)
+        return np.abs(own.y - fitted) - curve.fit.quantile * _sd(curve, own, at, fitted)
 
     every = np.arange(len(closed))
-    values = np.fmin(excess(inner, every), 0), np.fmax(excess(track.x[outer], every), 0)
-    ends[closed] = find_roots(excess, (inner, track.x[outer]), values, 1e-10)
+    values = np.fmin(excess(inner, every), 0), np.fmax(excess(curve.x[outer], every), 0)
+    ends[closed] = find_roots(excess, (inner, curve.x[outer]), values, 1e-10)
     return ends.reshape(2, -1)
 
 
-def _nearest_rejected(track: Track, readings: Readings, x: Array) -> Indices:
+def _nearest_rejected(curve: SampledCurve, readings: Readings, x: Array) -> Indices:
     """The grid node just below each interval, followed by the node just above each."""
-    fit, size = track.fit, len(track.x)
-    unit = float(np.ptp(track.y[track.inside]))  # so that the squares stay in range
-    t, heights = fit.quantile / unit, track.y / unit
-    curve = (t * fit.curve_sd((track.x,))) ** 2
-    usual = (t * fit.point_sd((track.x,), track.y)) ** 2
+    fit, size = curve.fit, len(curve.x)
+    unit = float(np.ptp(curve.y[curve.inside]))  # so that the squares stay in range
+    t, heights = fit.quantile / unit, curve.y / unit
+    band = (t * fit.curve_sd((curve.x,))) ** 2
+    usual = (t * fit.point_sd((curve.x,), curve.y)) ** 2
     own = (t * fit.unit_sd) ** 2 / readings.weight / readings.count
     share, own = np.isnan(own) / readings.count, np.nan_to_num(own)
     found = np.empty((2, len(x)), np.intp)
-    before, after = track.x.searchsorted(x), track.x.searchsorted(x, "right")
+    before, after = curve.x.searchsorted(x), curve.x.searchsorted(x, "right")
     y, order = readings.y / unit, np.argsort(readings.y)
     for block in blocks(len(x), 128):
         part = order[block]
         # For speed, test only nodes beside a solution or beside a node inside some interval.
-        widest = share[part].max() * usual + curve + own[part].max()
+        widest = share[part].max() * usual + band + own[part].max()
         near = ~(np.square(heights.clip(y[part[0]], y[part[-1]]) - heights) > widest)
         near[before[part].clip(max=size - 1)] = True
         nodes = np.flatnonzero(np.convolve(near, [1, 1, 1], "same"))
-        allowed = share[part, None] * usual[nodes] + curve[nodes] + own[part, None]
+        allowed = share[part, None] * usual[nodes] + band[nodes] + own[part, None]
         rejected = np.square(y[part, None] - heights[nodes]) > allowed
-        among = ~rejected & (nodes >= track.first) & (nodes <= track.last)
+        among = ~rejected & (nodes >= curve.first) & (nodes <= curve.last)
         start = np.minimum(_first(among, nodes, size), before[part])
         stop = np.maximum(_first(among[:, ::-1], nodes[::-1], -1) + 1, after[part])
         found[0, part] = _first((rejected & (nodes < start[:, None]))[:, ::-1], nodes[::-1], -1)

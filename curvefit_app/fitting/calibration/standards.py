@@ -6,7 +6,7 @@ import numpy as np
 
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.fitting.calibration.inverse import solve
-from curvefit_app.fitting.calibration.track import Track
+from curvefit_app.fitting.calibration.sampled_curve import SampledCurve
 from curvefit_app.progress import checkpoint
 
 SHARE_NEEDED = 0.75
@@ -69,7 +69,7 @@ class Standards:
 
 @np.errstate(all="ignore")
 def back_calculate(
-    track: Track,
+    curve: SampledCurve,
     rows: Indices,
     nominal: Array,
     reading: Array,
@@ -77,7 +77,7 @@ def back_calculate(
     limits: tuple[float, float, float],
 ) -> Standards:
     """`limits` are in percent, for the lowest level, those in the middle and the highest."""
-    found = solve(track, reading)
+    found = solve(curve, reading)
     checkpoint()
     values, level, count = np.unique(nominal, return_inverse=True, return_counts=True)
     limit = np.full(len(values), limits[1])

@@ -17,7 +17,7 @@ _FLAT_ERRORS = 2.0  # a curve that changes by fewer standard errors than this is
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class SampledCurve:
     fit: Fit
     x: Array
     y: Array
@@ -140,7 +140,7 @@ def _extremes(fit: Fit, x: Array, y: Array, turns: Indices) -> Array:
 
 
 @np.errstate(all="ignore")
-def follow(fit: Fit) -> Track:
+def sample_curve(fit: Fit) -> SampledCurve:
     if len(fit.domain.x) > 1:
         raise CurvefitError("x can be read off a curve only when there is one x column.")
     low, high = fit.domain.ranges[0]
@@ -160,4 +160,4 @@ def follow(fit: Fit) -> Track:
     y = fit.values((x,))
     x, y = x[np.isfinite(y)], y[np.isfinite(y)]
     first, last = x.searchsorted([low, high]).tolist()
-    return Track(fit, x, y, first, last, (ends[0], ends[1]))
+    return SampledCurve(fit, x, y, first, last, (ends[0], ends[1]))
