@@ -10,13 +10,14 @@ That field is all it takes. `curvefit fit` gains `--cv-limit`, the window gains 
 which is its stage's cache key, changes with it. The field's type picks the control:
 
     bool                          a tick box; `--name`, or `--no-name` if it is on by default
-    int                           a spin box; `int | Literal["auto"]` adds Auto and a slider
+    int                           a spin box, from `low` to `high`; `| Literal["auto"]` adds Auto
     float                         a box to type in; `float | None` may be left empty
     str                           a line of text
     Literal[...], or `choices`    a list
-    with `column`                 a list of the table's columns
+    with `column`                 a list of columns; methods and removals follow the reference
 
-Any other type, such as a tuple, needs its option and its control written by hand.
+Any other type, such as a tuple, needs `panel="elsewhere"`, a control written by hand, and an entry
+in `cli.fit_options._OWN_SYNTAX`. `project.settings.SETTINGS` lists every setting by its key.
 """
 
 import math
@@ -56,7 +57,8 @@ class Setting:
     above: float = -math.inf
     below: float = math.inf
     choices: Mapping[Any, str] = field(default_factory=dict)  # each value's label
-    column: Literal["numbers", "any"] | None = None  # it refers to columns of this kind
+    # It refers to a column of this kind. A spare one is neither x nor y.
+    column: Literal["numbers", "spare numbers", "spare"] | None = None
     auto: bool = False  # "auto" may be given; a field that allows None holds it as None
 
     # When it applies. Its control is hidden while either test fails.
@@ -69,7 +71,7 @@ class Setting:
     key: str = ""  # its unique name and its control's objectName; by default the field's name
     option: str | None = ""  # by default made from the key; None if the command has none
     caption: str = ""  # beside the control, if not the label
-    empty: str = ""  # what None means, in a word or two
+    empty: str = "None"  # what None is called; "" if a list is not to offer it
     percent: bool = False  # a fraction that the window shows as a percentage
     inverted: bool = False  # the box is ticked for False
 
@@ -135,7 +137,7 @@ class Setting:
         inside = is_number and self.low <= value <= self.high and self.above < value < self.below
         if self.kind is float:
             if not inside:
-                raise self._refusal(f"a number {self.range_in_words()}".strip())
+                raise self._refusal(f"a number {self._range_in_words()}".strip())
             return float(value)
         if not inside:
             raise CurvefitError(f"The limit for {self._noun} is {self.low:g} to {self.high:g}.")
@@ -143,7 +145,12 @@ class Setting:
             raise self._refusal("a whole number")
         return int(value)
 
-    def range_in_words(self) -> str:
+    def in_percent(self) -> "Setting":
+        """The same setting with its range as a percentage."""
+        low, high, above, below = (100 * n for n in (self.low, self.high, self.above, self.below))
+        return replace(self, low=low, high=high, above=above, below=below)
+
+    def _range_in_words(self) -> str:
         """Such as 'from 0 to 1' or 'above 0'."""
         if math.isfinite(self.low) and math.isfinite(self.high):
             return f"from {self.low:g} to {self.high:g}"
@@ -228,7 +235,7 @@ def _column_settings(settings: Record) -> Iterator[tuple[Setting, tuple[Any, ...
             yield setting, value if setting.kind is tuple else (value,)
 
 
-def columns_used(settings: Record) -> tuple[Any, ...]:
+def used_columns(settings: Record) -> tuple[Any, ...]:
     """Every column that a setting refers to, unless that setting has no effect at present."""
     return tuple(
         column

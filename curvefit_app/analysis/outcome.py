@@ -20,7 +20,8 @@ from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.fitting.weights import depends_on_y
 from curvefit_app.memo import Memo
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import Axis, used_columns
+from curvefit_app.project.columns import Axis
+from curvefit_app.setting import used_columns
 from curvefit_app.tables.reading import Doubt
 
 _WEIGHTS_REVERSED = Notice(

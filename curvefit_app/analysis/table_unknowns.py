@@ -11,8 +11,9 @@ from curvefit_app.analysis.samples import Role
 from curvefit_app.analysis.unknown_lists import NAME, NO_NAME
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import column_of, used_columns
+from curvefit_app.project.columns import column_of
 from curvefit_app.project.records import Amendment, Unknown
+from curvefit_app.setting import used_columns
 from curvefit_app.tables.table import Column
 from curvefit_app.tables.values.dilution import dilution_column, factor_in, stray_unit
 

@@ -45,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _load(name: str) -> ModuleType:
-    """Loading makes no garbage, and looking for some takes a sixth of the time."""
+    """Import with the garbage collector off: it finds nothing and takes a sixth of the time."""
     gc.disable()
     try:
         return importlib.import_module(name)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from curvefit_app.batch.run import files_in, run_batch
 from curvefit_app.errors import CurvefitError
-from curvefit_app.presentation.contents import one_line
+from curvefit_app.presentation.wording import one_line
 from curvefit_app.progress import watching
 from curvefit_app.project.method import load_method
 
@@ -46,18 +46,18 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
+    return f"1 {thing}" if number == 1 else f"{number:,} {thing}s"
 
 
 def _expanded(word: str) -> list[Path]:
-    """Windows' shells leave *.csv to the program."""
+    """Expand a pattern such as *.csv, which Windows' shells do not."""
     matches = [] if os.path.lexists(word) else sorted(glob.glob(word))  # noqa: PTH207
     return list(map(Path, matches or [word]))
 
 
 @contextmanager
 def _tidy_on_termination() -> Iterator[None]:
-    """Python's own answer to SIGTERM is to stop dead, even in the middle of a file."""
+    """Turn SIGTERM into an exception, so that no half-written file is left behind."""
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         yield

@@ -15,7 +15,7 @@ from curvefit_app.cli.fit_settings import apply_options
 from curvefit_app.cli.read import reading_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS, format_for, write
-from curvefit_app.export.json_file import to_json
+from curvefit_app.export.json_file import results_json
 from curvefit_app.presentation.summary import summary
 from curvefit_app.project.dataset import Source
 from curvefit_app.project.method import apply_method, load_method, method_of, save_method
@@ -67,7 +67,7 @@ def run(args: Namespace) -> int:
         if args.save_method:
             save_method(method_of(analysis, choices), args.save_method)
         if args.json:
-            sys.stdout.writelines(piece.decode() for piece in to_json(outcome))
+            sys.stdout.write(results_json(outcome).decode())
         else:
             print(summary(outcome))
     if failure := outcome.failure:
@@ -76,6 +76,7 @@ def run(args: Namespace) -> int:
 
 
 def _refuse_inputs(path: Path, inputs: dict[str, Path | None], source: Source) -> None:
+    """Refuse to write over any of the `inputs`, which are keyed by what each one is."""
     if not os.access(path, os.F_OK):
         return
     roles = [

@@ -1,25 +1,110 @@
-"""The options of `curvefit fit`."""
+"""The options of `curvefit fit`. Those that are settings are made from their declarations."""
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TypeVar, get_args
+from typing import Any, TypeVar
 
 from curvefit_app.cli.read import add_reading_options
 from curvefit_app.errors import CurvefitError
-from curvefit_app.fitting.catalogue import MODELS, checked
-from curvefit_app.fitting.linear.penalised import PENALTIES
-from curvefit_app.fitting.spec import Value
-from curvefit_app.project.settings import ACCEPTANCE_PRESETS, LimitMethod, TimeUnit
+from curvefit_app.fitting.catalogue import MODELS
+from curvefit_app.fitting.spec import WEIGHTINGS
+from curvefit_app.project.settings import ACCEPTANCE_PRESETS, SETTINGS, Acceptance
 from curvefit_app.setting import Setting
 from curvefit_app.tables.values.typed import number, optional_number
 
 T = TypeVar("T")
 
-MODEL_OPTIONS = {option.name: option for entry in MODELS.values() for option in entry.options}
+# The heading in --help for the settings of each record. Any other goes under "other settings".
+_HEADINGS = {
+    "columns": "columns and rows",
+    "response": "columns and rows",
+    "rows": "columns and rows",
+    "fit": "model",
+    "weighting": "weights",
+    "penalty": "regularisation",
+    "readings": "reading off the curve",
+}
 
 
-def _usage(convert: Callable[[str], T]) -> Callable[[str], T]:
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="a data file or a project")
+    parser.add_argument("--json", action="store_true", help="print JSON, with every digit")
+    parser.add_argument("--method", type=Path, metavar="PATH", help="start from a saved method")
+    groups = {
+        title: parser.add_argument_group(title) for title in dict.fromkeys(_HEADINGS.values())
+    }
+    others = parser.add_argument_group("other settings")
+    for setting in SETTINGS.values():
+        if setting.option:
+            titles = [_HEADINGS[name] for name in setting.path[:-1] if name in _HEADINGS]
+            group = groups[titles[-1]] if titles else others
+            # With no default, a project or a method keeps whatever no option changes.
+            usual = {"dest": setting.key, "default": argparse.SUPPRESS, "help": _help(setting)}
+            own: dict[str, Any] = _OWN_SYNTAX.get(setting.key) or _syntax(setting)
+            group.add_argument(setting.option, **{**usual, **own})
+
+    add = groups["columns and rows"].add_argument
+    add(
+        "--exclude",
+        metavar="ROWS[:COL]",
+        action="append",
+        help="Such as 3,14-16, or 3:B for a cell.",
+    )
+    add = partial(groups["model"].add_argument, action="append")
+    add("--start", metavar="P=V", type=_named(number), help="A parameter's start; repeatable.")
+    add("--fix", metavar="P=V", type=_named(number), help="Hold a parameter; repeatable.")
+    add("--bounds", metavar="P=LO:HI", type=_named(_span), help="Bound a parameter; repeatable.")
+    add = groups["weights"].add_argument
+    add("--sigma-column", metavar="COL", help="The column that holds each row's SD.")
+    add = groups["reading off the curve"].add_argument
+    add("--unknown", metavar="Y[,Y…]", action="append", type=_numbers, help="A sample's readings.")
+    add("--unknowns", metavar="PATH", type=Path, help="Names, readings, dilutions and weights.")
+
+    add = partial(parser.add_argument_group("files to write").add_argument, type=Path)
+    add("--export", metavar="PATH", action="append", help=".csv .xlsx .json .png .svg .pdf")
+    add("--report", metavar="PATH.pdf", help="The report.")
+    add("--save", metavar="PATH.curvefit", help="The project.")
+    add("--save-method", metavar="PATH", help="The settings, for other files.")
+    add_reading_options(parser)
+
+
+def _help(setting: Setting) -> str:
+    text = setting.tip
+    if setting.default is True and not setting.inverted:
+        text = f"Turn this off: {text}"
+    elif setting.kind in (int, float, str) and setting.default is not None:
+        text += f"{'' if text.endswith('.') else '.'} Default: {setting.default}."
+    if setting.column and setting.kind is tuple:
+        text += " By name or by number from 1; repeatable."
+    return text.replace("%", "%%")
+
+
+def _syntax(setting: Setting) -> dict[str, Any]:
+    """The arguments for argparse that suit the setting's type."""
+    if setting.column:
+        return {"metavar": "COL", "action": "append" if setting.kind is tuple else "store"}
+    if setting.kind is bool and setting.optional:
+        return {"action": argparse.BooleanOptionalAction}
+    if setting.kind is bool:
+        return {"action": "store_const", "const": not setting.default}
+    shape = "|".join(map(str, setting.choices)) or {int: "N", float: "V", str: "TEXT"}[setting.kind]
+    if setting.auto:
+        shape += "|auto"
+    return {"metavar": shape, "type": _as_usage_error(partial(_value, setting))}
+
+
+def _value(setting: Setting, text: str) -> object:
+    if setting.auto and text.lower() == "auto":
+        return setting.checked("auto")
+    if setting.kind is not str:
+        return setting.checked(number(text))
+    choices = {choice.lower(): choice for choice in setting.choices}
+    return setting.checked(choices.get(text.lower(), text))
+
+
+def _as_usage_error(convert: Callable[[str], T]) -> Callable[[str], T]:
     """Report a value that `convert` refuses as wrong usage, in its own words."""
 
     def converted(text: str) -> T:
@@ -29,29 +114,6 @@ def _usage(convert: Callable[[str], T]) -> Callable[[str], T]:
             raise argparse.ArgumentTypeError(str(error)) from None
 
     return converted
-
-
-def _within(low: float, high: float, ends: bool) -> Callable[[str], float]:
-    def convert(text: str) -> float:
-        value = number(text)
-        if not (low <= value <= high if ends else low < value < high):
-            raise CurvefitError(f"{text} is not between {low:g} and {high:g}.")
-        return value
-
-    return _usage(convert)
-
-
-def _option_value(option: Setting) -> Callable[[str], Value]:
-    def convert(text: str) -> Value:
-        if option.kind is str:
-            return checked(option, text)
-        return checked(option, "auto" if text.lower() == "auto" else number(text))
-
-    return _usage(convert)
-
-
-def _strength(text: str) -> float | str:
-    return "auto" if text.lower() == "auto" else _within(0, float("inf"), ends=True)(text)
 
 
 def _span(text: str) -> tuple[float | None, float | None]:
@@ -70,86 +132,35 @@ def _named(convert: Callable[[str], T]) -> Callable[[str], tuple[str, T]]:
             raise CurvefitError(f"“{text}” needs a parameter's name and an = sign.")
         return name.strip(), convert(value)
 
-    return _usage(split)
+    return _as_usage_error(split)
 
 
-@_usage
+@_as_usage_error
 def _numbers(text: str) -> tuple[float, ...]:
     return tuple(number(part) for part in text.split(","))
+
+
+@_as_usage_error
+def _preset(name: str) -> Acceptance:
+    if name.lower() not in ACCEPTANCE_PRESETS:
+        raise CurvefitError(f"Choose {' or '.join(ACCEPTANCE_PRESETS)}.")
+    return ACCEPTANCE_PRESETS[name.lower()]
 
 
 def _weights(text: str) -> str:
     return text.lower().replace("²", "^2").replace("**", "^").replace(" ", "")
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    """Every default is None, so that a project given as FILE keeps what no option changes."""
-    parser.add_argument("file", type=Path, metavar="FILE", help="a data file or a project")
-    parser.add_argument("--json", action="store_true", help="print JSON, with every digit")
-    parser.add_argument("--method", type=Path, metavar="PATH", help="start from a saved method")
+def _one_of(names: list[str], convert: Callable[[str], str] = str.lower) -> dict[str, Any]:
+    return {"metavar": "|".join(names), "choices": names, "type": convert}
 
-    def section(title: str) -> Callable[..., object]:
-        group = parser.add_argument_group(title)
 
-        def add(flag: str, metavar: str | None, about: str, **more: object) -> None:
-            more = {"metavar": metavar, **more} if metavar else {"action": "store_true", **more}
-            group.add_argument(flag, help=about.replace("%", "%%"), default=None, **more)  # type: ignore[arg-type]
-
-        return add
-
-    def one_of(values: object) -> dict[str, object]:
-        return {"choices": values, "type": str.lower}
-
-    add = section("columns and rows")
-    add("--x", "COL", "an input, by name or by number from 1; repeatable", action="append")
-    add("--y", "COL", "an output; repeatable", action="append")
-    add("--group", "COL", "fit each value of this column separately")
-    add("--replicates", None, "the y columns are replicates of one response")
-    add("--exclude", "ROWS", "such as 3,14-16", action="append")
-    add("--range", "LO:HI", "use only these x", type=_usage(_span))
-    add("--time-unit", "UNIT", "s, min, h or d, for times as x", **one_of(get_args(TimeUnit)))
-    add("--subtract-blank", None, "subtract the mean reading at x = 0")
-
-    add = section("model")
-    add("--model", "NAME", ", ".join(MODELS), **one_of(list(MODELS)))
-    for name, option in MODEL_OPTIONS.items():
-        shape = "|".join(option.choices) or {int: "N", float: "V"}.get(option.kind, "TEXT")
-        add(f"--{name}", shape + "|auto" * option.auto, option.tip, type=_option_value(option))
-    add("--start", "P=V", "a start; repeatable", action="append", type=_named(number))
-    add("--fix", "P=V", "hold a parameter; repeatable", action="append", type=_named(number))
-    add("--bounds", "P=LO:HI", "repeatable", action="append", type=_named(_span))
-    add("--no-intercept", None, "through the origin")
-    add("--centre", None, "powers of (x − x₀), or of x", action=argparse.BooleanOptionalAction)
-    add("--robust", None, "Tukey's bisquare")
-
-    add = section("weights")
-    kinds = ["none", "1/x", "1/x^2", "1/y", "1/y^2", "replicates"]
-    add("--weights", "|".join(kinds), "default none", choices=kinds, type=_weights)
-    add("--weight-column", "COL", "each row's weight")
-    add("--sigma-column", "COL", "each row's standard deviation")
-    add("--absolute-sigma", None, "trust σ: do not scale errors by the residuals")
-    add("--measured-y", None, "1/y weights from the measured y, not the fitted")
-
-    add = section("regularisation")
-    add("--penalty", "|".join(PENALTIES), "default none", **one_of(list(PENALTIES)))
-    add("--lambda", "V|auto", "default auto", dest="strength", type=_strength)
-    add("--l1-ratio", "R", "ρ for the elastic net, default 0.5", type=_within(0, 1, ends=True))
-    add("--no-scale", None, "penalise the coefficients as shown")
-    add("--penalise-intercept", None, "shrink the intercept too")
-
-    add = section("reading off the curve")
-    add("--at", "X", "evaluate here (X1,X2 for two inputs)", action="append", type=_numbers)
-    add("--unknown", "Y[,Y…]", "one sample's readings", action="append", type=_numbers)
-    add("--unknowns", "PATH", "a file of names, readings, dilutions and weights", type=Path)
-    add("--level", "P", "of intervals, default 0.95", type=_within(0, 1, ends=False))
-    presets, methods = list(ACCEPTANCE_PRESETS), get_args(LimitMethod)
-    add("--standards", "|".join(presets), "judge the standards", **one_of(presets))
-    add("--limits", "|".join(methods), "detection limits", **one_of(methods))
-    add("--alpha", "A", "for DIN 32645, default 0.01", type=_within(0, 0.5, ends=False))
-
-    add = section("files to write")
-    add("--export", "PATH", ".csv .xlsx .json .png .svg .pdf", action="append", type=Path)
-    add("--report", "PATH.pdf", "the report", type=Path)
-    add("--save", "PATH.curvefit", "the project", type=Path)
-    add("--save-method", "PATH", "the settings, for other files", type=Path)
-    add_reading_options(parser)
+# Settings whose options are not written as their types would suggest, by key.
+_OWN_SYNTAX: dict[str, dict[str, Any]] = {
+    "x_range": {"metavar": "LO:HI", "type": _as_usage_error(_span)},
+    "model": _one_of(list(MODELS)) | {"metavar": "NAME", "help": ", ".join(MODELS)},
+    "weights": _one_of([kind for kind in WEIGHTINGS if kind not in ("column", "sigma")], _weights),
+    "weight_column": {"metavar": "COL", "help": "The column that holds each row's weight."},
+    "at": {"metavar": "X[,X2…]", "action": "append", "type": _numbers},
+    "acceptance": {"metavar": "|".join(ACCEPTANCE_PRESETS), "type": _preset},
+}

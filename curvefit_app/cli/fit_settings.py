@@ -1,4 +1,4 @@
-"""What the options of `curvefit fit` change in a project."""
+"""What the options of `curvefit fit` change in an analysis."""
 
 from argparse import Namespace
 from dataclasses import replace
@@ -7,46 +7,45 @@ from typing import Any
 from msgspec import structs
 
 from curvefit_app.analysis.unknowns import curves_of, unknowns_from_file
-from curvefit_app.cli.fit_options import MODEL_OPTIONS
 from curvefit_app.errors import CurvefitError
-from curvefit_app.fitting.catalogue import BASES, MODELS
+from curvefit_app.fitting.catalogue import MODEL_OPTIONS
 from curvefit_app.fitting.curves import check_parameters
-from curvefit_app.fitting.spec import Parameter, Weighting
+from curvefit_app.fitting.spec import Parameter, Weighting, is_linear
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.choices import keep_unknowns_with_their_y, with_time_unit
-from curvefit_app.project.columns import ROW_NUMBER, resolve
+from curvefit_app.project.choices import keep_unknowns_with_their_y, with_time_unit, with_value
+from curvefit_app.project.columns import ROW_NUMBER, id_of, resolve
 from curvefit_app.project.edits import exclude
 from curvefit_app.project.records import Unknown
-from curvefit_app.project.settings import ACCEPTANCE_PRESETS
+from curvefit_app.project.settings import SETTINGS
+from curvefit_app.setting import used_columns
 from curvefit_app.tables.guess import guess_axes
-from curvefit_app.tables.table import Table
+from curvefit_app.tables.table import ColumnId, Table
 from curvefit_app.tables.values.typed import row_list
 
-
-def _given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
+# These are applied last, and by hand: x and y are guessed among the columns that other settings
+# leave, and a change of time unit converts the range and the points that were there before it.
+_LAST = ("x_columns", "y_columns", "time_unit", "x_range", "at")
 
 
 def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysis:
-    """`guessed` says that the project's x and y are only the reader's first guess."""
-    opened, analysis = analysis, _model(_columns(_weights(analysis, args), args, guessed), args)
-    analysis = with_time_unit(analysis, args.time_unit or analysis.settings.columns.time_unit)
-    analysis = analysis.with_fit(**_given(robust=args.robust, level=args.level))
-    analysis = analysis.with_settings(
-        **_given(
-            replicate_columns=args.replicates,
-            x_range=args.range,
-            subtract_blank=args.subtract_blank,
-            at=_points(args, len(analysis.settings.columns.x)),
-            standards=ACCEPTANCE_PRESETS.get(args.standards),
-            limits=args.limits,
-            alpha=args.alpha,
-        )
-    )
-    if args.exclude:
-        analysis = exclude(
-            analysis, row_list(",".join(args.exclude), analysis.table.row_count), True
-        )
+    """`guessed` says that the analysis's x and y are only the reader's first guess."""
+    opened, given = analysis, _settings_given(args, analysis.table)
+    if "weights" in given:  # the switches of the earlier weighting go with it
+        analysis = analysis.with_fit(weighting=Weighting())
+    for key, value in given.items():
+        if key not in _LAST:
+            analysis = with_value(analysis, key, value)
+    analysis = _with_axes(analysis, given.get("x_columns", ()), given.get("y_columns", ()), guessed)
+    if "time_unit" in given:
+        analysis = with_time_unit(analysis, given["time_unit"])
+    for key in given.keys() & {"x_range", "at"}:
+        analysis = with_value(analysis, key, given[key])
+    if fault := _misuse(analysis, given):
+        args.usage_error(fault)
+
+    analysis = _with_parameters(analysis, args)
+    for words in args.exclude or ():
+        analysis = _with_excluded(analysis, words)
     analysis = keep_unknowns_with_their_y(opened, analysis)
     unknowns = [Unknown(readings=readings) for readings in args.unknown or ()]
     if args.unknowns:
@@ -54,93 +53,85 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
     return replace(analysis, unknowns=(*analysis.unknowns, *unknowns))
 
 
-def _points(args: Namespace, inputs: int) -> tuple[tuple[float, ...], ...] | None:
-    for point in args.at or ():
-        if len(point) != inputs:
-            args.usage_error(f"each --at needs one value for each input, and there are {inputs}")
-    return tuple(args.at) if args.at else None
+def _settings_given(args: Namespace, table: Table) -> dict[str, Any]:
+    """The value for each setting that the options name or imply, by its key."""
+    given = {key: value for key, value in vars(args).items() if key in SETTINGS}
+    if len(given.keys() & {"weights", "weight_column"}) + bool(args.sigma_column) > 1:
+        args.usage_error("give only one of --weights, --weight-column and --sigma-column")
+    if "weight_column" in given:
+        given["weights"] = "column"
+    elif args.sigma_column:
+        given |= {"weights": "sigma", "weight_column": args.sigma_column}
+    for kind in ("formula", "terms"):
+        if kind in given:
+            given.setdefault("model", kind)
+    for key, value in given.items():
+        if isinstance(value, list):  # a repeatable option
+            given[key] = tuple(resolve(table, v) if SETTINGS[key].column else v for v in value)
+        elif SETTINGS[key].column:
+            given[key] = resolve(table, value)
+    return given
 
 
-def _columns(analysis: Analysis, args: Namespace, guessed: bool) -> Analysis:
-    table = analysis.table
-    x, y = (tuple(resolve(table, name) for name in names or ()) for names in (args.x, args.y))
-    if args.group:
-        analysis = analysis.with_settings(group=resolve(table, args.group))
+def _misuse(analysis: Analysis, given: dict[str, Any]) -> str | None:
+    """Why an option that was given would have no effect, if one would not."""
     settings = analysis.settings
-    taken = {*x, *y, settings.columns.group, settings.fit.weighting.column}
+    fit, inputs = settings.fit, len(settings.columns.x)
+    for key in given:
+        setting = SETTINGS[key]
+        if not setting.applies(settings):
+            if key in MODEL_OPTIONS:
+                return f"{setting.option} does not apply to the {fit.model.kind} model"
+            if setting.needs:
+                return f"{setting.option} needs {setting.needs}"
+    penalised = given.get("penalty", "none") != "none"
+    if not is_linear(fit) and (penalised or "through_origin" in given or given.get("centre")):
+        return f"--penalty, --no-intercept and --centre do not apply to the {fit.model.kind} model"
+    if given.get("lambda") and "penalty" not in given and fit.penalty.kind == "none":
+        return "--lambda needs --penalty ridge, lasso or elastic-net"
+    if any(len(point) != inputs for point in given.get("at", ())):
+        return f"each --at needs one value for each input, and there are {inputs}"
+    return None
+
+
+def _with_axes(
+    analysis: Analysis, x: tuple[ColumnId, ...], y: tuple[ColumnId, ...], guessed: bool
+) -> Analysis:
+    """An axis that was not named is guessed among the columns that have no other part to play."""
+    table, was = analysis.table, analysis.settings.columns
+    taken = set(used_columns(analysis.with_settings(x=x, y=y).settings))
     if guessed and not (x and y):
-        # What was not named is guessed among the columns that have no other part to play.
-        own = settings.columns.x + settings.columns.y
+        first_guess, y_was_named = was.x + was.y, bool(y)
         if x or y:
-            free = [name for name in (own[::-1] if x else own) if name not in taken]
+            free = [id for id in (first_guess[::-1] if x else first_guess) if id not in taken]
             other = free[0] if free else _guess_among(table, taken)[0]
             x, y = x or (other,), y or (other,)
-        elif taken & set(own):
+        elif taken & set(first_guess):
             found = _guess_among(table, taken)
             x, y = (found[:1], found[1:]) if len(found) > 1 else ((ROW_NUMBER,), found)
-        if y == (ROW_NUMBER,) and not args.y:
+        if y == (ROW_NUMBER,) and not y_was_named:
             raise CurvefitError("No column of numbers is left for y: name one with --y.")
-    return analysis.with_settings(x=x or settings.columns.x, y=y or settings.columns.y)
+    return analysis.with_settings(x=x or was.x, y=y or was.y)
 
 
-def _guess_among(table: Table, taken: set[str | None]) -> tuple[str, ...]:
+def _guess_among(table: Table, taken: set[ColumnId]) -> tuple[ColumnId, ...]:
     try:
-        rest = Table(tuple(column for column in table.columns if column.name not in taken))
-        return tuple(filter(None, guess_axes(rest)))
+        rest = Table(tuple(column for column in table.columns if column.id not in taken))
+        return tuple(id_of(rest, name) for name in guess_axes(rest) if name)
     except CurvefitError:
         return (ROW_NUMBER,)
 
 
-def _weights(analysis: Analysis, args: Namespace) -> Analysis:
-    if sum(map(bool, (args.weights, args.weight_column, args.sigma_column))) > 1:
-        args.usage_error("give only one of --weights, --weight-column and --sigma-column")
-    if args.weights:
-        analysis = analysis.with_fit(weighting=Weighting(args.weights))
-    elif name := args.weight_column or args.sigma_column:
-        weighting = Weighting(
-            "sigma" if args.sigma_column else "column", resolve(analysis.table, name)
-        )
-        analysis = analysis.with_fit(weighting=weighting)
-    kind = analysis.settings.fit.weighting.kind
-    if args.absolute_sigma and kind != "sigma":
-        args.usage_error("--absolute-sigma needs --sigma-column")
-    if args.measured_y and kind not in ("1/y", "1/y^2"):
-        args.usage_error("--measured-y needs --weights 1/y or 1/y^2")
-    return analysis.with_weighting(
-        **_given(absolute_sigma=args.absolute_sigma, measured_y=args.measured_y)
-    )
+def _with_excluded(analysis: Analysis, words: str) -> Analysis:
+    """`words` is a list of rows, with a colon and a y column if only its cells are meant."""
+    rows, colon, name = words.partition(":")
+    column = resolve(analysis.table, name) if colon else None
+    if colon and column not in analysis.settings.columns.y:
+        raise CurvefitError(f"“{name}” is not a y column, so its cells cannot be excluded alone.")
+    return exclude(analysis, row_list(rows, analysis.table.row_count), True, column)
 
 
-def _model(analysis: Analysis, args: Namespace) -> Analysis:
-    options = _given(**{name: getattr(args, name) for name in MODEL_OPTIONS})
-    typed = next((kind for kind in ("formula", "terms") if kind in options), None)
-    kind = args.model or typed or analysis.settings.fit.model.kind
-    for name in options.keys() - {option.name for option in MODELS[kind].options}:
-        args.usage_error(f"--{name} does not apply to the {kind} model")
-    penalised = args.penalty not in (None, "none")
-    if kind not in BASES and (penalised or args.no_intercept or args.centre):
-        args.usage_error(f"--penalty, --no-intercept and --centre do not apply to the {kind} model")
-    analysis = analysis.with_options(**options).with_model(
-        kind=kind, **_given(intercept=False if args.no_intercept else None, centre=args.centre)
-    )
-    penalty = _given(
-        l1_ratio=args.l1_ratio,
-        scale=False if args.no_scale else None,
-        penalise_intercept=args.penalise_intercept,
-    )
-    if args.strength is not None:
-        penalty["strength"] = None if args.strength == "auto" else args.strength
-    analysis = analysis.with_penalty(**penalty, **_given(kind=args.penalty))
-    if (
-        args.strength not in (None, 0)
-        and not args.penalty
-        and analysis.settings.fit.penalty.kind == "none"
-    ):
-        args.usage_error("--lambda needs --penalty ridge, lasso or elastic-net")
-    return _parameters(analysis, args)
-
-
-def _parameters(analysis: Analysis, args: Namespace) -> Analysis:
+def _with_parameters(analysis: Analysis, args: Namespace) -> Analysis:
     changes: dict[str, dict[str, float | None]] = {}
     for field, pairs in (("start", args.start), ("fixed", args.fix)):
         for name, value in pairs or ():

@@ -53,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Print the table, or stop if numbers are ruined or the default x or y is in doubt."""
+    """Print the table, unless its numbers are damaged or the likely x or y could be misread."""
     from curvefit_app.project.storage.project_file import is_project, load_project
     from curvefit_app.tables.read import read_file
     from curvefit_app.tables.write import write_csv
@@ -67,7 +67,9 @@ def run(args: argparse.Namespace) -> int:
             raise CurvefitError(doubt.message)
     others = [f"Table {n}: {text}" for n, text in enumerate(reading.tables, 1)]
     cautions = [doubt.message for doubt in reading.doubts]
-    print(reading.summary, *others * (len(others) > 1), *cautions, sep="\n", file=sys.stderr)
+    print(
+        reading.summary, *(others if len(others) > 1 else ()), *cautions, sep="\n", file=sys.stderr
+    )
     write_csv(reading.table, sys.stdout)
     return 0
 

@@ -19,7 +19,7 @@ from curvefit_app.fitting.linear.fourier import FourierBasis
 from curvefit_app.fitting.linear.polynomial import ChebyshevBasis, PowerBasis
 from curvefit_app.fitting.linear.spline import SplineBasis
 from curvefit_app.fitting.nonlinear import CURVES
-from curvefit_app.fitting.spec import Model, Value
+from curvefit_app.fitting.spec import Model
 from curvefit_app.setting import Record, Setting, declared
 
 
@@ -211,10 +211,8 @@ def options_of(model: Model) -> dict[str, Any]:
         raise CurvefitError(
             f"There is no model called {model.kind}; choose from {listing(list(MODELS), 99)}."
         )
-    options = MODELS[model.kind].options
-    return {option.name: checked(option, model.options.get(option.name)) for option in options}
-
-
-def checked(option: Setting, value: object) -> Value:
-    found: Value = option.default if value is None else option.checked(value)
-    return found
+    options = {}
+    for option in MODELS[model.kind].options:
+        value = model.options.get(option.name)
+        options[option.name] = option.default if value is None else option.checked(value)
+    return options

@@ -182,6 +182,7 @@ class Weighting(Record, frozen=True):
             panel="model",
             key="weight_column",
             caption="Column",
+            empty="",
         ),
     ] = None
     measured_y: Annotated[

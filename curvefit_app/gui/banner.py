@@ -1,4 +1,4 @@
-"""Notes that float over the top of the window until the next edit, so that nothing moves."""
+"""The latest note. It floats over the window, so that no panel moves, until the next edit."""
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QToolButton, QWidget
@@ -29,7 +29,10 @@ class Banner(NoteBox):
         self.show_note(note)
         self._place()
         self.raise_()
-        self._timer.start() if note.tone == "info" else self._timer.stop()
+        if note.tone == "info":
+            self._timer.start()
+        else:  # a caution or an error stays until it is dismissed
+            self._timer.stop()
 
     def _dismiss(self) -> None:
         if self.note:
@@ -44,12 +47,10 @@ class Banner(NoteBox):
     def _place(self) -> None:
         self.box.invalidate()
         width = min(_WIDTH, self._over.width() - 20)
-        self.setGeometry(
-            (self._over.width() - width) // 2 + 40 * (width == _WIDTH),
-            8,
-            width,
-            self.box.totalHeightForWidth(width),
-        )
+        left = (self._over.width() - width) // 2
+        if width == _WIDTH:  # with room to spare, it is centred on the plot
+            left += 40
+        self.setGeometry(left, 8, width, self.box.totalHeightForWidth(width))
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize and self.note:

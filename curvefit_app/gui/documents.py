@@ -18,11 +18,12 @@ from curvefit_app.gui.widgets import finish_typing
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project import method
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import match_name, name_of, used_columns
+from curvefit_app.project.columns import match_name, name_of
 from curvefit_app.project.next_file import carried_over, has_own_work, read_again
 from curvefit_app.project.opening import analysis_of, blank_analysis, open_file
 from curvefit_app.project.project import Project
 from curvefit_app.project.storage import project_file
+from curvefit_app.setting import used_columns
 from curvefit_app.tables.read import read_file, read_text
 from curvefit_app.tables.reading import Reading, ReadOptions
 

@@ -26,6 +26,7 @@ from curvefit_app.presentation.formulas import equation_as
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.settings import ExportChoices
 
+_Copy = Callable[[Outcome, ExportChoices], str | QImage]
 _STYLES: dict[Style, str] = {
     "text": "Copy the equation",
     "excel": "Copy it as an Excel formula",
@@ -47,24 +48,24 @@ class Exporter(QObject):
         self._documents, self._window = documents, window
         self._writer = Runner(controller.workers, "write", "The export", queues=True)
         self._copier = Runner(controller.workers, "write", "Copying")
+        copies: dict[str, tuple[str, _Copy]] = {
+            **{style: (label, partial(_equation, style)) for style, label in _STYLES.items()},
+            "coefficients": ("Copy the coefficients", _table),
+            "figure": ("Copy the figure", _figure),
+        }
         self.copies = [
-            *(
-                action(
-                    self, f"copy_{style}", label, "", partial(self._copy, partial(_equation, style))
-                )
-                for style, label in _STYLES.items()
-            ),
-            action(
-                self, "copy_coefficients", "Copy the coefficients", "", lambda: self._copy(_table)
-            ),
-            action(self, "copy_figure", "Copy the figure", "", lambda: self._copy(_figure)),
+            action(self, f"copy_{name}", label, "", partial(self._copy, make))
+            for name, (label, make) in copies.items()
         ]
 
-    def _copy(self, make: Callable[[Outcome, ExportChoices], str | QImage]) -> None:
+    def _copy(self, make: _Copy) -> None:
         choices, clipboard = self._preferences.export, QGuiApplication.clipboard()
 
         def put(made: str | QImage) -> None:
-            clipboard.setText(made) if isinstance(made, str) else clipboard.setImage(made)
+            if isinstance(made, str):
+                clipboard.setText(made)
+            else:
+                clipboard.setImage(made)
             self._controller.hinted.emit("Copied.")
 
         finish_typing()
@@ -104,7 +105,7 @@ class Exporter(QObject):
 
         def go() -> None:
             own = "" if folder == self._documents.folder else str(folder)
-            self._preferences.keep(export=choices, export_folder=own * own.isprintable())
+            self._preferences.keep(export=choices, export_folder=own if own.isprintable() else "")
             dialog.accept()
             self._writer.submit(
                 lambda: _write_all(files, outcome, choices),

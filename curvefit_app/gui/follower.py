@@ -1,4 +1,4 @@
-"""Keeping a panel in step with the fit, without slowing the hand on a slider."""
+"""Refreshing a panel after each fit, on a worker, so that dragging a slider stays smooth."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -14,11 +14,11 @@ from curvefit_app.gui.workers import Runner
 T = TypeVar("T")
 
 PAUSE = 0.15  # seconds without a change, after which slow work begins
-_QUICK, _QUICK_IN_A_DRAG = 0.025, 0.002
+_QUICK, _QUICK_IN_A_DRAG = 0.025, 0.002  # seconds that the window may wait for the work
 _MANY_ROWS = 5_000
 
 
-class _Shown(QObject):
+class _ShowListener(QObject):
     def __init__(self, widget: QWidget, then: Callable[[], None]) -> None:
         super().__init__(widget)
         self._then = then
@@ -31,11 +31,13 @@ class _Shown(QObject):
 
 
 class Follower(Generic[T]):
-    """While `widget` is visible, `present` what `compute` makes of each analysis.
+    """While `widget` is visible, `present` what `compute` makes of each outcome.
 
     `compute` runs on a worker, so it must not touch a widget. `present` gets None when there is
-    nothing to show, and `fade` is called when what it last got has gone out of date. Work that is
-    `per_row` is taken to be slow on a long table; other work, if it was slow last time.
+    nothing to show, and `fade` is called when the last result has gone out of date.
+
+    Slow work waits for a pause in the changes. Work counts as slow if it was slow last time, or if
+    it is `per_row` and the table is long.
     """
 
     def __init__(
@@ -56,7 +58,7 @@ class Follower(Generic[T]):
         self.error: CurvefitError | None = None
         controller.fitted.connect(self.refresh)
         controller.outdated.connect(self._outdate)
-        _Shown(widget, self.refresh)
+        _ShowListener(widget, self.refresh)
 
     def refresh(self, *, at_once: bool = False) -> None:
         runner, outcome = self._runner, self._controller.outcome

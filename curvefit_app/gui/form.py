@@ -1,20 +1,19 @@
-"""Controls that show one setting of the project each, and edit it through the controller."""
+"""Controls that show one value of the analysis each, and edit it through the controller."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QWidget
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
-from curvefit_app.gui.widgets import NoteBox, Picker, column, holding, named, picker, plain
+from curvefit_app.gui.widgets import NoteBox, Picker, column, named, picker
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.tables.values.typed import optional_number
 
 Read = Callable[[Analysis], Any]
 Write = Callable[[Analysis, Any], Analysis]
-When = Callable[[Analysis], object]
 
 
 def quietly(control: Any, value: int) -> None:
@@ -31,12 +30,13 @@ def number_text(value: float | None) -> str:
 
 
 class Binder:
-    """Makes controls that follow the project."""
+    """Makes controls that `read` their value from each new analysis, and `write` it back."""
 
     def __init__(self, controller: Controller) -> None:
         self.controller = controller
 
     def follow(self, show: Callable[[Analysis], object]) -> None:
+        """Call `show` now and after every change."""
         self.controller.changed.connect(lambda: show(self.controller.analysis))
         show(self.controller.analysis)
 
@@ -81,21 +81,21 @@ class Binder:
 
     def number(
         self, name: str, label: str, tip: str, read: Read, write: Write, empty: str = ""
-    ) -> "Entry":
+    ) -> "TextBox":
         """`write` gets None for an empty box, and may refuse a value."""
-        entry = Entry(
+        box = TextBox(
             self.controller,
             name,
             label,
             tip,
             lambda analysis, text: write(analysis, optional_number(text, analysis.source.decimal)),
         )
-        entry.line.setPlaceholderText(empty)
-        self.follow(lambda analysis: entry.show_text(number_text(read(analysis))))
-        return entry
+        box.line.setPlaceholderText(empty)
+        self.follow(lambda analysis: box.show_text(number_text(read(analysis))))
+        return box
 
 
-class Entry(QWidget):
+class TextBox(QWidget):
     """A line of typed text. What is wrong with it appears just below."""
 
     def __init__(self, controller: Controller, name: str, label: str, tip: str, write: Write):
@@ -123,12 +123,12 @@ class Entry(QWidget):
                 self.line.setCursorPosition(0)
 
     def check(self) -> Analysis | None:
-        """The project as the text would make it, or None if the text is at fault."""
+        """The analysis as the text would make it, or None if the text is at fault."""
         text = self.line.text()
         try:
             analysis = self._write(self._controller.analysis, text)
         except CurvefitError as error:
-            in_use = f"\nThe results are still for {self._shown[:80]}" * bool(self._shown)
+            in_use = f"\nThe results are still for {self._shown[:80]}" if self._shown else ""
             self.problem.show_note(Note(f"{error}{in_use}", "error"))
             return None
         self.problem.show_note(None)
@@ -139,33 +139,3 @@ class Entry(QWidget):
             self.problem.show_note(None)
         elif after := self.check():
             self._controller.edit(self._label, lambda _: after, gesture)
-
-
-class Form(QWidget):
-    """Labelled rows, each hidden while it does not apply."""
-
-    def __init__(self, controller: Controller) -> None:
-        super().__init__()
-        self.controller, self.bind = controller, Binder(controller)
-        self._rows = QFormLayout(self)
-        self._rows.setContentsMargins(0, 0, 0, 0)
-        self._rows.setVerticalSpacing(7)
-        self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-
-    def add(self, label: str, field: QWidget, when: When | None = None) -> None:
-        """With no label, the field takes the whole width."""
-        if label:
-            self._rows.addRow(plain(label), field)
-        else:
-            self._rows.addRow(field)
-        place = self._rows.rowCount() - 1
-
-        def show(analysis: Analysis) -> None:
-            if (wanted := bool(when and when(analysis))) != self._rows.isRowVisible(place):
-                self._rows.setRowVisible(place, wanted)
-
-        if when:
-            self.bind.follow(show)
-
-    def add_wide(self, label: str, field: QWidget, when: When | None = None) -> None:
-        self.add("", holding(column(plain(label), field, gap=3)), when)

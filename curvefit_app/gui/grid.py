@@ -38,6 +38,8 @@ class Cell(NamedTuple):
 
 
 class GridModel(QAbstractTableModel):
+    """A subclass sets its shape with `reshape`, and gives `cells` and `exact_text`."""
+
     def __init__(self) -> None:
         super().__init__()
         self.titles: tuple[str, ...] = ()
@@ -56,7 +58,7 @@ class GridModel(QAbstractTableModel):
     def row_title(self, row: int) -> str:
         return str(row + 1)
 
-    def least_text(self, column: int) -> str:
+    def sizing_text(self, column: int) -> str:
         """What a column should have room for, even while it is empty."""
         return "00"
 
@@ -101,7 +103,7 @@ class GridModel(QAbstractTableModel):
 
 
 class _Header(QHeaderView):
-    """The stock header asks, for every section, whether all of its cells are selected."""
+    """Qt's own header asks whether each section is wholly selected, which takes seconds."""
 
     def __init__(self, orientation: Qt.Orientation, grid: "Grid") -> None:
         super().__init__(orientation, grid, sectionsClickable=True)
@@ -115,21 +117,21 @@ class _Header(QHeaderView):
                 model.titles[section], Qt.TextElideMode.ElideRight, inner.width() + 1
             )
             painter.setPen(ink(model.title_colour(section)))
-            painter.drawText(inner, _LEFT if section in self._grid.worded else _RIGHT, title)
+            painter.drawText(inner, _LEFT if section in self._grid.text_columns else _RIGHT, title)
         else:
             painter.setPen(self.palette().placeholderText().color())
             painter.drawText(inner, _RIGHT, model.row_title(section))
 
 
 class Grid(QTableView):
-    """It paints from the model a column at a time: Qt's delegate makes nine calls a cell."""
+    """It paints a column at a time itself, as Qt's delegate makes nine slow calls a cell."""
 
     def __init__(self, source: GridModel) -> None:
         super().__init__()
         self.setTabKeyNavigation(False)
         self.source, self.faded = source, False
         self._sized_for: tuple[str, ...] = ()
-        self.worded: set[int] = set()
+        self.text_columns: set[int] = set()
         """The columns of text, whose titles stand to the left."""
         source.setParent(self)
         self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self))
@@ -162,27 +164,29 @@ class Grid(QTableView):
             rows = range(min(model.count, 1 + 600 // (len(model.titles) or 1), 30))
             for column, title in enumerate(model.titles):
                 cells = model.cells(rows, column)
-                worded = any(c.text for c in cells) and not any(c.is_number for c in cells)
-                (self.worded.add if worded else self.worded.discard)(column)
-                least = measure(model.least_text(column))
+                if any(c.text for c in cells) and not any(c.is_number for c in cells):
+                    self.text_columns.add(column)
+                else:
+                    self.text_columns.discard(column)
+                least = measure(model.sizing_text(column))
                 widest = max(least, measure(title), *(measure(cell.text) for cell in cells))
                 width = min(widest, 420 if column == len(model.titles) - 1 else 260) + 2 * _PAD + 3
                 self.setColumnWidth(
                     column, width if is_new else max(width, self.columnWidth(column))
                 )
-            self._narrow_the_words()
+            self._narrow_widest_text()
 
     def natural_width(self) -> int:
         bar = self.verticalScrollBar().sizeHint().width()
         return self.verticalHeader().width() + self.horizontalHeader().length() + bar + 4
 
-    def _narrow_the_words(self) -> None:
-        """If that is enough to bring every number into sight."""
-        wide = max(self.worded, key=self.columnWidth, default=0)
+    def _narrow_widest_text(self) -> None:
+        """Narrow the widest column of text, if that alone brings every column into sight."""
+        wide = max(self.text_columns, key=self.columnWidth, default=0)
         room = self.width() - self.verticalScrollBar().sizeHint().width()
         width = self.columnWidth(wide) - (self.horizontalHeader().length() - room)
         if (
-            self.worded
+            self.text_columns
             and self.verticalHeader().isHidden()
             and 120 < width < self.columnWidth(wide)
         ):

@@ -1,5 +1,6 @@
 """The menus and the toolbar."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,6 +23,7 @@ from curvefit_app.analysis.pins import pinned
 from curvefit_app.gui import theme
 from curvefit_app.gui.controller import Note
 from curvefit_app.gui.icons import icon
+from curvefit_app.gui.welcome import NEW_TIP, OPEN_TIP, PASTE_TIP
 from curvefit_app.gui.widgets import action, finish_typing, literal, named
 from curvefit_app.version import __version__
 
@@ -37,7 +39,7 @@ _ON_THE_TOOLBAR = {
 }
 
 
-class _Shortcuts(QObject):
+class _ShortcutGuard(QObject):
     """On Linux, a text box would take Ctrl+E and Ctrl+K for editing keys of its own."""
 
     def watch(self, _: QWidget | None, focus: QWidget | None) -> None:
@@ -67,7 +69,7 @@ class Menus:
         self._help()
         self._toolbar()
         if isinstance(application := QApplication.instance(), QApplication):
-            application.focusChanged.connect(_Shortcuts(window).watch)
+            application.focusChanged.connect(_ShortcutGuard(window).watch)
         window.controller.opened.connect(self._enable)
         self._enable()
 
@@ -75,137 +77,96 @@ class Menus:
         for each in self._need_data:
             each.setEnabled(self._window.controller.is_open)
 
-    def _add(self, menu: QMenu, made: QAction, needs_data: bool = False) -> None:
+    def _place(self, menu: QMenu, made: QAction, needs_data: bool = False) -> QAction:
         menu.addAction(made)
         self._actions[made.objectName()] = made
-        self._need_data += [made] * needs_data
+        if needs_data:
+            self._need_data.append(made)
+        return made
+
+    def _add(
+        self,
+        menu: QMenu,
+        name: str,
+        label: str,
+        run: Callable[[], object],
+        keys: Key | str = "",
+        tip: str = "",
+        needs_data: bool = False,
+    ) -> QAction:
+        return self._place(menu, action(self._window, name, label, tip, run, keys), needs_data)
 
     def _file(self) -> None:
-        window, documents, menu = (
-            self._window,
-            self._window.documents,
-            self._window.menuBar().addMenu("&File"),
-        )
-        make = partial(action, window)
-        self._add(menu, make("new", "&New sheet", "Start a blank sheet.", documents.new, Key.New))
-        self._add(
-            menu,
-            make(
-                "open", "&Open…", "Open a data file or a project.", documents.choose_file, Key.Open
-            ),
-        )
+        window, documents = self._window, self._window.documents
+        menu = window.menuBar().addMenu("&File")
+        add, add_for_data = partial(self._add, menu), partial(self._add, menu, needs_data=True)
+        add("new", "&New sheet", documents.new, Key.New, NEW_TIP)
+        add("open", "&Open…", documents.choose_file, Key.Open, OPEN_TIP)
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(lambda: self._list_recent(recent))
         samples = menu.addMenu("Open sam&ple")
         for key, sample in EXAMPLES.items():
-            samples.addAction(make(f"open_{key}", sample.title, "", partial(documents.sample, key)))
-        self._add(menu, make("reading", "&How the file is read…", "", window.show_reading), True)
+            self._add(samples, f"open_{key}", sample.title, partial(documents.sample, key))
+        add_for_data("reading", "&How the file is read…", window.show_reading)
         menu.addSeparator()
-        self._add(
-            menu,
-            make(
-                "save",
-                "&Save",
-                "Save the data and all your choices as a project.",
-                documents.save,
-                Key.Save,
-            ),
-            True,
-        )
-        self._add(menu, make("save_as", "Save &as…", "", documents.save_as, "Ctrl+Shift+S"), True)
-        self._add(
-            menu,
-            make(
-                "export",
-                "&Export…",
-                "Write the coefficients, the figure or a report.",
-                window.exporter.ask,
-                "Ctrl+E",
-            ),
-            True,
-        )
+        tip = "Save the data and all your choices as a project."
+        add_for_data("save", "&Save", documents.save, Key.Save, tip)
+        add_for_data("save_as", "Save &as…", documents.save_as, "Ctrl+Shift+S")
+        tip = "Write the coefficients, the figure or a report."
+        add_for_data("export", "&Export…", window.exporter.ask, "Ctrl+E", tip)
         menu.addSeparator()
-        self._add(menu, make("save_method", "Save &method…", "", window.methods.save), True)
-        self._add(menu, make("apply_method", "App&ly method…", "", window.methods.choose), True)
-        self._add(menu, make("batch", "Run over &files…", "", window.choose_batch, "Ctrl+B"))
+        add_for_data("save_method", "Save &method…", window.methods.save)
+        add_for_data("apply_method", "App&ly method…", window.methods.choose)
+        add("batch", "Run over &files…", window.choose_batch, "Ctrl+B")
         menu.addSeparator()
-        self._add(menu, make("quit", "&Quit", "", window.close, "Ctrl+Q"))
+        add("quit", "&Quit", window.close, "Ctrl+Q")
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
         for name in self._window.preferences.now.recent:
-            menu.addAction(
-                action(
-                    menu, "", literal(name), "", partial(self._window.documents.open, Path(name))
-                )
-            )
+            reopen = partial(self._window.documents.open, Path(name))
+            menu.addAction(action(menu, "", literal(name), "", reopen))
 
     def _edit(self) -> None:
-        window, controller, menu = (
-            self._window,
-            self._window.controller,
-            self._window.menuBar().addMenu("&Edit"),
-        )
-        make, history = partial(action, window), controller.history
-        undo = make("undo", "&Undo", "Take back the last change.", history.undo, Key.Undo)
-        redo = make("redo", "&Redo", "Make the change again.", history.redo, Key.Redo)
-        for step, can, says, verb in (
+        window, controller = self._window, self._window.controller
+        menu, history = window.menuBar().addMenu("&Edit"), controller.history
+        add = partial(self._add, menu)
+        undo = add("undo", "&Undo", history.undo, Key.Undo, "Take back the last change.")
+        redo = add("redo", "&Redo", history.redo, Key.Redo, "Make the change again.")
+        for step, possible, renamed, verb in (
             (undo, history.canUndoChanged, history.undoTextChanged, "&Undo"),
             (redo, history.canRedoChanged, history.redoTextChanged, "&Redo"),
         ):
             step.setEnabled(False)
-            can.connect(step.setEnabled)
-            says.connect(lambda text, s=step, v=verb: s.setText(f"{v} {literal(text)}".strip()))
-            self._add(menu, step)
+            possible.connect(step.setEnabled)
+            renamed.connect(lambda text, s=step, v=verb: s.setText(f"{v} {literal(text)}".strip()))
         menu.addSeparator()
-        self._add(
-            menu,
-            make(
-                "paste",
-                "&Paste as a new table\tCtrl+V",
-                "Fit the cells on the clipboard.",
-                window.documents.paste,
-            ),
-        )
+        add("paste", "&Paste as a new table\tCtrl+V", window.documents.paste, tip=PASTE_TIP)
         for copy in window.exporter.copies:
-            self._add(menu, copy, True)
+            self._place(menu, copy, needs_data=True)
         menu.addSeparator()
-        self._add(menu, window.exclude_tool, True)
-
-        def pin() -> None:
-            finish_typing()
-            controller.when_current(
-                lambda outcome: controller.edit("Pin", lambda _: pinned(outcome))
-            )
-
-        self._add(
-            menu,
-            make(
-                "pin",
-                "P&in this fit",
-                "Keep this curve and its coefficients beside the next.",
-                pin,
-                "Ctrl+K",
-            ),
-            True,
-        )
-        unpin = make(
-            "unpin",
-            "Remove the pi&ns",
-            "Remove the pinned fits.",
-            lambda: controller.edit("Unpin", lambda p: replace(p, pins=())),
-        )
-        self._add(menu, unpin)
+        self._place(menu, window.exclude_tool, needs_data=True)
+        tip = "Keep this curve and its coefficients beside the next."
+        add("pin", "P&in this fit", self._pin, "Ctrl+K", tip, needs_data=True)
+        unpin = add("unpin", "Remove the pi&ns", self._unpin, tip="Remove the pinned fits.")
         unpin.setVisible(False)
         controller.changed.connect(lambda: unpin.setVisible(bool(controller.analysis.pins)))
+
+    def _pin(self) -> None:
+        finish_typing()
+        controller = self._window.controller
+        controller.when_current(lambda outcome: controller.edit("Pin", lambda _: pinned(outcome)))
+
+    def _unpin(self) -> None:
+        self._window.controller.edit("Unpin", lambda analysis: replace(analysis, pins=()))
 
     def _view(self) -> None:
         window, menu = self._window, self._window.menuBar().addMenu("&View")
         switches = window.plot.switches
         for each in (*switches.each.values(), switches.titles):
-            self._add(menu, each, True)
-        self._add(menu, window.plot.handles.switch)
-        self._add(menu, switches.reset)
+            self._place(menu, each, needs_data=True)
+        self._place(menu, window.plot.handles.switch)
+        self._place(menu, switches.reset)
         menu.addSeparator()
         looks, group = menu.addMenu("&Appearance"), QActionGroup(window)
         for name, label in theme.APPEARANCES.items():
@@ -221,15 +182,8 @@ class Menus:
     def _help(self) -> None:
         window, menu = self._window, self._window.menuBar().addMenu("&Help")
         about = Note(f"Curvefit {__version__}, free software under the MIT licence.")
-        self._add(
-            menu, action(window, "help", "&What the numbers mean", "", window.show_help, "F1")
-        )
-        self._add(
-            menu,
-            action(
-                window, "about", "&About Curvefit", "", lambda: window.controller.told.emit(about)
-            ),
-        )
+        self._add(menu, "help", "&What the numbers mean", window.show_help, "F1")
+        self._add(menu, "about", "&About Curvefit", lambda: window.controller.told.emit(about))
 
     def _toolbar(self) -> None:
         bar = named(

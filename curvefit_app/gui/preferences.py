@@ -6,7 +6,9 @@ from typing import Any
 import msgspec
 from PySide6.QtCore import QLocale, QSettings
 
+from curvefit_app.errors import CurvefitError
 from curvefit_app.project.settings import ExportChoices
+from curvefit_app.setting import Record, check
 
 _RECENT = 10
 
@@ -34,8 +36,14 @@ class Preferences:
         for field in msgspec.structs.fields(Remembered):
             try:
                 text = str(self._store.value(field.name))
-                found[field.name] = msgspec.json.decode(text, type=field.type)
-            except msgspec.DecodeError:  # never set, or damaged: the default serves
+                value = msgspec.json.decode(text, type=field.type)
+                if isinstance(value, Record):
+                    check(value)
+                found[field.name] = value
+            except (
+                msgspec.DecodeError,
+                CurvefitError,
+            ):  # never set, or damaged: the default serves
                 continue
         return Remembered(**found)
 

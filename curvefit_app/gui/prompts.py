@@ -109,7 +109,7 @@ def ask_texts(
 
     parts = [column(plain(line.accessibleName()), line, gap=2) for line in lines]
     buttons = ok_and_cancel(dialog, "OK", accept)
-    hints = [plain(hint, muted=True, wrap=True)] * bool(hint)
+    hints = [plain(hint, muted=True, wrap=True)] if hint else []
     dialog.setLayout(column(*parts, *hints, problem, buttons, margin=12, gap=10))
     lines[0].selectAll()
     lines[0].setFocus()

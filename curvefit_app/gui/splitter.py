@@ -1,4 +1,4 @@
-"""Panes that suit what they show, until the user drags them; then that is remembered."""
+"""Panes whose sizes follow their contents until the user drags them, and are then kept."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget

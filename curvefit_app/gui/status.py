@@ -11,13 +11,13 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.icons import INK
 from curvefit_app.gui.widgets import as_tip, button, literal, named, plain, row
 from curvefit_app.gui.workers import Job, Runner, Workers
-from curvefit_app.presentation.contents import all_left_out
+from curvefit_app.presentation.wording import all_left_out
 
 _PATIENCE = 0.3  # seconds before progress is shown
 
 
 class Progress(QWidget):
-    """A bar and Cancel for the oldest work with a title, or only for that of one `runner`."""
+    """A progress bar and Cancel for the oldest job that has a title, of any `runner` or one."""
 
     def __init__(self, workers: Workers, name: str, runner: Runner | None = None) -> None:
         super().__init__()

@@ -13,6 +13,10 @@ from curvefit_app.gui.icons import INK
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets import button, column, heading, literal, named, plain, row
 
+OPEN_TIP = "Open a data file or a project."
+PASTE_TIP = "Fit the cells on the clipboard."
+NEW_TIP = "Start a blank sheet."
+
 _RECENT_SHOWN = 7
 
 
@@ -28,16 +32,9 @@ class Welcome(QWidget):
         for label in (logo, title, about):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         starts = [
-            button(
-                "welcome_open",
-                "Open a file…",
-                "Open a data file or a project.",
-                documents.choose_file,
-            ),
-            button(
-                "welcome_paste", "Paste data", "Use the cells on the clipboard.", documents.paste
-            ),
-            button("welcome_new", "Type data", "Start with a blank sheet.", documents.new),
+            button("welcome_open", "Open a file…", OPEN_TIP, documents.choose_file),
+            button("welcome_paste", "Paste data", PASTE_TIP, documents.paste),
+            button("welcome_new", "Type data", NEW_TIP, documents.new),
         ]
         for start in starts:
             start.setMinimumSize(140, 34)
@@ -51,7 +48,8 @@ class Welcome(QWidget):
             _link(f"recent_{i}", Path(name).name[:50], name, partial(documents.open, Path(name)))
             for i, name in enumerate(preferences.now.recent[:_RECENT_SHOWN])
         ]
-        lists += [column(heading("  Recent"), *recent, None, gap=1)] * bool(recent)
+        if recent:
+            lists.append(column(heading("  Recent"), *recent, None, gap=1))
         gap = [QWidget(minimumHeight=10) for _ in range(2)]
         rows = row(None, *starts, None, gap=10), row(None, *lists, None, gap=60)
         layout = column(

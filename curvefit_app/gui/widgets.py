@@ -24,26 +24,27 @@ from curvefit_app.gui.theme import ink
 
 W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | None
-"""None takes up the spare room."""
+"""A part of a row or a column. None is a stretch that takes up the spare room."""
 
 
 def as_tip(text: str) -> str:
-    """A tooltip guesses whether it holds markup, so give it markup that spells the text."""
+    """Escape the text, since a tooltip would show anything that looks like HTML as HTML."""
     return text and "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>"
 
 
 def literal(text: str) -> str:
-    """For buttons and menus, which eat a lone ampersand."""
+    """Escape ampersands, which buttons and menus take for the mark of a shortcut key."""
     return text.replace("&", "&&")
 
 
 def finish_typing() -> None:
-    """A toolbar button or a shortcut takes no focus, so what is being typed would not yet count."""
+    """Commit half-typed text, as a toolbar button or a shortcut does not move the focus."""
     if isinstance(focus := QApplication.focusWidget(), QLineEdit | QSpinBox):
         focus.clearFocus()
 
 
 def named(widget: W, name: str, label: str, tip: str = "") -> W:
+    """Give a widget its objectName, its name for screen readers and its tooltip."""
     widget.setObjectName(name)
     widget.setAccessibleName(label)
     widget.setToolTip(as_tip(tip))
@@ -151,6 +152,7 @@ def column(*parts: Part, margin: int = 0, gap: int = 6) -> QBoxLayout:
 
 
 def holding(layout: QLayout) -> QWidget:
+    """A widget around a layout, so that the whole can be hidden."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget

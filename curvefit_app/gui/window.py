@@ -96,24 +96,19 @@ class MainWindow(QMainWindow):
         pop_up(ReadingDialog(self, self.controller.workers, origin, options, self.documents.reread))
 
     def _guide_reading(self, path: Path) -> None:
-        def open_so(options: ReadOptions) -> None:
+        def open_with(options: ReadOptions) -> None:
             self.documents.open(path, options)
 
-        pop_up(ReadingDialog(self, self.controller.workers, path, ReadOptions(), open_so))
+        pop_up(ReadingDialog(self, self.controller.workers, path, ReadOptions(), open_with))
 
     def show_help(self) -> None:
         pop_up(HelpDialog(self), modal=False)
 
     def choose_batch(self) -> None:
-        choose_paths(
-            self,
-            "Files to fit",
-            "several",
-            self.documents.folder,
-            lambda *paths: self.show_batch(
-                sorted(paths, key=lambda path: as_people_sort(path.name))
-            ),
-        )
+        def chosen(*paths: Path) -> None:
+            self.show_batch(sorted(paths, key=lambda path: as_people_sort(path.name)))
+
+        choose_paths(self, "Files to fit", "several", self.documents.folder, chosen)
 
     def show_batch(self, paths: Sequence[Path]) -> None:
         from curvefit_app.gui.dialogs.batch import BatchDialog
@@ -135,7 +130,7 @@ class MainWindow(QMainWindow):
             self.documents.open(paths[0])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Only keys that the widget with the focus has passed on."""
+        """Paste opens a new table, unless the widget with the focus has used the key."""
         if event.matches(QKeySequence.StandardKey.Paste):
             self.documents.paste()
 

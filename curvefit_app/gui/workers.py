@@ -41,7 +41,8 @@ class Job:
                 return self.work()
         finally:
             took = time.monotonic() - start
-            self.runner.seconds = max(took, self.runner.seconds * self.unwanted)
+            # A cancelled job shows only that the work takes at least this long.
+            self.runner.seconds = max(took, self.runner.seconds) if self.unwanted else took
 
     def _listen(self, fraction: float | None) -> None:
         if self.unwanted:
@@ -51,7 +52,7 @@ class Job:
 
 
 class Workers(QObject):
-    """A thread for each lane of work. Outcomes arrive on the window's thread."""
+    """A thread for each lane of work. Results arrive on the window's thread."""
 
     started = Signal()
     _finished = Signal()
@@ -79,7 +80,7 @@ class Workers(QObject):
             self.started.emit()
 
     def _ends_within(self, future: futures.Future[Any], wait: float) -> bool:
-        """One result starts more work, and all those waits together must not stall the window."""
+        """Wait for a job. All waits in one turn of the event loop share one time limit."""
         if not self._turn.isActive():
             self._turn.start()
             self._deadline = time.monotonic() + _LONGEST_WAIT
@@ -92,12 +93,12 @@ class Workers(QObject):
         self.jobs.remove(job)
 
     def cancel(self, job: Job) -> None:
-        """At the user's wish, which the job's owner is told."""
+        """Stop a job because the user pressed Cancel, and tell its owner."""
         self.drop(job)
         job.failed(Stopped(f"{job.runner.title} was cancelled."))
 
     def close(self) -> None:
-        """Stop every thread. Work that must not be lost finishes first."""
+        """Stop every thread. Queued work, such as a save, finishes first."""
         self._closed = True
         for job in self.jobs:
             job.unwanted = not job.runner.queues

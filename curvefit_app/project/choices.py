@@ -5,10 +5,14 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.curves import parameters_of
+from curvefit_app.fitting.formula import parse_terms
+from curvefit_app.fitting.solution import input_names
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import SECONDS, is_time
-from curvefit_app.project.settings import TimeUnit
+from curvefit_app.project.settings import SETTINGS, TimeUnit
+from curvefit_app.setting import Setting
 from curvefit_app.tables.table import ColumnId, Table
 
 _NAMED_LIKE = {
@@ -22,12 +26,32 @@ def numeric_columns(table: Table) -> dict[ColumnId, str]:
     return {column.id: column.name for column in table.columns if column.kind != "text"}
 
 
-def group_columns(analysis: Analysis) -> dict[ColumnId, str]:
-    """Text first; a column of numbers, such as a plate's, can name groups too."""
+def columns_offered(analysis: Analysis, setting: Setting) -> dict[ColumnId, str]:
+    """The names of the columns that a setting may refer to, by id, with those of text first."""
+    if setting.column == "numbers":
+        return numeric_columns(analysis.table)
     chosen = analysis.settings.columns
-    taken = {*chosen.x, *chosen.y} - {chosen.group}
-    free = [column for column in analysis.table.columns if column.id not in taken]
-    return {column.id: column.name for column in sorted(free, key=lambda c: c.kind != "text")}
+    taken = {*chosen.x, *chosen.y} - {setting.value_in(analysis.settings)}
+    spare = [column for column in analysis.table.columns if column.id not in taken]
+    texts = {column.id: column.name for column in spare if column.kind == "text"}
+    numbers = {column.id: column.name for column in spare if column.kind != "text"}
+    return numbers if setting.column == "spare numbers" else texts | numbers
+
+
+def with_value(analysis: Analysis, key: str, value: object) -> Analysis:
+    """Change the setting with this key, or refuse a value that its declaration does not allow."""
+    return replace(analysis, settings=SETTINGS[key].set_in(analysis.settings, value))
+
+
+def with_range(analysis: Analysis, low: float | None, high: float | None) -> Analysis:
+    if low is not None and high is not None and low > high:
+        raise CurvefitError("The lowest x cannot be above the highest.")
+    return analysis.with_settings(x_range=(low, high))
+
+
+def with_penalty_kind(analysis: Analysis, kind: str) -> Analysis:
+    """λ goes back to Auto, as the same number means something else under another penalty."""
+    return analysis.with_penalty(kind=kind, strength=None)
 
 
 def with_axis(analysis: Analysis, axis: str, ids: tuple[ColumnId, ...]) -> Analysis:
@@ -92,7 +116,9 @@ def with_model_kind(analysis: Analysis, kind: str) -> Analysis:
 
 def with_option(analysis: Analysis, name: str, value: object) -> Analysis:
     """It refuses a formula that cannot be read, and forgets parameters that are gone."""
-    analysis = analysis.with_options(**{name: value})
+    if name == "terms":
+        parse_terms(str(value), input_names(len(analysis.settings.columns.x)))
+    analysis = with_value(analysis, name, value)
     model = analysis.settings.fit.model
     names = parameters_of(model, len(analysis.settings.columns.x))
     return analysis.with_model(parameters=tuple(p for p in model.parameters if p.name in names))

@@ -1,17 +1,15 @@
 """Finding a table's columns, and turning them into numbers to fit."""
 
 import unicodedata
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from msgspec import structs
 
 from curvefit_app.arrays import Array, Indices, sorting
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.rows import Series
-from curvefit_app.project.settings import Settings, TimeUnit
+from curvefit_app.project.settings import TimeUnit
 from curvefit_app.tables.groups import as_people_sort as as_people_sort
 from curvefit_app.tables.table import Column, ColumnId, Table
 from curvefit_app.tables.values.cells import format_value
@@ -72,23 +70,6 @@ def id_of(table: Table, name: str) -> ColumnId:
 
 def is_time(table: Table, id: ColumnId) -> bool:
     return any(c.id == id and c.kind not in ("number", "text") for c in table.columns)
-
-
-def used_columns(settings: Settings) -> tuple[ColumnId, ...]:
-    """Every column that a fit with these settings reads."""
-    columns, weighting = settings.columns, settings.fit.weighting
-    weights = weighting.column if weighting.kind in ("column", "sigma") else None
-    return tuple(filter(None, (*columns.x, *columns.y, weights, columns.group)))
-
-
-def with_columns_replaced(settings: Settings, new: Callable[[str], str | None]) -> Settings:
-    """The settings with `new(column)` for each column that they refer to; None drops it."""
-    columns, weighting = settings.columns, settings.fit.weighting
-    x, y = (tuple(filter(None, map(new, ids))) for ids in (columns.x, columns.y))
-    columns = structs.replace(columns, x=x, y=y, group=columns.group and new(columns.group))
-    weighting = structs.replace(weighting, column=weighting.column and new(weighting.column))
-    fit = structs.replace(settings.fit, weighting=weighting)
-    return structs.replace(settings, columns=columns, fit=fit)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from curvefit_app import limits
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import with_columns_replaced
 from curvefit_app.project.computed import (
     check_new_name,
     recomputed,
@@ -22,6 +21,7 @@ from curvefit_app.project.computed import (
     with_column,
 )
 from curvefit_app.project.dataset import Computed
+from curvefit_app.setting import with_columns_replaced
 from curvefit_app.tables.editing import moved, with_cells
 from curvefit_app.tables.table import Column, ColumnId, Table
 from curvefit_app.tables.values.typed import decimal_of

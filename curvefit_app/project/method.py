@@ -11,20 +11,15 @@ from msgspec import structs
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.spec import Record
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import (
-    id_of,
-    match_name,
-    name_of,
-    used_columns,
-    with_columns_replaced,
-)
+from curvefit_app.project.columns import id_of, match_name, name_of
 from curvefit_app.project.computed import add_computed, respelled, sources_of
 from curvefit_app.project.dataset import Computed
 from curvefit_app.project.settings import ExportChoices, Settings, View
 from curvefit_app.project.storage import version_1
 from curvefit_app.project.storage.atomic import replacing
 from curvefit_app.project.storage.json_format import decode, encode, faults_of, require
-from curvefit_app.project.storage.validation import check_formula, check_settings
+from curvefit_app.project.storage.validation import check_declared, check_formula, check_settings
+from curvefit_app.setting import used_columns, with_columns_replaced
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.table import Table
 
@@ -76,6 +71,7 @@ def _read(text: bytes) -> Method:
         method.settings.columns.x and method.settings.columns.y, "it names no columns for x and y"
     )
     check_settings(method.settings, method.view)
+    check_declared(method.export)
     for computed in method.computed:
         check_formula(computed)
     return method

@@ -1,24 +1,46 @@
-"""Everything that a user chooses, as frozen records that are saved as they stand."""
+"""Everything that a user chooses, as frozen records that are saved as they stand.
 
-from typing import Annotated, Literal
+To add a setting, add one annotated field to its stage's record: see `curvefit_app.setting`.
+"""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
-from curvefit_app.fitting.spec import FitSpec, Record
+from curvefit_app.fitting.calibration.detection import METHODS
+from curvefit_app.fitting.catalogue import MODEL_OPTIONS
+from curvefit_app.fitting.spec import FitSpec
+from curvefit_app.setting import Record, Setting, declared
 from curvefit_app.tables.table import ColumnId
+
+if TYPE_CHECKING:
+    from curvefit_app.project.analysis import Analysis
 
 TimeUnit = Literal["s", "min", "h", "d"]
 LimitMethod = Literal["din", "ich-residual", "ich-intercept", "ich-blanks"]
 Span = tuple[float, float]
-Percent = Annotated[float, Meta(gt=0)]
+
+
+def _allowed_error(level: str, words: str) -> Setting:
+    tip = f"The error allowed at {words}, in percent."
+    key = f"acceptance_{level}"
+    return Setting(
+        f"Limit for {words}", tip, above=0, below=1000, panel="elsewhere", key=key, option=None
+    )
+
+
+def _fits_times(analysis: "Analysis") -> bool:
+    axes = {*analysis.settings.columns.x, *analysis.settings.columns.y}
+    return any(c.id in axes and c.kind not in ("number", "text") for c in analysis.table.columns)
 
 
 class Acceptance(Record, frozen=True):
     """How far a standard's back-calculated value may be from its nominal one, in percent."""
 
-    lowest: Percent = 20.0
-    middle: Percent = 15.0
-    highest: Percent = 15.0
+    lowest: Annotated[float, _allowed_error("lowest", "the lowest level")] = 20.0
+    middle: Annotated[float, _allowed_error("middle", "the levels between")] = 15.0
+    highest: Annotated[float, _allowed_error("highest", "the highest level")] = 15.0
 
 
 ACCEPTANCE_PRESETS = {
@@ -30,33 +52,142 @@ ACCEPTANCE_PRESETS = {
 class ColumnChoice(Record, frozen=True):
     """The samples stage: the part that each column plays."""
 
-    x: tuple[ColumnId, ...] = ()
-    y: tuple[ColumnId, ...] = ()
-    group: ColumnId | None = None
-    replicate_columns: bool = False  # the y columns are replicates of one response
-    time_unit: TimeUnit = "s"
+    x: Annotated[
+        tuple[ColumnId, ...],
+        Setting(
+            "Columns for x",
+            "An input of the curve.",
+            column="numbers",
+            panel="elsewhere",
+            key="x_columns",
+            option="--x",
+            caption="x",
+        ),
+    ] = ()
+    y: Annotated[
+        tuple[ColumnId, ...],
+        Setting(
+            "Columns for y",
+            "An output, which gets a curve.",
+            column="numbers",
+            panel="elsewhere",
+            key="y_columns",
+            option="--y",
+            caption="y",
+        ),
+    ] = ()
+    group: Annotated[
+        ColumnId | None,
+        Setting(
+            "Group",
+            "Fit a separate curve for each value in this column.",
+            column="spare",
+            panel="data",
+        ),
+    ] = None
+    replicate_columns: Annotated[
+        bool,
+        Setting(
+            "The y columns are replicates",
+            "Fit one curve to all the y columns, as repeated readings of one response.",
+            when=lambda columns: len(columns.y) > 1,
+            panel="data",
+            option="--replicates",
+        ),
+    ] = False
+    time_unit: Annotated[
+        TimeUnit,
+        Setting(
+            "Time unit",
+            "The unit in which dates and times are fitted.",
+            choices={"s": "Seconds", "min": "Minutes", "h": "Hours", "d": "Days"},
+            offered=_fits_times,
+            panel="data",
+            caption="Time in",
+        ),
+    ] = "s"
 
 
 class ResponseRule(Record, frozen=True):
     """The response stage: what is done to y before it is fitted."""
 
-    subtract_blank: bool = False
+    subtract_blank: Annotated[
+        bool,
+        Setting(
+            "Subtract blank",
+            "Take the mean reading at x = 0 off every reading, and leave the blanks out.",
+            offered=lambda analysis: len(analysis.settings.columns.x) == 1,
+        ),
+    ] = False
 
 
 class RowRule(Record, frozen=True):
     """The curves stage: which rows are fitted."""
 
-    x_range: tuple[float | None, float | None] = (None, None)  # of the first input
+    x_range: Annotated[
+        tuple[float | None, float | None],
+        Setting(
+            "Range of x",
+            "Points beyond this are left out of the fit.",
+            panel="elsewhere",
+            option="--range",
+        ),
+    ] = (None, None)  # of the first input
 
 
 class ReadingRule(Record, frozen=True):
     """The readings stage: what is read off the fitted curves."""
 
-    at: tuple[tuple[float, ...], ...] = ()  # points at which to evaluate the curve
-    standards: Acceptance | None = None
-    limits: LimitMethod | None = None
-    alpha: Annotated[float, Meta(gt=0, lt=0.5)] = 0.01  # for DIN 32645
-    from_rows: bool = False  # read the unknowns among the table's rows
+    at: Annotated[
+        tuple[tuple[float, ...], ...],
+        Setting(
+            "Values of x",
+            "Give the curve's value at each of these x, with both intervals.",
+            panel="elsewhere",
+        ),
+    ] = ()
+    standards: Annotated[
+        Acceptance | None,
+        Setting(
+            "Acceptance limits",
+            "How far a standard may read from its true value.",
+            panel="elsewhere",
+            key="acceptance",
+            option="--standards",
+        ),
+    ] = None
+    limits: Annotated[
+        LimitMethod | None,
+        Setting(
+            "Method for the limits",
+            "The method to report, and to mark unknowns below its quantification limit.",
+            choices=METHODS,
+            panel="elsewhere",
+            key="limits_method",
+            option="--limits",
+            empty="Every method (not exported)",
+        ),
+    ] = None
+    alpha: Annotated[
+        float,
+        Setting(
+            "α",
+            "The chance of a false positive, for DIN 32645.",
+            above=0,
+            below=0.5,
+            panel="elsewhere",
+        ),
+    ] = 0.01
+    from_rows: Annotated[
+        bool,
+        Setting(
+            "Use the rows with no x",
+            "Read off the rows that have a y and no x.",
+            panel="elsewhere",
+            key="offered_unknowns",
+            option=None,
+        ),
+    ] = False
 
 
 class Settings(Record, frozen=True):
@@ -67,6 +198,12 @@ class Settings(Record, frozen=True):
     rows: RowRule = RowRule()
     fit: FitSpec = FitSpec()
     readings: ReadingRule = ReadingRule()
+
+
+SETTINGS = {setting.key: setting for setting in declared(Settings)} | {
+    name: replace(option, path=("fit", *option.path)) for name, option in MODEL_OPTIONS.items()
+}
+"""Every setting of an analysis by its key, with the options of every model."""
 
 
 class View(Record, frozen=True):
@@ -94,6 +231,6 @@ class ExportChoices(Record, frozen=True):
     items: tuple[str, ...] = ("coefficients-csv", "unknowns-csv", "figure-png")
     delimiter: Literal[",", ";", "\t"] = ","
     decimal: Literal[".", ","] = "."
-    width_mm: Annotated[float, Meta(ge=40, le=500)] = 160.0
-    height_mm: Annotated[float, Meta(ge=30, le=500)] = 115.0
-    dpi: Annotated[int, Meta(ge=50, le=1200)] = 300
+    width_mm: Annotated[float, Setting("Width", "The figure's width.", low=40, high=500)] = 160.0
+    height_mm: Annotated[float, Setting("Height", "The figure's height.", low=30, high=500)] = 115.0
+    dpi: Annotated[int, Setting("Resolution", "The figure's resolution.", low=50, high=1200)] = 300

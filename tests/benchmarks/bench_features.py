@@ -21,8 +21,8 @@ from curvefit_app.blas import always_one_thread
 from curvefit_app.export.formats import FORMATS
 from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.formula import evaluate, parse
-from curvefit_app.fitting.linear.penalised import PENALTIES
 from curvefit_app.fitting.nonlinear import CURVES
+from curvefit_app.fitting.spec import PENALTIES
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import Acceptance, ExportChoices
 from curvefit_app.project.storage.project_file import save_project

@@ -42,3 +42,13 @@ def test_a_long_list_of_rows_left_out_is_whole_json(tmp_path, capsys):
     text = "x,y\n" + "".join(f"{x},{x % 7}\n" for x in range(1, 12_001))
     fit = fitted(tmp_path, capsys, text, "--range", ":10")
     assert [entry["row"] for entry in fit["skipped_rows"]] == list(range(11, 12_001))
+
+
+def test_one_cell_among_replicates_is_excluded_alone(tmp_path, capsys):
+    text = "x,A,B\n1,3,3\n2,5,5\n3,7,70\n4,9,9\n"
+    options = "--y", "A", "--y", "B", "--replicates", "--exclude"
+    fit = fitted(tmp_path, capsys, text, *options, "3:B")
+    assert fit["n"] == 7
+    assert [c["value"] for c in fit["coefficients"]] == pytest.approx([1, 2])
+    assert main(["fit", str(tmp_path / "a.csv"), *options, "3:x"]) == 1
+    assert "not a y column" in capsys.readouterr().err

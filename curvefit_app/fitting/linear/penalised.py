@@ -1,8 +1,6 @@
 """Ridge, lasso and elastic net, and λ by cross-validation, all from the triangles."""
 
 import weakref
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,26 +13,9 @@ from curvefit_app.fitting.linear.lasso_path import Homotopy
 from curvefit_app.fitting.linear.problem import Problem, check_sizes, out_of_range, sum_of_squares
 from curvefit_app.fitting.linear.reduction import Triangle, merge
 from curvefit_app.fitting.solution import Penalised, PenaltyPath, Solution
-from curvefit_app.fitting.spec import Penalty
+from curvefit_app.fitting.spec import PENALTIES, Penalty
 
 GRID = 100
-
-
-@dataclass(frozen=True)
-class PenaltyKind:
-    label: str
-    objective: str
-    shares: Callable[[float], tuple[float, float]]  # of λ, on Σ|β| and on Σβ², given ρ
-
-
-PENALTIES = {
-    "none": PenaltyKind("None", "RSS", lambda _: (0, 0)),
-    "ridge": PenaltyKind("Ridge", "RSS + λ·Σβ²", lambda _: (0, 1)),
-    "lasso": PenaltyKind("Lasso", "RSS + λ·Σ|β|", lambda _: (1, 0)),
-    "elastic-net": PenaltyKind(
-        "Elastic net", "RSS + λρ·Σ|β| + λ(1−ρ)/2·Σβ²", lambda rho: (rho, (1 - rho) / 2)
-    ),
-}
 
 
 def fold_scores(squares: Array, problem: Problem) -> tuple[Array, Array]:

@@ -13,11 +13,12 @@ from curvefit_app.fitting.distributions import f_tail
 from curvefit_app.fitting.domain import FOLDS, Domain
 from curvefit_app.fitting.linear.basis import Basis
 from curvefit_app.fitting.linear.ordinary import invert, solve_ordinary
-from curvefit_app.fitting.linear.penalised import PENALTIES, System, fold_scores, splits
+from curvefit_app.fitting.linear.penalised import System, fold_scores, splits
 from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.solution import Solution
 from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.memo import Memo
+from curvefit_app.setting import check
 
 _MOST_PENALISED_TERMS = 100  # Auto cross-validates λ at every degree, so it stops sooner
 
@@ -35,12 +36,7 @@ class LinearSolver:
     ) -> None:
         self._domain, self._model, self._penalty = domain, spec.model, spec.penalty
         self._family, self._options, self._bases = family, options, bases
-        if spec.penalty.kind not in PENALTIES:
-            raise CurvefitError(f"There is no penalty called {spec.penalty.kind}.")
-        if not 0 <= (spec.penalty.strength or 0) < np.inf:
-            raise CurvefitError("λ must be zero or a positive number.")
-        if not 0 <= spec.penalty.l1_ratio <= 1:
-            raise CurvefitError("The lasso share ρ must be between 0 and 1.")
+        check(spec.penalty)
         self._penalised = spec.penalty.kind != "none" and spec.penalty.strength != 0
 
     def __call__(

@@ -139,10 +139,13 @@ class TableCommands(QObject):
     def delete(self) -> None:
         """Whole rows are excluded, as on the plot; other cells are emptied."""
         whole_rows = 0 in self._table.selected_columns()
-        self.toggle() if whole_rows else self.clear()
+        if whole_rows:
+            self.toggle()
+        else:
+            self.clear()
 
     def clear(self) -> None:
-        # Each range by itself: the cells where one's rows cross another's columns are not chosen.
+        # Ranges are cleared one by one, so that no unselected cell between them is emptied.
         model, blocks = self._model, []
         for part in self._table.selected_parts():
             lines = np.arange(part.top(), min(part.bottom() + 1, model.table.row_count))

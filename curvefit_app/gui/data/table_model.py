@@ -12,8 +12,9 @@ from curvefit_app.arrays import Indices
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.grid import Cell, GridModel, Index, Role
 from curvefit_app.presentation.sheet import brief
-from curvefit_app.project.columns import name_of, used_columns
+from curvefit_app.project.columns import name_of
 from curvefit_app.project.edits import exclude, set_cells
+from curvefit_app.setting import used_columns
 from curvefit_app.tables.table import Column, ColumnId
 from curvefit_app.tables.values.cells import format_cell
 
@@ -37,7 +38,7 @@ def shown_cell(column: Column, row: int, colour: str = "text") -> Cell:
 
 
 class TableModel(GridModel):
-    """A "line" is a place on screen and a "row" a place in the table; sorting parts them."""
+    """A "line" is a place on screen and a "row" a place in the table; they differ once sorted."""
 
     restyled = Signal(int)  # from this column on, cells look different
 
@@ -111,16 +112,11 @@ class TableModel(GridModel):
     def row_title(self, row: int) -> str:
         return str(self.row_at(row) + 1)
 
-    def least_text(self, column: int) -> str:
-        return (
-            ""
-            if column == 0
-            else "00000"
-            if column < self.first_result
-            else "-0.000000"
-            if (column - self.first_result) % 2
-            else "0.0000000"
-        )
+    def sizing_text(self, column: int) -> str:
+        if column < self.first_result:
+            return "00000" if column else ""
+        is_residual = (column - self.first_result) % 2
+        return "-0.000000" if is_residual else "0.0000000"
 
     def title_colour(self, column: int) -> str:
         used = self.id_at(column) in used_columns(self._controller.analysis.settings)
@@ -148,7 +144,7 @@ class TableModel(GridModel):
                 brief(value, 3 if is_residual else 5),
                 True,
                 "faded" if out or self.is_outdated else "muted",
-                "caution" * odd,
+                "caution" if odd else "",
             )
             for value, out, odd in zip(
                 self.results(rows, column).tolist(), excluded, suspect.tolist(), strict=True

@@ -45,7 +45,9 @@ class BatchDialog(QDialog):
             "The window's settings and export choices" if controller.is_open else "None yet"
         )
         home = paths[0] if len(paths) == 1 and paths[0].is_dir() else paths[0].parent
-        names = (home / f"Curvefit results{f' {n}' * (n > 1)}" for n in count(1))
+        names = (
+            home / ("Curvefit results" if n == 1 else f"Curvefit results {n}") for n in count(1)
+        )
         self._folder = FolderField(
             "batch_folder", next(name for name in names if not name.exists())
         )
@@ -115,8 +117,8 @@ class BatchDialog(QDialog):
         self._run.setEnabled(True)
         self._view.show_sheet(summary.sheet)
         text = f"{summary.sheet.row_count - summary.failed:,} fitted, {summary.failed:,} failed."
-        tone = "caution" if summary.failed else "info"
-        self._note.show_note(Note(f"{text} Click a row to open its fit.", tone))  # type: ignore[arg-type]
+        text += " Click a row to open its fit."
+        self._note.show_note(Note(text, "caution" if summary.failed else "info"))
 
     def _fail(self, error: CurvefitError) -> None:
         self._run.setEnabled(True)

@@ -20,6 +20,7 @@ from curvefit_app.gui.controller import Note
 from curvefit_app.gui.prompts import FolderField, ok_and_cancel
 from curvefit_app.gui.widgets import NoteBox, column, heading, named, picker, plain, row
 from curvefit_app.project.settings import ExportChoices
+from curvefit_app.setting import declared
 
 _CSV_STYLES = {
     (",", "."): "1.5,2.5   (comma, decimal point)",
@@ -28,11 +29,7 @@ _CSV_STYLES = {
     ("\t", "."): "Tab, decimal point",
     ("\t", ","): "Tab, decimal comma",
 }
-_SIZES = {
-    "width_mm": ("Width", 40, 500, " mm"),
-    "height_mm": ("Height", 30, 500, " mm"),
-    "dpi": ("Resolution", 50, 1200, " dpi"),
-}
+_UNITS = {"width_mm": " mm", "height_mm": " mm", "dpi": " dpi"}
 _ACROSS = 3
 
 
@@ -67,10 +64,12 @@ class ExportDialog(QDialog):
         )
         self._style.show_value((choices.delimiter, choices.decimal))
         self._sizes = {}
-        for name, (label, low, high, unit) in _SIZES.items():
-            spin = QSpinBox(minimum=low, maximum=high, suffix=unit)
-            spin.setValue(round(getattr(choices, name)))
-            self._sizes[name] = named(spin, name, label, f"The figure's {label.lower()}.")
+        for size in declared(ExportChoices):
+            if size.key in _UNITS:
+                spin = QSpinBox(minimum=int(size.low), maximum=int(size.high))
+                spin.setSuffix(_UNITS[size.key])
+                spin.setValue(round(size.value_in(choices)))
+                self._sizes[size.key] = named(spin, size.key, size.label, size.tip)
         self._folder = FolderField("export_folder", folder)
         self._stem = named(
             QLineEdit(stem), "export_name", "Name", "Each file's name starts with this."

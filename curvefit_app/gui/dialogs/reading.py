@@ -20,11 +20,20 @@ from curvefit_app.tables.table import Table
 from curvefit_app.tables.values.cells import format_cell
 
 _ENCODINGS = {
-    "utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western (Windows)",
-    "cp1250": "Central European", "cp1251": "Cyrillic", "cp1253": "Greek", "cp1254": "Turkish",
-    "cp932": "Japanese", "gb18030": "Chinese, simplified", "big5": "Chinese, traditional",
-    "cp949": "Korean", "cp437": "DOS", "mac_roman": "Western (Mac)",
-}  # fmt: skip
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western (Windows)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp932": "Japanese",
+    "gb18030": "Chinese, simplified",
+    "big5": "Chinese, traditional",
+    "cp949": "Korean",
+    "cp437": "DOS",
+    "mac_roman": "Western (Mac)",
+}
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "sheet": ("Sheet", {}),
     "table": ("Table", {}),
@@ -132,9 +141,10 @@ class ReadingDialog(QDialog):
                 control.offer(({None: automatic} | items | own).items())
                 control.show_value(given)
                 control.setEnabled(control.count() > 2 or given is not None)
-        for name, spin in self._counts.items() if reading else ():
-            used = getattr(reading.used, name) if reading else None
-            spin.setSpecialValueText("Automatic" + f" ({used})" * (used is not None))
+        if reading:
+            for name, spin in self._counts.items():
+                used = getattr(reading.used, name)
+                spin.setSpecialValueText("Automatic" if used is None else f"Automatic ({used})")
 
     def _show(self, reading: Reading) -> None:
         self._offer(reading)

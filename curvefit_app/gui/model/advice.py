@@ -9,7 +9,7 @@ from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.follower import Follower
 from curvefit_app.gui.widgets import NoteBox, column
-from curvefit_app.presentation.contents import all_notices, by_curve
+from curvefit_app.presentation.wording import all_notices, by_curve
 
 _MOST_NOTES = 5
 _DIAGNOSED_UNASKED = 50_000  # rows; beyond that, only the Diagnostics tab does the work
@@ -17,7 +17,7 @@ _CURVES_DIAGNOSED = 4
 
 
 def _note_of(controller: Controller, finding: Finding, whose: str) -> Note:
-    text, label = f"{whose}: " * bool(whose) + finding.text, finding.button
+    text, label = f"{whose}: {finding.text}" if whose else finding.text, finding.button
     if label and finding.apply:
         return Note(text, "caution", ((label, partial(controller.edit, label, finding.apply)),))
     return Note(text, "caution")
@@ -36,11 +36,11 @@ class Advice(QWidget):
         advice = []
         if sum(fit.n for _, fit in fits) <= _DIAGNOSED_UNASKED and len(fits) <= _CURVES_DIAGNOSED:
             advice = [
-                _note_of(self._controller, finding, result.response.label * several)
+                _note_of(self._controller, finding, result.response.label if several else "")
                 for result, _ in fits
                 for finding in diagnose(outcome, result).findings[:1]
             ]
-            # The advice comes to the suspects when nothing more basic is wrong.
+            # Suspects are left to the advice, which names them once nothing else is wrong.
             pairs = [(r, n) for r, _ in fits for n in notices_of(outcome, r)]
             texts = by_curve(outcome, ((r, n.text) for r, n in pairs if n.code != "suspects"))
         else:

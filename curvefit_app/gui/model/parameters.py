@@ -7,11 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView
 
 from curvefit_app.errors import CurvefitError
-from curvefit_app.fitting.catalogue import BASES
 from curvefit_app.fitting.curves import parameters_of
+from curvefit_app.fitting.spec import is_linear
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.form import Form, number_text
+from curvefit_app.gui.form import number_text
 from curvefit_app.gui.grid import Cell, Grid, GridModel, Index, Role
+from curvefit_app.gui.setting_controls import SettingsForm
 from curvefit_app.gui.widgets import column, fold, holding, named, row
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.tables.values.typed import optional_number
@@ -58,7 +59,7 @@ class _Parameters(GridModel):
         return True
 
 
-def add_parameters(form: Form) -> None:
+def add_parameters(form: SettingsForm) -> None:
     model = _Parameters(form.controller)
     grid = named(Grid(model), "parameters", "Parameters")
     grid.verticalHeader().hide()
@@ -85,4 +86,4 @@ def add_parameters(form: Form) -> None:
 
     form.bind.follow(show)
     both = holding(column(row(toggle, None), grid, gap=2))
-    form.add("", both, lambda analysis: analysis.settings.fit.model.kind not in BASES)
+    form.add("", both, lambda analysis: not is_linear(analysis.settings.fit))

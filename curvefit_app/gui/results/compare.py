@@ -23,22 +23,13 @@ class CompareTab(Tab):
         super().__init__(controller, preferences, "comparison")
         self._named: bool | None = None  # None until a button is pressed
         self._is_new = False
-        self.lay_out(
-            button(
-                "compare_grid",
-                "Compare degrees and weights",
-                "Fit a grid of degrees and weightings, with the pinned fits.",
-                lambda: self._start(False),
-            ),
-            button(
-                "compare_curves",
-                "Try every named curve",
-                "Fit each named curve, and rank them by AICc.",
-                lambda: self._start(True),
-            ),
-            self.curve_choice(),
-            None,
+        tip = "Fit a grid of degrees and weightings, with the pinned fits."
+        grid = button(
+            "compare_grid", "Compare degrees and weights", tip, lambda: self._start(False)
         )
+        tip = "Fit each named curve, and rank them by AICc."
+        curves = button("compare_curves", "Try every named curve", tip, lambda: self._start(True))
+        self.lay_out(grid, curves, self.curve_choice(), None)
         self.view.setSelectionBehavior(self.view.SelectionBehavior.SelectRows)
         self.view.clicked.connect(self._adopt)
         self.view.activated.connect(self._adopt)
@@ -54,7 +45,8 @@ class CompareTab(Tab):
         found = compare(outcome, self.curve_of(outcome), self._named)
         sheet = comparison(found)
         names = [
-            f"{'★ ' * (i == found.recommended)}{c.name}" for i, c in enumerate(found.candidates)
+            f"★ {each.name}" if i == found.recommended else each.name
+            for i, each in enumerate(found.candidates)
         ]
         return Page(replace(sheet, columns=(names, *sheet.columns[1:])), more=found)
 

@@ -13,8 +13,8 @@ from curvefit_app.errors import name_rows
 from curvefit_app.fitting.result import Fit
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.widgets import NoteBox, column, heading, holding, named, plain, row
-from curvefit_app.presentation.contents import one_line
 from curvefit_app.presentation.sheet import brief
+from curvefit_app.presentation.wording import one_line
 from curvefit_app.project.edits import exclude
 from curvefit_app.tables.reading import ReadOptions
 
@@ -59,7 +59,11 @@ class EquationBar(QWidget):
         outcome = self._controller.outcome
         fits = outcome.fitted if outcome else []
         lines = [
-            one_line(f"{result.response.group}: " * bool(result.response.group) + fit.equation)
+            one_line(
+                f"{result.response.group}: {fit.equation}"
+                if result.response.group
+                else fit.equation
+            )
             for result, fit in fits[:EQUATIONS_SHOWN]
         ]
         text = "\n".join(lines)
@@ -90,7 +94,7 @@ class EquationBar(QWidget):
             label = f"Exclude {name_rows(rows, 3)}"
             act = partial(controller.edit, label, lambda analysis: exclude(analysis, rows, True))
             return Note(str(error), "error", ((label, act),))
-        again = (("Fit again", controller.refit),) * controller.was_cancelled
+        again = (("Fit again", controller.refit),) if controller.was_cancelled else ()
         return Note(str(error), "error", again)
 
     def _fit_height(self) -> None:
@@ -105,6 +109,6 @@ class EquationBar(QWidget):
 
 def _headline(fit: Fit) -> str:
     r_squared = "R² (uncentred)" if fit.solution.through_origin else "R²"
-    weighted = "Residual SD" + " (weighted)" * (fit.root_weights is not None)
+    weighted = "Residual SD" if fit.root_weights is None else "Residual SD (weighted)"
     numbers = {r_squared: brief(fit.statistics.r_squared), weighted: brief(fit.residual_sd, 4)}
     return "      ".join([f"n = {fit.n:,}", *(f"{k} = {v}" for k, v in numbers.items() if v)])

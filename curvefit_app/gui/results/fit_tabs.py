@@ -8,7 +8,7 @@ import numpy as np
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.form import Entry, number_text
+from curvefit_app.gui.form import TextBox, number_text
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import plain
@@ -16,6 +16,7 @@ from curvefit_app.presentation import fit_sheets
 from curvefit_app.presentation.pin_sheets import coefficients_and_pins
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import SECONDS, column_of
+from curvefit_app.project.settings import SETTINGS
 from curvefit_app.tables.values.cells import parse_cell
 from curvefit_app.tables.values.typed import numbers
 
@@ -57,21 +58,21 @@ class EvaluateTab(Tab):
 
     def __init__(self, controller: Controller, preferences: Preferences) -> None:
         super().__init__(controller, preferences, "predictions")
-        tip = "Type x values, and the curve's value at each appears with both intervals."
-        entry = Entry(controller, "at", "Values of x", tip, _with_points)
+        at = SETTINGS["at"]
+        box = TextBox(controller, at.key, at.label, at.tip, _with_points)
 
         def show(analysis: Analysis) -> None:
             several = len(analysis.settings.columns.x) > 1
-            entry.line.setPlaceholderText(
+            box.line.setPlaceholderText(
                 "1 20; 2 25  (a value for each input)" if several else "1; 2.5; 10"
             )
-            entry.show_text(
+            box.show_text(
                 "; ".join(" ".join(map(number_text, p)) for p in analysis.settings.readings.at)
             )
 
         self.bind.follow(show)
-        self.setFocusProxy(entry)
-        self.lay_out(plain("The curve at"), entry)
+        self.setFocusProxy(box)
+        self.lay_out(plain("The curve at"), box)
 
     def compute(self, outcome: Outcome) -> Page:
         if not fit_sheets.points_to_evaluate(outcome):

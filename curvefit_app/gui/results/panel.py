@@ -3,8 +3,8 @@
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
+from curvefit_app.fitting.spec import is_penalised
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.model.penalty import is_penalised
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.compare import CompareTab
 from curvefit_app.gui.results.diagnostics import DiagnosticsTab
@@ -30,7 +30,7 @@ _TABS = {
     StandardsTab: _has_one_input,
     UnknownsTab: _has_one_input,
     EvaluateTab: None,
-    PathTab: is_penalised,
+    PathTab: lambda analysis: is_penalised(analysis.settings.fit),
 }
 
 
@@ -73,7 +73,7 @@ class ResultsPanel(QWidget):
         self.wants_share.emit(0.5 if is_long else 0.34)
 
     def _focus(self) -> None:
-        """A tab that is for typing in is ready for it."""
+        """Put the cursor in the tab's text box, if it has one."""
         if (tab := self.tabs.currentWidget().focusProxy()) and tab.focusProxy():
             tab.setFocus()
 

@@ -24,12 +24,14 @@ class Page:
 
     sheet: Sheet | None = None
     note: str = ""
-    more: Any = None
+    more: Any = None  # whatever else the tab's own `present` needs
 
 
 class Tab(QWidget):
+    """A subclass lays out its controls, and gives `compute`, which runs on a worker."""
+
     title: str
-    per_row = False
+    per_row = False  # whether `compute` takes longer as the table grows
     lane, work = "detail", ""  # `work` names what is slow enough to need a progress bar
 
     def __init__(self, controller: Controller, preferences: Preferences, name: str) -> None:
@@ -113,7 +115,7 @@ class Tab(QWidget):
         self.page = page
         text = page.note or (page.sheet.note if page.sheet else "")
         lines = text.replace("\n", "  ")
-        self.note.setText(lines[:_LONGEST_NOTE] + "…" * (len(lines) > _LONGEST_NOTE))
+        self.note.setText(lines if len(lines) <= _LONGEST_NOTE else lines[:_LONGEST_NOTE] + "…")
         self.note.setToolTip(as_tip(text[:3000]))
         self.note.setVisible(bool(text))
         self.note.setEnabled(True)

@@ -24,6 +24,7 @@ from curvefit_app.presentation.unknowns_editor import (
 )
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.records import Unknown
+from curvefit_app.project.settings import SETTINGS
 
 _Reader = Callable[..., tuple[Unknown, ...]]
 
@@ -40,32 +41,15 @@ class UnknownsTab(Tab):
         )
         self._line.returnPressed.connect(self._type)
         self.setFocusProxy(self._line)
-        self._offer = button(
-            "offered_unknowns", "", "Read off the rows that have a y and no x.", self._use_rows
-        )
+        offer = SETTINGS["offered_unknowns"]
+        self._offer = button(offer.key, "", offer.tip, self._use_rows)
         self._offer.hide()
-        self.lay_out(
-            self._line,
-            self._offer,
-            button(
-                "paste_unknowns",
-                "Paste",
-                "Add names, readings and dilutions from the clipboard.",
-                self._paste,
-            ),
-            button(
-                "load_unknowns",
-                "Load…",
-                "Add names, readings and dilutions from a file.",
-                self._load,
-            ),
-            button(
-                "clear_unknowns",
-                "Clear",
-                "Remove every unknown; Delete removes the selected ones.",
-                self._clear,
-            ),
-        )
+        tip = "Add names, readings and dilutions from"
+        paste = button("paste_unknowns", "Paste", f"{tip} the clipboard.", self._paste)
+        load = button("load_unknowns", "Load…", f"{tip} a file.", self._load)
+        tip = "Remove every unknown; Delete removes the selected ones."
+        clear = button("clear_unknowns", "Clear", tip, self._clear)
+        self.lay_out(self._line, self._offer, paste, load, clear)
         self.view.rows.edited.connect(self._edit)
         self.view.deleted.connect(self._remove)
 

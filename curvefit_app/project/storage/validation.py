@@ -12,16 +12,15 @@ import numpy as np
 from curvefit_app import limits
 from curvefit_app.arrays import Indices, blocks
 from curvefit_app.errors import CurvefitError
-from curvefit_app.fitting.catalogue import MODELS
-from curvefit_app.fitting.linear.penalised import PENALTIES
-from curvefit_app.fitting.spec import FitSpec, Value
+from curvefit_app.fitting.catalogue import MODEL_OPTIONS, MODELS
+from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import ROW_NUMBER, used_columns
+from curvefit_app.project.columns import ROW_NUMBER
 from curvefit_app.project.computed import sources_of, tree_of
 from curvefit_app.project.dataset import Computed, Dataset
 from curvefit_app.project.settings import Settings, View
 from curvefit_app.project.storage.json_format import Invalid, require
-from curvefit_app.setting import Setting
+from curvefit_app.setting import Record, check, used_columns
 from curvefit_app.tables.table import Column
 
 
@@ -43,37 +42,31 @@ def check_size(rows: int, columns: int, unpacked_bytes: int) -> None:
             raise CurvefitError(words)
 
 
-def _suits(option: Setting, value: Value) -> bool:
-    """Whether the option's control could hold `value`."""
-    if value is None or (option.auto and value == "auto"):
-        return True
-    if isinstance(value, str):
-        return option.kind is str and (not option.choices or value in option.choices)
-    if option.kind is int:
-        return option.low <= value <= option.high and value % 1 == 0
-    return option.kind is float and math.isfinite(value)
+def check_declared(record: Record) -> None:
+    """Hold every setting in the record to the range or the choices that it declares."""
+    try:
+        check(record)
+        if isinstance(record, FitSpec):
+            for option in MODEL_OPTIONS.values():
+                option.checked(option.value_in(record))
+    except CurvefitError as error:
+        raise Invalid(str(error).replace("The ", "the ", 1).removesuffix(".")) from error
 
 
 def check_fit(spec: FitSpec) -> None:
-    model, penalty = spec.model, spec.penalty
+    model = spec.model
     require(model.kind in MODELS, f"there is no model called “{model.kind}”")
-    require(penalty.kind in PENALTIES, f"there is no penalty called “{penalty.kind}”")
-    # An option is kept when the model changes, so it may belong to any of them.
-    options = [option for entry in MODELS.values() for option in entry.options]
-    for name, value in model.options.items():
-        known = [option for option in options if option.name == name]
-        require(known, f"no model has an option “{name}”")
-        require(any(_suits(option, value) for option in known), f"the {name} cannot be {value!r}")
+    for name in model.options:
+        require(name in MODEL_OPTIONS, f"no model has an option “{name}”")
+    check_declared(spec)
     for p in model.parameters:
         bounds = (bound for bound in (p.low, p.high) if bound is not None)
         usable = _finite((p.start, p.fixed)) and not any(map(math.isnan, bounds))
         require(usable, f"a value for the parameter {p.name} is not a number")
-    require(0 <= (penalty.strength or 0) < math.inf, "λ must be a number, 0 or more")
-    require(0 <= penalty.l1_ratio <= 1, "ρ must be from 0 to 1")
-    require(0 < spec.level < 1, "the confidence level must be between 0 and 1")
 
 
 def check_settings(settings: Settings, view: View) -> None:
+    check_declared(settings)
     check_fit(settings.fit)
     ends = (end for end in settings.rows.x_range if end is not None)
     require(not any(map(math.isnan, ends)), "an end of the x range is not a number")

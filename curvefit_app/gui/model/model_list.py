@@ -11,12 +11,13 @@ from curvefit_app.fitting.curves import formula_of
 from curvefit_app.fitting.formula import parse, render
 from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.gui import icons
-from curvefit_app.gui.form import Form
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.prompts import ask_texts
+from curvefit_app.gui.setting_controls import SettingsForm
 from curvefit_app.gui.widgets import Picker, as_tip, button, plain
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import with_model_kind, with_option
+from curvefit_app.project.settings import SETTINGS
 
 
 def _kept_name(preferences: Preferences, analysis: Analysis) -> str | None:
@@ -25,7 +26,7 @@ def _kept_name(preferences: Preferences, analysis: Analysis) -> str | None:
     return next((name for name, own in preferences.now.formulas.items() if own == text), None)
 
 
-def add_model(form: Form, preferences: Preferences) -> None:
+def add_model_list(form: SettingsForm, preferences: Preferences) -> None:
     """A value in the list is a kind, or the name of a kept formula in a tuple."""
 
     def items(_: Analysis) -> list[tuple[object, str]]:
@@ -42,17 +43,18 @@ def add_model(form: Form, preferences: Preferences) -> None:
         analysis = analysis.with_model(kind="formula", parameters=())
         return with_option(analysis, "formula", preferences.now.formulas[value[0]])
 
-    picker = form.bind.choice("model", "Model", "The shape of the curve.", items, read, write)
+    setting = SETTINGS["model"]
+    picker = form.bind.choice(setting.key, setting.label, setting.tip, items, read, write)
     picker.opening.connect(lambda: _illustrate(picker))
     equation = plain(muted=True, wrap=True)
     equation.setObjectName("model_equation")
     equation.setMinimumWidth(60)
-    form.add("Model", picker)
+    form.add_setting("model", control=picker)
     form.add("", equation, lambda analysis: analysis.settings.fit.model.kind in CURVES)
     form.bind.follow(lambda analysis: equation.setText(_equation(analysis)))
 
 
-def add_keeping(form: Form, preferences: Preferences) -> None:
+def add_keep_button(form: SettingsForm, preferences: Preferences) -> None:
     kept_name = partial(_kept_name, preferences)
 
     def keep(name: str) -> None:
@@ -89,7 +91,7 @@ def _equation(analysis: Analysis) -> str:
 
 
 def _illustrate(picker: Picker) -> None:
-    """Only when the list is first opened, as it would delay the window's start."""
+    """Add icons and tips when the list is first opened, so as not to delay the window."""
     if picker.itemData(0, Qt.ItemDataRole.ToolTipRole):
         return
     for place, (kind, entry) in enumerate(MODELS.items()):
