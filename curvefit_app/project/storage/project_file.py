@@ -50,11 +50,22 @@ class _AnalysisEntry(Record, frozen=True):
     dataset: Count = 0
 
 
-class _Manifest(Record, frozen=True):
+class _Manifest(_DatasetEntry, frozen=True, kw_only=True):
+    """The first dataset's fields stand at the top, where users' scripts read them."""
+
     version: int
-    datasets: tuple[_DatasetEntry, ...]
     analyses: tuple[_AnalysisEntry, ...]
+    more_datasets: tuple[_DatasetEntry, ...] = ()
     current: Count = 0
+
+    @property
+    def datasets(self) -> tuple[_DatasetEntry, ...]:
+        return self, *self.more_datasets
+
+
+def _folder(kind: str, place: int) -> str:
+    """The members of the first dataset and the first analysis are in no folder."""
+    return f"{kind}/{place}/" if place else ""
 
 
 def is_project(path: Path) -> bool:
@@ -80,7 +91,13 @@ def save_project(project: Project, path: Path) -> None:
         datasets.append(_DatasetEntry(table.row_count, columns, *about))
         tables.append(table)
     analyses = tuple(_entry_of(analysis, project) for analysis in project.analyses)
-    manifest = _Manifest(VERSION, tuple(datasets), analyses, project.current)
+    manifest = _Manifest(
+        **msgspec.structs.asdict(datasets[0]),
+        version=VERSION,
+        analyses=analyses,
+        more_datasets=tuple(datasets[1:]),
+        current=project.current,
+    )
     with faults_of(path, "save"):
         text = encode(manifest, "project", VERSION)
         _read_manifest(text)
@@ -90,11 +107,11 @@ def save_project(project: Project, path: Path) -> None:
     with replacing(path) as file, zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
         write_member(archive, _MANIFEST, [text])
         for i, table in enumerate(tables):
-            table_members.write_table(archive, f"datasets/{i}/", table)
+            table_members.write_table(archive, _folder("datasets", i), table)
         for i, analysis in enumerate(project.analyses):
             excluded = analysis.excluded
             for k, rows in enumerate((excluded.rows, *excluded.cells.values())):
-                write_array(archive, _excluded_name(f"analyses/{i}/", k), rows, "<i4")
+                write_array(archive, _excluded_name(_folder("analyses", i), k), rows, "<i4")
         with faults_of(path, "save"):
             _check_unpacked_size(archive)
 
@@ -160,13 +177,12 @@ def _read(archive: zipfile.ZipFile) -> Project:
         raise CurvefitError("it is not a Curvefit project")
     with archive.open(entry_of(archive, _MANIFEST)) as member:
         manifest, old = _read_manifest(member.read(_MANIFEST_BYTES + 1))
-    # Version 1 had one dataset and one analysis, and no folders for them.
     datasets = [
-        _read_dataset(archive, "" if old else f"datasets/{i}/", entry)
+        _read_dataset(archive, _folder("datasets", i), entry)
         for i, entry in enumerate(manifest.datasets)
     ]
     analyses = tuple(
-        _read_analysis(archive, "" if old else f"analyses/{i}/", entry, datasets[entry.dataset])
+        _read_analysis(archive, _folder("analyses", i), entry, datasets[entry.dataset])
         for i, entry in enumerate(manifest.analyses)
     )
     project = Project(analyses, manifest.current)

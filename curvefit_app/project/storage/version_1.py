@@ -80,11 +80,11 @@ def project_fields(old: Fields) -> tuple[Fields, OldLists]:
     rest = dict(old)
     lists = msgspec.convert(_taken(rest, "unknowns", "pins"), OldLists)
     source = dict(msgspec.convert(rest.pop("source", None), Fields))
-    dataset = _taken(rest, "row_count", "columns", "computed") | _taken(source, "edited")
+    dataset = _taken(source, "edited")
     analysis = _taken(rest, "excluded_count", "view")
     analysis["settings"] = _settings(rest.pop("settings", None))
     dataset["sources"] = [source] if source else []
-    return rest | {"datasets": [dataset], "analyses": [analysis]}, lists
+    return rest | dataset | {"analyses": [analysis]}, lists
 
 
 def with_old_lists(analysis: Analysis, old: OldLists) -> Analysis:

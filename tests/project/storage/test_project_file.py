@@ -79,10 +79,10 @@ def test_the_format_is_as_documented(path):
     save_project(PROJECT, path)
     files = members(path)
     assert json.loads(files["project.json"])["version"] == 2
-    times = struct.unpack("<3d", files["datasets/0/columns/0.f64"])
+    times = struct.unpack("<3d", files["columns/0.f64"])
     assert times == (1.7e9, 1.7e9 + 60, 1.7e9 + 120.5)
-    assert struct.unpack("<2i", files["analyses/0/excluded.i32"]) == (0, 2)
-    assert json.loads(files["datasets/0/columns/3.jsonl"]) == ["=1+1", 'a\n"b"']
+    assert struct.unpack("<2i", files["excluded.i32"]) == (0, 2)
+    assert json.loads(files["columns/3.jsonl"]) == ["=1+1", 'a\n"b"']
 
 
 def test_several_analyses_with_cells_excluded_and_columns_renamed(path):
@@ -121,7 +121,7 @@ def test_a_large_table(path):
 
 def test_the_text_of_a_removed_row_is_not_in_the_file(path):
     save_project(Project.of(analysis := remove_rows(ANALYSIS, np.array([1, 2]))), path)
-    assert members(path)["datasets/0/columns/3.jsonl"] == b'["a\\n\\"b\\""]\n'
+    assert members(path)["columns/3.jsonl"] == b'["a\\n\\"b\\""]\n'
     assert not any(b"OVER" in data for data in members(path).values())
     assert contents(load_project(path)) == contents(analysis)
 
