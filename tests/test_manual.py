@@ -1,4 +1,4 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, as do those of the released manual, and its links lead somewhere."""
 
 import re
 import shlex
@@ -11,6 +11,7 @@ from curvefit_app.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RELEASED = sorted((ROOT / "tests" / "data" / "released_examples").glob("*.md"))
 
 
 def examples(page):
@@ -20,7 +21,9 @@ def examples(page):
         yield from [("python", block)] if language == "python" else [("sh", c) for c in commands]
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES + RELEASED if any(examples(p))], ids=lambda p: p.name
+)
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "curvefit_app" / "assets" / "samples", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)

@@ -9,6 +9,8 @@ import openpyxl
 import pytest
 import statsmodels.api as sm
 
+from curvefit_app.analysis.outcome import analyse
+from curvefit_app.analysis.table_unknowns import unknowns_for
 from curvefit_app.batch.run import files_in, open_with_method, run_batch
 from curvefit_app.cli import main
 from curvefit_app.export.formats import FORMATS
@@ -123,7 +125,8 @@ def test_unknowns_are_read_off_their_own_files_curve(tmp_path):
     assert [float(row["Curve value"]) for row in predictions] == pytest.approx(
         [a + 7 * b for a, b in lines]
     )
-    assert [u.readings for u in open_with_method(asked, files[0]).unknowns] == [(0.5,), (5.0,)]
+    outcome = analyse(open_with_method(asked, files[0]))
+    assert [u.readings for u in unknowns_for(outcome, outcome.results[0])] == [(0.5,), (5.0,)]
 
     run_batch(method(), files[1:2], tmp_path / "out")
     assert {path.name for path in (tmp_path / "out").iterdir()} == {"summary.csv", "summary.xlsx"}

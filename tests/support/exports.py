@@ -42,7 +42,7 @@ def with_groups(analysis, names, column="plate"):
     codes = (np.arange(count) % len(names)).astype(np.int32)
     groups = Column(column, np.full(count, np.nan), "text", "", codes, tuple(names))
     table = Table((*analysis.table.columns, groups))
-    return replace(analysis, table=table).with_settings(group=column)
+    return analysis.with_dataset(table=table).with_settings(group=column)
 
 
 def standards():
