@@ -68,11 +68,12 @@ class SettingsForm(QWidget):
 
 
 def is_shown(setting: Setting, analysis: Analysis) -> bool:
+    """Whether the setting's control belongs in the window at present."""
     if not setting.applies(analysis.settings):
         return False
-    if not setting.default and setting.value_in(analysis.settings):
+    if not setting.default and setting.value_in(analysis.settings) != setting.default:
         return True  # what has been turned on must not act unseen
-    if setting.column and not columns_offered(analysis, setting):
+    if setting.column in ("spare", "spare numbers") and not columns_offered(analysis, setting):
         return False
     return setting.offered is None or bool(setting.offered(analysis))
 

@@ -7,6 +7,7 @@ import pytest
 from curvefit_app.cli import read as command
 from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.read import read_file
+from curvefit_app.tables.reading import ReadOptions
 
 
 @pytest.fixture
@@ -57,9 +58,11 @@ def test_wrong_usage(options, run):
         ("x,y\n1,2\n", {"first_line": 9}, "no rows of data"),
     ],
 )
-def test_messages_name_the_cause(content, options, cause, read):
+def test_messages_name_the_cause(content, options, cause, tmp_path):
+    path = tmp_path / "data.txt"
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
     with pytest.raises(CurvefitError, match=cause):
-        read(content, **options)
+        read_file(path, ReadOptions(**options))
 
 
 def test_a_missing_file_and_a_folder(tmp_path):
