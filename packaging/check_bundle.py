@@ -18,6 +18,7 @@ from main_job import check_commands, command, expect, near, write_data
 
 DIST = Path(__file__).resolve().parents[1] / "dist"
 PATIENCE = 120  # seconds
+MOST_MEGABYTES = 400
 
 
 def wait_for(found: Callable[[], object], what: str) -> None:
@@ -113,8 +114,13 @@ def main() -> None:
             print(f"Archive: {archive.stat().st_size / 1e6:.0f} MB")
         size = sum(path.lstat().st_size for path in application.rglob("*"))
         print(f"Unpacked: {size / 1e6:.0f} MB")
-        expect((application / "_internal/licences/README.txt").exists(), "the licences")
-        expect((application / "_internal/curvefit_app/assets/help/numbers.md").exists(), "the help")
+        expect(size <= MOST_MEGABYTES * 1e6, f"a size of at most {MOST_MEGABYTES} MB")
+        licences = application / "_internal/licences"
+        assets = application / "_internal/curvefit_app/assets"
+        expect((licences / "README.txt").exists(), "the licences")
+        expect(any(licences.glob("typst */*LICENSE")), "the licence of Typst")
+        expect((assets / "help/numbers.md").exists(), "the help")
+        expect((assets / "report.typ").exists(), "the report's template")
 
         kept = {"SYSTEMROOT", "TEMP", "USERPROFILE", "LOCALAPPDATA"}  # Windows needs these
         environment = {name: os.environ[name] for name in kept & os.environ.keys()}

@@ -62,6 +62,7 @@ def orphans_among(binaries):
 analysis = Analysis(
     [str(ROOT / "curvefit_app" / "__main__.py")],
     pathex=[str(ROOT)],
+    # The assets include the report's template.
     datas=[(str(ASSETS), "curvefit_app/assets"), (str(ROOT / "docs"), "curvefit_app/assets/help")],
     hiddenimports=[*collect_submodules("curvefit_app"), *collect_submodules("chardet")],
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
@@ -73,12 +74,12 @@ binaries, datas = (
     [entry for entry in entries if is_used(entry) and Path(entry[0]).name not in orphans]
     for entries in (binaries, analysis.datas)
 )
-# With that hook, each start and each of a batch's workers would search for fonts anew.
+# This hook discards matplotlib's font cache, so every start and batch worker would rebuild it.
 scripts = [script for script in analysis.scripts if script[0] != "pyi_rth_mplconfig"]
 datas += write_licences([*analysis.pure, *binaries], Path(workpath) / "licences")
 
 modules = PYZ(analysis.pure)
-# Linux has no such thing as a console program. macOS starts the last of these.
+# Windows and macOS need a second executable with no console; macOS starts the last one listed.
 consoles = {"curvefit": True} | ({} if sys.platform == "linux" else {"curvefit-window": False})
 programs = [
     EXE(modules, scripts, exclude_binaries=True, name=name, console=console, icon=ICON)

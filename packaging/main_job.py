@@ -12,14 +12,10 @@ Command = Callable[..., str]
 # The residuals of the parabola are orthogonal to 1, x and x², so its fit is exactly 2, 3, 0.5.
 PARABOLA = [(x, 2 + 3 * x + x * x / 2 + e / 100) for x, e in enumerate([1, -4, 6, -4, 1], 1)]
 DOSES = [(2.0**k, 0.1 + 1.9 / (1 + (12 / 2.0**k) ** 1.5)) for k in range(-2, 10)]
+TABLES = "coefficients statistics fitted curve left-out predictions unknowns standards limits"
+# Each export's key, the ending of its file's name, and the file's first bytes.
 EXPORTS = {
-    **{
-        f"{name}-csv": (f"-{name}.csv", b"\xef\xbb\xbf")
-        for name in (
-            "coefficients", "statistics", "fitted", "curve", "left-out", "predictions",
-            "unknowns", "standards", "limits",
-        )
-    },
+    **{f"{name}-csv": (f"-{name}.csv", b"\xef\xbb\xbf") for name in TABLES.split()},
     "workbook": ("-results.xlsx", b"PK"),
     "json": ("-results.json", b"{"),
     "values-json": ("-values.json", b"{"),
@@ -27,7 +23,7 @@ EXPORTS = {
     "figure-svg": ("-figure.svg", b"<?xml"),
     "figure-pdf": ("-figure.pdf", b"%PDF"),
     "report": ("-report.pdf", b"%PDF"),
-}  # fmt: skip
+}
 
 
 def expect(holds: object, what: str) -> None:
@@ -54,7 +50,7 @@ def command(program: Path, folder: Path, environment: dict[str, str]) -> Command
 
 
 def write_data(folder: Path) -> None:
-    """A CSV with one unknown, another long enough to be read by pandas, and a workbook."""
+    """A short CSV with one unknown, a long one in a Windows encoding, and a workbook."""
     import xlsxwriter
 
     lines = "".join(f"{x},{y}\n" for x, y in PARABOLA)

@@ -1,4 +1,4 @@
-"""The licences of all that a build bundles, found from the files that went into it."""
+"""Collect the licence of every library in a build, found from the files that went into it."""
 
 import os
 import re
@@ -41,7 +41,9 @@ def write_licences(bundled: list[Entry], folder: Path) -> list[Entry]:
             raise SystemExit(f"{name} is bundled, but the text of its licence was not found.")
         (folder / name).mkdir(parents=True)
         for number, text in enumerate(texts, 1):
-            shutil.copy(text, folder / name / (f"{number} " * (len(texts) > 1) + text.name))
+            # The number keeps apart a library's several files called LICENSE.
+            file_name = f"{number} {text.name}" if len(texts) > 1 else text.name
+            shutil.copy(text, folder / name / file_name)
     index = "".join(f"{name}: {terms}\n" for name, terms, _ in notices)
     (folder / "README.txt").write_text(_PREFACE + index, encoding="utf-8")
     files = filter(Path.is_file, folder.rglob("*"))
@@ -51,13 +53,15 @@ def write_licences(bundled: list[Entry], folder: Path) -> list[Entry]:
 def _of_python_libraries(sources: set[str]) -> Iterator[Notice]:
     for library in metadata.distributions():
         files = [Path(str(file.locate())).resolve() for file in library.files or ()]
-        # PyInstaller's loader is in the programs themselves.
+        # PyInstaller is always listed: its loader is inside each executable.
         if library.name != "pyinstaller" and sources.isdisjoint(map(str, files)):
             continue
         texts = [f for f in files if _LICENCE.match(f.name) and f.suffix not in (".py", ".pyc")]
         terms = library.metadata.get("License-Expression") or "see its text"
         if "LGPL-3.0" in terms:  # PySide6 comes without the text
             texts += sorted((HERE / "licences").iterdir())
+        if texts:  # a library written in Rust, such as typst, lists its crates' licences here
+            texts += [f for f in files if f.name.endswith(".cyclonedx.json")]
         yield f"{library.name} {library.version}", terms, texts
 
 
