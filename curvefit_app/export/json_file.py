@@ -1,8 +1,9 @@
 """Results as strict JSON, with every digit. Rows count from 1; NaN and infinity become null."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import asdict, replace
-from functools import cache
+from types import GeneratorType
 from typing import Any
 
 import msgspec
@@ -20,7 +21,7 @@ from curvefit_app.progress import checkpoint
 from curvefit_app.version import __version__
 
 Json = dict[str, Any]
-Records = list[msgspec.Struct]
+Records = list[Iterator[Json]]
 
 # Every entry has every key, even if its curve was not fitted.
 _LIST_KEYS = "coefficients derived suspect_rows predictions unknowns conventions"
@@ -61,31 +62,33 @@ def values_json(outcome: Outcome) -> bytes:
 
 
 def _encode(document: Json) -> bytes:
-    def from_numpy(value: Any) -> Any:
-        """Arrays become lists only here, so that no more than one such list is in memory."""
+    def expand(value: Any) -> Any:
+        """Rows and arrays become Python objects only as they are written, to save memory."""
+        if isinstance(value, GeneratorType):
+            return next(value)
         checkpoint()
         return value.tolist()
 
-    return msgspec.json.encode(document, enc_hook=from_numpy)
-
-
-@cache
-def _record_type(keys: tuple[str, ...]) -> type[msgspec.Struct]:
-    """A struct encodes as an object, and takes a third of a dict's memory."""
-    return msgspec.defstruct("Record", keys, gc=False)
+    return msgspec.json.encode(document, enc_hook=expand)
 
 
 def _records(**columns: Any) -> Records:
-    """One object a row, from one column a key."""
-    record_type = _record_type(tuple(columns))
-    records: Records = []
-    for rows in blocks(len(next(iter(columns.values()))), _ROWS_AT_ONCE):
-        checkpoint()
-        parts = (column[rows] for column in columns.values())
-        records += map(
-            record_type, *(p.tolist() if isinstance(p, np.ndarray) else p for p in parts)
-        )
-    return records
+    """A list of objects, from one column a key.
+
+    Every item is the same generator, from which `_encode` takes the next row. So a million rows
+    are never in memory together, and the window can run between them.
+    """
+    count = len(next(iter(columns.values())))
+
+    def rows() -> Iterator[Json]:
+        for block in blocks(count, _ROWS_AT_ONCE):
+            checkpoint()
+            parts = (column[block] for column in columns.values())
+            lists = (part.tolist() if isinstance(part, np.ndarray) else part for part in parts)
+            for row in zip(*lists, strict=True):
+                yield dict(zip(columns, row, strict=True))
+
+    return [rows()] * count
 
 
 def _interval(low: float, high: float) -> tuple[float, float] | None:

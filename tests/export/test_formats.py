@@ -14,7 +14,10 @@ from curvefit_app.analysis.examples import open_example
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS, format_for, planned, write
+from curvefit_app.presentation import result_tables
 from curvefit_app.presentation.formulas import equation_as
+from curvefit_app.presentation.result_tables import ResultTable
+from curvefit_app.presentation.sheet import Sheet
 from curvefit_app.presentation.summary import summary
 from curvefit_app.progress import Cancelled, watching
 from curvefit_app.project.edits import exclude
@@ -170,3 +173,11 @@ def test_a_cancelled_export_leaves_no_file(key, tmp_path):
     with watching(cancel), pytest.raises(Cancelled):
         write(FORMATS[key], outcome, ExportChoices(), tmp_path / "file")
     assert not list(tmp_path.iterdir())
+
+
+def test_one_more_record_puts_a_table_in_the_summary_workbook_and_report(monkeypatch):
+    sheet = Sheet.of_rows("Peaks", ("Peak", "Area"), [("caffeine", 1.5)])
+    tables = (*result_tables.RESULT_TABLES, ResultTable("peaks", "Peaks", lambda _: sheet))
+    monkeypatch.setattr(result_tables, "RESULT_TABLES", tables)
+    assert "caffeine" in summary(analyse(line()))
+    assert all("caffeine" in words_of(line(), key) for key in ("workbook", "report"))

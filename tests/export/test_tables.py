@@ -1,7 +1,10 @@
 """CSV, JSON and xlsx, read back by other programs' readers and checked against statsmodels."""
 
+import gc
 import io
+import itertools
 import json
+import tempfile
 
 import numpy as np
 import pandas as pd
@@ -10,11 +13,16 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 
+from curvefit_app.analysis.outcome import analyse
 from curvefit_app.export import workbook
 from curvefit_app.export.csv_file import as_text, write_csv
+from curvefit_app.export.csv_notes import with_note_columns
+from curvefit_app.presentation import fit_sheets
 from curvefit_app.presentation.sheet import Sheet, brief
+from curvefit_app.progress import Cancelled, watching
 from curvefit_app.project.dataset import Source
 from curvefit_app.project.edits import exclude
+from curvefit_app.project.settings import Acceptance
 from tests.support.exports import (
     STANDARDS,
     analysis_of,
@@ -213,3 +221,43 @@ def test_gaps_flags_and_size_in_a_workbook():
 
 def test_nearly_one_is_not_shown_as_one():
     assert [brief(v) for v in (0.9999997, 1.0, float("nan"), 3)] == ["0.999999700", "1", "", "3"]
+
+
+def test_long_json_lists_keep_every_row_in_order():
+    analysis = line(count=25_000).with_settings(standards=Acceptance())
+    (fit,) = strict(exported(analysis, "json"))["fits"]
+    rows = fit["standards"]["rows"]
+    assert [(row["row"], row["nominal"]) for row in rows] == [(i, i) for i in range(1, 25_001)]
+
+
+def test_curves_with_the_same_label_keep_their_own_notes():
+    outcome = analyse(exclude(with_groups(line(), ["a", "b"]), np.array([3])))
+    results = [replace(r, response=replace(r.response, label="same")) for r in outcome.results]
+    outcome = replace(outcome, results=tuple(results))
+    sheet = with_note_columns(fit_sheets.coefficients(outcome), outcome)
+    notes = sheet.columns[sheet.header.index("Rows left out")]
+    assert [note[:5] for note in notes] == ["none", "", "row 4", ""]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_workbook_cancelled_at_any_step_leaves_no_scratch_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    sheets, steps = [Sheet("T", ("a",), ([1.0, 2.0],))], []
+    with watching(steps.append):
+        workbook.write_sheets(sheets, io.BytesIO())
+    assert len(steps) > 5  # one for the rows, and the rest while zipping
+
+    def cancel_from(step):
+        passed = itertools.count()
+
+        def listener(_):
+            if next(passed) >= step:
+                raise Cancelled
+
+        return watching(listener)
+
+    for step in range(len(steps)):
+        with cancel_from(step), pytest.raises(Cancelled):
+            workbook.write_sheets(sheets, io.BytesIO())
+        assert not list(tmp_path.iterdir())
+    gc.collect()  # an abandoned zip file must close without a warning
