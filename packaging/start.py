@@ -35,17 +35,15 @@ QT_LIBRARIES = {
     "libxkbcommon.so.0": "libxkbcommon0",
     "libzstd.so.1": "libzstd1",
 }
+XCB_LIBRARIES = """
+    cursor.so.0 icccm.so.4 image.so.0 keysyms.so.1 randr.so.0 render.so.0 render-util.so.0
+    shape.so.0 shm.so.0 sync.so.1 util.so.1 xfixes.so.0 xkb.so.1
+"""
 WINDOW_LIBRARIES = {
     "libX11-xcb.so.1": "libx11-xcb1",
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
-    **{
-        f"libxcb-{name}.so.{number}": f"libxcb-{name}{number}"
-        for name, number in {
-            "cursor": 0, "icccm": 4, "image": 0, "keysyms": 1, "randr": 0, "render": 0,
-            "render-util": 0, "shape": 0, "shm": 0, "sync": 1, "util": 1, "xfixes": 0, "xkb": 1,
-        }.items()
-    },
-}  # fmt: skip
+    **{f"libxcb-{name}": "libxcb-" + name.replace(".so.", "") for name in XCB_LIBRARIES.split()},
+}
 FONT_FOLDERS = ["/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/fonts", "~/.fonts"]
 
 
@@ -68,8 +66,8 @@ def main(arguments: list[str]) -> NoReturn:
 
 
 def become(*arguments: str) -> NoReturn:
-    command = [str(PYTHON), "-P", *arguments]  # -P: a numbers.py among the data is no module
-    if os.name == "nt":  # its exec returns to the shell at once, and loses the exit status
+    command = [str(PYTHON), "-P", *arguments]  # -P: never import from the current folder
+    if os.name == "nt":  # exec on Windows returns at once, and loses the exit status
         sys.exit(subprocess.call(command))
     os.execv(PYTHON, command)
 
@@ -100,7 +98,7 @@ def install(extras: set[str]) -> None:
 
 
 def make_environment() -> None:
-    if not importlib.util.find_spec("ensurepip"):  # Debian and Ubuntu keep it apart
+    if not importlib.util.find_spec("ensurepip"):  # Debian and Ubuntu package it separately
         package = f"python3.{sys.version_info.minor}-venv"
         install_from_system(["apt-get", "install", "-y", package], "Python's venv module")
     try:
@@ -138,12 +136,12 @@ def loads(library: str) -> bool:
 
 
 def install_from_system(command: list[str], what: str) -> None:
-    """Run it if that takes no password. Otherwise stop, and say what to type."""
+    """Run the installation if that needs no password. Otherwise stop, and say what to type."""
     steps = [["apt-get", "update"]] * (command[0] == "apt-get") + [command]
     sudo = [] if os.geteuid() == 0 else ["sudo", "-n"]
     if run(*sudo, command[0], "--version", quiet=True):
         say(f"Installing {what}: {shlex.join(command)}")
-        # An update may fail for one stale source, and the packages still be found.
+        # One stale source fails the update, yet the packages may still be found.
         if [run(*sudo, *step) for step in steps][-1]:
             return
     typed = " && ".join(shlex.join([*sudo[:1], *step]) for step in steps)

@@ -71,7 +71,7 @@ def test_typst_markup_in_a_name_stays_text(name):
 
 
 def test_a_long_table_is_cut_and_says_so():
-    analysis = line(count=450).with_settings(standards=calibration().settings.standards)
+    analysis = line(count=450).with_settings(standards=calibration().settings.readings.standards)
     assert "50 more rows are in" in pdf_text(exported(analysis, "report"))
 
 

@@ -5,6 +5,7 @@ import io
 import itertools
 import json
 import tempfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
