@@ -51,10 +51,6 @@ def results_json(outcome: Outcome) -> bytes:
     return text + b"\n"
 
 
-def to_json(outcome: Outcome) -> list[bytes]:
-    return [results_json(outcome)]
-
-
 def values_json(outcome: Outcome) -> bytes:
     """The fitted values and the sampled curve, one list a column."""
     fits = [_values_entry(outcome, result, fit) for result, fit in wording.require_fits(outcome)]

@@ -5,7 +5,6 @@ import io
 import itertools
 import json
 import tempfile
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 
+from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.export import workbook
 from curvefit_app.export.csv_file import as_text, write_csv
@@ -231,10 +231,9 @@ def test_long_json_lists_keep_every_row_in_order():
     assert [(row["row"], row["nominal"]) for row in rows] == [(i, i) for i in range(1, 25_001)]
 
 
-def test_curves_with_the_same_label_keep_their_own_notes():
+def test_curves_with_the_same_label_keep_their_own_notes(monkeypatch):
+    monkeypatch.setattr(CurveData, "label", "same")
     outcome = analyse(exclude(with_groups(line(), ["a", "b"]), np.array([3])))
-    results = [replace(r, response=replace(r.response, label="same")) for r in outcome.results]
-    outcome = replace(outcome, results=tuple(results))
     sheet = with_note_columns(fit_sheets.coefficients(outcome), outcome)
     notes = sheet.columns[sheet.header.index("Rows left out")]
     assert [note[:5] for note in notes] == ["none", "", "row 4", ""]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from curvefit_app.analysis.examples import EXAMPLES, open_example
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
-from curvefit_app.export.json_file import to_json
+from curvefit_app.export.json_file import results_json
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Dataset
 from curvefit_app.project.edits import exclude, remove_rows, rename_column
@@ -98,7 +98,7 @@ def test_several_analyses_with_cells_excluded_and_columns_renamed(path):
 def test_a_reopened_sample_gives_the_same_results(key, path):
     save_project(Project.of(analysis := open_example(key)), path)
     assert contents(load_project(path)) == contents(analysis)
-    assert list(to_json(analyse(load_project(path).analysis))) == list(to_json(analyse(analysis)))
+    assert results_json(analyse(load_project(path).analysis)) == results_json(analyse(analysis))
 
 
 def test_unfinished_work_is_kept(path):
