@@ -137,7 +137,7 @@ def loads(library: str) -> bool:
 
 def install_from_system(command: list[str], what: str) -> None:
     """Run the installation if that needs no password. Otherwise stop, and say what to type."""
-    steps = [["apt-get", "update"]] * (command[0] == "apt-get") + [command]
+    steps = [["apt-get", "update"], command] if command[0] == "apt-get" else [command]
     sudo = [] if os.geteuid() == 0 else ["sudo", "-n"]
     if run(*sudo, command[0], "--version", quiet=True):
         say(f"Installing {what}: {shlex.join(command)}")
