@@ -1,4 +1,4 @@
-"""Ridge, lasso and elastic net, and λ by cross-validation, all from the triangles."""
+"""Ridge, lasso and elastic net, with λ by cross-validation, all from the rows' QR factors."""
 
 import weakref
 from functools import cached_property
@@ -36,7 +36,7 @@ def splits(problem: Problem, output: int, basis: Basis) -> list[tuple[Triangle, 
     return [(merge(folds[:k] + folds[k + 1 :]), fold) for k, fold in enumerate(folds)]
 
 
-class System:
+class PenalisedSystem:
     """One output's penalised problem in scaled coefficients β, ready for any λ."""
 
     def __init__(self, problem: Problem, output: int, basis: Basis, penalty: Penalty) -> None:
@@ -80,12 +80,12 @@ class System:
 
     @cached_property
     def useful_range(self) -> tuple[float, float]:
-        """From a λ that changes next to nothing, to one that leaves next to nothing."""
+        """From a λ that barely changes the fit, to one that shrinks nearly every β to zero."""
         a, z = (part[self._free :] for part in self._whole)
         if not a.size:
             return 1e-6, 1.0
         sizes, signal = np.linalg.svd(a, compute_uv=False), length(z)
-        # Next to nothing is a hundredth of the scatter, so precise data reach a smaller λ.
+        # A change of 1% of the scatter is negligible, so precise data reach a smaller λ.
         spare, harmless = self.problem.domain.count - self.basis.size, 1e-4
         if spare > 0 and signal:
             scatter = self._triangle.leftover[0] * self._unit / np.sqrt(spare)
@@ -117,7 +117,7 @@ class System:
         pairs = splits(problem, self.output, self.basis)
         for (train, test), weight in zip(pairs, problem.fold_weights, strict=True):
             a, z = self._scaled(train)
-            # The same λ for each unit of weight, as fewer rows make a smaller RSS.
+            # Fewer rows make a smaller RSS, so λ is scaled by the training rows' weight.
             betas = self._path(a, z, self._strengths * (1 - weight / problem.total_weight))
             test_a, test_z = self._scaled(test)
             misses = test_z - betas @ test_a.T
@@ -145,7 +145,7 @@ class System:
         return Homotopy(*(part[self._free :] for part in self._whole))
 
     def _start(self, l1: float) -> Array | None:
-        """Among collinear terms a lasso has many answers, so its start has no history."""
+        """A lasso of collinear terms has many answers, so it must not start from the last one."""
         return self._last if self._l2 else self._homotopy.at(np.array([l1]))[0]
 
     def solve(self, strength: float) -> Solution:

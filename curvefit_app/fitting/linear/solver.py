@@ -1,5 +1,6 @@
 """A linear model from its settings: build the basis, choose the degree and λ, and solve."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from curvefit_app.fitting.distributions import f_tail
 from curvefit_app.fitting.domain import FOLDS, Domain
 from curvefit_app.fitting.linear.basis import Basis
 from curvefit_app.fitting.linear.ordinary import invert, solve_ordinary
-from curvefit_app.fitting.linear.penalised import System, fold_scores, splits
+from curvefit_app.fitting.linear.penalised import PenalisedSystem, fold_scores, splits
 from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.solution import Solution
 from curvefit_app.fitting.spec import FitSpec
@@ -42,7 +43,7 @@ class LinearSolver:
     def __call__(
         self, problem: Problem, output: int, like: Solution | None = None, rough: bool = False
     ) -> Solution:
-        """Solve; `like` lends its degree and λ, and `rough` does without the last digits."""
+        """Solve, with the degree and λ of `like` if given. `rough` skips iterative refinement."""
         degree = like.degree if like else self._options.get("degree")
         if degree == "auto":
             degree = problem.derived.get(
@@ -62,14 +63,15 @@ class LinearSolver:
 
     @property
     def _shape(self) -> tuple[object, ...]:
-        """The penalty, but for the size of λ."""
+        """Every setting of the penalty except λ, as a cache key."""
         penalty = self._penalty
         settings = penalty.kind, penalty.l1_ratio, penalty.scale, penalty.penalise_intercept
         return (*settings, self._penalised)
 
-    def _system(self, problem: Problem, output: int, basis: Basis) -> System:
-        system: System = problem.derived.get(
-            (basis, output, self._shape), lambda: System(problem, output, basis, self._penalty)
+    def _system(self, problem: Problem, output: int, basis: Basis) -> PenalisedSystem:
+        system: PenalisedSystem = problem.derived.get(
+            (basis, output, self._shape),
+            lambda: PenalisedSystem(problem, output, basis, self._penalty),
         )
         return system
 
@@ -91,7 +93,7 @@ class LinearSolver:
     def _candidates(self) -> list[Basis]:
         """Every degree that leaves some data to judge it by."""
         levels, lowest = self._domain.level_count, int(not self._model.intercept)
-        room = levels - -(-levels // FOLDS)
+        room = levels - math.ceil(levels / FOLDS)  # the fewest levels in a training set
         if self._penalised:
             room = min(room, _MOST_PENALISED_TERMS)
         elif levels < FOLDS:
@@ -122,7 +124,7 @@ class LinearSolver:
         else:
             errors, margins = fold_scores(_held_out(problem, output, bases), problem)
         best = errors.argmin()
-        # What is left of data that lie exactly on a curve: rounding, or the smallest λ's bias.
+        # Data exactly on a curve still leave an error: rounding, or the smallest λ's bias.
         y = problem.ys[output]
         rounding = max(1e-14 * np.abs(y).max(), 1e-10 * np.ptp(y) * self._penalised) ** 2
         return bases[int((errors <= errors[best] + margins[best] + rounding).argmax())].degree
