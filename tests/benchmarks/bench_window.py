@@ -64,10 +64,10 @@ def until_drawn(user, act):
     """Seconds until the plot has been painted with the project that `act` leads to."""
     plot, start = user.window.plot.main, time.perf_counter()
     act()
-    while not (plot.picture and plot.picture.scene.outcome.analysis is user.analysis):
+    while not (plot.outcome and plot.outcome.analysis is user.analysis):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     spin()
-    while plot.points._runner.jobs:
+    while plot.is_painting:
         idle(0.001)
     spin()
     return time.perf_counter() - start
@@ -198,7 +198,7 @@ def unknowns(user):
     for degree in (1, 2, 3) * 5:
         start = time.perf_counter()
         user["degree"].setValue(degree)
-        while view.faded or not user["plot"].marks.layers:
+        while view.faded or not any("unknowns" in m.meaning for m in user["plot"].marks):
             idle(0.001)
         spin()
         times.append(time.perf_counter() - start)
@@ -224,7 +224,7 @@ from curvefit_app.cli import main
 def until_painted(_, loop=QApplication.exec):
     gui = sys.modules["curvefit_app.gui"]
     if sys.argv[1:]:
-        gui.plot.shapes.Line.draw = lambda *_: os._exit(0)
+        gui.plot.painting.batches = lambda marks: os._exit(0) if marks else []
     else:
         QApplication.processEvents()
         os._exit(0)

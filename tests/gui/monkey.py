@@ -134,12 +134,13 @@ class Monkey:
         surface = widget.viewport() if hasattr(widget, "viewport") else widget
         width, height = max(1, surface.width()), max(1, surface.height())
         a, b = (QPoint(pick.randrange(width), pick.randrange(height)) for _ in "ab")
-        if (
-            layers := getattr(getattr(widget, "points", None), "layers", ())
-        ) and pick.random() < 0.5:
+        layers = [m for m in getattr(widget, "marks", ()) if getattr(m, "observations", None)]
+        if (layers := [m for m in layers if len(m.x)]) and pick.random() < 0.5:
             layer = pick.choice(layers)
             i = pick.randrange(len(layer.x))
-            (x,), (y,) = np.nan_to_num(widget.frame.pixels(layer.x[i : i + 1], layer.y[i : i + 1]))
+            (x,), (y,) = np.nan_to_num(
+                widget.surface.pixels(layer.x[i : i + 1], layer.y[i : i + 1])
+            )
             a = widget.mapFromScene(widget.box.mapToScene(x, y))
         self.log.append(how := pick.choice(["click", "double", "drag", "wheel", "key"]))
         if how == "wheel":
@@ -188,8 +189,8 @@ class Monkey:
         assert user.sees("equation") == bool(fits)
         if fits:
             assert user["equation"].isEnabled() and not user["plot"].faded
-            assert user["plot"].picture.scene.outcome.analysis is user.analysis
-            assert not user["plot"].picture.is_rough
+            assert user["plot"].outcome.analysis is user.analysis
+            assert not user["plot"].is_draft
             for fit, (_, shown) in zip(fits, user.controller.outcome.fitted, strict=True):
                 ours, theirs = (each.values(fit.domain.x) for each in (shown, fit))
                 np.testing.assert_allclose(ours, theirs, 0, 1e-7 * np.abs(theirs).max())

@@ -1,7 +1,15 @@
+import re
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
+from matplotlib.path import Path
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
+
+from curvefit_app.presentation.plot.marks import Depth
+from tests.support.exports import analysis_of, exported
 
 
 def excluded(user):
@@ -19,7 +27,7 @@ def test_a_selection_in_the_plot_lights_the_table_and_the_reverse(fitting):
     fitting.click(*fitting.at(10, 0.257))
     assert fitting["data_table"].selected_lines().tolist() == [13]
     fitting.click(*fitting.cell(19, 1))
-    (ring,) = fitting["plot"].lit.layers
+    (ring,) = (mark for mark in fitting["plot"].marks if mark.depth == Depth.SELECTION)
     assert (ring.x.tolist(), ring.y.tolist()) == ([50], [0.9172])
 
 
@@ -29,7 +37,7 @@ def test_delete_excludes_and_the_point_stays_hollow_in_a_view_that_holds_still(f
     QTest.keyClick(fitting["plot"], Qt.Key.Key_Delete)
     fitting.step_up("degree")
     assert excluded(fitting) == [14]
-    hollow = [layer for layer in fitting["plot"].points.layers if layer.marker == "hollow"]
+    hollow = [mark for mark in fitting["plot"].marks if mark.meaning.startswith("Hollow")]
     assert hollow[0].y.tolist() == [0.257]
     assert fitting["plot"].box.viewRange() == view
     fitting.double_click(*fitting.at(10, 0.257))
@@ -101,8 +109,8 @@ def test_every_outlier_of_many_points_stays_visible_in_a_drag(user, write):
     assert is_marked(user, 2, 18) and is_marked(user, 5, 17) and not is_marked(user, 3, 30)
     user["degree_slider"].setSliderDown(True)
     user["degree_slider"].setValue(2)
-    user.wait_for(lambda: user["plot"].picture.scene.outcome.analysis is user.analysis)
-    assert user["plot"].picture.is_rough
+    user.wait_for(lambda: user["plot"].outcome.analysis is user.analysis)
+    assert user["plot"].is_draft
     for place, residual in zip((2, 5, 8), (8, -8, 0.9), strict=True):
         assert is_marked(user, place, residual, "residual_plot")
 
@@ -111,7 +119,7 @@ def test_every_outlier_of_many_points_stays_visible_in_a_drag(user, write):
 def test_extreme_values_are_drawn_and_can_be_picked(user, write, scale):
     user.drop(write(x=np.arange(1.0, 9) * scale, y=np.array([1, 2, 3, 7, 5, 6, 7, 8]) * scale))
     plot = user["plot"]
-    (x,), (y,) = plot.frame.pixels([4 * scale], [7 * scale])
+    (x,), (y,) = plot.surface.pixels([4 * scale], [7 * scale])
     at = plot.mapFromScene(plot.box.mapToScene(x, y))
     assert plot.viewport().grab().toImage().pixelColor(at).lightness() < 200
     user.double_click(plot.viewport(), at)
@@ -133,3 +141,75 @@ def test_titles_are_edited(fitting):
     fitting.menu("titles")
     fitting.type("ask_1", "a < b & c")
     assert fitting["residual_plot"].axes["bottom"].label.toPlainText().strip() == "a < b & c"
+
+
+def opened(user, analysis):
+    user.controller.open(analysis)
+    user.settle()
+
+
+@pytest.mark.parametrize("replicates", [True, False])
+@pytest.mark.parametrize("gesture", ["double click", "box"])
+def test_one_bad_cell_among_several_y_columns_is_excluded_alone(user, replicates, gesture):
+    x = np.arange(1.0, 7)
+    a, b = 2 * x + np.cos(x) / 9, 2 * x + np.sin(x) / 9
+    b[2] = 11
+    opened(user, analysis_of({"x": x, "a": a, "b": b}).with_settings(replicate_columns=replicates))
+
+    def toggle():
+        if gesture == "box":
+            user["plot"].tool.setChecked(True)
+            user.drag(*user.at(2.7, 11.6), user.at(3.3, 10.4)[1])
+        else:
+            user.double_click(*user.at(3, 11))
+        return [result.fit for result in user.controller.outcome.results]
+
+    good = np.delete(x, 2), np.delete(b, 2)
+    wanted = [(np.r_[x, good[0]], np.r_[a, good[1]])] if replicates else [(x, a), good]
+    for fit, points in zip(toggle(), wanted, strict=True):
+        assert fit.values((x,)) == pytest.approx(np.polyval(np.polyfit(*points, 1), x))
+    assert sum(fit.n for fit in toggle()) == 12
+
+
+def svg_markers(svg):
+    """The colour, position and outline of each marker."""
+    outlines = {f"#{path.get('id')}": path.get("d") for path in svg.findall(".//{*}defs/{*}path")}
+    for use in svg.findall(".//{*}use"):
+        corners = re.findall(r"-?[\d.]+", outlines[use.get("{http://www.w3.org/1999/xlink}href")])
+        colour = re.search("fill: (#\\w+)", use.get("style"))[1]
+        yield colour, float(use.get("x")), float(use.get("y")), np.reshape(corners, (-1, 2))
+
+
+def test_the_screen_and_the_figure_agree_in_markers_colours_and_ranges(user):
+    x = np.arange(1.0, 5)
+    curves = {f"c{i}": 10 * i + 3 * np.array([1, -1, -1, 1]) for i in range(10)}
+    analysis = analysis_of({"x": x} | curves).with_view(
+        legend=False, confidence_band=False, residuals=False
+    )
+    opened(user, analysis)
+    plot, svg = user["plot"], ElementTree.fromstring(exported(analysis, "figure-svg"))
+    image, box = plot.viewport().grab().toImage(), plot.box.sceneBoundingRect()
+    (frame,) = (p for p in svg.findall(".//{*}path") if p.get("d").count("M") > 5)
+    left, top, _, bottom, right = map(float, re.findall(r"[\d.]+", frame.get("d"))[:5])
+    markers = list(svg_markers(svg))
+    assert len(markers) == 40
+    assert len({m[0] for m in markers}) == len({m[3].tobytes() for m in markers}) == 10
+    steps = np.mgrid[-6:7, -6:7].reshape(2, -1).T
+    shapes = {m[0]: Path(m[3].astype(float) * 1.5) for m in markers}  # 1.5 pixels to a point
+    for colour, across, down, _ in markers:
+        # The same share of each axis must hold the same marker, so the ranges are the same too.
+        middle = QPoint(
+            int(box.left() + (across - left) / (right - left) * box.width()),
+            int(box.top() + (down - top) / (bottom - top) * box.height()),
+        )
+        assert image.pixelColor(middle).name() == colour
+        full = 765 - sum(QColor(colour).getRgb()[:3])
+        overlaps = {}
+        for dx, dy in np.ndindex(3, 3):  # the two may round to neighbouring pixels
+            at = [middle + QPoint(i + dx - 1, j + dy - 1) for i, j in steps.tolist()]
+            inked = np.array([765 - sum(image.pixelColor(p).getRgb()[:3]) > full / 2 for p in at])
+            for name, shape in shapes.items():
+                inside = shape.contains_points(steps)
+                overlap = (inked & inside).sum() / (inked | inside).sum()
+                overlaps[name] = max(overlaps.get(name, 0), overlap)
+        assert max(overlaps, key=overlaps.get) == colour

@@ -13,7 +13,8 @@ import matplotlib.style
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.ft2font import LoadFlags
 
-INK, GREY, RULE = "#1A1A1A", "#555555", "#BBBBBB"
+from curvefit_app.presentation.plot.style import INK
+
 FAMILY = "DejaVu Sans"  # it comes with matplotlib, so figures are alike on every computer
 
 _SETTINGS: dict[Any, Any] = {

@@ -1,15 +1,18 @@
 """The plot as a PNG, SVG or PDF file, with a caption that says what was fitted."""
 
-from io import BytesIO
+from dataclasses import replace
 from typing import BinaryIO
 
 from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
-from curvefit_app.export.figure.canvas import LEADING, POINTS_PER_MM, Box, Canvas, choose_font_type
-from curvefit_app.export.figure.fonts import GREY, drawing, fitted_lines
-from curvefit_app.export.figure.plot import Plot
-from curvefit_app.presentation import contents
+from curvefit_app.export.figure.canvas import LEADING, POINTS_PER_MM, Box, Canvas
+from curvefit_app.export.figure.fonts import drawing, fitted_lines
+from curvefit_app.export.figure.layout import draw_plot
+from curvefit_app.presentation import wording
+from curvefit_app.presentation.plot.compose import compose
+from curvefit_app.presentation.plot.marks import Plot
+from curvefit_app.presentation.plot.style import GREY
 from curvefit_app.project.settings import ExportChoices
 
 MOST_PIXELS = 150_000_000
@@ -21,7 +24,7 @@ _RUNS_IN_METADATA = 1000
 
 def write_figure(outcome: Outcome, choices: ExportChoices, file: BinaryIO, kind: str) -> None:
     """`kind` is png, svg or pdf. The file's metadata hold in full what the caption cuts short."""
-    contents.fitted(outcome)
+    wording.require_fits(outcome)
     width, height = choices.width_mm * POINTS_PER_MM, choices.height_mm * POINTS_PER_MM
     square_inches, dpi = width * height / 72**2, float(choices.dpi)
     if kind != "png":
@@ -33,62 +36,62 @@ def write_figure(outcome: Outcome, choices: ExportChoices, file: BinaryIO, kind:
         )
     # Text is 9 points at the usual size and near 7 in one column of a journal.
     size = 9 * (min(width, 2 * height) * min(height, width) / 148_000) ** 0.25
+    has_room_for_strip = height > 16 * size
+    plot = compose(outcome if has_room_for_strip else _with_residuals(outcome, False))
     with drawing():
-        canvas, plot = Canvas(width, height), Plot(outcome, size)
-        box, small = (
-            Box(0, 0, width, height).inside(*[0.5 * size] * 4),
-            max(0.72 * size, min(size, 5.5)),
-        )
+        canvas, box = Canvas(width, height), Box(0, 0, width, height).inside(*[0.5 * size] * 4)
+        small = max(0.72 * size, min(size, 5.5))
         most = max(2, int(0.18 * height / (LEADING * small)))
         lines = fitted_lines(_caption(outcome, plot), small, box.width, most)
         box = box.inside(bottom=len(lines) * LEADING * small + 0.3 * size)
         canvas.lines(box.left, box.bottom + 0.3 * size, lines, small, color=GREY)
-        plot.draw(canvas, box)
-        choose_font_type([canvas])
-        drawn = BytesIO()  # matplotlib's PDF writer hides a full disk behind an error of its own
-        canvas.figure.savefig(drawn, format=kind, dpi=dpi, metadata=metadata(outcome, kind))
-    file.write(drawn.getbuffer())
+        draw_plot(canvas, box, plot, size)
+        file.write(canvas.saved(kind, dpi, metadata(outcome, kind)))
 
 
 def figure_svg(outcome: Outcome, width_mm: float, height_mm: float) -> bytes:
-    """The figure with no caption, for a report. `figure_key` says what its marks mean."""
+    """For a report: with residuals and no caption. `figure_key` says what the marks mean."""
     width, height = width_mm * POINTS_PER_MM, height_mm * POINTS_PER_MM
+    plot = compose(_with_residuals(outcome, True))
     with drawing():
-        canvas, drawn = Canvas(width, height), BytesIO()
-        Plot(outcome, 8.5, True).draw(canvas, Box(0, 0, width, height).inside(2, 2, 2, 2))
-        canvas.figure.savefig(drawn, format="svg", dpi=300)
-    return drawn.getvalue()
+        canvas = Canvas(width, height)
+        draw_plot(canvas, Box(0, 0, width, height).inside(2, 2, 2, 2), plot, 8.5)
+        return canvas.saved("svg", 300)
 
 
 def figure_key(outcome: Outcome) -> list[str]:
-    """What the marks of `figure_svg` mean, a sentence each."""
-    return Plot(outcome, 8.5).key()
+    return compose(_with_residuals(outcome, False)).key
+
+
+def _with_residuals(outcome: Outcome, shown: bool) -> Outcome:
+    return replace(outcome, analysis=outcome.analysis.with_view(residuals=shown))
 
 
 def _fits(outcome: Outcome) -> list[str]:
-    return contents.by_curve(outcome, ((r, describe(fit)) for r, fit in outcome.fitted))
+    return wording.by_curve(outcome, ((r, describe(fit)) for r, fit in outcome.fitted))
 
 
 def _caption(outcome: Outcome, plot: Plot) -> str:
     """The most needed first, as a small figure has room for only the beginning."""
-    left_out = contents.all_left_out(outcome, _RUNS_IN_CAPTION)
+    left_out = wording.all_left_out(outcome, _RUNS_IN_CAPTION)
     sentences = [f"{text}." for text in _fits(outcome)[:3]]
-    sentences += [f"Left out: {'; '.join(left_out)}."] * bool(left_out)
-    return contents.one_line(" ".join([*sentences, *plot.key(), *contents.failures(outcome)]))
+    if left_out:
+        sentences.append(f"Left out: {'; '.join(left_out)}.")
+    return wording.one_line(" ".join([*sentences, *plot.key, *wording.failures(outcome)]))
 
 
 def metadata(outcome: Outcome, kind: str) -> dict[str, str]:
     """Under the names that each format has for them."""
-    left_out = contents.all_left_out(outcome, _RUNS_IN_METADATA)
+    left_out = wording.all_left_out(outcome, _RUNS_IN_METADATA)
     facts = [
         *(f"Fit: {text}." for text in _fits(outcome)),
         f"Rows left out: {'; '.join(left_out) or 'none'}.",
-        f"Conventions: {' '.join(contents.all_conventions(outcome))}",
-        *contents.all_notices(outcome),
+        f"Conventions: {' '.join(wording.all_conventions(outcome))}",
+        *wording.all_notices(outcome),
     ]
-    title = outcome.analysis.view.title or contents.subject(outcome, outcome.fitted[0][0])
+    title = outcome.analysis.view.title or wording.subject(outcome, outcome.fitted[0][0])
     return {
-        "Title": contents.one_line(title),
-        "Subject" if kind == "pdf" else "Description": contents.one_line(" ".join(facts)),
-        "Software" if kind == "png" else "Creator": contents.PROGRAM,
+        "Title": wording.one_line(title),
+        "Subject" if kind == "pdf" else "Description": wording.one_line(" ".join(facts)),
+        "Software" if kind == "png" else "Creator": wording.PROGRAM,
     }

@@ -1,7 +1,7 @@
-"""A pair of axes that shows shapes and clouds of points."""
+"""A widget that shows one panel of a plot."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,56 +10,59 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
-from curvefit_app.gui.plot.cloud import Layer, dot_radius, render
-from curvefit_app.gui.plot.shapes import Frame, Shape
+from curvefit_app.gui.plot.painting import Surface, paint_legend, paint_marks, picture_of
 from curvefit_app.gui.theme import ink, is_dark
 from curvefit_app.gui.widgets import named
 from curvefit_app.gui.workers import Runner, Workers
-from curvefit_app.presentation.plot.scale import Scale
+from curvefit_app.presentation.plot.marks import Depth, LegendEntry, Mark, Markers, Panel, PlotAxis
+from curvefit_app.presentation.plot.scale import Scale, Ticks
 
-_DRAWN_IN_PLACE = 60_000  # points
+_PAINTED_AFRESH = 6  # lines or areas; more are kept as a picture
+_PAINTED_IN_PLACE = 60_000  # points; more go to a worker
 
 
-class _Axis(pg.AxisItem):
-    """The exported figure's ticks, with a title that is never taken for markup."""
+class _AxisItem(pg.AxisItem):
+    """Draws a `PlotAxis`. Its title is escaped, as pyqtgraph takes all titles for HTML."""
 
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=4)
         self.enableAutoSIPrefix(False)
         self.setStyle(hideOverlappingLabels=False, textFillLimits=[(0, 9)], maxTextLevel=0)
-        self.is_log, self.title = False, ""
+        self.plotted, self.title = PlotAxis(Scale(0, 1)), ""
         self._labels: list[str] = []
         self._metrics = QFontMetrics(QApplication.font())
 
-    def labelled(self, scale: Scale, length: float) -> tuple[list[float], list[str]]:
+    def _ticks(self, length: float) -> Ticks:
         if self.orientation == "left":
-            return scale.ticks(
-                length, lambda _: (2.2 if length > 130 else 1.2) * self._metrics.height()
-            )
-        return scale.ticks(length, lambda label: self._metrics.horizontalAdvance(label) + 24)
+            room = (2.2 if length > 130 else 1.2) * self._metrics.height()
+            return self.plotted.scale.ticks(length, lambda _: room)
+        return self.plotted.scale.ticks(length, lambda t: self._metrics.horizontalAdvance(t) + 24)
 
-    def width_for(self, scale: Scale, length: float) -> int:
-        widest = max(
-            map(self._metrics.horizontalAdvance, self.labelled(scale, length)[1]), default=0
-        )
+    def width_needed(self, length: float) -> int:
+        widest = max(map(self._metrics.horizontalAdvance, self._ticks(length)[1]), default=0)
         return max(36, widest) + 12 + self._metrics.height() * (1 + self.title.count("\n"))
 
-    def tickValues(self, low: float, high: float, size: float) -> list[tuple[int, list[float]]]:
-        scale = Scale(min(low, high), max(low, high), self.is_log)
-        if not scale.low < scale.high:
-            return []
-        places, self._labels = self.labelled(scale, size)
+    def tickValues(self, _low: float, _high: float, size: float) -> list[tuple[int, list[float]]]:
+        scale = self.plotted.scale
+        places, self._labels = self._ticks(size)
         levels = places, scale.minor_ticks()
         return [(1, [scale.low + p * (scale.high - scale.low) for p in each]) for each in levels]
 
     def tickStrings(self, values: list[float], *_: Any) -> list[str]:
         return self._labels[: len(values)]
 
-    def set_title(self, text: str) -> None:
-        if text != self.title:
-            self.title = text
+    def show_axis(self, axis: PlotAxis) -> None:
+        before, self.plotted, self.picture = self.plotted, axis, None
+        if axis.title != self.title:
+            self.title = axis.title
             self.setLabel(self._markup())
+            self.showLabel(bool(axis.title))
             self.resizeEvent()
+        if axis.labelled != before.labelled:
+            self.setStyle(showValues=axis.labelled)
+            if self.orientation == "bottom":
+                self.setHeight(None if axis.labelled else 6)
+        self.update()
 
     def _markup(self) -> str:
         length = self.size().height() if self.orientation == "left" else self.size().width()
@@ -78,46 +81,37 @@ class _Axis(pg.AxisItem):
         super().resizeEvent(event)
 
 
-class Cloud:
-    """A picture of points. Many are drawn on a worker, while the last picture stands in."""
+class _Layer:
+    """The marks of one depth. While a worker paints new ones, the last picture stands in."""
 
-    def __init__(self, graph: "Graph", workers: Workers) -> None:
-        self._graph, self._runner = graph, Runner(workers, "points")
-        self.layers: tuple[Layer, ...] = ()
-        self.radius = 3.0
+    def __init__(self, workers: Workers, redraw: Callable[[], None]) -> None:
+        self.runner, self._redraw = Runner(workers, "points"), redraw
         self._asked: object = None
-        self._drawn: tuple[QImage, Frame] | None = None
+        self._picture: tuple[QImage, Surface] | None = None
 
-    def set(self, layers: Sequence[Layer], count: int | None = None) -> None:
-        """`count` is the number of points that the markers' size should suit."""
-        self.layers = tuple(layer for layer in layers if len(layer.x))
-        self.radius = dot_radius(sum(len(layer.x) for layer in layers) if count is None else count)
-        if not self.layers:
-            self._runner.cancel()
-            self._asked = self._drawn = None
-        self._graph.redraw()
-
-    def draw(self, painter: QPainter, frame: Frame) -> None:
-        if not self.layers:
+    def paint(self, painter: QPainter, marks: Sequence[Mark], surface: Surface) -> None:
+        if len(marks) <= _PAINTED_AFRESH and not any(isinstance(m, Markers) for m in marks):
+            self.runner.cancel()
+            self._asked = self._picture = None
+            paint_marks(painter, marks, surface)
             return
-        asked = self.layers, frame, self._graph.devicePixelRatioF(), self.radius, is_dark()
-        if asked != self._asked:
-            self._asked = asked
-            if sum(len(layer.x) for layer in self.layers) <= _DRAWN_IN_PLACE:
-                self._runner.cancel()
-                self._drawn = render(*asked), frame
+        if (marks, surface) != self._asked:
+            self._asked = marks, surface
+            if sum(len(mark.x) for mark in marks) <= _PAINTED_IN_PLACE:
+                self.runner.cancel()
+                self._picture = picture_of(marks, surface), surface
             else:
-                self._runner.submit(lambda: render(*asked), lambda image: self._take(image, frame))
-        if self._drawn and (box := _box_of(self._drawn[1], frame)):
-            painter.drawImage(box, self._drawn[0])
+                self.runner.submit(lambda: (picture_of(marks, surface), surface), self._take)
+        if self._picture and (box := _box_of(self._picture[1], surface)):
+            painter.drawImage(box, self._picture[0])
 
-    def _take(self, image: QImage, frame: Frame) -> None:
-        self._drawn = image, frame
-        self._graph.redraw()
+    def _take(self, picture: tuple[QImage, Surface]) -> None:
+        self._picture = picture
+        self._redraw()
 
 
-def _box_of(then: Frame, now: Frame) -> QRectF | None:
-    """Where a picture made for one frame lies in another; None if it is of no use there."""
+def _box_of(then: Surface, now: Surface) -> QRectF | None:
+    """Where a picture made for one surface lies in another; None if it is of no use there."""
     ends = []
     for old, new in ((then.x, now.x), (then.y, now.y)):
         low, high = ((end - new.low) / (new.high - new.low) for end in (old.low, old.high))
@@ -129,73 +123,96 @@ def _box_of(then: Frame, now: Frame) -> QRectF | None:
     return QRectF(corner, QPointF(right * now.width, (1 - bottom) * now.height))
 
 
-class _Canvas(pg.GraphicsObject):
-    def __init__(self, graph: "Graph") -> None:
-        super().__init__()
-        self._graph, self._area = graph, QRectF()
+class _PaintedItem(pg.GraphicsObject):
+    """Lets `paint` draw in pixels, as Qt's own transforms fail on deep zooms and extreme values."""
 
-    def fit_to(self, area: QRectF) -> None:
+    def __init__(self, box: pg.ViewBox, paint: Callable[[QPainter], None]) -> None:
+        super().__init__()
+        self._paint, self._area = paint, QRectF()
+        self.setParentItem(box)
+        self.setZValue(-200)  # under pyqtgraph's own items, such as handles
+        box.sigResized.connect(self._fit_to)
+
+    def _fit_to(self, box: pg.ViewBox) -> None:
         self.prepareGeometryChange()
-        self._area = area
+        self._area = box.rect()
 
     def boundingRect(self) -> QRectF:
         return self._area
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        graph, frame = self._graph, self._graph.frame
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for shapes in (graph.under, graph.clouds, graph.over):
-            painter.setOpacity(0.35 if graph.faded and shapes is not graph.steady else 1)
-            for shape in shapes:
-                shape.draw(painter, frame)
+        self._paint(painter)
 
 
 class Graph(pg.PlotWidget):
-    """Shapes are drawn `under` the clouds of points and `over` them."""
-
     def __init__(self, workers: Workers, name: str, label: str, box: Any = None) -> None:
-        self.axes = {side: _Axis(side) for side in ("left", "bottom")}
+        self.axes = {side: _AxisItem(side) for side in ("left", "bottom")}
         super().__init__(axisItems=self.axes, viewBox=box, enableMenu=False)
         named(self, name, label)
-        self.points = Cloud(self, workers)
-        self.clouds: list[Shape] = [self.points]
-        self.under: Sequence[Shape] = ()
-        self.over: Sequence[Shape] = ()
-        self.steady: object = None
-        """Which of the three lists, if any, holds good while the fit is out of date."""
+        self.marks: Sequence[Mark] = ()
         self.faded = False
-        self._scales = Frame(Scale(0, 1), Scale(0, 1))
+        self.never_faded: Collection[Depth] = ()  # what stays true while the fit is out of date
+        self._legend: Sequence[LegendEntry] = ()
+        self._layers = {depth: _Layer(workers, self.redraw) for depth in Depth}
         self.box = self.getPlotItem().getViewBox()
         self.box.setMouseEnabled(False, False)
         self.box.disableAutoRange()
         self.getPlotItem().hideButtons()
         self.getPlotItem().layout.setContentsMargins(2, 8, 16, 2)
-        self._canvas = _Canvas(self)
-        self._canvas.setParentItem(self.box)
-        self._canvas.setZValue(-200)  # under pyqtgraph's own items, such as handles
-        self.box.sigResized.connect(lambda: self._canvas.fit_to(self.box.rect()))
+        self._canvas = _PaintedItem(self.box, self._paint)
         self.setMinimumSize(120, 50)
         self._colour()
 
     @property
-    def frame(self) -> Frame:
-        size = self.box.size()
-        return replace(self._scales, width=max(1, size.width()), height=max(1, size.height()))
+    def surface(self) -> Surface:
+        x, y = (self.axes[side].plotted.scale for side in ("bottom", "left"))
+        width, height = max(1, self.box.width()), max(1, self.box.height())
+        return Surface(x, y, width, height, self.devicePixelRatioF(), is_dark())
+
+    def show_panel(self, panel: Panel, legend: Sequence[LegendEntry] = ()) -> None:
+        # A low panel has no room for its title on one line.
+        y = (
+            replace(panel.y, title=panel.y.title.replace(" ", "\n"))
+            if panel.height < 1
+            else panel.y
+        )
+        self._set_axes(panel.x, y)
+        self._legend = legend
+        self.show_marks(panel.marks)
+
+    def show_marks(self, marks: Sequence[Mark]) -> None:
+        self.marks = marks
+        self.redraw()
 
     def set_scales(self, x: Scale, y: Scale) -> None:
-        if (x, y) != (self._scales.x, self._scales.y):
-            self._scales = Frame(x, y)
-            for axis, scale in zip(self.axes.values(), (y, x), strict=True):
-                axis.is_log, axis.picture = scale.log, None
-            self.box.setRange(xRange=(x.low, x.high), yRange=(y.low, y.high), padding=0)
-            self.redraw()
+        bottom, left = self.axes["bottom"].plotted, self.axes["left"].plotted
+        self._set_axes(replace(bottom, scale=x), replace(left, scale=y))
+        self.redraw()
 
-    def set_titles(self, x: str, y: str) -> None:
-        self.axes["bottom"].set_title(x)
-        self.axes["left"].set_title(y)
+    def _set_axes(self, x: PlotAxis, y: PlotAxis) -> None:
+        for side, axis, set_range in (
+            ("bottom", x, self.box.setXRange),
+            ("left", y, self.box.setYRange),
+        ):
+            if axis != self.axes[side].plotted:
+                self.axes[side].show_axis(axis)
+                set_range(axis.scale.low, axis.scale.high, padding=0)
+
+    def _paint(self, painter: QPainter) -> None:
+        surface = self.surface
+        for depth, layer in self._layers.items():
+            painter.setOpacity(0.35 if self.faded and depth not in self.never_faded else 1)
+            layer.paint(painter, [mark for mark in self.marks if mark.depth == depth], surface)
+        if self._legend:
+            paint_legend(painter, self._legend, self.marks, surface)
+
+    @property
+    def is_painting(self) -> bool:
+        """Whether a worker is still making a picture of some marks."""
+        return any(layer.runner.jobs for layer in self._layers.values())
 
     def margin_needed(self) -> int:
-        return int(self.axes["left"].width_for(self._scales.y, self.frame.height))
+        return self.axes["left"].width_needed(self.surface.height)
 
     def set_margin(self, width: int) -> None:
         if width != self.axes["left"].fixedWidth:

@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, QSignalBlocker
 
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.graph import Graph
-from curvefit_app.gui.plot.shapes import value_at
 from curvefit_app.gui.theme import ink
 from curvefit_app.gui.widgets import action
 
@@ -36,7 +35,7 @@ class RangeHandles(QObject):
 
     def refresh(self, possible: bool) -> None:
         """`possible` says that the plot's x is the first input."""
-        limits, scale = self._controller.analysis.settings.rows.x_range, self._graph.frame.x
+        limits, scale = self._controller.analysis.settings.rows.x_range, self._graph.surface.x
         self._possible = possible
         self.switch.setEnabled(possible)
         if limits != (None, None):
@@ -44,7 +43,7 @@ class RangeHandles(QObject):
         for line, limit, parked in zip(self.lines, limits, _PARKED, strict=True):
             line.setVisible(shown := possible and self.switch.isChecked())
             if shown and not line.moving:
-                place = parked if limit is None else float(scale.place([limit], floor=True)[0])
+                place = parked if limit is None else float(scale.place([limit])[0])
                 with QSignalBlocker(line):
                     line.setValue(scale.low + place * (scale.high - scale.low))
 
@@ -54,10 +53,10 @@ class RangeHandles(QObject):
         self.refresh(self._possible)
 
     def _dragged(self, end: int) -> None:
-        controller, frame = self._controller, self._graph.frame
-        place = (self.lines[end].value() - frame.x.low) / (frame.x.high - frame.x.low)
-        value = value_at(frame.x, place)
-        pixel = abs(value_at(frame.x, place + 1 / frame.width) - value)
+        controller, surface = self._controller, self._graph.surface
+        place = (self.lines[end].value() - surface.x.low) / (surface.x.high - surface.x.low)
+        value = surface.x.value_at(place)
+        pixel = abs(surface.x.value_at(place + 1 / surface.width) - value)
         limits = list(controller.analysis.settings.rows.x_range)
         limits[end] = round(value, -math.floor(math.log10(pixel))) if pixel else value
         low, high = limits

@@ -1,196 +1,191 @@
-"""The plot and its residual strip, which follow the fit."""
+"""The live plot: a graph for each panel, kept in step with the fit."""
 
-import math
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QPalette
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.follower import PAUSE, Follower
-from curvefit_app.gui.plot.cloud import Layer
 from curvefit_app.gui.plot.handles import RangeHandles
-from curvefit_app.gui.plot.marks import Marks, marks_of, selected_in
-from curvefit_app.gui.plot.picture import Composer, Picture
+from curvefit_app.gui.plot.painting import PIXELS_PER_POINT
 from curvefit_app.gui.plot.pointer import PointGraph
-from curvefit_app.gui.plot.shapes import Rule, value_at
-from curvefit_app.gui.plot.switches import Switches
+from curvefit_app.gui.plot.switches import ViewActions
 from curvefit_app.gui.widgets import column, heading
 from curvefit_app.gui.workers import Runner
+from curvefit_app.presentation.plot.compose import DATA, RESIDUALS, quick_plot, slow_marks
+from curvefit_app.presentation.plot.marks import Depth, LegendEntry, Mark, Panel, Plot
+from curvefit_app.presentation.plot.points import selection
 from curvefit_app.presentation.plot.scale import Scale
 
-_IN_PLACE = 0.012
+MarksByPanel = dict[str, tuple[Mark, ...]]
+
+_WAIT = 0.012  # seconds for which the window waits, to show a refit in the same frame
+_LEAST_MARGIN = 86  # pixels: room for most labels that a refit may bring, so the plot holds still
+_LABELS_STRETCH = 12  # hundredths of a full row's height, for the labels under a lower row
 
 
 class PlotPanel(QWidget):
     def __init__(self, controller: Controller, exclude_tool: QAction) -> None:
         super().__init__(autoFillBackground=True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
-        self._controller, self._composer = controller, Composer()
-        self._picture: Picture | None = None
-        self._marks = Marks()
-        self._quick, self._whole, self._lighting = (
+        self._controller, self._tool = controller, exclude_tool
+        self._plot = Plot(())
+        self._slow: MarksByPanel = {}
+        self._selected: MarksByPanel = {}
+        self._arranged: object = None
+        self._quick, self._whole, self._selecting = (
             Runner(controller.workers, lane) for lane in ("picture", "whole picture", "points")
         )
-        self.main = PointGraph(
-            controller, "plot", "Plot", exclude_tool, lambda p: self._complete(p).points
-        )
-        self.strip = PointGraph(
-            controller,
-            "residual_plot",
-            "Residuals",
-            exclude_tool,
-            lambda p: self._complete(p).residuals,
-        )
-        self.main.steady, self.strip.under = self.main.clouds, [Rule(y=0)]
+        self._grid = QGridLayout()
+        self._grid.setSpacing(0)
+        self._graphs: dict[str, PointGraph] = {}
+        self.main = self._add_graph(DATA, "Plot", 0, 0)
+        self.strip = self._add_graph(RESIDUALS, "Residuals", 1, 0)
+        self.main.never_faded = Depth.POINTS, Depth.SELECTION, Depth.FINDINGS
         self.main.box.setMouseEnabled(True, True)
         self.main.box.sigRangeChangedManually.connect(self._zoomed)
         self.handles = RangeHandles(controller, self.main)
-        self.switches = Switches(controller, self)
-        for graph in (self.main, self.strip):
-            graph.scene().sigMouseClicked.connect(self._clicked)
+        self.switches = ViewActions(controller, self)
         self._title = heading("")
         self._title.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._title.setMinimumWidth(10)
         self._title.hide()
-        layout = column(self.switches.views, self._title, self.main, self.strip, gap=0)
-        layout.setStretch(2, 5)
-        layout.setStretch(3, 2)
+        layout = column(self.switches.views, self._title, gap=0)
+        layout.addLayout(self._grid, 1)
         self.setLayout(layout)
-        controller.opened.connect(self._forget)
         controller.fitted.connect(self._compose)
         controller.outdated.connect(self._outdate)
-        controller.selected.connect(self._light)
-        Follower(controller, self, marks_of, self._mark, lambda: self._mark(None))
+        controller.selected.connect(self._select)
+        Follower(controller, self, slow_marks, self._show_slow, lambda: self._show_slow(None))
 
-    def _forget(self) -> None:
-        self._composer = Composer()
-
-    def _complete(self, picture: Picture) -> Picture:
-        return self._composer.compose(picture.scene.outcome, False) if picture.is_rough else picture
+    def _add_graph(self, name: str, label: str, row: int, place: int) -> PointGraph:
+        graph = self._graphs[name] = PointGraph(self._controller, name, label, self._tool)
+        graph.scene().sigMouseClicked.connect(lambda event: self._clicked(graph, event))
+        self._grid.addWidget(graph, row, place)
+        return graph
 
     def _compose(self) -> None:
         self._whole.cancel()
         if (outcome := self._controller.outcome) is None:
             self._quick.cancel()
-            self._show(None)
+            self._show(None, Plot(()))
         else:
-            composer = self._composer
-            self._quick.submit(lambda: composer.compose(outcome, True), self._show, wait=_IN_PLACE)
+            self._quick.submit(
+                lambda: quick_plot(outcome, draft=True),
+                lambda plot: self._show(outcome, plot),
+                wait=_WAIT,
+            )
 
     def _outdate(self) -> None:
         outcome = self._controller.outcome
         if not (outcome and outcome.analysis is self._controller.analysis):
             self._whole.cancel()
-            self.main.set_faded(True)
-            self.strip.set_faded(True)
+            for graph in self._graphs.values():
+                graph.set_faded(True)
 
-    def _show(self, picture: Picture | None) -> None:
-        main, strip = self.main, self.strip
-        self._picture = main.picture = strip.picture = picture
-        count = picture.count if picture else 0
-        main.points.set(picture.points if picture else (), count)
-        strip.points.set(picture.residuals if picture else (), count)
-        for graph in (main, strip):
-            graph.getPlotItem().setVisible(picture is not None)
-        main.over = picture.over if picture else ()
-        self._mark(self._marks if picture else None)
-        self._light()
-        if picture:
-            self._lay_out(picture)
-            if picture.is_rough:
-                self._whole.submit(lambda: self._complete(picture), self._show, delay=PAUSE)
-        self.handles.refresh(
-            bool(picture and picture.scene.mode != "observed" and picture.scene.along == 0)
-        )
+    def _show(self, outcome: Outcome | None, plot: Plot) -> None:
+        self._plot = plot
+        notes = [LegendEntry(text) for text in (*plot.cautions, *plot.equations)]
+        for panel in plot.panels:
+            if panel.name not in self._graphs:
+                self._add_graph(panel.name, panel.y.title, panel.row, panel.column)
+            legend = [*plot.legend, *notes] if panel is plot.panels[0] else []
+            self._graphs[panel.name].show_panel(panel, legend)
+        for graph in self._graphs.values():
+            graph.outcome, graph.is_draft = outcome, plot.is_draft
+            graph.getPlotItem().setVisible(outcome is not None)
+            if outcome and outcome.analysis is self._controller.analysis:
+                graph.set_faded(False)
+        self._title.setText(plot.title)
+        self._title.setVisible(bool(plot.title))
+        self._select()
+        if outcome:
+            self._arrange(plot.panels)
+        if outcome and plot.is_draft:
+            self._whole.submit(
+                lambda: quick_plot(outcome), lambda whole: self._show(outcome, whole), delay=PAUSE
+            )
+        self.handles.refresh(plot.x_is_first_input)
 
-    def _lay_out(self, picture: Picture) -> None:
-        main, strip, scene = self.main, self.strip, picture.scene
-        if scene.outcome.analysis is self._controller.analysis:
-            main.set_faded(False)
-            strip.set_faded(False)
-        reach = _round_up(picture.residual_reach)
-        before = main.frame, strip.frame, main.axes["left"].title, strip.axes["left"].title
-        main.set_scales(picture.x, picture.y)
-        strip.set_scales(picture.x, Scale(-reach, reach))
-        main.set_titles("" if scene.has_residuals else scene.x_title, scene.y_title)
-        strip.set_titles(scene.x_title, scene.residual_title.replace(" ", "\n"))
-        if (
-            strip.isHidden() == scene.has_residuals
-            or main.axes["bottom"].style["showValues"] == scene.has_residuals
-        ):
-            strip.setVisible(scene.has_residuals)
-            main.axes["bottom"].showLabel(not scene.has_residuals)
-            main.axes["bottom"].setStyle(showValues=not scene.has_residuals)
-            main.axes["bottom"].setHeight(6 if scene.has_residuals else None)
-        if before != (main.frame, strip.frame, main.axes["left"].title, strip.axes["left"].title):
-            # Room for most of the labels that a refit may bring, so that the plot holds still.
-            margin = max(86, main.margin_needed(), strip.margin_needed())
-            main.set_margin(margin)
-            strip.set_margin(margin)
-        self._title.setText(scene.view.title)
-        self._title.setVisible(bool(scene.view.title))
+    def _arrange(self, panels: tuple[Panel, ...]) -> None:
+        """Show the graphs that have a panel, with the y axes of each column in line."""
+        arrangement = [replace(panel, marks=()) for panel in panels], self.size()
+        if arrangement == self._arranged:
+            return
+        self._arranged = arrangement
+        for name, graph in self._graphs.items():
+            graph.setVisible(any(panel.name == name for panel in panels))
+        for row in range(self._grid.rowCount()):
+            height = max((panel.height for panel in panels if panel.row == row), default=0)
+            extra = _LABELS_STRETCH if row and height else 0
+            self._grid.setRowStretch(row, round(100 * height) + extra)
+        for panel in panels:
+            graph = self._graphs[panel.name]
+            margin = max(
+                self._graphs[p.name].margin_needed() for p in panels if p.column == panel.column
+            )
+            graph.set_margin(margin if panel.width else max(margin, _LEAST_MARGIN))
+            if panel.width:
+                graph.setFixedWidth(round(margin + PIXELS_PER_POINT * panel.width) + 20)
 
-    def _mark(self, marks: Marks | None) -> None:
-        self._marks, picture = marks or Marks(), self._picture
-        count = picture.count if picture else 0
-        self.main.marks.set(self._marks.main, count)
-        self.strip.marks.set(self._marks.strip, count)
-        self.main.under = [*picture.under, *self._marks.guides] if picture else ()
+    def _show_slow(self, marks: MarksByPanel | None) -> None:
+        self._slow = marks or {}
+        self._show_marks()
 
-    def _light(self) -> None:
-        picture, rows = self._picture, self._controller.selection
+    def _show_selected(self, marks: MarksByPanel) -> None:
+        self._selected = marks
+        self._show_marks()
+
+    def _show_marks(self) -> None:
+        own = {panel.name: panel.marks for panel in self._plot.panels}
+        for name, graph in self._graphs.items():
+            parts = (own, self._slow, self._selected) if name in own else ()
+            graph.show_marks([mark for part in parts for mark in part.get(name, ())])
+
+    def _select(self) -> None:
+        plot, outcome, rows = self._plot, self.main.outcome, self._controller.selection
         count = self._controller.analysis.table.row_count
-        if not (picture and len(rows) and picture.scene.outcome.analysis.table.row_count == count):
-            self._lighting.cancel()
-            self.main.lit.set(())
-            self.strip.lit.set(())
-            return
-
-        def show(lit: list[list[Layer]]) -> None:
-            for graph, layers in zip((self.main, self.strip), lit, strict=True):
-                graph.lit.set(layers, picture.count)
-
-        if self._controller.is_dragging and picture.is_rough and self.main.lit.layers:
-            self.strip.lit.set(())
-            return
-        both = picture.points, picture.residuals
-        self._lighting.submit(
-            lambda: [selected_in(each, rows, count) for each in both], show, wait=0.004
-        )
+        if not (outcome and len(rows) and outcome.analysis.table.row_count == count):
+            self._selecting.cancel()
+            self._show_selected({})
+        elif self._controller.is_dragging and plot.is_draft and self._selected:
+            self._show_selected({DATA: self._selected[DATA]})  # too slow to follow a drag
+        else:
+            self._show_marks()
+            self._selecting.submit(
+                lambda: {p.name: tuple(selection(p.marks, rows, count)) for p in plot.panels},
+                self._show_selected,
+                wait=0.004,
+            )
 
     def _zoomed(self) -> None:
         """The new axes show at once, and become part of the project."""
-        frame = self.main.frame
-        x, y = (
-            Scale(ends[0], ends[1], old.log)
-            for ends, old in zip(self.main.box.viewRange(), (frame.x, frame.y), strict=True)
-        )
-        spans = [(value_at(scale, 0), value_at(scale, 1)) for scale in (x, y)]
-        usable = all(
-            1e-300 * scale.log <= abs(low) and 1e-13 * abs(high) < high - low < 1e300
-            for scale, (low, high) in zip((x, y), spans, strict=True)
-        )
-        if not (usable and self._picture):
+        old = self.main.surface
+        (left, right), (bottom, top) = self.main.box.viewRange()
+        x, y = Scale(left, right, old.x.log), Scale(bottom, top, old.y.log)
+        if not (self.main.outcome and _is_drawable(x) and _is_drawable(y)):
             self.main.box.setRange(
-                xRange=(frame.x.low, frame.x.high), yRange=(frame.y.low, frame.y.high), padding=0
+                xRange=(old.x.low, old.x.high), yRange=(old.y.low, old.y.high), padding=0
             )
             return
         self.main.set_scales(x, y)
-        self.strip.set_scales(x, self.strip.frame.y)
+        self.strip.set_scales(x, self.strip.surface.y)
+        x_limits, y_limits = ((scale.value_at(0), scale.value_at(1)) for scale in (x, y))
         self._controller.edit(
-            "Zoom", lambda p: p.with_view(x_limits=spans[0], y_limits=spans[1]), gesture="zoom"
+            "Zoom", lambda a: a.with_view(x_limits=x_limits, y_limits=y_limits), gesture="zoom"
         )
 
-    def _clicked(self, event: Any) -> None:
+    def _clicked(self, graph: PointGraph, event: Any) -> None:
         """A double click on an axis edits the titles."""
-        box = self.main.box if self.sender() is self.main.scene() else self.strip.box
-        if event.double() and not box.sceneBoundingRect().contains(event.scenePos()):
+        if event.double() and not graph.box.sceneBoundingRect().contains(event.scenePos()):
             self.switches.titles.trigger()
 
 
-def _round_up(reach: float) -> float:
-    """A little over 1, 2, 3 or 5 times a power of ten, so that most refits leave it alone."""
-    unit = 10.0 ** math.floor(math.log10(reach := max(reach, 1e-300) if reach else 1.0))
-    return 1.2 * unit * next(step for step in (1, 2, 3, 5, 10) if 1.08 * step * unit >= reach)
+def _is_drawable(scale: Scale) -> bool:
+    """Whether floating point can still tell its ends apart, and hold their distance."""
+    low, high = scale.value_at(0), scale.value_at(1)
+    return (low >= 1e-300 or not scale.log) and 1e-13 * abs(high) < high - low < 1e300

@@ -1,6 +1,6 @@
-"""What the mouse does on a plot of the data. It has one meaning at a time."""
+"""What the mouse and keys do on a plot of the data: select, exclude and hover."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,18 +9,48 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QPalette
 from PySide6.QtWidgets import QRubberBand
 
+from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.row_view import describe_row
 from curvefit_app.arrays import Indices
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.plot.cloud import Layer, inside, nearest
-from curvefit_app.gui.plot.graph import Cloud, Graph
-from curvefit_app.gui.plot.picture import Picture
+from curvefit_app.gui.plot.graph import Graph
+from curvefit_app.gui.plot.painting import Surface
 from curvefit_app.gui.widgets import plain
+from curvefit_app.presentation.plot.compose import RESIDUALS, quick_plot
+from curvefit_app.presentation.plot.marks import Mark, Markers, Observations
 from curvefit_app.presentation.sheet import brief
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.edits import exclude
+from curvefit_app.tables.table import ColumnId
+
+_REACH = 9.0  # pixels from the pointer within which a point is the one meant
 
 
-class _Box(pg.ViewBox):
+def _inside(
+    marks: Iterable[Mark], surface: Surface, box: QRectF
+) -> Iterator[tuple[Markers, Observations, Indices]]:
+    """Each mark that has observations in a box of pixels, and their places in it."""
+    (left, top), (right, bottom) = surface.values(box.topLeft()), surface.values(box.bottomRight())
+    for mark in marks:
+        if isinstance(mark, Markers) and mark.observations:
+            near = np.flatnonzero((mark.x >= left) & (mark.x <= right))
+            y = mark.y[near]
+            if len(places := near[(y >= bottom) & (y <= top)]):
+                yield mark, mark.observations, places
+
+
+def _toggled(analysis: Analysis, cells: Sequence[tuple[ColumnId, Indices]]) -> Analysis:
+    """Restore the cells if all are excluded, and otherwise exclude them."""
+    changed = analysis
+    for excluded in (True, False):
+        if changed is analysis:
+            for column in dict(cells):
+                rows = np.concatenate([rows for own, rows in cells if own == column])
+                changed = exclude(changed, rows, excluded, column)
+    return changed
+
+
+class _PointerBox(pg.ViewBox):
     graph: "PointGraph"
 
     def mouseClickEvent(self, event: Any) -> None:
@@ -40,22 +70,14 @@ class _Box(pg.ViewBox):
 
 
 class PointGraph(Graph):
-    """A graph whose points are the table's rows. `every_point` gives them all, on a worker."""
+    """A graph whose points are cells of the table. `name` is that of its panel."""
 
-    def __init__(
-        self,
-        controller: Controller,
-        name: str,
-        label: str,
-        tool: QAction,
-        every_point: Callable[[Picture], list[Layer]],
-    ) -> None:
-        super().__init__(controller.workers, name, label, _Box(enableMenu=False))
+    def __init__(self, controller: Controller, name: str, label: str, tool: QAction) -> None:
+        super().__init__(controller.workers, name, label, _PointerBox(enableMenu=False))
         self.box.graph = self
-        self._controller, self.tool, self._every_point = controller, tool, every_point
-        self.picture: Picture | None = None
-        self.marks, self.lit = Cloud(self, controller.workers), Cloud(self, controller.workers)
-        self.clouds += self.lit, self.marks
+        self._controller, self.tool = controller, tool
+        self.outcome: Outcome | None = None
+        self.is_draft = False
         self._band = QRubberBand(QRubberBand.Shape.Rectangle, self)
         self.hover = plain()
         self.hover.setParent(self)
@@ -72,54 +94,61 @@ class PointGraph(Graph):
     def _show_tool(self, down: bool) -> None:
         self.box.setCursor(Qt.CursorShape.CrossCursor if down else Qt.CursorShape.ArrowCursor)
 
-    def _live(self) -> Picture | None:
-        """The picture, unless rows have come or gone since, so that its points are other rows."""
-        picture, table = self.picture, self._controller.analysis.table
-        return picture if picture and picture.scene.outcome.analysis.table is table else None
+    def _live(self) -> Outcome | None:
+        """The outcome on show, unless the table has changed, so that its rows are other rows."""
+        outcome, table = self.outcome, self._controller.analysis.table
+        return outcome if outcome and outcome.analysis.table is table else None
 
-    def _row_at(self, point: QPointF) -> tuple[Layer, int, int] | None:
-        if self._live() and (found := nearest(self.points.layers, self.frame, point)):
-            layer, place = found
-            return layer, place, int(layer.table_rows(np.array([place]))[0])
-        return None
+    def _cell_at(self, point: QPointF) -> tuple[ColumnId, Indices, float] | None:
+        """The y column, the row and the plotted y of the point under the pointer."""
+        surface, best, found = self.surface, _REACH, None
+        box = QRectF(point.x() - _REACH, point.y() - _REACH, 2 * _REACH, 2 * _REACH)
+        for mark, observations, places in _inside(self.marks if self._live() else (), surface, box):
+            x, y = surface.pixels(mark.x[places], mark.y[places])
+            distances = np.hypot(x - point.x(), y - point.y())
+            if distances.min() <= best:
+                best, place = distances.min(), places[[distances.argmin()]]
+                found = *observations.cells(place)[0], float(mark.y[place[0]])
+        return found
 
     def click(self, point: QPointF, double: bool, extend: bool) -> None:
-        found, controller = self._row_at(point), self._controller
-        rows = np.array(found[2:] if found else (), np.intp)
+        controller = self._controller
+        column, rows, _ = self._cell_at(point) or (None, np.empty(0, np.intp), None)
         self.hover.hide()
         if self.tool.isChecked() != double:
-            self._toggle(rows)
+            self._toggle(rows, column)
         elif not double:
             controller.select(np.setxor1d(controller.selection, rows) if extend else rows)
 
     def drag_box(self, box: QRectF, finished: bool) -> None:
         self._band.setGeometry(self.mapFromScene(self.box.mapRectToScene(box)).boundingRect())
         self._band.setHidden(finished)
-        if finished and (picture := self._live()):
-            frame = self.frame
+        if not (finished and (outcome := self._live())):
+            return
+        surface, shown, is_draft, name = self.surface, self.marks, self.is_draft, self.objectName()
 
-            def rows() -> Indices:
-                layers = self._every_point(picture)
-                found = [layer.table_rows(inside(layer, frame, box)) for layer in layers]
-                return np.concatenate([np.empty(0, np.intp), *found])
+        def toggle(analysis: Analysis) -> Analysis:
+            marks = shown
+            if is_draft:  # which has only a sample of the points
+                marks = next(p.marks for p in quick_plot(outcome).panels if p.name == name)
+            found = _inside(marks, surface, box)
+            return _toggled(analysis, [c for _, each, places in found for c in each.cells(places)])
 
-            self._controller.edit_rows("Exclude or restore", lambda p: exclude(p, rows()))
+        self._controller.edit_rows("Exclude or restore", toggle)
 
-    def _toggle(self, rows: Indices) -> None:
-        self._controller.edit("Exclude or restore", lambda analysis: exclude(analysis, rows))
+    def _toggle(self, rows: Indices, column: ColumnId | None = None) -> None:
+        self._controller.edit("Exclude or restore", lambda a: exclude(a, rows, column=column))
 
     def _hover(self, scene_point: QPointF) -> None:
         point = self.box.mapFromScene(scene_point)
         idle = not self.scene().dragButtons and self.box.rect().contains(point)
-        if not (idle and (found := self._row_at(point)) and self.picture):
+        if not (idle and (found := self._cell_at(point)) and self.outcome):
             self.hover.hide()
             return
-        layer, place, row = found
-        curves = self.picture.scene.outcome.curves
-        y = next((curve.key.y for curve in curves if curve.label == layer.label), None)
-        lines = describe_row(self.picture.scene.outcome, row, y)
-        if not layer.label:
-            lines.append(f"{self.picture.scene.residual_title} = {brief(layer.y[place], 4)}")
+        column, rows, y = found
+        lines = describe_row(self.outcome, int(rows[0]), column)
+        if self.objectName() == RESIDUALS:
+            lines.append(f"{' '.join(self.axes['left'].title.split())} = {brief(y, 4)}")
         self.hover.setText(("\n" if self.height() > 150 else "   ").join(lines))
         self.hover.adjustSize()
         at, size = self.mapFromScene(scene_point), self.hover.size()

@@ -24,7 +24,7 @@ _SWITCHES = {
 }
 
 
-class Switches(QObject):
+class ViewActions(QObject):
     def __init__(self, controller: Controller, plot: QWidget) -> None:
         super().__init__(plot)
         self._controller, self._plot, bind = controller, plot, Binder(controller)
@@ -33,16 +33,24 @@ class Switches(QObject):
             self, "titles", "Titles…", "Type the titles of the plot and its axes.", self._ask_titles
         )
         self.reset = action(
-            self, "reset_zoom", "Reset zoom", "Show every point again.",
-            lambda: self._change("Reset zoom", x_limits=None, y_limits=None), "Ctrl+0",
-        )  # fmt: skip
+            self,
+            "reset_zoom",
+            "Reset zoom",
+            "Show every point again.",
+            lambda: self._change("Reset zoom", x_limits=None, y_limits=None),
+            "Ctrl+0",
+        )
         bind.follow(lambda p: self.reset.setEnabled(bool(p.view.x_limits or p.view.y_limits)))
         view = bind.choice(
-            "several_inputs", "Plot", "How to show a fit that has several inputs.", _views, _view,
+            "several_inputs",
+            "Plot",
+            "How to show a fit that has several inputs.",
+            _views,
+            _view,
             lambda p, value: p.with_view(
                 several_inputs=value[0], slice_input=value[1], x_limits=None, y_limits=None
             ),
-        )  # fmt: skip
+        )
         view.setMinimumContentsLength(26)
         self.views = holding(row(None, plain("Show"), view, margin=4))
         bind.follow(lambda analysis: self.views.setHidden(len(analysis.settings.columns.x) < 2))
@@ -75,7 +83,8 @@ class Switches(QObject):
 def _views(analysis: Analysis) -> list[tuple[object, str]]:
     inputs = analysis.settings.columns.x
     views: list[tuple[object, str]] = [(("observed", 0), "Observed against predicted")]
-    views += [(("contour", 0), "Contour map")] * (len(inputs) == 2)
+    if len(inputs) == 2:
+        views.append((("contour", 0), "Contour map"))
     return views + [
         (("slice", i), f"Slice along {name_of(analysis.table, x)}") for i, x in enumerate(inputs)
     ]

@@ -1,25 +1,19 @@
 """The Diagnostics tab: what the residuals show, as advice, plots and tables."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
-from curvefit_app.analysis.diagnosis import Diagnosis, Finding, diagnose, normal_quantiles
+from curvefit_app.analysis.diagnosis import Finding, diagnose
 from curvefit_app.analysis.outcome import Outcome
-from curvefit_app.arrays import Array
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.plot.cloud import Layer
 from curvefit_app.gui.plot.graph import Graph
-from curvefit_app.gui.plot.shapes import Line, Rule, Shape
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import button, column, holding, literal, row
 from curvefit_app.presentation import diagnostic_sheets
-from curvefit_app.presentation.plot.scale import Scale
-from curvefit_app.presentation.plot.scene import colour
+from curvefit_app.presentation.plot.charts import residual_chart
 
 _PLOTS = {
     "fitted": "Residuals by fitted value",
@@ -29,14 +23,6 @@ _PLOTS = {
     "influence": "Influence",
 }
 _SHEETS = {diagnostic_sheets.diagnostics: "Each point", diagnostic_sheets.tests: "Tests"}
-
-
-@dataclass(frozen=True)
-class _Chart:
-    titles: tuple[str, str]
-    scales: tuple[Scale, Scale]
-    layers: list[Layer]
-    guide: Shape
 
 
 class DiagnosticsTab(Tab):
@@ -68,11 +54,8 @@ class DiagnosticsTab(Tab):
         finding = next((each for each in found.findings if each.apply), None)
         if show in _SHEETS:
             return Page(show(replace(outcome, results=(result,))), found.summary, (finding, None))
-        inputs = result.response.output.data.domain.x
-        chart = _chart(show, found, (outcome.x[0].title, inputs[0]), outcome.results.index(result))
-        return Page(
-            None, f"{found.summary} {found.note * (found.note != found.summary)}", (finding, chart)
-        )
+        note = found.summary if found.note == found.summary else f"{found.summary} {found.note}"
+        return Page(None, note, (finding, residual_chart(show, outcome, result, found)))
 
     def present(self, page: Page) -> None:
         super().present(page)
@@ -82,12 +65,10 @@ class DiagnosticsTab(Tab):
         self._apply.setText(literal(self._finding.button or "") if self._finding else "")
         self._body.setCurrentWidget(self._graph if chart else self.view)
         graph = self._graph
-        graph.points.set(chart.layers if chart else ())
+        graph.show_marks(())
         graph.set_faded(False)
         if chart:
-            graph.under = [chart.guide]
-            graph.set_scales(*chart.scales)
-            graph.set_titles(*chart.titles)
+            graph.show_panel(chart)
             graph.set_margin(graph.margin_needed())
 
     def fade(self) -> None:
@@ -98,27 +79,3 @@ class DiagnosticsTab(Tab):
     def _act(self) -> None:
         if self._finding and self._finding.apply:
             self.controller.edit(self._finding.button or "", self._finding.apply)
-
-
-def _chart(kind: str, found: Diagnosis, first_input: tuple[str, Array], index: int) -> _Chart:
-    studentised = bool(np.isfinite(found.studentised).any())
-    y_title, y = (
-        ("Studentised", found.studentised) if studentised else ("Residual", found.residuals)
-    )
-    across: dict[str, Callable[[], tuple[str, Array]]] = {
-        "fitted": lambda: ("Fitted value", found.fitted),
-        "x": lambda: first_input,
-        "order": lambda: ("Row", found.rows.astype(float) + 1),
-        "normal": lambda: ("Normal quantile", normal_quantiles(y)),
-        "influence": lambda: ("Leverage", found.leverage),
-    }
-    x_title, x = across[kind]()
-    guide: Shape = Rule(y=0)
-    if kind == "influence":
-        y_title, y = "Cook's D", found.cooks
-    elif kind == "normal":
-        ends = np.array([-6.0, 6.0])
-        guide = Line(ends, ends * (1 if studentised else np.std(y)), "faded")
-    odd = found.suspect_places
-    layers = [Layer(x, y, colour(index)), Layer(x[odd], y[odd], "mark", "ring")]
-    return _Chart((x_title, y_title), (Scale.over([x]), Scale.over([y], margin=0.1)), layers, guide)

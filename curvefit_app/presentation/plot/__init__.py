@@ -1,1 +1,1 @@
-"""What a plot shows, for both the screen and the exported figure."""
+"""Plots as plain data (`marks`), built here and drawn by both the screen and the figure."""

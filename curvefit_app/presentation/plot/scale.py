@@ -1,4 +1,4 @@
-"""One axis of a figure: what it spans, where a value falls on it, and its ticks."""
+"""One axis of a plot: what it spans, where a value falls on it, and its ticks."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -12,11 +12,12 @@ from curvefit_app.project.settings import Span
 
 Ticks = tuple[list[float], list[str]]
 
-_FAR = 1e3  # in lengths of the axis; a renderer overflows on much more
+_FAR = 1e3  # lengths of the axis; anything further off is moved to here, to stay finite
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 
-def _mapped(values: ArrayLike, log: bool) -> Array:
+def on_scale(values: ArrayLike, log: bool) -> Array:
+    """The values in the units of a `Scale`'s ends."""
     with np.errstate(all="ignore"):
         return np.log10(np.asarray(values, float)) if log else np.asarray(values, float)
 
@@ -24,7 +25,7 @@ def _mapped(values: ArrayLike, log: bool) -> Array:
 def _extent(arrays: Iterable[ArrayLike], log: bool) -> Span:
     low, high = math.inf, -math.inf
     for array in arrays:
-        values = _mapped(array, log)
+        values = on_scale(array, log)
         finite = np.isfinite(values)
         low = min(low, float(values.min(where=finite, initial=np.inf)))
         high = max(high, float(values.max(where=finite, initial=-np.inf)))
@@ -38,6 +39,7 @@ class Scale:
     low: float
     high: float
     log: bool = False
+    fixed_ticks: tuple[float, ...] | None = None  # None chooses them to suit the axis's length
 
     @classmethod
     def over(
@@ -49,7 +51,7 @@ class Scale:
         margin: float = 0.04,
     ) -> "Scale":
         """The user's limits, or else every point and as much of the lines as stays near them."""
-        low, high = _mapped(limits or (0, 0), log).tolist()
+        low, high = on_scale(limits or (0, 0), log).tolist()
         if -math.inf < low < high:
             return cls(low, high, log)
         low, high = _extent(points, log)
@@ -63,16 +65,21 @@ class Scale:
         low, high = min(low, max(least, low - reach)), max(high, min(most, high + reach))
         return cls(low - margin * (high - low), high + margin * (high - low), log)
 
-    def place(self, values: ArrayLike, floor: bool = False) -> Array:
-        """From 0 to 1 along the axis. What has no logarithm is NaN, or with `floor` far below."""
+    def place(self, values: ArrayLike) -> Array:
+        """From 0 to 1 along the axis. What has no logarithm lies far below 0."""
         with np.errstate(all="ignore"):
-            places = (_mapped(values, self.log) - self.low) / (self.high - self.low)
-        if self.log:
-            places = np.where(np.less_equal(values, 0), -_FAR if floor else np.nan, places)
-        return places.clip(-_FAR, _FAR)
+            mapped = on_scale(np.maximum(values, 0) if self.log else values, self.log)
+            return ((mapped - self.low) / (self.high - self.low)).clip(-_FAR, _FAR)
+
+    def value_at(self, place: float) -> float:
+        mapped = self.low + place * (self.high - self.low)
+        return float(10 ** min(mapped, 308) if self.log else mapped)
 
     def ticks(self, length: float, room_for: Callable[[str], float]) -> Ticks:
-        """The most round values whose labels fit along `length`."""
+        """The places and labels of as many round values as have room along `length`."""
+        if (fixed := self.fixed_ticks) is not None:
+            power = math.floor(math.log10(max(fixed, default=1)) + 1e-9)
+            return self.place(fixed).tolist(), _labels(fixed, power)
         values, labels = self._round_values(9)
         for most in range(8, 0, -1):
             gap = np.diff(self.place(values)).min(initial=1) * length
@@ -116,14 +123,12 @@ class Scale:
         return values, _labels(values, math.floor(math.log10(step) + 1e-9))
 
 
-def about_zero(arrays: Iterable[ArrayLike]) -> tuple[Scale, Ticks]:
-    """A low axis for residuals, with a tick at zero and one on each side."""
-    low, high = _extent(arrays, False)
-    reach = 1.25 * max(-low, high, 0.0) or 1.0
+def about_zero(reach: float) -> Scale:
+    """An axis for residuals up to ±`reach`. Its ends are round, so most refits leave it alone."""
+    reach = max(reach, 1e-300) if 0 < reach < 1e300 else 1.0
     power = math.floor(math.log10(reach))
-    tick = float(f"{max(1, int(reach / 10.0**power))}e{power}")
-    scale, values = Scale(-reach, reach), [-tick, 0.0, tick]
-    return scale, (scale.place(values).tolist(), _labels(values, power))
+    tick = next(t for t in (float(f"{f}e{power}") for f in (1, 2, 3, 5, 10)) if 1.08 * t >= reach)
+    return Scale(-1.2 * tick, 1.2 * tick, fixed_ticks=(-tick, 0.0, tick))
 
 
 def _round_step(rough: float) -> float:
@@ -138,7 +143,7 @@ def _scientific(value: float, decimals: int, bare: bool = False) -> str:
 
 
 def _labels(values: Sequence[float], last_place: int) -> list[str]:
-    """Down to the decimal place in which neighbours differ, so that no two read alike."""
+    """Labels with digits down to 10 ** `last_place`, plain or scientific, whichever is shorter."""
     plain = [f"{value:.{max(0, -last_place)}f}" for value in values]
     powers = [
         _scientific(v, max(0, math.floor(math.log10(abs(v)) + 1e-12) - last_place)) if v else "0"

@@ -1,69 +1,83 @@
-"""What a plot shows, in the data's own units. The window and the exported figure both draw it."""
+"""Where an outcome's points and curves lie in the chosen view, and how each curve looks."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.curves import CurveData
-from curvefit_app.analysis.diagnosis import or_reason, suspect_places
 from curvefit_app.analysis.outcome import Outcome, Result
-from curvefit_app.analysis.table_unknowns import unknowns_for
 from curvefit_app.arrays import Array, Indices, Inputs, take
 from curvefit_app.fitting.result import Fit
+from curvefit_app.presentation.plot.marks import Observations
+from curvefit_app.presentation.plot.raster import thin
 from curvefit_app.presentation.plot.scale import Scale
+from curvefit_app.presentation.plot.style import (
+    COLOURS,
+    DASHED,
+    INK,
+    MAP_INK,
+    CurveStyle,
+    Pen,
+    Symbol,
+    curve_style,
+    marker_size,
+)
 from curvefit_app.project.columns import SECONDS
-from curvefit_app.project.settings import Span
 
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C6D31", "#7F7F7F")
-"""After Okabe and Ito, so that colour-blind readers can tell them apart."""
+T = TypeVar("T")
 
-_CURVE_POINTS = 400
-_MOVED_SAMPLE = 2000
-_ENDS: WeakKeyDictionary[CurveData, dict[bool, list[Array]]] = WeakKeyDictionary()
+CROWD = 150  # points, which would hide a line of their own colour
+
+_DRAFT_ABOVE = 6_000  # points
+_SAMPLE = 2_000
+_DRAFT_GRID = 300, 36
+_KEPT: WeakKeyDictionary[CurveData, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True)
-class Dots:
-    """Points as plotted. `rows` are their table rows, or None if they are the whole table."""
+@dataclass(frozen=True, eq=False)
+class PlottedCurve:
+    result: Result
+    style: CurveStyle
 
-    x: Array
+    @property
+    def data(self) -> CurveData:
+        return self.result.response
+
+    @property
+    def count(self) -> int:
+        """Of the points that are fitted."""
+        return self.data.output.data.domain.count
+
+    @property
+    def sigma(self) -> Array | None:
+        """σ of each fitted point, if a column gives it."""
+        rows = self.data.output.data
+        return rows.column if rows.weighting.kind == "sigma" else None
+
+    @property
+    def store(self) -> dict[Hashable, Any]:
+        """A cache that lasts through refits, until the curve's rows change."""
+        return _KEPT.setdefault(self.data, {})
+
+    def kept(self, key: Hashable, make: Callable[[], T]) -> T:
+        if key not in self.store:
+            self.store[key] = make()
+        value: T = self.store[key]
+        return value
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """Some of a curve's points, before they are placed in a view."""
+
+    x: Inputs
     y: Array
-    rows: Indices | None
-
-
-@dataclass(frozen=True)
-class Trace:
-    """A curve, with the half-width of each band that is to be drawn."""
-
-    x: Array
-    y: Array
-    confidence: Array | None = None
-    prediction: Array | None = None
-
-
-def colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
-
-
-def _ends(response: CurveData, log: bool) -> list[Array]:
-    """For each input and then y: the extremes and, for a `log` axis, the lowest above zero."""
-
-    def of(*parts: Array) -> Array:
-        each = [(v.min(), v.max()) for v in parts if len(v)]
-        positive = [v.min(where=v > 0, initial=np.inf) for v in parts if log and len(v)]
-        return np.append(each, positive)
-
-    known = _ENDS.setdefault(response, {})
-    if log not in known:
-        data, others = response.output.data, response.left_out
-        y = data.ys[response.output.index]
-        sigma = data.column if data.weighting.kind == "sigma" else None
-        bars = [] if sigma is None else [y - sigma, y + sigma]
-        inputs = [of(*pair) for pair in zip(data.domain.x, others.x, strict=True)]
-        known[log] = [*inputs, of(y, others.y, *bars)]
-    return known[log]
+    observations: Observations
+    places: Indices | slice | None  # among the fitted points; None if these were left out
 
 
 class Scene:
@@ -71,175 +85,141 @@ class Scene:
 
     observed against predicted; a slice along one input, with the others in the middle of their
     range and each point moved along the fit to that slice; or a contour map of the first curve.
+
+    In a `draft`, a sample stands in for points that move with the fit, so that a refit is drawn
+    as quickly at any number of rows.
     """
 
-    def __init__(self, outcome: Outcome) -> None:
+    def __init__(self, outcome: Outcome, draft: bool = False) -> None:
         self.outcome, self.view, inputs = outcome, outcome.analysis.view, len(outcome.x)
         self.mode: str = "curve" if inputs == 1 else self.view.several_inputs
         if self.mode == "contour" and inputs > 2:
             self.mode = "observed"
         self.along = min(self.view.slice_input, inputs - 1) if self.mode == "slice" else 0
-        self.results = outcome.results[:1] if self.mode == "contour" else outcome.results
+        results = outcome.results[:1] if self.mode == "contour" else outcome.results
+        self.curves = [PlottedCurve(result, curve_style(i)) for i, result in enumerate(results)]
+        self.fitted = [(c, c.result.fit) for c in self.curves if c.result.fit]
+        self.has_few_curves = len(results) <= len(COLOURS)
+        self.has_residuals = self.view.residuals and self.mode != "contour"
+        self.points_move = self.mode in ("observed", "slice")
+        self.count = sum(curve.count + len(curve.data.left_out.y) for curve in self.curves)
+        self.marker_size = marker_size(self.count)
+        slow = self.count > _DRAFT_ABOVE and (self.has_residuals or self.points_move)
+        self.is_draft = draft and slow
 
-    @property
-    def x_title(self) -> str:
-        own = "Predicted" if self.mode == "observed" else self.outcome.x[self.along].title
-        return own if self.view.x_title is None else self.view.x_title
+    def symbol(self, curve: PlottedCurve) -> Symbol:
+        colour = MAP_INK if self.mode == "contour" else curve.style.colour
+        return Symbol(colour, self.marker_size, curve.style.shape)
 
-    @property
-    def y_title(self) -> str:
-        if self.view.y_title is not None:
-            return self.view.y_title
-        if self.mode == "contour":
-            return self.outcome.x[1].title
-        titles = list(dict.fromkeys(result.response.y_title for result in self.results))
-        title = ", ".join(titles) if len(titles) <= 3 else f"{titles[0]} … {titles[-1]}"
-        title += " − blank" * self.outcome.analysis.settings.response.subtract_blank
-        return title + ", other inputs at mid-range" * (self.mode == "slice")
+    def pen(self, curve: PlottedCurve) -> Pen:
+        if not self.has_few_curves:
+            return Pen(curve.style.colour)
+        return Pen(INK if curve.count > CROWD else curve.style.colour, 1.25, curve.style.dash)
 
-    @property
-    def has_residuals(self) -> bool:
-        """On a map, no axis is the response."""
-        return self.view.residuals and self.mode != "contour"
-
-    @property
-    def residual_title(self) -> str:
-        weighted = self.outcome.analysis.settings.fit.weighting.kind != "none"
-        return "Weighted residual" if weighted else "Residual"
-
-    @property
-    def hides_points(self) -> bool:
-        """Whether a logarithmic axis has no place for some of them."""
-        ends = self._ends() if self.mode == "curve" else []
-        logs = self.view.log_x, self.view.log_y
-        return any(log and (v <= 0).any() for e in ends for log, v in zip(logs, e, strict=True))
-
-    def _ends(self) -> list[list[Array]]:
-        return [_ends(r.response, self.view.log_x or self.view.log_y) for r in self.results]
-
+    @cached_property
     def scales(self) -> tuple[Scale, Scale]:
         """The axes follow the points and not the curve, so that they hold still in a refit."""
-        across = -1 if self.mode == "observed" else self.along
-        xs = [ends[across] for ends in self._ends()]
-        ys = [ends[1 if self.mode == "contour" else -1] for ends in self._ends()]
-        for result in self.results if self.mode in ("observed", "slice") else ():
-            count = result.response.output.data.domain.count
-            moved = self.used(result, np.arange(0, count, count // _MOVED_SAMPLE + 1))
-            xs, ys = [*xs, moved.x], [*ys, moved.y]
-        view, pins = self.view, [trace.y for _, _, trace in self.pins()]
+        view, log = self.view, self.view.log_x or self.view.log_y
+        ends = [_extremes(curve, log) for curve in self.curves]
+        xs = [each[-1 if self.mode == "observed" else self.along] for each in ends]
+        ys = [each[1 if self.mode == "contour" else -1] for each in ends]
+        for curve in self.curves if self.points_move else ():
+            x, y = self.position(curve, self.used(curve, _sample(curve.count, curve.count)))
+            xs, ys = [*xs, x], [*ys, y]
         return (
-            Scale.over(xs, (), view.log_x, view.x_limits),
-            Scale.over(ys, pins, view.log_y, view.y_limits),
+            Scale.over([np.concatenate(xs)], (), view.log_x, view.x_limits),
+            Scale.over([np.concatenate(ys)], [y for *_, y in self.pins], view.log_y, view.y_limits),
         )
 
-    def _placed(self, fit: Fit | None, x: Inputs, y: Array) -> tuple[Array, Array]:
-        if self.mode in ("curve", "contour"):
+    def used(self, curve: PlottedCurve, places: Indices | None = None) -> Readings:
+        """The points that were fitted, or those at `places` among them."""
+        data, some = curve.data, slice(None) if places is None else places
+        domain, y = data.output.data.domain, data.output.data.ys[data.output.index]
+        rows = domain.rows if places is None else domain.table_rows(places)
+        columns = data.fitted.columns[some] if len(data.y_columns) > 1 else None
+        observations = Observations(data.key, rows, data.y_columns, columns)
+        return Readings(take(domain.x, some), y[some], observations, some)
+
+    def readings(self, curve: PlottedCurve, sampled: bool) -> list[Readings]:
+        """The points that were fitted and, if there are any, those left out."""
+        places = None
+        if sampled:
+            places = curve.store.get("draft", (0, _sample(curve.count, self.count)))[1]
+        found, data, out = [self.used(curve, places)], curve.data, curve.data.left_out
+        if count := len(out.y):
+            some = _sample(count, count) if sampled else slice(None)
+            observations = Observations(data.key, out.rows[some], data.y_columns, out.columns[some])
+            found.append(Readings(take(out.x, some), out.y[some], observations, None))
+        return found
+
+    def choose_draft_points(self, curve: PlottedCurve, x: Array, residuals: Array) -> None:
+        """Keep one point from each occupied cell of the residual plot, so no outlier is lost.
+
+        The closest fit so far separates the points best. Another fit moves all the residuals at
+        one x alike, so the same points serve it too.
+        """
+        if self.is_draft or self.count <= _DRAFT_ABOVE:
+            return
+        reach = float(max(np.fmax.reduce(residuals), -np.fmin.reduce(residuals)))
+        if reach < curve.store.get("draft", (np.inf,))[0]:
+            across, up = max(4, _DRAFT_GRID[0] // len(self.curves)), _DRAFT_GRID[1]
+            span = float(np.fmin.reduce(x)), float(np.fmax.reduce(x))
+            chosen = thin(x, residuals, span, (-reach, reach), across, up)
+            curve.store["draft"] = reach, np.union1d(chosen, _sample(len(x), self.count))
+
+    def position(self, curve: PlottedCurve, readings: Readings) -> tuple[Array, Array]:
+        x, y, fit = readings.x, readings.y, curve.result.fit
+        if not self.points_move:
             return x[0], y if self.mode == "curve" else x[1]
         if fit is None:
             return x[self.along] if self.mode == "slice" else np.full_like(y, np.nan), y
         if self.mode == "observed":
             return fit.values(x), y
-        return x[self.along], y - fit.values(x) + fit.values(self._slice(fit, x[self.along]))
+        return x[self.along], y - fit.values(x) + fit.values(self.inputs_at(fit, x[self.along]))
 
-    def _slice(self, fit: Fit, values: Array) -> Inputs:
+    def inputs_at(self, fit: Fit, values: Array) -> Inputs:
+        """`values` of the plot's x, with any other input in the middle of its range."""
         return tuple(
             values if i == self.along else np.full_like(values, middle)
             for i, middle in enumerate(fit.domain.middles)
         )
 
-    def used(self, result: Result, some: Indices | None = None) -> Dots:
-        """The points that were fitted, or `some` of them."""
-        output = result.response.output
-        domain, y = output.data.domain, output.data.ys[output.index]
-        if some is None:
-            return Dots(*self._placed(result.fit, domain.x, y), domain.rows)
-        return Dots(
-            *self._placed(result.fit, take(domain.x, some), y[some]), domain.table_rows(some)
-        )
-
-    def left_out(self, result: Result, some: Indices | None = None) -> Dots:
-        """Points that are drawn hollow."""
-        points, rows = result.response.left_out, slice(None) if some is None else some
-        placed = self._placed(result.fit, take(points.x, rows), points.y[rows])
-        return Dots(*placed, points.rows[rows])
-
-    def residuals(self, fit: Fit, some: Indices | None = None) -> Array:
-        """Of the points used, times √w, so that they scatter evenly if the weights are right."""
-        rows = slice(None) if some is None else some
-        plain = fit.y[rows] - fit.values(take(fit.domain.x, rows))
-        return plain if fit.root_weights is None else plain * fit.root_weights[rows]
-
-    def left_out_residuals(self, result: Result, fit: Fit, some: Indices | None = None) -> Array:
-        points, rows = result.response.left_out, slice(None) if some is None else some
-        if not len(y := points.y[rows]):
-            return y
-        x = take(points.x, rows)
-        with np.errstate(all="ignore"):
-            return (y - (fitted := fit.values(x))) / fit.weights.spread(x, fitted)
-
-    def suspects(self, result: Result) -> Indices:
-        """Their places among the points used."""
-        return suspect_places(result, result.fit) if result.fit else np.empty(0, np.intp)
-
-    def unknowns(self, result: Result) -> tuple[Array, Array]:
-        """Each unknown's x before dilution, and its reading."""
-        if self.mode == "curve" and unknowns_for(self.outcome, result):
-            found = or_reason(lambda: unknowns_of(self.outcome, result))
-            if not isinstance(found, str):
-                solved = np.isfinite(found.undiluted)
-                return found.undiluted[solved], found.reading[solved]
-        return np.empty(0), np.empty(0)
-
-    def error_bars(self, result: Result) -> Array | None:
-        """σ for each point used, if a column gives it."""
-        data = result.response.output.data
-        return data.column if data.weighting.kind == "sigma" and self.mode != "contour" else None
-
-    def trace(self, fit: Fit, window: Span | None = None) -> Trace | None:
-        """The curve over the fitted range, or over the part of it that is in `window`."""
-        if self.mode not in ("curve", "slice"):
-            return None
-        low, high = fit.domain.ranges[self.along]
-        if window:
-            low, high = max(low, window[0]), min(high, window[1])
-        elif self.view.log_x and low <= 0:
-            values = fit.domain.x[self.along]
-            low = float(values.min(where=values > 0, initial=np.inf))
-        if not low <= high or (self.view.log_x and low <= 0):
-            return None
-        count = max(_CURVE_POINTS, 8 * len(fit.solution.names))
-        x = (np.geomspace if self.view.log_x else np.linspace)(low, high, count)
-        points, view = self._slice(fit, x), self.view
-        few = len(self.results) <= len(COLOURS)  # the bands of many curves would be one fog
-        if not (few and fit.has_errors and (view.confidence_band or view.prediction_band)):
-            return Trace(x, fit.values(points))
-        at = fit.predict(points, view.prediction_band)
-        return Trace(
-            x,
-            at.y,
-            at.confidence if view.confidence_band else None,
-            at.prediction if view.prediction_band else None,
-        )
-
-    def pins(self) -> list[tuple[str, str, Trace]]:
-        """The name, colour and curve of each pinned fit of the columns on show."""
+    @cached_property
+    def pins(self) -> list[tuple[str, Pen, Array, Array]]:
+        """The name, pen, x and y of each pinned fit of the columns on show."""
         analysis, found = self.outcome.analysis, []
-        shown = {result.response.key.y for result in self.results}
+        columns, shown = analysis.settings.columns, {curve.data.key.y for curve in self.curves}
         for i, pin in enumerate(analysis.pins):
-            if pin.points and pin.x == analysis.settings.columns.x and pin.key.y in shown:
+            if pin.points and pin.x == columns.x and pin.key.y in shown:
                 x, y = np.array(pin.points).T
                 column = self.outcome.x[0].column
                 if column and column.kind not in ("number", "text"):
-                    x = x * SECONDS[pin.time_unit] / SECONDS[analysis.settings.columns.time_unit]
-                found.append((pin.name, colour(len(self.results) + i), Trace(x, y)))
+                    x = x * SECONDS[pin.time_unit] / SECONDS[columns.time_unit]
+                if self.view.log_x:
+                    x = np.where(x > 0, x, np.nan)
+                pen = Pen(curve_style(len(self.curves) + i).colour, 1.0, DASHED)
+                found.append((pin.name, pen, x, y))
         return found
 
-    def surface(self, fit: Fit, steps: int = 80) -> tuple[Array, Array, Array]:
-        """A grid over both inputs, and the fit on it: a row for each value of the second."""
-        logs = self.view.log_x, self.view.log_y
-        across, up = (
-            (np.geomspace if log and low > 0 else np.linspace)(low, high, steps)
-            for log, (low, high) in zip(logs, fit.domain.ranges, strict=True)
-        )
-        heights = fit.values(tuple(grid.ravel() for grid in np.meshgrid(across, up)))
-        return across, up, heights.reshape(steps, steps)
+
+def _sample(count: int, total: int) -> Indices:
+    """Evenly spread places among `count` points: their share of a sample of `total` points."""
+    return np.arange(0, count, total // _SAMPLE + 1)
+
+
+def _extremes(curve: PlottedCurve, log: bool) -> list[Array]:
+    """For each input and then y: the extremes and, for a `log` axis, the lowest above zero."""
+
+    def of(*parts: Array) -> Array:
+        ends = [(v.min(), v.max()) for v in parts if len(v)]
+        positive = [v.min(where=v > 0, initial=np.inf) for v in parts if log and len(v)]
+        return np.append(ends, positive)
+
+    def measure() -> list[Array]:
+        output, others = curve.data.output, curve.data.left_out
+        y = output.data.ys[output.index]
+        bars = [] if curve.sigma is None else [y - curve.sigma, y + curve.sigma]
+        inputs = [of(*pair) for pair in zip(output.data.domain.x, others.x, strict=True)]
+        return [*inputs, of(y, others.y, *bars)]
+
+    return curve.kept(("extremes", log), measure)

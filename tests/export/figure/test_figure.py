@@ -1,10 +1,7 @@
-"""Figures and reports, read back as pixels, XML and text."""
+"""Figures, read back as pixels, XML and text."""
 
-import hashlib
 import io
 import re
-from dataclasses import replace
-from datetime import date
 from xml.etree import ElementTree
 
 import numpy as np
@@ -19,15 +16,12 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation.plot.scale import Scale, about_zero
 from curvefit_app.project.edits import exclude
-from curvefit_app.version import __version__
 from tests.support.exports import (
-    STANDARDS,
     analysis_of,
     calibration,
     exported,
     line,
     pdf_of,
-    pdf_text,
     standards,
     with_groups,
 )
@@ -79,7 +73,7 @@ def test_points_stand_where_the_tick_labels_say(log):
         labels, places = np.array(ticks).T
         wanted = np.polyval(np.polyfit(mapped(labels), places, 1), mapped(values))
         assert [float(mark.get(side)) for mark in marks] == pytest.approx(wanted, abs=slack)
-    assert ["fill: #ffffff" in mark.get("style") for mark in marks] == [False] * 3 + [True]
+    assert ["fill-opacity: 0" in mark.get("style") for mark in marks] == [False] * 3 + [True]
 
 
 def test_the_view_decides_what_is_shown():
@@ -96,7 +90,6 @@ def test_the_strip_is_weighted_as_on_screen():
     assert "Weighted" in " ".join(texts_of(standards()))
     two_inputs = open_example("two_inputs")
     assert "Residual" not in texts_of(two_inputs)
-    assert pdf_text(exported(two_inputs, "report")).count("Residual ") == 2  # and Residual SD
 
 
 def test_the_legend_names_curves_and_pins():
@@ -162,9 +155,10 @@ def test_nothing_is_cut_off_at_the_edge(name):
 def test_tick_labels_differ_and_tell_the_truth(power, relative, sign, log):
     low = (1 if log else sign) * 10**power
     span = Scale.over([[low, low + abs(low) * 10**relative]], log=log)
+    zero = about_zero(abs(low))
     for scale, (places, labels) in (
         (span, span.ticks(300, lambda label: 6 * len(label))),
-        about_zero([[low]]),
+        (zero, zero.ticks(100, len)),
     ):
         plain = str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789")
         texts = [re.sub("^10(?=[⁻⁰¹²³⁴-⁹])", "1×10", label) for label in labels]
@@ -173,38 +167,22 @@ def test_tick_labels_differ_and_tell_the_truth(power, relative, sign, log):
         assert scale.place(values) == pytest.approx(places, abs=0.02)
 
 
-def test_the_report_of_an_ordinary_fit():
-    data = exported(standards(), "report")
-    assert len(pdf_of(data).pages) == 1
-    text = pdf_text(data)
-    wanted = [
-        analyse(standards()).results[0].fit.equation, "0.0040217328", "0.020899511",
-        "-4.7277324e-05", "0.000122893", "Residual SD", "Row 14 (excluded", "Weights are 1/x²",
-        "standards.csv", hashlib.sha256(STANDARDS.read_bytes()).hexdigest(),
-        date.today().isoformat(), __version__,
-    ]  # fmt: skip
-    assert [words for words in wanted if words not in text] == []
-
-
-@pytest.mark.parametrize("key", EXAMPLES)
-def test_each_sample_fits_on_one_page(key):
-    assert len(pdf_of(exported(open_example(key), "report")).pages) == 1
-
-
-def test_the_report_has_calibration_and_findings():
-    text = pdf_text(exported(calibration(), "report"))
-    assert all(w in text for w in ("river", "39.1631", "Back-calculated", "DIN 32645"))
-    spoilt = replace(standards(), excluded=line().excluded)
-    assert "Row 14 lies" in pdf_text(exported(spoilt, "report"))
-    assert "Unknowns" not in pdf_text(exported(standards(), "report"))
-
-
-def test_a_long_report_loses_no_curve_and_repeats_no_convention():
-    text = pdf_text(exported(plate(30), "report"))
-    assert all(f"well {i} b1" in text for i in range(30))
-    assert text.count("Least squares") == 1
-
-
 def test_a_residual_off_the_scale_is_not_left_for_the_viewer_to_hide():
     marks = svg_of(standards()).iter(f"{SVG}use")
-    assert sum("fill: #ffffff" in mark.get("style") for mark in marks) == 1
+    assert sum("fill-opacity: 0" in mark.get("style") for mark in marks) == 1
+
+
+@pytest.mark.parametrize("key", ["overfitting", "two_inputs"])
+def test_nothing_in_an_svg_relies_on_clipping(key):
+    analysis = open_example(key)
+    x, y = (np.percentile(column.values, [30, 70]) for column in analysis.table.columns[:2])
+    view = {"x_limits": tuple(x), "y_limits": tuple(y), "residuals": False, "legend": False}
+    data = exported(analysis.with_view(**view, prediction_band=True), "figure-svg")
+    assert b"clip" not in data
+    paths = ElementTree.fromstring(data).findall(f".//{SVG}g/{SVG}path")[1:]
+    corners = [np.reshape(re.findall(r"-?[\d.]+", p.get("d", "")), (-1, 2)) for p in paths]
+    frame = next(i for i, p in enumerate(paths) if "stroke: #1b2027" in p.get("style"))
+    (left, top), _, (right, bottom) = corners[frame][:3].astype(float)
+    drawn = np.vstack(corners[:frame]).astype(float)
+    assert [drawn[:, 0].min(), drawn[:, 0].max()] == pytest.approx([left, right], abs=0.01)
+    assert top - 0.01 <= drawn[:, 1].min() < drawn[:, 1].max() <= bottom + 0.01

@@ -1,0 +1,121 @@
+"""From an outcome to its plot. To show something new, write a builder and list it here."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from curvefit_app.analysis.outcome import Outcome
+from curvefit_app.presentation.plot import fits, points
+from curvefit_app.presentation.plot.marks import LegendEntry, Mark, Panel, Plot, PlotAxis, guide
+from curvefit_app.presentation.plot.scale import about_zero
+from curvefit_app.presentation.plot.scene import Scene
+
+Builder = Callable[[Scene], Iterable[Mark]]
+
+DATA, RESIDUALS = "plot", "residual_plot"  # the panels' names
+
+_DATA_MARKS: tuple[Builder, ...] = (
+    fits.contours,
+    fits.diagonal,
+    fits.curves,
+    fits.pins,
+    points.error_bars,
+    points.points,
+)
+# These need a pass over every row or unknown, so the screen adds them when a drag pauses.
+_SLOW_MARKS: dict[str, tuple[Builder, ...]] = {
+    DATA: (points.suspects, points.unknowns),
+    RESIDUALS: (partial(points.suspects, as_residuals=True),),
+}
+_MOST_EQUATIONS = 4
+
+
+def compose(outcome: Outcome) -> Plot:
+    """The whole plot."""
+    plot, slow = quick_plot(outcome), slow_marks(outcome)
+    panels = (replace(p, marks=(*p.marks, *slow.get(p.name, ()))) for p in plot.panels)
+    return replace(plot, panels=tuple(panels))
+
+
+def quick_plot(outcome: Outcome, draft: bool = False) -> Plot:
+    """The plot without its `slow_marks`."""
+    scene = Scene(outcome, draft)
+    return Plot(
+        (*_panels(scene), *fits.colour_bar(scene)),
+        scene.view.title,
+        _legend(scene) if scene.view.legend else (),
+        _equations(scene) if scene.view.equation else (),
+        tuple(_cautions(scene)),
+        is_draft=scene.is_draft,
+        x_is_first_input=scene.mode != "observed" and scene.along == 0,
+    )
+
+
+def slow_marks(outcome: Outcome) -> dict[str, tuple[Mark, ...]]:
+    """By the name of their panel."""
+    scene = Scene(outcome)
+    return {name: _built(scene, builders) for name, builders in _SLOW_MARKS.items()}
+
+
+def _built(scene: Scene, builders: Iterable[Builder]) -> tuple[Mark, ...]:
+    return tuple(mark for build in builders for mark in build(scene))
+
+
+def _panels(scene: Scene) -> Iterator[Panel]:
+    x, y = PlotAxis(scene.scales[0], _x_title(scene)), PlotAxis(scene.scales[1], _y_title(scene))
+    bare_x = PlotAxis(x.scale, labelled=False)
+    yield Panel(DATA, bare_x if scene.has_residuals else x, y, _built(scene, _DATA_MARKS))
+    if scene.has_residuals:
+        marks = list(points.residuals(scene))
+        # Points that were left out are hollow. They may lie off the axis, or they would flatten it.
+        used = [mark.y for mark in marks if not mark.symbol.outline]
+        ends = [extreme.reduce(each) for each in used for extreme in (np.fmin, np.fmax)]
+        scale = about_zero(float(np.fmax.reduce(np.abs(ends), initial=0)))
+        weighted = scene.outcome.analysis.settings.fit.weighting.kind != "none"
+        y = PlotAxis(scale, "Weighted residual" if weighted else "Residual")
+        yield Panel(RESIDUALS, x, y, (guide(y=0), *marks), row=1, height=0.28)
+
+
+def _x_title(scene: Scene) -> str:
+    if scene.view.x_title is not None:
+        return scene.view.x_title
+    return "Predicted" if scene.mode == "observed" else scene.outcome.x[scene.along].title
+
+
+def _y_title(scene: Scene) -> str:
+    if scene.view.y_title is not None:
+        return scene.view.y_title
+    if scene.mode == "contour":
+        return scene.outcome.x[1].title
+    titles = list(dict.fromkeys(curve.data.y_title for curve in scene.curves))
+    title = ", ".join(titles) if len(titles) <= 3 else f"{titles[0]} … {titles[-1]}"
+    if scene.outcome.analysis.settings.response.subtract_blank:
+        title += " − blank"
+    return f"{title}, other inputs at mid-range" if scene.mode == "slice" else title
+
+
+def _legend(scene: Scene) -> tuple[LegendEntry, ...]:
+    entries = [
+        LegendEntry(curve.data.label, scene.pen(curve), replace(scene.symbol(curve), size=4.7))
+        for curve in scene.curves
+    ]
+    entries += [LegendEntry(f"Pinned: {name}", pen) for name, pen, *_ in scene.pins]
+    return tuple(entries) if len(entries) > 1 else ()
+
+
+def _equations(scene: Scene) -> tuple[str, ...]:
+    count = len(scene.fitted)
+    shown = scene.fitted if count <= _MOST_EQUATIONS else scene.fitted[: _MOST_EQUATIONS - 1]
+    texts = [
+        f"{c.data.group}: {fit.equation}" if c.data.group else fit.equation for c, fit in shown
+    ]
+    if count > len(shown):
+        texts.append(f"and {count - len(shown):,} more")
+    return tuple(texts)
+
+
+def _cautions(scene: Scene) -> Iterator[str]:
+    if count := points.count_off_log_axes(scene):
+        yield f"Off the log axis, but used: {count:,} {'point' if count == 1 else 'points'}."

@@ -1,0 +1,141 @@
+"""Builders of the marks that show readings: points, residuals, error bars, suspects, unknowns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from curvefit_app.analysis.calibration import unknowns_of
+from curvefit_app.analysis.diagnosis import or_reason, suspect_places
+from curvefit_app.analysis.table_unknowns import unknowns_for
+from curvefit_app.arrays import Array, Indices
+from curvefit_app.fitting.result import Fit
+from curvefit_app.presentation.plot.marks import Depth, Mark, Markers, Polyline, strokes
+from curvefit_app.presentation.plot.scene import CROWD, PlottedCurve, Readings, Scene
+from curvefit_app.presentation.plot.style import DOTTED, FAINT, GREY, INK, Pen, Symbol, ring
+from curvefit_app.progress import checkpoint
+
+_MOST_BARS = 2_000
+_MOST_GUIDES = 12
+_MOST_RINGS = 300
+
+
+def points(scene: Scene) -> Iterator[Markers]:
+    """Points that do not move with the fit are the same marks after a refit, so stay drawn."""
+    for curve in scene.curves:
+        checkpoint()
+        make = partial(_points_of, scene, curve)
+        key = "points", scene.mode, scene.symbol(curve)
+        yield from make() if scene.points_move else curve.kept(key, make)
+
+
+def _points_of(scene: Scene, curve: PlottedCurve) -> list[Markers]:
+    return [
+        _markers(scene, curve, readings, *scene.position(curve, readings))
+        for readings in scene.readings(curve, sampled=scene.is_draft and scene.points_move)
+    ]
+
+
+def _markers(scene: Scene, curve: PlottedCurve, readings: Readings, x: Array, y: Array) -> Markers:
+    symbol, meaning = scene.symbol(curve), ""
+    if readings.places is None:
+        colour = (
+            FAINT if len(curve.data.left_out.y) > CROWD else symbol.colour
+        )  # or they look solid
+        symbol = Symbol(colour, max(symbol.size, 2.7), symbol.shape, outline=0.8)
+        meaning = "Hollow: left out."
+    return Markers(x, y, symbol, readings.observations, meaning=meaning)
+
+
+def residuals(scene: Scene) -> Iterator[Markers]:
+    for curve, fit in scene.fitted:
+        checkpoint()
+        for readings in scene.readings(curve, sampled=scene.is_draft):
+            x, y = scene.position(curve, readings)[0], _weighted_residuals(fit, readings)
+            if readings.places is not None:
+                scene.choose_draft_points(curve, x, y)
+            yield _markers(scene, curve, readings, x, y)
+
+
+@np.errstate(all="ignore")
+def _weighted_residuals(fit: Fit, readings: Readings) -> Array:
+    """Times √w, so that they scatter evenly if the weights are right."""
+    fitted = fit.values(readings.x)
+    plain = readings.y - fitted
+    if readings.places is None:
+        return plain / fit.weights.spread(readings.x, fitted)
+    return plain if fit.root_weights is None else plain * fit.root_weights[readings.places]
+
+
+def error_bars(scene: Scene) -> Iterator[Mark]:
+    step = scene.count // _MOST_BARS + 1
+    meaning = "Bars: ± σ." if step == 1 else f"Bars: ± σ, on one point in {step:,}."
+    for curve in scene.curves:
+        if curve.sigma is None or scene.mode == "contour":
+            continue
+        places, colour = np.arange(0, curve.count, step), curve.style.colour
+        x, y = scene.position(curve, scene.used(curve, places))
+        ends = strokes(x, y - curve.sigma[places], x, y + curve.sigma[places])
+        yield Polyline(*ends, Pen(colour), meaning=meaning)
+        if scene.count <= CROWD:
+            yield Markers(*ends, Symbol(colour, scene.marker_size, "cap"), depth=Depth.LINES)
+
+
+def suspects(scene: Scene, as_residuals: bool = False) -> Iterator[Mark]:
+    symbol, meaning = ring(scene.marker_size), "Ringed: suspect, but used."
+    for curve, fit in scene.fitted:
+        checkpoint()
+        if len(places := suspect_places(curve.result, fit)):
+            readings = scene.used(curve, places)
+            x, y = scene.position(curve, readings)
+            y = _weighted_residuals(fit, readings) if as_residuals else y
+            yield Markers(x, y, symbol, depth=Depth.FINDINGS, meaning=meaning)
+
+
+def unknowns(scene: Scene) -> Iterator[Mark]:
+    """A cross on the curve and, for a few, dotted lines from there to both axes."""
+    pairs = [np.empty((2, 0))]
+    for curve, _ in scene.fitted if scene.mode == "curve" else ():
+        if unknowns_for(scene.outcome, curve.result):
+            found = or_reason(partial(unknowns_of, scene.outcome, curve.result))
+            if not isinstance(found, str):
+                solved = np.isfinite(found.undiluted)
+                pairs.append(np.array([found.undiluted[solved], found.reading[solved]]))
+    x, y = np.hstack(pairs)
+    if len(x):
+        cross = Symbol(INK, 5.5, "cross")
+        yield Markers(x, y, cross, depth=Depth.FINDINGS, meaning="Crosses: unknowns.")
+    if 0 < len(x) <= _MOST_GUIDES:
+        for ends in ((-np.inf, y), (x, -np.inf)):
+            yield Polyline(*strokes(x, y, *ends), Pen(GREY, dash=DOTTED))
+
+
+def selection(marks: Sequence[Mark], rows: Indices, row_count: int) -> list[Mark]:
+    """Rings round the points of a few selected rows; those of many change colour."""
+    chosen = np.zeros(row_count, bool)
+    chosen[rows] = True
+    found: list[Mark] = []
+    for mark in marks:
+        if isinstance(mark, Markers) and mark.observations:
+            own, few = mark.observations.rows, len(rows) <= _MOST_RINGS
+            places = rows if own is None else np.flatnonzero(chosen[own])
+            symbol = ring(mark.symbol.size, INK) if few else replace(mark.symbol, colour=INK)
+            if len(places):
+                found.append(Markers(mark.x[places], mark.y[places], symbol, depth=Depth.SELECTION))
+    return found
+
+
+def count_off_log_axes(scene: Scene) -> int:
+    """The fitted points at or below zero, for which a logarithmic axis has no place."""
+    log_x, log_y = logs = scene.view.log_x, scene.view.log_y
+
+    def count(curve: PlottedCurve) -> int:
+        x, y = scene.position(curve, scene.used(curve))
+        return int(np.count_nonzero((x <= 0) & log_x | (y <= 0) & log_y))
+
+    if not any(logs) or (scene.is_draft and scene.points_move):
+        return 0
+    if scene.points_move:
+        return sum(map(count, scene.curves))
+    return sum(c.kept(("off log", scene.mode, logs), partial(count, c)) for c in scene.curves)
