@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
 from curvefit_app.presentation.plot.marks import Depth
+from curvefit_app.project.project import Project
 from tests.support.exports import analysis_of, exported
 
 
@@ -144,7 +145,7 @@ def test_titles_are_edited(fitting):
 
 
 def opened(user, analysis):
-    user.controller.open(analysis)
+    user.controller.open(Project.of(analysis))
     user.settle()
 
 

@@ -13,6 +13,7 @@ from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets import holding, row
 from curvefit_app.presentation.plot.charts import chosen_strength, path_plot
 from curvefit_app.presentation.plot.marks import Plot
+from curvefit_app.project.choices import with_value
 
 
 class PathTab(Tab):
@@ -63,4 +64,4 @@ class PathTab(Tab):
         point = graph.box.mapFromScene(event.scenePos())
         if graph.box.rect().contains(point):
             strength = float(f"{graph.surface.values(point)[0]:.3g}")
-            self.controller.edit("λ", lambda analysis: analysis.with_penalty(strength=strength))
+            self.controller.edit("λ", lambda analysis: with_value(analysis, "lambda", strength))
