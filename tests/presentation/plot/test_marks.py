@@ -62,9 +62,9 @@ def markers_of(outcome):
 
 
 def test_points_carry_their_curve_and_cells():
-    first, second = markers_of(analyse(with_groups(line(), ["y", "b"])))
+    first, second = markers_of(analyse(with_groups(line(), ["a", "b"])))
     assert (first.observations.curve, second.observations.curve) == (
-        CurveKey("y", "y"),
+        CurveKey("y", "a"),
         CurveKey("y", "b"),
     )
     ((column, rows),) = second.observations.cells(np.array([0, 2]))
