@@ -1,67 +1,118 @@
 """Read a file or pasted text into a table.
 
-Lines are split into rows (`splitting`, or `plain` and `bulk` when there are many), the tables
-among the rows are found (`finding`), and the chosen one's columns are converted (`assembly`).
+`sources` turns bytes into rows, `layout` finds the tables among them, and `values` converts the
+cells of the chosen one, which `assembly` puts together.
 """
 
+import csv
 import hashlib
-import io
 import os
-import stat
 from collections.abc import Iterator
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import chain
+from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
 
 from msgspec import structs
 
 from curvefit_app import limits
 from curvefit_app.errors import CurvefitError
 from curvefit_app.progress import checkpoint
-from curvefit_app.tables.layout.assembly import assemble
+from curvefit_app.tables.assembly import assemble, check_columns, check_rows
+from curvefit_app.tables.layout.dialects import layout_of_sample
+from curvefit_app.tables.layout.finding import best_candidate, find_candidates
+from curvefit_app.tables.layout.sheet import SheetLayout, with_cuts
 from curvefit_app.tables.reading import RAW_LINES, Reading, ReadOptions
-from curvefit_app.tables.sources.decoding import Decoder, cleaned, in_whole_lines
-from curvefit_app.tables.sources.text import (
-    Sheet,
-    sheet_of_parts,
-    sheet_of_start,
-    sheet_of_text,
+from curvefit_app.tables.sources.chunks import CHUNK, chunks_of, rows_of
+from curvefit_app.tables.sources.decoding import (
+    cleaned,
+    encoding_of,
+    text_stream,
+    without_end_padding,
 )
+from curvefit_app.tables.sources.rows import SourceRow, count_lines, expanded
+from curvefit_app.tables.values.numbers import EXACT, shown
+from curvefit_app.tables.values.patterns import value_pattern
 
-SMALL_BYTES = 2**18  # below this, loading pandas takes longer than doing without it
-PLAIN_BYTES = 6 * 2**20  # above this, pandas itself reads a file on every core
-_BLOCK = 2**21
+_HEAD = 2**18  # characters from which the way to split lines is chosen
+_PREAMBLE = 400  # lines with a value that may prove to be no part of the table
+_MOST_PROSE = 200_000  # lines with no value
+_CONVINCING = 3  # the weight of a table with a header, two columns and three rows
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _GUESS = ReadOptions()
 
 
 def read_file(path: Path, options: ReadOptions = _GUESS) -> Reading:
     """Read a text file or a workbook, whatever its extension."""
-    try:
-        status = path.stat()
-        if stat.S_ISDIR(status.st_mode):
-            raise CurvefitError(f"{path} is a folder, not a file.")
-        _check_size(status.st_size)
-        with path.open("rb") as file:
-            return _read(file, status.st_size, options)
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno else error
-        raise CurvefitError(f"Cannot open {path}: {reason}.") from error
-    except MemoryError as error:
-        raise CurvefitError(f"There is not enough memory to read {path.name}.") from error
+    with _failures_reported(path):
+        data = _bytes_of(path)
+        with ThreadPoolExecutor(1) as pool:
+            digest = pool.submit(hashlib.sha256, data)
+            read = _read_workbook if data.startswith(_WORKBOOK_STARTS) else _read_text_file
+            return replace(read(data, options), sha256=digest.result().hexdigest())
 
 
 def read_text(text: str, options: ReadOptions = _GUESS) -> Reading:
     """Read text pasted from a spreadsheet or an editor."""
     _check_size(len(text))
+    sheet, head = _scan_text(text.encode(errors="replace"), "utf-8", options)
     # Pasted text is whole even when no line end follows it.
-    data = text.encode(errors="replace") + b"\n" * (not text.endswith(("\n", "\r")))
-    file = io.BytesIO(data)
-    as_utf8 = structs.replace(options, encoding="utf-8")
-    reading = _read_lines(file, file.read(SMALL_BYTES), len(data), as_utf8, "pasted text")
-    return replace(reading, used=structs.replace(reading.used, encoding=None))
+    reading = assemble(replace(sheet, ends_mid_line=False), options, "pasted text")
+    return replace(reading, used=structs.replace(reading.used, encoding=None), raw_head=head)
+
+
+def text_of_file(path: Path) -> str:
+    """A file's whole text, with no search for a table. A workbook's sheet is joined by tabs."""
+    with _failures_reported(path):
+        data = _bytes_of(path)
+        if data.startswith(_WORKBOOK_STARTS):
+            out = io.StringIO()
+            rows = expanded(_best_sheet(data, _GUESS)[1].rows)
+            writer = csv.writer(out, delimiter="\t", lineterminator="\n")
+            line = 0
+            for row in rows:
+                writer.writerows([[]] * (row.line - line - 1))  # a run leaves out blank rows
+                writer.writerow(map(shown, row.cells))
+                line = row.line
+            return out.getvalue()
+        data = without_end_padding(data)
+        text = cleaned(text_stream(data, encoding_of(data)).read())
+        _refuse_markup(text[:_HEAD])
+        return text
+
+
+@contextmanager
+def _failures_reported(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno else error
+        raise CurvefitError(f"Cannot open {path}: {reason}.") from error
+    except MemoryError as error:
+        raise CurvefitError(f"There is not enough memory to read {path.name}.") from error
+    except UnicodeError as error:
+        raise CurvefitError(f"The file is not in that encoding: {error}.") from error
+
+
+def _refuse_markup(head: str) -> None:
+    if head.lstrip()[:14].lower().startswith(("<?xml", "<html", "<!doctype", "<table", "%pdf")):
+        raise CurvefitError(
+            "This is a web page, an XML file or a PDF, not a table: save the data as CSV or xlsx."
+        )
+
+
+def _bytes_of(path: Path) -> bytes:
+    if path.is_dir():
+        raise CurvefitError(f"{path} is a folder, not a file.")
+    _check_size(size := path.stat().st_size)
+    with path.open("rb") as file:
+        parts = [file.read(size)]
+        while block := file.read(_HEAD):  # a pipe has no size, and a log may have grown
+            parts.append(block)
+            _check_size(size := size + len(block))
+            checkpoint()
+    return b"".join(parts)
 
 
 def _check_size(size: int) -> None:
@@ -69,65 +120,85 @@ def _check_size(size: int) -> None:
         raise CurvefitError(f"The file is larger than the limit of {limits.FILE_BYTES / 1e9:g} GB.")
 
 
-def _read(file: BinaryIO, size: int, options: ReadOptions) -> Reading:
-    head = file.read(SMALL_BYTES)
-    if head.startswith(_WORKBOOK_STARTS):
-        from curvefit_app.tables.sources.workbook import read_workbook
+def _read_text_file(data: bytes, options: ReadOptions) -> Reading:
+    data = without_end_padding(data)
+    encoding = text_stream(b"", options.encoding or encoding_of(data)).encoding
+    sheet, head = _scan_text(data, encoding, options)
+    name = encoding.upper().removesuffix("-SIG").replace("CP125", "Windows-125")
+    reading = assemble(sheet, options, name)
+    return replace(reading, used=structs.replace(reading.used, encoding=encoding), raw_head=head)
 
-        data = head + file.read()
-        return replace(read_workbook(data, options), sha256=hashlib.sha256(data).hexdigest())
-    return _read_lines(file, head, size, options)
 
+def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetLayout, str]:
+    """The text's rows and tables, and its first lines as they are."""
+    head = next(chunks_of(text_stream(data, encoding), _HEAD), b"").decode()
+    _refuse_markup(head)
+    lines = head.removesuffix("\n").split("\n")
+    sample = layout_of_sample(lines, options)
+    assert sample.dialect
+    if sample.candidates:
+        check_columns(best_candidate(sample.candidates).profile.width)
+    stream, last = text_stream(data, encoding), b"\n"
 
-def _read_lines(
-    file: BinaryIO, head: bytes, size: int, options: ReadOptions, source: str = ""
-) -> Reading:
-    digest = hashlib.sha256(head)
-    decoder = Decoder(options.encoding)
-    whole = len(head) < SMALL_BYTES
-    start = decoder.decode(head, final=whole)
-    text = cleaned(start.decode())
-    if text.lstrip()[:14].lower().startswith(("<?xml", "<html", "<!doctype", "<table", "%pdf")):
-        raise CurvefitError(
-            "This is a web page, an XML file or a PDF, not a table: save the data as CSV or xlsx."
-        )
-    edge = SMALL_BYTES // 128
-
-    def blocks() -> Iterator[bytes]:
-        """Short at the end, where odd lines are likely and a chunk may have to be parsed twice."""
-        done = len(head)
-        step = min(_BLOCK, max(SMALL_BYTES, size // 8))
+    def chunks() -> Iterator[bytes]:
+        nonlocal last
         # Each chunk costs some time for every column, so long lines want long chunks.
-        step = max(step, min(4 * _BLOCK, 500 * len(text) // (text.count("\n") + 1)))
-        while block := file.read(min(step, size - done - edge) if size - done > edge else step):
-            digest.update(block)
-            done += len(block)
-            _check_size(done)
-            checkpoint(min(1.0, done / max(size, 1)))
-            yield block
+        size = min(16 * CHUNK, max(CHUNK, CHUNK * len(head) // len(lines) // 500))
+        for chunk in chunks_of(stream, size):
+            checkpoint(stream.buffer.tell() / len(data))
+            last = chunk[-1:] or last
+            yield chunk
 
-    def long_sheet() -> tuple[Sheet, str]:
-        from curvefit_app.tables.sources.bulk import parse_chunks
-        from curvefit_app.tables.sources.plain import plain_sheet
+    rows: list[SourceRow] = []
+    valued = prose = 0
+    with closing(rows_of(chunks(), sample.dialect)) as parts:
+        for part in parts:
+            rows += part
+            valued += count_lines(row for row in part if value_pattern(row.pattern))
+            prose += sum(not value_pattern(row.pattern) for row in part if row.pattern)
+            check_rows(valued - _PREAMBLE)
+            if prose > _MOST_PROSE + valued:
+                raise CurvefitError("No table was found: the file is nearly all words.")
+    rows = with_cuts(rows, options)
+    candidates = find_candidates(rows, sample.mark)
+    sheet = replace(sample, rows=rows, candidates=candidates, ends_mid_line=last != b"\n")
+    return sheet, "\n".join(lines[:RAW_LINES])
 
-        if (
-            not source
-            and size > PLAIN_BYTES
-            and (plain := plain_sheet(Path(file.name), head, text, options))
-        ):
-            return plain
-        sample = sheet_of_start(text, options)
-        assert sample.dialect
-        chunks = in_whole_lines(chain((start[:edge], start[edge:]), decoder.blocks(blocks())))
-        with closing(parse_chunks(chunks, sample.dialect, sample.mark)) as parts:
-            return sheet_of_parts(parts, sample, options), digest.hexdigest()
 
-    sheet, sha256 = (sheet_of_text(text, options), digest.hexdigest()) if whole else long_sheet()
-    name = decoder.encoding.upper().removesuffix("-SIG").replace("CP125", "Windows-125")
-    reading = assemble(sheet, options, source or name)
-    return replace(
-        reading,
-        used=structs.replace(reading.used, encoding=decoder.encoding),
-        raw_head="\n".join(text.split("\n", RAW_LINES)[:RAW_LINES]),
-        sha256=sha256,
-    )
+def _best_sheet(data: bytes, options: ReadOptions) -> tuple[str, SheetLayout, list[str]]:
+    """The sheet that is asked for, or else the first visible one that holds a table.
+
+    Gives its name, its layout and the names of all the sheets.
+    """
+    from curvefit_app.tables.sources.workbook import WorkbookSource
+
+    book = WorkbookSource(data)
+    best: tuple[str, SheetLayout] | None = None
+    for name in book.names_to_try(options.sheet):
+        sheet = _scan_sheet(book.rows(name), options)
+        if best is None or sheet.weight > best[1].weight:
+            best = name, sheet
+        if sheet.weight >= _CONVINCING and not all(b.is_list_of_settings for b in sheet.candidates):
+            break
+    if best is None:
+        raise CurvefitError("The workbook has no sheet of cells.")
+    return *best, book.names
+
+
+def _read_workbook(data: bytes, options: ReadOptions) -> Reading:
+    name, sheet, names = _best_sheet(data, options)
+    first_rows = islice(expanded(sheet.rows), RAW_LINES)
+    head = "\n".join("\t".join(map(shown, row.cells)) for row in first_rows)
+    which = f" ({names.index(name) + 1} of {len(names)})" if len(names) > 1 else ""
+    reading = assemble(sheet, options, f"sheet “{name}”{which}")
+    used = structs.replace(reading.used, sheet=name)
+    return replace(reading, used=used, sheets=tuple(names), raw_head=head)
+
+
+def _scan_sheet(rows: list[SourceRow], options: ReadOptions) -> SheetLayout:
+    if rows and all(len(row.cells) == 1 and not row.cell(0).startswith(EXACT) for row in rows):
+        # A text file opened with the wrong separator has whole lines in its first column.
+        text = "".join(shown(cell) + "\n" for row in rows for cell in row.column(0))
+        return _scan_text(text.encode(errors="replace"), "utf-8", options)[0]
+    rows, mark = with_cuts(rows, options), options.decimal or "."
+    return SheetLayout(rows, find_candidates(rows, mark), mark)

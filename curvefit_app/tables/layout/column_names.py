@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from curvefit_app.tables.layout.header import Header, relisted
-from curvefit_app.tables.sources.rows import Row
-from curvefit_app.tables.sources.spacing import place_words
+from curvefit_app.tables.layout.header import Header, split_into_names
+from curvefit_app.tables.layout.spacing import place_words
+from curvefit_app.tables.sources.rows import SourceRow
 from curvefit_app.tables.values.numbers import shown
 
 _MARK = re.compile(r"(?:#+|//+|!|;|%+(?= ))\s*")
@@ -13,7 +13,11 @@ _TAG = re.compile(r"[#~@*$]\w?")  # says what kind of line it is
 
 
 def header_cells(
-    row: Row | None, body: Sequence[Row], pattern: str, spaced: bool, names: bool = False
+    row: SourceRow | None,
+    body: Sequence[SourceRow],
+    pattern: str,
+    spaced: bool,
+    names: bool = False,
 ) -> list[str]:
     """The cells of a header line, each over its column. `pattern` is that of all the data."""
     if row is None:
@@ -42,7 +46,7 @@ def header_cells(
     if spaced and names and "/" in cells:  # a title, whose words match the columns by chance
         return []
     if len(words) == 1 and len(filled) > 1 and names:
-        words = relisted(row, len(filled)) or words
+        words = split_into_names(row, len(filled)) or words
     if names and len(words) == len(filled) and _is_dense(body, filled):
         # Extra delimiters, put in to line things up, differ between the header and the data.
         placed = dict(zip(filled, words, strict=True))
@@ -50,18 +54,18 @@ def header_cells(
     return cells
 
 
-def _is_dense(body: Sequence[Row], filled: list[int]) -> bool:
+def _is_dense(body: Sequence[SourceRow], filled: list[int]) -> bool:
     return all(row.cell(column) for row in body[:3] for column in filled)
 
 
-def _has_row_names(body: Sequence[Row], pattern: str) -> bool:
+def _has_row_names(body: Sequence[SourceRow], pattern: str) -> bool:
     """R writes a name or a quoted number before each row, and no heading over them."""
     quoted = pattern[0] == "n" and body[0].text.startswith('"1"') and body[0].text.count('"') == 2
     return quoted or (pattern[0] == "t" and pattern[-1] == "n" and all(r.cell(0) for r in body))
 
 
 def name_columns(
-    header: Header, body: Sequence[Row], pattern: str, spaced: bool
+    header: Header, body: Sequence[SourceRow], pattern: str, spaced: bool
 ) -> list[tuple[str, str, str]]:
     """Each column's name, unit and group, any of which may be blank."""
     names = header_cells(header.names, body, pattern, spaced, names=True)
@@ -80,7 +84,7 @@ def name_columns(
     return described
 
 
-def distinct(names: Sequence[str], groups: Sequence[str]) -> list[str]:
+def distinct_names(names: Sequence[str], groups: Sequence[str]) -> list[str]:
     """The first of a name keeps it. A repeat takes its group's name, or a number."""
     result: list[str] = []
     used: set[str] = set()

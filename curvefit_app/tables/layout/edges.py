@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from curvefit_app.tables.layout.row_profile import FEW_ROWS, Profile, direction
-from curvefit_app.tables.layout.summaries import has_setting_label, has_summary_label, summary_rows
-from curvefit_app.tables.sources.rows import Row, mask
-from curvefit_app.tables.sources.spacing import opens_group
+from curvefit_app.tables.layout.spacing import opens_group
+from curvefit_app.tables.layout.summaries import summary_rows
+from curvefit_app.tables.sources.labels import has_setting_label, has_summary_label
+from curvefit_app.tables.sources.rows import SourceRow
+from curvefit_app.tables.values.patterns import value_pattern
 
 _NEAR = 20  # rows of data that a doubtful row is compared with
 _SCAN = 12  # rows at even steps that make a scan, to which a stray number cannot belong
 
 
-def settle_top(rows: Sequence[Row], floor: int, start: int, stop: int, profile: Profile) -> int:
+def first_data_row(
+    rows: Sequence[SourceRow], floor: int, start: int, stop: int, profile: Profile
+) -> int:
     """The first row of data, near `start` and not above `floor`."""
     near = rows[start + 1 : min(stop, start + _NEAR)]
     for at in range(max(floor, start - 1), start + 1):
@@ -29,7 +33,7 @@ def settle_top(rows: Sequence[Row], floor: int, start: int, stop: int, profile: 
         return under
     if not headed:
         start += _strays(rows[start:stop], profile, at_top=True)
-    while start + 1 < stop and not rows[start].bulk:
+    while start + 1 < stop and not rows[start].run:
         near = rows[start + 1 : min(stop, start + _NEAR)]
         if _is_numeric_header(rows[start], near, profile, headed):
             headed = True
@@ -39,8 +43,8 @@ def settle_top(rows: Sequence[Row], floor: int, start: int, stop: int, profile: 
     return start
 
 
-def settle_bottom(
-    rows: Sequence[Row], start: int, stop: int, ceiling: int, profile: Profile
+def end_of_data(
+    rows: Sequence[SourceRow], start: int, stop: int, ceiling: int, profile: Profile
 ) -> int:
     """The index past the last row of data, near `stop` and not beyond `ceiling`."""
     near = rows[max(start, stop - _NEAR) : stop]
@@ -55,7 +59,7 @@ def settle_bottom(
     return filled[-1] + 1
 
 
-def _strays(rows: Sequence[Row], profile: Profile, at_top: bool) -> int:
+def _strays(rows: Sequence[SourceRow], profile: Profile, at_top: bool) -> int:
     """How many of the outermost `rows` hold numbers that are no part of the even scan within.
 
     They must be few, far out of step, and set apart by a break or by how they are written.
@@ -77,7 +81,7 @@ def _strays(rows: Sequence[Row], profile: Profile, at_top: bool) -> int:
     return 0
 
 
-def _is_spoilt_data(row: Row, profile: Profile, near: Sequence[Row]) -> bool:
+def _is_spoilt_data(row: SourceRow, profile: Profile, near: Sequence[SourceRow]) -> bool:
     """A row of data whose first value, or every value, is bad."""
     if not row.pattern or row.is_rule or row.is_comment or has_setting_label(row):
         return False
@@ -90,7 +94,9 @@ def _is_spoilt_data(row: Row, profile: Profile, near: Sequence[Row]) -> bool:
     return "m" in cells and not match.clashes
 
 
-def _is_lone_reading(spoilt: Sequence[Row], above: Sequence[Row], profile: Profile) -> bool:
+def _is_lone_reading(
+    spoilt: Sequence[SourceRow], above: Sequence[SourceRow], profile: Profile
+) -> bool:
     """With no header, `abc,2.9` is a spoilt first row, but `time,1,2` is the header."""
     values = [v for column in profile.columns for v in profile.values(spoilt[:1], column)]
     if not profile.match(spoilt[0]).clashes:
@@ -98,7 +104,7 @@ def _is_lone_reading(spoilt: Sequence[Row], above: Sequence[Row], profile: Profi
     return not above and not all(v.is_integer() for v in values) and len(values) < 3
 
 
-def _under_a_header(rows: Sequence[Row], floor: int, start: int, profile: Profile) -> int:
+def _under_a_header(rows: Sequence[SourceRow], floor: int, start: int, profile: Profile) -> int:
     """Between a clear header and the data, rows with a bad cell are data whatever their values."""
     top = start
     for at in reversed(range(max(floor, start - 6), start)):
@@ -114,7 +120,9 @@ def _under_a_header(rows: Sequence[Row], floor: int, start: int, profile: Profil
     return start
 
 
-def _is_numeric_header(row: Row, near: Sequence[Row], profile: Profile, headed: bool) -> bool:
+def _is_numeric_header(
+    row: SourceRow, near: Sequence[SourceRow], profile: Profile, headed: bool
+) -> bool:
     """Wavelengths, well numbers and the like, over columns of other numbers."""
     match = profile.match(row)
     if not headed and match.clashes > match.hits:
@@ -134,7 +142,7 @@ def _is_numeric_header(row: Row, near: Sequence[Row], profile: Profile, headed: 
     return whole and (no_corner or profile.labelled) and all(strays)
 
 
-def _across(row: Row, profile: Profile) -> list[float]:
+def _across(row: SourceRow, profile: Profile) -> list[float]:
     return [value for column in profile.columns for value in profile.values([row], column)]
 
 
@@ -145,7 +153,7 @@ def _is_evenly_spaced(values: Sequence[float], tolerance: float = 1e-6) -> bool:
     )
 
 
-def _is_preamble(row: Row, near: Sequence[Row], profile: Profile) -> bool:
+def _is_preamble(row: SourceRow, near: Sequence[SourceRow], profile: Profile) -> bool:
     """Numbers above a table with no header, such as a count, in a row of another width."""
     widths = {len(other.cells) for other in near[2:] if other.pattern}
     if profile.is_full(row) or len(near) < 3:
@@ -155,10 +163,14 @@ def _is_preamble(row: Row, near: Sequence[Row], profile: Profile) -> bool:
     )
 
 
-def _without_placeholders(rows: Sequence[Row], start: int, stop: int, profile: Profile) -> int:
+def _without_placeholders(
+    rows: Sequence[SourceRow], start: int, stop: int, profile: Profile
+) -> int:
     """Readings that were planned and never taken leave one lone cell, repeated."""
     last = rows[stop - 1]
-    if len(last.pattern.replace("_", "")) > 1 or mask(last.pattern) == mask(profile.pattern):
+    if len(last.pattern.replace("_", "")) > 1 or value_pattern(last.pattern) == value_pattern(
+        profile.pattern
+    ):
         return stop
     end = stop
     while end > start + 1 and rows[end - 1].cells == last.cells:

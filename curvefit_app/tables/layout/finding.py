@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise, takewhile
 
 from curvefit_app.progress import checkpoint
-from curvefit_app.tables.layout.edges import settle_bottom, settle_top
+from curvefit_app.tables.layout.edges import end_of_data, first_data_row
 from curvefit_app.tables.layout.header import Header, find_header
 from curvefit_app.tables.layout.row_profile import FEW_ROWS, Profile, direction
-from curvefit_app.tables.layout.summaries import has_setting_label, has_summary_label
-from curvefit_app.tables.sources.rows import Row, mask, value_columns
+from curvefit_app.tables.sources.labels import has_setting_label, has_summary_label
+from curvefit_app.tables.sources.rows import SourceRow
 from curvefit_app.tables.values.numbers import Mark, shape_of
+from curvefit_app.tables.values.patterns import value_columns, value_pattern
 
 _LONGEST_GAP = 1000  # rows
 _WORDIEST_GAP = 60  # rows with no value
@@ -22,7 +23,7 @@ _NEAR = 12  # rows on each side of a gap that are compared
 
 
 @dataclass(frozen=True)
-class Block:
+class Candidate:
     """A table's data is `rows[start:stop]`, less the lines in it that are not data."""
 
     start: int
@@ -45,45 +46,54 @@ class Block:
             kind *= 0.3 if self.profile.labelled else 0.7
         return float((self.size - 0.8) * min(columns, 9) ** 0.5 * kind)
 
-    def is_worth_offering(self, main: "Block") -> bool:
+    def is_worth_offering(self, main: "Candidate") -> bool:
         """Beside the main table, scraps of a preamble are not."""
         names = self.header.names
         if len(self.profile.columns) == 1:
             alike = self.profile.pattern == main.profile.pattern
             return self.size >= 3 and alike and (bool(names) or not self.profile.labelled)
-        if names and not mask(names.pattern):
+        if names and not value_pattern(names.pattern):
             return self.size >= 2
         return self.size >= 3 and (bool(names) or not self.profile.labelled)
 
 
-def find_blocks(rows: Sequence[Row], mark: Mark) -> list[Block]:
+def find_candidates(rows: Sequence[SourceRow], mark: Mark) -> list[Candidate]:
     """The main table and any others worth offering, in the file's order."""
-    blocks = _Finder(rows, mark).blocks()
-    if not blocks:
+    candidates = _Finder(rows, mark).candidates()
+    if not candidates:
         return []
-    main = max(blocks, key=lambda block: (block.weight, -block.start))
-    others = (block for block in blocks if block is not main and not rows[block.start].is_comment)
-    offered = [main, *(block for block in others if block.is_worth_offering(main))]
-    return sorted(offered, key=lambda block: block.start)
+    candidates.sort(key=lambda candidate: candidate.start)
+    main = best_candidate(candidates)
+    others = (
+        candidate
+        for candidate in candidates
+        if candidate is not main and not rows[candidate.start].is_comment
+    )
+    offered = [main, *(candidate for candidate in others if candidate.is_worth_offering(main))]
+    return sorted(offered, key=lambda candidate: candidate.start)
+
+
+def best_candidate(candidates: Sequence[Candidate]) -> Candidate:
+    return max(candidates, key=lambda candidate: candidate.weight)
 
 
 class _Finder:
-    def __init__(self, rows: Sequence[Row], mark: Mark) -> None:
+    def __init__(self, rows: Sequence[SourceRow], mark: Mark) -> None:
         self.rows = rows
         self.mark = mark
         self.taken = bytearray(len(rows))
         self.first_seen: dict[tuple[str, ...], int] = {}
         for at, row in enumerate(rows):
-            if "t" in row.pattern and row.pattern != rows[at - 1].pattern * (at > 0):
+            if "t" in row.pattern and (not at or row.pattern != rows[at - 1].pattern):
                 self.first_seen.setdefault(tuple(row.cells), at)
 
-    def blocks(self) -> list[Block]:
-        blocks = []
+    def candidates(self) -> list[Candidate]:
+        candidates = []
         for start, stop in self._seeds():
             if self.taken.find(1, start, stop) < 0:
                 checkpoint()
-                blocks.append(self._block(start, stop))
-        return blocks
+                candidates.append(self._candidate(start, stop))
+        return candidates
 
     def _seeds(self) -> list[tuple[int, int]]:
         seeds = []
@@ -99,19 +109,19 @@ class _Finder:
             start += len(run)
         return [(start, stop) for _, start, stop in sorted(seeds, reverse=True)]
 
-    def _block(self, start: int, stop: int) -> Block:
+    def _candidate(self, start: int, stop: int) -> Candidate:
         profile = Profile(self.rows[start].pattern, self.mark)
         stop = self._grow(profile, start, stop - 1, 1) + 1
         start = self._grow(profile, stop - 1, start, -1)
         floor = self.taken.rfind(1, 0, start) + 1
         ceiling = self.taken.find(1, stop) % (len(self.rows) + 1)
-        first = settle_top(self.rows, floor, start, stop, profile)
-        last = settle_bottom(self.rows, first, stop, ceiling, profile)
+        first = first_data_row(self.rows, floor, start, stop, profile)
+        last = end_of_data(self.rows, first, stop, ceiling, profile)
         header = find_header(self.rows[max(floor, first - 12) : first], profile)
         top = min(start, first - header.height)
         self.taken[top : max(stop, last)] = b"\1" * (max(stop, last) - top)
         size = sum(row.count for row in self.rows[first:last] if row.pattern)
-        return Block(first, last, profile, header, size)
+        return Candidate(first, last, profile, header, size)
 
     def _grow(self, profile: Profile, origin: int, edge: int, step: int) -> int:
         """The index of the last row of the table in the direction `step`."""
@@ -141,9 +151,11 @@ class _Finder:
     def _resumes(self, profile: Profile, edge: int, at: int) -> bool:
         """After a break, a row must be much like the others, allowing for a bad cell or a gap."""
         row, last = self.rows[at], self.rows[edge]
-        if profile.is_full(row) or mask(row.pattern) == mask(last.pattern):
+        if profile.is_full(row) or value_pattern(row.pattern) == value_pattern(last.pattern):
             return True
-        if len(row.cells) != len(last.cells) or len(mask(row.pattern)) > len(profile.pattern):
+        if len(row.cells) != len(last.cells) or len(value_pattern(row.pattern)) > len(
+            profile.pattern
+        ):
             return False
         if all(row.cell(column) for column in profile.columns):
             return 2 * profile.match(row).hits >= len(profile.columns) > 1
@@ -171,7 +183,7 @@ class _Finder:
             return True
         far, after = self._run(profile, beyond, step)
         sides = (_beside_gap(near[::-1])[::-1], _beside_gap(far))
-        course = _course(*(profile.values(side, profile.columns[0]) for side in sides))
+        course = _trend_across(*(profile.values(side, profile.columns[0]) for side in sides))
         if course != "in step" and not profile.labelled and _differ_in_width(near, far):
             return False
         headings = [at for at in gap if profile.is_heading(self.rows[at])]
@@ -194,9 +206,11 @@ class _Finder:
             return alike and (step > 0 or len(far) > 2 or shape_of(titles[0].cell(0)) in labels)
         return step > 0 or len(far) > 2 or (after is not None and profile.is_heading(after))
 
-    def _run(self, profile: Profile, at: int, step: int) -> tuple[list[Row], Row | None]:
+    def _run(
+        self, profile: Profile, at: int, step: int
+    ) -> tuple[list[SourceRow], SourceRow | None]:
         """The first rows of data from `at`, and the row that ends them if they are few."""
-        run: list[Row] = []
+        run: list[SourceRow] = []
         while 0 <= at < len(self.rows) and not self.taken[at] and len(run) < _NEAR:
             row = self.rows[at]
             if profile.match(row).is_data:
@@ -207,17 +221,17 @@ class _Finder:
         return run, None
 
 
-def _differ_in_width(near: Sequence[Row], far: Sequence[Row]) -> bool:
+def _differ_in_width(near: Sequence[SourceRow], far: Sequence[SourceRow]) -> bool:
     widths = [{len(row.cells) for row in side} for side in (near, far)]
     return min(len(near), len(far)) > 2 and widths[0].isdisjoint(widths[1])
 
 
-def _beside_gap(rows: list[Row]) -> list[Row]:
+def _beside_gap(rows: list[SourceRow]) -> list[SourceRow]:
     """A run of lines has the values of only one of them, which would look like a leap."""
-    return list(takewhile(lambda row: not row.bulk, rows)) or rows[:1]
+    return list(takewhile(lambda row: not row.run, rows)) or rows[:1]
 
 
-def _course(near: list[float], far: list[float]) -> str:
+def _trend_across(near: list[float], far: list[float]) -> str:
     """How the first column crosses a gap: "in step", "back" to start again, or neither."""
     near, far = near[-6:], far[:6]
     if not near or not far:

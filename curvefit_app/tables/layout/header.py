@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from curvefit_app.tables.layout.row_profile import Profile
-from curvefit_app.tables.sources.rows import Row
+from curvefit_app.tables.sources.rows import SourceRow
 
 _BASE = (
     r"(?:[fpnuµμmcdhkKMG]?(?:m|g|s|A|V|W|J|N|L|l|M|S|Hz|Pa|mol|Ohm|ohm|Ω|bar|eV|Nm|Bq|Gy|Sv|Oe|emu|cal|Ah|Wh|AU|Torr|Da)"
@@ -25,13 +25,13 @@ _PROSE = re.compile(r"^(?!.*\S  +\S).*\b(?:by|from|with|the) |\d:\d\d:\d\d")
 class Header:
     """`height` counts the rows from the header's top down to the data, blank ones included."""
 
-    names: Row | None = None
-    units: Row | None = None
-    groups: Row | None = None
+    names: SourceRow | None = None
+    units: SourceRow | None = None
+    groups: SourceRow | None = None
     height: int = 0
 
 
-def find_header(above: Sequence[Row], profile: Profile) -> Header:
+def find_header(above: Sequence[SourceRow], profile: Profile) -> Header:
     """The header among the rows that precede the data."""
     stack = _stack(above, profile)
     covering = [row for row in stack if _covers(row, profile)]
@@ -51,7 +51,7 @@ def find_header(above: Sequence[Row], profile: Profile) -> Header:
     return _header(above, stack, names, None, profile)
 
 
-def given_header(above: Sequence[Row], count: int, profile: Profile) -> Header:
+def given_header(above: Sequence[SourceRow], count: int, profile: Profile) -> Header:
     """The header when the user says how many lines it has."""
     filled = [at for at, row in enumerate(above) if row.pattern][-count:]
     if not count or not filled:
@@ -67,7 +67,11 @@ def given_header(above: Sequence[Row], count: int, profile: Profile) -> Header:
 
 
 def _header(
-    above: Sequence[Row], stack: list[Row], names: Row, units: Row | None, profile: Profile
+    above: Sequence[SourceRow],
+    stack: list[SourceRow],
+    names: SourceRow,
+    units: SourceRow | None,
+    profile: Profile,
 ) -> Header:
     """The line over the names is wanted only where it tells repeated or blank ones apart."""
     over = stack[stack.index(names) + 1 :][:1]
@@ -80,9 +84,9 @@ def _header(
     return Header(names, units, groups, len(above) - above.index(groups or names))
 
 
-def _stack(above: Sequence[Row], profile: Profile) -> list[Row]:
+def _stack(above: Sequence[SourceRow], profile: Profile) -> list[SourceRow]:
     """The lines that could belong to a header, from the lowest upward."""
-    stack: list[Row] = []
+    stack: list[SourceRow] = []
     double_spaced = len(above) > 2 and not any(row.pattern for row in above[::-2])
     for at in reversed(range(len(above))):
         row = above[at]
@@ -99,26 +103,26 @@ def _stack(above: Sequence[Row], profile: Profile) -> list[Row]:
     return stack
 
 
-def _is_filler(row: Row) -> bool:
+def _is_filler(row: SourceRow) -> bool:
     """One code with no letters, such as a format, over every column."""
     same = len(row.cells) > 2 and len(set(row.cells)) == 1
     return same and row.pattern[0] == "t" and bool(re.fullmatch(r"\d[\d\W]+", row.cells[0]))
 
 
-def _is_named_as(names: Row, units: Row) -> bool:
+def _is_named_as(names: SourceRow, units: SourceRow) -> bool:
     """Whether there is a word over every unit, in a line that is no narrower."""
     over = (names.pattern[at : at + 1] for at, cell in enumerate(units.cells) if cell)
     return len(names.cells) >= len(units.cells) > 2 and set(over) == {"t"}
 
 
-def _filled(row: Row, profile: Profile) -> int:
+def _filled(row: SourceRow, profile: Profile) -> int:
     """How many of the table's columns have a cell in `row`. The first often has none."""
     if len(row.pattern) == 1 and _is_list_of_names(row, profile):
         return profile.width
     return 1 + sum(kind != "_" for kind in row.pattern[1 : len(profile.pattern)])
 
 
-def _covers(row: Row, profile: Profile) -> bool:
+def _covers(row: SourceRow, profile: Profile) -> bool:
     is_setting = row.cell(0).endswith((":", "=")) and not row.cell(1).endswith(":")
     is_setting = is_setting or "=" in row.cells or row.cell(0) == "@"
     in_margin = profile.pattern[0] == "_" and profile.width > 1 and profile.is_heading(row)
@@ -132,20 +136,20 @@ def _covers(row: Row, profile: Profile) -> bool:
     return not _is_prose(row) and (_filled(row, profile) > 1 or _is_list_of_names(row, profile))
 
 
-def _is_prose(row: Row) -> bool:
+def _is_prose(row: SourceRow) -> bool:
     """Its words may number just as many as the columns, by chance."""
     loose = (row.is_comment or len(row.cells) == 1) and not re.search(r"[\t,;(\[]", row.text)
     return loose and bool(_PROSE.search(row.text[:2000]))
 
 
-def _is_list_of_names(row: Row, profile: Profile) -> bool:
+def _is_list_of_names(row: SourceRow, profile: Profile) -> bool:
     """Names separated otherwise than the data: behind a comment mark, or several and spaced out."""
     several = profile.width > 3 or (profile.width == 3 and not re.search(r"\s[-\d:=]", row.text))
     spaced_out = several and row.cell(0).count("  ") >= profile.width - 1
-    return (row.is_comment or spaced_out) and relisted(row, profile.width) is not None
+    return (row.is_comment or spaced_out) and split_into_names(row, profile.width) is not None
 
 
-def relisted(row: Row, count: int) -> list[str] | None:
+def split_into_names(row: SourceRow, count: int) -> list[str] | None:
     """The line's words, if some separator divides it into just `count`."""
     text = (row.cells[0] if len(row.cells) == 1 else row.text).lstrip("#%/!; \t")
     for separator in (r"\t+", ";", ",", r"\s{2,}", r"\s+(?![\[(\s])"):
@@ -155,7 +159,9 @@ def relisted(row: Row, count: int) -> list[str] | None:
     return None
 
 
-def _stands_as_header(names: Row, stack: list[Row], above: Sequence[Row], profile: Profile) -> bool:
+def _stands_as_header(
+    names: SourceRow, stack: list[SourceRow], above: Sequence[SourceRow], profile: Profile
+) -> bool:
     """Any `Setting,value` line could pass for two names, or for a header that is too narrow."""
     at = stack.index(names)
     over = stack[at + 1].pattern if at + 1 < len(stack) else ""

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from curvefit_app.tables.layout.header import Header, relisted
-from curvefit_app.tables.sources.rows import Row, make_row
+from curvefit_app.tables.layout.header import Header, split_into_names
+from curvefit_app.tables.sources.rows import SourceRow, make_row
 
 _NUMBERED = re.compile(
     r"\W*(?:col(?:umn)?|sig(?:nal)?|field|name)[ ._#]*(\d{1,4})[ :=.)-]+(\S.*)", re.IGNORECASE
@@ -14,7 +14,7 @@ _DECLARED = re.compile(r"_[a-z][\w.]*", re.IGNORECASE)
 _LONGEST = 2000  # characters
 
 
-def with_listed_names(header: Header, preamble: Sequence[Row], width: int) -> Header:
+def with_listed_names(header: Header, preamble: Sequence[SourceRow], width: int) -> Header:
     """A list serves only if it has just one name for each column."""
     own = header.names
     is_listed = own is not None and bool(_NUMBERED.fullmatch(_text(own)))
@@ -30,7 +30,7 @@ def with_listed_names(header: Header, preamble: Sequence[Row], width: int) -> He
     return header
 
 
-def _text(row: Row) -> str:
+def _text(row: SourceRow) -> str:
     return (row.text or " ".join(row.cells))[:_LONGEST].replace("\t", " ").strip(" ,;")
 
 
@@ -41,13 +41,13 @@ def _in_order(numbered: Sequence[re.Match[str]], width: int) -> list[str]:
     return [found[2] for found in numbered] if whole else []
 
 
-def _announced(preamble: Sequence[Row], width: int) -> list[str] | None:
+def _announced(preamble: Sequence[SourceRow], width: int) -> list[str] | None:
     """`# columns: time mass`."""
     lists = [found[1] for row in preamble if (found := _ANNOUNCED.fullmatch(_text(row)))]
-    return relisted(make_row(0, lists[-1:]), width) if lists else None
+    return split_into_names(make_row(0, lists[-1:]), width) if lists else None
 
 
-def _declared(preamble: Sequence[Row], width: int) -> list[str]:
+def _declared(preamble: Sequence[SourceRow], width: int) -> list[str]:
     """`_pressure`, one to a line directly above the data, as crystallographers have it."""
     texts = [_text(row) for row in preamble[-width - 1 :]]
     marked = [bool(_DECLARED.fullmatch(text)) for text in texts]

@@ -3,31 +3,21 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
-from curvefit_app.tables.sources.rows import VALUES, Row, mask, value_columns
+from curvefit_app.tables.sources.rows import SourceRow
 from curvefit_app.tables.values.numbers import Mark, number_in, plain_text, shape_of
+from curvefit_app.tables.values.patterns import (
+    Match,
+    match_of,
+    pattern_letter,
+    value_columns,
+    value_pattern,
+)
 from curvefit_app.tables.values.times import seconds, time_form
 
 FEW_ROWS = 4  # fewer than this show too little of a column's range to rule a value out
-
-
-class Match(NamedTuple):
-    """Of a table's columns of values: how many a row fills in kind, and how many otherwise."""
-
-    hits: int
-    clashes: int
-    is_data: bool
-
-
-@lru_cache(maxsize=4096)
-def _match(pattern: str, profile: str) -> Match:
-    pairs = [(own, due) for own, due in zip(pattern, profile, strict=False) if due in VALUES]
-    hits = sum(own == due for own, due in pairs)
-    clashes = sum(own not in (due, "_", "m") for own, due in pairs)
-    return Match(hits, clashes, hits > 0 and (not clashes or pairs[0][0] == pairs[0][1]))
 
 
 @dataclass(frozen=True)
@@ -52,38 +42,47 @@ class Profile:
         """Whether text comes before the first value."""
         return "t" in self.pattern[: self.columns[0]]
 
-    def match(self, row: Row) -> Match:
-        return _match(row.pattern, self.pattern)
+    def match(self, row: SourceRow) -> Match:
+        return match_of(row.pattern, self.pattern)
 
-    def is_full(self, row: Row) -> bool:
+    def is_full(self, row: SourceRow) -> bool:
         """Whether `row` has values in just the same columns."""
-        return mask(row.pattern) == mask(self.pattern)
+        return value_pattern(row.pattern) == value_pattern(self.pattern)
 
-    def has_one_bad_cell(self, row: Row) -> bool:
+    def has_one_bad_cell(self, row: SourceRow) -> bool:
         """Whether `row` is like any other but for a word in place of one value."""
         match = self.match(row)
         whole = len(row.pattern) == len(self.pattern) and match.hits == len(self.columns) - 1
         return whole and match.hits > 0 and match.clashes == 1
 
-    def is_heading(self, row: Row) -> bool:
+    def is_heading(self, row: SourceRow) -> bool:
         """Whether `row` has different words over nearly all the columns of values."""
         words = {row.cell(c) for c in self.columns if row.pattern[c : c + 1] in ("t", "u")}
         return not self.match(row).hits and len(words) >= min(2, len(self.columns))
 
-    def value(self, row: Row, column: int) -> float:
+    def value(self, row: SourceRow, column: int) -> float:
         """The cell's value if it is of the column's kind, else NaN."""
-        if row.pattern[column : column + 1] != self.pattern[column]:
+        return self._value_in(row.cell(column), column)
+
+    def _value_in(self, cell: str, column: int) -> float:
+        text, shape = plain_text(cell), shape_of(cell)
+        if pattern_letter(shape) != self.pattern[column]:
             return math.nan
-        text = plain_text(row.cells[column])
-        if self.pattern[column] == "d" and (form := time_form(shape_of(text))):
+        if self.pattern[column] == "d" and (form := time_form(shape)):
             value = float(seconds(text, form)[0])
             return float(seconds(text, form, "mdy")[0]) if math.isnan(value) else value
         return number_in(text, self.mark)
 
-    def values(self, rows: Sequence[Row], column: int) -> list[float]:
+    def values(self, rows: Sequence[SourceRow], column: int) -> list[float]:
+        """The column's values in `rows`. A run gives only that of its typical line."""
         return [v for row in rows if not math.isnan(v := self.value(row, column))]
 
-    def strays(self, row: Row, others: Sequence[Row]) -> list[bool]:
+    def all_values(self, rows: Sequence[SourceRow], column: int) -> list[float]:
+        """The column's values on every line of `rows`, which is slow for long runs."""
+        cells = (cell for row in rows for cell in row.column(column))
+        return [v for cell in cells if not math.isnan(v := self._value_in(cell, column))]
+
+    def strays(self, row: SourceRow, others: Sequence[SourceRow]) -> list[bool]:
         """For each of the first values in `row`, whether it lies far from those of `others`."""
         verdicts = []
         for column in self.columns[:8]:
@@ -96,7 +95,7 @@ class Profile:
                 verdicts.append(not low - reach <= value <= high + reach)
         return verdicts
 
-    def is_plausible(self, row: Row, others: Sequence[Row]) -> bool:
+    def is_plausible(self, row: SourceRow, others: Sequence[SourceRow]) -> bool:
         """Whether most of the values in `row` could belong with those of `others`."""
         verdicts = self.strays(row, others)
         return 2 * sum(verdicts) < max(1, len(verdicts))

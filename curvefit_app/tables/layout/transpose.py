@@ -1,12 +1,10 @@
 """Series that are written across, one to a line, become columns."""
 
-import math
 import re
 from collections.abc import Sequence
 
 from curvefit_app import limits
-from curvefit_app.tables.sources.rows import SEPARATOR, Row, make_row
-from curvefit_app.tables.values.numbers import EXACT
+from curvefit_app.tables.sources.rows import SourceRow, count_lines, make_row
 
 _SERIES = re.compile(r"[_t]*t(?=(?:[m_]*[nud]){5})[nudm_]+")
 _NUMBERS = re.compile(r"_*t(?=(?:[m_]*n){5})[nm_]+")
@@ -15,14 +13,14 @@ _READINGS = re.compile(r"[t_][nm_]*")
 _AXIS = re.compile(r"time|zeit|temps|tiempo|cycle|zyklus|wavel|wellenl", re.IGNORECASE)
 
 
-def turned(names: Row | None, body: Sequence[Row]) -> list[Row]:
+def transposed(names: SourceRow | None, body: Sequence[SourceRow]) -> list[SourceRow]:
     """The new header and rows, or nothing if the table should stay as it is.
 
     Each line must be a name and then numbers. Two, or three long ones, can only be series. More
     may as well be a list of samples, unless the first is named as an axis is.
     """
     lines = [*([names] if names else []), *body]
-    if not 2 <= sum(row.count for row in lines[: limits.COLUMNS + 1]) <= limits.COLUMNS:
+    if not 2 <= count_lines(lines[: limits.COLUMNS + 1]) <= limits.COLUMNS:
         return []
     first = lines[0]
     corner = first.pattern.rfind("t")
@@ -36,21 +34,9 @@ def turned(names: Row | None, body: Sequence[Row]) -> list[Row]:
     ):
         return []
     rows = [
-        make_row(first.line, [cell for row in lines for cell in _cells(row, column)])
+        make_row(first.line, [cell for row in lines for cell in row.column(column)])
         for column in range(corner, max(len(row.pattern) for row in lines))
     ]
     rows = [row for row in rows if row.pattern]
     rows[-1].line = lines[-1].last_line  # so that the table is said to span these lines
     return rows
-
-
-def _cells(row: Row, column: int) -> list[str]:
-    if not row.bulk or column >= len(row.bulk.pieces):
-        return [row.cell(column)] * row.count
-    piece = row.bulk.pieces[column]
-    if isinstance(piece, str):
-        return piece.split(SEPARATOR)
-    cells = ["" if math.isnan(value) else EXACT + repr(value) for value in piece.values.tolist()]
-    for at, text in zip(piece.rows, piece.texts.split(SEPARATOR), strict=False):
-        cells[at] = text
-    return cells

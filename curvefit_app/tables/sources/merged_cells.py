@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from curvefit_app.tables.layout.summaries import has_summary_label
+from curvefit_app.tables.sources.labels import has_summary_label
 from curvefit_app.tables.sources.rows import make_row
 
 Place = tuple[int, int]  # a row and a column, from 0

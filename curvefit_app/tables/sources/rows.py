@@ -1,83 +1,47 @@
-"""A line of a file or a sheet, as the table finder sees it.
-
-A row's pattern has one letter for each cell: n a number, u a number with a unit, d a date or
-time, m a mark for a missing value, t other text and _ nothing.
-"""
+"""A line of a file or a row of a sheet, as the table finder sees it."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
-import numpy as np
+from curvefit_app.tables.values.numbers import SEPARATOR, shape_of
+from curvefit_app.tables.values.patterns import pattern_letter
+from curvefit_app.tables.values.pieces import Piece
 
-from curvefit_app.arrays import Array, Indices
-from curvefit_app.tables.values.numbers import shape_of, spelling
-from curvefit_app.tables.values.times import time_form
-
-VALUES = "nud"
 COMMENT_MARKS = ("#", "%", "//", "!", ";")
-SEPARATOR = "\0"  # joins cells; none holds it
 
-_MISSING = re.compile(
-    r"[-+]?(?:nan|inf(?:inity)?|∞|9\.#\w+)|n[./]?[adv]\.?|null|none|missing|[-?*.x/—]{1,20}(?<!x)"
-    r"|#[\w/ ¡]+[!?]|#n/?[av]|#{2,}|err(?:or)?(?::?9+)?|ov(?:e?r)?(?:flo?w|load|range)?|under"
-    r"|[<>≤≥]=? ?(?:[-9.,e]+|[a-z]{2,4})|b[dlq][lqd]|u?l?lo[dq]|undet(?:ermined)?|no ?data",
-    re.IGNORECASE,
-)
 _RULE = re.compile(r"[-=_*+~:#` ]{3,}")
 _SECTION = re.compile(r"\[.+\]|<.+>|[$*]\w+|.+:|END\w*|[Ee]nd of .+")
-_MASK = str.maketrans("mt", "__")
 
 
-@dataclass(frozen=True)
-class Parsed:
-    """Numbers that are already read. The cells at `rows` are not, and have `texts` instead."""
-
-    values: Array
-    rows: Indices = field(default_factory=lambda: np.empty(0, np.intp))
-    texts: str = ""
-
-    @classmethod
-    def empty(cls, length: int) -> "Parsed":
-        return cls(np.broadcast_to(np.nan, length))
-
-    def part(self, start: int, stop: int) -> "Parsed":
-        within = slice(*np.searchsorted(self.rows, [start, stop]))
-        texts = SEPARATOR.join(self.texts.split(SEPARATOR)[within])
-        return Parsed(self.values[start:stop], self.rows[within] - start, texts)
-
-
-Piece = Parsed | str
-"""Successive cells of one column. Texts are joined by SEPARATOR."""
-
-
-@dataclass(frozen=True)
-class Bulk:
-    """Many ordinary lines of a large file, already parsed."""
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Many ordinary lines of data, held by column."""
 
     pieces: list[Piece]
     lines: Sequence[int]
+    text_of: Callable[[int], str] | None = None  # a line by its number, where spacing matters
 
 
 @dataclass(slots=True, eq=False)
-class Row:
-    """One line, or with `bulk` a run of lines of which `cells` is a typical one."""
+class SourceRow:
+    """One line or, with `run`, many ordinary lines of which `cells` is a typical one."""
 
     line: int
     cells: list[str]
-    pattern: str  # without the empty cells at its end
+    pattern: str  # see values.patterns; the empty cells at the end have no letters
     text: str = ""
-    bulk: Bulk | None = None
+    run: Run | None = None
 
     @property
     def count(self) -> int:
-        return len(self.bulk.lines) if self.bulk else 1
+        return len(self.run.lines) if self.run else 1
 
     @property
     def last_line(self) -> int:
-        return int(self.bulk.lines[-1]) if self.bulk else self.line
+        return int(self.run.lines[-1]) if self.run else self.line
 
     @property
     def is_rule(self) -> bool:
@@ -95,49 +59,44 @@ class Row:
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
+    def column(self, column: int) -> list[str]:
+        """The cell in this column on each of the row's lines."""
+        if self.run and column < len(self.run.pieces):
+            return self.run.pieces[column].texts()
+        return [self.cell(column)] * self.count
 
-def make_row(line: int, cells: list[str], text: str = "") -> Row:
-    return Row(line, cells, _pattern(shape_of(SEPARATOR.join(cells))), text)
+
+def make_row(line: int, cells: list[str], text: str = "") -> SourceRow:
+    return SourceRow(line, cells, _pattern(shape_of(SEPARATOR.join(cells))), text)
 
 
 @lru_cache(maxsize=256)
 def _pattern(shapes: str) -> str:
-    return "".join(map(letter, shapes.split(SEPARATOR))).rstrip("_")
+    return "".join(map(pattern_letter, shapes.split(SEPARATOR))).rstrip("_")
 
 
-def cut_before(row: Row, line: int) -> list[Row]:
-    """The row, or its two parts if it is a run of lines that has `line` within it."""
-    if not row.bulk or not 0 < (at := bisect_left(row.bulk.lines, line)) < row.count:
+def count_lines(rows: Iterable[SourceRow]) -> int:
+    return sum(row.count for row in rows)
+
+
+def expanded(rows: Iterable[SourceRow]) -> Iterator[SourceRow]:
+    """The rows, with each run replaced by a row for each of its lines."""
+    for row in rows:
+        if not (run := row.run):
+            yield row
+            continue
+        for line, *cells in zip(run.lines, *(piece.texts() for piece in run.pieces), strict=True):
+            while cells and not cells[-1]:
+                cells.pop()
+            yield make_row(int(line), cells, run.text_of(line) if run.text_of else "")
+
+
+def cut_before(row: SourceRow, line: int) -> list[SourceRow]:
+    """The row, or its two parts if it is a run that has `line` within it."""
+    if not (run := row.run) or not 0 < (at := bisect_left(run.lines, line)) < row.count:
         return [row]
-    parts = []
-    for start, stop in ((0, at), (at, row.count)):
-        pieces: list[Piece] = [
-            SEPARATOR.join(piece.split(SEPARATOR)[start:stop])
-            if isinstance(piece, str)
-            else piece.part(start, stop)
-            for piece in row.bulk.pieces
-        ]
-        lines = row.bulk.lines[start:stop]
-        parts.append(replace(row, line=int(lines[0]), bulk=Bulk(pieces, lines)))
-    return parts
-
-
-@lru_cache(maxsize=8192)
-def letter(shape: str) -> str:
-    """The pattern's letter for a cell of this shape."""
-    if not shape:
-        return "_"
-    if spelt := spelling(shape):
-        return "u" if spelt.unit else "n"
-    if time_form(shape):
-        return "d"
-    return "m" if len(shape) < 30 and _MISSING.fullmatch(shape) else "t"
-
-
-def mask(pattern: str) -> str:
-    """The pattern of the values alone."""
-    return pattern.translate(_MASK).rstrip("_")
-
-
-def value_columns(pattern: str) -> list[int]:
-    return [column for column, kind in enumerate(pattern) if kind in VALUES]
+    halves = [
+        Run([piece.part(rows) for piece in run.pieces], run.lines[rows], run.text_of)
+        for rows in (slice(at), slice(at, None))
+    ]
+    return [replace(row, line=int(half.lines[0]), run=half) for half in halves]

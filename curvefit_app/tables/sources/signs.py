@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from curvefit_app.tables.sources.rows import letter
+from curvefit_app.tables.values.patterns import pattern_letter
 
 _SIGNS = ("+", "-")
 _HEADING = re.compile(r"sign|polarity|vorzeichen|signe|±|\+/-", re.IGNORECASE)
@@ -36,7 +36,7 @@ def stand_apart(rows: Sequence[Sequence[str]], spaced: bool) -> bool:
     return headed or weighed or plus or blank_for_plus
 
 
-def joined(line: str, delimiter: str) -> str:
+def with_signs_joined(line: str, delimiter: str) -> str:
     """Each sign moves up to its digits, and every other cell stays where it is."""
     edge = re.escape(delimiter)
     return re.sub(rf"((?:^|{edge}) *)([+-])( *{edge} *)(?=\.?\d)", r"\1 \3\2", line)
@@ -48,11 +48,13 @@ def _places(cells: Sequence[str]) -> list[int]:
         for at, cell in enumerate(cells[:-1])
         if cell in _SIGNS
         and cells[at + 1].startswith(("9", ".9"))
-        and letter(cells[at + 1]) in "nu"
+        and pattern_letter(cells[at + 1]) in "nu"
     ]
 
 
 def _pattern_without_signs(cells: Sequence[str], spaced: bool) -> str:
     places, gap = set(_places(cells)), "" if spaced else "_"
-    pattern = "".join(gap if at in places else letter(cell) for at, cell in enumerate(cells))
+    pattern = "".join(
+        gap if at in places else pattern_letter(cell) for at, cell in enumerate(cells)
+    )
     return pattern.rstrip("t_")  # a balance drops its unit while the reading is unsteady

@@ -9,8 +9,9 @@ from functools import lru_cache
 
 from curvefit_app.progress import checkpoint
 from curvefit_app.tables.sources import signs
-from curvefit_app.tables.sources.rows import VALUES, Row, letter, make_row
+from curvefit_app.tables.sources.rows import SourceRow, make_row
 from curvefit_app.tables.values.numbers import shape_of
+from curvefit_app.tables.values.patterns import VALUES, pattern_letter
 
 DELIMITERS = "\t;|, "  # where several would do, the earlier is less likely to be an accident
 LINES_IN_A_CELL = 50
@@ -52,11 +53,11 @@ class Dialect:
             cells = self._unquote(line, strict=False) or cells
         return list(map(str.strip, cells))
 
-    def rows(self, lines: Sequence[str], first: int = 1) -> list[Row]:
+    def rows(self, lines: Sequence[str], first: int = 1) -> list[SourceRow]:
         """The rows of `lines`, the first of which has the number `first`."""
         lines = list(map(unwrapped, lines)) if self.wrapped else lines
         if self.signs_apart:
-            lines = [signs.joined(line, self.delimiter) for line in lines]
+            lines = [signs.with_signs_joined(line, self.delimiter) for line in lines]
         rows = []
         at = 0
         while at < len(lines):
@@ -105,7 +106,7 @@ def dialect_for(delimiter: str, lines: Sequence[str]) -> Dialect:
     if _LONE_SIGN.search("\n".join(lines)):
         shapes = [Dialect(delimiter).split(shape_of(line)) for line in lines]
         if signs.stand_apart(shapes, delimiter == " "):
-            lines = [signs.joined(line, delimiter) for line in lines]
+            lines = [signs.with_signs_joined(line, delimiter) for line in lines]
             return replace(_spacing(delimiter, lines), signs_apart=True)
     return _spacing(delimiter, lines)
 
@@ -122,7 +123,7 @@ def _spacing(delimiter: str, lines: Sequence[str]) -> Dialect:
             cells = dialect.split(shape)
             if len(cells) > 1 and not any(map(_holds_several, cells)):
                 widths[len(cells)] += count
-        numeric = {len(c) for c in map(dialect.split, shapes) if "n" in map(letter, c)}
+        numeric = {len(c) for c in map(dialect.split, shapes) if "n" in map(pattern_letter, c)}
         return max((widths[width] for width in numeric), default=0)
 
     return max(Dialect(" "), Dialect(" ", phrases=True), key=agreement)
@@ -143,11 +144,11 @@ def likely_delimiters(lines: Sequence[str]) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _vote(shape: str) -> tuple[str, int]:
-    best = ("\t", int(letter(shape.strip()) in VALUES))
+    best = ("\t", int(pattern_letter(shape.strip()) in VALUES))
     for delimiter in DELIMITERS:
         if delimiter not in shape or len(cells := Dialect(delimiter).split(shape)) < 2:
             continue
-        letters = [letter(cell) for cell in cells]
+        letters = [pattern_letter(cell) for cell in cells]
         values = sum(kind in VALUES for kind in letters)
         weight = (40 if values > 1 else 8) * values // max(1, values + letters.count("t"))
         if values and not any(map(_holds_several, cells)):
@@ -159,7 +160,7 @@ def _vote(shape: str) -> tuple[str, int]:
 def _holds_several(shape: str) -> bool:
     """Whether a cell looks like several that were split at the wrong character."""
     return (
-        letter(shape) == "t"
+        pattern_letter(shape) == "t"
         and "9" in shape
         and bool(_RUN_TOGETHER.fullmatch(shape) or _ENDS_IN_A_DECIMAL.fullmatch(shape))
     )

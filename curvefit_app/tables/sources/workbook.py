@@ -5,12 +5,10 @@ import io
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
-from msgspec import structs
 from python_calamine import (
     CalamineWorkbook,
     CellError,
@@ -22,50 +20,43 @@ from python_calamine import (
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.progress import Cancelled, checkpoint
-from curvefit_app.tables.layout.assembly import assemble
-from curvefit_app.tables.layout.finding import find_blocks
-from curvefit_app.tables.reading import RAW_LINES, Reading, ReadOptions
-from curvefit_app.tables.sources.archive import check_sheet_size, check_unpacked_size
+from curvefit_app.tables.formatting import format_value
 from curvefit_app.tables.sources.decoding import cleaned
 from curvefit_app.tables.sources.merged_cells import fill_merged
-from curvefit_app.tables.sources.rows import SEPARATOR, Bulk, Parsed, Piece, Row, make_row
-from curvefit_app.tables.sources.text import Sheet, sheet_of_text, weight_of, with_cuts
+from curvefit_app.tables.sources.rows import SourceRow, make_row
+from curvefit_app.tables.sources.runs import FEWEST_LINES, packed
 from curvefit_app.tables.sources.waiting import awaited
-from curvefit_app.tables.values.cells import format_value
-from curvefit_app.tables.values.numbers import EXACT, shown
+from curvefit_app.tables.sources.workbook_limits import check_sheet_size, check_unpacked_size
+from curvefit_app.tables.values.numbers import EXACT
+from curvefit_app.tables.values.pieces import pieces_of
 
-_BATCH = 1000  # rows
+_BATCH = 5000  # rows
 _HAND_MADE = 100_000  # cells; finding the merged ones means reading the sheet again
 _TIMES = {datetime.date, datetime.datetime, datetime.time, datetime.timedelta}
 _DAY_ZERO = np.datetime64("1899-12-31")
-_CONVINCING = 3  # the weight of a table with a header, two columns and three rows
 
 
-def read_workbook(data: bytes, options: ReadOptions) -> Reading:
-    """The sheet that is asked for, or else the first visible one that holds a table."""
-    with _damage_reported():
-        check_unpacked_size(data)
-        book = _in_background(lambda: CalamineWorkbook.from_filelike(io.BytesIO(data)))
-    listed = [meta for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
-    names = [meta.name for meta in listed]
-    visible = [meta.name for meta in listed if meta.visible == SheetVisibleEnum.Visible]
-    best: tuple[str, Sheet] | None = None
-    for name in [_named(options.sheet, names)] if options.sheet else visible or names:
+class WorkbookSource:
+    """An open workbook. `names` are those of its sheets of cells, hidden ones included."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
         with _damage_reported():
-            check_sheet_size(data, name)
-            sheet = _sheet(book, name, options)
-        if best is None or weight_of(sheet) > weight_of(best[1]):
-            best = name, sheet
-        if weight_of(sheet) >= _CONVINCING and not all(b.is_list_of_settings for b in sheet.blocks):
-            break
-    if best is None:
-        raise CurvefitError("The workbook has no sheet of cells.")
-    name, sheet = best
-    head = "\n".join("\t".join(map(shown, row.cells)) for row in sheet.rows[:RAW_LINES])
-    which = f" ({names.index(name) + 1} of {len(names)})" * (len(names) > 1)
-    reading = assemble(sheet, options, f"sheet “{name}”{which}")
-    used = structs.replace(reading.used, sheet=name)
-    return replace(reading, used=used, sheets=tuple(names), raw_head=head)
+            check_unpacked_size(data)
+            self._book = _in_background(lambda: CalamineWorkbook.from_filelike(io.BytesIO(data)))
+        self._sheets = [m for m in self._book.sheets_metadata if m.typ == SheetTypeEnum.WorkSheet]
+        self.names: list[str] = [meta.name for meta in self._sheets]
+
+    def names_to_try(self, wanted: str | None) -> list[str]:
+        """The sheet that is asked for, or else the visible ones."""
+        if wanted:
+            return [_named(wanted, self.names)]
+        return [m.name for m in self._sheets if m.visible == SheetVisibleEnum.Visible] or self.names
+
+    def rows(self, name: str) -> list[SourceRow]:
+        with _damage_reported():
+            check_sheet_size(self._data, name)
+            return _sheet_rows(self._book, name)
 
 
 @contextmanager
@@ -99,11 +90,11 @@ def _named(wanted: str, names: Sequence[str]) -> str:
     raise CurvefitError(f"There is no sheet “{wanted}”: the workbook has {listing(names)}.")
 
 
-def _sheet(book: CalamineWorkbook, name: str, options: ReadOptions) -> Sheet:
+def _sheet_rows(book: CalamineWorkbook, name: str) -> list[SourceRow]:
     cells = _in_background(lambda: book.get_sheet_by_name(name, load_merged_cells=False))
-    rows: list[Row] = []
+    rows: list[SourceRow] = []
     if cells.start is None:
-        return Sheet(rows, [])
+        return rows
     source = cells.iter_rows(preserve_errors=True)
     line, total = 1, cells.end[0] + 1
     if total * (cells.end[1] + 1) <= _HAND_MADE:
@@ -118,48 +109,29 @@ def _sheet(book: CalamineWorkbook, name: str, options: ReadOptions) -> Sheet:
         checkpoint(line / (total + 1))
         rows += _rows(batch, line)
         line += len(batch)
-    if cells.width == 1 and not any(row.cell(0).startswith(EXACT) for row in rows):
-        # A text file opened with the wrong separator has whole lines in its first column.
-        return sheet_of_text("".join(row.cell(0) + "\n" for row in rows), options)
-    rows = with_cuts(rows, options)
-    mark = options.decimal or "."
-    return Sheet(rows, find_blocks(rows, mark), mark)
+    return rows
 
 
-def _rows(batch: list[list[Any]], line: int) -> list[Row]:
-    """Deep in a sheet, a batch of like rows is kept in bulk, apart from its edges."""
+def _rows(batch: list[list[Any]], line: int) -> list[SourceRow]:
+    texts = [list(map(_text, cells)) for cells in batch]
 
-    def singly(start: int, stop: int) -> list[Row]:
-        return [make_row(line + at, list(map(_text, batch[at]))) for at in range(start, stop)]
+    def split(start: int, stop: int) -> list[SourceRow]:
+        return [make_row(line + at, texts[at]) for at in range(start, stop)]
 
-    if line == 1 or len(batch) < _BATCH:
-        return singly(0, len(batch))
-    start, stop = 10, _BATCH - 10
-    pieces: list[Piece] = []
-    for column in zip(*batch[start:stop], strict=True):
-        types = set(map(type, column))
-        if types <= {float, int}:
-            pieces.append(Parsed(np.array(column, np.float64)))
-        elif column.count("") == len(column):
-            pieces.append(Parsed.empty(len(column)))
-        elif "" not in column and (types == {str} or types <= _TIMES):
-            pieces.append(SEPARATOR.join(map(_text, column)))
-        else:
-            return singly(0, len(batch))
-    (run,) = singly(start, start + 1)
-    if run.pattern and not {float, int} & set(map(type, batch[start])):
-        return singly(0, len(batch))
-    run.bulk = Bulk(pieces, range(line + start, line + stop)) if run.pattern else None
-    return [*singly(0, start), run, *singly(stop, _BATCH)]
+    if len(batch) >= FEWEST_LINES:
+        columns = [pieces_of(cells) for cells in zip(*texts, strict=True)]
+        if set(map(len, columns)) == {1}:
+            return packed([piece for (piece,) in columns], line, split)
+    return split(0, len(batch))
 
 
 def _text(cell: Any) -> str:
+    if type(cell) in (float, int):
+        return EXACT + repr(float(cell))
     if isinstance(cell, str):
         return cleaned(cell).strip()
     if isinstance(cell, bool):
         return str(cell).upper()
-    if isinstance(cell, float | int):
-        return EXACT + repr(float(cell))
     if isinstance(cell, datetime.timedelta):
         return format_value(cell.total_seconds(), "duration")
     if isinstance(cell, datetime.date) and (cell.year, cell.month) == (1900, 1):

@@ -1,111 +1,147 @@
-"""A column's texts become its values. A cell that gives none keeps its text."""
+"""A raw column's texts become its values, and every cell keeps how it was written."""
 
+import re
 from collections.abc import Callable, Sequence
-from itertools import compress
-from typing import NamedTuple
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from curvefit_app.arrays import Array, Indices
+from curvefit_app.arrays import Array, Mask
 from curvefit_app.progress import checkpoint
-from curvefit_app.tables.sources.rows import SEPARATOR, Parsed
-from curvefit_app.tables.values.cells import format_value
-from curvefit_app.tables.values.numbers import plain_text, shape_of, shown
-from curvefit_app.tables.values.survey import Survey, count_shapes, piece_length
+from curvefit_app.tables.formatting import Kind
+from curvefit_app.tables.table import Column
+from curvefit_app.tables.values.numbers import EXACT, SEPARATOR, Mark, number_in, shown, spelling
+from curvefit_app.tables.values.pieces import Cells, Piece, as_matrix, factorized, joined
+from curvefit_app.tables.values.raw_column import RawColumn
 
-Reader = Callable[[str, str], Array | Sequence[float] | None]
-"""Given a shape and the cells that have it, joined: their values, or None if they have none."""
+ShapeReader = Callable[[str, Cells], Array | Sequence[float] | None]
+"""Given a shape and the cells that have it: their values, or None if they have none."""
 
-
-class Converted(NamedTuple):
-    values: Array
-    codes: NDArray[np.int32] | None
-    texts: tuple[str, ...]
+_EXACT_DIGITS = 15  # a float holds any number of this many digits
+_FIXED_POINT = re.compile(r"-?(9+)(?:([.,])(9+))?")
 
 
-def read_values(survey: Survey, reader: Reader) -> Array:
-    """The values alone, for comparing one reading with another. Bare numbers have none."""
-    parts = []
-    for piece in survey.pieces:
-        if isinstance(piece, str):
-            parts.append(_values(piece, reader))
-        else:
-            parts.append(np.full(len(piece.values), np.nan))
-            parts[-1][piece.rows] = _values(piece.texts, reader)
-    return np.concatenate(parts)
+def number_reader(mark: Mark, suffix: str, strict: bool) -> ShapeReader:
+    """`strict` refuses 0,5 where the mark is a point. A cell with another unit is never read."""
+
+    def read(shape: str, cells: Cells) -> Array | list[float] | None:
+        spelt = spelling(shape)
+        if spelt is None or (spelt.unit and joined(cells[:1])[spelt.unit] != suffix):
+            return None
+        if _fixed_point(shape, mark) and len(cells[0]) == len(shape):
+            return _fixed_point_values(shape, cells)
+        if mark in spelt.plain or spelt.exact:
+            texts = joined(cells).replace(",", ".").replace(EXACT, "").split(SEPARATOR)
+            values = np.fromiter(map(float, texts), np.float64, len(texts))
+            return np.where(np.isinf(values), np.nan, values)
+        if mark not in spelt.marks and (strict or spelt.groups):
+            return None
+        texts = joined(cells).split(SEPARATOR)
+        if spelt.ambiguous:
+            return [number_in(text, mark) for text in texts]
+        return [spelt.value(text, mark) for text in texts]
+
+    return read
 
 
-def convert(survey: Survey, reader: Reader | None, values: Array | None = None) -> Converted:
-    """Use up the survey's pieces. With no reader, and no `values` from one, all cells are text."""
-    result = np.empty(survey.length) if values is None else values
-    stop = survey.length
-    unread = []
-    while survey.pieces:
-        # From the end, freeing each piece, so that a large column is never held twice.
+def _fixed_point(shape: str, mark: Mark) -> re.Match[str] | None:
+    found = _FIXED_POINT.fullmatch(shape)
+    return (
+        found if found and found[2] in (None, mark) and shape.count("9") <= _EXACT_DIGITS else None
+    )
+
+
+def _fixed_point_values(shape: str, cells: Cells) -> Array:
+    """The digits make an exact integer, so one division rounds just as `float` would."""
+    matrix, whole = as_matrix(cells), np.zeros(len(cells), np.int64)
+    places = [at for at, character in enumerate(shape) if character == "9"]
+    for at in places:
+        whole *= 10
+        whole += matrix[:, at]
+    whole -= ord("0") * int("1" * len(places))
+    scale = 10.0 ** len(shape.lstrip("-9")[1:])
+    return whole / (-scale if shape.startswith("-") else scale)
+
+
+def read_values(raw: RawColumn, reader: ShapeReader) -> Array:
+    """Each cell's value, or NaN."""
+
+    def fill(piece: Piece, part: Array) -> None:
+        for shape, rows, cells in piece.by_shape():
+            read = reader(shape, cells)
+            part[rows] = np.nan if read is None else read
+
+    values = np.empty(raw.length)
+    parts = np.split(values, np.cumsum([len(piece) for piece in raw.pieces[:-1]], dtype=int))
+    for piece, part in zip(raw.pieces, parts, strict=True):
         checkpoint()
-        piece = survey.pieces.pop()
-        start = stop - piece_length(piece)
-        part, stop = result[start:stop], start
-        if isinstance(piece, Parsed) and reader:
-            part[:] = piece.values
-            if len(piece.rows):
-                part[piece.rows] = _values(piece.texts, reader)
-                unread.append((start + piece.rows, piece.texts))
-            continue
-        texts = piece if isinstance(piece, str) else _as_text(piece)
-        if values is None:
-            part[:] = _values(texts, reader) if reader else np.nan
-        if np.isnan(part).any() and len(texts) >= len(part):
-            unread.append((np.arange(start, start + len(part)), texts))
-    return Converted(result, *_coded(unread, result))
-
-
-def _as_text(piece: Parsed) -> str:
-    if np.isnan(piece.values).all():
-        cells = [""] * len(piece.values)
-    else:
-        cells = [format_value(value, "number") for value in piece.values.tolist()]
-    for row, text in zip(piece.rows.tolist(), piece.texts.split(SEPARATOR), strict=False):
-        cells[row] = text
-    return SEPARATOR.join(cells)
-
-
-def _coded(
-    unread: list[tuple[Indices, str]], values: Array
-) -> tuple[NDArray[np.int32] | None, tuple[str, ...]]:
-    """Number the distinct texts of the cells that have no value."""
-    codes = None
-    known: dict[str, int] = {"": -1}
-    while unread:
-        checkpoint()
-        rows, joined = unread.pop()
-        bad = np.isnan(values[rows])
-        texts = list(compress(joined.split(SEPARATOR), bad.tolist()))
-        for text in dict.fromkeys(texts):
-            known.setdefault(text, len(known) - 1)
-        if len(known) > 1:
-            codes = np.full(len(values), -1, np.int32) if codes is None else codes
-            codes[rows[bad]] = np.fromiter(map(known.__getitem__, texts), np.int32, len(texts))
-    return codes, tuple(map(shown, known))[1:]
-
-
-def _values(piece: str, reader: Reader) -> Array:
-    checkpoint()
-    piece = plain_text(piece)
-    counts = count_shapes(piece)
-    values = np.full(counts.total(), np.nan)
-    if len(counts) == 1:
-        if (read := reader(counts.popitem()[0], piece)) is not None:
-            values[:] = read
-        return values
-    numbers = {shape: number for number, shape in enumerate(counts)}
-    shapes = np.fromiter(map(numbers.__getitem__, shape_of(piece).split(SEPARATOR)), np.int32)
-    by_shape = np.argsort(shapes, kind="stable")
-    texts = np.array(piece.split(SEPARATOR), object)[by_shape].tolist()
-    stop = 0
-    for shape, count in counts.items():
-        start, stop = stop, stop + count
-        if (read := reader(shape, SEPARATOR.join(texts[start:stop]))) is not None:
-            values[by_shape[start:stop]] = read
+        fill(piece, part)
     return values
+
+
+def make_column(
+    raw: RawColumn, kind: Kind, unit: str, values: Array | None = None, mark: Mark | None = None
+) -> Column:
+    """The column with these `values`, or with none. Numbers were read with the decimal `mark`.
+
+    The raw column's pieces are freed one by one, so that a long column is not held twice.
+    """
+    values = np.full(raw.length, np.nan) if values is None else values
+    decimals = np.zeros(raw.length, np.int8)
+    codes, spellings = None, None
+    code_of = {b"": -1}
+    stop = 0
+    while raw.pieces:
+        checkpoint()
+        piece = raw.pieces.pop(0)
+        start, stop = stop, stop + len(piece)
+        part = values[start:stop]
+        if (unread := np.isnan(part)).any():
+            texts, places = factorized(piece.cells[unread])
+            if any(texts):
+                own = [code_of.setdefault(text, len(code_of) - 1) for text in texts]
+                codes = np.full(raw.length, -1, np.int32) if codes is None else codes
+                codes[start:stop][unread] = np.array(own)[places]
+        if unread.all():
+            continue
+        decimals[start:stop], spelt = _how_written(piece, part, mark)
+        if (spelt := spelt & ~unread).any():
+            cells = piece.cells[spelt]
+            width = f"S{np.strings.str_len(cells).max()}"
+            if spellings is None:
+                spellings = np.zeros(raw.length, width)
+            spellings = spellings.astype(np.promote_types(spellings.dtype, width), copy=False)
+            spellings[start:stop][spelt] = cells
+    words = tuple(shown(text.decode()) for text in code_of if text)
+    kept = decimals if decimals.any() else None
+    return Column(raw.name, values, kind, unit, codes, words, decimals=kept, spellings=spellings)
+
+
+def _how_written(piece: Piece, values: Array, mark: Mark | None) -> tuple[NDArray[np.int8], Mask]:
+    """`Column.decimals` for the piece, and the cells whose text that would not give back."""
+    places, least = zip(*(_notation(shape, mark) for shape in piece.shapes), strict=True)
+    spelt = np.abs(values) < piece.per_cell(least, float)
+    if as_matrix(piece.cells).max() > 127:  # a typographic minus has the shape of a plain one
+        spelt |= (as_matrix(piece.cells) > 127).any(axis=1)
+    return piece.per_cell(places, np.int8), spelt
+
+
+@lru_cache(maxsize=8192)
+def _notation(shape: str, mark: Mark | None) -> tuple[int, float]:
+    """A shape's signed decimal places, and the size below which its text must be stored.
+
+    That size finds the leading zeros of 007, and is infinite for shapes such as that of 4E5.
+    """
+    spelt = spelling(shape)
+    if mark is None or spelt is None:
+        return 0, np.inf
+    if found := _fixed_point(shape, mark):
+        places = len(found[3] or "")
+        return places if mark == "." else -places, 10.0 ** (len(found[1]) - 1) if found[1][
+            1:
+        ] else 0
+    # A long fraction is a computed number and no name, and its text would treble the memory.
+    digits = shape[spelt.digits]
+    computed = mark in spelt.plain and mark in digits and digits.count("9") > _EXACT_DIGITS
+    return 0, 0 if spelt.exact or computed else np.inf

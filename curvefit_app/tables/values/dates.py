@@ -9,13 +9,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from curvefit_app.arrays import Array, Indices
+from curvefit_app.tables.formatting import DAY, Kind, format_value
 from curvefit_app.tables.reading import Choice, Doubt, ReadOptions
-from curvefit_app.tables.sources.rows import SEPARATOR
-from curvefit_app.tables.table import Column, Kind
-from curvefit_app.tables.values.cells import format_value
-from curvefit_app.tables.values.converting import Reader, read_values
-from curvefit_app.tables.values.survey import Lines, Survey
-from curvefit_app.tables.values.times import DAY, Order, TimeForm, seconds, time_form
+from curvefit_app.tables.table import Column
+from curvefit_app.tables.values.converting import ShapeReader, read_values
+from curvefit_app.tables.values.numbers import SEPARATOR
+from curvefit_app.tables.values.pieces import Cells, joined
+from curvefit_app.tables.values.raw_column import LineNumbers, RawColumn
+from curvefit_app.tables.values.times import Order, TimeForm, seconds, time_form
 
 ORDER_NAMES: dict[Order, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _DATE = re.compile(r"dat(?:e|um)|fecha|日付|yyyymmdd", re.IGNORECASE)
@@ -29,10 +30,10 @@ _MINUTES = re.compile(r"(?<![h:a-z])m(?:m|in)?:s", re.IGNORECASE)
 
 
 @dataclass
-class Times:
+class TimeColumn:
     """One column of times, with its values under each order that could be right."""
 
-    survey: Survey
+    raw: RawColumn
     heading: str
     given: Order | None
     forms: list[TimeForm] = field(init=False)
@@ -44,7 +45,7 @@ class Times:
 
     def __post_init__(self) -> None:
         self.dotted_clock = self._dots_mark_a_clock()
-        counted = [(f, n) for shape, n in self.survey.shapes.items() if (f := self._form(shape))]
+        counted = [(f, n) for shape, n in self.raw.shapes.items() if (f := self._form(shape))]
         self.dated = sum(n if form.dated else -n for form, n in counted) >= 0
         self.forms = [form for form, _ in counted if form.dated == self.dated]
         self.in_minutes = not self.dated and self._pairs_are_minutes()
@@ -53,8 +54,7 @@ class Times:
             short_year = all(len(f.fields["c"]) == 2 for f in self.forms if f.needs_order)
             orders += ["mdy", "ymd"] if short_year else ["mdy"]
         self.readings = {
-            order: read_values(self.survey, self._reader(order, self.in_minutes))
-            for order in orders
+            order: read_values(self.raw, self._reader(order, self.in_minutes)) for order in orders
         }
         if len(orders) > 1:
             self._drop_unlikely_orders()
@@ -80,7 +80,7 @@ class Times:
         """Dilutions such as 1:20 and 1:80 are not times."""
         if not self.lacks_seconds:
             return False
-        cells = [text for _, text in islice(self.survey.cells(bool), 100)]
+        cells = [text for _, text in islice(self.raw.cells(bool), 100)]
         impossible = any(re.fullmatch(r"1:(?:[6-9]\d|\d|\d{3,})", text) for text in cells)
         return impossible or bool(_RATIO.search(self.heading))
 
@@ -92,10 +92,10 @@ class Times:
 
     def _dots_mark_a_clock(self) -> bool:
         """10.05.30 is a time where two things say so: the heading, the months or the years."""
-        shapes = set(filter(time_form, self.survey.shapes))
+        shapes = set(filter(time_form, self.raw.shapes))
         if not shapes or not shapes <= {"9.99.99", "99.99.99"} or _DATE.search(self.heading):
             return False
-        cells = islice(self.survey.cells(shapes.__contains__), 5000)
+        cells = islice(self.raw.cells(shapes.__contains__), 5000)
         first, middle, last = np.array([text.split(".") for _, text in cells], int).T
         if first.max() > 23 or max(middle.max(), last.max()) > 59:
             return False
@@ -103,7 +103,7 @@ class Times:
         no_years = not last.any() or int(np.ptp(last)) > 20
         return bool(_TIME.search(self.heading)) + no_dates + no_years >= 2
 
-    def half_swapped(self, order: Order, lines: Lines) -> Doubt | None:
+    def half_swapped(self, order: Order, lines: LineNumbers) -> Doubt | None:
         """A spreadsheet that expects the other order turns 11/03 round and leaves 13/03 as text."""
         if len({form.needs_order for form in self.forms}) < 2:
             return None
@@ -111,15 +111,15 @@ class Times:
         known = ~np.isnan(values)
         days = (np.nan_to_num(values) // DAY).astype(np.int64).astype("datetime64[D]")
         early = (days - days.astype("datetime64[M]")).astype(int) < 12
-        texts = list(self.survey.cells(lambda shape: (f := time_form(shape)) and f.needs_order))
+        texts = list(self.raw.cells(lambda shape: (f := time_form(shape)) and f.needs_order))
         is_text = np.zeros(len(values), bool)
         is_text[[row for row, _ in texts]] = True
         steps = np.diff(values[known])
         if (early == is_text)[known].any() or (steps >= 0).all() or (steps <= 0).all():
             return None
         return Doubt(
-            (self.survey.name,),
-            f"A spreadsheet seems to have swapped day and month in column “{self.survey.name}”, "
+            (self.raw.name,),
+            f"A spreadsheet seems to have swapped day and month in column “{self.raw.name}”, "
             f"as only days past the 12th are still text, such as {lines.cite(texts[0])}: open the "
             "original file here, or retype those dates and check the others.",
         )
@@ -131,15 +131,15 @@ class Times:
             return True
         if len({"s" in form.fields for form in forms}) < 2:
             return False
-        hours, minutes = (read_values(self.survey, self._reader("dmy", m)) for m in (False, True))
+        hours, minutes = (read_values(self.raw, self._reader("dmy", m)) for m in (False, True))
         return bool((np.diff(minutes) < 0).sum() < (np.diff(hours) < 0).sum())
 
-    def _reader(self, order: Order, minutes: bool) -> Reader:
-        def read(shape: str, cells: str) -> Array | None:
+    def _reader(self, order: Order, minutes: bool) -> ShapeReader:
+        def read(shape: str, cells: Cells) -> Array | None:
             form = self._form(shape)
             if form is None or form.dated != self.dated:
                 return None
-            values = seconds(cells, form, order)
+            values = seconds(joined(cells), form, order)
             is_pair = form.fields.keys() == {"h", "m"} and not form.lettered
             return values / 60 if minutes and is_pair else values
 
@@ -161,7 +161,7 @@ class Times:
         if kept := {order: self.readings[order] for order in self.readings if order in orders}:
             self.readings = kept
 
-    def settle(self, others: Sequence["Times"], clock: Array | None) -> Order | None:
+    def settle(self, others: Sequence["TimeColumn"], clock: Array | None) -> Order | None:
         """The order, or None if the readings that remain space the points differently."""
         self._keep(
             [next(iter(t.readings)) for t in others if t.needs_order and len(t.readings) == 1]
@@ -174,14 +174,14 @@ class Times:
         american = "mdy" in self.readings and any(form.half for form in self.forms)
         return "mdy" if american else next(iter(self.readings))
 
-    def doubt(self, options: ReadOptions, lines: Lines) -> Doubt:
+    def doubt(self, options: ReadOptions, lines: LineNumbers) -> Doubt:
         first, second, *_ = self.readings.values()
         row = int(np.argmax(np.abs(np.nan_to_num(first - second)) > 0))
-        cell = next(cell for cell in self.survey.cells(time_form) if cell[0] >= row)
+        cell = next(cell for cell in self.raw.cells(time_form) if cell[0] >= row)
         days = {o: format_value(v[cell[0]], "datetime") for o, v in self.readings.items()}
         return Doubt(
-            (self.survey.name,),
-            f"The order of day and month in column “{self.survey.name}” is ambiguous: the date "
+            (self.raw.name,),
+            f"The order of day and month in column “{self.raw.name}” is ambiguous: the date "
             f"{lines.cite(cell)} could be {' or '.join(days.values())}, so give "
             f"{' or '.join(f'--date-order {order}' for order in days)}.",
             tuple(

@@ -14,6 +14,7 @@ Mark = Literal[".", ","]
 
 # Begins a workbook's own numbers, to which no question of decimal marks applies.
 EXACT = "\x02"
+SEPARATOR = "\0"  # joins cells into one string; decoding removes it from every file
 
 _LOOKALIKES = {0xFF01 + i: chr(0x21 + i) for i in range(94)} | str.maketrans(
     "−–‐‑﹣\u00a0\u202f\u2009\u2007\u3000’", "-----     '"

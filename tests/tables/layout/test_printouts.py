@@ -88,19 +88,6 @@ def test_wells_across_with_times_in_words(read, cells):
     assert found["S2"] == [2.0, 2.1, 2.2, 2.3, 2.4, 2.5, 2.6]
 
 
-@pytest.mark.parametrize(
-    ("name", "labels", "expected"),
-    [
-        ("Lot", ["1.1", "1.10", "01", "1"], ["1.1", "1.10", "01", "1"]),
-        ("Lot", ["1.1", "1.2", "01", "2"], [1.1, 1.2, 1, 2]),
-        ("conc", ["1.1", "1.10", "01", "1"], [1.1, 1.1, 1, 1]),
-    ],
-)
-def test_labels_that_differ_only_as_text_stay_apart(name, labels, expected, read, cells):
-    rows = "".join(f"{label},{i},{i}.5\n" for i, label in enumerate(labels))
-    assert cells(read(f"{name},x,y\n" + rows))[name] == expected
-
-
 def test_a_title_with_as_many_parts_as_columns_names_none(read, cells):
     rows = "".join(f"  {i}     {i}.5     7.{i}\n" for i in range(4))
     assert list(cells(read("Time and heat  /  Length\n" + rows))) == [

@@ -37,14 +37,18 @@ def test_a_file_deleted_in_mid_read_is_read_whole(tmp_path):
 
 
 @pytest.mark.parametrize("rows", [50_000, ROWS + 1000])
-def test_a_file_that_shrinks_or_grows_ends_in_a_marked_cell(rows, tmp_path):
+def test_a_file_that_shrinks_or_grows_is_read_as_it_was(rows, tmp_path):
     path = tmp_path / "log.csv"
     later = (DATA * 2)[: rows * WIDTH - 4]
     reading = read_while(path, lambda: path.write_bytes(later))
-    y = reading.table.columns[1]
-    assert y.values[:-1].tolist() == [i % ROWS / 4 for i in range(rows - 1)]
-    assert y.text_at(rows - 1).endswith("…")
-    assert reading.sha256 == hashlib.sha256(later).hexdigest()
+    assert reading.table.columns[1].values.tolist() == [i / 4 for i in range(ROWS)]
+    assert reading.sha256 == hashlib.sha256(DATA).hexdigest()
+
+
+def test_a_long_file_that_is_still_being_written_ends_in_a_marked_cell(read):
+    y = read(DATA[:-4]).table.columns[1]
+    assert y.values[:-1].tolist() == [i / 4 for i in range(ROWS - 1)]
+    assert y.text_at(ROWS - 1).endswith("…")
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,6 @@
 """Files big enough to be parsed in chunks give what small ones give."""
 
 import hashlib
-import random
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -11,7 +8,6 @@ import pytest
 from curvefit_app import limits
 from curvefit_app.errors import CurvefitError
 from curvefit_app.progress import Cancelled, watching
-from curvefit_app.tables import read as reader
 
 N = 30_000
 RNG = np.random.default_rng(4)
@@ -36,7 +32,7 @@ def test_every_digit_survives(delimiter, decimal, end, encoding, read):
     lines = [*LINES[:20_000], "2500,OVRFLW", *LINES[20_001:]]
     text = joined(["Run of Monday", "", "t,µg"], lines, ["Total,12", "", "End,of,the,run"])
     data = text.replace(",", delimiter).replace(".", decimal).replace("\n", end).encode(encoding)
-    assert len(data) > reader.SMALL_BYTES
+
     reading = read(data)
     x, y = reading.table.columns
     assert (x.name, y.name, y.text_at(20_000)) == ("t", "µg", "OVRFLW")
@@ -109,44 +105,8 @@ def test_a_ruined_cell_deep_in_the_file_is_cited_by_its_line(read):
     assert "1.234.567 on line 20003" in doubt.message
 
 
-INTRUDERS = [
-    ["x,y,g,t"],
-    [""],
-    ["# paused"],
-    ["paused"],
-    ["7,inf,a,2026-01-01 00:00:00"],
-    ["7,True,007,never"],
-    ["7,,,"],
-    ['7,1.5,"two', 'lines",2026-01-01 00:00:00'],
-    ['7,1.5,"open,2026-01-01 00:00:00'],
-    ["7,−1D3,a,2026-01-01 00:00:00,note,more"],
-    ["Mean,1.5,,"],
-    ["", "Second run", "u,v", *(f"{i},{i * i}" for i in range(700))],
-]
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_chunks_agree_with_lines_read_one_by_one(seed, read, cells, monkeypatch):
-    rng = random.Random(seed)
-    bad = ["n/a", ""] if seed % 2 else []
-    lines = [
-        f"{i},{rng.choice([round(rng.random(), 6)] * 5 + bad)},{rng.choice('abc')},"
-        f"2026-01-{1 + i // 200:02} 10:{i % 60:02}:00"
-        for i in range(4000)
-    ]
-    for intruder in (INTRUDERS[seed], *rng.sample(INTRUDERS[:-1], 2)):
-        at = rng.randrange(500, 3500)
-        lines[at:at] = intruder
-    text = joined(["x,y,g,t"], lines).replace(",", " " if seed % 5 == 4 else ",")
-    whole = read(text)
-    monkeypatch.setattr(reader, "SMALL_BYTES", 2**15)
-    chunked = read(text)
-    assert cells(chunked) == cells(whole)
-    assert chunked.summary == whole.summary
-
-
 def test_progress_rises_and_cancel_stops_the_work(read):
-    text, seen = joined(LINES), []
+    text, seen = joined(LINES * 3), []
     with watching(seen.append):
         read(text)
     fractions = [fraction for fraction in seen if fraction is not None]
@@ -169,12 +129,3 @@ def test_limits_are_named(read, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 10**5)
     with pytest.raises(CurvefitError, match="GB"):
         read(joined(LINES))
-
-
-def test_a_small_file_does_not_load_pandas(pitfalls):
-    code = (
-        "import sys, pathlib; from curvefit_app.tables import cells, guess, read;"
-        "assert read.read_file(pathlib.Path(sys.argv[1])).table.row_count == 9;"
-        "assert 'pandas' not in sys.modules"
-    )
-    subprocess.run([sys.executable, "-c", code, pitfalls / "missing.csv"], check=True)

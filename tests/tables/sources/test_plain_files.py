@@ -1,4 +1,4 @@
-"""Files so large that pandas may read them in one call, with one odd line in the middle."""
+"""Files of many chunks, with one odd line in the middle."""
 
 import hashlib
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from curvefit_app.tables.layout.finding import Block
+from curvefit_app.tables.layout.finding import Candidate
 from curvefit_app.tables.reading import Choice, Doubt, ReadOptions
-from curvefit_app.tables.sources.rows import Row
+from curvefit_app.tables.sources.rows import SourceRow
 from curvefit_app.tables.values.numbers import shape_of, spelling
 from curvefit_app.tables.values.times import time_form
 
@@ -16,10 +16,10 @@ _WHOLE = re.compile(r"-?\d+")
 _THOUSANDS = re.compile(r"(?:^|,)-?[1-9]\d{0,2},\d{3}(?:\.\d+)?(?:,|$)")
 
 
-def is_one_column(rows: Sequence[Row], block: Block) -> bool | None:
+def is_one_column(rows: Sequence[SourceRow], candidate: Candidate) -> bool | None:
     """Whether lines such as 12,5 are one number each. None if they could be either."""
-    body = [row for row in rows[block.start : block.stop][:2000] if "n" in row.pattern]
-    if block.header.names and len(block.header.names.cells) > 1:
+    body = [row for row in rows[candidate.start : candidate.stop][:2000] if "n" in row.pattern]
+    if candidate.header.names and len(candidate.header.names.cells) > 1:
         return False
     if not body or not all(spelling(shape_of(row.text.strip())) for row in body):
         return False
@@ -30,13 +30,13 @@ def is_one_column(rows: Sequence[Row], block: Block) -> bool | None:
     steps = {b - a for a, b in pairwise(firsts)}
     if steps == {0} or any(re.match(r"0\d", cells[1]) for cells in pairs):
         return True
-    named = block.start > 0 and rows[block.start - 1].pattern == "t"
+    named = candidate.start > 0 and rows[candidate.start - 1].pattern == "t"
     if not named or (len(steps) == 1 and len(pairs) == len(body)):
         return False
     return True if len(pairs) < len(body) else None
 
 
-def one_column_doubt(row: Row, names: tuple[str, ...], options: ReadOptions) -> Doubt:
+def one_column_doubt(row: SourceRow, names: tuple[str, ...], options: ReadOptions) -> Doubt:
     text = row.text.strip()
     return Doubt(
         names,
@@ -50,7 +50,7 @@ def one_column_doubt(row: Row, names: tuple[str, ...], options: ReadOptions) -> 
 
 
 def split_number_doubt(
-    header: Row, body: Sequence[Row], names: tuple[str, ...], options: ReadOptions
+    header: SourceRow, body: Sequence[SourceRow], names: tuple[str, ...], options: ReadOptions
 ) -> Doubt | None:
     """Numbers written with commas and no quotes make rows longer than the header."""
     width = len(header.cells)

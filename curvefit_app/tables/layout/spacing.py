@@ -2,34 +2,51 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import groupby, pairwise
+from collections.abc import Callable, Sequence
+from itertools import groupby, pairwise, zip_longest
 
-from curvefit_app.tables.layout.header import relisted
-from curvefit_app.tables.sources.rows import Row, make_row
+from curvefit_app.tables.layout.header import split_into_names
+from curvefit_app.tables.sources.rows import SourceRow, expanded, make_row
 
 Span = tuple[int, int]
 
 
-def realign(body: Sequence[Row], names: Row | None) -> list[Row]:
+def realign(body: Sequence[SourceRow], names: SourceRow | None) -> list[SourceRow]:
     """Put the cells of short and long rows under the right columns."""
-    widths = Counter(len(row.cells) for row in body)
+    widths = Counter[int]()
+    for row in body:
+        widths[len(row.cells)] += row.count
     if len(widths) == 1:
         return list(body)
     count = len(names.cells) if names else 0
     if count == min(widths) and all(r.pattern[0] == "t" and "  " not in r.text for r in body):
-        return [_with_label_joined(row, len(row.cells) - count + 1) for row in body]
+        return _mended(body, lambda row: _with_label_joined(row, len(row.cells) - count + 1))
     usual = widths.most_common(1)[0][0]
-    body = [_with_phrases_joined(row) if len(row.cells) > usual else row for row in body]
+    body = _mended(body, lambda row: _with_phrases_joined(row) if len(row.cells) > usual else row)
     width = max(len(row.cells) for row in body)
     columns = _column_spans(body, width) or _column_spans(body, width := usual)
     width = width if columns else max(widths)
-    return [_spread(row, columns, width) if len(row.cells) < width else row for row in body]
+    return _mended(
+        body, lambda row: _spread(row, columns, width) if len(row.cells) < width else row
+    )
 
 
-def opens_group(row: Row, below: Sequence[Row]) -> bool:
+def _mended(body: Sequence[SourceRow], mend: Callable[[SourceRow], SourceRow]) -> list[SourceRow]:
+    """Each row mended. A run is unpacked only if its typical line needs mending."""
+    rows: list[SourceRow] = []
+    for row in body:
+        if not row.run:
+            rows.append(mend(row))
+        elif any(a != b for a, b in zip_longest(mend(row).cells, row.cells, fillvalue="")):
+            rows += map(mend, expanded([row]))
+        else:
+            rows.append(row)
+    return rows
+
+
+def opens_group(row: SourceRow, below: Sequence[SourceRow]) -> bool:
     """Whether `row` is like the indented rows below it, but for labels that they do not repeat."""
-    if len(below) < 2 or not all(r.text.startswith("  ") and not r.bulk for r in below):
+    if len(below) < 2 or not all(r.text.startswith("  ") and not r.run for r in below):
         return False
     own, first, second = (
         {end: kind for (_, end), kind in zip(_spans(r.text, r.cells), r.pattern, strict=False)}
@@ -40,11 +57,11 @@ def opens_group(row: Row, below: Sequence[Row]) -> bool:
 
 
 def place_words(
-    row: Row, words: list[str], body: Sequence[Row], pattern: str, names: bool
+    row: SourceRow, words: list[str], body: Sequence[SourceRow], pattern: str, names: bool
 ) -> list[str]:
     """A header line's words, when there are more or fewer of them than columns."""
     width = len(pattern)
-    if listed := relisted(row, width):
+    if listed := split_into_names(row, width):
         return listed
     moments = [c for c, cell in enumerate(body[0].cells) if pattern[c] == "d" and " " in cell]
     glued = re.split(r"(?<![-,])\0(?![\[(/])", "\0".join(words))
@@ -68,23 +85,23 @@ def place_words(
     return []
 
 
-def _with_label_joined(row: Row, words: int) -> Row:
+def _with_label_joined(row: SourceRow, words: int) -> SourceRow:
     """`Std 1` beside `Blank`. Words that follow the numbers are a note, not a longer label."""
-    if row.bulk or row.pattern.endswith("t"):
+    if row.pattern.endswith("t"):
         return row
     return make_row(row.line, [" ".join(row.cells[:words]), *row.cells[words:]], row.text)
 
 
-def _with_phrases_joined(row: Row) -> Row:
+def _with_phrases_joined(row: SourceRow) -> SourceRow:
     cells = []
     for kind, run in groupby(zip(row.pattern, row.cells, strict=False), lambda pair: pair[0]):
         words = [word for _, word in run]
         cells += [" ".join(words)] if kind == "t" else words
-    return row if row.bulk else make_row(row.line, cells, row.text)
+    return make_row(row.line, cells, row.text)
 
 
-def _spread(row: Row, columns: list[Span], width: int) -> Row:
-    if row.bulk or not ("  " in row.text or row.text.startswith(" ")):
+def _spread(row: SourceRow, columns: list[Span], width: int) -> SourceRow:
+    if not ("  " in row.text or row.text.startswith(" ")):
         return row
     if columns:
         places = [_nearest(span, columns) for span in _spans(row.text, row.cells)]
@@ -95,7 +112,7 @@ def _spread(row: Row, columns: list[Span], width: int) -> Row:
     return make_row(row.line, cells, row.text) if len(cells) == width else row
 
 
-def _column_spans(body: Sequence[Row], width: int) -> list[Span]:
+def _column_spans(body: Sequence[SourceRow], width: int) -> list[Span]:
     """Where each column lies, if the full rows line up."""
     rows = [row for row in body[:500] if len(row.cells) == width]
     full = [_spans(row.text, row.cells) for row in [r for r in rows if all(r.cells)] or rows]

@@ -1,0 +1,34 @@
+"""What a row's first word says about it: Mean and Total are summaries, `Gain:` is a setting."""
+
+import re
+from functools import lru_cache
+
+from curvefit_app.tables.sources.rows import SourceRow
+
+_SUMMARY = re.compile(
+    r"(?:(?:grand|sub|overall|group)[- ]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|soma|somma"
+    r"|gesamt\w*|mean|average|avg|mittel(?:wert)?|moyenne|promedio|média|gemiddelde|median"
+    r"|s\.?d|st(?:an)?d?(?:ard)?\.? ?(?:dev|err|abw)\w*|sem|%? ?(?:rsd|cv)|variance|écart[- ]type"
+    r"|minimum|maximum|slope|intercept|r²|r\^\d|r[- ]squared|合计|合計|平均|итого|среднее|σ)"
+    r"[.:=]*(?: ?(?:%|\(.*\)|value|of .*|all))?[ :=]*",
+    re.IGNORECASE,
+)
+
+
+def label_of(row: SourceRow) -> str:
+    """The row's first cell that is not empty, if that is text."""
+    column = len(row.pattern) - len(row.pattern.lstrip("_"))
+    return row.cells[column] if row.pattern[column : column + 1] == "t" else ""
+
+
+def has_summary_label(row: SourceRow) -> bool:
+    return names_a_summary(label_of(row))
+
+
+def has_setting_label(row: SourceRow) -> bool:
+    return label_of(row).endswith((":", "="))
+
+
+@lru_cache(maxsize=1024)
+def names_a_summary(label: str) -> bool:
+    return len(label) < 60 and bool(_SUMMARY.fullmatch(label))
