@@ -6,6 +6,7 @@ cells of the chosen one, which `assembly` puts together.
 
 import csv
 import hashlib
+import io
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO, cast
 
 from msgspec import structs
 
@@ -145,7 +147,7 @@ def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetL
         # Each chunk costs some time for every column, so long lines want long chunks.
         size = min(16 * CHUNK, max(CHUNK, CHUNK * len(head) // len(lines) // 500))
         for chunk in chunks_of(stream, size):
-            checkpoint(stream.buffer.tell() / len(data))
+            checkpoint(cast("BinaryIO", stream.buffer).tell() / len(data))
             last = chunk[-1:] or last
             yield chunk
 

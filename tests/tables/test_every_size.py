@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from curvefit_app.tables import read as reader
@@ -70,7 +70,8 @@ def read_with(text, chunk, fewest=FEWEST_LINES):
         return everything(reader.read_text(text))
 
 
-@settings(max_examples=40, deadline=None)
+@settings(max_examples=40, deadline=None, phases=[Phase.explicit, Phase.generate])
+@example(seed=987529713, count=2500)  # bad cells in the main table, and a clean second one
 @given(seed=st.integers(0, 10**9), count=st.sampled_from(SIZES))
 def test_runs_and_chunks_agree_with_lines_read_one_by_one(seed, count):
     rng = random.Random(seed)

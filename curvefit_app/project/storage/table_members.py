@@ -22,6 +22,7 @@ from curvefit_app.tables.table import Column, ColumnId, Kind, Table
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
 _TEXTS_A_LINE = 4096  # so that no single call holds the interpreter for long
+_LONGEST_SPELLING = 2000  # bytes; the reader takes nothing longer for a number
 
 
 class ColumnEntry(Record, frozen=True):
@@ -33,6 +34,8 @@ class ColumnEntry(Record, frozen=True):
     has_codes: bool = False
     text_count: Count = 0
     id: ColumnId = ""  # if it is not the name
+    has_decimals: bool = False
+    spelling_bytes: Count = 0  # the width of each cell's spelling
 
 
 def to_save(table: Table) -> tuple[Table, tuple[ColumnEntry, ...]]:
@@ -45,6 +48,8 @@ def to_save(table: Table) -> tuple[Table, tuple[ColumnEntry, ...]]:
             c.codes is not None,
             len(c.texts),
             "" if c.id == c.name else c.id,
+            c.decimals is not None,
+            0 if c.spellings is None else c.spellings.itemsize,
         )
         for c in columns
     )
@@ -69,6 +74,10 @@ def write_table(archive: zipfile.ZipFile, folder: str, table: Table) -> None:
         write_array(archive, f"{stem}.f64", column.values, "<f8")
         if column.codes is not None:
             write_array(archive, f"{stem}.i32", column.codes, "<i4")
+        if column.decimals is not None:
+            write_array(archive, f"{stem}.i8", column.decimals, "i1")
+        if column.spellings is not None:
+            write_array(archive, f"{stem}.utf8", column.spellings, column.spellings.dtype.str)
         if column.texts:
             parts = blocks(len(column.texts), _TEXTS_A_LINE)
             write_member(archive, f"{stem}.jsonl", (json_bytes(column.texts[p]) for p in parts))
@@ -76,8 +85,9 @@ def write_table(archive: zipfile.ZipFile, folder: str, table: Table) -> None:
 
 def check_entries(entries: Sequence[ColumnEntry], row_count: int) -> None:
     """Refuse a table that is too large before any memory is taken for it."""
-    row_bytes = sum(8 + 4 * entry.has_codes for entry in entries)
+    row_bytes = sum(8 + 4 * e.has_codes + e.has_decimals + e.spelling_bytes for e in entries)
     check_size(row_count, len(entries), row_count * row_bytes)
+    require(all(e.spelling_bytes <= _LONGEST_SPELLING for e in entries), "a number is too long")
     most = max((entry.text_count for entry in entries), default=0)
     require(most <= row_count, "a column has more texts than cells")
 
@@ -92,9 +102,13 @@ def read_table(
         values = read_array(archive, f"{stem}.f64", "<f8", count)
         codes = read_array(archive, f"{stem}.i32", "<i4", count) if entry.has_codes else None
         texts = _texts(archive, f"{stem}.jsonl", entry.text_count)
-        columns.append(
-            Column(entry.name, values, entry.kind, entry.unit, codes, texts, id=entry.id)
-        )
+        column = Column(entry.name, values, entry.kind, entry.unit, codes, texts, id=entry.id)
+        if entry.has_decimals:
+            column = replace(column, decimals=read_array(archive, f"{stem}.i8", "i1", count))
+        if width := entry.spelling_bytes:
+            spellings = read_array(archive, f"{stem}.utf8", f"S{width}", count)
+            column = replace(column, spellings=spellings)
+        columns.append(column)
     return Table(tuple(columns))
 
 

@@ -13,7 +13,7 @@ from curvefit_app.tables.layout.edges import end_of_data, first_data_row
 from curvefit_app.tables.layout.header import Header, find_header
 from curvefit_app.tables.layout.row_profile import FEW_ROWS, Profile, direction
 from curvefit_app.tables.sources.labels import has_setting_label, has_summary_label
-from curvefit_app.tables.sources.rows import SourceRow
+from curvefit_app.tables.sources.rows import SourceRow, count_lines
 from curvefit_app.tables.values.numbers import Mark, shape_of
 from curvefit_app.tables.values.patterns import value_columns, value_pattern
 
@@ -96,17 +96,26 @@ class _Finder:
         return candidates
 
     def _seeds(self) -> list[tuple[int, int]]:
+        """Each range of rows with one pattern, the likeliest to lie in a table first."""
+        # Ranges are sized by the stretch of equally long rows around them, so that a bad cell or
+        # a blank line counts the same whether or not it was packed into a run.
+        size_at: dict[int, int] = {}
+        filled = [(at, row) for at, row in enumerate(self.rows) if row.pattern]
+        for _, stretch in groupby(filled, lambda pair: _length_if_data(pair[1])):
+            places, rows = zip(*stretch, strict=True)
+            size_at |= dict.fromkeys(places, count_lines(rows))
         seeds = []
         start = 0
         for pattern, group in groupby(self.rows, lambda row: row.pattern):
-            run = list(group)
+            alike = list(group)
             if values := len(value_columns(pattern)):
-                size = sum(row.count for row in run)
+                own = count_lines(alike)
                 # One value a line may be a list of settings, but hardly if it is bare and long.
-                bare = len(run[0].cells) == 1 and len({row.text for row in run[:_NEAR]}) > 1
-                rank = (values > 1 or (bare and size > _NEAR), min(size, 3), values * size, start)
-                seeds.append((rank, start, start + len(run)))
-            start += len(run)
+                bare = len(alike[0].cells) == 1 and len({row.text for row in alike[:_NEAR]}) > 1
+                likely = values > 1 or (bare and own > _NEAR)
+                rank = (likely, min(own, 3), values * size_at[start], own, start)
+                seeds.append((rank, start, start + len(alike)))
+            start += len(alike)
         return [(start, stop) for _, start, stop in sorted(seeds, reverse=True)]
 
     def _candidate(self, start: int, stop: int) -> Candidate:
@@ -219,6 +228,10 @@ class _Finder:
                 return run, row
             at += step
         return run, None
+
+
+def _length_if_data(row: SourceRow) -> int:
+    return len(row.pattern) if row.pattern.strip("t_") else 0
 
 
 def _differ_in_width(near: Sequence[SourceRow], far: Sequence[SourceRow]) -> bool:

@@ -168,4 +168,5 @@ def _join_moments(fields: list[Cells], sample: list[SourceRow]) -> Mask:
             piece = piece_of(fields[at])
             unsure |= piece.per_cell([pattern_letter(s) not in "d_" for s in piece.shapes], bool)
     filled = np.count_nonzero([as_matrix(cells)[:, 0] for cells in fields], axis=0)
-    return unsure | ((filled != len(typical.cells)) & (filled > 0))
+    unsure |= (filled != len(typical.cells)) & (filled > 0)
+    return unsure
