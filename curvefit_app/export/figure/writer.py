@@ -1,6 +1,5 @@
 """The plot as a PNG, SVG or PDF file, with a caption that says what was fitted."""
 
-from dataclasses import replace
 from typing import BinaryIO
 
 from curvefit_app.analysis.description import describe
@@ -37,7 +36,7 @@ def write_figure(outcome: Outcome, choices: ExportChoices, file: BinaryIO, kind:
     # Text is 9 points at the usual size and near 7 in one column of a journal.
     size = 9 * (min(width, 2 * height) * min(height, width) / 148_000) ** 0.25
     has_room_for_strip = height > 16 * size
-    plot = compose(outcome if has_room_for_strip else _with_residuals(outcome, False))
+    plot = compose(outcome, residuals=None if has_room_for_strip else False)
     with drawing():
         canvas, box = Canvas(width, height), Box(0, 0, width, height).inside(*[0.5 * size] * 4)
         small = max(0.72 * size, min(size, 5.5))
@@ -52,7 +51,7 @@ def write_figure(outcome: Outcome, choices: ExportChoices, file: BinaryIO, kind:
 def figure_svg(outcome: Outcome, width_mm: float, height_mm: float) -> bytes:
     """For a report: with residuals and no caption. `figure_key` says what the marks mean."""
     width, height = width_mm * POINTS_PER_MM, height_mm * POINTS_PER_MM
-    plot = compose(_with_residuals(outcome, True))
+    plot = compose(outcome, residuals=True)
     with drawing():
         canvas = Canvas(width, height)
         draw_plot(canvas, Box(0, 0, width, height).inside(2, 2, 2, 2), plot, 8.5)
@@ -60,11 +59,7 @@ def figure_svg(outcome: Outcome, width_mm: float, height_mm: float) -> bytes:
 
 
 def figure_key(outcome: Outcome) -> list[str]:
-    return compose(_with_residuals(outcome, False)).key
-
-
-def _with_residuals(outcome: Outcome, shown: bool) -> Outcome:
-    return replace(outcome, analysis=outcome.analysis.with_view(residuals=shown))
+    return compose(outcome, residuals=False).key
 
 
 def _fits(outcome: Outcome) -> list[str]:

@@ -32,16 +32,16 @@ _SLOW_MARKS: dict[str, tuple[Builder, ...]] = {
 _MOST_EQUATIONS = 4
 
 
-def compose(outcome: Outcome) -> Plot:
-    """The whole plot."""
-    plot, slow = quick_plot(outcome), slow_marks(outcome)
+def compose(outcome: Outcome, residuals: bool | None = None) -> Plot:
+    """The whole plot. `residuals` overrules the view's choice of a residual strip."""
+    plot, slow = quick_plot(outcome, residuals=residuals), slow_marks(outcome)
     panels = (replace(p, marks=(*p.marks, *slow.get(p.name, ()))) for p in plot.panels)
     return replace(plot, panels=tuple(panels))
 
 
-def quick_plot(outcome: Outcome, draft: bool = False) -> Plot:
+def quick_plot(outcome: Outcome, draft: bool = False, residuals: bool | None = None) -> Plot:
     """The plot without its `slow_marks`."""
-    scene = Scene(outcome, draft)
+    scene = Scene(outcome, draft, residuals)
     return Plot(
         (*_panels(scene), *fits.colour_bar(scene)),
         scene.view.title,

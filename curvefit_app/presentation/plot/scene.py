@@ -90,7 +90,9 @@ class Scene:
     as quickly at any number of rows.
     """
 
-    def __init__(self, outcome: Outcome, draft: bool = False) -> None:
+    def __init__(
+        self, outcome: Outcome, draft: bool = False, residuals: bool | None = None
+    ) -> None:
         self.outcome, self.view, inputs = outcome, outcome.analysis.view, len(outcome.x)
         self.mode: str = "curve" if inputs == 1 else self.view.several_inputs
         if self.mode == "contour" and inputs > 2:
@@ -100,7 +102,8 @@ class Scene:
         self.curves = [PlottedCurve(result, curve_style(i)) for i, result in enumerate(results)]
         self.fitted = [(c, c.result.fit) for c in self.curves if c.result.fit]
         self.has_few_curves = len(results) <= len(COLOURS)
-        self.has_residuals = self.view.residuals and self.mode != "contour"
+        chosen = self.view.residuals and self.mode != "contour"  # no axis of a map is the response
+        self.has_residuals = chosen if residuals is None else residuals
         self.points_move = self.mode in ("observed", "slice")
         self.count = sum(curve.count + len(curve.data.left_out.y) for curve in self.curves)
         self.marker_size = marker_size(self.count)
