@@ -13,8 +13,8 @@ from pytest import approx
 from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.table_unknowns import unknown_row_count
-from curvefit_app.analysis.unknown_lists import Curves
-from curvefit_app.analysis.unknowns import (
+from curvefit_app.analysis.unknown_lists import (
+    CurveNames,
     curves_of,
     unknowns_from_file,
     unknowns_from_text,
@@ -37,7 +37,7 @@ def parse(request, tmp_path):
         return unknowns_from_file(path, curves)
 
     read = loaded if request.param == "loaded" else unknowns_from_text
-    return lambda text, *more, **options: read(text, Curves(*more, **options))
+    return lambda text, *more, **options: read(text, CurveNames(*more, **options))
 
 
 @pytest.mark.parametrize(
@@ -66,23 +66,22 @@ def parse(request, tmp_path):
         ("A,OVER\nB,0.8", (Unknown("A (OVER)"), B)),
         ("A,0.75,>3.5\nB,0.8,0.82", (Unknown("A (>3.5)", (0.75,)), PAIRS[1])),
         ("Operator,abs\nA,0.75\nA,0.8", (A, Unknown("A", (0.8,)))),
-    ],
-)
-def test_lists_as_people_write_them(parse, text, known):
-    assert parse(text, ["abs"]) == known
-
-
-@pytest.mark.parametrize(
-    ("text", "known"),
-    [
+        ("Run 7; lead\n\nSample,abs\nA,0.75\n,\nB,0.8\nMean,0.775", (A, B)),
+        ("Run 7,\nTube,Signal\nA,0.75\nB,0.8", (A, B)),
+        ("User,Ann\nWavelength:,450\nSample,abs\nA,0.75\nSample,abs\nB,0.8", (A, B)),
+        ("sep=;\n# from the reader\nSample;abs\n-----\nA;0,75\nB;0,8", (A, B)),
+        ("Sample,RT (min),abs (AU)\nA,3.1,0.75\nB,3.2,0.8", (A, B)),
+        ("Sample,abs,Weight\n,AU,g\nA,0.75,2.5\nB,0.8,2.4", (A, B)),
+        ("Sample,abs\n1.1,0.75\n1.10,0.8", (Unknown("1.1", (0.75,)), Unknown("1.10", (0.8,)))),
+        ("Sample,abs\nA,failed\nB,0.8", (Unknown("A (failed)"), B)),
         ("Sample 3 0.75\n0.8", (Unknown("Sample 3", (0.75,)), Unknown("", (0.8,)))),
         ("12.0 12.5", (Unknown("", (12, 12.5)),)),
         ("0,75, 0,77", (Unknown("", (0.75, 0.77)),)),
         ("A\t0.75; 0.77\nB\t0.8 0.82", PAIRS),
     ],
 )
-def test_lists_as_people_type_them(text, known):
-    assert unknowns_from_text(text, Curves()) == known
+def test_lists_as_people_write_them(parse, text, known):
+    assert parse(text, ["abs"]) == known
 
 
 @pytest.mark.parametrize(
@@ -107,6 +106,10 @@ def test_lists_as_people_type_them(text, known):
         ("Sample,abs,Dilution (mL)\nA,0.75,50\nB,0.8,20", "what dilution"),
         ("Sample,abs,Dilution 1,Dilution 2\nA,0.75,2,5\nB,0.8,5,5", "what dilution"),
         ("Sample,abs,Weight\nA,0.75,-1\nB,0.8,5", "weight of A"),
+        ("Sample,abs,Dilution\n,AU,%\nA,0.75,50\nB,0.8,20", "what dilution"),
+        ("Sample,abs (450),abs (570)\nA,0.75,0.7\nB,0.8,0.7", "not clear which"),
+        ("A,0.75\nSample,abs\nB,0.8", "Line 1 could be a sample"),
+        ("Sample,abs\nA,0.75\n\nName,Reading\nB,0.8", "Lines 1 and 4"),
     ],
 )
 def test_what_could_be_misread_is_refused(parse, text, cause):
@@ -130,7 +133,7 @@ def test_a_workbook_loads(tmp_path):
     for row in (["Run 7"], [], ["Sample", "abs", "Dilution"], ["A", 0.75, 10], ["B", 0.8, 5]):
         book.active.append(row)
     book.save(path := tmp_path / "unknowns.xlsx")
-    assert unknowns_from_file(path, Curves()) == DILUTED
+    assert unknowns_from_file(path, CurveNames()) == DILUTED
 
 
 SAMPLES = st.dictionaries(
@@ -154,7 +157,7 @@ def test_a_headed_list_comes_back_in_any_dialect(samples, marks, style, order):
         numbers = [f"{r / 10**4:.4f}".replace(".", marks[1]) for r in readings]
         rows.append([name, *numbers, style.format(factor)])
     found = unknowns_from_text(
-        "\n".join(marks[0].join(row[i] for i in order) for row in rows), Curves()
+        "\n".join(marks[0].join(row[i] for i in order) for row in rows), CurveNames()
     )
     assert [(u.name, sorted(u.readings), u.dilution) for u in found] == [
         (name, sorted([a / 10**4, b / 10**4]), factor) for name, (a, b, factor) in samples.items()
@@ -179,8 +182,62 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=16).map("".join))
 def test_any_text_gives_sound_unknowns_or_a_sentence(text):
     with contextlib.suppress(CurvefitError):
-        for u in unknowns_from_text(text, Curves()):
+        for u in unknowns_from_text(text, CurveNames()):
             assert np.isfinite(u.readings).all() and u.dilution > 0 and (u.weight or 1) > 0
+
+
+def samples_or_refusal(read, source):
+    try:
+        return read(source, CurveNames(["abs"]))
+    except CurvefitError as error:
+        return str(error)
+
+
+CELLS = st.sampled_from(["A", "µ 1", "4D5", "1.10", "007", "0.75", "0,8", "12", "1:10", "OVER", ""])
+HEADINGS = st.sampled_from(["Sample", "abs", "Reading 2", "Dilution", "Weight", "Run 7", ""])
+LISTS = st.builds(
+    list.__add__,
+    st.lists(st.lists(HEADINGS, min_size=1, max_size=3), max_size=2),
+    st.lists(st.lists(CELLS, min_size=1, max_size=3), min_size=1, max_size=5),
+)
+
+
+@settings(max_examples=150)
+@given(
+    LISTS,
+    st.sampled_from("\t;, "),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_a_list_gives_the_same_samples_pasted_or_loaded(
+    tmp_path_factory, rows, delimiter, line_end, encoding
+):
+    text = "".join(delimiter.join(row) + line_end for row in rows)
+    (path := tmp_path_factory.getbasetemp() / "list.txt").write_bytes(text.encode(encoding))
+    assert samples_or_refusal(unknowns_from_file, path) == samples_or_refusal(
+        unknowns_from_text, text
+    )
+
+
+@settings(max_examples=40)
+@given(LISTS)
+def test_a_workbook_gives_the_same_samples_as_its_cells_pasted(tmp_path_factory, rows):
+    book = openpyxl.Workbook()
+    for row in (rows := [["Sample", "abs"], ["first", "0.5"], *rows[-2:]]):
+        book.active.append([float(c) if c in ("0.5", "0.75", "12") else c or None for c in row])
+    book.save(path := tmp_path_factory.getbasetemp() / "list.xlsx")
+    text = "\n".join(map("\t".join, rows))
+    assert samples_or_refusal(unknowns_from_file, path) == samples_or_refusal(
+        unknowns_from_text, text
+    )
+
+
+def test_a_workbooks_numbers_stay_numbers_beside_typed_decimal_commas(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Sample", "abs"], ["A", 1.234], ["B", "0,8"]):
+        book.active.append(row)
+    book.save(path := tmp_path / "unknowns.xlsx")
+    assert unknowns_from_file(path, CurveNames()) == (Unknown("A", (1.234,)), B)
 
 
 def opened(header, standards, unknowns, **chosen):
@@ -270,5 +327,8 @@ def test_readings_headed_by_one_curve_are_read_off_that_alone(metals):
     assert listed(metals, "Sample,Reading\nA,4") == {"Cd": approx([1]), "Pb": approx([2])}
     assert listed(metals, "Sample,Pb\nA,4") == {"Cd": [], "Pb": approx([2])}
     assert listed(metals.with_settings(y=("abs", "other")), "metal,other\nPb,4") == {
-        "abs, Cd": [], "other, Cd": [], "abs, Pb": [], "other, Pb": approx([4]),
-    }  # fmt: skip
+        "abs, Cd": [],
+        "other, Cd": [],
+        "abs, Pb": [],
+        "other, Pb": approx([4]),
+    }

@@ -1,0 +1,39 @@
+"""What a single cell or heading of a list of unknowns says."""
+
+import re
+from collections.abc import Sequence
+
+from curvefit_app.tables.values.cells import parse_number
+from curvefit_app.tables.values.dilution import NOTHING, any_case
+
+Cells = Sequence[str]
+
+NAME = any_case(
+    r"(?=.)(sample|specimen|probe|unknown)?[ _]?(name|id|label|n[or]\.?|number|code|#)?"
+)
+NO_NAME = any_case(r"(unknowns?|unk|samples?|u|x|n/?a|nan|none|null|[-–—?]*)\.?")
+WEIGHT = any_case(r"weights?|w|ws")  # not "weight (g)", which is a mass
+_OFF_SCALE = any_case(r"[<>#*].*|over(flow)?|ovrflw|under|sat(urated)?\.?|err(or)?")
+
+
+def numbers_in(cell: str, decimal: str = ".") -> tuple[float, ...]:
+    """One number, or replicates such as "0.75; 0.76"; none if any part is not a number."""
+    if (whole := parse_number(cell, decimal)) is not None:
+        return (whole,)
+    parts = [parse_number(part, decimal) for part in re.split(r"[,;]? +|;", cell)]
+    return () if None in parts else tuple(part for part in parts if part is not None)
+
+
+def is_missing_reading(cell: str) -> bool:
+    """Whether the cell is empty, or holds a mark such as OVER."""
+    return bool(NOTHING.fullmatch(cell) or _OFF_SCALE.fullmatch(cell))
+
+
+def stem(heading: str) -> str:
+    """What the headings of replicate columns share: abs 1, abs 2 or abs A, but not A260, A280."""
+    return re.sub(r"(?<!\d)\d\d?(?!\d)|[ _-][a-z]$|[\W_]", "", heading.casefold())
+
+
+def reading_stems(y_names: Cells) -> set[str]:
+    """The stems of headings that say a column holds readings."""
+    return {*map(stem, y_names), "reading", "readings"} - {""}
