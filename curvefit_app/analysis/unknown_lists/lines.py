@@ -87,7 +87,9 @@ def _header_line(lines: Cells, y_names: Cells) -> int:
 def _rows(lines: Cells) -> tuple[list[list[str]], bool]:
     """Each line's cells, and whether only spaces separate them."""
     text = "\n".join(lines)
-    delimiter = next((mark for mark in "\t;" if mark in text), None)
+    # A header shows the delimiter best, since a name further down may hold a semicolon.
+    headed = bool(lines) and "," in lines[0] and _is_header(re.split(r"[\t;,]", lines[0]))
+    delimiter = next((mark for mark in "\t;" if mark in (lines[0] if headed else text)), None)
     # "0,75" and "A 0,75" hold one number, but "A,0,75" and "0.7,0.8" hold two.
     words = re.split(r",? +|\n", text)
     if not delimiter and any("," in word and parse_number(word) is None for word in words):
