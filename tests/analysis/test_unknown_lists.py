@@ -74,6 +74,8 @@ def parse(request, tmp_path):
         ("Sample,abs,Weight\n,AU,g\nA,0.75,2.5\nB,0.8,2.4", (A, B)),
         ("Sample,abs\n1.1,0.75\n1.10,0.8", (Unknown("1.1", (0.75,)), Unknown("1.10", (0.8,)))),
         ("Sample,abs\nA; new,0.75\nB,0.8", (Unknown("A; new", (0.75,)), B)),
+        ("Sample,abs\nA,0.75\nB,0.8\nTotal,1.55", (A, B)),
+        ("Sample,abs\nA,0.75\nB,0.8\nTotal,1.6", (A, B, Unknown("Total", (1.6,)))),
         ("Sample,abs\nA,failed\nB,0.8", (Unknown("A (failed)"), B)),
         ("Sample 3 0.75\n0.8", (Unknown("Sample 3", (0.75,)), Unknown("", (0.8,)))),
         ("12.0 12.5", (Unknown("", (12, 12.5)),)),

@@ -1,6 +1,7 @@
 """Split the text of a list of unknowns into its header and its columns."""
 
 import csv
+import math
 import re
 from itertools import pairwise
 
@@ -39,9 +40,18 @@ def split(text: str, y_names: Cells) -> tuple[Cells, list[Cells]]:
     if any(header) and len(rows) > 1 and _is_row_of_units(rows[0]):
         units = (cell.strip("()[]-") for cell in rows.pop(0))
         header = [f"{h} ({unit})" if unit else h for h, unit in zip(header, units, strict=True)]
-    while len(rows) > 2 and _STATISTIC.fullmatch(rows[-1][0]):
+    while len(rows) > 2 and _ends_with_summary(rows):
         rows.pop()
     return header, list(zip(*rows, strict=True))
+
+
+def _ends_with_summary(rows: list[list[str]]) -> bool:
+    """A sample may be called Total, so such a row is a summary only if it holds a column's sum."""
+    label = rows[-1][0]
+    if label.casefold().rstrip(":") not in ("total", "sum"):
+        return bool(_STATISTIC.fullmatch(label))
+    columns = ([parse_number(c) or 0.0 for c in column] for column in zip(*rows, strict=True))
+    return any(last and math.isclose(sum(rest), last) for *rest, last in columns)
 
 
 def _is_header(cells: Cells) -> bool:
@@ -51,7 +61,9 @@ def _is_header(cells: Cells) -> bool:
 
 
 def _is_row_of_units(cells: Cells) -> bool:
-    return _is_header(cells) and (not cells[0] or all(map(_UNIT.fullmatch, cells)))
+    if not cells[0] and _is_header(cells):
+        return True
+    return all(map(_UNIT.fullmatch, cells)) and not any(map(numbers_in, cells))
 
 
 def _header_line(lines: Cells, y_names: Cells) -> int:
