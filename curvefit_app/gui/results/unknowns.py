@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit
 
-from curvefit_app.analysis import unknowns
+from curvefit_app.analysis import unknown_lists
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
@@ -70,7 +70,7 @@ class UnknownsTab(Tab):
 
     def _add(self, text: str, read: _Reader, source: object) -> None:
         def change(analysis: Analysis) -> Analysis:
-            found = read(source, unknowns.curves_of(analysis))
+            found = read(source, unknown_lists.curves_of(analysis))
             return replace(analysis, unknowns=(*analysis.unknowns, *found))
 
         def added() -> None:
@@ -82,14 +82,16 @@ class UnknownsTab(Tab):
 
     def _type(self) -> None:
         if text := self._line.text().strip():
-            self._add("Add an unknown", unknowns.unknowns_from_text, text)
+            self._add("Add an unknown", unknown_lists.unknowns_from_text, text)
 
     def _paste(self) -> None:
-        self._add("Paste unknowns", unknowns.unknowns_from_text, QGuiApplication.clipboard().text())
+        self._add(
+            "Paste unknowns", unknown_lists.unknowns_from_text, QGuiApplication.clipboard().text()
+        )
 
     def _load(self) -> None:
         def load(path: Path) -> None:
-            self._add("Load unknowns", unknowns.unknowns_from_file, path)
+            self._add("Load unknowns", unknown_lists.unknowns_from_file, path)
 
         choose_paths(self, "Load unknowns", "open", self._preferences.folder, load)
 
