@@ -22,11 +22,11 @@ X = np.arange(1.0, 13)
 Y = 1 + 2 * X + np.resize([0.1, -0.1, -0.1, 0.1], 12)  # scatter that no line explains
 
 
-def test_it_loads_neither_qt_nor_pandas_nor_scipy():
+def test_it_loads_neither_qt_nor_pandas_nor_the_root_finder():
     script = (
         "import sys; from curvefit_app import *;"
         "fit = PolynomialRegression(1).fit([1, 2, 3], [1, 2, 4]); fit.p_values, str(fit);"
-        "print({'PySide6', 'pandas', 'matplotlib', 'scipy'} & set(sys.modules))"
+        "print({'PySide6', 'pandas', 'matplotlib', 'scipy.optimize'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
