@@ -235,12 +235,13 @@ def test_a_workbook_gives_the_same_samples_as_its_cells_pasted(tmp_path_factory,
     )
 
 
-def test_a_workbooks_numbers_stay_numbers_beside_typed_decimal_commas(tmp_path):
+def test_a_workbooks_number_is_not_taken_for_thousands_beside_typed_decimal_commas(tmp_path):
     book = openpyxl.Workbook()
     for row in (["Sample", "abs"], ["A", 1.234], ["B", "0,8"]):
         book.active.append(row)
     book.save(path := tmp_path / "unknowns.xlsx")
-    assert unknowns_from_file(path, CurveNames()) == (Unknown("A", (1.234,)), B)
+    with pytest.raises(CurvefitError, match="could be 1,234 or 1234"):
+        unknowns_from_file(path, CurveNames())
 
 
 def opened(header, standards, unknowns, **chosen):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from curvefit_app.analysis.unknown_lists.columns import CurveNames, unknowns_in
 from curvefit_app.analysis.unknown_lists.lines import split
+from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import column_of, name_of
 from curvefit_app.project.records import Unknown
@@ -18,6 +19,8 @@ from curvefit_app.tables.read import text_of_file
 from curvefit_app.tables.values.typed import decimal_of
 
 __all__ = ["CurveNames", "curves_of", "unknowns_from_file", "unknowns_from_text"]
+
+_POINT_OR_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d\d[1-9]")
 
 
 def curves_of(analysis: Analysis) -> CurveNames:
@@ -35,8 +38,15 @@ def curves_of(analysis: Analysis) -> CurveNames:
 
 def unknowns_from_text(text: str, curves: CurveNames) -> tuple[Unknown, ...]:
     header, columns = split(text, curves.y)
-    words = (word for column in columns for cell in column for word in re.split(r"[,;]? |;", cell))
-    return unknowns_in(header, columns, curves, decimal_of(words, curves.decimal))
+    words = [word for column in columns for cell in column for word in re.split(r"[,;]? |;", cell)]
+    decimal = decimal_of(words, curves.decimal)
+    # A workbook's numbers arrive with a point, even beside cells typed with a decimal comma.
+    if decimal == "," and (word := next(filter(_POINT_OR_THOUSANDS.fullmatch, words), None)):
+        raise CurvefitError(
+            f"Among decimal commas, {word} could be {word.replace('.', ',')} or "
+            f"{word.replace('.', '')}: write every number with the same decimal mark."
+        )
+    return unknowns_in(header, columns, curves, decimal)
 
 
 def unknowns_from_file(path: Path, curves: CurveNames) -> tuple[Unknown, ...]:

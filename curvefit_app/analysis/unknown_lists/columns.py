@@ -1,7 +1,7 @@
 """Tell which columns of a list hold names, readings, dilutions, weights and groups."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from statistics import median
@@ -120,7 +120,9 @@ def _without_reading_units(header: Cells, curves: CurveNames) -> Cells:
     return [split[heading][1] if heading in split else heading for heading in header]
 
 
-def _name_columns(header: Cells, columns: Sequence[Cells], values: dict[int, Numbers]) -> list[int]:
+def _name_columns(
+    header: Cells, columns: Sequence[Cells], values: Mapping[int, Numbers]
+) -> list[int]:
     """Those headed like a name, words first, and then a first column of labels with no heading."""
     numeric = [i for i in values if any(values[i])]
     names = [i for i in values if NAME.fullmatch(header[i]) and numeric != [i]]
