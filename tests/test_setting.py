@@ -19,7 +19,7 @@ from curvefit_app.cli.fit_options import configure
 from curvefit_app.cli.fit_settings import apply_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS
-from curvefit_app.gui.setting_controls import is_shown
+from curvefit_app.gui.widgets.settings_form import is_shown
 from curvefit_app.presentation.summary import summary
 from curvefit_app.project.choices import with_value
 from curvefit_app.project.edits import remove_columns, rename_column

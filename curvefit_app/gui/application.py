@@ -15,9 +15,9 @@ from PySide6.QtCore import QEvent, QObject, QStandardPaths, Qt, QTimer
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
-from curvefit_app.gui import theme
 from curvefit_app.gui.controller import Note
 from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.widgets import theme
 from curvefit_app.gui.window import MainWindow
 from curvefit_app.gui.workers import Runner
 from curvefit_app.version import __version__

@@ -20,11 +20,11 @@ from PySide6.QtWidgets import (
 
 from curvefit_app.analysis.examples import EXAMPLES
 from curvefit_app.analysis.pins import pinned
-from curvefit_app.gui import theme
 from curvefit_app.gui.controller import Note
-from curvefit_app.gui.icons import icon
 from curvefit_app.gui.welcome import NEW_TIP, OPEN_TIP, PASTE_TIP
-from curvefit_app.gui.widgets import action, finish_typing, literal, named
+from curvefit_app.gui.widgets import theme
+from curvefit_app.gui.widgets.basics import action, finish_typing, literal, named
+from curvefit_app.gui.widgets.icons import icon
 from curvefit_app.version import __version__
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication, QLabel, QToolButton, QWidget
 
 from curvefit_app.analysis.examples import EXAMPLES
-from curvefit_app.gui.documents import Documents
-from curvefit_app.gui.icons import INK
+from curvefit_app.gui.files.documents import Documents
 from curvefit_app.gui.preferences import Preferences
-from curvefit_app.gui.widgets import button, column, heading, literal, named, plain, row
+from curvefit_app.gui.widgets.basics import button, column, heading, literal, named, plain, row
+from curvefit_app.gui.widgets.icons import INK
 
 OPEN_TIP = "Open a data file or a project."
 PASTE_TIP = "Fit the cells on the clipboard."

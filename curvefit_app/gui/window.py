@@ -7,27 +7,27 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from curvefit_app.gui.autosave import Autosave
-from curvefit_app.gui.banner import Banner
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.data.commands import TableCommands
 from curvefit_app.gui.data.panel import DataPanel
 from curvefit_app.gui.dialogs.help import HelpDialog
 from curvefit_app.gui.dialogs.reading import ReadingDialog
-from curvefit_app.gui.documents import Documents
-from curvefit_app.gui.exporting import Exporter
+from curvefit_app.gui.files.autosave import Autosave
+from curvefit_app.gui.files.documents import Documents
+from curvefit_app.gui.files.exporting import Exporter
+from curvefit_app.gui.files.methods import Methods
 from curvefit_app.gui.menus import Menus
-from curvefit_app.gui.methods import Methods
 from curvefit_app.gui.model.panel import ModelPanel
 from curvefit_app.gui.plot.panel import PlotPanel
 from curvefit_app.gui.preferences import Preferences
-from curvefit_app.gui.prompts import choose_paths, pop_up
 from curvefit_app.gui.results.equation import EquationBar
 from curvefit_app.gui.results.panel import ResultsPanel
-from curvefit_app.gui.splitter import Splitter
-from curvefit_app.gui.status import StatusBar
+from curvefit_app.gui.status_bar import StatusBar
 from curvefit_app.gui.welcome import Welcome
-from curvefit_app.gui.widgets import action, finish_typing
+from curvefit_app.gui.widgets.basics import action, finish_typing
+from curvefit_app.gui.widgets.floating_note import FloatingNote
+from curvefit_app.gui.widgets.prompts import choose_paths, pop_up
+from curvefit_app.gui.widgets.splitter import Splitter
 from curvefit_app.tables.groups import as_people_sort
 from curvefit_app.tables.reading import ReadOptions
 
@@ -65,7 +65,7 @@ class MainWindow(QMainWindow):
         pages.addWidget(whole)
         self.setCentralWidget(pages)
         self.setStatusBar(StatusBar(controller, self.show_reading))
-        Banner(controller, pages)
+        FloatingNote(controller, pages)
         self._menus = Menus(self)
         self._may_close = False
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionComboBox, QStylePainter
 
-from curvefit_app.gui.widgets import Picker
+from curvefit_app.gui.widgets.basics import Picker
 
 _TICK_WIDTH = 24
 

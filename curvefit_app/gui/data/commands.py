@@ -18,8 +18,8 @@ from curvefit_app.fitting.formula import parse
 from curvefit_app.gui.controller import Change, Controller
 from curvefit_app.gui.data.table_view import DataTable
 from curvefit_app.gui.preferences import Preferences
-from curvefit_app.gui.prompts import ask_texts
-from curvefit_app.gui.widgets import action
+from curvefit_app.gui.widgets.basics import action
+from curvefit_app.gui.widgets.prompts import ask_texts
 from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation.sheet import Cells, Sheet
 from curvefit_app.project import edits

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QWidget
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.data.column_picker import ColumnPicker
 from curvefit_app.gui.data.table_view import DataTable
-from curvefit_app.gui.setting_controls import SettingsForm
-from curvefit_app.gui.widgets import column, named, row
+from curvefit_app.gui.widgets.basics import column, named, row
+from curvefit_app.gui.widgets.settings_form import SettingsForm
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import numeric_columns, with_axis, with_time_unit
 from curvefit_app.project.columns import ROW_NUMBER, name_of

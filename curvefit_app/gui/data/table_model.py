@@ -10,7 +10,7 @@ from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.row_view import among, fitted_at, reasons_at
 from curvefit_app.arrays import Indices
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.grid import Cell, GridModel, Index, Role
+from curvefit_app.gui.widgets.fast_table import Cell, FastTableModel, Index, Role
 from curvefit_app.presentation.sheet import brief
 from curvefit_app.project.columns import name_of
 from curvefit_app.project.edits import exclude, set_cells
@@ -37,7 +37,7 @@ def shown_cell(column: Column, row: int, colour: str = "text") -> Cell:
     return Cell(text, True, colour)
 
 
-class TableModel(GridModel):
+class TableModel(FastTableModel):
     """A "line" is a place on screen and a "row" a place in the table; they differ once sorted."""
 
     restyled = Signal(int)  # from this column on, cells look different

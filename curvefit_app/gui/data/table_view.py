@@ -10,9 +10,9 @@ from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.arrays import Indices
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.data.table_model import TableModel
-from curvefit_app.gui.follower import Follower
-from curvefit_app.gui.grid import Grid, Role
-from curvefit_app.gui.widgets import named
+from curvefit_app.gui.outcome_watcher import OutcomeWatcher
+from curvefit_app.gui.widgets.basics import named
+from curvefit_app.gui.widgets.fast_table import FastTable, Role
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project.sorting import sorted_rows
 
@@ -21,7 +21,7 @@ _MOST_RUNS = 500
 _PAUSE_MS = 60
 
 
-class DataTable(Grid):
+class DataTable(FastTable):
     pressed_key = Signal(str)  # "copy", "paste", "delete" or "toggle"
 
     def __init__(self, controller: Controller) -> None:
@@ -46,7 +46,7 @@ class DataTable(Grid):
         controller.fitted.connect(self._follow_fit)
         controller.outdated.connect(self.rows.outdate)
         controller.selected.connect(self._mirror_selection)
-        Follower(controller, self, _suspects, self._mark, lambda: self._mark(None))
+        OutcomeWatcher(controller, self, _suspects, self._mark, lambda: self._mark(None))
 
     def _start_afresh(self) -> None:
         self._sorter.cancel()

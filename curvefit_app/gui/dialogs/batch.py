@@ -12,13 +12,13 @@ from curvefit_app.batch.files import SUMMARY
 from curvefit_app.batch.run import BatchSummary, files_in, open_with_method, run_batch
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
-from curvefit_app.gui.documents import Documents, Opened
-from curvefit_app.gui.methods import KINDS
+from curvefit_app.gui.files.documents import Documents, Opened
+from curvefit_app.gui.files.methods import KINDS
 from curvefit_app.gui.preferences import Preferences
-from curvefit_app.gui.prompts import FolderField, choose_paths, confirm
 from curvefit_app.gui.results.sheet_view import SheetView
-from curvefit_app.gui.status import Progress
-from curvefit_app.gui.widgets import NoteBox, button, column, named, plain, row
+from curvefit_app.gui.status_bar import Progress
+from curvefit_app.gui.widgets.basics import NoteBox, button, column, named, plain, row
+from curvefit_app.gui.widgets.prompts import FolderField, choose_paths, confirm
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project.method import Method, load_method, method_of
 from curvefit_app.project.project import Project

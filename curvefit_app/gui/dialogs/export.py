@@ -17,8 +17,8 @@ from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS
 from curvefit_app.gui.controller import Note
-from curvefit_app.gui.prompts import FolderField, ok_and_cancel
-from curvefit_app.gui.widgets import NoteBox, column, heading, named, picker, plain, row
+from curvefit_app.gui.widgets.basics import NoteBox, column, heading, named, picker, plain, row
+from curvefit_app.gui.widgets.prompts import FolderField, ok_and_cancel
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.setting import declared
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
-from curvefit_app.gui.widgets import column, named
+from curvefit_app.gui.widgets.basics import column, named
 from curvefit_app.manual import page
 
 

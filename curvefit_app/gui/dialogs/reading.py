@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QSpinBox, QS
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Note
 from curvefit_app.gui.data.table_model import shown_cell
-from curvefit_app.gui.documents import read
-from curvefit_app.gui.grid import Cell, Grid, GridModel
-from curvefit_app.gui.prompts import ok_and_cancel
-from curvefit_app.gui.widgets import NoteBox, Picker, column, named, picker, plain
+from curvefit_app.gui.files.documents import read
+from curvefit_app.gui.widgets.basics import NoteBox, Picker, column, named, picker, plain
+from curvefit_app.gui.widgets.fast_table import Cell, FastTable, FastTableModel
+from curvefit_app.gui.widgets.prompts import ok_and_cancel
 from curvefit_app.gui.workers import Runner, Workers
 from curvefit_app.tables.reading import Reading, ReadOptions
 from curvefit_app.tables.table import Table
@@ -53,7 +53,7 @@ _COUNTS = {
 _ACROSS = 5
 
 
-class _Preview(GridModel):
+class _Preview(FastTableModel):
     table = Table(())
 
     def cells(self, rows: range, column: int) -> list[Cell]:
@@ -90,7 +90,7 @@ class ReadingDialog(QDialog):
         self._raw.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self._raw.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self._preview = _Preview()
-        self._grid = named(Grid(self._preview), "preview", "The table as it is read")
+        self._grid = named(FastTable(self._preview), "preview", "The table as it is read")
         sides = QSplitter()
         sides.addWidget(self._raw)
         sides.addWidget(self._grid)

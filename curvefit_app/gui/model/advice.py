@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 from curvefit_app.analysis.diagnosis import Finding, diagnose, notices_of
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller, Note
-from curvefit_app.gui.follower import Follower
-from curvefit_app.gui.widgets import NoteBox, column
+from curvefit_app.gui.outcome_watcher import OutcomeWatcher
+from curvefit_app.gui.widgets.basics import NoteBox, column
 from curvefit_app.presentation.wording import all_notices, by_curve
 
 _MOST_NOTES = 5
@@ -29,7 +29,7 @@ class Advice(QWidget):
         self._controller = controller
         self._boxes = [NoteBox(f"advice{i}") for i in range(_MOST_NOTES)]
         self.setLayout(column(*self._boxes))
-        Follower(controller, self, self._notes, self._show, lambda: self.setEnabled(False))
+        OutcomeWatcher(controller, self, self._notes, self._show, lambda: self.setEnabled(False))
 
     def _notes(self, outcome: Outcome) -> list[Note]:
         fits, several = outcome.fitted, len(outcome.results) > 1

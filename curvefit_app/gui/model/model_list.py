@@ -10,11 +10,11 @@ from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.curves import formula_of
 from curvefit_app.fitting.formula import parse, render
 from curvefit_app.fitting.nonlinear import CURVES
-from curvefit_app.gui import icons
 from curvefit_app.gui.preferences import Preferences
-from curvefit_app.gui.prompts import ask_texts
-from curvefit_app.gui.setting_controls import SettingsForm
-from curvefit_app.gui.widgets import Picker, as_tip, button, plain
+from curvefit_app.gui.widgets import icons
+from curvefit_app.gui.widgets.basics import Picker, as_tip, button, plain
+from curvefit_app.gui.widgets.prompts import ask_texts
+from curvefit_app.gui.widgets.settings_form import SettingsForm
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import with_model_kind, with_option
 from curvefit_app.project.settings import SETTINGS

@@ -12,8 +12,8 @@ from curvefit_app.gui.model.model_list import add_keep_button, add_model_list
 from curvefit_app.gui.model.parameters import add_parameters
 from curvefit_app.gui.model.strength import StrengthControl
 from curvefit_app.gui.preferences import Preferences
-from curvefit_app.gui.setting_controls import SettingsForm
-from curvefit_app.gui.widgets import column, fold, holding, row
+from curvefit_app.gui.widgets.basics import column, fold, holding, row
+from curvefit_app.gui.widgets.settings_form import SettingsForm
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import with_option, with_penalty_kind, with_range, with_weights
 from curvefit_app.project.settings import SETTINGS

@@ -10,10 +10,10 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.curves import parameters_of
 from curvefit_app.fitting.spec import is_linear
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.form import number_text
-from curvefit_app.gui.grid import Cell, Grid, GridModel, Index, Role
-from curvefit_app.gui.setting_controls import SettingsForm
-from curvefit_app.gui.widgets import column, fold, holding, named, row
+from curvefit_app.gui.widgets.basics import column, fold, holding, named, row
+from curvefit_app.gui.widgets.binding import number_text
+from curvefit_app.gui.widgets.fast_table import Cell, FastTable, FastTableModel, Index, Role
+from curvefit_app.gui.widgets.settings_form import SettingsForm
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.tables.values.typed import optional_number
 
@@ -21,7 +21,7 @@ _FIELDS = {"start": "Start", "fixed": "Fix", "low": "Min", "high": "Max"}
 _MOST_LINES = 8
 
 
-class _Parameters(GridModel):
+class _Parameters(FastTableModel):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
@@ -61,11 +61,13 @@ class _Parameters(GridModel):
 
 def add_parameters(form: SettingsForm) -> None:
     model = _Parameters(form.controller)
-    grid = named(Grid(model), "parameters", "Parameters")
+    grid = named(FastTable(model), "parameters", "Parameters")
     grid.verticalHeader().hide()
     grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
     grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
-    grid.setEditTriggers(Grid.EditTrigger.AllEditTriggers ^ Grid.EditTrigger.CurrentChanged)
+    grid.setEditTriggers(
+        FastTable.EditTrigger.AllEditTriggers ^ FastTable.EditTrigger.CurrentChanged
+    )
     tip = "No start is needed; type a value to start, fix or bound a parameter."
     toggle = fold("show_parameters", "Fix or bound parameters", tip, grid)
 

@@ -4,8 +4,8 @@ import math
 
 from PySide6.QtWidgets import QWidget
 
-from curvefit_app.gui.form import Binder, TextBox, quietly
-from curvefit_app.gui.widgets import column, row
+from curvefit_app.gui.widgets.basics import column, row
+from curvefit_app.gui.widgets.binding import Binder, TextBox, quietly
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import with_value
 from curvefit_app.project.settings import SETTINGS

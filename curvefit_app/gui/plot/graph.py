@@ -11,8 +11,8 @@ from PySide6.QtGui import QFontMetrics, QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
 from curvefit_app.gui.plot.painting import Surface, paint_legend, paint_marks, picture_of
-from curvefit_app.gui.theme import ink, is_dark
-from curvefit_app.gui.widgets import named
+from curvefit_app.gui.widgets.basics import named
+from curvefit_app.gui.widgets.theme import ink, is_dark
 from curvefit_app.gui.workers import Runner, Workers
 from curvefit_app.presentation.plot.marks import Depth, LegendEntry, Mark, Markers, Panel, PlotAxis
 from curvefit_app.presentation.plot.scale import Scale, Ticks

@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, QSignalBlocker
 
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.graph import Graph
-from curvefit_app.gui.theme import ink
-from curvefit_app.gui.widgets import action
+from curvefit_app.gui.widgets.basics import action
+from curvefit_app.gui.widgets.theme import ink
 
 _PARKED = 0.012, 0.988  # along the axis, for an end that has no limit
 

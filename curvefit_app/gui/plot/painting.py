@@ -11,7 +11,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from curvefit_app.arrays import Array, Indices, blocks
-from curvefit_app.gui.theme import ink
+from curvefit_app.gui.widgets.theme import ink
 from curvefit_app.presentation.plot import style
 from curvefit_app.presentation.plot.geometry import batches, placed
 from curvefit_app.presentation.plot.marks import (

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.follower import PAUSE, Follower
+from curvefit_app.gui.outcome_watcher import PAUSE, OutcomeWatcher
 from curvefit_app.gui.plot.handles import RangeHandles
 from curvefit_app.gui.plot.painting import PIXELS_PER_POINT
 from curvefit_app.gui.plot.pointer import PointGraph
 from curvefit_app.gui.plot.switches import ViewActions
-from curvefit_app.gui.widgets import column, heading
+from curvefit_app.gui.widgets.basics import column, heading
 from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation.plot.compose import DATA, RESIDUALS, quick_plot, slow_marks
 from curvefit_app.presentation.plot.marks import Depth, LegendEntry, Mark, Panel, Plot
@@ -60,7 +60,7 @@ class PlotPanel(QWidget):
         controller.fitted.connect(self._compose)
         controller.outdated.connect(self._outdate)
         controller.selected.connect(self._select)
-        Follower(controller, self, slow_marks, self._show_slow, lambda: self._show_slow(None))
+        OutcomeWatcher(controller, self, slow_marks, self._show_slow, lambda: self._show_slow(None))
 
     def _add_graph(self, name: str, label: str, row: int, place: int) -> PointGraph:
         graph = self._graphs[name] = PointGraph(self._controller, name, label, self._tool)

@@ -15,7 +15,7 @@ from curvefit_app.arrays import Indices
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.graph import Graph
 from curvefit_app.gui.plot.painting import Surface
-from curvefit_app.gui.widgets import plain
+from curvefit_app.gui.widgets.basics import plain
 from curvefit_app.presentation.plot.compose import RESIDUALS, quick_plot
 from curvefit_app.presentation.plot.marks import Mark, Markers, Observations
 from curvefit_app.presentation.sheet import brief

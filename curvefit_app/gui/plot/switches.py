@@ -7,9 +7,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.form import Binder
-from curvefit_app.gui.prompts import ask_texts
-from curvefit_app.gui.widgets import action, holding, plain, row
+from curvefit_app.gui.widgets.basics import action, holding, plain, row
+from curvefit_app.gui.widgets.binding import Binder
+from curvefit_app.gui.widgets.prompts import ask_texts
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import name_of
 

@@ -9,7 +9,7 @@ from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
-from curvefit_app.gui.widgets import button
+from curvefit_app.gui.widgets.basics import button
 from curvefit_app.presentation.diagnostic_sheets import comparison
 
 _HINT = "Fit many models at once. The simplest one that nothing clearly beats is recommended."
@@ -37,7 +37,7 @@ class CompareTab(Tab):
 
     def _start(self, named: bool) -> None:
         self._named, self._is_new = named, True
-        self.follower.refresh(at_once=True)
+        self.watcher.refresh(at_once=True)
 
     def compute(self, outcome: Outcome) -> Page:
         if self._named is None:

@@ -11,7 +11,7 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.graph import Graph
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
-from curvefit_app.gui.widgets import button, column, holding, literal, row
+from curvefit_app.gui.widgets.basics import button, column, holding, literal, row
 from curvefit_app.presentation import diagnostic_sheets
 from curvefit_app.presentation.plot.charts import residual_chart
 

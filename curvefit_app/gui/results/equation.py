@@ -12,7 +12,7 @@ from curvefit_app.analysis.prefetch import EQUATIONS_SHOWN
 from curvefit_app.errors import name_rows
 from curvefit_app.fitting.result import Fit
 from curvefit_app.gui.controller import Controller, Note
-from curvefit_app.gui.widgets import NoteBox, column, heading, holding, named, plain, row
+from curvefit_app.gui.widgets.basics import NoteBox, column, heading, holding, named, plain, row
 from curvefit_app.presentation.sheet import brief
 from curvefit_app.presentation.wording import one_line
 from curvefit_app.project.edits import exclude

@@ -8,10 +8,10 @@ import numpy as np
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.form import TextBox, number_text
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
-from curvefit_app.gui.widgets import plain
+from curvefit_app.gui.widgets.basics import plain
+from curvefit_app.gui.widgets.binding import TextBox, number_text
 from curvefit_app.presentation import fit_sheets
 from curvefit_app.presentation.pin_sheets import coefficients_and_pins
 from curvefit_app.project.analysis import Analysis

@@ -14,7 +14,7 @@ from curvefit_app.gui.results.path import PathTab
 from curvefit_app.gui.results.standards import StandardsTab
 from curvefit_app.gui.results.tab_bar import FlatTabBar
 from curvefit_app.gui.results.unknowns import UnknownsTab
-from curvefit_app.gui.widgets import column, holding, named
+from curvefit_app.gui.widgets.basics import column, holding, named
 from curvefit_app.project.analysis import Analysis
 
 

@@ -10,7 +10,7 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.graph import Graph
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
-from curvefit_app.gui.widgets import holding, row
+from curvefit_app.gui.widgets.basics import holding, row
 from curvefit_app.presentation.plot.charts import chosen_strength, path_plot
 from curvefit_app.presentation.plot.marks import Plot
 from curvefit_app.project.choices import with_value

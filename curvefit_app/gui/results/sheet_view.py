@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 
 from curvefit_app.export.csv_file import as_text
-from curvefit_app.gui.grid import Cell, Grid, GridModel, Index, Role
 from curvefit_app.gui.preferences import Preferences
-from curvefit_app.gui.widgets import named
+from curvefit_app.gui.widgets.basics import named
+from curvefit_app.gui.widgets.fast_table import Cell, FastTable, FastTableModel, Index, Role
 from curvefit_app.presentation.sheet import Sheet, brief
 
 _DIGITS = {"Value": 7, "Std. error": 4, "t": 4, "p": 3}
@@ -17,7 +17,7 @@ _EMPTY = Sheet("", (), ((),))
 _MOST_COPIED = 20_000  # rows; Export writes any number
 
 
-class SheetModel(GridModel):
+class SheetModel(FastTableModel):
     edited = Signal(int, int, str)
 
     def __init__(self) -> None:
@@ -54,7 +54,7 @@ class SheetModel(GridModel):
         return True
 
 
-class SheetView(Grid):
+class SheetView(FastTable):
     deleted = Signal(object)  # the selected rows
 
     def __init__(self, name: str, label: str, preferences: Preferences) -> None:

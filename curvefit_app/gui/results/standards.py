@@ -4,8 +4,8 @@ from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
-from curvefit_app.gui.setting_controls import control_for
-from curvefit_app.gui.widgets import Part, holding, plain, row
+from curvefit_app.gui.widgets.basics import Part, holding, plain, row
+from curvefit_app.gui.widgets.settings_form import control_for
 from curvefit_app.presentation import calibration_sheets
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, SETTINGS, Acceptance

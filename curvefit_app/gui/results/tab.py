@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QWidget
 
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.follower import Follower
-from curvefit_app.gui.form import Binder
+from curvefit_app.gui.outcome_watcher import OutcomeWatcher
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.sheet_view import SheetView
-from curvefit_app.gui.widgets import Part, Picker, as_tip, column, picker, plain, row
+from curvefit_app.gui.widgets.basics import Part, Picker, as_tip, column, picker, plain, row
+from curvefit_app.gui.widgets.binding import Binder
 from curvefit_app.presentation.sheet import Sheet
 
 _LONGEST_NOTE = 260
@@ -47,7 +47,7 @@ class Tab(QWidget):
         self.page = Page()
         self.chosen: dict[str, Any] = {}
         """Each `choice`'s value, for `compute`, which must not read a widget."""
-        self.follower = Follower(
+        self.watcher = OutcomeWatcher(
             controller,
             self,
             self.compute,
@@ -72,7 +72,7 @@ class Tab(QWidget):
 
         def pick() -> None:
             self.chosen[name] = made.value
-            self.follower.refresh(at_once=True)
+            self.watcher.refresh(at_once=True)
 
         made.currentIndexChanged.connect(pick)
         return made
@@ -108,7 +108,7 @@ class Tab(QWidget):
 
     def _present(self, page: Page | None) -> None:
         if page is None:
-            error = self.follower.error
+            error = self.watcher.error
             page = Page(note="" if self.controller.error or not error else str(error))
             if page == self.page:
                 return

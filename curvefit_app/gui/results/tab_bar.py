@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QTabBar
 
-from curvefit_app.gui.theme import ink
+from curvefit_app.gui.widgets.theme import ink
 
 
 class FlatTabBar(QTabBar):

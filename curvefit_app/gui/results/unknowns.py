@@ -11,9 +11,9 @@ from curvefit_app.analysis import unknown_lists
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
-from curvefit_app.gui.prompts import choose_paths
 from curvefit_app.gui.results.tab import Page, Tab
-from curvefit_app.gui.widgets import button, named
+from curvefit_app.gui.widgets.basics import button, named
+from curvefit_app.gui.widgets.prompts import choose_paths
 from curvefit_app.presentation.unknowns_editor import (
     FIELDS,
     Editor,

@@ -15,8 +15,8 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QHeaderView, QTableView
 
-from curvefit_app.gui.theme import ink, is_dark
-from curvefit_app.gui.widgets import as_tip, named
+from curvefit_app.gui.widgets.basics import as_tip, named
+from curvefit_app.gui.widgets.theme import ink, is_dark
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -37,7 +37,7 @@ class Cell(NamedTuple):
     tick: bool | None = None
 
 
-class GridModel(QAbstractTableModel):
+class FastTableModel(QAbstractTableModel):
     """A subclass sets its shape with `reshape`, and gives `cells` and `exact_text`."""
 
     def __init__(self) -> None:
@@ -105,28 +105,28 @@ class GridModel(QAbstractTableModel):
 class _Header(QHeaderView):
     """Qt's own header asks whether each section is wholly selected, which takes seconds."""
 
-    def __init__(self, orientation: Qt.Orientation, grid: "Grid") -> None:
-        super().__init__(orientation, grid, sectionsClickable=True)
-        self._grid, self._across = grid, orientation == Qt.Orientation.Horizontal
+    def __init__(self, orientation: Qt.Orientation, table: "FastTable") -> None:
+        super().__init__(orientation, table, sectionsClickable=True)
+        self._table, self._across = table, orientation == Qt.Orientation.Horizontal
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
-        model, inner = self._grid.source, rect.adjusted(_PAD, 0, -_PAD, 0)
+        model, inner = self._table.source, rect.adjusted(_PAD, 0, -_PAD, 0)
         painter.fillRect(rect, self.palette().window())
         if self._across:
             title = self.fontMetrics().elidedText(
                 model.titles[section], Qt.TextElideMode.ElideRight, inner.width() + 1
             )
             painter.setPen(ink(model.title_colour(section)))
-            painter.drawText(inner, _LEFT if section in self._grid.text_columns else _RIGHT, title)
+            painter.drawText(inner, _LEFT if section in self._table.text_columns else _RIGHT, title)
         else:
             painter.setPen(self.palette().placeholderText().color())
             painter.drawText(inner, _RIGHT, model.row_title(section))
 
 
-class Grid(QTableView):
+class FastTable(QTableView):
     """It paints a column at a time itself, as Qt's delegate makes nine slow calls a cell."""
 
-    def __init__(self, source: GridModel) -> None:
+    def __init__(self, source: FastTableModel) -> None:
         super().__init__()
         self.setTabKeyNavigation(False)
         self.source, self.faded = source, False

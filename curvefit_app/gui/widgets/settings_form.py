@@ -8,8 +8,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.form import Binder, TextBox, Write, quietly
-from curvefit_app.gui.widgets import Picker, column, holding, named, plain, row
+from curvefit_app.gui.widgets.basics import Picker, column, holding, named, plain, row
+from curvefit_app.gui.widgets.binding import Binder, TextBox, Write, quietly
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import columns_offered, with_value
 from curvefit_app.project.settings import SETTINGS

@@ -4,13 +4,13 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from curvefit_app.gui.controller import Controller, Note
-from curvefit_app.gui.widgets import NoteBox, named
+from curvefit_app.gui.widgets.basics import NoteBox, named
 
 _WIDTH = 620
 _INFO_MS = 9_000
 
 
-class Banner(NoteBox):
+class FloatingNote(NoteBox):
     def __init__(self, controller: Controller, over: QWidget) -> None:
         super().__init__("banner", wide=True)
         self.setParent(over)

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Note
-from curvefit_app.gui.widgets import NoteBox, button, column, named, plain, row
+from curvefit_app.gui.widgets.basics import NoteBox, button, column, named, plain, row
 
 _MODES = {
     "open": QFileDialog.FileMode.ExistingFile,

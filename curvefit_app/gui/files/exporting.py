@@ -16,10 +16,10 @@ from curvefit_app.export.formats import FORMATS, Format, planned, write
 from curvefit_app.fitting.formula import Style
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.dialogs.export import ExportDialog
-from curvefit_app.gui.documents import Documents
+from curvefit_app.gui.files.documents import Documents
 from curvefit_app.gui.preferences import Preferences
-from curvefit_app.gui.prompts import confirm, pop_up
-from curvefit_app.gui.widgets import action, finish_typing
+from curvefit_app.gui.widgets.basics import action, finish_typing
+from curvefit_app.gui.widgets.prompts import confirm, pop_up
 from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation import fit_sheets
 from curvefit_app.presentation.formulas import equation_as

@@ -13,8 +13,8 @@ from curvefit_app.analysis.examples import open_example
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.preferences import Preferences
-from curvefit_app.gui.prompts import choose_paths, confirm
-from curvefit_app.gui.widgets import finish_typing
+from curvefit_app.gui.widgets.basics import finish_typing
+from curvefit_app.gui.widgets.prompts import choose_paths, confirm
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project import method
 from curvefit_app.project.analysis import Analysis

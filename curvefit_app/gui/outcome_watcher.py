@@ -30,7 +30,7 @@ class _ShowListener(QObject):
         return False
 
 
-class Follower(Generic[T]):
+class OutcomeWatcher(Generic[T]):
     """While `widget` is visible, `present` what `compute` makes of each outcome.
 
     `compute` runs on a worker, so it must not touch a widget. `present` gets None when there is

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from curvefit_app.gui.controller import Note
-from curvefit_app.gui.theme import ink
+from curvefit_app.gui.widgets.theme import ink
 
 W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | None

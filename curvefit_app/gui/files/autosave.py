@@ -11,7 +11,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
-from curvefit_app.gui.documents import Documents, Opened
+from curvefit_app.gui.files.documents import Documents, Opened
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project.storage.project_file import SUFFIX, load_project, save_project
 

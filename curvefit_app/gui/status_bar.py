@@ -8,8 +8,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton, QWidget
 
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.icons import INK
-from curvefit_app.gui.widgets import as_tip, button, literal, named, plain, row
+from curvefit_app.gui.widgets.basics import as_tip, button, literal, named, plain, row
+from curvefit_app.gui.widgets.icons import INK
 from curvefit_app.gui.workers import Job, Runner, Workers
 from curvefit_app.presentation.wording import all_left_out
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QWidget
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
-from curvefit_app.gui.widgets import NoteBox, Picker, column, named, picker
+from curvefit_app.gui.widgets.basics import NoteBox, Picker, column, named, picker
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.tables.values.typed import optional_number
 

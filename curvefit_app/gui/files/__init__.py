@@ -1,0 +1,1 @@
+"""The window's work with files: opening, saving, recovery, methods and exports."""

@@ -1,0 +1,1 @@
+"""Parts that any panel can use: controls, tables, prompts, colours and icons."""
