@@ -40,7 +40,7 @@ def guess_axes(table: Table) -> tuple[str | None, str]:
 
 
 def _beside_empty_readings(table: Table, lone: Column) -> tuple[str, str] | None:
-    """A rising column beside an empty one is x with y missing, and no y to fit by row."""
+    """x and y, if the only numbers rise and stand beside a column with no readings yet."""
     beside = table.columns[table.columns.index(lone) + 1 :][:1]
     empty = beside and not beside[0].texts and not _has_values(beside[0])
     first = lone.values[:_GLANCE]
@@ -67,7 +67,7 @@ def _with_moments_joined(table: Table) -> list[Column]:
 
 
 def _is_usable(column: Column) -> bool:
-    """A column in doubt holds only text, but counts, so that the user hears of the doubt."""
+    """Whether it could be x or y. A column in doubt can, so that the user hears of the doubt."""
     return column.kind != "text" and (bool(column.texts) or _has_values(column))
 
 
@@ -83,7 +83,7 @@ def _varies(column: Column) -> bool:
 
 
 def _is_counter(column: Column) -> bool:
-    """The values must agree with the name, since NO is also a gas and Index a measurement."""
+    """Whether it numbers the rows. The name is not enough, since NO is also a gas."""
     if column.kind != "number" or not _COUNTER.fullmatch(column.name.strip()):
         return False
     values = column.values[:_GLANCE]

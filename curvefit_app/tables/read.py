@@ -8,6 +8,7 @@ import csv
 import hashlib
 import io
 import os
+import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -70,18 +71,26 @@ def text_of_file(path: Path) -> str:
         data = _bytes_of(path)
         if data.startswith(_WORKBOOK_STARTS):
             out = io.StringIO()
-            rows = expanded(_best_sheet(data, _GUESS)[1].rows)
+            rows = list(expanded(_best_sheet(data, _GUESS)[1].rows))
+            commas = any(re.search(r"\d,\d", cell) for row in rows for cell in row.cells)
             writer = csv.writer(out, delimiter="\t", lineterminator="\n")
             line = 0
             for row in rows:
                 writer.writerows([[]] * (row.line - line - 1))  # a run leaves out blank rows
-                writer.writerow(map(shown, row.cells))
+                writer.writerow(
+                    _unmistakable(cell) if commas else shown(cell) for cell in row.cells
+                )
                 line = row.line
             return out.getvalue()
         data = without_end_padding(data)
         text = cleaned(text_stream(data, encoding_of(data)).read())
         _refuse_markup(text[:_HEAD])
         return text
+
+
+def _unmistakable(cell: str) -> str:
+    """Beside a text cell such as 0,8, a sheet's number 1.234 would be taken for 1234."""
+    return shown(cell) + "0" if re.fullmatch(EXACT + r"-?\d{1,3}\.\d{3}", cell) else shown(cell)
 
 
 @contextmanager

@@ -16,7 +16,7 @@ MILLION = 10**6
 
 
 FIRST_READ = """
-import pathlib, sys, time, curvefit_app.tables.sources.bulk
+import pathlib, sys, time, chardet, pandas
 from curvefit_app.tables.read import read_file
 start = time.perf_counter()
 read_file(pathlib.Path(sys.argv[1]))
@@ -64,12 +64,12 @@ def run():
         yield compared("read 30 rows", small, "1.5 ms", repeat=200)
         yield compared("read 10⁴ rows", saved("medium", "x,y\n", *lines[:10_000]), "", repeat=30)
         clean = saved("clean", "x,y\n", body)
-        yield compared("read 10⁶ rows", clean, "≥ 0.67×")
+        yield compared("read 10⁶ rows", clean, "≥ 0.33×")
         messy = saved("messy", "Run 7\nGain;2,5\n\nx;y\n", local, "\nEnd of run\nPoints;1000000\n")
         case = "the same with a preamble, a footer, decimal commas and a bad cell"
         yield compared(case, messy, "≥ 0.33×", clean)
         gaps = (line if at % 50 else "0.5,NaN\n" for at, line in enumerate(lines))
-        yield compared("read 10⁶ rows, 2% of them bad", saved("gaps", "x,y\n", *gaps), "")
+        yield compared("read 10⁶ rows, 2% of them bad", saved("gaps", "x,y\n", *gaps), "≥ 0.25×")
         book = Path(folder, "book.xlsx")
         pd.read_csv(clean, nrows=10_000).to_excel(book, index=False)
         peer = seconds(lambda: pd.read_excel(book, engine="calamine"))

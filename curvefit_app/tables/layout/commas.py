@@ -52,7 +52,7 @@ def one_column_doubt(row: SourceRow, names: tuple[str, ...], options: ReadOption
 def split_number_doubt(
     header: SourceRow, body: Sequence[SourceRow], names: tuple[str, ...], options: ReadOptions
 ) -> Doubt | None:
-    """Numbers written with commas and no quotes make rows longer than the header."""
+    """A doubt if rows are longer than the header, as when numbers hold unquoted commas."""
     width = len(header.cells)
     long = [row for row in body if row.pattern[width : width + 1] == "n"]
     if not long or width < 2:

@@ -123,7 +123,7 @@ def _under_a_header(rows: Sequence[SourceRow], floor: int, start: int, profile: 
 def _is_numeric_header(
     row: SourceRow, near: Sequence[SourceRow], profile: Profile, headed: bool
 ) -> bool:
-    """Wavelengths, well numbers and the like, over columns of other numbers."""
+    """Whether `row` is a header of numbers, such as wavelengths or well numbers."""
     match = profile.match(row)
     if not headed and match.clashes > match.hits:
         return True
@@ -154,7 +154,7 @@ def _is_evenly_spaced(values: Sequence[float], tolerance: float = 1e-6) -> bool:
 
 
 def _is_preamble(row: SourceRow, near: Sequence[SourceRow], profile: Profile) -> bool:
-    """Numbers above a table with no header, such as a count, in a row of another width."""
+    """Whether `row`, of another width than the data below, holds a setting such as a count."""
     widths = {len(other.cells) for other in near[2:] if other.pattern}
     if profile.is_full(row) or len(near) < 3:
         return False
@@ -166,7 +166,7 @@ def _is_preamble(row: SourceRow, near: Sequence[SourceRow], profile: Profile) ->
 def _without_placeholders(
     rows: Sequence[SourceRow], start: int, stop: int, profile: Profile
 ) -> int:
-    """Readings that were planned and never taken leave one lone cell, repeated."""
+    """`stop`, less the last rows that repeat one lone cell for readings never taken."""
     last = rows[stop - 1]
     if len(last.pattern.replace("_", "")) > 1 or value_pattern(last.pattern) == value_pattern(
         profile.pattern

@@ -34,12 +34,12 @@ class Candidate:
 
     @property
     def is_list_of_settings(self) -> bool:
-        """Names with one value each look like this, though so does a list of samples."""
+        """Whether each row is a name and one value, as in a list of settings or of samples."""
         return self.profile.labelled and len(self.profile.columns) == 1
 
     @property
     def weight(self) -> float:
-        """The main table is the heaviest."""
+        """The score that picks the main table: its size, less where it looks unlike data."""
         columns = len(self.profile.columns)
         kind = 0.02 if self.is_list_of_settings else 0.15 if columns == 1 else 1
         if not self.header.names:
@@ -47,7 +47,7 @@ class Candidate:
         return float((self.size - 0.8) * min(columns, 9) ** 0.5 * kind)
 
     def is_worth_offering(self, main: "Candidate") -> bool:
-        """Beside the main table, scraps of a preamble are not."""
+        """Whether to list it beside the main table. A few numbers in a preamble are no table."""
         names = self.header.names
         if len(self.profile.columns) == 1:
             alike = self.profile.pattern == main.profile.pattern
@@ -158,7 +158,7 @@ class _Finder:
         return edge
 
     def _resumes(self, profile: Profile, edge: int, at: int) -> bool:
-        """After a break, a row must be much like the others, allowing for a bad cell or a gap."""
+        """Whether the row after a break is like the others, allowing for a bad or empty cell."""
         row, last = self.rows[at], self.rows[edge]
         if profile.is_full(row) or value_pattern(row.pattern) == value_pattern(last.pattern):
             return True
@@ -240,7 +240,7 @@ def _differ_in_width(near: Sequence[SourceRow], far: Sequence[SourceRow]) -> boo
 
 
 def _beside_gap(rows: list[SourceRow]) -> list[SourceRow]:
-    """A run of lines has the values of only one of them, which would look like a leap."""
+    """The rows before any run, whose one typical value would look like a leap in x."""
     return list(takewhile(lambda row: not row.run, rows)) or rows[:1]
 
 

@@ -73,7 +73,7 @@ def _header(
     units: SourceRow | None,
     profile: Profile,
 ) -> Header:
-    """The line over the names is wanted only where it tells repeated or blank ones apart."""
+    """The header, with the line above as groups if that tells repeated or blank names apart."""
     over = stack[stack.index(names) + 1 :][:1]
     words = [cell for cell in names.cells if cell]
     lacking = len(set(words)) < len(words) or not all(map(names.cell, profile.columns))
@@ -104,7 +104,7 @@ def _stack(above: Sequence[SourceRow], profile: Profile) -> list[SourceRow]:
 
 
 def _is_filler(row: SourceRow) -> bool:
-    """One code with no letters, such as a format, over every column."""
+    """Whether it repeats one code with no letters, such as a format, over every column."""
     same = len(row.cells) > 2 and len(set(row.cells)) == 1
     return same and row.pattern[0] == "t" and bool(re.fullmatch(r"\d[\d\W]+", row.cells[0]))
 
@@ -137,7 +137,7 @@ def _covers(row: SourceRow, profile: Profile) -> bool:
 
 
 def _is_prose(row: SourceRow) -> bool:
-    """Its words may number just as many as the columns, by chance."""
+    """Whether it is a sentence, which by chance may have one word for each column."""
     loose = (row.is_comment or len(row.cells) == 1) and not re.search(r"[\t,;(\[]", row.text)
     return loose and bool(_PROSE.search(row.text[:2000]))
 
@@ -162,7 +162,7 @@ def split_into_names(row: SourceRow, count: int) -> list[str] | None:
 def _stands_as_header(
     names: SourceRow, stack: list[SourceRow], above: Sequence[SourceRow], profile: Profile
 ) -> bool:
-    """Any `Setting,value` line could pass for two names, or for a header that is too narrow."""
+    """Whether `names` is a header, and not one line in a list of `Setting,value` pairs."""
     at = stack.index(names)
     over = stack[at + 1].pattern if at + 1 < len(stack) else ""
     listed = over == names.pattern

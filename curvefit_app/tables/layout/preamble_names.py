@@ -15,7 +15,7 @@ _LONGEST = 2000  # characters
 
 
 def with_listed_names(header: Header, preamble: Sequence[SourceRow], width: int) -> Header:
-    """A list serves only if it has just one name for each column."""
+    """The header, with names from a list in the preamble that has one for each column."""
     own = header.names
     is_listed = own is not None and bool(_NUMBERED.fullmatch(_text(own)))
     if width < 2 or (own and not (is_listed or own.is_comment)):

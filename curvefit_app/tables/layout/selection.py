@@ -162,7 +162,7 @@ def _counting_rows(body: Sequence[SourceRow], profile: Profile) -> set[int]:
 
 
 def _with_cut_cell_marked(body: list[SourceRow]) -> SourceRow:
-    """A file that is still being written can end in the middle of a number."""
+    """The last row, with … after a number that was cut short as the file was being written."""
     last, before = body[-1], body[-21:-1]
     column = len(last.cells) - 1
     if len(before) < 3 or last.pattern[column:] != "n":

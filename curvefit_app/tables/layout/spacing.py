@@ -86,7 +86,7 @@ def place_words(
 
 
 def _with_label_joined(row: SourceRow, words: int) -> SourceRow:
-    """`Std 1` beside `Blank`. Words that follow the numbers are a note, not a longer label."""
+    """Join a label of several words, such as `Std 1`, unless the extra words end the row."""
     if row.pattern.endswith("t"):
         return row
     return make_row(row.line, [" ".join(row.cells[:words]), *row.cells[words:]], row.text)

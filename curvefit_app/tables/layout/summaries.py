@@ -8,7 +8,7 @@ from curvefit_app.tables.layout.row_profile import Profile
 from curvefit_app.tables.sources.labels import label_of, names_a_summary
 from curvefit_app.tables.sources.rows import SourceRow, count_lines, expanded
 
-# These also name samples and controls, so they count only in the company of the sure ones.
+# These also name samples and controls, so they count only next to a label such as Mean or Total.
 _POSSIBLE = re.compile(r"(?:min|max|n|count|range|std|se|var|r2?|media)[.: =]*", re.IGNORECASE)
 _LONGEST_SUM = 5000  # rows
 
@@ -67,7 +67,7 @@ def _is_unlabelled_sum(rows: Sequence[SourceRow], profile: Profile) -> bool:
 
 
 def _towers_over(last: SourceRow, rest: Sequence[SourceRow], profile: Profile) -> bool:
-    """In a series that doubles, the last row is nearly the sum of the rest, and is still data."""
+    """Whether `last` is over twice any other row: a doubling series also ends near its sum."""
     tops = [max(map(abs, profile.all_values(rest, c)), default=0) for c in profile.columns[:8]]
     ends = [abs(profile.value(last, column)) for column in profile.columns[:8]]
     return len(ends) > 1 and all(end > 2.1 * top for end, top in zip(ends, tops, strict=True))

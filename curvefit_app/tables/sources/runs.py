@@ -42,8 +42,8 @@ def packed(
     odd = _odd_lines(pieces, patterns, codes)
     near = np.zeros(count, bool)
     marked = np.flatnonzero(odd if unsure is None else odd | unsure)
-    for step in range(-NEIGHBOURS, NEIGHBOURS + 1):
-        near[np.clip(marked + step, 0, count - 1)] = True
+    for at in marked.tolist():
+        near[max(0, at - NEIGHBOURS) : at + NEIGHBOURS + 1] = True
     fullness = np.array([len(value_columns(p)) if p else -1 for p in patterns], np.int16)[codes]
     rows = []
     for start, stop in pairwise([0, *(np.flatnonzero(np.diff(near)) + 1).tolist(), count]):

@@ -72,7 +72,7 @@ class Dialect:
         return rows
 
     def _lines_in_record(self, lines: Sequence[str]) -> int:
-        """A quote that never closes properly, or a ditto mark, swallows no other line."""
+        """How many lines a quoted cell spans: 1 for a ditto mark or a quote that never closes."""
         if self.delimiter != " " and '"' not in lines[0].strip().split(self.delimiter):
             for count, line in enumerate(lines[1:], 2):
                 if line.endswith(self.delimiter + '"'):

@@ -29,7 +29,7 @@ def check_unpacked_size(data: bytes) -> None:
 
 
 def check_sheet_size(data: bytes, name: str) -> None:
-    """An xlsx sheet's claimed dimensions can be wrong either way, so its cells are looked at."""
+    """Refuse a vast xlsx sheet. Its stated dimensions can be wrong, so its cells are scanned."""
     if not data.startswith(b"PK"):
         return
     with zipfile.ZipFile(io.BytesIO(data)) as archive:

@@ -140,7 +140,7 @@ class ColumnConverter:
 
 
 def _kind(raw: RawColumn) -> str:
-    """n, d or t. One bad cell never makes a column text, however short it is."""
+    """Whether it holds numbers (n), times (d) or text (t). One bad cell never makes it text."""
     letters = raw.letters
     if letters["d"] and letters["u"] > letters["n"] and _units_are_times(raw):
         return "d"
@@ -159,7 +159,7 @@ def _units_are_times(raw: RawColumn) -> bool:
 
 
 def _has_many_words(raw: RawColumn, values: int) -> bool:
-    """The same word or two in most rows, such as `saturated`, still marks bad readings."""
+    """Whether its words are labels. One or two, such as `saturated`, mark bad readings."""
     if values < 2 or raw.letters["t"] > 20 * values:
         return True
     words: set[str] = set()

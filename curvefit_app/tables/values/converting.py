@@ -66,17 +66,13 @@ def _fixed_point_values(shape: str, cells: Cells) -> Array:
 
 def read_values(raw: RawColumn, reader: ShapeReader) -> Array:
     """Each cell's value, or NaN."""
-
-    def fill(piece: Piece, part: Array) -> None:
-        for shape, rows, cells in piece.by_shape():
-            read = reader(shape, cells)
-            part[rows] = np.nan if read is None else read
-
     values = np.empty(raw.length)
     parts = np.split(values, np.cumsum([len(piece) for piece in raw.pieces[:-1]], dtype=int))
     for piece, part in zip(raw.pieces, parts, strict=True):
         checkpoint()
-        fill(piece, part)
+        for shape, rows, cells in piece.by_shape():
+            read = reader(shape, cells)
+            part[rows] = np.nan if read is None else read
     return values
 
 

@@ -91,7 +91,7 @@ class TimeColumn:
         return form
 
     def _dots_mark_a_clock(self) -> bool:
-        """10.05.30 is a time where two things say so: the heading, the months or the years."""
+        """Whether 10.05.30 is a time. Two must say so of the heading, the months and the years."""
         shapes = set(filter(time_form, self.raw.shapes))
         if not shapes or not shapes <= {"9.99.99", "99.99.99"} or _DATE.search(self.heading):
             return False
@@ -125,7 +125,7 @@ class TimeColumn:
         )
 
     def _pairs_are_minutes(self) -> bool:
-        """They are under a heading of mm:ss, beside 59:59.9, or where 59:30 leads to 1:00:00."""
+        """Whether 12:30 is minutes and seconds: under mm:ss, beside 59:59.9 or before 1:00:00."""
         forms = [form for form in self.forms if not form.lettered]
         if _MINUTES.search(self.heading) or any("h" not in form.fields for form in forms):
             return True

@@ -95,7 +95,7 @@ class MarkChooser:
         return MarkDecision(mark)
 
     def _by_custom(self, raw: RawColumn, unsure: list[Cell], contested: bool) -> MarkDecision:
-        """With no proof, a point is a decimal point, and so is a comma between semicolons."""
+        """Where no cell settles it, a point is a decimal mark, as is a comma between semicolons."""
         commas = [cell for cell in unsure if "," in cell[1]]
         whole = _sizes(raw, ".", lambda shape: shape.lstrip("+-") in ("9", "99", "999"))
         if contested or 0 < len(commas) < len(unsure):
@@ -114,7 +114,7 @@ class MarkChooser:
         return MarkDecision("," if commas else ".", doubt)
 
     def _dwarfs_the_rest(self, raw: RawColumn, foreign: list[Cell], mark: Mark) -> bool:
-        """1,234 among values near 1.2 is more likely a slip than a thousand times larger."""
+        """Whether cells such as 1,234 stand among values near 1.2, and so are likely slips."""
         if any(mark in s and _OTHER[mark] in s and spelling(s) for s in raw.shapes):
             return False
         rest = _sizes(raw, mark, lambda shape: _OTHER[mark] not in shape and spelling(shape))
