@@ -26,6 +26,7 @@ class PathTab(Tab):
             Graph(controller.workers, "path_coefficients", "Coefficients against λ"),
         ]
         self._drawn: tuple[PenaltyPath, Plot] | None = None
+        self._shown: Plot | None = None
         for graph in self._graphs:
             graph.setToolTip("Click to set λ.")
             graph.box.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -51,10 +52,12 @@ class PathTab(Tab):
             if page.more:
                 plot, strength = page.more
                 panel = plot.panels[i]
-                graph.show_panel(panel, plot.legend if panel is plot.panels[-1] else ())
+                if plot is not self._shown:  # a drag of λ moves only its own mark
+                    graph.show_panel(panel, plot.legend if panel is plot.panels[-1] else ())
+                    graph.set_margin(graph.margin_needed())
                 graph.show_marks([*panel.marks, chosen_strength(strength)])
-                graph.set_margin(graph.margin_needed())
                 graph.set_faded(False)
+        self._shown = page.more[0] if page.more else None
 
     def fade(self) -> None:
         for graph in self._graphs:

@@ -12,7 +12,7 @@ from curvefit_app.analysis.table_unknowns import unknowns_for
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.plot.marks import Depth, Mark, Markers, Polyline, strokes
-from curvefit_app.presentation.plot.scene import CROWD, PlottedCurve, Readings, Scene
+from curvefit_app.presentation.plot.scene import CROWD, CurvePoints, PlottedCurve, Scene
 from curvefit_app.presentation.plot.style import DOTTED, FAINT, GREY, INK, Pen, Symbol, ring
 from curvefit_app.progress import checkpoint
 
@@ -37,7 +37,9 @@ def _points_of(scene: Scene, curve: PlottedCurve) -> list[Markers]:
     ]
 
 
-def _markers(scene: Scene, curve: PlottedCurve, readings: Readings, x: Array, y: Array) -> Markers:
+def _markers(
+    scene: Scene, curve: PlottedCurve, readings: CurvePoints, x: Array, y: Array
+) -> Markers:
     symbol, meaning = scene.symbol(curve), ""
     if readings.places is None:
         colour = (
@@ -59,7 +61,7 @@ def residuals(scene: Scene) -> Iterator[Markers]:
 
 
 @np.errstate(all="ignore")
-def _weighted_residuals(fit: Fit, readings: Readings) -> Array:
+def _weighted_residuals(fit: Fit, readings: CurvePoints) -> Array:
     """Times √w, so that they scatter evenly if the weights are right."""
     fitted = fit.values(readings.x)
     plain = readings.y - fitted

@@ -71,7 +71,7 @@ class PlottedCurve:
 
 
 @dataclass(frozen=True, eq=False)
-class Readings:
+class CurvePoints:
     """Some of a curve's points, before they are placed in a view."""
 
     x: Inputs
@@ -134,16 +134,16 @@ class Scene:
             Scale.over([np.concatenate(ys)], [y for *_, y in self.pins], view.log_y, view.y_limits),
         )
 
-    def used(self, curve: PlottedCurve, places: Indices | None = None) -> Readings:
+    def used(self, curve: PlottedCurve, places: Indices | None = None) -> CurvePoints:
         """The points that were fitted, or those at `places` among them."""
         data, some = curve.data, slice(None) if places is None else places
         domain, y = data.output.data.domain, data.output.data.ys[data.output.index]
         rows = domain.rows if places is None else domain.table_rows(places)
         columns = data.fitted.columns[some] if len(data.y_columns) > 1 else None
         observations = Observations(data.key, rows, data.y_columns, columns)
-        return Readings(take(domain.x, some), y[some], observations, some)
+        return CurvePoints(take(domain.x, some), y[some], observations, some)
 
-    def readings(self, curve: PlottedCurve, sampled: bool) -> list[Readings]:
+    def readings(self, curve: PlottedCurve, sampled: bool) -> list[CurvePoints]:
         """The points that were fitted and, if there are any, those left out."""
         places = None
         if sampled:
@@ -152,7 +152,7 @@ class Scene:
         if count := len(out.y):
             some = _sample(count, count) if sampled else slice(None)
             observations = Observations(data.key, out.rows[some], data.y_columns, out.columns[some])
-            found.append(Readings(take(out.x, some), out.y[some], observations, None))
+            found.append(CurvePoints(take(out.x, some), out.y[some], observations, None))
         return found
 
     def choose_draft_points(self, curve: PlottedCurve, x: Array, residuals: Array) -> None:
@@ -170,7 +170,7 @@ class Scene:
             chosen = thin(x, residuals, span, (-reach, reach), across, up)
             curve.store["draft"] = reach, np.union1d(chosen, _sample(len(x), self.count))
 
-    def position(self, curve: PlottedCurve, readings: Readings) -> tuple[Array, Array]:
+    def position(self, curve: PlottedCurve, readings: CurvePoints) -> tuple[Array, Array]:
         x, y, fit = readings.x, readings.y, curve.result.fit
         if not self.points_move:
             return x[0], y if self.mode == "curve" else x[1]
