@@ -13,7 +13,7 @@ from curvefit_app.analysis.table_unknowns import unknowns_for
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.detection import Limits, limits
-from curvefit_app.fitting.calibration.inverse import Inversion, Readings, solve, uncertainty
+from curvefit_app.fitting.calibration.inverse import Inversion, MeanReadings, solve, uncertainty
 from curvefit_app.fitting.calibration.sampled_curve import SampledCurve, sample_curve
 from curvefit_app.fitting.calibration.standards import Standards, back_calculate
 from curvefit_app.project.records import Unknown
@@ -71,7 +71,7 @@ def _read_unknowns(outcome: Outcome, result: Result, own: tuple[Unknown, ...]) -
     weights = np.array([u.weight or math.nan for u in own])
     dilution = np.array([u.dilution for u in own])
     found = solve(curve, np.full(len(y), np.nan) if curve.is_flat else y)
-    se, low, high = uncertainty(curve, Readings(y, count.astype(float), weights), found.x)
+    se, low, high = uncertainty(curve, MeanReadings(y, count.astype(float), weights), found.x)
 
     status = np.full(len(y), OK, object)
     status[found.x < _quantification_limit(outcome, result)] = BELOW_LIMIT

@@ -115,18 +115,18 @@ def _within(
 
 
 @dataclass(frozen=True, eq=False)
-class Readings:
+class MeanReadings:
     """Each unknown's mean reading, how many were averaged, and its own weight or NaN."""
 
     y: Array
     count: Array
     weight: Array
 
-    def take(self, which: Indices) -> "Readings":
-        return Readings(self.y[which], self.count[which], self.weight[which])
+    def take(self, which: Indices) -> "MeanReadings":
+        return MeanReadings(self.y[which], self.count[which], self.weight[which])
 
 
-def _sd(curve: SampledCurve, readings: Readings, x: Array, fitted: Array) -> Array:
+def _sd(curve: SampledCurve, readings: MeanReadings, x: Array, fitted: Array) -> Array:
     """√v(x), the standard deviation of a mean reading less the curve."""
     fit = curve.fit
     own = fit.unit_sd / np.sqrt(readings.weight)
@@ -135,7 +135,9 @@ def _sd(curve: SampledCurve, readings: Readings, x: Array, fitted: Array) -> Arr
 
 
 @np.errstate(all="ignore")
-def uncertainty(curve: SampledCurve, readings: Readings, x: Array) -> tuple[Array, Array, Array]:
+def uncertainty(
+    curve: SampledCurve, readings: MeanReadings, x: Array
+) -> tuple[Array, Array, Array]:
     """The standard error of each solution `x`, and the ends of its interval."""
     se, ends = np.full(len(x), np.nan), np.full((2, len(x)), np.nan)
     known = np.flatnonzero(np.isfinite(x) & curve.fit.has_errors)
@@ -147,7 +149,7 @@ def uncertainty(curve: SampledCurve, readings: Readings, x: Array) -> tuple[Arra
     return se, ends[0], ends[1]
 
 
-def _interval(curve: SampledCurve, readings: Readings, x: Array) -> Array:
+def _interval(curve: SampledCurve, readings: MeanReadings, x: Array) -> Array:
     """The ends of the inversion (Fieller) interval: the x with (ȳ − f(x))² ≤ t²·v(x).
 
     It spans every such x inside the standards' range. Outside, it stops at the first that fails.
@@ -173,7 +175,7 @@ def _interval(curve: SampledCurve, readings: Readings, x: Array) -> Array:
     return ends.reshape(2, -1)
 
 
-def _nearest_rejected(curve: SampledCurve, readings: Readings, x: Array) -> Indices:
+def _nearest_rejected(curve: SampledCurve, readings: MeanReadings, x: Array) -> Indices:
     """The grid node just below each interval, followed by the node just above each."""
     fit, size = curve.fit, len(curve.x)
     unit = float(np.ptp(curve.y[curve.inside]))  # so that the squares stay in range

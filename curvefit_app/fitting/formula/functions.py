@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
+from numpy.polynomial.chebyshev import cheb2poly
 
 from curvefit_app import limits
 from curvefit_app.fitting.formula import special
@@ -41,21 +42,12 @@ def _scipy(name: str) -> str:
     return f"__import__('scipy.special').special.{name}"
 
 
-def _horner(coefficients: Sequence[int], u: Node) -> Node:
+def _horner(coefficients: Sequence[float], u: Node) -> Node:
     """An even or odd polynomial, nested in u²."""
     nested: Node = Number(0.0)
     for coefficient in coefficients[::-2]:
         nested = add(Number(float(coefficient)), multiply(power(u, 2), nested))
     return nested if len(coefficients) % 2 else multiply(u, nested)
-
-
-@cache
-def _chebyshev_coefficients(degree: int) -> tuple[int, ...]:
-    if degree < 2:
-        return (0, 1) if degree else (1,)
-    shifted = (0, *_chebyshev_coefficients(degree - 1))
-    lower = (*_chebyshev_coefficients(degree - 2), 0, 0)
-    return tuple(2 * a - b for a, b in zip(shifted, lower, strict=True))
 
 
 def _chebyshev(degree: int) -> Function:
@@ -65,7 +57,7 @@ def _chebyshev(degree: int) -> Function:
         partial(special.chebyshev, degree),
         ("+".join(lower) or "0",),
         latex=f"T_{{{degree}}}",
-        expansion=lambda u: _horner(_chebyshev_coefficients(degree), u),
+        expansion=lambda u: _horner(cheb2poly([0] * degree + [1]).tolist(), u),
     )
 
 

@@ -74,7 +74,7 @@ class Call(Node):
         return self.arguments
 
 
-ZERO, ONE, TWO, MINUS_ONE = Number(0.0), Number(1.0), Number(2.0), Number(-1.0)
+ZERO, ONE, MINUS_ONE = Number(0.0), Number(1.0), Number(-1.0)
 
 
 def add(*nodes: Node) -> Node:
