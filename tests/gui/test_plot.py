@@ -88,7 +88,7 @@ def test_hover_gives_the_row_and_its_values(fitting):
     QTest.qWait(20)
     fitting.move(*fitting.at(10, 0.257))
     fitting.settle()
-    assert fitting["plot_hover"].text() == "Row 14\nconc = 10\nabs = 0.257"
+    assert fitting["plot_hover"].text() == "Row 14\nconc = 10\nabs = 0.2570"
 
 
 def test_points_can_be_picked_on_logarithmic_axes(fitting):
