@@ -24,8 +24,7 @@ from curvefit_app.fitting.diagnostics.alternatives import (
 from curvefit_app.fitting.diagnostics.influence import is_exact
 from curvefit_app.fitting.diagnostics.pattern import LackOfFit, Runs
 from curvefit_app.fitting.result import Fit
-from curvefit_app.fitting.spec import Weighting
-from curvefit_app.fitting.weights import WEIGHTINGS
+from curvefit_app.fitting.spec import WEIGHTINGS, Weighting
 from curvefit_app.limits import DEGREE
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.analysis import Analysis

@@ -20,8 +20,8 @@ from curvefit_app.fitting.diagnostics.influence import is_exact
 from curvefit_app.fitting.diagnostics.validation import cross_validated_error, log_gcv
 from curvefit_app.fitting.engine import fit_output
 from curvefit_app.fitting.nonlinear import CURVES
-from curvefit_app.fitting.spec import FitSpec, Model, Penalty, Weighting
-from curvefit_app.fitting.weights import WEIGHTINGS, depends_on_y
+from curvefit_app.fitting.spec import WEIGHTINGS, FitSpec, Model, Penalty, Weighting
+from curvefit_app.fitting.weights import depends_on_y
 from curvefit_app.memo import Memo
 from curvefit_app.progress import checkpoint
 

@@ -3,8 +3,7 @@
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
 from curvefit_app.fitting.result import Fit
-from curvefit_app.fitting.spec import PENALTIES
-from curvefit_app.fitting.weights import WEIGHTINGS
+from curvefit_app.fitting.spec import PENALTIES, WEIGHTINGS
 
 
 def describe(fit: Fit) -> str:

@@ -5,7 +5,7 @@ given, which is the stage before and its own settings record, so no setting can 
 key. Readings (unknowns, standards, limits) follow on demand, and are kept with each result.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec import structs
@@ -133,5 +133,5 @@ def _result(curve: CurveData, fit: Fit | CurvefitError) -> Result:
     offset = curve.blank_offset
     if offset and depends_on_y(fit.spec.weighting) and offset * fit.y.mean() < 0:
         notices = (*fit.solution.notices, _WEIGHTS_REVERSED)
-        fit = replace(fit, solution=replace(fit.solution, notices=notices))
+        fit = fit.with_notices(notices)
     return Result(curve, fit)

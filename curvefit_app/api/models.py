@@ -20,34 +20,34 @@ from curvefit_app.fitting.spec import FitSpec, Model, Parameter, Penalty, Value,
 Strength = float | Literal["auto"]
 
 
-class Switches(TypedDict, total=False):
+class PenaltyOptions(TypedDict, total=False):
     scale: bool  # True: penalise coefficients times their terms' SD, so units do not matter
     penalise_intercept: bool  # False
 
 
-def _penalty(kind: str, strength: Strength, ratio: float, switches: Switches) -> Penalty:
+def _penalty(kind: str, strength: Strength, ratio: float, options: PenaltyOptions) -> Penalty:
     if strength == "auto":
-        return Penalty(kind, None, ratio, **switches)
+        return Penalty(kind, None, ratio, **options)
     if isinstance(strength, str):
         raise CurvefitError('λ must be a number or "auto".')
-    return Penalty(kind, float(strength), ratio, **switches)
+    return Penalty(kind, float(strength), ratio, **options)
 
 
-def Ridge(strength: Strength = "auto", **switches: Unpack[Switches]) -> Penalty:
+def Ridge(strength: Strength = "auto", **options: Unpack[PenaltyOptions]) -> Penalty:
     """Minimise RSS + λ·Σβ²."""
-    return _penalty("ridge", strength, 0.5, switches)
+    return _penalty("ridge", strength, 0.5, options)
 
 
-def Lasso(strength: Strength = "auto", **switches: Unpack[Switches]) -> Penalty:
+def Lasso(strength: Strength = "auto", **options: Unpack[PenaltyOptions]) -> Penalty:
     """Minimise RSS + λ·Σ|β|."""
-    return _penalty("lasso", strength, 0.5, switches)
+    return _penalty("lasso", strength, 0.5, options)
 
 
 def ElasticNet(
-    strength: Strength = "auto", l1_ratio: float = 0.5, **switches: Unpack[Switches]
+    strength: Strength = "auto", l1_ratio: float = 0.5, **options: Unpack[PenaltyOptions]
 ) -> Penalty:
     """Minimise RSS + λρ·Σ|β| + λ(1−ρ)/2·Σβ², where ρ is `l1_ratio`."""
-    return _penalty("elastic-net", strength, l1_ratio, switches)
+    return _penalty("elastic-net", strength, l1_ratio, options)
 
 
 class Regression:

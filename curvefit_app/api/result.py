@@ -11,7 +11,7 @@ from curvefit_app.arrays import Array, Inputs, frozen
 from curvefit_app.blas import one_thread
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.curves import check_parameters
-from curvefit_app.fitting.engine import fit_output
+from curvefit_app.fitting.engine import fit_outputs
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.rows import Output
 
@@ -50,7 +50,7 @@ class _Each:
 class FitResult:
     """Coefficients run from the intercept upward. What does not exist is NaN."""
 
-    coefficients = _Each(lambda fit: fit.solution.coefficients)
+    coefficients = _Each(lambda fit: fit.estimation.parameters)
     standard_errors = _Each(lambda fit: fit.standard_errors)
     confidence_intervals = _Each(lambda fit: np.array([(c.low, c.high) for c in fit.coefficients]))
     t_values = _Each(lambda fit: np.array([c.t for c in fit.coefficients]))
@@ -83,7 +83,11 @@ class FitResult:
         check_parameters(model.spec.model, len(data.domain.x))
         spec = replace(model.spec, weighting=data.weighting, level=level)
         with one_thread():
-            self.fits = tuple(fit_output(output, spec, model.family) for output in outputs)
+            found = fit_outputs(outputs, spec, family=model.family)
+        for fit in found:
+            if isinstance(fit, CurvefitError):
+                raise fit
+        self.fits = tuple(fit for fit in found if isinstance(fit, Fit))
 
     def refit(self, model: "Regression") -> "FitResult":
         """The same rows and weights under another model, reusing the reduction where it can."""
@@ -98,7 +102,7 @@ class FitResult:
             # Auto chose different degrees; the terms that an output lacks are zero.
             shape = np.max([value.shape for value in values], axis=0)
             values = [np.pad(v, [(0, extra) for extra in shape - v.shape]) for v in values]
-        return np.stack(values, axis=-1)
+        return np.moveaxis(np.array(values), 0, -1)
 
     def _points(self, x: ArrayLike) -> Inputs:
         columns, flat = as_columns(x, "x")

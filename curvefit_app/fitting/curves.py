@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Inputs, take
+from curvefit_app.arrays import Array, Inputs
 from curvefit_app.errors import CurvefitError, listing, name_rows
 from curvefit_app.fitting.catalogue import MODELS, basis_of_terms, options_of
 from curvefit_app.fitting.domain import Domain
@@ -23,15 +22,15 @@ from curvefit_app.fitting.formula import (
 )
 from curvefit_app.fitting.linear.basis import ONE, Basis
 from curvefit_app.fitting.linear.ordinary import invert, solve_ordinary
-from curvefit_app.fitting.linear.problem import Problem, out_of_range
-from curvefit_app.fitting.nonlinear import CURVES, CurveFitter, FittedCurve, parsed
+from curvefit_app.fitting.linear.problem import Problem
+from curvefit_app.fitting.nonlinear import CURVES, parsed
+from curvefit_app.fitting.nonlinear.definition import CurveDefinition
+from curvefit_app.fitting.nonlinear.starts.typed import typed_definition
 from curvefit_app.fitting.solution import Curve, Solution, Template, input_names
-from curvefit_app.fitting.spec import FitSpec, Model, Parameter
+from curvefit_app.fitting.spec import Model, Parameter
 from curvefit_app.memo import Memo
 
 _LIKE_INPUT = re.compile("[xX]([1-9][0-9]*)?")
-
-_PROBES = 64
 
 
 def formula_of(model: Model) -> str | None:
@@ -90,44 +89,38 @@ def _is_inside(value: float, bounds: Parameter) -> bool:
     return above and (bounds.high is None or value < bounds.high)
 
 
-class CurveSolver:
-    """The solver for one output: it remembers what it found under the earlier weights."""
+def definition_for(model: Model, domain: Domain) -> CurveDefinition:
+    """What the nonlinear solver needs to know about a named curve or a typed formula."""
+    options = options_of(model)
+    if model.kind not in CURVES:
+        return typed_definition(_tree_of(options["formula"], domain), domain)
+    curve = CURVES[model.kind]
+    if len(domain.x) > 1:
+        raise CurvefitError(f"{curve.label} takes one x column; for more, type a formula.")
+    return curve.define(options)
 
-    def __init__(
-        self, domain: Domain, spec: FitSpec, options: dict[str, Any], bases: Memo[Basis]
-    ) -> None:
-        self._domain, self._model, self._options, self._bases = domain, spec.model, options, bases
-        self._robust = spec.robust
-        typed = options.get("formula")
-        self._curve = CURVES[spec.model.kind] if typed is None else _tree_of(typed, domain)
-        self._fitter: CurveFitter | None = None
+
+class NeedsSearch(Exception):
+    """The formula is nonlinear, singular or stopped by a bound, so it has no exact solution."""
+
+
+class LinearFormula:
+    """Solves a typed formula that is linear in its free parameters, as a sum of terms."""
+
+    def __init__(self, domain: Domain, model: Model, bases: Memo[Basis]) -> None:
+        self._domain, self._model, self._bases = domain, model, bases
+        self._tree = _tree_of(options_of(model)["formula"], domain)
 
     def __call__(
-        self, problem: Problem, output: int, like: Solution | None = None, rough: bool = False
+        self, problem: Problem, output: int, like: Solution | None, rough: bool
     ) -> Solution:
-        curve = self._curve
-        if self._fitter is None:
-            if isinstance(curve, Node) and (exact := self._linear(curve, problem, output, rough)):
-                return exact
-            self._fitter = CurveFitter(
-                curve, self._options, self._model.parameters, self._domain, problem.ys[output]
-            )
-        start = like.curve if like and isinstance(like.curve, FittedCurve) else None
-        solution = self._fitter.solve(problem.root, start, rough, self._robust)
-        # The search works in scaled units, and the user's own can still overflow.
-        some = take(self._domain.x, slice(None, None, self._domain.count // _PROBES + 1))
-        if not (rough or np.isfinite(solution.curve.values(some)).all()):
-            raise out_of_range()
-        return solution
-
-    def _linear(self, tree: Node, problem: Problem, output: int, rough: bool) -> Solution | None:
-        domain = self._domain
+        domain, tree = self._domain, self._tree
         every = tuple(name for name in names(tree) if name not in domain.names)
         given = [p for p in self._model.parameters if p.name in every]
         fixed = {p.name: p.fixed for p in given if p.fixed is not None}
         free = [name for name in every if name not in fixed]
         if not free or (parts := linear_parts(substitute(tree, fixed), free)) is None:
-            return None
+            raise NeedsSearch
         offset, factors = parts[0], dict(zip(free, parts[1], strict=True))
         free.sort(key=lambda name: self._order(factors[name]))
         intercept = factors[free[0]] == ONE
@@ -136,14 +129,14 @@ class CurveSolver:
             ("formula", intercept, nodes), lambda: basis_of_terms(domain, intercept, nodes)
         )
         if offset != Number(0.0):
-            problem, output = self._less(offset, problem, output), 0
+            problem, output = self._without_offset(offset, problem, output), 0
         if invert(basis, problem.triangle(basis).r) is None:
-            return None  # the general path names the parameters that cannot be told apart
+            raise NeedsSearch  # the nonlinear solver names the parameters that cannot be told apart
         solved = solve_ordinary(problem, output, basis, polish=not rough)
         assert solved.coefficient_root is not None
         values = fixed | dict(zip(free, map(float, solved.coefficients), strict=True))
         if not all(_is_inside(values[p.name], p) for p in given if p.name in free):
-            return None
+            raise NeedsSearch
         roots = dict(zip(free, solved.coefficient_root, strict=True))
         terms = dict(zip(free, solved.terms, strict=True))
 
@@ -169,7 +162,7 @@ class CurveSolver:
         at_two = float(evaluate(factor, dict.fromkeys(self._domain.names, 2.0)))
         return factor != ONE, np.nan_to_num(at_two)
 
-    def _less(self, offset: Node, problem: Problem, output: int) -> Problem:
+    def _without_offset(self, offset: Node, problem: Problem, output: int) -> Problem:
         domain = self._domain
         y = problem.ys[output] - evaluate(offset, dict(zip(domain.names, domain.x, strict=True)))
         if len(bad := np.flatnonzero(~np.isfinite(y))):

@@ -1,169 +1,219 @@
-"""The one way from rows and settings to a fit."""
+"""The one way from rows and settings to fits.
 
-from collections.abc import Sequence
+Linear models are solved exactly, one output at a time. Nonlinear ones are solved in stacks.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from curvefit_app.arrays import Array
-from curvefit_app.errors import CurvefitError, Notice, listing
+from curvefit_app.arrays import Array, Indices, blocks
+from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.catalogue import BASES, Family, options_of
-from curvefit_app.fitting.curves import CurveSolver
+from curvefit_app.fitting.curves import LinearFormula, NeedsSearch, definition_for
+from curvefit_app.fitting.estimation import Estimation
 from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.linear.solver import LinearSolver
+from curvefit_app.fitting.nonlinear.definition import CurveDefinition
+from curvefit_app.fitting.nonlinear.points import STACK_CELLS, PointStack, stacked
+from curvefit_app.fitting.nonlinear.separable import FittedCurve
+from curvefit_app.fitting.nonlinear.stack_fitter import StackFitter
 from curvefit_app.fitting.result import Fit
-from curvefit_app.fitting.robust import bisquare, without_robust_weights
+from curvefit_app.fitting.reweighting import alive, settle, settled_fit
 from curvefit_app.fitting.rows import Data, Output
-from curvefit_app.fitting.solution import Solution
+from curvefit_app.fitting.solution import Curve, Solution
 from curvefit_app.fitting.spec import FitSpec, Penalty
 from curvefit_app.fitting.weights import Weights, depends_on_y, weigh
 from curvefit_app.progress import checkpoint
+from curvefit_app.setting import check
 
-_ROUNDS = 1000
-_CHOOSING_ROUNDS = 3  # Auto then keeps its degree and λ, or it might flip between two for ever
-_HOLD_ROWS = 2_000
-
-
-class Solver(Protocol):
-    def __call__(
-        self, problem: Problem, output: int, like: Solution | None = None, rough: bool = False
-    ) -> Solution: ...
+_DRAFT_ROWS = 2_000  # below this, iterating the weights again is quick enough
 
 
-def solver_for(data: Data, spec: FitSpec, family: Family | None = None) -> Solver:
-    options = options_of(spec.model)
-    if family := family or BASES.get(spec.model.kind):
-        return LinearSolver(data.domain, spec, family, options, data.bases)
-    return CurveSolver(data.domain, spec, options, data.bases)
+class _Job(NamedTuple):
+    """One output with its first weights."""
+
+    output: Output
+    weights: Weights
+    column: int  # its place among the outputs that share `weights.problem`
+    provisional: bool  # the weights are an earlier fit's, and are not iterated
 
 
 def fit_output(
     output: Output, spec: FitSpec, family: Family | None = None, draft: bool = False
 ) -> Fit:
-    """Fit one output. `family` stands in for the model's kind when the terms are callables.
+    """`fit_outputs` for one output, raising its error."""
+    (fit,) = fit_outputs([output], spec, draft, family)
+    if isinstance(fit, CurvefitError):
+        raise fit
+    return fit
+
+
+@np.errstate(all="ignore")
+def fit_outputs(
+    outputs: Sequence[Output], spec: FitSpec, draft: bool = False, family: Family | None = None
+) -> list[Fit | CurvefitError]:
+    """Fit each output. One that fails gives its error, and the others go on.
 
     A `draft` may keep the last fit's iterated weights, and then says that it is provisional.
+    `family` stands in for the model's kind when the terms are Python functions.
     """
+    try:
+        check(spec)
+    except CurvefitError as error:
+        return [error.with_traceback(None)] * len(outputs)
+    family = family or BASES.get(spec.model.kind)
+    if family is None:
+        spec = FitSpec(spec.model, spec.weighting, Penalty(), spec.robust, spec.level)
+    fits: dict[int, Fit | CurvefitError] = {}
+    definitions: dict[Data, CurveDefinition] = {}
+    stacks: dict[object, tuple[CurveDefinition, dict[int, _Job]]] = {}
+    for number, output in enumerate(outputs):
+        data = output.data
+        try:
+            job = _job(output, spec, draft)
+            if family or spec.model.kind == "formula":
+                if number:
+                    checkpoint(len(fits) / len(outputs) or None)
+                if fit := _fit_linear(job, spec, family):
+                    fits[number] = fit
+                    continue
+            if data not in definitions:
+                definitions[data] = definition_for(spec.model, data.domain)
+        except CurvefitError as error:
+            fits[number] = error.with_traceback(None)
+            continue
+        definition = definitions[data]
+        key = definition.equation, len(data.domain.x), data.domain.count, job.provisional
+        stacks.setdefault(key, (definition, {}))[1][number] = job
+    for definition, jobs in stacks.values():
+        numbers = list(jobs)
+        size = max(1, STACK_CELLS // jobs[numbers[0]].output.data.domain.count)
+        for part in blocks(len(numbers), size):
+            checkpoint(len(fits) / len(outputs) or None)
+            found = _fit_stack(definition, [jobs[number] for number in numbers[part]], spec)
+            fits.update(zip(numbers[part], found, strict=True))
+    return [fits[number] for number in range(len(outputs))]
+
+
+def _job(output: Output, spec: FitSpec, draft: bool) -> _Job:
     data = output.data
-    if not 0 < spec.level < 1:
-        raise CurvefitError("The confidence level must be between 0 and 1, such as 0.95.")
     if not data.domain.count:
         reasons = listing([skipped.reason for skipped in output.skipped], 3)
-        raise CurvefitError(f"There are no rows left to fit{f' ({reasons})' * bool(reasons)}.")
-    solve = solver_for(data, spec, family)
-    if isinstance(solve, CurveSolver):
-        spec = FitSpec(spec.model, spec.weighting, Penalty(), spec.robust, spec.level)
-    with np.errstate(all="ignore"):
-        weights, index = _weights(output)
-        if not (weights.follow_curve or spec.robust):
-            return Fit(output, spec, solve(weights.problem, index), weights)
-        key = "last", output.index, spec.robust
-        if draft and data.domain.count > _HOLD_ROWS and (held := data.weights.get(key)):
-            return Fit(output, spec, solve(held.problem, 0), held, provisional=True)
-        fit, final = _iterate(output, spec, solve, weights, index)
-        data.weights[key] = replace(weights, problem=final)
-        return fit
-
-
-def fit_outputs(
-    outputs: Sequence[Output], spec: FitSpec, draft: bool = False
-) -> list[Fit | CurvefitError]:
-    """Fit each output. One that fails gives its error, and the others go on."""
-    fits: list[Fit | CurvefitError] = []
-    for done, output in enumerate(outputs):
-        checkpoint(done / len(outputs) if done else None)
-        try:
-            fits.append(fit_output(output, spec, draft=draft))
-        except CurvefitError as error:
-            fits.append(error.with_traceback(None))
-    return fits
-
-
-def _weights(output: Output) -> tuple[Weights, int]:
-    """The output's weights, and its place among the outputs that share them."""
-    data = output.data
+        why = f" ({reasons})" if reasons else ""
+        raise CurvefitError(f"There are no rows left to fit{why}.")
+    if draft and (last := data.weights.get(("last", output.index, spec.robust))):
+        return _Job(output, last, 0, provisional=True)
     own = depends_on_y(data.weighting)
-    key, ys = (output.index, (data.ys[output.index],)) if own else (None, data.ys)
+    key = output.index if own else None
     if key not in data.weights:
+        ys = (output.y,) if own else data.ys
         data.weights[key] = weigh(data.domain, ys, data.weighting, data.column)
-    return data.weights[key], 0 if own else output.index
+    return _Job(output, data.weights[key], 0 if own else output.index, provisional=False)
 
 
-def _iterate(
-    output: Output, spec: FitSpec, solve: Solver, weights: Weights, index: int
-) -> tuple[Fit, Problem]:
-    """Refit until the weights that the curve implies are those that it was fitted with."""
-    domain, y, prior = output.data.domain, weights.problem.ys[index], weights.problem.root
-    solution = solve(weights.problem, index, rough=True)
-    fitted = solution.curve.values(domain.x)
-    pace, last, robust, before = 1.0, np.inf, None, np.zeros_like(y)
-    for turn in range(_ROUNDS):
-        checkpoint()
-        if weights.follow_curve:
-            prior = 1 / weights.spread(domain.x, fitted)
-            if not np.isfinite(prior).all():
-                raise _reaches_zero(spec)
-        root = scale = np.ones_like(y) if prior is None else prior
-        size = np.abs(y * scale).max()
-        if spec.robust:
-            robust = bisquare((y - fitted) * scale, 1e-13 * size)
-            root = scale * np.sqrt(robust.weights)
-        problem = Problem(domain, (y,), root)
-        solution = solve(problem, 0, None if turn < _CHOOSING_ROUNDS else solution, rough=True)
-        step = solution.curve.values(domain.x) - fitted
-        moved = step * scale / (size or 1)
-        change = np.abs(moved).max()
-        # Below 1e-8, a step that no longer shrinks is the solver's own rounding.
-        if change < 1e-12 or last <= change < 1e-8:
-            break
-        # Smaller steps cure a swing to and fro, but would only prolong a slow, steady drift.
-        if moved @ before < 0 and change > 0.9 * last and turn > _CHOOSING_ROUNDS:
-            pace = max(pace * 0.8, 0.2)
-        leap = _leap(moved, before) if turn % 4 == 3 and pace == 1 and change < 1e-3 else 1.0
-        fitted, before = fitted + pace * leap * step, moved
-        last = change if leap == 1 else np.inf
-    if spec.weighting.kind in ("1/y", "1/y^2") and weights.follow_curve:
-        _check_clear_of_zero(fitted, spec)
-    if change > 1e-5:
-        raise CurvefitError(
-            "The weights did not settle, so there is no single answer: "
-            + ("turn the robust fit off." if spec.robust else "choose other weights.")
-        )
-    solution = solve(problem, 0, solution)
-    final = replace(weights, problem=problem)
-    if robust:
-        final = replace(weights, problem=Problem(domain, (y,), prior))
-        solution = without_robust_weights(solution, final.problem)
-        if ignored := int(np.count_nonzero(robust.weights == 0)):
-            text = f"The robust fit gives no weight to {ignored:,} of the points."
-            solution = replace(solution, notices=(*solution.notices, Notice("robust-zero", text)))
-    fit = Fit(output, spec, solution, final, robust, solved=problem)
-    if robust and ignored and ignored > fit.dof - 0.5:
-        # The curve passes through all that remain, and its errors would be those of rounding.
-        raise CurvefitError(
-            "There are too few points for a robust fit, as none would be left to judge the "
-            "scatter by: turn the robust fit off, or use a simpler model."
-        )
-    return fit, problem
+def _fit_linear(job: _Job, spec: FitSpec, family: Family | None) -> Fit | CurvefitError | None:
+    """None for a typed formula that needs the nonlinear solver after all."""
+    try:
+        return next(_fits(_LinearFitter(job, spec, family), [job], spec))
+    except NeedsSearch:
+        return None
 
 
-def _leap(step: Array, before: Array) -> float:
-    """Steps that shrink by one ratio along one line add up to 1/(1 − ratio) of the first."""
-    along, earlier = float(step @ before), float(before @ before)
-    in_line = along > 0.999 * np.sqrt(earlier * (step @ step))
-    return min(1 / (1 - along / earlier), 20) if in_line and 0.6 < along / earlier < 1 else 1.0
+def _fit_stack(
+    definition: CurveDefinition, jobs: Sequence[_Job], spec: FitSpec
+) -> list[Fit | CurvefitError]:
+    try:
+        return list(_fits(_stack_fitter(definition, jobs, spec), jobs, spec))
+    except CurvefitError as error:  # in the settings, so it is every curve's
+        return [error.with_traceback(None)] * len(jobs)
 
 
-def _check_clear_of_zero(fitted: Array, spec: FitSpec) -> None:
-    # An exponential may fall through many decades, but a sum of terms this small is rounding.
-    rounding = 1e-14 * np.abs(fitted).max() * (spec.model.kind in BASES)
-    if fitted.min() <= rounding and fitted.max() >= -rounding:
-        raise _reaches_zero(spec)
+def _stack_fitter(definition: CurveDefinition, jobs: Sequence[_Job], spec: FitSpec) -> StackFitter:
+    domains = [job.output.data.domain for job in jobs]
+    x = tuple(map(stacked, zip(*(domain.x for domain in domains), strict=True)))
+    y = stacked([job.output.y for job in jobs])
+    points = PointStack(x, y, _first_roots(jobs), np.full(len(y), y.shape[1]))
+    return StackFitter(definition, spec.model.parameters, domains, points)
 
 
-def _reaches_zero(spec: FitSpec) -> CurvefitError:
-    return CurvefitError(
-        f"The curve reaches zero among the data, where {spec.weighting.kind.replace('^2', '²')} "
-        "weights are infinite: choose other weights, or leave out the blanks."
-    )
+def _first_roots(jobs: Sequence[_Job]) -> Array | None:
+    roots = [root for job in jobs if (root := job.weights.problem.root) is not None]
+    return stacked(roots) if roots else None
+
+
+def _fits(
+    fitter: "StackFitter | _LinearFitter", jobs: Sequence[_Job], spec: FitSpec
+) -> Iterator[Fit | CurvefitError]:
+    """Each job's fit, after iterating the weights if they depend on it."""
+    root, settled = _first_roots(jobs), None
+    if (jobs[0].weights.follow_curve or spec.robust) and not jobs[0].provisional:
+        outputs, weights = [job.output for job in jobs], [job.weights for job in jobs]
+        settled = settle(fitter, outputs, weights, root, spec)
+        root = settled.root
+    curves, found = alive(np.arange(len(jobs)), fitter.errors), {}
+    if len(curves):
+        root = root[curves] if root is not None and len(curves) < len(jobs) else root
+        found = dict(zip(curves.tolist(), fitter.estimations(curves, root), strict=True))
+    for i, (output, first, _, provisional) in enumerate(jobs):
+        if i in fitter.errors:
+            yield fitter.errors[i]
+        elif settled is None:
+            yield Fit(output, spec, found[i], first, provisional=provisional)
+        else:
+            fit = settled_fit(output, spec, found[i], first, settled, i)
+            if isinstance(fit, Fit) and fit.solved and fit.n > _DRAFT_ROWS:
+                last = replace(first, problem=fit.solved)
+                output.data.weights["last", output.index, spec.robust] = last
+            yield fit
+
+
+class _LinearFitter:
+    """A linear solver as a stack of one. Its errors are raised, not noted."""
+
+    def __init__(self, job: _Job, spec: FitSpec, family: Family | None) -> None:
+        self._solve = _linear_solver(job.output.data, spec, family)
+        self._y, self._problem, self._column = job.output.y, job.weights.problem, job.column
+        self._last: Solution | None = None
+        self.errors: dict[int, CurvefitError] = {}
+
+    def first_values(self, curves: Indices, root: Array | None, robust: bool) -> Array:
+        return self._values(None)
+
+    def next_values(self, curves: Indices, root: Array, may_search: bool) -> Array:
+        self._problem, self._column = Problem(self._problem.domain, (self._y,), root[0]), 0
+        return self._values(None if may_search else self._last)
+
+    def _values(self, like: Solution | None) -> Array:
+        self._last = self._solve(self._problem, self._column, like, True)
+        return self._last.curve.values(self._problem.domain.x)[None]
+
+    def estimations(self, curves: Indices, root: Array | None) -> list[Estimation]:
+        solution = self._solve(self._problem, self._column, self._last, False)
+        return [Estimation.of(solution, len(self._y))]
+
+
+def _linear_solver(
+    data: Data, spec: FitSpec, family: Family | None
+) -> Callable[[Problem, int, Solution | None, bool], Solution]:
+    """A function of the problem, its column, a solution to keep the degree and λ of, and haste."""
+    if family:
+        return LinearSolver(data.domain, spec, family, options_of(spec.model), data.bases)
+    return LinearFormula(data.domain, spec.model, data.bases)
+
+
+@np.errstate(all="ignore")
+def curve_under(fit: Fit, root: Array) -> Curve:
+    """The curve refitted under other √w, with the fit's own degree, λ or valley."""
+    output, spec, start = fit.output, fit.spec, fit.solution.curve
+    problem = Problem(fit.domain, (fit.y,), root)
+    if not isinstance(start, FittedCurve):
+        solve = _linear_solver(output.data, spec, BASES.get(spec.model.kind))
+        with suppress(NeedsSearch):
+            return solve(problem, 0, fit.solution, True).curve
+    job = _Job(output, replace(fit.weights, problem=problem), 0, provisional=True)
+    fitter = _stack_fitter(definition_for(spec.model, fit.domain), [job], spec)
+    return fitter.curve_from(start.parameters if isinstance(start, FittedCurve) else None)

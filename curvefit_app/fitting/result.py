@@ -1,8 +1,8 @@
-"""The result of any fit, linear or not. Everything but the solution is worked out on demand."""
+"""One curve's view of an estimation, linear or not. Everything is worked out on demand."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from curvefit_app.errors import Notice
 from curvefit_app.fitting import equation
 from curvefit_app.fitting.distributions import t_quantile, t_tails
 from curvefit_app.fitting.domain import Domain
+from curvefit_app.fitting.estimation import Estimation
 from curvefit_app.fitting.formula import Node, Style, render
 from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.robust import Bisquare
@@ -52,14 +53,24 @@ class Prediction:
 class Fit:
     output: Output
     spec: FitSpec
-    solution: Solution
+    estimation: Estimation
     weights: Weights  # without the robust fit's
     robust: Bisquare | None = None
     solved: Problem | None = None  # with the robust fit's weights too
     provisional: bool = False
+    curve_index: int = 0  # among the estimation's curves
 
-    def __post_init__(self) -> None:
-        frozen(self.solution.coefficients)
+    @cached_property
+    def solution(self) -> Solution:
+        solution = self.estimation.solutions[self.curve_index]
+        frozen(solution.coefficients)
+        return solution
+
+    def with_notices(self, notices: tuple[Notice, ...]) -> "Fit":
+        """The same fit, with `notices` in place of its solution's."""
+        solutions = list(self.estimation.solutions)
+        solutions[self.curve_index] = replace(self.solution, notices=notices)
+        return replace(self, estimation=self.estimation.with_solutions(*solutions))
 
     @property
     def domain(self) -> Domain:
@@ -67,7 +78,7 @@ class Fit:
 
     @property
     def y(self) -> Array:
-        return self.output.data.ys[self.output.index]
+        return self.output.y
 
     @property
     def y_label(self) -> str:
@@ -83,7 +94,7 @@ class Fit:
 
     @property
     def dof(self) -> float:
-        return self.n - self.solution.parameter_count
+        return self.estimation.dof
 
     @property
     def is_penalised(self) -> bool:
@@ -98,7 +109,7 @@ class Fit:
         """s, the scatter of a point of weight 1. The robust fit has its own estimate."""
         if self.dof < 1e-9:
             return math.nan
-        return self.robust.scale if self.robust else math.sqrt(self.solution.rss / self.dof)
+        return self.robust.scale if self.robust else math.sqrt(self.estimation.objective / self.dof)
 
     @property
     def unit_sd(self) -> float:
@@ -129,7 +140,7 @@ class Fit:
         return t_quantile((1 + self.spec.level) / 2, self.interval_dof)
 
     @cached_property
-    def _spread(self) -> Array:
+    def _covariance_root(self) -> Array:
         root = self.solution.coefficient_root
         missing = np.full((len(self.solution.names), 1), np.nan)
         with np.errstate(all="ignore"):
@@ -137,12 +148,12 @@ class Fit:
 
     @cached_property
     def standard_errors(self) -> Array:
-        return frozen(length(self._spread, axis=1))
+        return frozen(length(self._covariance_root, axis=1))
 
     @cached_property
     def covariance(self) -> Array:
         with np.errstate(all="ignore"):
-            return frozen(self._spread @ self._spread.T)
+            return frozen(self._covariance_root @ self._covariance_root.T)
 
     @cached_property
     def coefficients(self) -> tuple[Estimate, ...]:

@@ -55,6 +55,10 @@ class Output:
     skipped: tuple[Skipped, ...]
     lost: Indices  # the places, among the values given, of those not used
 
+    @property
+    def y(self) -> Array:
+        return self.data.ys[self.index]
+
 
 def prepare(
     x: Sequence[Series],
@@ -93,7 +97,9 @@ def prepare(
 
 def _missing(series: Series) -> list[Reason]:
     finite = np.isfinite(series.values)
-    return [] if finite.all() else [*series.gaps, (f"{series.label} has no number", ~finite)]
+    if np.count_nonzero(finite) == len(finite):
+        return []
+    return [*series.gaps, (f"{series.label} has no number", ~finite)]
 
 
 def _undefined(series: Series, weighting: Weighting) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import field
 
@@ -49,17 +49,6 @@ def is_linear(fit: "FitSpec") -> bool:
 
 def is_penalised(fit: "FitSpec") -> bool:
     return fit.penalty.kind != "none" and is_linear(fit)
-
-
-class Option(Setting):
-    """A model's option, declared without a record."""
-
-    def __init__(self, *given: Any, **more: Any) -> None: ...
-
-    def __new__(cls, name: str, label: str, tip: str, *more: Any, choices: Any = ()) -> Any:
-        about = dict(zip(("kind", "default", "low", "high"), more, strict=False))
-        about |= {"choices": {choice: choice.capitalize() for choice in choices}}
-        return Setting(label, tip, key=name, option=f"--{name}", path=(name,), **about)
 
 
 class Parameter(Record, frozen=True):

@@ -11,18 +11,7 @@ from curvefit_app.arrays import Array, Inputs
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.linear.problem import Problem
-from curvefit_app.fitting.spec import Weighting
-
-WEIGHTINGS = {
-    "none": "None",
-    "1/x": "1/x",
-    "1/x^2": "1/x²",
-    "1/y": "1/y",
-    "1/y^2": "1/y²",
-    "replicates": "From replicates",
-    "column": "Weight column",
-    "sigma": "SD column",
-}
+from curvefit_app.fitting.spec import WEIGHTINGS, Weighting
 
 Spread = Callable[[Inputs, Array], Array]
 """1/√w for points at x, where the curve has the given values."""

@@ -37,7 +37,7 @@ TABS = "Statistics", "Diagnostics", "Compare", "Standards", "Unknowns", "Evaluat
 def curve_project(kind, count):
     curve, random = CURVES[kind], np.random.default_rng(count + 1)
     x = np.linspace(0.02, 1, count)
-    values = dict(zip(curve.form({}).meanings, curve.example, strict=True))
+    values = dict(zip(curve.define({}).meanings, curve.example, strict=True))
     y = evaluate(parse(curve.formula({})), {**values, "x": x})
     table = Table(
         (Column("conc", x), Column("signal", y + random.normal(0, np.ptp(y) / 99, count)))

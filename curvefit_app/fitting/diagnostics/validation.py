@@ -8,8 +8,7 @@ from curvefit_app.arrays import Array, blocks, length, take
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES
 from curvefit_app.fitting.diagnostics.influence import weighted_residuals, weighted_terms, whitened
-from curvefit_app.fitting.engine import solver_for
-from curvefit_app.fitting.linear.problem import Problem
+from curvefit_app.fitting.engine import curve_under
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.robust import TUNING
 from curvefit_app.progress import checkpoint
@@ -56,14 +55,13 @@ def _by_updating(fit: Fit) -> Array:
 def _by_refitting(fit: Fit) -> Array:
     domain, misses = fit.domain, np.empty(fit.n)
     root = (fit.solved or fit.weights.problem).root
-    solve = solver_for(fit.output.data, fit.spec)
     for fold in domain.folds:
         checkpoint()
         others = np.ones(fit.n) if root is None else np.array(root)
         others[fold] = 0
         if not length(others):
             raise CurvefitError("There are no rows left to fit.")
-        curve = solve(Problem(domain, (fit.y,), others), 0, fit.solution, rough=True).curve
+        curve = curve_under(fit, others)
         misses[fold] = fit.y[fold] - curve.values(take(domain.x, fold))
     return misses
 

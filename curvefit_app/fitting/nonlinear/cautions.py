@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import compress
 
 from curvefit_app.errors import Notice, listing
-from curvefit_app.fitting.nonlinear.form import Form
-from curvefit_app.fitting.nonlinear.identifiability import Verdict
+from curvefit_app.fitting.nonlinear.definition import CurveDefinition
+from curvefit_app.fitting.nonlinear.identifiability import Identifiability
 
 _BY_CHANCE = 0.05
 _REMEDY = "Fix a parameter, widen the range of x, or use a simpler curve."
@@ -22,17 +22,20 @@ _TEXTS = {
 
 
 def cautions(
-    form: Form, free: Sequence[str], verdict: Verdict, undetermined: Sequence[str]
+    definition: CurveDefinition,
+    free: Sequence[str],
+    known: Identifiability,
+    undetermined: Sequence[str],
 ) -> Iterator[Notice]:
-    """`free` names the verdict's entries. A parameter is named once, for its gravest fault."""
-    faint = compress(free, verdict.chances > _BY_CHANCE)
+    """`free` names the entries of `known`. A parameter is named once, for its gravest fault."""
+    faint = compress(free, known.chances > _BY_CHANCE)
     found = {
         "undetermined": undetermined,
-        "at-bound": [*compress(free, verdict.at_bound)],
-        "may-be-noise": [name for name in faint if form.sought.get(name) in free],
-        "poorly-determined": [*compress(free, verdict.vague)],
+        "at-bound": [*compress(free, known.at_bound)],
+        "may-be-noise": [name for name in faint if definition.sought.get(name) in free],
+        "poorly-determined": [*compress(free, known.vague)],
     }
-    left = list(form.meanings)
+    left = list(definition.meanings)
     for code, names in found.items():
         if named := [name for name in left if name in names]:
             yield Notice(code, _TEXTS[code].format(listing(named, 24)))

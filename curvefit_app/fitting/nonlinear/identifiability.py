@@ -1,21 +1,26 @@
-"""Which parameters the data determine, and how well."""
+"""Which parameters the data determine, and how well.
+
+The covariance is (JᵀWJ)⁻¹, from the SVD of the Jacobian with unit columns. A parameter is
+undetermined if J is singular in it, or if its error is large and the curve is far from linear in
+it within that error, so that the linearised error means nothing.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from curvefit_app.arrays import Array, Mask, length
-from curvefit_app.fitting.nonlinear.origin import phases
-from curvefit_app.fitting.nonlinear.rows import Rows
+from curvefit_app.fitting.nonlinear.points import Points
 from curvefit_app.fitting.nonlinear.starts.magnitudes import Magnitudes
-from curvefit_app.fitting.nonlinear.variable_projection import UNBOUNDED, Problem, States
+from curvefit_app.fitting.nonlinear.variable_projection import UNBOUNDED, SeparableProblem, States
+from curvefit_app.fitting.nonlinear.x_origin import phases
 
 _DEPENDENT = 1e-11
 _VAGUE, _ADRIFT = 0.5, 2  # errors, as multiples of the value itself
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Identifiability:
     """One entry for each free parameter, in the model's order."""
 
     root: Array  # of their covariance, for √w scaled as in the problem and unit error variance
@@ -27,23 +32,27 @@ class Verdict:
     chances: Array  # for the linear ones: how often a search of noise would find one as large
 
 
-def judge(problem: Problem, states: States, sample: Rows, stuck: Mask) -> Verdict:
-    """Judge the first of `states`. Parameters that are `stuck` count as being at a bound."""
+def assess(
+    problem: SeparableProblem, states: States, sample: Points, stuck: Mask
+) -> Identifiability:
+    """Assess a stack of one. Parameters that are `stuck` count as being at a bound."""
     model, count = problem.model, len(problem.model.linear)
     values = np.append(states.linear[0], states.theta[0])
-    units = np.where(np.arange(len(values)) < count, problem.unit, 1.0)
+    units = np.where(np.arange(len(values)) < count, problem.unit[0], 1.0)
     low, high = problem.limits / units
     at_bound = (values <= low) | (values >= high) | stuck
-    jacobian = states.jacobian[0] * ~at_bound
+    jacobian = states.jacobian[0].T * ~at_bound
     sizes = length(jacobian)
     sizes[sizes < 1e-290] = np.inf
-    _, singular, directions = np.linalg.svd(jacobian / sizes)
+    _, singular, directions = np.linalg.svd(
+        jacobian / sizes, full_matrices=len(jacobian) < len(sizes)
+    )
     rank = int((singular > _DEPENDENT).sum())
     root = directions[:rank].T / singular[:rank] / sizes[:, None]
     redundant = _redundant(length(directions[rank:]), np.abs(values) * sizes) & ~at_bound
 
     undetermined = redundant.copy()
-    spare = len(problem.rows) - len(values)
+    spare = len(problem.points) - len(values)
     scatter = length(states.residual[0]) / np.sqrt(spare) if spare > 0 else 0
     errors = length(root, 1) * max(scatter, 100 * states.noise[0])
     shares = errors / _yardsticks(problem, values)
@@ -60,9 +69,11 @@ def judge(problem: Problem, states: States, sample: Rows, stuck: Mask) -> Verdic
         shared, _ = np.linalg.qr(unit_rows[adrift].T)
         carried = length(unit_rows @ shared, 1) > 0.99
         undetermined |= adrift | (carried & (errors > np.abs(values)) & ~at_bound)
-    root *= (units / problem.unit)[:, None]
+    root *= (units / problem.unit[0])[:, None]
     chances = _chances(problem, states)
-    return Verdict(root, at_bound, undetermined, vague, redundant, scatter * problem.unit, chances)
+    return Identifiability(
+        root, at_bound, undetermined, vague, redundant, scatter * problem.unit[0], chances
+    )
 
 
 def _redundant(shares: Array, effects: Array) -> Mask:
@@ -74,36 +85,36 @@ def _redundant(shares: Array, effects: Array) -> Mask:
     return np.asarray(plain | ((shares > 1e-12) & (changes > 0.01 * least) & (least > 0)))
 
 
-def _chances(problem: Problem, states: States) -> Array:
+def _chances(problem: SeparableProblem, states: States) -> Array:
     """The F test of each linear parameter, allowing for a few tries at every x or frequency."""
-    columns = states.jacobian[0, :, : len(problem.model.linear)]
+    columns = states.jacobian[0, : len(problem.model.linear)].T
     sizes = length(columns) + 1e-300
     lost = states.linear[0] * sizes / np.linalg.norm(np.linalg.pinv(columns / sizes), axis=1)
     growth = 1 + lost**2 / states.cost[0]  # of the RSS, without that parameter
-    spare = len(problem.rows) - len(problem.model.names)
-    chances: Array = 3 * len(problem.rows.levels) * growth ** (-spare / 2) * (spare > 0)
+    spare = len(problem.points) - len(problem.model.names)
+    chances: Array = 3 * len(problem.points.levels) * growth ** (-spare / 2) * (spare > 0)
     return chances
 
 
-def _yardsticks(problem: Problem, values: Array) -> Array:
+def _yardsticks(problem: SeparableProblem, values: Array) -> Array:
     """What each error is held against: the value, the span of x for a position, or a radian."""
     sizes = np.abs(values)
     sizes[np.isin(problem.model.names, [*phases(problem.tree)])] = 1
     for name, (index, _) in Magnitudes(problem).places.items():
         if name in problem.model.nonlinear:
             i = problem.model.names.index(name)
-            sizes[i] = min(sizes[i], np.ptp(problem.rows.x[index]))
+            sizes[i] = min(sizes[i], np.ptp(problem.points.x[index]))
     return sizes
 
 
 def _bends(
-    problem: Problem, values: dict[str, float], name: str, error: float, negligible: float
+    problem: SeparableProblem, values: dict[str, float], name: str, error: float, negligible: float
 ) -> bool:
     """Whether the curve is far from linear in a parameter, within one error of its value.
 
     If so, that error means nothing. If not, the value merely lies near zero, as a phase may.
     """
-    x, weights = problem.rows.x, np.sqrt(problem.rows.weights)
+    x, weights = problem.points.x, np.sqrt(problem.points.weights)
     curve = problem.curve(values)
     middle = curve.values(x)
     slope = np.nan_to_num(curve.gradient(x)[problem.model.names.index(name)])
@@ -111,6 +122,6 @@ def _bends(
     for step in np.clip([error, -error], low - values[name], high - values[name]):
         change = problem.curve(values | {name: values[name] + step}).values(x) - middle
         bend, straight = length((change - step * slope) * weights), length(step * slope * weights)
-        if not bend < 0.5 * straight + negligible * problem.unit:
+        if not bend < 0.5 * straight + negligible * problem.unit[0]:
             return True
     return False

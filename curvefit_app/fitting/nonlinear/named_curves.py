@@ -1,13 +1,19 @@
 """The named curves. A new one is one record in `CURVES`."""
 
-import math
 from functools import partial
 
 import numpy as np
 
+from curvefit_app.arrays import Array, Mask
 from curvefit_app.errors import Notice
 from curvefit_app.fitting.nonlinear import peaks
-from curvefit_app.fitting.nonlinear.form import Form, NamedCurve, Quantity, Values
+from curvefit_app.fitting.nonlinear.definition import (
+    CurveDefinition,
+    NamedCurve,
+    Quantity,
+    Values,
+    ValueStack,
+)
 from curvefit_app.fitting.nonlinear.starts import grids
 from curvefit_app.fitting.nonlinear.starts.waves import guess_wave
 
@@ -20,16 +26,16 @@ _MOVED_PHASE = {"phase": f"atan2(sin({_ANGLE}), cos({_ANGLE}))"}
 _STEP = {"bottom": "lower plateau", "top": "upper plateau"}
 
 
-def _fast_first(v: Values) -> Values:
-    if v["tau1"] <= v["tau2"]:
-        return {}
-    return {"a1": v["a2"], "tau1": v["tau2"], "a2": v["a1"], "tau2": v["tau1"]}
+def _where(swap: Mask, v: ValueStack, **changed: Array) -> ValueStack:
+    return {name: np.where(swap, new, v[name]) for name, new in changed.items()}
 
 
-def _top_above(slope: str, v: Values) -> Values:
-    if v["top"] >= v["bottom"]:
-        return {}
-    return {"top": v["bottom"], "bottom": v["top"], slope: -v[slope]}
+def _fast_first(v: ValueStack) -> ValueStack:
+    return _where(v["tau1"] > v["tau2"], v, a1=v["a2"], tau1=v["tau2"], a2=v["a1"], tau2=v["tau1"])
+
+
+def _top_above(slope: str, v: ValueStack) -> ValueStack:
+    return _where(v["top"] < v["bottom"], v, top=v["bottom"], bottom=v["top"], **{slope: -v[slope]})
 
 
 def _upside_down(slope: str, v: Values) -> Notice | None:
@@ -40,11 +46,11 @@ def _upside_down(slope: str, v: Values) -> Notice | None:
     return Notice("upside-down", text) if v["top"] < v["bottom"] else None
 
 
-def _upright_wave(v: Values) -> Values:
-    turn = math.copysign(1, v["frequency"])
-    phase = turn * v["phase"] + math.pi * (turn * v["amplitude"] < 0)
-    sizes = {name: abs(v[name]) for name in ("amplitude", "frequency")}
-    return sizes | {"phase": math.remainder(phase, math.tau)}
+def _upright_wave(v: ValueStack) -> ValueStack:
+    turn = np.copysign(1, v["frequency"])
+    phase = turn * v["phase"] + np.where(turn * v["amplitude"] < 0, np.pi, 0)
+    sizes = {name: np.abs(v[name]) for name in ("amplitude", "frequency")}
+    return sizes | {"phase": phase - 2 * np.pi * np.round(phase / (2 * np.pi))}
 
 
 def _effective_dose(percent: int) -> Quantity:
@@ -57,10 +63,10 @@ CURVES: dict[str, NamedCurve] = {
     "exponential": NamedCurve(
         "Exponential",
         "Growth or decay by the same factor in each equal step of x.",
-        Form(
+        CurveDefinition(
             "a*exp(k*{x})",
             {"a": "value at x = 0", "k": "rate; negative for a decay"},
-            lambda survey: {"k": grids.rates(survey)},
+            lambda x: {"k": grids.rates(x)},
             derived=(
                 Quantity("doubling time", "the change in x that doubles y", "ln(2)/k", True),
                 Quantity("half-life", _HALVING.format("y"), "-ln(2)/k", True),
@@ -72,10 +78,10 @@ CURVES: dict[str, NamedCurve] = {
     "decay": NamedCurve(
         "Decay with an offset",
         "An exponential approach to a final level.",
-        Form(
+        CurveDefinition(
             "a*exp(-{x}/tau) + c",
             {"a": "distance from the offset at x = 0", "tau": "time constant", "c": "offset"},
-            lambda survey: {"tau": grids.time_constants(survey)},
+            lambda x: {"tau": grids.time_constants(x)},
             scales=("tau",),
             derived=(
                 Quantity("half-life", _HALVING.format("the distance left"), "ln(2)*tau", True),
@@ -88,7 +94,7 @@ CURVES: dict[str, NamedCurve] = {
     "double-decay": NamedCurve(
         "Double decay",
         "A fast and a slow exponential decay on an offset.",
-        Form(
+        CurveDefinition(
             "a1*exp(-{x}/tau1) + a2*exp(-{x}/tau2) + c",
             {
                 "a1": "size of the fast part at x = 0",
@@ -97,7 +103,7 @@ CURVES: dict[str, NamedCurve] = {
                 "tau2": "slow time constant",
                 "c": "offset",
             },
-            grids.two_time_constants,
+            guess=grids.two_time_constants,
             scales=("tau1", "tau2"),
             derived=(
                 Quantity("half-life1", _HALVING.format("the fast part"), "ln(2)*tau1", True),
@@ -111,10 +117,10 @@ CURVES: dict[str, NamedCurve] = {
     "plateau": NamedCurve(
         "Rise to a plateau",
         "A first-order rise from an initial value, as in binding or uptake.",
-        Form(
+        CurveDefinition(
             "initial + (plateau - initial)*(1 - exp(-k*{x}))",
             {"initial": "value at x = 0", "plateau": "final level", "k": "rate constant"},
-            lambda survey: {"k": grids.rates(survey)},
+            lambda x: {"k": grids.rates(x)},
             scales=("k",),
             derived=(Quantity("half-time", _HALVING.format("the distance left"), "ln(2)/k", True),),
             moved={"initial": "plateau + (initial - plateau)*exp(k*_x0)"},
@@ -124,10 +130,10 @@ CURVES: dict[str, NamedCurve] = {
     "power": NamedCurve(
         "Power law",
         "y in proportion to a power of x.",
-        Form(
+        CurveDefinition(
             "a*x^b",
             {"a": "value at x = 1", "b": "exponent"},
-            lambda survey: {"b": grids.rates(survey, np.log)},
+            lambda x: {"b": grids.rates(x, np.log)},
             domain="not negative",
         ),
         (1, 0.4),
@@ -135,10 +141,10 @@ CURVES: dict[str, NamedCurve] = {
     "arrhenius": NamedCurve(
         "Arrhenius",
         "A rate constant against the temperature in kelvin.",
-        Form(
+        CurveDefinition(
             f"A*exp(-Ea/({_GAS_CONSTANT}*x))",
             {"A": "pre-exponential factor", "Ea": "activation energy in J/mol, for x in kelvin"},
-            lambda survey: {"Ea": _GAS_CONSTANT * grids.rates(survey, np.reciprocal)},
+            lambda x: {"Ea": _GAS_CONSTANT * grids.rates(x, np.reciprocal)},
             domain="positive",
         ),
         (1, 20),
@@ -146,10 +152,10 @@ CURVES: dict[str, NamedCurve] = {
     "michaelis-menten": NamedCurve(
         "Michaelis-Menten",
         "An enzyme's rate, or binding to one site, against concentration.",
-        Form(
+        CurveDefinition(
             "Vmax*x/(Km + x)",
             {"Vmax": "rate at saturation", "Km": "concentration at half of Vmax"},
-            lambda survey: {"Km": grids.half_points(survey)},
+            lambda x: {"Km": grids.half_points(x)},
             scales=("Km",),
         ),
         (1, 0.15),
@@ -157,7 +163,7 @@ CURVES: dict[str, NamedCurve] = {
     "hill": NamedCurve(
         "Hill",
         "Cooperative binding or kinetics: an S-shaped rise from zero.",
-        Form(
+        CurveDefinition(
             "Vmax/(1 + (K/x)^n)",
             {"Vmax": "value at saturation", "K": "x at half of Vmax", "n": "Hill coefficient"},
             partial(grids.dose_response, dose="K", slope="n"),
@@ -172,7 +178,7 @@ CURVES: dict[str, NamedCurve] = {
     "4pl": NamedCurve(
         "4PL (dose response)",
         "The four-parameter logistic for an ELISA or a dose response; x is the dose itself.",
-        Form(
+        CurveDefinition(
             "bottom + (top - bottom)/(1 + (EC50/x)^hill)",
             _STEP
             | {"EC50": "dose half-way between them", "hill": "Hill slope; negative if falling"},
@@ -193,7 +199,7 @@ CURVES: dict[str, NamedCurve] = {
     "5pl": NamedCurve(
         "5PL (asymmetric dose response)",
         "The five-parameter logistic, for a dose response that bends more sharply at one end.",
-        Form(
+        CurveDefinition(
             "plateau2 + (plateau1 - plateau2)/(1 + (x/transition)^slope)^asymmetry",
             {
                 "plateau1": "response at zero dose (at full dose if the slope is negative)",
@@ -202,10 +208,11 @@ CURVES: dict[str, NamedCurve] = {
                 "slope": "slope factor",
                 "asymmetry": "asymmetry; 1 gives the 4PL",
             },
-            lambda survey: {
-                **grids.dose_response(survey, "transition", "slope"),
-                "asymmetry": np.array([0.4, 2.5])[:, None, None],
+            lambda x: {
+                **grids.dose_response(x, "transition", "slope"),
+                "asymmetry": np.array([0.4, 2.5])[:, None, None, None],
             },
+            has_rival_minima=True,
             scales=("transition", "slope", "asymmetry"),
             derived=(
                 Quantity(
@@ -229,7 +236,7 @@ CURVES: dict[str, NamedCurve] = {
     "sigmoid": NamedCurve(
         "Sigmoid (Boltzmann)",
         "A step between two plateaus, as in melting, or a dose response against log dose.",
-        Form(
+        CurveDefinition(
             "bottom + (top - bottom)/(1 + exp(-rate*(x - midpoint)))",
             _STEP | {"rate": "steepness; negative if falling", "midpoint": "x half-way between"},
             grids.growth,
@@ -242,7 +249,7 @@ CURVES: dict[str, NamedCurve] = {
     "logistic": NamedCurve(
         "Logistic growth",
         "Growth from zero that slows evenly towards a limit.",
-        Form(
+        CurveDefinition(
             "capacity/(1 + exp(-rate*(x - midpoint)))",
             {"capacity": "upper limit", "rate": "growth rate", "midpoint": "x at half the limit"},
             grids.growth,
@@ -257,7 +264,7 @@ CURVES: dict[str, NamedCurve] = {
     "gompertz": NamedCurve(
         "Gompertz growth",
         "Growth from zero that starts quickly and nears its limit slowly.",
-        Form(
+        CurveDefinition(
             "capacity*exp(-exp(-rate*(x - inflection)))",
             {"capacity": "upper limit", "rate": "growth rate", "inflection": "x where steepest"},
             partial(grids.growth, place="inflection"),
@@ -272,31 +279,31 @@ CURVES: dict[str, NamedCurve] = {
     "gaussian": NamedCurve(
         "Gaussian peaks",
         "Bell-shaped peaks, as in chromatography.",
-        peaks.GAUSSIAN.form,
+        peaks.GAUSSIAN.define,
         (1, 0.5, 0.12, 0),
         peaks.OPTIONS,
     ),
     "lorentzian": NamedCurve(
         "Lorentzian peaks",
         "Sharp peaks with long tails, as in NMR and Raman spectra.",
-        peaks.LORENTZIAN.form,
+        peaks.LORENTZIAN.define,
         (1, 0.5, 0.07, 0),
         peaks.OPTIONS,
     ),
     "voigt": NamedCurve(
         "Voigt peaks",
         "Peaks with both Gaussian and Lorentzian broadening, as in diffraction.",
-        peaks.VOIGT.form,
+        peaks.VOIGT.define,
         (1, 0.5, 0.07, 0.05, 0),
         peaks.OPTIONS,
     ),
     "sine": NamedCurve(
         "Sine",
         "A steady wave of unknown frequency.",
-        Form(
+        CurveDefinition(
             "amplitude*sin(2*pi*frequency*{x} + phase) + offset",
             {"amplitude": "height above the offset", **_WAVE, "offset": "mean level"},
-            partial(guess_wave, damped=False),
+            guess=partial(guess_wave, damped=False),
             derived=(_PERIOD,),
             moved=_MOVED_PHASE,
             conventional=_upright_wave,
@@ -309,11 +316,11 @@ CURVES: dict[str, NamedCurve] = {
     "damped-sine": NamedCurve(
         "Damped sine",
         "A wave that dies away exponentially, as in ringing.",
-        Form(
+        CurveDefinition(
             "amplitude*exp(-decay*{x})*sin(2*pi*frequency*{x} + phase) + offset",
             {"amplitude": "amplitude at x = 0", "decay": "decay rate", **_WAVE}
             | {"offset": "final level"},
-            partial(guess_wave, damped=True),
+            guess=partial(guess_wave, damped=True),
             derived=(
                 _PERIOD,
                 Quantity("half-life", _HALVING.format("the amplitude"), "ln(2)/decay", True),

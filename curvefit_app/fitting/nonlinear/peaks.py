@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import Annotated, Literal
 
 import numpy as np
 
 from curvefit_app.fitting.formula import special
-from curvefit_app.fitting.nonlinear.form import Form, Quantity, Values
+from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Quantity, Values, ValueStack
 from curvefit_app.fitting.nonlinear.starts.peaks import Outline, guess_peaks
-from curvefit_app.fitting.spec import Option, Value
+from curvefit_app.fitting.spec import Value
+from curvefit_app.setting import Record, Setting, declared
 
 _BASELINES = {"constant": "baseline", "linear": "baseline + slope*{x}", "none": ""}
 _BASELINE_MEANINGS = {
@@ -17,12 +19,16 @@ _BASELINE_MEANINGS = {
     "linear": {"baseline": "level of the baseline at x = 0", "slope": "slope of the baseline"},
     "none": {},
 }
-OPTIONS = (
-    Option("peaks", "Peaks", "How many peaks to fit.", int, 1, 1, 12),
-    Option(
-        "baseline", "Baseline", "What the peaks stand on.", str, "constant", choices=(*_BASELINES,)
-    ),
-)
+
+
+class _PeakOptions(Record, frozen=True):
+    peaks: Annotated[int, Setting("Peaks", "How many peaks to fit.", low=1, high=12)] = 1
+    baseline: Annotated[
+        Literal["constant", "linear", "none"], Setting("Baseline", "What the peaks stand on.")
+    ] = "constant"
+
+
+OPTIONS = declared(_PeakOptions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +40,8 @@ class Peak:
     outline: Outline
     derived: tuple[Quantity, ...]
 
-    def form(self, options: Mapping[str, Value]) -> Form:
-        return _form(self, int(options["peaks"] or 1), str(options["baseline"]))
+    def define(self, options: Mapping[str, Value]) -> CurveDefinition:
+        return _definition(self, int(options["peaks"] or 1), str(options["baseline"]))
 
 
 _HEIGHT = {"height": "height of peak # above the baseline", "centre": "position of peak #"}
@@ -81,7 +87,7 @@ VOIGT = Peak(
 
 
 @cache
-def _form(peak: Peak, count: int, baseline: str) -> Form:
+def _definition(peak: Peak, count: int, baseline: str) -> CurveDefinition:
     tags = [str(i + 1) for i in range(count)] if count > 1 else [""]
 
     def told(meaning: str, tag: str) -> str:
@@ -90,10 +96,10 @@ def _form(peak: Peak, count: int, baseline: str) -> Form:
     terms = [peak.term.replace("#", tag) for tag in tags]
     meanings = {name + t: told(text, t) for t in tags for name, text in peak.meanings.items()}
     first_width, *other_widths = peak.outline.widths
-    return Form(
+    return CurveDefinition(
         " + ".join(filter(None, [*terms, _BASELINES[baseline]])),
         meanings | _BASELINE_MEANINGS[baseline],
-        partial(guess_peaks, peak.outline, tags),
+        guess=partial(guess_peaks, peak.outline, tags),
         scales=tuple(first_width + tag for tag in tags),
         derived=tuple(
             Quantity(q.name.replace("#", tag), told(q.meaning, tag), q.formula.replace("#", tag))
@@ -109,14 +115,15 @@ def _form(peak: Peak, count: int, baseline: str) -> Form:
     )
 
 
-def _in_order(peak: Peak, tags: list[str], values: Values) -> Values:
+def _in_order(peak: Peak, tags: list[str], values: ValueStack) -> ValueStack:
     """Peaks from left to right, with positive widths."""
-    order = sorted(tags, key=lambda tag: values["centre" + tag])
-    return {
-        name + new: abs(values[name + old]) if name in peak.outline.widths else values[name + old]
-        for new, old in zip(tags, order, strict=True)
-        for name in peak.meanings
-    }
+    order = np.argsort([values["centre" + tag] for tag in tags], axis=0, kind="stable")
+    found = {}
+    for name in peak.meanings:
+        rows = np.take_along_axis(np.array([values[name + tag] for tag in tags]), order, axis=0)
+        for tag, row in zip(tags, rows, strict=True):
+            found[name + tag] = np.abs(row) if name in peak.outline.widths else row
+    return found
 
 
 def _voigt_half_widths(tags: list[str], values: Values) -> Values:

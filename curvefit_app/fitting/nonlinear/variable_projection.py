@@ -1,61 +1,85 @@
-"""One least-squares problem, evaluated at many sets of nonlinear parameters at once.
+"""Variable projection (Golub and Pereyra, 1973), for a stack of curves and many trials at once.
 
-One pass over the rows reduces [φ | slopes | y] to a small triangle. The linear parameters, the
-residual and the Jacobian all follow from that triangle alone.
+The objective is Σ w·(y − offset(θ) − Σ cₗ·φₗ(θ))². At each trial θ the linear parameters c are
+solved for exactly, so only θ is searched. The Jacobian is Kaufman's (1975) approximation.
+
+A long curve's matrix [φ | slopes | y] is first reduced to a triangle by QR, block by block.
+That keeps every length and angle, and keeps memory small for a million points.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, Mask, blocks, length
+from curvefit_app.arrays import Array, Indices, Mask, blocks
 from curvefit_app.fitting.formula import Node, names
-from curvefit_app.fitting.nonlinear.model import FittedCurve, Separated, separate
-from curvefit_app.fitting.nonlinear.rows import Rows
+from curvefit_app.fitting.nonlinear.points import Points, PointStack
+from curvefit_app.fitting.nonlinear.separable import FittedCurve, SeparableModel, separate
+from curvefit_app.fitting.nonlinear.small_matrices import (
+    DEPENDENT,
+    EPS,
+    bounded_least_squares,
+    column_lengths,
+    least_squares,
+    svd,
+    times,
+    triangle,
+)
 from curvefit_app.fitting.solution import input_names
 from curvefit_app.progress import checkpoint
 
-EPS = float(np.finfo(float).eps)
 UNBOUNDED = (-np.inf, np.inf)
-_DEPENDENT = 1e-13
 _SMALLEST = 1e-290  # a column below this has lost its digits to underflow
-_CELLS = 16_384  # starts × rows in one block
+_CELLS = 16_384  # trials × points in one block
+_SHORT = 48  # up to this many points, reducing them to a triangle costs more than it saves
 
 
 class States(NamedTuple):
-    """The fit at several sets of nonlinear parameters, one to a row. y is in `Problem.unit`."""
+    """The fit at several trial θ, one to a row. y is in units of `SeparableProblem.unit`."""
 
+    curve: Indices  # which curve of the stack each trial belongs to
     theta: Array
     cost: Array  # the RSS plus what rounding might hide; ∞ where the formula is undefined
     noise: Array  # the rounding error in the residual's length
     linear: Array
     residual: Array
-    jacobian: Array  # in the linear parameters, then the nonlinear
-    projected: Array  # in the nonlinear ones, when the linear follow them
+    jacobian: Array  # transposed: one row a parameter, the linear ones first
+    projected: Array  # the same for θ alone, less what the linear parameters can absorb
 
     def take(self, which: Indices | Mask | slice) -> "States":
-        return States(*(field[which] for field in self))
+        return States._make(part[which] for part in self)
+
+    def single(self, row: int) -> "States":
+        """One row, to go with `SeparableProblem.single`."""
+        return self.take(slice(row, row + 1))._replace(curve=np.zeros(1, np.intp))
+
+    def put(self, where: Indices | Mask, states: "States") -> None:
+        for own, new in zip(self, states, strict=True):
+            own[where] = new
 
 
 @dataclass(frozen=True)
-class Problem:
+class SeparableProblem:
+    """One formula with its constraints, and the curves that it is fitted to independently."""
+
     tree: Node
-    rows: Rows  # the largest √w of all the rows is 1
-    unit: float  # the size of √w·y, which keeps squares from overflowing
+    stack: PointStack  # each curve's largest √w is 1
+    unit: Array  # each curve's size of √w·y, which keeps squares from overflowing
     constants: Mapping[str, float]
     bounds: Mapping[str, tuple[float, float]]
     scales: frozenset[str] = frozenset()  # these step by ratios, and so keep their signs
+    curve_constants: Mapping[str, Array] = field(default_factory=dict)  # one value a curve
 
     @cached_property
     def inputs(self) -> tuple[str, ...]:
-        return input_names(len(self.rows.x))
+        return input_names(len(self.stack.x))
 
     @cached_property
-    def model(self) -> Separated:
-        given = {*self.inputs, *self.constants}
+    def model(self) -> SeparableModel:
+        given = {*self.inputs, *self.constants, *self.curve_constants}
         return separate(self.tree, tuple(name for name in names(self.tree) if name not in given))
 
     @cached_property
@@ -70,11 +94,24 @@ class Problem:
 
     @cached_property
     def _linear_limits(self) -> Array | None:
-        limits = self.limits[:, : len(self.model.linear)] / self.unit
+        limits = self.limits[:, : len(self.model.linear)]
         return limits if np.isfinite(limits).any() else None
 
-    def on(self, rows: Rows) -> "Problem":
-        return self if rows is self.rows else replace(self, rows=rows)
+    @cached_property
+    def points(self) -> Points:
+        """The first curve's points, for work on a stack of one."""
+        return self.stack.curve(0)
+
+    def on(self, points: Points) -> "SeparableProblem":
+        """A stack of one, on other points."""
+        return self if points is self.points else replace(self, stack=PointStack.of([points]))
+
+    def single(self, curve: int | np.intp) -> "SeparableProblem":
+        """One curve as a stack of its own."""
+        own = {name: float(values[curve]) for name, values in self.curve_constants.items()}
+        stack, unit = PointStack.of([self.stack.curve(curve)]), self.unit[curve : curve + 1]
+        constants = {**self.constants, **own}
+        return SeparableProblem(self.tree, stack, unit, constants, self.bounds, self.scales)
 
     def starts(self, guesses: Mapping[str, Array | float]) -> Array:
         """One row for each guess at the nonlinear parameters, moved inside their bounds."""
@@ -82,128 +119,129 @@ class Problem:
         theta = np.stack([column.ravel() for column in columns], axis=1)[:, 1:]
         return np.asarray(theta.clip(*self.theta_limits))
 
-    def values(self, states: States, row: int = 0) -> dict[str, float]:
-        """Every parameter and constant by name."""
-        found = np.append(states.linear[row] * self.unit, states.theta[row]).clip(*self.limits)
-        return {**self.constants, **dict(zip(self.model.names, found.tolist(), strict=True))}
+    def all_values(self, states: States) -> dict[str, Array]:
+        """Every parameter and constant by name, with one value for each of `states`."""
+        found = np.hstack([states.linear * self.unit[states.curve, None], states.theta])
+        values = {name: np.full(len(found), value) for name, value in self.constants.items()}
+        values |= {name: own[states.curve] for name, own in self.curve_constants.items()}
+        return values | dict(zip(self.model.names, found.clip(*self.limits).T, strict=True))
+
+    def values(self, states: States) -> dict[str, float]:
+        """The same for the first of `states`."""
+        return {name: float(each[0]) for name, each in self.all_values(states).items()}
 
     def curve(self, values: Mapping[str, float]) -> FittedCurve:
         return FittedCurve(self.model, values)
 
-    def costs(self, theta: Array) -> Array:
-        """The cost alone, which is quicker to find than the states."""
-        return self._solve(self._triangles(theta, slopes=False))[0]
+    def costs(self, theta: Array, curves: Indices | None = None) -> Array:
+        """The cost alone, which is quicker than `at`. By default every trial is on curve 0."""
+        curves = np.zeros(len(theta), np.intp) if curves is None else curves
+        parts = blocks(len(theta), self._trials_a_block)
+        matrices = ((self._reduced(theta[p], curves[p], slopes=False), curves[p]) for p in parts)
+        return np.concatenate([self._solve(*each)[0] for each in matrices])
 
-    def at(self, theta: Array) -> States:
+    def grid_costs(self, grid: Array) -> Array:
+        """The costs of grid[curve, trial]. A grid with one row serves every curve."""
+        stack, (_, size, width) = self.stack, grid.shape
+        shared = len(grid) == 1 < len(stack) and stack.shares_x and stack.shares_weights
+        shared &= not any(np.ptp(values) for values in self.curve_constants.values())
+        if not shared or self._linear_limits is not None:
+            theta = np.broadcast_to(grid, (len(stack), size, width)).reshape(-1, width)
+            return self.costs(theta, np.arange(len(stack)).repeat(size)).reshape(-1, size)
+        # Every curve has the same φ, so each trial's basis is factorised once for them all.
+        root = 1.0 if stack.root_weights is None else stack.root_weights[0, :, None]
+        y, costs = stack.y.T * root / self.unit, np.empty((size, len(stack)))
+        for part in blocks(size, max(1, 4 * _CELLS // y.size)):
+            theta = grid[0, part]
+            matrix = self._columns(theta, np.zeros(len(theta), np.intp), slice(None), False).mT
+            matrix *= root
+            defined = np.asarray(np.isfinite(matrix).all(axis=(1, 2)))
+            matrix[~defined] = 0
+            span, values, _ = svd(_unit_columns(matrix[..., :-1])[0])
+            target = y - matrix[..., -1:] / self.unit if matrix[..., -1].any() else y
+            along = (span * (values > DEPENDENT)[:, None]).mT @ target
+            sizes = np.abs(along / np.maximum(values, DEPENDENT)[..., None]).sum(axis=1)
+            found = (column_lengths(target - span @ along) + 2 * EPS * (1 + sizes)) ** 2
+            costs[part] = np.where(defined[:, None] & np.isfinite(found), found, np.inf)
+        return costs.T
+
+    def at(self, theta: Array, curves: Indices | None = None) -> States:
+        curves = np.zeros(len(theta), np.intp) if curves is None else curves
+        checkpoint()
         model, count = self.model, len(self.model.linear)
-        triangles = self._triangles(theta, slopes=True)
-        cost, noise, linear, residual, span = self._solve(triangles)
-        factors = np.full((len(theta), 1, count + 1), 1 / self.unit)
-        factors[:, 0, :count] = linear
-        slopes = (triangles[..., count:-1] * factors[..., model.slope_parts]) @ model.slope_sums
-        sizes = length(slopes, 1)
+        parts = blocks(len(theta), self._trials_a_block)
+        found = [self._reduced(theta[part], curves[part], slopes=True).mT for part in parts]
+        rows = np.concatenate(found) if len(found) > 1 else found[0]
+        cost, noise, linear, residual, span = self._solve(rows.mT, curves)
+        factors = np.hstack([linear, 1 / self.unit[curves, None]])[:, None, model.slope_parts]
+        slopes = (model.slope_sums.T * factors) @ rows[:, count:-1]
+        sizes = column_lengths(slopes.mT)
         effects = np.abs(sizes * theta).sum(axis=1)
         cost[~np.isfinite(effects)] = np.inf
         slopes[np.isinf(cost)] = 0
-        projected = slopes - span @ (span.mT @ slopes)
-        projected *= (length(projected, 1) > _DEPENDENT * sizes)[:, None]
-        noise = noise + EPS * effects
-        jacobian = np.concatenate([triangles[..., :count], slopes], axis=2)
-        return States(theta, cost, noise, linear, residual, jacobian, projected)
+        projected = slopes - (slopes @ span) @ span.mT
+        projected[~(column_lengths(projected.mT) > DEPENDENT * sizes)] = 0
+        jacobian = np.concatenate([rows[:, :count], slopes], axis=1)
+        noise += EPS * effects
+        return States(
+            curves.copy(), theta.copy(), cost, noise, linear, residual, jacobian, projected
+        )
 
-    def _triangles(self, theta: Array, slopes: bool) -> Array:
-        size = _CELLS // 2
-        batch = max(1, _CELLS // min(len(self.rows), size))
-        found = []
-        for starts in blocks(len(theta), batch):
-            pieces = [
-                self._factor(theta[starts], self.rows[rows], slopes)
-                for rows in blocks(len(self.rows), size)
-            ]
-            merged = np.concatenate(pieces, axis=1)
-            found.append(_triangle(merged) if len(pieces) > 1 else merged)
-        checkpoint()
-        return np.concatenate(found)
+    @property
+    def _trials_a_block(self) -> int:
+        return max(2, _CELLS // self.stack.width)
 
-    def _factor(self, theta: Array, rows: Rows, slopes: bool) -> Array:
-        model = self.model
-        values: dict[str, object] = {name: np.float64(v) for name, v in self.constants.items()}
-        values.update(zip(self.inputs, rows.x, strict=True))
+    def _reduced(self, theta: Array, curves: Indices, slopes: bool) -> Array:
+        """For each trial, the weighted [φ | slopes | y − offset], or its triangle."""
+        stack, pieces = self.stack, []
+        own = curves if len(stack) > 1 else slice(None)
+        for points in blocks(stack.width, _CELLS // 2):
+            matrix = self._columns(theta, curves, points, slopes)
+            matrix[:, -1] = (stack.y[own, points] - matrix[:, -1]) / self.unit[own, None]
+            if stack.root_weights is not None:
+                matrix *= stack.root_weights[own, None, points]
+            # A slope may be infinite where the value is not, as at the foot of a square root.
+            steep = matrix[:, len(self.model.linear) : -1]
+            if slopes and not (finite := np.isfinite(steep)).all():
+                steep[~finite] = 0
+            pieces.append(triangle(matrix.mT) if stack.width > _SHORT else matrix.mT)
+        return triangle(np.concatenate(pieces, axis=1)) if len(pieces) > 1 else pieces[0]
+
+    def _columns(self, theta: Array, curves: Indices, points: slice, slopes: bool) -> Array:
+        """For each trial, φ, the slopes if wanted, and the offset, one to a row."""
+        model, stack = self.model, self.stack
+        x = [each[slice(1) if stack.shares_x else curves, points] for each in stack.x]
+        values: dict[str, Any] = {name: np.float64(v) for name, v in self.constants.items()}
+        values |= {name: own[curves, None] for name, own in self.curve_constants.items()}
+        values.update(zip(self.inputs, x, strict=True))
         values.update(zip(model.nonlinear, theta.T[..., None], strict=True))
-        *columns, offset = (model.values_and_slopes if slopes else model.values).run(values)
-        matrix = np.empty((len(theta), len(columns) + 1, len(rows)))
+        columns = (model.values_and_slopes if slopes else model.values).run(values)
+        matrix = np.empty((len(theta), len(columns), x[0].shape[1]))
         for i, column in enumerate(columns):
             matrix[:, i] = column
-        matrix[:, -1] = (rows.y - offset) / self.unit
-        if rows.root_weights is not None:
-            matrix *= rows.root_weights
-        triangles = _triangle(matrix.mT)
-        if slopes and not np.isfinite(triangles).all():
-            # A slope may be infinite where the value is not, as at the foot of a square root.
-            np.nan_to_num(matrix[:, len(model.linear) : -1], copy=False, posinf=0, neginf=0)
-            triangles = _triangle(matrix.mT)
-        return triangles
+        return matrix
 
-    def _solve(self, triangles: Array) -> tuple[Array, Array, Array, Array, Array]:
+    def _solve(self, matrices: Array, curves: Indices) -> tuple[Array, Array, Array, Array, Array]:
         """Cost, noise, linear parameters, residual, and a basis for what those can absorb."""
-        defined = np.isfinite(triangles).all(axis=(1, 2))
-        triangles[~defined] = 0
-        basis, target = triangles[..., : len(self.model.linear)], triangles[..., -1]
-        sizes = length(basis, 1)
-        sizes[sizes < _SMALLEST] = np.inf
-        basis = basis / sizes[:, None]
-        scaled, span = _least_squares(basis, target)
-        if (limits := self._linear_limits) is not None:
-            finite_sizes = np.where(np.isinf(sizes), 1, sizes)
-            low, high = limits[:, None] * finite_sizes
-            scaled, span, sides = _bounded(basis, target, low, high, scaled, span)
+        defined = np.isfinite(matrices).all(axis=(1, 2))
+        matrices[~defined] = 0
+        basis, sizes = _unit_columns(matrices[..., : len(self.model.linear)])
+        target, unit = matrices[..., -1], self.unit[curves, None]
+        scaled, span = least_squares(basis, target)
+        linear = scaled / sizes
+        if self._linear_limits is not None:
+            limits = self._linear_limits[:, None] / unit
+            low, high = limits * np.where(np.isinf(sizes), 1, sizes)
+            scaled, span, sides = bounded_least_squares(basis, target, low, high, scaled, span)
             linear = np.choose(sides + 1, [limits[0], scaled / sizes, limits[1]])
-        else:
-            linear = scaled / sizes
-        residual = target - _times(basis, scaled)
-        noise = 2 * EPS * (1 + np.abs(scaled).sum(axis=1))
-        cost = (length(residual, 1) + noise) ** 2
-        defined &= np.isfinite(cost + (linear * self.unit).sum(axis=1))
+        residual = target - times(basis, scaled)
+        noise = 2 * EPS * (1 + np.einsum("ij->i", np.abs(scaled)))
+        cost = (column_lengths(residual) + noise) ** 2
+        defined &= np.isfinite(cost + np.einsum("ij->i", linear * unit))
         return np.where(defined, cost, np.inf), noise, linear, residual, span
 
 
-def _triangle(matrices: Array) -> Array:
-    # numpy's mode "r" spends longer on clearing the lower half than on a small factorisation.
-    factored = np.linalg.qr(matrices, mode="raw")[0].mT[:, : matrices.shape[2]]
-    return np.where(_upper_half(*factored.shape[1:]), factored, 0.0)
-
-
-@cache
-def _upper_half(rows: int, columns: int) -> Mask:
-    return ~np.tri(rows, columns, -1, dtype=bool)
-
-
-def _times(matrices: Array, vectors: Array) -> Array:
-    return (matrices @ vectors[..., None])[..., 0]
-
-
-def _least_squares(basis: Array, target: Array) -> tuple[Array, Array]:
-    u, s, vt = np.linalg.svd(basis, full_matrices=False)
-    kept = s > _DEPENDENT
-    span = u * kept[:, None]
-    return _times(vt.mT, _times(span.mT, target) / np.where(kept, s, 1)), span
-
-
-def _bounded(
-    basis: Array, target: Array, low: Array, high: Array, solution: Array, span: Array
-) -> tuple[Array, Array, Indices]:
-    """Least squares within bounds, by principal pivoting. A side is −1, 0 (free) or 1."""
-    sides = np.zeros(solution.shape, np.intp)
-    for turn in range(10 + 10 * solution.shape[1]):
-        pull = _times(basis.mT, target - _times(basis, solution))
-        outside = (solution > high).astype(np.intp) - (solution < low)
-        changes = np.where(sides == 0, outside, -sides * (pull * sides < -8 * EPS))
-        if not changes.any():
-            break
-        if turn > 2:  # changing many at once can go round in circles; one at a time cannot
-            changes *= np.cumsum(changes != 0, axis=1) == 1
-        sides += changes
-        held = np.choose(sides + 1, [low, 0, high])
-        free, span = _least_squares(basis * (sides == 0)[:, None], target - _times(basis, held))
-        solution = np.where(sides == 0, free, held)
-    return solution.clip(low, high), span, sides
+def _unit_columns(basis: Array) -> tuple[Array, Array]:
+    sizes = column_lengths(basis)
+    sizes[sizes < _SMALLEST] = np.inf
+    return basis * (1 / sizes)[:, None], sizes

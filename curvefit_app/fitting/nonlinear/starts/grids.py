@@ -1,51 +1,62 @@
-"""Grids of starts for the named curves, laid out from the spacing and range of x."""
+"""Grids of starts for the named curves, laid out from the spacing and range of x.
+
+A whole stack is served at once: the last axis of x and of every result runs over the curves.
+Where one curve needs fewer starts than another, the rest are NaN.
+"""
 
 import numpy as np
 
-from curvefit_app.arrays import Array
-from curvefit_app.fitting.nonlinear.starts.search import Guesses, Survey, leaders, sift
+from curvefit_app.arrays import Array, Indices
+from curvefit_app.fitting.nonlinear.starts.search import Guesses, SearchData, leaders, sift
 
-SIGNS = np.array([1.0, -1.0])
-
-
-def _ladder(low: float, high: float, ratio: float, most: int = 24) -> Array:
-    """Values from `low` to `high`, each about `ratio` times the last."""
-    count = np.nan_to_num((np.log(high) - np.log(low)) / np.log(ratio))
-    return np.geomspace(low, high, int(np.clip(count, 1, most)) + 1)
+_SIGNS: Array = np.array([1.0, -1.0])[:, None, None]
 
 
-def _levels(survey: Survey, transform: np.ufunc = np.positive) -> Array:
-    """The distinct finite values of x, transformed. There are always at least two."""
-    levels = transform(survey.problem.rows.levels)
-    levels = np.unique(levels[np.isfinite(levels)])
-    if len(levels) > 1:
-        return levels
-    only = levels[0] if len(levels) else 0.0
-    return np.array([only, only + (abs(only) or 1)])
+def _levels(x: Array, transform: np.ufunc = np.positive) -> tuple[Array, Indices]:
+    """Each curve's distinct finite values of transform(x), at least two, and the last's index."""
+    levels = np.vstack([transform(x), np.full(x.shape[1], np.inf)])
+    levels[~np.isfinite(levels)] = np.inf
+    levels[1:][levels[1:] == levels[:-1]] = np.inf  # x is in order, so repeats are neighbours
+    levels.sort(axis=0)
+    levels[0, np.isinf(levels[0])] = 0
+    levels[1] = np.where(
+        np.isinf(levels[1]), levels[0] + np.abs(levels[0]) + (levels[0] == 0), levels[1]
+    )
+    last = np.isfinite(levels).sum(axis=0) - 1
+    return np.minimum(levels, levels[last, np.arange(len(last))]), last
 
 
-def _lengths(levels: Array, ratio: float) -> Array:
-    """Distances over which something may happen: from the finest spacing to many spans."""
+def _at(levels: Array, places: Array) -> Array:
+    """Linear interpolation at fractional indices."""
+    below = np.minimum(places.astype(np.intp), len(levels) - 2)
+    low, high = (np.take_along_axis(levels, below + i, axis=0) for i in (0, 1))
+    return np.asarray(low + (high - low) * (places - below))
+
+
+def _lengths(x: Array, ratio: float, transform: np.ufunc = np.positive) -> Array:
+    """Distances from the finest spacing to many spans, each about `ratio` times the last."""
+    levels, _ = _levels(x, transform)
     span = levels[-1] - levels[0]
-    ends = min(levels[min(2, len(levels) - 1)] - levels[0], span / 30)
-    return _ladder(max(ends / 2, span * 1e-9), 20 * span, ratio)
+    finest = np.minimum(levels[min(2, len(levels) - 1)] - levels[0], span / 30)
+    low = np.maximum(finest / 2, span * 1e-9)
+    whole = 20 * (span / low)
+    count = np.nan_to_num(np.log(whole) / np.log(ratio)).clip(1, 24).astype(int)
+    shares = np.arange(count.max() + 1)[:, None] / count
+    return np.where(shares <= 1, low * whole**shares, np.nan)
 
 
-def _both_signs(values: Array) -> Array:
-    return np.concatenate([values, -values])
+def time_constants(x: Array) -> Array:
+    return _SIGNS * _lengths(x, 2.5)
 
 
-def time_constants(survey: Survey) -> Array:
-    return _both_signs(_lengths(_levels(survey), 2.5))
+def rates(x: Array, transform: np.ufunc = np.positive) -> Array:
+    return _SIGNS / _lengths(x, 2, transform)
 
 
-def rates(survey: Survey, transform: np.ufunc = np.positive) -> Array:
-    return _both_signs(1 / _lengths(_levels(survey, transform), 2))
-
-
-def two_time_constants(survey: Survey) -> Guesses:
+def two_time_constants(data: SearchData) -> Guesses:
     """Each time constant with its best partner, so that a faint part gets a try as well."""
-    problem, taus = survey.problem, _lengths(_levels(survey), 2.2)
+    problem = data.problem
+    taus = _lengths(problem.points.x[0][:, None], 2.2)[:, 0]
     if len(problem.model.nonlinear) < 2:
         return {"tau1": taus, "tau2": taus}
     pairs = problem.starts({"tau1": taus[:, None], "tau2": 1.2 * taus})
@@ -54,40 +65,39 @@ def two_time_constants(survey: Survey) -> Guesses:
     # Under bounds, either of the two may be the fast one.
     best = np.append(each * len(taus) + costs.argmin(1), costs.argmin(0) * len(taus) + each)
     theta = np.unique(pairs[best], axis=0)
-    found = leaders(sift(problem, theta, len(theta)), 3)
+    found = leaders(sift(problem, theta, len(theta)), 3).theta
     return dict(zip(problem.model.nonlinear, found.T, strict=True))
 
 
-def half_points(survey: Survey) -> Array:
+def half_points(x: Array) -> Array:
     """Doses at which a response may be half-way."""
-    logs = _levels(survey, np.log)
+    logs, _ = _levels(x, np.log)
     return np.exp(np.linspace(logs[0] - 2, logs[-1] + 4, 16))
 
 
-def steps(survey: Survey, transform: np.ufunc = np.positive) -> tuple[Array, Array]:
+def steps(x: Array, transform: np.ufunc = np.positive) -> tuple[Array, Array]:
     """The places and rates of S-shaped steps, with the places closer for the steeper ones."""
-    levels = _levels(survey, transform)
+    levels, last = _levels(x, transform)
     span = levels[-1] - levels[0]
     outside = np.array([levels[0] - span / 3, levels[-1] + span / 3])
     places, steepness = [], []
     for rate, count in ((2, 3), (6, 5), (16, 9), (50, 13)):
-        share = (np.arange(count) + 0.5) / count
-        # Both even in x and even in rows, for x that is crowded at one end.
-        by_rows = np.interp(share[::2], np.linspace(0, 1, len(levels)), levels)
-        found = np.concatenate([levels[0] + span * share, by_rows, outside[: 2 * (rate < 10)]])
-        gaps = np.interp(found, levels, np.gradient(levels)) * len(levels)
-        local = np.ones(len(found))
-        local[count:] = np.maximum(1, span / gaps[count:])
-        places.append(found)
-        steepness.append(rate / span * local)
-    return np.concatenate(places), np.concatenate(steepness)
+        share = (np.arange(count)[:, None] + 0.5) / count
+        # Both even in x and even in levels, for x that is crowded at one end.
+        ends = 2 if rate < 10 else 0
+        indices = np.vstack([share[::2], [[0], [1]]])[: len(share[::2]) + ends] * last
+        places += [levels[0] + span * share, _at(levels, share[::2] * last), outside[:ends]]
+        below, above = np.maximum(indices - 1, 0), np.minimum(indices + 1, last)
+        gaps = (_at(levels, above) - _at(levels, below)) / (above - below) * (last + 1)
+        steepness += [np.tile(rate / span, (count, 1)), rate / np.minimum(span, gaps)]
+    return np.vstack(places), np.vstack(steepness)
 
 
-def growth(survey: Survey, place: str = "midpoint") -> Guesses:
-    places, steepness = steps(survey)
-    return {place: places, "rate": steepness * SIGNS[:, None]}
+def growth(x: Array, place: str = "midpoint") -> Guesses:
+    places, steepness = steps(x)
+    return {place: places, "rate": steepness * _SIGNS}
 
 
-def dose_response(survey: Survey, dose: str, slope: str, signs: Array = SIGNS) -> Guesses:
-    places, steepness = steps(survey, np.log)
-    return {dose: np.exp(places), slope: steepness * signs[:, None]}
+def dose_response(x: Array, dose: str, slope: str) -> Guesses:
+    places, steepness = steps(x, np.log)
+    return {dose: np.exp(places), slope: steepness * _SIGNS}

@@ -13,8 +13,8 @@ from curvefit_app.arrays import Array, Inputs
 from curvefit_app.fitting.formula import Name, Node, Number, names
 from curvefit_app.fitting.formula.functions import COMPARISONS
 from curvefit_app.fitting.formula.tree import Call, Power, Product, Reciprocal, Sum, walk
-from curvefit_app.fitting.nonlinear.origin import WAVES
-from curvefit_app.fitting.nonlinear.variable_projection import Problem
+from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem
+from curvefit_app.fitting.nonlinear.x_origin import WAVES
 
 _ALIKE = ("min", "max", "atan2", *COMPARISONS)
 _POWERS = {"sqrt": 1 / 2, "cbrt": 1 / 3, "abs": 1.0, "floor": 1.0, "ceil": 1.0}
@@ -33,15 +33,15 @@ class Magnitudes:
     one for each input's span, and a constant.
     """
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: SeparableProblem) -> None:
         self.constants, self.free = problem.constants, problem.model.names
-        self.x: Inputs = problem.rows.x
+        self.x: Inputs = problem.points.x
         self.inputs = problem.inputs
         self.axes = np.eye(len(self.free) + 2 * len(self.inputs) + 1)
         self.rules: list[tuple[Array, _Kind]] = []
         self.places: dict[str, tuple[int, float]] = {}  # x − place: which x, and the sign
         self.wave_input: int | None = None
-        y = float(np.abs(problem.rows.y).max())
+        y = float(np.abs(problem.points.y).max())
         self._require(problem.tree, self._known(y), "plain")
 
     def draw(self, random: "np.random.Generator", count: int, frequencies: Array) -> Array:

@@ -8,9 +8,9 @@ import numpy as np
 
 from curvefit_app.arrays import Array, blocks
 from curvefit_app.fitting.formula import Node, substitute
-from curvefit_app.fitting.nonlinear.form import Values
-from curvefit_app.fitting.nonlinear.starts.search import Guesses, Survey, leaders, sift
-from curvefit_app.fitting.nonlinear.variable_projection import UNBOUNDED, Problem, States
+from curvefit_app.fitting.nonlinear.definition import Values
+from curvefit_app.fitting.nonlinear.starts.search import Guesses, SearchData, leaders, sift
+from curvefit_app.fitting.nonlinear.variable_projection import UNBOUNDED, SeparableProblem, States
 
 _CLEAR_PEAK = 12  # the squared signal-to-noise ratio that noise alone seldom reaches
 
@@ -24,8 +24,8 @@ class Outline:
     shape: Callable[[Array], Array]  # roughly, in the squared distance from the centre
 
 
-def guess_peaks(outline: Outline, tags: list[str], survey: Survey) -> Guesses:
-    problem = survey.problem
+def guess_peaks(outline: Outline, tags: list[str], data: SearchData) -> Guesses:
+    problem = data.problem
     attempts = _attempts(outline, tags, problem)
     own = {name + tag for name in (outline.size, "centre", *outline.widths) for tag in tags}
     constants = {name: v for name, v in problem.constants.items() if name not in own}
@@ -36,16 +36,16 @@ def guess_peaks(outline: Outline, tags: list[str], survey: Survey) -> Guesses:
         values = free.values(_sorted(_attempts(outline, tags, free)))
         theta = [problem.starts(each) for each in _numberings(outline, tags, values, problem)]
         attempts.append(sift(problem, np.concatenate(theta), len(theta)))
-    return dict(zip(problem.model.nonlinear, leaders(_sorted(attempts), 3).T, strict=True))
+    return dict(zip(problem.model.nonlinear, leaders(_sorted(attempts), 3).theta.T, strict=True))
 
 
 def _sorted(attempts: list[States]) -> States:
-    found = States(*map(np.concatenate, zip(*attempts, strict=True)))
+    found = States._make(map(np.concatenate, zip(*attempts, strict=True)))
     return found.take(np.argsort(found.cost))
 
 
 def _numberings(
-    outline: Outline, tags: list[str], values: Values, problem: Problem
+    outline: Outline, tags: list[str], values: Values, problem: SeparableProblem
 ) -> Iterator[Values]:
     """The peaks from left to right, and then with each given centre on the peak nearest to it."""
     order = sorted(tags, key=lambda tag: values["centre" + tag])
@@ -61,7 +61,7 @@ def _numberings(
         yield {n + new: values[n + old] for new, old in pairs for n in ("centre", *outline.widths)}
 
 
-def _attempts(outline: Outline, tags: list[str], problem: Problem) -> list[States]:
+def _attempts(outline: Outline, tags: list[str], problem: SeparableProblem) -> list[States]:
     """Peaks that all point the same way come first, as opposed ones can mimic any shape."""
     placer = _Placer(outline, tags, problem)
     attempts: list[States] = []
@@ -75,12 +75,12 @@ def _attempts(outline: Outline, tags: list[str], problem: Problem) -> list[State
 class _Placer:
     """A `sign` is the way that the peaks should point, or 0 for either."""
 
-    def __init__(self, outline: Outline, tags: list[str], problem: Problem) -> None:
+    def __init__(self, outline: Outline, tags: list[str], problem: SeparableProblem) -> None:
         self.outline, self.problem = outline, problem
         given = {*problem.constants, *problem.bounds}
         self.steered = {tag for tag in tags if "centre" + tag in given}
         self.tags = sorted(tags, key=lambda tag: tag not in self.steered)
-        self.centres, self.halves = _trial_peaks(problem.rows.levels, problem.rows.span)
+        self.centres, self.halves = _trial_peaks(problem.points.levels, problem.points.span)
         self.shapes = self._shapes(self.centres, self.halves)
 
     def attempts(self) -> Iterator[States]:
@@ -115,7 +115,7 @@ class _Placer:
 
     def _add(
         self, others: list[str], values: Values, tag: str, sign: int
-    ) -> tuple[Problem, States]:
+    ) -> tuple[SeparableProblem, States]:
         """The best fits of the peaks `others`, which start at `values`, and one more."""
         guesses = [
             {**values, **self._shaped(tag, centre, half)}
@@ -144,7 +144,7 @@ class _Placer:
     def _without(self, tag: str) -> list[str]:
         return [other for other in self.tags if other != tag]
 
-    def _only(self, tags: list[str]) -> Problem:
+    def _only(self, tags: list[str]) -> SeparableProblem:
         absent = tuple(self.outline.size + tag for tag in self.tags if tag not in tags)
         return replace(self.problem, tree=_dropped(self.problem.tree, absent))
 
@@ -157,16 +157,18 @@ class _Placer:
         return sum(abs(values[name + tag]) for name in shares) / sum(shares.values())
 
     def _shapes(self, centres: Array, halves: Array) -> Array:
-        rows = self.problem.rows
+        rows = self.problem.points
         shapes = np.empty((len(centres), len(rows)))
         for part in blocks(len(centres), 64):
             distance = (rows.x[0] - centres[part, None]) / halves[part, None]
             shapes[part] = self.outline.shape(distance * distance) * np.sqrt(rows.weights)
         return shapes
 
-    def _scores(self, problem: Problem, states: States, shapes: Array) -> tuple[Array, Array]:
+    def _scores(
+        self, problem: SeparableProblem, states: States, shapes: Array
+    ) -> tuple[Array, Array]:
         """How much of the residual each shape would explain, with its sign; and that residual."""
-        rows, root_weights = problem.rows, np.sqrt(problem.rows.weights)
+        rows, root_weights = problem.points, np.sqrt(problem.points.weights)
         curve = problem.curve(problem.values(states))
         residual = np.nan_to_num((rows.y - curve.values(rows.x)) * root_weights / problem.unit)
         # What the others could absorb by changing a little is no evidence for a new peak.
@@ -177,7 +179,7 @@ class _Placer:
         return np.nan_to_num(match / np.sqrt(novel + 1e-3 * whole)), residual
 
     def _openings(
-        self, rest: Problem, values: Values, tag: str, sign: int
+        self, rest: SeparableProblem, values: Values, tag: str, sign: int
     ) -> Iterator[tuple[float, float]]:
         """The centres and half widths of the trial peaks that would help `rest` most."""
         centres, halves, shapes = self.centres, self.halves, self.shapes

@@ -9,13 +9,13 @@ import numpy as np
 from curvefit_app.arrays import Array
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.formula import Node, names
-from curvefit_app.fitting.nonlinear.form import Form, Values
+from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Values
 from curvefit_app.fitting.nonlinear.levenberg_marquardt import descend
-from curvefit_app.fitting.nonlinear.origin import about_origin, phases
 from curvefit_app.fitting.nonlinear.starts.magnitudes import Magnitudes, is_wavy
-from curvefit_app.fitting.nonlinear.starts.search import ROUGH, Guesses, Survey, leaders, sift
+from curvefit_app.fitting.nonlinear.starts.search import ROUGH, Guesses, SearchData, leaders, sift
 from curvefit_app.fitting.nonlinear.starts.waves import centred, strong_frequencies
-from curvefit_app.fitting.nonlinear.variable_projection import Problem, States
+from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem, States
+from curvefit_app.fitting.nonlinear.x_origin import about_origin, phases
 from curvefit_app.progress import checkpoint
 
 _DRAWS, _KEPT = 300, 24
@@ -23,51 +23,53 @@ _MOST_ROUNDS = 24
 _FAR = 8  # half spans from zero
 
 
-def typed_form(tree: Node, domain: Domain) -> Form:
+def typed_definition(tree: Node, domain: Domain) -> CurveDefinition:
     meanings = {name: "" for name in names(tree) if name not in domain.names}
     moved: Mapping[str, Node] = {}
     if len(domain.x) == 1 and abs(domain.middles[0]) > _FAR * domain.halves[0]:
         tree, moved = about_origin(tree)
-    return Form(tree, meanings, guess, moved=moved, sample=300, smooth=not is_wavy(tree))
+    return CurveDefinition(
+        tree, meanings, guess=guess, moved=moved, sample=300, smooth=not is_wavy(tree)
+    )
 
 
-def guess(survey: Survey) -> Guesses:
+def guess(data: SearchData) -> Guesses:
     """Rounds of fresh draws and of changes to the best so far, until they stop helping."""
-    problem = survey.problem
+    problem = data.problem
     free = problem.model.nonlinear
     by_ratios = replace(problem, scales=frozenset(free))
-    draws = _Draws(survey)
+    draws = _Draws(data)
     best: States | None = None
     quiet = 0
     for turn in range(_MOST_ROUNDS):
         checkpoint(turn / _MOST_ROUNDS)
         theta = draws.fresh(best)
         if best is not None and len(free) > 1 and turn % 2:
-            theta = draws.mixed(theta, leaders(best, 3))
+            theta = draws.mixed(theta, leaders(best, 3).theta)
         # Steps by ratios cross decades quickly; only plain steps can change a sign.
         found = sift(problem if turn % 3 == 1 else by_ratios, theta, _KEPT)
         if best is not None:
-            theta = np.concatenate([leaders(best, 3), leaders(found, 5)])
+            theta = np.concatenate([leaders(best, 3).theta, leaders(found, 5).theta])
         else:
-            theta = leaders(found, 8)
+            theta = leaders(found, 8).theta
         found = descend(problem, theta, 30, ROUGH / 100).states
         quiet = 0 if best is None or found.cost[0] < best.cost[0] * (1 - 10 * ROUGH) else quiet + 1
         if quiet and best is not None:  # an equally good newcomer may be a mere alias
             order = np.argsort(np.append(best.cost[0] * (1 - 10 * ROUGH), found.cost))
-            found = States(*map(np.concatenate, zip(best.take(slice(1)), found, strict=True)))
+            found = States._make(map(np.concatenate, zip(best.take(slice(1)), found, strict=True)))
             found = found.take(order)
         best = found
         if np.isfinite(best.cost[0]) and quiet >= min(2 * len(free) - 1, 8):
             break
     assert best is not None
-    return dict(zip(free, leaders(best, 3).T, strict=True))
+    return dict(zip(free, leaders(best, 3).theta.T, strict=True))
 
 
 class _Draws:
     """Random values for the nonlinear parameters."""
 
-    def __init__(self, survey: Survey) -> None:
-        self.survey, self.problem = survey, survey.problem
+    def __init__(self, data: SearchData) -> None:
+        self.data, self.problem = data, data.problem
         self.random = np.random.default_rng(0)
         self.magnitudes = Magnitudes(self.problem)
 
@@ -102,7 +104,7 @@ class _Draws:
         return np.where(redrawn, fresh, self.random.choice(parents, len(fresh)))
 
     def _left_over(self, best: States | None, everything: bool) -> Array:
-        rows = self.survey.all_rows if everything else self.problem.rows
+        rows = self.data.all_points if everything else self.problem.points
         if best is not None:
             fitted = self.problem.curve(self.problem.values(best)).values(rows.x)
             rows = replace(rows, y=np.nan_to_num(rows.y - fitted))
@@ -110,7 +112,7 @@ class _Draws:
 
     def _places(self, index: int, best: States | None) -> Array:
         """Positions along an input: where the fit is poor, anywhere inside, or just outside."""
-        x, random = self.problem.rows.x[index], self.random
+        x, random = self.problem.points.x[index], self.random
         misfit = np.abs(self._left_over(best, everything=False))
         misfit = np.nan_to_num(misfit / misfit.max()) ** 2 + 1e-9
         beyond = np.ptp(x) * np.exp(random.uniform(-6, 2, _DRAWS))
@@ -126,19 +128,18 @@ class _Draws:
     def _frequencies(self, best: States | None) -> Array:
         if (index := self.magnitudes.wave_input) is None:
             return np.ones(1)
-        x = self.survey.all_rows.x[index]
+        x = self.data.all_points.x[index]
         strong = strong_frequencies(x, self._left_over(best, everything=True), 6)
         slow = self.random.uniform(0.1, 4, 3) / (np.ptp(x) or 1)
         return np.concatenate([strong, strong[:2], slow])
 
 
-def conventional(problem: Problem, states: States, starts: Values) -> Array:
+def conventional(problem: SeparableProblem, theta: Array, starts: Values) -> Array:
     """Among parameters that give the very same curve, those nearest to the user's starts.
 
     With no starts to go by, positive values are preferred, and then rising order.
     """
     free, count = problem.model.nonlinear, len(problem.model.linear)
-    theta: Array = states.theta[0]
     wanted = np.array([starts.get(name, np.nan) for name in problem.model.names])
     angles = np.isin(problem.model.names, [*phases(problem.tree)])
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from curvefit_app.arrays import Array
-from curvefit_app.fitting.nonlinear.origin import ORIGIN
-from curvefit_app.fitting.nonlinear.rows import Rows
-from curvefit_app.fitting.nonlinear.starts.search import Guesses, Survey
+from curvefit_app.fitting.nonlinear.points import Points
+from curvefit_app.fitting.nonlinear.starts.search import Guesses, SearchData
+from curvefit_app.fitting.nonlinear.x_origin import ORIGIN
 
 _SLOW_CYCLES = np.array([0.1, 0.3, 0.6, 0.9, 1.2, 1.6, 2.0, 2.5, 3.0])
 _LARGEST_GRID = 2**21
@@ -48,7 +48,7 @@ def _spectral_peaks(x: Array, signal: Array, spacing: float, count: int) -> tupl
     return cycles * (fine / spacing), power[peaks]
 
 
-def centred(rows: Rows) -> Array:
+def centred(rows: Points) -> Array:
     """Each row's share of the signal, about its mean."""
     if rows.root_weights is None:
         return rows.y - float(rows.y.mean())
@@ -56,10 +56,10 @@ def centred(rows: Rows) -> Array:
     return signal
 
 
-def guess_wave(survey: Survey, damped: bool) -> Guesses:
+def guess_wave(data: SearchData, damped: bool) -> Guesses:
     """Frequencies and decay rates, each pair with the phase that suits it best."""
-    problem, everything = survey.problem, survey.all_rows
-    rows, span = problem.rows, everything.span
+    problem, everything = data.problem, data.all_points
+    rows, span = problem.points, everything.span
     x, signal = everything.x[0], centred(everything)
     found = [strong_frequencies(x, signal, 10), _SLOW_CYCLES / span]
     decays = np.zeros(1)

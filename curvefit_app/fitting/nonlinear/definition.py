@@ -10,16 +10,18 @@ import numpy as np
 from curvefit_app.arrays import Array
 from curvefit_app.errors import Notice
 from curvefit_app.fitting.formula import Node, evaluate, parse
-from curvefit_app.fitting.nonlinear.origin import ORIGIN
-from curvefit_app.fitting.nonlinear.starts.search import Guesses, Survey
-from curvefit_app.fitting.spec import Option, Value
+from curvefit_app.fitting.nonlinear.starts.search import Guesses, SearchData
+from curvefit_app.fitting.nonlinear.x_origin import ORIGIN
+from curvefit_app.fitting.spec import Value
+from curvefit_app.setting import Setting
 
 Values = Mapping[str, float]
+ValueStack = Mapping[str, Array]  # one value for each curve of a stack
 
 
 @lru_cache(maxsize=256)
 def parsed(formula: str | Node) -> Node:
-    """The same tree for the same text, so that work kept on it is found without a comparison."""
+    """The formula's tree. Caching it lets the caches that are keyed by trees match by identity."""
     return parse(formula) if isinstance(formula, str) else formula
 
 
@@ -34,7 +36,7 @@ class Quantity:
 
 
 @dataclass(frozen=True)
-class Form:
+class CurveDefinition:
     """An equation, and what the solver should know about it.
 
     `{x}` in the equation is an x that the solver may count from a nearby origin _x0. `moved`
@@ -43,16 +45,23 @@ class Form:
 
     equation: str | Node  # a tree if the user typed it
     meanings: Mapping[str, str]  # the parameters, in the order reported
-    guess: Callable[[Survey], Guesses]  # for the nonlinear ones; the arrays broadcast to a grid
+    # Starts for the nonlinear parameters, as arrays that broadcast together, come from one of:
+    grid: Callable[[Array], Guesses] | None = None  # x alone, as [point, curve], for a whole stack
+    guess: Callable[[SearchData], Guesses] | None = None  # a search of one curve's data
+    has_rival_minima: bool = False  # so even a close, sharp fit from the grid may not be the best
     scales: tuple[str, ...] = ()  # parameters that keep the sign of their guess
     derived: tuple[Quantity, ...] = ()
     moved: Mapping[str, str | Node] = field(default_factory=dict)
-    conventional: Callable[[Values], Values] | None = None  # changes that keep the curve
-    caution: Callable[[Values], Notice | None] | None = None  # where those changes are barred
+    conventional: Callable[[ValueStack], ValueStack] | None = (
+        None  # the same curve, as usually written
+    )
+    caution: Callable[[Values], Notice | None] | None = (
+        None  # a warning, if it cannot be so written
+    )
     written: Callable[[Values], str] | None = None  # the equation as exports should have it
     helpers: Callable[[Values], Values] | None = None  # further constants for `derived`
     floors: Values = field(default_factory=dict)  # lower bounds, unless the user gives others
-    sought: Mapping[str, str] = field(default_factory=dict)  # sizes, and the place of each
+    sought: Mapping[str, str] = field(default_factory=dict)  # each size, and its searched position
     domain: Literal["any", "not negative", "positive"] = "any"
     sample: int = 200  # how many rows the search needs
     smooth: bool = True  # whether neighbouring rows may be averaged for it
@@ -72,20 +81,20 @@ class Form:
 class NamedCurve:
     label: str
     tip: str
-    shape: Form | Callable[[Mapping[str, Value]], Form]
+    shape: CurveDefinition | Callable[[Mapping[str, Value]], CurveDefinition]
     example: tuple[float, ...]  # parameters that show its shape for x from 0 to 1
-    options: tuple[Option, ...] = ()
+    options: tuple[Setting, ...] = ()
 
-    def form(self, options: Mapping[str, Value]) -> Form:
-        if isinstance(self.shape, Form):
+    def define(self, options: Mapping[str, Value]) -> CurveDefinition:
+        if isinstance(self.shape, CurveDefinition):
             return self.shape
         return self.shape({o.name: options.get(o.name) or o.default for o in self.options})
 
     def formula(self, options: Mapping[str, Value]) -> str:
-        return str(self.form(options).equation).format(x="x")
+        return str(self.define(options).equation).format(x="x")
 
     def thumbnail(self) -> tuple[Array, Array]:
         """A typical shape, for the picker's icon."""
         x = np.linspace(0.01, 1, 80)
-        values = dict(zip(self.form({}).meanings, self.example, strict=True))
+        values = dict(zip(self.define({}).meanings, self.example, strict=True))
         return x, evaluate(parse(self.formula({})), {**values, "x": x})

@@ -11,7 +11,7 @@ from curvefit_app.fitting.formula import Node, Number, Program, derivative, line
 from curvefit_app.fitting.solution import input_names
 
 
-class Separated:
+class SeparableModel:
     """A formula as offset + Σ cₗ·φₗ, where only the offset and the φ hold nonlinear parameters.
 
     The c are solved for exactly at every step (variable projection), so they need no starts.
@@ -46,7 +46,7 @@ class Separated:
         return Program([derivative(self.tree, name) for name in self.names])
 
 
-separate = lru_cache(maxsize=128)(Separated)
+separate = lru_cache(maxsize=128)(SeparableModel)
 
 
 def _linear_parameters(tree: Node, free: tuple[str, ...]) -> tuple[str, ...]:
@@ -67,7 +67,7 @@ def _linear_parameters(tree: Node, free: tuple[str, ...]) -> tuple[str, ...]:
 class FittedCurve:
     """The formula at its fitted values."""
 
-    model: Separated
+    model: SeparableModel
     parameters: Mapping[str, float]
 
     def values(self, x: Inputs) -> Array:

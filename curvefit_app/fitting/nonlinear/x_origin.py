@@ -9,6 +9,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
+import numpy as np
+
+from curvefit_app.arrays import Array
 from curvefit_app.fitting.formula import (
     Name,
     Node,
@@ -23,7 +26,6 @@ from curvefit_app.fitting.formula import (
 )
 from curvefit_app.fitting.formula.algebra import rebuilt
 from curvefit_app.fitting.formula.tree import MINUS_ONE, ONE, ZERO, Call, Power, Product, walk
-from curvefit_app.fitting.nonlinear.rows import Rows
 
 ORIGIN = "_x0"
 WAVES = ("sin", "cos", "tan")
@@ -31,12 +33,13 @@ _BACK = negate(Name(ORIGIN))
 _FROM_ORIGIN = {"x": add(Name("x"), _BACK)}
 
 
-def origin_of(rows: Rows) -> float:
-    """Zero if the data are near it, and otherwise a round number at their start."""
-    first, last = float(rows.x[0][0]), float(rows.x[0][-1])
-    if max(first, -last) <= rows.span / 4:
-        return 0.0
-    return round(first, 2 - math.floor(math.log10(rows.span)))
+def origins_of(x: Array) -> Array:
+    """For each sorted row of x: zero if it is near zero, or else a round number at its start."""
+    first, last, origins = x[:, 0], x[:, -1], np.zeros(len(x))
+    spans = np.where(last > first, last - first, np.abs(first))
+    for i in np.flatnonzero(np.maximum(first, -last) > spans / 4):
+        origins[i] = round(float(first[i]), 2 - math.floor(math.log10(spans[i])))
+    return origins
 
 
 @lru_cache(maxsize=64)
