@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curvefit_app.progress import checkpoint
-from curvefit_app.tables.formatting import Kind, format_value
-from curvefit_app.tables.table import EMPTY_CELL, Column
+from curvefit_app.tables.table import EMPTY_CELL, Column, Kind, format_value
 from curvefit_app.tables.values.cells import parse_cell
 
 _TELLING_CELLS = 5  # a pasted column may begin with its name and unit

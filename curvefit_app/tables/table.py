@@ -1,14 +1,16 @@
 """The frozen table that every reader makes and every fit starts from."""
 
+import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from curvefit_app.arrays import Array, frozen
-from curvefit_app.tables.formatting import Kind as Kind
-from curvefit_app.tables.formatting import format_value
 
+Kind = Literal["number", "datetime", "clock", "duration", "text"]
+DAY = 86_400  # seconds
 ColumnId = str
 """What settings call a column: the name that it first had, which renaming does not change."""
 
@@ -81,3 +83,29 @@ class Table:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
+
+
+def format_value(value: float, kind: Kind) -> str:
+    """The shortest exact number, an ISO date or h:mm:ss; "" where there is no value."""
+    if not math.isfinite(value):
+        return ""
+    if kind in ("number", "text") or abs(value) > 1e14:
+        return repr(float(value)).removesuffix(".0")
+    if kind == "datetime":
+        whole, fraction = _split_second(value)
+        moment = str(np.datetime64(whole, "s"))
+        return moment + fraction if whole % DAY or fraction else moment.partition("T")[0]
+    whole, fraction = _split_second(abs(value))
+    sign = "-" if value < 0 else ""
+    return f"{sign}{whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}{fraction}"
+
+
+def _split_second(value: float) -> tuple[int, str]:
+    """Whole seconds, and the fewest decimals (up to a nanosecond) that give `value` back."""
+    whole = math.floor(value)
+    for places in range(10):
+        ticks = round((value - whole) * 10**places)
+        if (whole * 10**places + ticks) / 10**places == value:
+            break
+    carry, ticks = divmod(ticks, 10**places)
+    return whole + carry, f".{ticks:0{places}}".rstrip("0") if ticks else ""

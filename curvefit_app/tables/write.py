@@ -4,8 +4,7 @@ import csv
 from typing import TextIO
 
 from curvefit_app.progress import checkpoint
-from curvefit_app.tables.formatting import format_value
-from curvefit_app.tables.table import Column, Table
+from curvefit_app.tables.table import Column, Table, format_value
 
 _CELLS_AT_ONCE = 20_000
 

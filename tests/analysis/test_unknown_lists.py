@@ -240,8 +240,8 @@ def test_a_workbooks_number_is_not_taken_for_thousands_beside_typed_decimal_comm
     for row in (["Sample", "abs"], ["A", 1.234], ["B", "0,8"]):
         book.active.append(row)
     book.save(path := tmp_path / "unknowns.xlsx")
-    with pytest.raises(CurvefitError, match="could be 1,234 or 1234"):
-        unknowns_from_file(path, CurveNames())
+    plain = unknowns_from_text("Sample\tabs\nA\t1.234\nB\t0.8", CurveNames())
+    assert samples_or_refusal(unknowns_from_file, path) == samples_or_refusal(lambda *_: plain, "")
 
 
 def opened(header, standards, unknowns, **chosen):

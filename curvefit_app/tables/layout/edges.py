@@ -7,7 +7,7 @@ from curvefit_app.tables.layout.row_profile import FEW_ROWS, Profile, direction
 from curvefit_app.tables.layout.spacing import opens_group
 from curvefit_app.tables.layout.summaries import summary_rows
 from curvefit_app.tables.sources.labels import has_setting_label, has_summary_label
-from curvefit_app.tables.sources.rows import SourceRow
+from curvefit_app.tables.sources.rows import SourceRow, count_lines
 from curvefit_app.tables.values.patterns import value_pattern
 
 _NEAR = 20  # rows of data that a doubtful row is compared with
@@ -64,7 +64,7 @@ def _strays(rows: Sequence[SourceRow], profile: Profile, at_top: bool) -> int:
 
     They must be few, far out of step, and set apart by a break or by how they are written.
     """
-    if sum(row.count for row in rows[: 2 * _SCAN]) <= _SCAN:
+    if count_lines(rows[: 2 * _SCAN]) <= _SCAN:
         return 0
     column = profile.columns[0]
     data = [at for at, row in enumerate(rows[: 2 * _SCAN]) if profile.values([row], column)]

@@ -17,7 +17,7 @@ from curvefit_app.tables.layout.summaries import summary_rows
 from curvefit_app.tables.layout.transpose import transposed
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.sources.labels import label_of
-from curvefit_app.tables.sources.rows import SourceRow, make_row
+from curvefit_app.tables.sources.rows import SourceRow, count_lines, make_row
 from curvefit_app.tables.values.patterns import value_pattern
 
 _PREAMBLE = 200  # lines in which to look for a list of names
@@ -153,7 +153,7 @@ def _counting_rows(body: Sequence[SourceRow], profile: Profile) -> set[int]:
     """Short lines such as `Values;20`, where each opens a stretch of just that many rows."""
     short = [at for at, row in enumerate(body) if len(row.pattern) < len(profile.pattern)]
     for at, end in pairwise([*short, len(body)]):
-        row, count = body[at], sum(row.count for row in body[at + 1 : end])
+        row, count = body[at], count_lines(body[at + 1 : end])
         sparse = 2 * profile.match(row).hits <= len(profile.columns)
         apart = at == 0 or len(row.cells) < len(profile.pattern)  # not a row with empty cells
         if not (sparse and apart and count >= 10 and str(count) in row.cells[1:]):

@@ -48,7 +48,7 @@ def packed(
     rows = []
     for start, stop in pairwise([0, *(np.flatnonzero(np.diff(near)) + 1).tolist(), count]):
         best = start + int(np.argmax(fullness[start:stop]))
-        if fullness[start:stop].max() < 0 and not near[start]:
+        if fullness[best] < 0 and not near[start]:
             rows.append(make_row(first_line + start, [""]))
         elif near[start] or fullness[best] < 1:
             rows += split(start, stop)

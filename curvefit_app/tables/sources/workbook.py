@@ -20,13 +20,13 @@ from python_calamine import (
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.progress import Cancelled, checkpoint
-from curvefit_app.tables.formatting import format_value
 from curvefit_app.tables.sources.decoding import cleaned
 from curvefit_app.tables.sources.merged_cells import fill_merged
 from curvefit_app.tables.sources.rows import SourceRow, make_row
 from curvefit_app.tables.sources.runs import FEWEST_LINES, packed
 from curvefit_app.tables.sources.waiting import awaited
 from curvefit_app.tables.sources.workbook_limits import check_sheet_size, check_unpacked_size
+from curvefit_app.tables.table import format_value
 from curvefit_app.tables.values.numbers import EXACT
 from curvefit_app.tables.values.pieces import pieces_of
 

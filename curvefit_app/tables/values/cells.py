@@ -3,9 +3,8 @@
 import math
 import re
 
-from curvefit_app.tables.formatting import Kind
-from curvefit_app.tables.formatting import format_value as format_value
-from curvefit_app.tables.table import Column
+from curvefit_app.tables.table import Column, Kind
+from curvefit_app.tables.table import format_value as format_value
 from curvefit_app.tables.values.numbers import EXACT, number_in, plain_text, shape_of, spelling
 from curvefit_app.tables.values.times import Order, seconds, time_form
 

@@ -7,10 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from curvefit_app.tables.formatting import DAY
 from curvefit_app.tables.guess import joined_name
 from curvefit_app.tables.reading import Doubt, ReadOptions
-from curvefit_app.tables.table import Column
+from curvefit_app.tables.table import DAY, Column
 from curvefit_app.tables.values.converting import make_column, number_reader, read_values
 from curvefit_app.tables.values.dates import ORDER_NAMES, TimeColumn, packed_dates, restarts_with
 from curvefit_app.tables.values.decimals import MarkChooser, proven_marks

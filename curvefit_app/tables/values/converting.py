@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from curvefit_app.arrays import Array, Mask
 from curvefit_app.progress import checkpoint
-from curvefit_app.tables.formatting import Kind
-from curvefit_app.tables.table import Column
+from curvefit_app.tables.table import Column, Kind
 from curvefit_app.tables.values.numbers import EXACT, SEPARATOR, Mark, number_in, shown, spelling
 from curvefit_app.tables.values.pieces import Cells, Piece, as_matrix, factorized, joined
 from curvefit_app.tables.values.raw_column import RawColumn

@@ -9,9 +9,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from curvefit_app.arrays import Array, Indices
-from curvefit_app.tables.formatting import DAY, Kind, format_value
 from curvefit_app.tables.reading import Choice, Doubt, ReadOptions
-from curvefit_app.tables.table import Column
+from curvefit_app.tables.table import DAY, Column, Kind, format_value
 from curvefit_app.tables.values.converting import ShapeReader, read_values
 from curvefit_app.tables.values.numbers import SEPARATOR
 from curvefit_app.tables.values.pieces import Cells, joined

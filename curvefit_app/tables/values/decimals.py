@@ -7,8 +7,8 @@ from itertools import islice, pairwise
 
 from msgspec.structs import replace
 
-from curvefit_app.tables.formatting import format_value
 from curvefit_app.tables.reading import Choice, Doubt, ReadOptions
+from curvefit_app.tables.table import format_value
 from curvefit_app.tables.values.numbers import Mark, Spelling, leads_with_zero, shape_of, spelling
 from curvefit_app.tables.values.pieces import joined
 from curvefit_app.tables.values.raw_column import Cell, LineNumbers, RawColumn

@@ -63,8 +63,7 @@ def pieces_of(texts: Sequence[str]) -> list[Piece]:
     """One piece, unless a very long text would make that too large."""
     cells = SEPARATOR.join(texts).encode(errors="replace").split(b"\0")
     width = padded(max(map(len, cells)))
-    step = max(1, MOST_BYTES // width)
-    if len(cells) > step:
+    if len(cells) > max(1, MOST_BYTES // width):
         return [*pieces_of(texts[: len(texts) // 2]), *pieces_of(texts[len(texts) // 2 :])]
     return [piece_of(np.array(cells, f"S{width}"))]
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curvefit_app.arrays import Array
-from curvefit_app.tables.formatting import DAY
+from curvefit_app.tables.table import DAY
 
 Order = Literal["dmy", "mdy", "ymd"]
 
