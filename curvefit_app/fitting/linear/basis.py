@@ -14,6 +14,7 @@ from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.formula import (
     Name,
     Node,
+    Number,
     Program,
     add,
     multiply,
@@ -21,10 +22,10 @@ from curvefit_app.fitting.formula import (
     render,
     substitute,
 )
-from curvefit_app.fitting.formula.tree import ONE
 from curvefit_app.fitting.linear.doubledouble import DoubleDouble
 from curvefit_app.fitting.solution import Template
 
+ONE = Number(1.0)
 Function = Callable[..., Array]
 
 
