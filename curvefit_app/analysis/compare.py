@@ -12,7 +12,7 @@ from msgspec import structs
 from curvefit_app.analysis.calibration import acceptance_of, standards_of
 from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.outcome import Outcome, Result, Workspace, prepared
-from curvefit_app.analysis.ranking import Candidate, Comparison, ranked
+from curvefit_app.analysis.ranking import ComparedFit, Comparison, ranked
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
 from curvefit_app.fitting.curves import parameters_of
@@ -25,7 +25,7 @@ from curvefit_app.fitting.weights import depends_on_y
 from curvefit_app.memo import Memo
 from curvefit_app.progress import checkpoint
 
-__all__ = ["Candidate", "Comparison", "compare"]
+__all__ = ["ComparedFit", "Comparison", "compare"]
 
 _MOST_STANDARDS = 20_000  # more rows than this are a recording, not a set of standards
 _LEVELS_FOR_HIGH_DEGREES = 12
@@ -137,7 +137,7 @@ def _named(present: FitSpec, response: CurveData) -> Iterator[FitSpec]:
     return (structs.replace(present, model=model, penalty=Penalty()) for model in models)
 
 
-def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_NamedSpec]) -> list[Candidate]:
+def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_NamedSpec]) -> list[ComparedFit]:
     """Fit in order of weighting, so that only one weighting's rows are in memory at a time."""
     analysis, found = outcome.analysis, {}
     place = outcome.results.index(result)
@@ -152,7 +152,7 @@ def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_NamedSpec]) ->
     for done, i in enumerate(order):
         checkpoint(done / len(entries))
         name, spec = entries[i].name, entries[i].spec
-        blank = Candidate(name, spec, is_current=_same(spec, analysis.settings.fit))
+        blank = ComparedFit(name, spec, is_current=_same(spec, analysis.settings.fit))
         try:
             response = responses.get(spec.weighting, partial(response_for, spec.weighting))
             found[i] = _measure(outcome, response, blank)
@@ -162,7 +162,7 @@ def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_NamedSpec]) ->
 
 
 @np.errstate(all="ignore")
-def _measure(outcome: Outcome, response: CurveData, candidate: Candidate) -> Candidate:
+def _measure(outcome: Outcome, response: CurveData, candidate: ComparedFit) -> ComparedFit:
     spec, domain = candidate.spec, response.output.data.domain
     if response.error:
         raise response.error

@@ -13,7 +13,7 @@ _PLAINEST_WEIGHTS = "sigma", "column", "none", "1/x", "1/x^2", "1/y", "1/y^2", "
 
 
 @dataclass(frozen=True)
-class Candidate:
+class ComparedFit:
     """One fit's figures, NaN or None where they do not exist, or the reason why it failed."""
 
     name: str
@@ -34,10 +34,10 @@ class Candidate:
     log_gcv: tuple[float, float] = math.inf, math.inf  # with the blanks, and without
     rows_key: int = 0  # the same for fits of the same rows
 
-    def aicc_above(self, other: "Candidate") -> float:
+    def aicc_above(self, other: "ComparedFit") -> float:
         return self.aicc - other.aicc if self.rows_key == other.rows_key else math.nan
 
-    def is_beaten_by(self, other: "Candidate") -> bool:
+    def is_beaten_by(self, other: "ComparedFit") -> bool:
         # An outlier shrinks every difference in AICc, so a smaller lead is enough for a fit that
         # also halves the standards' total error.
         truer = other.n >= _FEW_ROWS and other.total_error < self.total_error / 2 < math.inf
@@ -52,12 +52,12 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Comparison:
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[ComparedFit, ...]
     recommended: int | None  # a place among the candidates
     reason: str
 
 
-def _simplicity(candidate: Candidate, most_rows: int) -> tuple[object, ...]:
+def _simplicity(candidate: ComparedFit, most_rows: int) -> tuple[object, ...]:
     weights = _PLAINEST_WEIGHTS.index(candidate.spec.weighting.kind)
     # A zero dose anchors a curve's asymptote, so weights that leave it out are no simpler.
     loses_anchor = candidate.spec.model.kind not in BASES and candidate.n < most_rows
@@ -66,7 +66,7 @@ def _simplicity(candidate: Candidate, most_rows: int) -> tuple[object, ...]:
     return candidate.parameters, weights, _merit(candidate)
 
 
-def _merit(candidate: Candidate) -> tuple[int, float, bool]:
+def _merit(candidate: ComparedFit) -> tuple[int, float, bool]:
     """A sort key, best first. It is rounded so that equivalent models tie; the one in use wins."""
     if candidate.log_gcv[0] == -math.inf:
         return -1, candidate.parameters, not candidate.is_current
@@ -75,11 +75,11 @@ def _merit(candidate: Candidate) -> tuple[int, float, bool]:
     return 0, round(candidate.delta_aicc, 4), not candidate.is_current
 
 
-def _closest(candidates: Sequence[Candidate]) -> Candidate:
+def _closest(candidates: Sequence[ComparedFit]) -> ComparedFit:
     return min(candidates, key=lambda candidate: candidate.log_gcv[1])
 
 
-def ranked(candidates: Sequence[Candidate], by_merit: bool) -> Comparison:
+def ranked(candidates: Sequence[ComparedFit], by_merit: bool) -> Comparison:
     """Failures go last. The others keep their order, or go by AICc."""
     fitted = [c for c in candidates if not c.error]
     if valid := [c for c in fitted if not math.isnan(c.aicc)]:
@@ -95,11 +95,11 @@ def ranked(candidates: Sequence[Candidate], by_merit: bool) -> Comparison:
     return Comparison((*fitted, *failed), place, reason)
 
 
-def _unbeaten(among: Sequence[Candidate], rivals: Sequence[Candidate]) -> list[Candidate]:
+def _unbeaten(among: Sequence[ComparedFit], rivals: Sequence[ComparedFit]) -> list[ComparedFit]:
     return [c for c in among if not any(c.is_beaten_by(rival) for rival in rivals)]
 
 
-def _recommend(sound: Sequence[Candidate], by_merit: bool) -> tuple[Candidate | None, str]:
+def _recommend(sound: Sequence[ComparedFit], by_merit: bool) -> tuple[ComparedFit | None, str]:
     """The fit to use, and why.
 
     `by_merit` is for named curves, whose data may not be a calibration: standards only break ties.
