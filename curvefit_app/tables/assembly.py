@@ -10,7 +10,7 @@ from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.progress import checkpoint
 from curvefit_app.tables.layout.column_names import distinct_names, name_columns
 from curvefit_app.tables.layout.commas import one_column_doubt, split_number_doubt
-from curvefit_app.tables.layout.finding import Candidate
+from curvefit_app.tables.layout.finding import FoundTable
 from curvefit_app.tables.layout.selection import Selection, select
 from curvefit_app.tables.layout.sheet import SheetLayout
 from curvefit_app.tables.reading import Doubt, Reading, ReadOptions
@@ -169,7 +169,7 @@ def _range(first: int, last: int, word: str) -> str:
     return f"{word} {first}" if first == last else f"{word}s {first}–{last}"
 
 
-def _describe(candidate: Candidate, rows: Sequence[SourceRow], word: str) -> str:
+def _describe(candidate: FoundTable, rows: Sequence[SourceRow], word: str) -> str:
     place = _range(rows[candidate.start].line, rows[candidate.stop - 1].last_line, word)
     names = (
         [shown(cell) for cell in candidate.header.names.cells if cell]

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from curvefit_app.tables.layout.finding import Candidate
+from curvefit_app.tables.layout.finding import FoundTable
 from curvefit_app.tables.reading import Choice, Doubt, ReadOptions
 from curvefit_app.tables.sources.rows import SourceRow
 from curvefit_app.tables.values.numbers import shape_of, spelling
@@ -16,7 +16,7 @@ _WHOLE = re.compile(r"-?\d+")
 _THOUSANDS = re.compile(r"(?:^|,)-?[1-9]\d{0,2},\d{3}(?:\.\d+)?(?:,|$)")
 
 
-def is_one_column(rows: Sequence[SourceRow], candidate: Candidate) -> bool | None:
+def is_one_column(rows: Sequence[SourceRow], candidate: FoundTable) -> bool | None:
     """Whether lines such as 12,5 are one number each. None if they could be either."""
     body = [row for row in rows[candidate.start : candidate.stop][:2000] if "n" in row.pattern]
     if candidate.header.names and len(candidate.header.names.cells) > 1:

@@ -23,7 +23,7 @@ _NEAR = 12  # rows on each side of a gap that are compared
 
 
 @dataclass(frozen=True)
-class Candidate:
+class FoundTable:
     """A table's data is `rows[start:stop]`, less the lines in it that are not data."""
 
     start: int
@@ -46,7 +46,7 @@ class Candidate:
             kind *= 0.3 if self.profile.labelled else 0.7
         return float((self.size - 0.8) * min(columns, 9) ** 0.5 * kind)
 
-    def is_worth_offering(self, main: "Candidate") -> bool:
+    def is_worth_offering(self, main: "FoundTable") -> bool:
         """Whether to list it beside the main table. A few numbers in a preamble are no table."""
         names = self.header.names
         if len(self.profile.columns) == 1:
@@ -57,7 +57,7 @@ class Candidate:
         return self.size >= 3 and (bool(names) or not self.profile.labelled)
 
 
-def find_candidates(rows: Sequence[SourceRow], mark: Mark) -> list[Candidate]:
+def find_candidates(rows: Sequence[SourceRow], mark: Mark) -> list[FoundTable]:
     """The main table and any others worth offering, in the file's order."""
     candidates = _Finder(rows, mark).candidates()
     if not candidates:
@@ -73,7 +73,7 @@ def find_candidates(rows: Sequence[SourceRow], mark: Mark) -> list[Candidate]:
     return sorted(offered, key=lambda candidate: candidate.start)
 
 
-def best_candidate(candidates: Sequence[Candidate]) -> Candidate:
+def best_candidate(candidates: Sequence[FoundTable]) -> FoundTable:
     return max(candidates, key=lambda candidate: candidate.weight)
 
 
@@ -87,7 +87,7 @@ class _Finder:
             if "t" in row.pattern and (not at or row.pattern != rows[at - 1].pattern):
                 self.first_seen.setdefault(tuple(row.cells), at)
 
-    def candidates(self) -> list[Candidate]:
+    def candidates(self) -> list[FoundTable]:
         candidates = []
         for start, stop in self._seeds():
             if self.taken.find(1, start, stop) < 0:
@@ -118,7 +118,7 @@ class _Finder:
             start += len(alike)
         return [(start, stop) for _, start, stop in sorted(seeds, reverse=True)]
 
-    def _candidate(self, start: int, stop: int) -> Candidate:
+    def _candidate(self, start: int, stop: int) -> FoundTable:
         profile = Profile(self.rows[start].pattern, self.mark)
         stop = self._grow(profile, start, stop - 1, 1) + 1
         start = self._grow(profile, stop - 1, start, -1)
@@ -130,7 +130,7 @@ class _Finder:
         top = min(start, first - header.height)
         self.taken[top : max(stop, last)] = b"\1" * (max(stop, last) - top)
         size = sum(row.count for row in self.rows[first:last] if row.pattern)
-        return Candidate(first, last, profile, header, size)
+        return FoundTable(first, last, profile, header, size)
 
     def _grow(self, profile: Profile, origin: int, edge: int, step: int) -> int:
         """The index of the last row of the table in the direction `step`."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 
 from curvefit_app.errors import CurvefitError
-from curvefit_app.tables.layout.finding import Candidate, best_candidate
+from curvefit_app.tables.layout.finding import FoundTable, best_candidate
 from curvefit_app.tables.layout.header import Header, find_header, given_header
 from curvefit_app.tables.layout.preamble_names import with_listed_names
 from curvefit_app.tables.layout.row_profile import Profile
@@ -91,7 +91,7 @@ def select(sheet: SheetLayout, options: ReadOptions) -> Selection:
     return chosen
 
 
-def _chosen(sheet: SheetLayout, options: ReadOptions) -> Candidate:
+def _chosen(sheet: SheetLayout, options: ReadOptions) -> FoundTable:
     candidates = sheet.candidates
     if not candidates:
         if not any(row.pattern for row in sheet.rows):
@@ -114,7 +114,7 @@ def _chosen(sheet: SheetLayout, options: ReadOptions) -> Candidate:
 
 
 def _bounds(
-    rows: Sequence[SourceRow], candidate: Candidate, options: ReadOptions
+    rows: Sequence[SourceRow], candidate: FoundTable, options: ReadOptions
 ) -> tuple[int, int]:
     start, stop = candidate.start, candidate.stop
     if options.first_line:
@@ -128,7 +128,7 @@ def _bounds(
     return start, stop
 
 
-def _below_header(rows: Sequence[SourceRow], candidate: Candidate, count: int) -> int:
+def _below_header(rows: Sequence[SourceRow], candidate: FoundTable, count: int) -> int:
     """Where the data begins under a header of `count` lines."""
     top = candidate.start - candidate.header.height
     lines = [at for at in range(top, candidate.start) if rows[at].pattern]

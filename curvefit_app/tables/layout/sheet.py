@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from curvefit_app.tables.layout.finding import Candidate, best_candidate
+from curvefit_app.tables.layout.finding import FoundTable, best_candidate
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.sources.rows import SourceRow, cut_before
 from curvefit_app.tables.sources.splitting import Dialect
@@ -13,7 +13,7 @@ from curvefit_app.tables.values.numbers import Mark
 @dataclass(frozen=True)
 class SheetLayout:
     rows: Sequence[SourceRow]
-    candidates: Sequence[Candidate]
+    candidates: Sequence[FoundTable]
     mark: Mark = "."  # the likely decimal mark
     dialect: Dialect | None = None  # None for a workbook's cells
     commas_in_doubt: bool = False  # whether 12,5 could be one number or two
