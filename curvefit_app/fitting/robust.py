@@ -15,7 +15,7 @@ _MEDIAN_OF_NORMAL = 0.6744897501960817
 
 @dataclass(frozen=True)
 class Bisquare:
-    """What the weighted residuals make of each point."""
+    """Each point's weight (1 − u²)², where u is its residual over 4.685 robust SDs (the MAD)."""
 
     scale: float
     weights: Array
@@ -37,7 +37,7 @@ def bisquare(residuals: Array, rounding: float) -> Bisquare:
 
 
 def without_robust_weights(solution: Solution, problem: Problem) -> Solution:
-    """Put the covariance roots on the ordinary weights, as Huber's formula wants."""
+    """Recompute the covariance roots under the ordinary weights, as Huber's formula requires."""
     root, shown = solution.root, solution.coefficient_root
     if root is None or shown is None or not root.size or solution.penalised:
         return solution

@@ -1,4 +1,4 @@
-"""How much each row counts, and how much a new point would."""
+"""The weights w in Σ w·(y − f(x))², and the weight that a new reading would have."""
 
 import math
 from collections.abc import Callable

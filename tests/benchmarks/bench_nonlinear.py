@@ -8,10 +8,13 @@ from pathlib import Path
 
 import numpy as np
 from lmfit import models
+from scipy.optimize import curve_fit
 
+from curvefit_app.api import NonlinearRegression
 from tests.benchmarks.timing import Row, seconds
 from tests.fitting.nonlinear.test_random import CASES, reaches_the_truth, shape_of
 from tests.fitting.nonlinear.test_reference import fit_nist, reaches_certified_rss
+from tests.fitting.nonlinear.test_stacks import four_pl
 from tests.support.nonlinear import analysis_of, fit_of
 
 SEEDS = range(7000, 7200)  # none of those in the tests
@@ -50,6 +53,17 @@ def large_fits():
         ours = seconds(partial(with_errors, analysis_of(name, x, y)), 3)
         peer = seconds(partial(lmfit_fit, shape, offset, x, y), 3)
         yield Row(f"{name}, 10⁶ points", ours, "lmfit", peer, "2×")
+
+
+def many_curves():
+    random, x = np.random.default_rng(0), np.geomspace(0.01, 100, 20)
+    truths = random.uniform([0, 1, 0.2, 0.7], [0.3, 3, 5, 2], (1000, 4))
+    ys = four_pl(x, *truths.T[..., None]) + 0.03 * random.normal(size=(1000, 20))
+    ours = seconds(lambda: NonlinearRegression("4pl").fit(x, ys.T).coefficients, 3)
+    peer = seconds(
+        lambda: [curve_fit(four_pl, x, *case) for case in zip(ys, truths, strict=True)], 3
+    )
+    yield Row("1,000 4PL curves of 20 points", ours, "curve_fit from the truth", peer, "2×")
 
 
 def small_fits():
@@ -96,6 +110,7 @@ def label(name, count):
 
 
 def run():
+    yield from many_curves()
     yield from small_fits()
     yield from large_fits()
     if folder := os.environ.get("CURVEFIT_REFERENCE_DATA"):

@@ -55,7 +55,7 @@ def assess(
     spare = len(problem.points) - len(values)
     scatter = length(states.residual[0]) / np.sqrt(spare) if spare > 0 else 0
     errors = length(root, 1) * max(scatter, 100 * states.noise[0])
-    shares = errors / _yardsticks(problem, values)
+    shares = errors / _reference_sizes(problem, values)
     vague = np.zeros(len(values), bool)
     for i in count + np.flatnonzero(((shares > _VAGUE) & ~at_bound)[count:]):
         name = model.names[i]
@@ -64,20 +64,20 @@ def assess(
         )
     adrift = vague & (shares > _ADRIFT)
     if adrift.any():
-        # Others go with them if most of their error comes from them, and it is large.
+        # A parameter with a large error that comes almost wholly from these is undetermined too.
         unit_rows = np.nan_to_num(root / length(root, 1)[:, None])
         shared, _ = np.linalg.qr(unit_rows[adrift].T)
         carried = length(unit_rows @ shared, 1) > 0.99
         undetermined |= adrift | (carried & (errors > np.abs(values)) & ~at_bound)
     root *= (units / problem.unit[0])[:, None]
-    chances = _chances(problem, states)
+    chances = _false_alarm_chances(problem, states)
     return Identifiability(
         root, at_bound, undetermined, vague, redundant, scatter * problem.unit[0], chances
     )
 
 
 def _redundant(shares: Array, effects: Array) -> Mask:
-    """The parameters whose change the others can undo, from their shares in such changes."""
+    """The parameters that the others can compensate for, from their `shares` of J's null space."""
     plain = shares > 1e-6
     # Beside two huge terms that cancel, a small share may still be a large change in a value.
     changes = shares / effects
@@ -85,7 +85,7 @@ def _redundant(shares: Array, effects: Array) -> Mask:
     return np.asarray(plain | ((shares > 1e-12) & (changes > 0.01 * least) & (least > 0)))
 
 
-def _chances(problem: SeparableProblem, states: States) -> Array:
+def _false_alarm_chances(problem: SeparableProblem, states: States) -> Array:
     """The F test of each linear parameter, allowing for a few tries at every x or frequency."""
     columns = states.jacobian[0, : len(problem.model.linear)].T
     sizes = length(columns) + 1e-300
@@ -96,8 +96,8 @@ def _chances(problem: SeparableProblem, states: States) -> Array:
     return chances
 
 
-def _yardsticks(problem: SeparableProblem, values: Array) -> Array:
-    """What each error is held against: the value, the span of x for a position, or a radian."""
+def _reference_sizes(problem: SeparableProblem, values: Array) -> Array:
+    """What each error is compared with: the value, the span of x for a position, or a radian."""
     sizes = np.abs(values)
     sizes[np.isin(problem.model.names, [*phases(problem.tree)])] = 1
     for name, (index, _) in Magnitudes(problem).places.items():

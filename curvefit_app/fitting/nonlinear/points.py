@@ -78,7 +78,7 @@ class Points:
         return Points((x[keep],), y[keep], np.sqrt(totals[keep]))
 
     def _cuts(self, size: int) -> Indices:
-        """Where runs start: evenly by count, x, log x, weight and change in y, to miss no part."""
+        """Where runs start. Even in count, x, log x, weight and change in y, so none is missed."""
         x, share = self.x[0], np.linspace(0, 1, size // 4, endpoint=False)
         cuts = [(share * len(x)).astype(np.intp), np.searchsorted(x, x[0] + share * self.span)]
         if x[0] >= 0 and x[-1] > 0:

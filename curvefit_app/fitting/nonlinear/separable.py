@@ -1,4 +1,4 @@
-"""A formula made ready for fitting, and the curve that a fit leaves behind."""
+"""A formula split into its linear and nonlinear parameters, and the fitted curve."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

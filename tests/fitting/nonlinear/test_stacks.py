@@ -73,16 +73,18 @@ def test_objective_with_a_value_held(name, whole):
     x, y, _ = next(plate(1, False))
     (fit,) = NonlinearRegression("4pl").fit(x, y, "1/x").fits
     (estimate,) = (e for e in fit.coefficients + fit.derived if e.name == name)
-    held = estimate.value * np.array([0.9, 1, 1.2])
-    start, limits = fit.solution.coefficients, ([-np.inf, -np.inf, 0, -np.inf], np.inf)
+    held = estimate.value * np.array([0.97, 1, 1.02])  # further out, `top` has no minimum
 
     def peer(v):
-        return least_squares(
-            lambda p: (four_pl(x, *whole(v, p)) - y) / x**0.5, start, bounds=limits, ftol=1e-14
-        )
+        def residuals(p):  # in log EC50, or the peer creeps along a curved valley
+            return (four_pl(x, *whole(v, (*p[:2], np.exp(p[2]), p[3]))) - y) / x**0.5
+
+        start = np.array(fit.solution.coefficients)
+        start[2] = np.log(start[2])
+        return least_squares(residuals, start, ftol=1e-14, xtol=1e-14, max_nfev=5000)
 
     expected = [2 * peer(v).cost for v in held]
-    assert fit.estimation.objective_holding(name, held) == pytest.approx(expected, rel=1e-4)
+    assert fit.estimation.objective_holding(name, held) == pytest.approx(expected, rel=1e-7)
 
 
 def test_objective_with_a_half_life_held():

@@ -1,6 +1,7 @@
-"""A start for the robust fit that wild points have not captured.
+"""A start for the robust fit that outliers have not distorted.
 
-A curve is supple enough to pass through a spike, and reweighting would then never let go of it.
+A nonlinear curve can bend through a spike. The spike then has a small residual, so reweighting
+never rejects it. A fit without the spikes, found by a running median, is tried as well.
 """
 
 from collections.abc import Sequence

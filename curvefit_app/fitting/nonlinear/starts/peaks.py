@@ -1,4 +1,4 @@
-"""Starts for peaks: add them one at a time, each where it best explains what is left."""
+"""Starts for peaks by matching pursuit: add each one where it best explains the residuals."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -62,24 +62,24 @@ def _numberings(
 
 
 def _attempts(outline: Outline, tags: list[str], problem: SeparableProblem) -> list[States]:
-    """Peaks that all point the same way come first, as opposed ones can mimic any shape."""
-    placer = _Placer(outline, tags, problem)
+    """Try peaks of one sign first, since peaks of mixed signs can cancel and mimic any shape."""
+    search = _PeakSearch(outline, tags, problem)
     attempts: list[States] = []
-    for states in placer.attempts():
+    for states in search.attempts():
         attempts.append(states)
-        if len(tags) == 1 or not placer.leaves_a_shape(states):
+        if len(tags) == 1 or not search.leaves_structure(states):
             break
     return attempts
 
 
-class _Placer:
-    """A `sign` is the way that the peaks should point, or 0 for either."""
+class _PeakSearch:
+    """Places one curve's peaks. A `sign` is 1 for peaks, −1 for dips and 0 for either."""
 
     def __init__(self, outline: Outline, tags: list[str], problem: SeparableProblem) -> None:
         self.outline, self.problem = outline, problem
         given = {*problem.constants, *problem.bounds}
-        self.steered = {tag for tag in tags if "centre" + tag in given}
-        self.tags = sorted(tags, key=lambda tag: tag not in self.steered)
+        self.constrained = {tag for tag in tags if "centre" + tag in given}
+        self.tags = sorted(tags, key=lambda tag: tag not in self.constrained)
         self.centres, self.halves = _trial_peaks(problem.points.levels, problem.points.span)
         self.shapes = self._shapes(self.centres, self.halves)
 
@@ -96,7 +96,7 @@ class _Placer:
             for count, tag in enumerate(self.tags[1:], 1):
                 part, states = self._add(self.tags[:count], part.values(states), tag, sign)
             yield states
-            for _ in self.tags[1:]:  # the peak least missed may do better somewhere else
+            for _ in self.tags[1:]:  # move the peak whose removal raises the RSS least
                 values = self.problem.values(states)
                 weakest = self._weakest(values)
                 _, moved = self._add(self._without(weakest), values, weakest, sign)
@@ -104,7 +104,7 @@ class _Placer:
                     break
                 yield (states := moved)
 
-    def leaves_a_shape(self, states: States) -> bool:
+    def leaves_structure(self, states: States) -> bool:
         """Whether the residuals look like more than noise."""
         scores, residual = self._scores(self.problem, states, self.shapes)
         rss, count = residual @ residual, len(residual)
@@ -119,11 +119,11 @@ class _Placer:
         """The best fits of the peaks `others`, which start at `values`, and one more."""
         guesses = [
             {**values, **self._shaped(tag, centre, half)}
-            for centre, half in self._openings(self._only(others), values, tag, sign)
+            for centre, half in self._best_trial_peaks(self._only(others), values, tag, sign)
         ]
         for other in others:  # what looks like one peak may be two
             centre, half = values["centre" + other], self._half_width(other, values)
-            for side in (0.5, -0.5)[: 1 + bool(self.steered)]:
+            for side in (0.5, -0.5)[: 1 + bool(self.constrained)]:
                 left = self._shaped(other, centre - side * half, 0.7 * half)
                 right = self._shaped(tag, centre + side * half, 0.7 * half)
                 guesses.append({**values, **left, **right})
@@ -178,12 +178,12 @@ class _Placer:
         match = shapes @ (residual - taken @ (residual @ taken))
         return np.nan_to_num(match / np.sqrt(novel + 1e-3 * whole)), residual
 
-    def _openings(
+    def _best_trial_peaks(
         self, rest: SeparableProblem, values: Values, tag: str, sign: int
     ) -> Iterator[tuple[float, float]]:
         """The centres and half widths of the trial peaks that would help `rest` most."""
         centres, halves, shapes = self.centres, self.halves, self.shapes
-        if tag in self.steered:
+        if tag in self.constrained:
             fixed = rest.constants.get("centre" + tag)
             limits = rest.bounds["centre" + tag] if fixed is None else (fixed, fixed)
             centres, halves = np.unique([centres.clip(*limits), halves], axis=1)

@@ -34,7 +34,7 @@ def typed_definition(tree: Node, domain: Domain) -> CurveDefinition:
 
 
 def guess(data: SearchData) -> Guesses:
-    """Rounds of fresh draws and of changes to the best so far, until they stop helping."""
+    """Multi-start search: random draws and mutations of the best, until the RSS stops falling."""
     problem = data.problem
     free = problem.model.nonlinear
     by_ratios = replace(problem, scales=frozenset(free))
@@ -54,7 +54,7 @@ def guess(data: SearchData) -> Guesses:
             theta = leaders(found, 8).theta
         found = descend(problem, theta, 30, ROUGH / 100).states
         quiet = 0 if best is None or found.cost[0] < best.cost[0] * (1 - 10 * ROUGH) else quiet + 1
-        if quiet and best is not None:  # an equally good newcomer may be a mere alias
+        if quiet and best is not None:  # on a tie keep the earlier minimum: the new may be an alias
             order = np.argsort(np.append(best.cost[0] * (1 - 10 * ROUGH), found.cost))
             found = States._make(map(np.concatenate, zip(best.take(slice(1)), found, strict=True)))
             found = found.take(order)
@@ -103,7 +103,7 @@ class _Draws:
         redrawn = (np.arange(count) - first) % count < run
         return np.where(redrawn, fresh, self.random.choice(parents, len(fresh)))
 
-    def _left_over(self, best: States | None, everything: bool) -> Array:
+    def _residuals(self, best: States | None, everything: bool) -> Array:
         rows = self.data.all_points if everything else self.problem.points
         if best is not None:
             fitted = self.problem.curve(self.problem.values(best)).values(rows.x)
@@ -113,7 +113,7 @@ class _Draws:
     def _places(self, index: int, best: States | None) -> Array:
         """Positions along an input: where the fit is poor, anywhere inside, or just outside."""
         x, random = self.problem.points.x[index], self.random
-        misfit = np.abs(self._left_over(best, everything=False))
+        misfit = np.abs(self._residuals(best, everything=False))
         misfit = np.nan_to_num(misfit / misfit.max()) ** 2 + 1e-9
         beyond = np.ptp(x) * np.exp(random.uniform(-6, 2, _DRAWS))
         kinds = [
@@ -129,7 +129,7 @@ class _Draws:
         if (index := self.magnitudes.wave_input) is None:
             return np.ones(1)
         x = self.data.all_points.x[index]
-        strong = strong_frequencies(x, self._left_over(best, everything=True), 6)
+        strong = strong_frequencies(x, self._residuals(best, everything=True), 6)
         slow = self.random.uniform(0.1, 4, 3) / (np.ptp(x) or 1)
         return np.concatenate([strong, strong[:2], slow])
 

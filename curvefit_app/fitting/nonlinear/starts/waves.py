@@ -49,7 +49,7 @@ def _spectral_peaks(x: Array, signal: Array, spacing: float, count: int) -> tupl
 
 
 def centred(rows: Points) -> Array:
-    """Each row's share of the signal, about its mean."""
+    """The weighted deviations of y from its mean."""
     if rows.root_weights is None:
         return rows.y - float(rows.y.mean())
     signal: Array = (rows.y - np.average(rows.y, weights=rows.weights)) * rows.root_weights
