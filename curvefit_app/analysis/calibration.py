@@ -67,7 +67,7 @@ def _read_unknowns(outcome: Outcome, result: Result, own: tuple[Unknown, ...]) -
     owners = np.arange(len(own)).repeat([len(u.readings) for u in own])[np.isfinite(values)]
     count = np.bincount(owners, minlength=len(own))
     y = np.bincount(owners, values[np.isfinite(values)], len(own)) / count
-    y -= result.response.blank_offset
+    y -= result.curve.blank_offset
     weights = np.array([u.weight or math.nan for u in own])
     dilution = np.array([u.dilution for u in own])
     found = solve(curve, np.full(len(y), np.nan) if curve.is_flat else y)
@@ -135,13 +135,13 @@ def standards_of(outcome: Outcome, result: Result, acceptance: Acceptance) -> St
     """The rows that were fitted, and those in the x range that the user excluded; no blanks."""
 
     def make() -> Standards:
-        curve, left_out = sampled_curve_of(result), result.response.left_out
+        curve, left_out = sampled_curve_of(result), result.curve.left_out
         if curve.is_flat:
             raise CurvefitError("The curve is flat, so the standards cannot be read back from it.")
         fit, x = curve.fit, left_out.x[0]
         low, high = outcome.analysis.settings.rows.x_range
         inside = x.clip(-np.inf if low is None else low, high) == x
-        extra = result.response.excluded & inside
+        extra = result.curve.excluded & inside
         rows = np.r_[fit.domain.table_rows(np.arange(fit.n)), left_out.rows[extra]]
         nominal, reading = np.r_[fit.domain.x[0], x[extra]], np.r_[fit.y, left_out.y[extra]]
         order = np.argsort(rows, kind="stable")
@@ -159,6 +159,6 @@ def limits_of(outcome: Outcome, result: Result, method: LimitMethod) -> Limits:
     alpha = outcome.analysis.settings.readings.alpha
     found: Limits = result.derived.get(
         ("limits", method, alpha),
-        lambda: limits(sampled_curve_of(result), method, result.response.response.blanks, alpha),
+        lambda: limits(sampled_curve_of(result), method, result.curve.response.blanks, alpha),
     )
     return found

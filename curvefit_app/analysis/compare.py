@@ -41,14 +41,14 @@ class _NamedSpec:
 
 def compare(outcome: Outcome, result: Result, named_curves: bool = False) -> Comparison:
     """The present fit and the pins, beside a grid of degrees and weights or every named curve."""
-    columns, pins = (outcome.analysis.settings.columns.x, result.response.key.y), list[_NamedSpec]()
+    columns, pins = (outcome.analysis.settings.columns.x, result.curve.key.y), list[_NamedSpec]()
     for pin in outcome.analysis.pins:  # with groups, each fit was pinned once a group
         if (pin.x, pin.key.y) == columns and not any(pin.fit == entry.spec for entry in pins):
             pins.append(_NamedSpec(f"{_name(pin.fit)} (pinned)", pin.fit))
 
     def make() -> Comparison:
         present = outcome.analysis.settings.fit
-        specs = list((_named if named_curves else _grid)(present, result.response))
+        specs = list((_named if named_curves else _grid)(present, result.curve))
         if not any(_same(spec, present) for spec in specs):
             specs.insert(0, present)
         entries = [_NamedSpec(_name(spec), spec) for spec in specs] + pins
@@ -102,8 +102,8 @@ def _name(spec: FitSpec) -> str:
     return ", ".join(parts)
 
 
-def _polynomials(present: FitSpec, response: CurveData) -> Iterator[Model]:
-    domain, model = response.output.data.domain, present.model
+def _polynomials(present: FitSpec, curve: CurveData) -> Iterator[Model]:
+    domain, model = curve.output.data.domain, present.model
     levels = domain.level_count if domain.count else 0
     highest = 5 if levels >= _LEVELS_FOR_HIGH_DEGREES and len(domain.x) == 1 else 3
     for degree in range(1, max(min(highest, levels - 2), 1) + 1):
@@ -111,8 +111,8 @@ def _polynomials(present: FitSpec, response: CurveData) -> Iterator[Model]:
         yield Model("polynomial", options, model.intercept or model.kind not in BASES, model.centre)
 
 
-def _grid(present: FitSpec, response: CurveData) -> Iterator[FitSpec]:
-    domain, y = response.output.data.domain, response.output.data.ys[response.output.index]
+def _grid(present: FitSpec, curve: CurveData) -> Iterator[FitSpec]:
+    domain, y = curve.output.data.domain, curve.output.data.ys[curve.output.index]
     weightings = [Weighting()]
     if domain.count and len(domain.x) == 1 and not domain.ranges[0][0] < 0 < domain.ranges[0][1]:
         weightings += [Weighting("1/x"), Weighting("1/x^2")]
@@ -122,7 +122,7 @@ def _grid(present: FitSpec, response: CurveData) -> Iterator[FitSpec]:
         weightings.append(Weighting("replicates"))
     if present.weighting.kind in ("column", "sigma"):
         weightings.insert(0, present.weighting)
-    models = list(_polynomials(present, response))
+    models = list(_polynomials(present, curve))
     listed = [model.options["degree"] for model in models]
     if present.model.kind != "polynomial" or present.model.options.get("degree", 1) not in listed:
         models.insert(0, present.model)
@@ -131,8 +131,8 @@ def _grid(present: FitSpec, response: CurveData) -> Iterator[FitSpec]:
             yield structs.replace(present, model=model, weighting=weighting, penalty=Penalty())
 
 
-def _named(present: FitSpec, response: CurveData) -> Iterator[FitSpec]:
-    models = [*_polynomials(present, response)][:3]
+def _named(present: FitSpec, curve: CurveData) -> Iterator[FitSpec]:
+    models = [*_polynomials(present, curve)][:3]
     models += [present.model if kind == present.model.kind else Model(kind) for kind in CURVES]
     return (structs.replace(present, model=model, penalty=Penalty()) for model in models)
 
@@ -141,11 +141,11 @@ def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_NamedSpec]) ->
     """Fit in order of weighting, so that only one weighting's rows are in memory at a time."""
     analysis, found = outcome.analysis, {}
     place = outcome.results.index(result)
-    responses: Memo[CurveData] = Memo(1)
+    curves: Memo[CurveData] = Memo(1)
 
-    def response_for(weighting: Weighting) -> CurveData:
+    def curve_for(weighting: Weighting) -> CurveData:
         if weighting == analysis.settings.fit.weighting:
-            return result.response
+            return result.curve
         return prepared(analysis.with_fit(weighting=weighting), Workspace())[1][place]
 
     order = sorted(range(len(entries)), key=lambda i: repr(entries[i].spec.weighting))
@@ -154,18 +154,18 @@ def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_NamedSpec]) ->
         name, spec = entries[i].name, entries[i].spec
         blank = ComparedFit(name, spec, is_current=_same(spec, analysis.settings.fit))
         try:
-            response = responses.get(spec.weighting, partial(response_for, spec.weighting))
-            found[i] = _measure(outcome, response, blank)
+            curve = curves.get(spec.weighting, partial(curve_for, spec.weighting))
+            found[i] = _measure(outcome, curve, blank)
         except CurvefitError as error:
             found[i] = replace(blank, error=str(error))
     return [found[i] for i in range(len(entries))]
 
 
 @np.errstate(all="ignore")
-def _measure(outcome: Outcome, response: CurveData, candidate: ComparedFit) -> ComparedFit:
-    spec, domain = candidate.spec, response.output.data.domain
-    if response.error:
-        raise response.error
+def _measure(outcome: Outcome, curve: CurveData, candidate: ComparedFit) -> ComparedFit:
+    spec, domain = candidate.spec, curve.output.data.domain
+    if curve.error:
+        raise curve.error
     if spec.model.kind in CURVES and not candidate.is_current and domain.count:
         count = len(parameters_of(spec.model, 1))
         if domain.count <= count + 2 or domain.level_count < count:
@@ -173,7 +173,7 @@ def _measure(outcome: Outcome, response: CurveData, candidate: ComparedFit) -> C
             if domain.level_count < count:
                 points += f" at {domain.level_count} x values"
             raise CurvefitError(f"It has too many parameters ({count}) to be judged on {points}.")
-    fit = fit_output(response.output, spec)
+    fit = fit_output(curve.output, spec)
     doubt = next((n.text for n in fit.notices if n.code in _DOUBTS), "")
     exact = is_exact(fit) and fit.dof > 0
     candidate = replace(
@@ -183,12 +183,12 @@ def _measure(outcome: Outcome, response: CurveData, candidate: ComparedFit) -> C
         aicc=math.nan if depends_on_y(spec.weighting) or exact else fit.statistics.aicc,
         cv_error=cross_validated_error(fit),
         log_gcv=(-math.inf, -math.inf) if exact else log_gcv(fit),
-        rows_key=hash(response.output.lost.tobytes()),
+        rows_key=hash(curve.output.lost.tobytes()),
         note=doubt,
     )
     with suppress(CurvefitError):
         if fit.n <= _MOST_STANDARDS:
-            found = standards_of(outcome, Result(response, fit), acceptance_of(outcome))
+            found = standards_of(outcome, Result(curve, fit), acceptance_of(outcome))
             errors = np.abs(found.error_percent[~found.excluded])
             errors[np.isnan(errors)] = np.inf
             return replace(

@@ -16,8 +16,7 @@ from curvefit_app.fitting.spec import Weighting
 from curvefit_app.memo import same_values
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.columns import axis_of
-from curvefit_app.project.keys import CurveKey
-from curvefit_app.project.records import Unknown
+from curvefit_app.project.records import CurveKey, Unknown
 from curvefit_app.project.settings import ResponseRule, RowRule
 
 EXCLUDED = "excluded by the user"

@@ -38,7 +38,7 @@ def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
     rules.append(fit.weights.rule)
     rules += [f"{x.name} is in {unit} since {x.origin}." for x in outcome.x if x.origin]
     if outcome.analysis.settings.response.subtract_blank:
-        rules.append(f"The blanks' mean, {result.response.blank_offset:.6g}, is subtracted from y.")
+        rules.append(f"The blanks' mean, {result.curve.blank_offset:.6g}, is subtracted from y.")
     if (
         spec.model.kind in ("polynomial", "chebyshev")
         and spec.model.options.get("degree") == "auto"

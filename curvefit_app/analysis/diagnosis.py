@@ -104,7 +104,7 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
     """Every caution about a result, including each requested result that cannot be given."""
     found = [
         Notice("undefined-weight", f"Left out {name_rows(skipped.rows)}: {skipped.reason}.")
-        for skipped in result.response.output.skipped
+        for skipped in result.curve.output.skipped
         if skipped.reason.endswith("weight is undefined")
         or skipped.reason.startswith("its σ is zero")
     ]

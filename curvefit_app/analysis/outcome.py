@@ -35,7 +35,7 @@ _WEIGHTS_REVERSED = Notice(
 class Result:
     """One curve: a fit, or the reason why there is none."""
 
-    response: CurveData
+    curve: CurveData
     fit: Fit | None
     error: CurvefitError | None = None
     derived: Memo[Any] = field(default_factory=lambda: Memo(16))
@@ -65,7 +65,7 @@ class Outcome:
         failed = next((result for result in self.results if result.error), None)
         if failed is None or failed.error is None or len(self.results) == 1:
             return failed.error if failed else None
-        return CurvefitError(f"{failed.response.label}: {failed.error}", rows=failed.error.rows)
+        return CurvefitError(f"{failed.curve.label}: {failed.error}", rows=failed.error.rows)
 
 
 class Workspace:
@@ -113,7 +113,7 @@ def analyse(analysis: Analysis, workspace: Workspace | None = None, draft: bool 
     fresh = _estimated([curve for curve in curves if curve not in known], spec, draft)
     results = tuple(known.get(curve) or fresh[curve] for curve in curves)
     final = (result for result in results if not (result.fit and result.fit.provisional))
-    workspace.results.put(repr(spec), {result.response: result for result in final})
+    workspace.results.put(repr(spec), {result.curve: result for result in final})
     return Outcome(analysis, samples, curves, results)
 
 

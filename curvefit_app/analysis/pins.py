@@ -28,12 +28,12 @@ def pinned(outcome: Outcome) -> Analysis:
             x = np.union1d(np.linspace(low, high, _POINTS), steps)
             y = fit.values((x,))
             curve = [(a, b) for a, b in zip(x.tolist(), y.tolist(), strict=True) if np.isfinite(b)]
-        whose = f"{result.response.label}: " * (len(outcome.results) > 1)
+        whose = f"{result.curve.label}: " * (len(outcome.results) > 1)
         timed = any(is_time(analysis.table, name) for name in analysis.settings.columns.x)
         solution, unit = fit.solution, f", time in {analysis.settings.columns.time_unit}" * timed
         spec = structs.replace(fit.spec, weighting=analysis.settings.fit.weighting)
         pin = Pin(
-            whose + describe(fit) + unit, analysis.settings.columns.x, result.response.key, spec,
+            whose + describe(fit) + unit, analysis.settings.columns.x, result.curve.key, spec,
             fit.equation, solution.terms, solution.names, tuple(solution.coefficients.tolist()),
             tuple(curve), analysis.settings.columns.time_unit,
         )  # fmt: skip

@@ -31,4 +31,4 @@ def prepare_degrees(outcome: Outcome) -> None:
         has_degree = fit.solution.degree is not None and len(outcome.x) == 1
         if reusable and has_degree and fit.n > _INSTANT_ROWS:
             with suppress(CurvefitError):
-                fit_output(result.response.output, analysis.settings.fit)
+                fit_output(result.curve.output, analysis.settings.fit)

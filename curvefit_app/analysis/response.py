@@ -10,7 +10,7 @@ from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.fitting.rows import Series
 from curvefit_app.project.columns import Axis
 from curvefit_app.project.exclusions import Exclusions
-from curvefit_app.project.keys import CurveKey
+from curvefit_app.project.records import CurveKey
 from curvefit_app.project.settings import ResponseRule
 from curvefit_app.tables.table import ColumnId
 

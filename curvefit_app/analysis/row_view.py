@@ -28,10 +28,10 @@ def fitted_at(outcome: Outcome, y: ColumnId, rows: Indices) -> tuple[Array, Arra
     grouping = column_of(table, settings.columns.group) if settings.columns.group else None
     groups = [grouping.written(row).strip() if grouping else None for row in rows.tolist()]
     for result, fit in outcome.fitted:
-        response = result.response
-        if response.group in groups and y in response.y_columns:
-            own = np.array([group == response.group for group in groups])
-            fitted[own] = fit.values(tuple(v[own] for v in x)) + response.blank_offset
+        curve = result.curve
+        if curve.group in groups and y in curve.y_columns:
+            own = np.array([group == curve.group for group in groups])
+            fitted[own] = fit.values(tuple(v[own] for v in x)) + curve.blank_offset
     column = column_of(table, y)
     observed = rows + 1.0 if column is None else column.values[rows]
     if column and column.kind not in ("number", "text"):

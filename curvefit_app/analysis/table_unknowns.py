@@ -22,13 +22,13 @@ def unknown_row_count(outcome: Outcome) -> int:
     """How many rows hold an unknown. It is quick for any number of them."""
     found = np.zeros(outcome.analysis.table.row_count, bool)
     for result in outcome.results:
-        found[result.response.with_role(Role.UNKNOWN).rows] = True
+        found[result.curve.with_role(Role.UNKNOWN).rows] = True
     return int(np.count_nonzero(found))
 
 
 def table_unknowns(outcome: Outcome, result: Result) -> tuple[Unknown, ...]:
     """Those of one curve, if the settings ask for them."""
-    analysis, curve = outcome.analysis, result.response
+    analysis, curve = outcome.analysis, result.curve
     if not analysis.settings.readings.from_rows:
         return ()
     found: tuple[Unknown, ...] = result.derived.get(
@@ -40,7 +40,7 @@ def table_unknowns(outcome: Outcome, result: Result) -> tuple[Unknown, ...]:
 
 def unknowns_for(outcome: Outcome, result: Result) -> tuple[Unknown, ...]:
     """Every unknown that is read off this curve: the table's, then those typed or listed."""
-    listed = filter(result.response.reads, outcome.analysis.unknowns)
+    listed = filter(result.curve.reads, outcome.analysis.unknowns)
     return (*table_unknowns(outcome, result), *listed)
 
 

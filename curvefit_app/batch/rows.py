@@ -104,7 +104,7 @@ def failure_rows(label: str, reason: str, result: Result | None = None) -> RowsB
 
 
 def _curve_cells(label: str, result: Result | None) -> _Cells:
-    output, group = (result.response.y_name, result.response.group) if result else ("", "")
+    output, group = (result.curve.y_name, result.curve.group) if result else ("", "")
     return {"File": label, "Output": output, "Group": group or ""}
 
 

@@ -19,7 +19,7 @@ def with_note_columns(sheet: Sheet, outcome: Outcome) -> Sheet:
     if sheet.note and not sheet.row_count:  # add a row, to say why the table is empty
         cells: list[Cell] = [None] * len(sheet.header)
         if len(fits) > 1:
-            cells[0] = fits[0][0].response.label
+            cells[0] = fits[0][0].curve.label
         sheet = Sheet.of_rows(sheet.title, sheet.header, [cells], sheet.note)
     notes = np.full((len(_HEADER), sheet.row_count), "", object)
     if sheet.row_count:

@@ -98,8 +98,8 @@ def _skipped_rows(result: Result) -> Records:
 
 
 def _curve_names(outcome: Outcome, result: Result) -> Json:
-    response = result.response
-    return {"x": [axis.name for axis in outcome.x], "y": response.y_name, "group": response.group}
+    curve = result.curve
+    return {"x": [axis.name for axis in outcome.x], "y": curve.y_name, "group": curve.group}
 
 
 def _values_entry(outcome: Outcome, result: Result, fit: Fit) -> Json:
@@ -119,7 +119,7 @@ def _values_entry(outcome: Outcome, result: Result, fit: Fit) -> Json:
 
 def _entry(outcome: Outcome, result: Result) -> Json:
     checkpoint()
-    response, settings = result.response, outcome.analysis.settings
+    curve, settings = result.curve, outcome.analysis.settings
     spec = settings.fit
     origins = {axis.name: axis.origin for axis in outcome.x if axis.origin}
     entry = _curve_names(outcome, result) | {
@@ -131,7 +131,7 @@ def _entry(outcome: Outcome, result: Result) -> Json:
         "level": spec.level,
         "time_origin": next(iter(origins.values()), None),
         "time_unit": settings.columns.time_unit if origins else None,
-        "blank": response.blank_offset if settings.response.subtract_blank else None,
+        "blank": curve.blank_offset if settings.response.subtract_blank else None,
     }
     entry |= dict.fromkeys(_OTHER_KEYS.split()) | {key: [] for key in _LIST_KEYS.split()}
     entry["skipped_rows"] = _skipped_rows(result)

@@ -96,7 +96,7 @@ def _fonts() -> typst.Fonts:
 
 
 def _titles(outcome: Outcome) -> tuple[str, str]:
-    outputs = listing(list(dict.fromkeys(r.response.y_title for r in outcome.results)), 3)
+    outputs = listing(list(dict.fromkeys(r.curve.y_title for r in outcome.results)), 3)
     subject = f"{outputs} against {listing([x.title for x in outcome.x])}"
     if group := wording.group_name(outcome):
         subject += f", by {group}"
@@ -138,7 +138,7 @@ def _coefficients(outcome: Outcome) -> Iterator[ReportBlock]:
 
 def _statistics(outcome: Outcome) -> Iterator[ReportBlock]:
     """All the statistics of a single curve; of several curves, the main ones, one row a curve."""
-    each = [(r.response.label, dict(fit_sheets.statistic_rows(fit))) for r, fit in outcome.fitted]
+    each = [(r.curve.label, dict(fit_sheets.statistic_rows(fit))) for r, fit in outcome.fitted]
     if len(each) == 1:
         yield NumbersBlock("Statistics", [(n, brief(v) or "–") for n, v in each[0][1].items()])
         return

@@ -138,7 +138,7 @@ class _Book:
         """A row for each curve. Where an input is a date, a second row takes it as one."""
         page, inputs = self.workbook.add_worksheet("Calculator"), len(outcome.x)
         fits, unit = outcome.fitted, outcome.analysis.settings.columns.time_unit
-        y_title = fits[0][0].response.y_title if len(outcome.results) == 1 else "Curve value"
+        y_title = fits[0][0].curve.y_title if len(outcome.results) == 1 else "Curve value"
         titles = [*(x.title for x in outcome.x), y_title]
         for i, title in enumerate(titles):
             page.set_column(i, i, min(60, max(20, len(title) + 3)))

@@ -106,7 +106,7 @@ class StatusBar(QStatusBar):
             self._counted = None
         elif outcome.curves is not self._counted:
             self._counted, settings = outcome.curves, outcome.analysis.settings
-            used = sum(result.response.output.data.domain.count for result in outcome.results)
+            used = sum(result.curve.output.data.domain.count for result in outcome.results)
             every = outcome.analysis.table.row_count * len(settings.columns.y)
             what = "rows" if len(settings.columns.y) == 1 else "readings"
             self._rows.setText(f"{used:,} of {every:,} {what} used")

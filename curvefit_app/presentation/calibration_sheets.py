@@ -46,7 +46,7 @@ def unknowns(outcome: Outcome) -> Sheet:
     def make(result: Result) -> Sheet:
         found = calibration.unknowns_of(outcome, result)
         own = found.samples
-        readings = found.reading + result.response.blank_offset
+        readings = found.reading + result.curve.blank_offset
         samples = [u.name for u in own], found.count, readings, [u.dilution for u in own]
         columns = *samples, found.x, found.se, found.low, found.high, found.status, found.notes
         failed = np.array([status != calibration.OK for status in found.status], bool)
@@ -64,7 +64,7 @@ def standards(outcome: Outcome) -> Sheet:
         marks[found.solutions == 0] = f"fail: {calibration.NO_SOLUTION}"
         marks[found.solutions > 1] = f"fail: {calibration.SEVERAL}"
         marks[found.excluded] = "excluded"
-        given = found.rows + 1, found.nominal, found.reading + result.response.blank_offset
+        given = found.rows + 1, found.nominal, found.reading + result.curve.blank_offset
         columns = *given, found.back_calculated, found.error_percent, found.limit, marks
         return Sheet("", (), columns, flagged=~found.passed)
 

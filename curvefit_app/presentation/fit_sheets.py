@@ -25,7 +25,7 @@ def _stack_curves(parts: list[tuple[Result, Sheet]]) -> Sheet:
         if sheet.row_count:
             first_rows[result] = start
         start += sheet.row_count
-    whole = stack([(result.response.label, sheet) for result, sheet in parts])
+    whole = stack([(result.curve.label, sheet) for result, sheet in parts])
     return replace(whole, first_rows=first_rows)
 
 
@@ -139,7 +139,7 @@ def fitted_values(outcome: Outcome) -> Sheet:
 
 
 def rows_left_out(result: Result) -> Sheet:
-    skipped = result.response.output.skipped
+    skipped = result.curve.output.skipped
     rows = np.concatenate([np.empty(0, np.intp), *(entry.rows for entry in skipped)])
     reasons = np.array([entry.reason for entry in skipped], object)
     order = np.argsort(rows, kind="stable")

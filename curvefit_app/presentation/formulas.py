@@ -40,8 +40,8 @@ def equation_as(outcome: Outcome, style: Style, decimal: str = ".") -> str:
     unit, lines = outcome.analysis.settings.columns.time_unit, []
     origins = [f"{x.name} in {unit} since {x.origin}" for x in outcome.x if x.origin]
     for result, fit in fits:
-        named = len(outcome.results) > 1 and (style == "python" or result.response.group)
-        remark = one_line(", ".join([result.response.label, *origins] if named else origins))
+        named = len(outcome.results) > 1 and (style == "python" or result.curve.group)
+        remark = one_line(", ".join([result.curve.label, *origins] if named else origins))
         if style == "python":
             line, comment = _formula(fit, "python"), f"  # {remark}"
         elif style == "latex":

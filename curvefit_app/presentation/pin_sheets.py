@@ -11,7 +11,7 @@ from curvefit_app.project.records import Pin
 
 def _pins_of(outcome: Outcome, result: Result) -> list[Pin]:
     """Where there are no groups now, the pins of every group stand beside the one curve."""
-    key = result.response.key
+    key = result.curve.key
     pins = (pin for pin in outcome.analysis.pins if pin.key.y == key.y)
     return [pin for pin in pins if key.group in (None, pin.key.group)]
 

@@ -36,9 +36,9 @@ def group_name(outcome: Outcome) -> str:
 
 def subject(outcome: Outcome, result: Result) -> str:
     """Such as 'abs against conc, for plate A'."""
-    response = result.response
-    text = f"{response.y_title} against {listing([x.title for x in outcome.x])}"
-    return text if response.group is None else f"{text}, for {group_name(outcome)} {response.group}"
+    curve = result.curve
+    text = f"{curve.y_title} against {listing([x.title for x in outcome.x])}"
+    return text if curve.group is None else f"{text}, for {group_name(outcome)} {curve.group}"
 
 
 def fit_and_subject(outcome: Outcome, result: Result, fit: Fit) -> str:
@@ -47,7 +47,7 @@ def fit_and_subject(outcome: Outcome, result: Result, fit: Fit) -> str:
 
 def named_equation(result: Result, fit: Fit) -> str:
     """The equation names its y already, so only a group has to be added."""
-    group = result.response.group
+    group = result.curve.group
     return f"{group}: {fit.equation}" if group else fit.equation
 
 
@@ -57,7 +57,7 @@ def level_percent(outcome: Outcome) -> str:
 
 def left_out(result: Result, most: int) -> str:
     """Such as 'rows 3–5, 14 (excluded by the user)', listing about `most` ranges of rows."""
-    skipped = result.response.output.skipped
+    skipped = result.curve.output.skipped
     each = max(3, most // max(1, len(skipped)))
     return "; ".join(f"{name_rows(entry.rows, each)} ({entry.reason})" for entry in skipped)
 
@@ -71,7 +71,7 @@ def by_curve(outcome: Outcome, texts: Iterable[tuple[Result, str]], most: int = 
     return [
         text
         if results in (everyone, list(outcome.results))
-        else f"{listing([result.response.label for result in results], most)}: {text}"
+        else f"{listing([result.curve.label for result in results], most)}: {text}"
         for text, results in owners.items()
         if text
     ]
@@ -95,7 +95,7 @@ def all_notices(outcome: Outcome, without: tuple[str, ...] = ()) -> list[str]:
 
 
 def failures(outcome: Outcome) -> list[str]:
-    return [f"{r.response.label} was not fitted. {r.error}" for r in outcome.results if r.error]
+    return [f"{r.curve.label} was not fitted. {r.error}" for r in outcome.results if r.error]
 
 
 def origin(outcome: Outcome) -> list[tuple[str, str]]:

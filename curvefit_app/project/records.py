@@ -5,11 +5,17 @@ from typing import Annotated
 from msgspec import Meta
 
 from curvefit_app.fitting.spec import FitSpec, Record
-from curvefit_app.project.keys import CurveKey
 from curvefit_app.project.settings import TimeUnit
 from curvefit_app.tables.table import ColumnId
 
 Positive = Annotated[float, Meta(gt=0)]
+
+
+class CurveKey(Record, frozen=True):
+    """A y column within one group. Labels are for display, and only this says which curve."""
+
+    y: ColumnId  # replicate columns go by the first of them
+    group: str | None = None  # as it is written in the group column
 
 
 class Unknown(Record, frozen=True):

@@ -49,7 +49,7 @@ def only_fit(analysis, workspace=None, draft=False):
 
 
 def skipped(result):
-    return [entry.rows.tolist() for entry in result.response.output.skipped]
+    return [entry.rows.tolist() for entry in result.curve.output.skipped]
 
 
 @pytest.mark.parametrize("count", [30, 6000])
@@ -124,7 +124,7 @@ def test_old_rows_are_freed_without_the_collector(penalty, degree):
     try:
         outcome = analyse(without(analysis, 0), workspace)
         assert all(fit.equation for _, fit in outcome.fitted)
-        rows = weakref.ref(outcome.results[0].response.output.data.domain)
+        rows = weakref.ref(outcome.results[0].curve.output.data.domain)
         for row in (1, 2, 3):
             outcome = analyse(without(analysis, row), workspace)
         assert rows() is None
@@ -149,7 +149,7 @@ def test_groups_keep_the_tables_row_numbers():
     plates = text_column("plate", ["A10", "A2", "A10 ", "A2", "", "A10", "A2"])
     analysis = analysis_of(x=[1, 1, 2, 2, 9, 3, 3], y=[1, 5, 2, 7, 0, 3, 99], plate=plates)
     first, second = analyse(without(analysis.with_settings(group="plate"), 6)).results
-    assert (first.response.group, second.response.group) == ("A2", "A10")
+    assert (first.curve.group, second.curve.group) == ("A2", "A10")
     assert first.fit.solution.coefficients.tolist() == [3, 2]
     assert second.fit.solution.coefficients.tolist() == [0, 1]
     assert (skipped(first), skipped(second)) == ([[6], [4]], [[4]])
@@ -159,7 +159,7 @@ def test_numbers_group_in_their_own_order_up_to_a_limit():
     analysis = analysis_of(x=[1, 2, 1, 2], y=[1, 2, 3, 5], t=[10, 10, 9, 9]).with_settings(
         group="t"
     )
-    assert [result.response.group for result in analyse(analysis).results] == ["9", "10"]
+    assert [result.curve.group for result in analyse(analysis).results] == ["9", "10"]
     with pytest.raises(CurvefitError, match="1,000 groups"):
         analyse(noisy(1001).with_settings(group="w"))
 

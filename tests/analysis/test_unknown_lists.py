@@ -305,7 +305,7 @@ def test_each_curve_reads_only_its_own_rows():
 def listed(analysis, text):
     """Each curve's values for a pasted list."""
     outcome = analyse(replace(analysis, unknowns=unknowns_from_text(text, curves_of(analysis))))
-    return {r.response.label: unknowns_of(outcome, r).x.tolist() for r in outcome.results}
+    return {r.curve.label: unknowns_of(outcome, r).x.tolist() for r in outcome.results}
 
 
 @pytest.fixture

@@ -104,10 +104,10 @@ def test_a_new_name_is_followed_everywhere():
         analysis = edits.rename_column(analysis, place, name)
     outcome = analyse(analysis)
     (first, fit), (second, _) = outcome.fitted
-    assert first.response.label == "q, a"
+    assert first.curve.label == "q, a"
     assert describe(fit).endswith("weights from t") and "column t." in fit.weights.rule
     assert [len(unknowns_for(outcome, result)) for result in (first, second)] == [1, 0]
-    assert [pin.key for pin in analysis.pins] == [first.response.key, second.response.key]
+    assert [pin.key for pin in analysis.pins] == [first.curve.key, second.curve.key]
 
 
 def test_a_new_column_may_take_the_name_that_a_renamed_one_had():

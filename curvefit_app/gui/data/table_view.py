@@ -14,7 +14,7 @@ from curvefit_app.gui.outcome_watcher import OutcomeWatcher
 from curvefit_app.gui.widgets.basics import named
 from curvefit_app.gui.widgets.fast_table import FastTable, Role
 from curvefit_app.gui.workers import Runner
-from curvefit_app.project.sorting import sorted_rows
+from curvefit_app.tables.sorting import sorted_rows
 
 _Select = QItemSelectionModel.SelectionFlag
 _MOST_RUNS = 500

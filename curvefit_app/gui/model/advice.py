@@ -36,7 +36,7 @@ class Advice(QWidget):
         advice = []
         if sum(fit.n for _, fit in fits) <= _DIAGNOSED_UNASKED and len(fits) <= _CURVES_DIAGNOSED:
             advice = [
-                _note_of(self._controller, finding, result.response.label if several else "")
+                _note_of(self._controller, finding, result.curve.label if several else "")
                 for result, _ in fits
                 for finding in diagnose(outcome, result).findings[:1]
             ]

@@ -60,9 +60,7 @@ class EquationBar(QWidget):
         fits = outcome.fitted if outcome else []
         lines = [
             one_line(
-                f"{result.response.group}: {fit.equation}"
-                if result.response.group
-                else fit.equation
+                f"{result.curve.group}: {fit.equation}" if result.curve.group else fit.equation
             )
             for result, fit in fits[:EQUATIONS_SHOWN]
         ]

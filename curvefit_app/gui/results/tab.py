@@ -85,7 +85,7 @@ class Tab(QWidget):
         def offer() -> None:
             if outcome := self.controller.outcome:
                 made.offer((curve.key, curve.label) for curve in outcome.curves)
-                made.show_value(self.curve_of(outcome).response.key)
+                made.show_value(self.curve_of(outcome).curve.key)
                 made.setHidden(len(outcome.curves) < 2)
 
         self.controller.fitted.connect(offer)
@@ -93,7 +93,7 @@ class Tab(QWidget):
         return made
 
     def curve_of(self, outcome: Outcome) -> Result:
-        wanted = (r for r in outcome.results if r.response.key == self.chosen.get("curve"))
+        wanted = (r for r in outcome.results if r.curve.key == self.chosen.get("curve"))
         return next(wanted, outcome.results[0])
 
     def compute(self, outcome: Outcome) -> Page:

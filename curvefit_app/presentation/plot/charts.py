@@ -42,7 +42,7 @@ def residual_chart(kind: str, outcome: Outcome, result: Result, found: Diagnosis
     )
     across: dict[str, Callable[[], tuple[str, Array]]] = {
         "fitted": lambda: ("Fitted value", found.fitted),
-        "x": lambda: (outcome.x[0].title, result.response.output.data.domain.x[0]),
+        "x": lambda: (outcome.x[0].title, result.curve.output.data.domain.x[0]),
         "order": lambda: ("Row", found.rows.astype(float) + 1),
         "normal": lambda: ("Normal quantile", normal_quantiles(y)),
         "influence": lambda: ("Leverage", found.leverage),

@@ -45,7 +45,7 @@ class PlottedCurve:
 
     @property
     def data(self) -> CurveData:
-        return self.result.response
+        return self.result.curve
 
     @property
     def count(self) -> int:

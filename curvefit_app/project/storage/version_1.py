@@ -15,8 +15,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.spec import FitSpec, Record
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import column_of
-from curvefit_app.project.keys import CurveKey
-from curvefit_app.project.records import Amendment, Pin, Positive, Unknown
+from curvefit_app.project.records import Amendment, CurveKey, Pin, Positive, Unknown
 from curvefit_app.project.settings import TimeUnit
 from curvefit_app.tables.groups import groups_of
 from curvefit_app.tables.values.cells import format_cell

@@ -12,7 +12,7 @@ from curvefit_app.presentation.plot.geometry import batches, placed
 from curvefit_app.presentation.plot.marks import Markers, Polyline, band
 from curvefit_app.presentation.plot.scale import Scale
 from curvefit_app.presentation.plot.style import Pen, curve_style
-from curvefit_app.project.keys import CurveKey
+from curvefit_app.project.records import CurveKey
 from tests.support.exports import analysis_of, line, with_groups
 
 UNIT = Scale(0, 1)

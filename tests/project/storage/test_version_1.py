@@ -9,9 +9,9 @@ from pytest import approx
 from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.project import edits
-from curvefit_app.project.keys import CurveKey
 from curvefit_app.project.method import apply_method, load_method
 from curvefit_app.project.opening import open_file
+from curvefit_app.project.records import CurveKey
 from curvefit_app.project.storage.project_file import load_project, save_project
 from tests.support.saved_examples import SAVED, contents
 
@@ -35,7 +35,7 @@ def unknowns(analysis):
 @pytest.mark.parametrize("name", RELEASED)
 def test_a_project_gives_the_released_coefficients(name, tmp_path):
     analysis, wanted = opened(name), RELEASED[name]
-    curves = [(r.response.y_name, r.response.group, fit.n) for r, fit in analyse(analysis).fitted]
+    curves = [(r.curve.y_name, r.curve.group, fit.n) for r, fit in analyse(analysis).fitted]
     assert curves == [(curve["y"], curve["group"], curve["n"]) for curve in wanted]
     assert coefficients(analysis) == [approx(curve["coefficients"], rel=1e-7) for curve in wanted]
     save_project(load_project(SAVED / f"{name}.curvefit"), path := tmp_path / "new.curvefit")
