@@ -12,8 +12,8 @@ from pathlib import Path
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS
 from curvefit_app.project import method
-from curvefit_app.project.columns import as_people_sort
 from curvefit_app.project.storage import project_file
+from curvefit_app.tables.groups import as_people_sort
 
 SUMMARY = "summary"
 

@@ -10,7 +10,6 @@ from curvefit_app.arrays import Array, Indices, sorting
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.rows import Series
 from curvefit_app.project.settings import TimeUnit
-from curvefit_app.tables.groups import as_people_sort as as_people_sort
 from curvefit_app.tables.table import Column, ColumnId, Table
 from curvefit_app.tables.values.cells import format_value
 

@@ -27,7 +27,7 @@ def unknowns(name, curve, x, random, **settings):
     ours = after_a_refit(lambda outcome, _: calibration_sheets.unknowns(outcome), analysis, 30)
     peer = seconds(lambda: [brentq(lambda v, y=y: curve(v) - y, 0, x.max()) for y in readings])
     case = f"1,000 unknowns with intervals, {name}"
-    return Row(case, ours, "brentq, no intervals", peer, "50 ms")
+    return Row(case, ours, "brentq, no intervals", peer, "10 ms")
 
 
 def checks(count, label, random):
