@@ -9,10 +9,10 @@ from functools import partial
 import numpy as np
 from msgspec import structs
 
-from curvefit_app.analysis.calibration import acceptance_of, standards_of
 from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.outcome import Outcome, Result, Workspace, prepared
 from curvefit_app.analysis.ranking import ComparedFit, Comparison, ranked
+from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
 from curvefit_app.fitting.curves import parameters_of

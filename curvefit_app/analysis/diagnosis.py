@@ -6,10 +6,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from curvefit_app.analysis import calibration
 from curvefit_app.analysis.advice import Finding, describe_suspects, findings
 from curvefit_app.analysis.outcome import Outcome, Result
-from curvefit_app.analysis.table_unknowns import unknowns_for
+from curvefit_app.analysis.readings import calibration
+from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.arrays import Array, Indices, frozen
 from curvefit_app.errors import CurvefitError, Notice, name_rows
 from curvefit_app.fitting.diagnostics import pattern

@@ -5,41 +5,22 @@ given, which is the stage before and its own settings record, so no setting can 
 key. Readings (unknowns, standards, limits) follow on demand, and are kept with each result.
 """
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 from msgspec import structs
 
 from curvefit_app.analysis.curves import CurveData, curves_of
+from curvefit_app.analysis.estimation import Result as Result
+from curvefit_app.analysis.estimation import estimated
 from curvefit_app.analysis.response import Response, responses_of
 from curvefit_app.analysis.samples import Samples, samples_of
-from curvefit_app.errors import CurvefitError, Notice
-from curvefit_app.fitting.engine import fit_outputs
+from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.result import Fit
-from curvefit_app.fitting.spec import FitSpec
-from curvefit_app.fitting.weights import depends_on_y
 from curvefit_app.memo import Memo
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import Axis
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.reading import Doubt
-
-_WEIGHTS_REVERSED = Notice(
-    "weights-after-blank",
-    "The curve falls from the blank, so these weights follow the distance below it and not the "
-    "reading: if the scatter grows with the reading, do not subtract the blank.",
-)
-
-
-@dataclass(frozen=True, eq=False)
-class Result:
-    """One curve: a fit, or the reason why there is none."""
-
-    curve: CurveData
-    fit: Fit | None
-    error: CurvefitError | None = None
-    derived: Memo[Any] = field(default_factory=lambda: Memo(16))
-    """Work on the fit, such as diagnostics, kept for whoever asks next."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,28 +91,8 @@ def analyse(analysis: Analysis, workspace: Workspace | None = None, draft: bool 
     workspace, spec = workspace or Workspace(), analysis.settings.fit
     samples, curves = prepared(analysis, workspace)
     known = workspace.results.peek(repr(spec)) or {}
-    fresh = _estimated([curve for curve in curves if curve not in known], spec, draft)
+    fresh = estimated([curve for curve in curves if curve not in known], spec, draft)
     results = tuple(known.get(curve) or fresh[curve] for curve in curves)
     final = (result for result in results if not (result.fit and result.fit.provisional))
     workspace.results.put(repr(spec), {result.curve: result for result in final})
     return Outcome(analysis, samples, curves, results)
-
-
-def _estimated(curves: list[CurveData], spec: FitSpec, draft: bool) -> dict[CurveData, Result]:
-    results = {curve: Result(curve, None, curve.error) for curve in curves if curve.error}
-    if usable := [curve for curve in curves if not curve.error]:
-        # The rows' own weighting calls its column by name, as the fit's description must.
-        spec = structs.replace(spec, weighting=usable[0].output.data.weighting)
-        fits = fit_outputs([curve.output for curve in usable], spec, draft=draft)
-        results |= {curve: _result(curve, fit) for curve, fit in zip(usable, fits, strict=True)}
-    return results
-
-
-def _result(curve: CurveData, fit: Fit | CurvefitError) -> Result:
-    if isinstance(fit, CurvefitError):
-        return Result(curve, None, fit)
-    offset = curve.blank_offset
-    if offset and depends_on_y(fit.spec.weighting) and offset * fit.y.mean() < 0:
-        notices = (*fit.solution.notices, _WEIGHTS_REVERSED)
-        fit = fit.with_notices(notices)
-    return Result(curve, fit)

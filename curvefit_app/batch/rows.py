@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from curvefit_app.analysis.calibration import limits_of, standards_of
 from curvefit_app.analysis.description import conventions
 from curvefit_app.analysis.diagnosis import notices_of, or_reason
 from curvefit_app.analysis.outcome import Outcome, Result, analyse
+from curvefit_app.analysis.readings.calibration import limits_of, standards_of
 from curvefit_app.batch.files import SUMMARY
 from curvefit_app.batch.summary_table import BatchRow
 from curvefit_app.errors import CurvefitError

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import structs
 
-from curvefit_app.analysis.unknown_lists import curves_of, unknowns_from_file
+from curvefit_app.analysis.readings.unknown_lists import curves_of, unknowns_from_file
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODEL_OPTIONS
 from curvefit_app.fitting.curves import check_parameters

@@ -9,11 +9,11 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from curvefit_app.analysis.calibration import limits_of, standards_of, unknowns_of
 from curvefit_app.analysis.description import conventions, describe
 from curvefit_app.analysis.diagnosis import notices_of, or_reason, suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
-from curvefit_app.analysis.table_unknowns import unknowns_for
+from curvefit_app.analysis.readings.calibration import limits_of, standards_of, unknowns_of
+from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.arrays import blocks
 from curvefit_app.fitting.result import Estimate, Fit
 from curvefit_app.presentation import fit_sheets, wording

@@ -7,9 +7,9 @@ from typing import get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from curvefit_app.analysis import calibration
 from curvefit_app.analysis.diagnosis import or_reason
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.readings import calibration
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.calibration.detection import METHODS
 from curvefit_app.fitting.result import Fit

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Flag, auto
 
 from curvefit_app.analysis.outcome import Outcome
-from curvefit_app.analysis.table_unknowns import has_unknowns
+from curvefit_app.analysis.readings.table_unknowns import has_unknowns
 from curvefit_app.presentation import calibration_sheets, fit_sheets
 from curvefit_app.presentation.sheet import Sheet
 

@@ -7,10 +7,10 @@ from functools import lru_cache, partial
 import numpy as np
 from msgspec import structs
 
-from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.diagnosis import or_reason
 from curvefit_app.analysis.outcome import Outcome
-from curvefit_app.analysis.table_unknowns import table_unknowns, unknown_row_count
+from curvefit_app.analysis.readings.calibration import unknowns_of
+from curvefit_app.analysis.readings.table_unknowns import table_unknowns, unknown_row_count
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.presentation import calibration_sheets
 from curvefit_app.presentation.sheet import Cells, Sheet

@@ -5,9 +5,9 @@ import os
 import numpy as np
 import pytest
 
-from curvefit_app.analysis.calibration import acceptance_of, standards_of, unknowns_of
 from curvefit_app.analysis.diagnosis import diagnose
 from curvefit_app.analysis.examples import open_example
+from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of, unknowns_of
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.opening import open_file
 from curvefit_app.tables.reading import ReadOptions

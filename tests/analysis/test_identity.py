@@ -3,8 +3,8 @@
 import numpy as np
 from pytest import approx
 
-from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.outcome import Workspace, analyse
+from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.analysis.row_view import reasons_at
 from curvefit_app.presentation.unknowns_editor import editor_of, with_cell
 from curvefit_app.project import edits

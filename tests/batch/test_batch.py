@@ -10,7 +10,7 @@ import pytest
 import statsmodels.api as sm
 
 from curvefit_app.analysis.outcome import analyse
-from curvefit_app.analysis.table_unknowns import unknowns_for
+from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.batch.run import files_in, open_with_method, run_batch
 from curvefit_app.cli import main
 from curvefit_app.export.formats import FORMATS

@@ -7,7 +7,7 @@ from curvefit_app import limits
 from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.pins import pinned
-from curvefit_app.analysis.table_unknowns import unknowns_for
+from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project import edits
 from curvefit_app.project.columns import resolve

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.outcome import analyse
+from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.cli import main
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Dataset

@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit
 
-from curvefit_app.analysis import unknown_lists
 from curvefit_app.analysis.outcome import Outcome
+from curvefit_app.analysis.readings import unknown_lists
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-from curvefit_app.analysis.calibration import unknowns_of
+from curvefit_app.analysis.readings.calibration import unknowns_of
 from tests.support.calibration import (
     TRIPLICATES,
     analysed,

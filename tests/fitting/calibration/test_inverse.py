@@ -12,9 +12,9 @@ from pytest import approx
 from scipy import stats
 from scipy.optimize import brentq
 
-from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.diagnosis import notices_of
 from curvefit_app.analysis.outcome import Workspace, analyse
+from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.fitting.calibration.inverse import find_roots
 from curvefit_app.presentation import calibration_sheets
 from curvefit_app.project.records import Unknown

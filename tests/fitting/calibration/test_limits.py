@@ -7,8 +7,8 @@ from pytest import approx
 from scipy import stats
 from scipy.optimize import brentq
 
-from curvefit_app.analysis.calibration import limits_of
 from curvefit_app.analysis.outcome import analyse
+from curvefit_app.analysis.readings.calibration import limits_of
 from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation import calibration_sheets
 from curvefit_app.project.edits import exclude

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from pytest import approx
 
-from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.outcome import analyse
+from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.project import edits
 from curvefit_app.project.method import apply_method, load_method
 from curvefit_app.project.opening import open_file

@@ -5,7 +5,7 @@ import math
 import re
 from itertools import pairwise
 
-from curvefit_app.analysis.unknown_lists.cells import (
+from curvefit_app.analysis.readings.unknown_lists.cells import (
     NAME,
     Cells,
     is_missing_reading,

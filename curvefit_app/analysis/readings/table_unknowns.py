@@ -7,8 +7,8 @@ from msgspec import structs
 
 from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.readings.unknown_lists.cells import NAME, NO_NAME
 from curvefit_app.analysis.samples import Role
-from curvefit_app.analysis.unknown_lists.cells import NAME, NO_NAME
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import column_of

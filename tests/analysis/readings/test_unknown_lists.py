@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from curvefit_app.analysis.calibration import unknowns_of
 from curvefit_app.analysis.outcome import analyse
-from curvefit_app.analysis.table_unknowns import unknown_row_count
-from curvefit_app.analysis.unknown_lists import (
+from curvefit_app.analysis.readings.calibration import unknowns_of
+from curvefit_app.analysis.readings.table_unknowns import unknown_row_count
+from curvefit_app.analysis.readings.unknown_lists import (
     CurveNames,
     curves_of,
     unknowns_from_file,

@@ -8,8 +8,8 @@ from itertools import chain
 import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.analysis.samples import Role
-from curvefit_app.analysis.table_unknowns import unknowns_for
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.detection import Limits, limits

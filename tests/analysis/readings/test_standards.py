@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from curvefit_app.analysis.calibration import standards_of
 from curvefit_app.analysis.outcome import analyse
+from curvefit_app.analysis.readings.calibration import standards_of
 from curvefit_app.presentation import calibration_sheets
 from curvefit_app.project.edits import exclude
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Acceptance

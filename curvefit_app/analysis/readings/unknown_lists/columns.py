@@ -8,7 +8,7 @@ from statistics import median
 
 from msgspec import structs
 
-from curvefit_app.analysis.unknown_lists.cells import (
+from curvefit_app.analysis.readings.unknown_lists.cells import (
     NAME,
     NO_NAME,
     WEIGHT,

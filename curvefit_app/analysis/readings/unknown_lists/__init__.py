@@ -8,8 +8,8 @@ an odd line, such as a sample that read OVER, must not go missing.
 import re
 from pathlib import Path
 
-from curvefit_app.analysis.unknown_lists.columns import CurveNames, unknowns_in
-from curvefit_app.analysis.unknown_lists.lines import split
+from curvefit_app.analysis.readings.unknown_lists.columns import CurveNames, unknowns_in
+from curvefit_app.analysis.readings.unknown_lists.lines import split
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import column_of, name_of

@@ -1,0 +1,51 @@
+"""The estimation stage: a fit for each curve, or the reason why it has none."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec import structs
+
+from curvefit_app.analysis.curves import CurveData
+from curvefit_app.errors import CurvefitError, Notice
+from curvefit_app.fitting.engine import fit_outputs
+from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.spec import FitSpec
+from curvefit_app.fitting.weights import depends_on_y
+from curvefit_app.memo import Memo
+
+_WEIGHTS_REVERSED = Notice(
+    "weights-after-blank",
+    "The curve falls from the blank, so these weights follow the distance below it and not the "
+    "reading: if the scatter grows with the reading, do not subtract the blank.",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One curve: a fit, or the reason why there is none."""
+
+    curve: CurveData
+    fit: Fit | None
+    error: CurvefitError | None = None
+    derived: Memo[Any] = field(default_factory=lambda: Memo(16))
+    """Work on the fit, such as diagnostics, kept for whoever asks next."""
+
+
+def estimated(curves: list[CurveData], spec: FitSpec, draft: bool) -> dict[CurveData, Result]:
+    results = {curve: Result(curve, None, curve.error) for curve in curves if curve.error}
+    if usable := [curve for curve in curves if not curve.error]:
+        # The rows' own weighting calls its column by name, as the fit's description must.
+        spec = structs.replace(spec, weighting=usable[0].output.data.weighting)
+        fits = fit_outputs([curve.output for curve in usable], spec, draft=draft)
+        results |= {curve: _result(curve, fit) for curve, fit in zip(usable, fits, strict=True)}
+    return results
+
+
+def _result(curve: CurveData, fit: Fit | CurvefitError) -> Result:
+    if isinstance(fit, CurvefitError):
+        return Result(curve, None, fit)
+    offset = curve.blank_offset
+    if offset and depends_on_y(fit.spec.weighting) and offset * fit.y.mean() < 0:
+        notices = (*fit.solution.notices, _WEIGHTS_REVERSED)
+        fit = fit.with_notices(notices)
+    return Result(curve, fit)
