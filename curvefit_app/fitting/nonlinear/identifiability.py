@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from curvefit_app.arrays import Array, Mask, length
-from curvefit_app.fitting.nonlinear.points import Points
+from curvefit_app.fitting.nonlinear.points import SortedPoints
 from curvefit_app.fitting.nonlinear.starts.magnitudes import Magnitudes
 from curvefit_app.fitting.nonlinear.variable_projection import UNBOUNDED, SeparableProblem, States
 from curvefit_app.fitting.nonlinear.x_origin import phases
@@ -33,7 +33,7 @@ class Identifiability:
 
 
 def assess(
-    problem: SeparableProblem, states: States, sample: Points, stuck: Mask
+    problem: SeparableProblem, states: States, sample: SortedPoints, stuck: Mask
 ) -> Identifiability:
     """Assess a stack of one. Parameters that are `stuck` count as being at a bound."""
     model, count = problem.model, len(problem.model.linear)

@@ -15,7 +15,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
-class Points:
+class SortedPoints:
     """One curve's points, sorted by the first input."""
 
     x: Inputs
@@ -25,9 +25,9 @@ class Points:
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getitem__(self, rows: slice | Indices) -> "Points":
+    def __getitem__(self, rows: slice | Indices) -> "SortedPoints":
         weights = None if self.root_weights is None else self.root_weights[rows]
-        return Points(take(self.x, rows), self.y[rows], weights)
+        return SortedPoints(take(self.x, rows), self.y[rows], weights)
 
     @cached_property
     def weights(self) -> Array:
@@ -43,7 +43,7 @@ class Points:
     def span(self) -> float:
         return float(self.x[0][-1] - self.x[0][0]) or abs(float(self.x[0][0])) or 1.0
 
-    def clustered(self) -> "Points | None":
+    def clustered(self) -> "SortedPoints | None":
         """The rows with each tight group at one x. None unless most of them are in such groups."""
         x = self.x[0]
         gaps = np.diff(self.levels)
@@ -53,9 +53,9 @@ class Points:
         if np.count_nonzero(gaps < near) < len(gaps) / 4 or np.count_nonzero(gaps >= near) < 5:
             return None
         starts = np.append(True, np.diff(x) >= near)
-        return Points((x[starts][np.cumsum(starts) - 1],), self.y, self.root_weights)
+        return SortedPoints((x[starts][np.cumsum(starts) - 1],), self.y, self.root_weights)
 
-    def thinned(self, size: int, average: bool) -> "Points":
+    def thinned(self, size: int, average: bool) -> "SortedPoints":
         """About `size` rows, each carrying the weight of the run of ordered rows that it replaces.
 
         A run's average has less noise than one row picked from it, but flattens a fast wave.
@@ -68,14 +68,14 @@ class Points:
         totals = np.add.reduceat(self.weights, firsts) if weighted else counts.astype(float)
         picked = self[firsts + np.random.default_rng(0).integers(counts)]
         if not average or len(self.x) > 1:
-            return Points(picked.x, picked.y, np.sqrt(totals))
+            return SortedPoints(picked.x, picked.y, np.sqrt(totals))
         x, y = (
             np.add.reduceat(values * self.weights if weighted else values, firsts) / totals
             for values in (self.x[0], self.y)
         )
         x = np.clip(x, self.x[0][firsts], self.x[0][firsts + counts - 1])
         keep = totals > 0
-        return Points((x[keep],), y[keep], np.sqrt(totals[keep]))
+        return SortedPoints((x[keep],), y[keep], np.sqrt(totals[keep]))
 
     def _cuts(self, size: int) -> Indices:
         """Where runs start. Even in count, x, log x, weight and change in y, so none is missed."""
@@ -106,7 +106,7 @@ class PointStack:
     counts: Indices
 
     @classmethod
-    def of(cls, curves: Sequence[Points]) -> "PointStack":
+    def of(cls, curves: Sequence[SortedPoints]) -> "PointStack":
         counts = np.array([len(points) for points in curves])
         width = counts.max()
 
@@ -137,10 +137,10 @@ class PointStack:
     def shares_weights(self) -> bool:
         return self.root_weights is None or bool((self.root_weights == self.root_weights[0]).all())
 
-    def curve(self, index: int | np.intp) -> Points:
+    def curve(self, index: int | np.intp) -> SortedPoints:
         own = index, slice(self.counts[index])
         root = None if self.root_weights is None else self.root_weights[own]
-        return Points(tuple(x[own] for x in self.x), self.y[own], root)
+        return SortedPoints(tuple(x[own] for x in self.x), self.y[own], root)
 
     def take(self, curves: Indices, root_weights: Array | None) -> "PointStack":
         """Some of the curves, in order, under new weights."""

@@ -16,7 +16,7 @@ import numpy as np
 
 from curvefit_app.arrays import Array, Indices, Mask, blocks
 from curvefit_app.fitting.formula import Node, names
-from curvefit_app.fitting.nonlinear.points import Points, PointStack
+from curvefit_app.fitting.nonlinear.points import PointStack, SortedPoints
 from curvefit_app.fitting.nonlinear.separable import FittedCurve, SeparableModel, separate
 from curvefit_app.fitting.nonlinear.small_matrices import (
     DEPENDENT,
@@ -98,11 +98,11 @@ class SeparableProblem:
         return limits if np.isfinite(limits).any() else None
 
     @cached_property
-    def points(self) -> Points:
+    def points(self) -> SortedPoints:
         """The first curve's points, for work on a stack of one."""
         return self.stack.curve(0)
 
-    def on(self, points: Points) -> "SeparableProblem":
+    def on(self, points: SortedPoints) -> "SeparableProblem":
         """A stack of one, on other points."""
         return self if points is self.points else replace(self, stack=PointStack.of([points]))
 

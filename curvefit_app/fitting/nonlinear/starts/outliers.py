@@ -10,14 +10,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from curvefit_app.arrays import Array, blocks
-from curvefit_app.fitting.nonlinear.points import Points
+from curvefit_app.fitting.nonlinear.points import SortedPoints
 
 _WINDOW = 5
 _REACH = 7  # median residuals: about where the bisquare weight falls to zero
 _WILD = 5  # times the usual step between neighbours, which is near one standard deviation
 
 
-def without_spikes(rows: Points) -> Points | None:
+def without_spikes(rows: SortedPoints) -> SortedPoints | None:
     """The ordered rows, less those far from their neighbours' median. None if there are none."""
     if len(rows.x) > 1 or len(rows) < 2 * _WINDOW:
         return None
@@ -29,7 +29,7 @@ def without_spikes(rows: Points) -> Points | None:
     return None if tame.all() or tame.mean() < 0.5 else rows[np.flatnonzero(tame)]
 
 
-def most_robust(rows: Points, curves: Sequence[Array]) -> int:
+def most_robust(rows: SortedPoints, curves: Sequence[Array]) -> int:
     """Which of `curves` has the least bisquare loss, on the scale of the closest one."""
     residuals = [
         np.nan_to_num((rows.y - curve) * np.sqrt(rows.weights), nan=np.inf) for curve in curves

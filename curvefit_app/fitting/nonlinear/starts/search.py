@@ -7,7 +7,7 @@ import numpy as np
 
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.fitting.nonlinear.levenberg_marquardt import EXACT, Descent, descend
-from curvefit_app.fitting.nonlinear.points import Points
+from curvefit_app.fitting.nonlinear.points import SortedPoints
 from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem, States
 
 ROUGH = 1e-4
@@ -21,7 +21,7 @@ class SearchData:
     """What a search for one curve's starts may look at."""
 
     problem: SeparableProblem  # a stack of one, on a thinned sample of the points
-    all_points: Points
+    all_points: SortedPoints
 
 
 def promising(costs: Array, keep: int) -> tuple[Indices, Indices]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from curvefit_app.arrays import Array
-from curvefit_app.fitting.nonlinear.points import Points
+from curvefit_app.fitting.nonlinear.points import SortedPoints
 from curvefit_app.fitting.nonlinear.starts.search import Guesses, SearchData
 from curvefit_app.fitting.nonlinear.x_origin import ORIGIN
 
@@ -48,7 +48,7 @@ def _spectral_peaks(x: Array, signal: Array, spacing: float, count: int) -> tupl
     return cycles * (fine / spacing), power[peaks]
 
 
-def centred(rows: Points) -> Array:
+def centred(rows: SortedPoints) -> Array:
     """The weighted deviations of y from its mean."""
     if rows.root_weights is None:
         return rows.y - float(rows.y.mean())
