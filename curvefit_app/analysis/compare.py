@@ -9,9 +9,10 @@ from functools import partial
 import numpy as np
 from msgspec import structs
 
-from curvefit_app.analysis.curves import CurveData
+from curvefit_app.analysis.curves import CurveData, with_none_rejected
 from curvefit_app.analysis.outcome import Outcome, Result, Workspace, prepared
 from curvefit_app.analysis.ranking import ComparedFit, Comparison, ranked
+from curvefit_app.analysis.readings.acceptance import accepted
 from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
@@ -145,7 +146,7 @@ def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_NamedSpec]) ->
 
     def curve_for(weighting: Weighting) -> CurveData:
         if weighting == analysis.settings.fit.weighting:
-            return result.curve
+            return with_none_rejected(result.curve)  # each candidate rejects its own
         return prepared(analysis.with_fit(weighting=weighting), Workspace())[1][place]
 
     order = sorted(range(len(entries)), key=lambda i: repr(entries[i].spec.weighting))
@@ -188,15 +189,18 @@ def _measure(outcome: Outcome, curve: CurveData, candidate: ComparedFit) -> Comp
     )
     with suppress(CurvefitError):
         if fit.n <= _MOST_STANDARDS:
-            found = standards_of(outcome, Result(curve, fit), acceptance_of(outcome))
-            errors = np.abs(found.error_percent[~found.excluded])
+            whole, acceptance = Result(curve, fit), acceptance_of(outcome)
+            found = standards_of(outcome, whole, acceptance)
+            errors = np.abs(found.error_percent[~found.excluded & np.isfinite(found.reading)])
+            if outcome.analysis.settings.readings.standards:  # the verdict that adopting it gives
+                found = standards_of(outcome, accepted([whole], spec, acceptance)[0], acceptance)
             errors[np.isnan(errors)] = np.inf
             return replace(
                 candidate,
                 total_error=float(errors.sum()),
                 worst_error=float(errors.max()),
                 standards_passed=int(found.passed.sum()),
-                standards_count=len(errors),
+                standards_count=int((~found.excluded).sum()),
                 passes=found.curve_passed,
             )
     return candidate

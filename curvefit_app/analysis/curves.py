@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
@@ -22,6 +23,15 @@ from curvefit_app.project.settings import ResponseRule, RowRule
 EXCLUDED = "excluded by the user"
 OUT_OF_RANGE = "outside the chosen x range"
 SUBTRACTED = "a blank that was subtracted"
+NO_STANDARD = "a blank, which is not fitted under acceptance limits"
+REJECTED = "rejected for missing its acceptance limit"
+
+
+class CurveRules(NamedTuple):
+    response: ResponseRule
+    rows: RowRule
+    weighting: Weighting
+    has_limits: bool  # whether acceptance limits apply
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +51,8 @@ class CurveInputs:
     response: Response
     weights: Series | None
     ungrouped: tuple[Skipped, ...]
-    rules: tuple[ResponseRule, RowRule, Weighting]
+    rules: CurveRules
+    rejected: tuple[int, ...] = ()  # places in the response's arrays
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,12 +136,11 @@ class CurveData:
 def curves_of(
     samples: Samples,
     responses: Sequence[Response],
-    rules: tuple[ResponseRule, RowRule, Weighting],
+    rules: CurveRules,
     earlier: Sequence[CurveData] = (),
 ) -> tuple[CurveData, ...]:
     """A curve whose inputs equal those of an `earlier` one is that very one, and keeps its fit."""
-    *_, weighting = rules
-    axis = None
+    weighting, axis = rules.weighting, None
     if weighting.kind in ("column", "sigma"):
         if weighting.column is None:
             raise CurvefitError("Choose the column that holds the weights.")
@@ -150,13 +160,29 @@ def curves_of(
     return tuple(curves[response.key] for response in responses)
 
 
+def with_rejected(curve: CurveData, places: Indices) -> CurveData:
+    """The curve with more standards left out."""
+    rejected = (*curve.inputs.rejected, *places.tolist())
+    return next(_prepared([replace(curve.inputs, rejected=rejected)]))
+
+
+def with_none_rejected(curve: CurveData) -> CurveData:
+    if not curve.inputs.rejected:
+        return curve
+    return next(_prepared([replace(curve.inputs, rejected=())]))
+
+
 def _prepared(outputs: Sequence[CurveInputs]) -> Iterator[CurveData]:
     """Outputs with the same x and exclusions."""
     first, weights = outputs[0].response, outputs[0].weights
-    response_rule, row_rule, weighting = outputs[0].rules
+    response_rule, row_rule, weighting, has_limits = outputs[0].rules
     reasons: list[Reason] = [(EXCLUDED, first.excluded)]
     if response_rule.subtract_blank:
         reasons.append((SUBTRACTED, first.roles == Role.BLANK))
+    elif has_limits and len(first.x) == 1:
+        reasons.append((NO_STANDARD, first.roles == Role.BLANK))
+    if rejected := outputs[0].rejected:
+        reasons.append((REJECTED, np.isin(np.arange(len(first.roles)), rejected)))
     low, high = row_rule.x_range
     if low is not None or high is not None:
         x = first.x[0].values

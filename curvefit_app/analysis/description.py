@@ -1,6 +1,8 @@
 """A fit's settings and conventions, in words."""
 
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.readings.statuses import percentages_apply
+from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.spec import PENALTIES, WEIGHTINGS
@@ -81,4 +83,20 @@ def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
         if fit.solution.through_origin
         else "R² is 1 − RSS/Σw(y − ȳ)², with ȳ the weighted mean."
     )
+    return rules + _reading_rules(outcome, result)
+
+
+def _reading_rules(outcome: Outcome, result: Result) -> list[str]:
+    readings, rules = outcome.analysis.settings.readings, []
+    if readings.standards:
+        rules.append(
+            "The worst failing standard is rejected and the curve refitted, one at a time, if "
+            "that leads to a passing curve."
+        )
+    if unknowns_for(outcome, result) and percentages_apply(outcome.x[0], result):
+        limits = "their limits" if readings.standards else "±20% (±25% at the ends)"
+        rules.append(
+            f"An unknown is ok only between levels that read back within {limits}, and with a "
+            f"CV of at most {readings.cv_limit:g}%."
+        )
     return rules

@@ -8,7 +8,7 @@ import numpy as np
 
 from curvefit_app.analysis.advice import Finding, describe_suspects, findings
 from curvefit_app.analysis.outcome import Outcome, Result
-from curvefit_app.analysis.readings import calibration
+from curvefit_app.analysis.readings import calibration, statuses
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.arrays import Array, Indices, frozen
 from curvefit_app.errors import CurvefitError, Notice, name_rows
@@ -133,7 +133,7 @@ def _calibration_notices(outcome: Outcome, result: Result) -> list[Notice]:
             if unknowns.note:
                 code = "flat-curve" if unknowns.note == calibration.FLAT else "no-intervals"
                 found.append(Notice(code, unknowns.note))
-            ends = calibration.BELOW_RANGE, calibration.ABOVE_RANGE
+            ends = statuses.BELOW_RANGE, statuses.ABOVE_RANGE
             if outside := sum(map(unknowns.status.count, ends)):
                 who = "1 unknown is" if outside == 1 else f"{outside:,} unknowns are"
                 found.append(Notice("unknowns-outside", f"{who} outside the standards' range."))
@@ -143,6 +143,9 @@ def _calibration_notices(outcome: Outcome, result: Result) -> list[Notice]:
             found.append(Notice("no-standards", standards))
         elif not standards.curve_passed:
             found.append(Notice("standards-fail", standards.verdict))
+        elif len(rows := np.unique(standards.rows[standards.rejected])):
+            text = f"The curve was refitted without the standards rejected in {name_rows(rows)}."
+            found.append(Notice("standards-rejected", text))
     if method := settings.readings.limits:
         limits = or_reason(lambda: calibration.limits_of(outcome, result, method))
         if isinstance(limits, str):

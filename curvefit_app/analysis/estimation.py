@@ -27,6 +27,7 @@ class Result:
     curve: CurveData
     fit: Fit | None
     error: CurvefitError | None = None
+    rejection_failed: bool = False  # it would fail without the standards that miss their limits
     derived: Memo[Any] = field(default_factory=lambda: Memo(16))
     """Work on the fit, such as diagnostics, kept for whoever asks next."""
 

@@ -1,24 +1,27 @@
 """The one function from an analysis to its results.
 
-Data runs one way: samples, response, curves, estimation. Each stage is cached under what it is
-given, which is the stage before and its own settings record, so no setting can be left out of a
-key. Readings (unknowns, standards, limits) follow on demand, and are kept with each result.
+Data runs one way: samples, response, curves, estimation, acceptance. Each stage is cached under
+what it is given, which is the stage before and its own settings record, so no setting can be left
+out of a key. Unknowns and detection limits follow on demand, and are kept with each result.
 """
 
 from dataclasses import dataclass
 
 from msgspec import structs
 
-from curvefit_app.analysis.curves import CurveData, curves_of
+from curvefit_app.analysis.curves import CurveData, CurveRules, curves_of
 from curvefit_app.analysis.estimation import Result as Result
 from curvefit_app.analysis.estimation import estimated
+from curvefit_app.analysis.readings.acceptance import accepted
 from curvefit_app.analysis.response import Response, responses_of
 from curvefit_app.analysis.samples import Samples, samples_of
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.memo import Memo
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import Axis
+from curvefit_app.project.settings import Acceptance
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.reading import Doubt
 
@@ -59,6 +62,8 @@ class Workspace:
         self.curves: Memo[tuple[CurveData, ...]] = Memo(2)
         self.last_curves: tuple[CurveData, ...] = ()
         self.results: Memo[dict[CurveData, Result]] = Memo(1)  # under one FitSpec
+        self.accepted: Memo[dict[Result, Result]] = Memo(1)  # under one Acceptance
+        self.last_accepted: tuple[CurveData, ...] = ()
 
 
 def doubt_about(analysis: Analysis) -> Doubt | None:
@@ -77,7 +82,8 @@ def prepared(analysis: Analysis, workspace: Workspace) -> tuple[Samples, tuple[C
     )
     response_key = samples, excluded, settings.response
     responses = workspace.responses.get(response_key, lambda: tuple(responses_of(*response_key)))
-    rules = settings.response, settings.rows, settings.fit.weighting
+    has_limits = settings.readings.standards is not None
+    rules = CurveRules(settings.response, settings.rows, settings.fit.weighting, has_limits)
     workspace.last_curves = curves = workspace.curves.get(
         (response_key, rules), lambda: curves_of(samples, responses, rules, workspace.last_curves)
     )
@@ -95,4 +101,19 @@ def analyse(analysis: Analysis, workspace: Workspace | None = None, draft: bool 
     results = tuple(known.get(curve) or fresh[curve] for curve in curves)
     final = (result for result in results if not (result.fit and result.fit.provisional))
     workspace.results.put(repr(spec), {result.curve: result for result in final})
+    if acceptance := analysis.settings.readings.standards:
+        results = _accepted(results, spec, acceptance, workspace)
+        if (remaining := tuple(result.curve for result in results)) != workspace.last_accepted:
+            workspace.last_accepted = remaining
+        curves = workspace.last_accepted
     return Outcome(analysis, samples, curves, results)
+
+
+def _accepted(
+    results: tuple[Result, ...], spec: FitSpec, acceptance: Acceptance, workspace: Workspace
+) -> tuple[Result, ...]:
+    known = workspace.accepted.peek(acceptance) or {}
+    fresh = [result for result in results if result not in known]
+    found = known | dict(zip(fresh, accepted(fresh, spec, acceptance), strict=True))
+    workspace.accepted.put(acceptance, {result: found[result] for result in results})
+    return tuple(found[result] for result in results)

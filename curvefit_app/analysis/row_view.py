@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from curvefit_app.analysis.curves import EXCLUDED
+from curvefit_app.analysis.curves import EXCLUDED, REJECTED
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.project.columns import SECONDS, column_of
@@ -51,6 +51,10 @@ def reasons_at(outcome: Outcome, rows: Indices, column: ColumnId | None = None) 
             if skipped.reason == EXCLUDED:  # a cell may be excluded without the rest of its row
                 alone = excluded.cells.get(column or "", excluded.rows)
                 left_out &= among(rows, excluded.rows) | among(rows, alone)
+            elif skipped.reason == REJECTED and is_y:  # and so may one replicate be rejected
+                rejected = curve.points(np.array(curve.inputs.rejected))
+                own = np.array(curve.y_columns)[rejected.columns] == column
+                left_out &= np.isin(rows, rejected.rows[own])
             for i in np.flatnonzero(left_out):
                 found[i] = found[i] or skipped.reason
     return found

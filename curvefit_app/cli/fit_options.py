@@ -10,6 +10,7 @@ from curvefit_app.cli.read import add_reading_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.spec import WEIGHTINGS
+from curvefit_app.project.records import Unknown, is_off_scale
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, SETTINGS, Acceptance
 from curvefit_app.setting import Setting
 from curvefit_app.tables.values.typed import number, optional_number
@@ -59,7 +60,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = groups["weights"].add_argument
     add("--sigma-column", metavar="COL", help="The column that holds each row's SD.")
     add = groups["reading off the curve"].add_argument
-    add("--unknown", metavar="Y[,Y…]", action="append", type=_numbers, help="A sample's readings.")
+    add("--unknown", metavar="Y[,Y…]", action="append", type=_sample, help="A sample's readings.")
     add("--unknowns", metavar="PATH", type=Path, help="Names, readings, dilutions and weights.")
 
     add = partial(parser.add_argument_group("files to write").add_argument, type=Path)
@@ -138,6 +139,13 @@ def _named(convert: Callable[[str], T]) -> Callable[[str], tuple[str, T]]:
 @_as_usage_error
 def _numbers(text: str) -> tuple[float, ...]:
     return tuple(number(part) for part in text.split(","))
+
+
+@_as_usage_error
+def _sample(text: str) -> Unknown:
+    parts = [part.strip() for part in text.split(",")]
+    readings = tuple(number(part) for part in parts if not is_off_scale(part))
+    return Unknown(readings=readings, marks=tuple(filter(is_off_scale, parts)))
 
 
 @_as_usage_error

@@ -15,7 +15,6 @@ from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import keep_unknowns_with_their_y, with_time_unit, with_value
 from curvefit_app.project.columns import ROW_NUMBER, id_of, resolve
 from curvefit_app.project.edits import exclude
-from curvefit_app.project.records import Unknown
 from curvefit_app.project.settings import SETTINGS
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.guess import guess_axes
@@ -47,7 +46,7 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
     for words in args.exclude or ():
         analysis = _with_excluded(analysis, words)
     analysis = keep_unknowns_with_their_y(opened, analysis)
-    unknowns = [Unknown(readings=readings) for readings in args.unknown or ()]
+    unknowns = list(args.unknown or ())
     if args.unknowns:
         unknowns += unknowns_from_file(args.unknowns, curves_of(analysis))
     return replace(analysis, unknowns=(*analysis.unknowns, *unknowns))

@@ -12,7 +12,12 @@ import numpy as np
 from curvefit_app.analysis.description import conventions, describe
 from curvefit_app.analysis.diagnosis import notices_of, or_reason, suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
-from curvefit_app.analysis.readings.calibration import limits_of, standards_of, unknowns_of
+from curvefit_app.analysis.readings.calibration import (
+    limits_of,
+    run_passed,
+    standards_of,
+    unknowns_of,
+)
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.arrays import blocks
 from curvefit_app.fitting.result import Estimate, Fit
@@ -134,6 +139,7 @@ def _entry(outcome: Outcome, result: Result) -> Json:
         "blank": curve.blank_offset if settings.response.subtract_blank else None,
     }
     entry |= dict.fromkeys(_OTHER_KEYS.split()) | {key: [] for key in _LIST_KEYS.split()}
+    entry["run_passed"] = run_passed(outcome, result)
     entry["skipped_rows"] = _skipped_rows(result)
     entry["notices"] = [asdict(notice) for notice in notices_of(outcome, result)]
     if fit := result.fit:
@@ -196,11 +202,14 @@ def _unknowns(outcome: Outcome, result: Result) -> Records | None:
     return _records(
         name=[u.name for u in own],
         readings=[u.readings for u in own],
+        marks=[u.marks for u in own],
         dilution=[u.dilution for u in own],
         weight=[u.weight for u in own],
         x=found.x,
         se=found.se,
         interval=list(map(_interval, found.low, found.high)),
+        each=found.each,
+        cv_percent=found.cv_percent,
         status=found.status,
         solutions=list(map(list, found.solutions)),
         note=[note or None for note in found.notes],
@@ -216,6 +225,7 @@ def _standards(outcome: Outcome, result: Result) -> Json | None:
     return {
         "passed": found.curve_passed,
         "verdict": found.verdict,
+        "range": found.range,
         "acceptance": msgspec.structs.asdict(acceptance),
         "rows": _records(
             row=(found.rows + 1),
@@ -224,6 +234,7 @@ def _standards(outcome: Outcome, result: Result) -> Json | None:
             error_percent=found.error_percent,
             limit_percent=found.limit,
             excluded=found.excluded,
+            rejected=found.rejected,
             passed=found.passed,
         ),
         "levels": _records(

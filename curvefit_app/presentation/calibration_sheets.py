@@ -9,14 +9,17 @@ from numpy.typing import NDArray
 
 from curvefit_app.analysis.diagnosis import or_reason
 from curvefit_app.analysis.outcome import Outcome, Result
-from curvefit_app.analysis.readings import calibration
+from curvefit_app.analysis.readings import calibration, statuses
+from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.calibration.detection import METHODS
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.fit_sheets import for_each
-from curvefit_app.presentation.sheet import Cell, Sheet
+from curvefit_app.presentation.sheet import Cell, Cells, Sheet
 from curvefit_app.presentation.wording import level_percent
 from curvefit_app.project.settings import LimitMethod
+
+_MOST_REPLICATES = 12  # that get a column each; JSON has them all
 
 
 def _for_each_or_reason(
@@ -41,16 +44,23 @@ def unknowns(outcome: Outcome) -> Sheet:
     level = level_percent(outcome)
     sample = "Sample", "Readings", "Mean reading", "Dilution"
     estimate = outcome.x[0].name, "Std. error", f"{level} low", f"{level} high"
-    header = *sample, *estimate, "Status", "Note"
+    counts = (len(u.readings) for r, _ in outcome.fitted for u in unknowns_for(outcome, r))
+    width = min(max(counts, default=0), _MOST_REPLICATES)
+    replicates = ("CV %", *(f"Replicate {i + 1}" for i in range(width))) if width > 1 else ()
+    header = *sample, *estimate, "Status", *replicates, "Note"
 
     def make(result: Result) -> Sheet:
         found = calibration.unknowns_of(outcome, result)
         own = found.samples
         readings = found.reading + result.curve.blank_offset
         samples = [u.name for u in own], found.count, readings, [u.dilution for u in own]
-        columns = *samples, found.x, found.se, found.low, found.high, found.status, found.notes
-        failed = np.array([status != calibration.OK for status in found.status], bool)
-        return Sheet("", (), columns, found.note, failed & (found.count > 0))
+        columns: list[Cells] = [*samples, found.x, found.se, found.low, found.high, found.status]
+        if replicates:
+            each = [(values + [np.nan] * width)[:width] for values in found.each]
+            columns += [found.cv_percent, *np.array(each).reshape(-1, width).T]
+        failed = np.array([status != statuses.OK for status in found.status], bool)
+        measured = np.array([bool(u.readings or u.marks) for u in own], bool)
+        return Sheet("", (), (*columns, found.notes), found.note, failed & measured)
 
     return _for_each_or_reason(outcome, "Unknowns", header, make)
 
@@ -61,8 +71,10 @@ def standards(outcome: Outcome) -> Sheet:
     def make(result: Result) -> Sheet:
         found = calibration.standards_of(outcome, result, calibration.acceptance_of(outcome))
         marks = _pass_or_fail(found.passed)
-        marks[found.solutions == 0] = f"fail: {calibration.NO_SOLUTION}"
-        marks[found.solutions > 1] = f"fail: {calibration.SEVERAL}"
+        marks[found.solutions == 0] = f"fail: {statuses.NO_SOLUTION}"
+        marks[found.solutions > 1] = f"fail: {statuses.SEVERAL}"
+        marks[found.unreadable] = "fail: no reading"
+        marks[found.rejected] = "rejected"
         marks[found.excluded] = "excluded"
         given = found.rows + 1, found.nominal, found.reading + result.curve.blank_offset
         columns = *given, found.back_calculated, found.error_percent, found.limit, marks

@@ -11,6 +11,7 @@ from curvefit_app.analysis.diagnosis import or_reason
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.analysis.readings.table_unknowns import table_unknowns, unknown_row_count
+from curvefit_app.analysis.readings.unknown_lists.cells import split_marks
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.presentation import calibration_sheets
 from curvefit_app.presentation.sheet import Cells, Sheet
@@ -35,7 +36,8 @@ class Editor:
 @lru_cache(1)
 def _typed(unknowns: tuple[Unknown, ...]) -> np.ndarray:
     rows = [
-        (u.name, "; ".join(f"{y:.15g}" for y in u.readings), u.dilution, u.weight) for u in unknowns
+        (u.name, "; ".join([*(f"{y:.15g}" for y in u.readings), *u.marks]), u.dilution, u.weight)
+        for u in unknowns
     ]
     return np.array(rows, object).reshape(-1, len(FIELDS)).T
 
@@ -109,7 +111,9 @@ def with_cell(analysis: Analysis, unknown: Unknown, field: str, text: str) -> An
     if unknown.rows and field in ("name", "readings"):
         raise CurvefitError("This sample comes from the data table, so change it there.")
     value: object = text.strip()
+    marks = unknown.marks
     if field == "readings":
+        text, marks = split_marks(text)
         value = numbers(text, analysis.source.decimal)
     elif field != "name":
         number = (
@@ -122,7 +126,7 @@ def with_cell(analysis: Analysis, unknown: Unknown, field: str, text: str) -> An
         value = number
     if unknown.rows:
         return _amended(analysis, unknown, {field: value})
-    changed = structs.replace(unknown, **{field: value})
+    changed = structs.replace(unknown, marks=marks, **{field: value})
     return replace(
         analysis, unknowns=tuple(changed if u is unknown else u for u in analysis.unknowns)
     )

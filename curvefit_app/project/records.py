@@ -1,5 +1,6 @@
 """What an analysis keeps beside its settings, and that would not serve another file."""
 
+import re
 from typing import Annotated
 
 from msgspec import Meta
@@ -9,6 +10,19 @@ from curvefit_app.project.settings import TimeUnit
 from curvefit_app.tables.table import ColumnId
 
 Positive = Annotated[float, Meta(gt=0)]
+
+# What instruments write in place of a reading that is off their scale.
+OVER_RANGE = re.compile(
+    r"[>≥].*|[#*]?(over[ _-]?(flow|range|load)?|ovr(flw|fl)?|ovf?l?|sat(urated|uration)?)[.!*]?"
+    r"|range\?|out of range|(too )?high|\*{3,}|#{3,}|\+{3,}",
+    re.IGNORECASE,
+)
+UNDER_RANGE = re.compile(r"[<≤].*|#?under[ _-]?(flow|range)?|(too )?low|bl[oq]q?", re.IGNORECASE)
+LEVEL_WORD = re.compile("high|low", re.IGNORECASE)  # a mark among readings, but part of many names
+
+
+def is_off_scale(text: str) -> bool:
+    return bool(OVER_RANGE.fullmatch(text) or UNDER_RANGE.fullmatch(text))
 
 
 class CurveKey(Record, frozen=True):
@@ -28,6 +42,7 @@ class Unknown(Record, frozen=True):
     y: ColumnId | None = None  # None for every y column
     group: str | None = None  # None for every group
     rows: tuple[int, ...] = ()  # where it is in the table; none if it was typed or listed
+    marks: tuple[str, ...] = ()  # replicates that are no number, such as OVER, as written
 
 
 class Amendment(Record, frozen=True):

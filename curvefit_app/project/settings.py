@@ -150,7 +150,7 @@ class ReadingRule(Record, frozen=True):
         Acceptance | None,
         Setting(
             "Acceptance limits",
-            "How far a standard may read from its true value.",
+            "How far a standard may read from its true value before it is rejected.",
             panel="elsewhere",
             key="acceptance",
             option="--standards",
@@ -178,6 +178,15 @@ class ReadingRule(Record, frozen=True):
             panel="elsewhere",
         ),
     ] = 0.01
+    cv_limit: Annotated[
+        float,
+        Setting(
+            "CV limit, %",
+            "An unknown whose replicates have a larger CV is not ok.",
+            above=0,
+            offered=lambda analysis: analysis.unknowns or analysis.settings.readings.from_rows,
+        ),
+    ] = 20.0
     from_rows: Annotated[
         bool,
         Setting(

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from curvefit_app.project.records import Unknown
 from curvefit_app.project.settings import ColumnChoice, Settings
 from curvefit_app.tables.table import Column, Table
 
+MISJUDGED = Path(__file__).parents[1] / "data" / "misjudged"
 LEVELS = np.array([0.5, 1, 2, 5, 10, 20, 50, 100])
 TRIPLICATES = LEVELS.repeat(3)
 DOSES = np.array([0, 7.8, 15.6, 31.25, 62.5, 125, 250, 500, 1000, 2000])

@@ -3,28 +3,28 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.readings.acceptance import judged, sampled_curve_of
+from curvefit_app.analysis.readings.statuses import (
+    Evidence,
+    percentages_apply,
+    statuses_of,
+    support_of,
+)
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
-from curvefit_app.analysis.samples import Role
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.detection import Limits, limits
 from curvefit_app.fitting.calibration.inverse import Inversion, MeanReadings, solve, uncertainty
-from curvefit_app.fitting.calibration.sampled_curve import SampledCurve, sample_curve
-from curvefit_app.fitting.calibration.standards import Standards, back_calculate
+from curvefit_app.fitting.calibration.sampled_curve import SampledCurve
+from curvefit_app.fitting.calibration.standards import Standards
 from curvefit_app.project.records import Unknown
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Acceptance, LimitMethod
 
-OK = "ok"
-BELOW_RANGE = "below range"
-ABOVE_RANGE = "above range"
-BELOW_LIMIT = "below the quantification limit"
-SEVERAL = "several solutions"
-NO_SOLUTION = "no solution"
 FLAT = "The curve is flat, so a reading says nothing about x."
 
 
@@ -40,22 +40,17 @@ class Unknowns:
     low: Array  # infinite where the interval has no end
     high: Array
     undiluted: Array  # x as read off the curve
+    each: tuple[list[float], ...]  # the x of each replicate, times the dilution
+    cv_percent: Array  # of those
     status: tuple[str, ...]
     solutions: tuple[tuple[float, ...], ...]  # where there are several, times the dilution
     notes: tuple[str, ...]
     note: str  # about them all
 
 
-def sampled_curve_of(result: Result) -> SampledCurve:
-    if (fit := result.fit) is None:
-        raise result.error or CurvefitError("There is no fit.")
-    curve: SampledCurve = result.derived.get("sampled curve", lambda: sample_curve(fit))
-    return curve
-
-
 def unknowns_of(outcome: Outcome, result: Result) -> Unknowns:
     own = unknowns_for(outcome, result)
-    key = "unknowns", own, outcome.analysis.settings.readings
+    key = "unknowns", own, outcome.analysis.settings.readings, outcome.x[0].title
     found: Unknowns = result.derived.get(key, lambda: _read_unknowns(outcome, result, own))
     return found
 
@@ -65,25 +60,38 @@ def _read_unknowns(outcome: Outcome, result: Result, own: tuple[Unknown, ...]) -
     curve = sampled_curve_of(result)
     values = np.fromiter(chain.from_iterable(u.readings for u in own), float)
     owners = np.arange(len(own)).repeat([len(u.readings) for u in own])[np.isfinite(values)]
-    count = np.bincount(owners, minlength=len(own))
-    y = np.bincount(owners, values[np.isfinite(values)], len(own)) / count
-    y -= result.curve.blank_offset
+    values, count = values[np.isfinite(values)], np.bincount(owners, minlength=len(own))
+    y = np.bincount(owners, values, len(own)) / count - result.curve.blank_offset
     weights = np.array([u.weight or math.nan for u in own])
     dilution = np.array([u.dilution for u in own])
     found = solve(curve, np.full(len(y), np.nan) if curve.is_flat else y)
     se, low, high = uncertainty(curve, MeanReadings(y, count.astype(float), weights), found.x)
 
-    status = np.full(len(y), OK, object)
-    status[found.x < _quantification_limit(outcome, result)] = BELOW_LIMIT
-    status[found.count == 0], status[found.count > 1] = NO_SOLUTION, SEVERAL
-    status[found.side < 0], status[found.side > 0] = BELOW_RANGE, ABOVE_RANGE
+    each = found.x[owners]
+    if (replicated := count[owners] > 1).any() and not curve.is_flat:
+        each[replicated] = solve(curve, values[replicated] - result.curve.blank_offset).x
+    has_cv = (count > 1) & percentages_apply(outcome.x[0], result)
+    cv = np.where(has_cv, _cv_percent(each, owners, count), np.nan)
+    evidence = Evidence(
+        samples=own,
+        reading=y,
+        found=found,
+        bounded=np.isfinite(low) & np.isfinite(high),
+        below_limit=found.x < _quantification_limit(outcome, result),
+        # A replicate that has no x leaves no CV, and cannot be said to agree with the others.
+        high_cv=has_cv & ~(cv <= outcome.analysis.settings.readings.cv_limit * (1 + 1e-12)),
+    )
+    status, reasons = statuses_of(evidence, support_of(outcome, result))
+
     notes = np.full(len(y), "", object)
+    notes[has_cv & np.isnan(cv)] = "A replicate has no value of its own."
     notes[np.isinf(low) | np.isinf(high)] = "The curve is too flat here for the interval to end."
     notes[found.count == 0] = FLAT if curve.is_flat else "The curve does not reach this reading."
     notes[count == 0] = "There is no reading."
     solutions = _several(found, dilution)
     for i in np.flatnonzero(found.count > 1):
         notes[i] = f"The curve has this value at {listing([f'{x:.6g}' for x in solutions[i]])}."
+    diluted = (each * dilution[owners]).tolist()
     return Unknowns(
         samples=own,
         count=count,
@@ -93,11 +101,28 @@ def _read_unknowns(outcome: Outcome, result: Result, own: tuple[Unknown, ...]) -
         low=low * dilution,
         high=high * dilution,
         undiluted=found.x,
+        each=tuple(diluted[a:b] for a, b in pairwise([0, *count.cumsum().tolist()])),
+        cv_percent=cv,
         status=tuple(status),
         solutions=solutions,
-        notes=tuple(notes),
+        notes=tuple(map(_note, own, reasons, notes)),
         note=_caution(curve),
     )
+
+
+def _cv_percent(each: Array, owners: Indices, count: Indices) -> Array:
+    mean = np.bincount(owners, each, len(count)) / count
+    squares = np.bincount(owners, (each / mean[owners] - 1) ** 2, len(count))
+    return np.asarray(100 * np.sqrt(squares / (count - 1)))
+
+
+def _note(unknown: Unknown, reason: str, about_curve: str) -> str:
+    if not unknown.marks:
+        return f"{reason} {about_curve}".strip()
+    marks = listing([f"“{mark}”" for mark in dict.fromkeys(unknown.marks)])
+    if not unknown.readings:
+        return f"It reads {marks}."
+    return " ".join(filter(None, (f"The mean leaves out {marks}.", reason, about_curve)))
 
 
 def _several(found: Inversion, dilution: Array) -> tuple[tuple[float, ...], ...]:
@@ -132,27 +157,16 @@ def acceptance_of(outcome: Outcome) -> Acceptance:
 
 
 def standards_of(outcome: Outcome, result: Result, acceptance: Acceptance) -> Standards:
-    """The rows that were fitted, and those in the x range that the user excluded; no blanks."""
+    return judged(result, acceptance)
 
-    def make() -> Standards:
-        curve, left_out = sampled_curve_of(result), result.curve.left_out
-        if curve.is_flat:
-            raise CurvefitError("The curve is flat, so the standards cannot be read back from it.")
-        fit, x = curve.fit, left_out.x[0]
-        low, high = outcome.analysis.settings.rows.x_range
-        inside = x.clip(-np.inf if low is None else low, high) == x
-        extra = result.curve.excluded & inside
-        rows = np.r_[fit.domain.table_rows(np.arange(fit.n)), left_out.rows[extra]]
-        nominal, reading = np.r_[fit.domain.x[0], x[extra]], np.r_[fit.y, left_out.y[extra]]
-        order = np.argsort(rows, kind="stable")
-        order = order[outcome.samples.roles[rows[order]] == Role.STANDARD]
-        allowed = acceptance.lowest, acceptance.middle, acceptance.highest
-        return back_calculate(
-            curve, rows[order], nominal[order], reading[order], order >= fit.n, allowed
-        )
 
-    found: Standards = result.derived.get(("standards", acceptance), make)
-    return found
+def run_passed(outcome: Outcome, result: Result) -> bool | None:
+    """None where no limits apply. A curve that cannot be judged does not pass."""
+    if (acceptance := outcome.analysis.settings.readings.standards) is None:
+        return None
+    with suppress(CurvefitError):
+        return judged(result, acceptance).curve_passed
+    return False
 
 
 def limits_of(outcome: Outcome, result: Result, method: LimitMethod) -> Limits:

@@ -1,5 +1,6 @@
 """The unknowns among the table's own rows, with the names and dilutions written beside them."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,10 +10,11 @@ from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.unknown_lists.cells import NAME, NO_NAME
 from curvefit_app.analysis.samples import Role
+from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import column_of
-from curvefit_app.project.records import Amendment, Unknown
+from curvefit_app.project.records import Amendment, Unknown, is_off_scale
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.table import Column
 from curvefit_app.tables.values.dilution import dilution_column, factor_in, stray_unit
@@ -22,7 +24,7 @@ def unknown_row_count(outcome: Outcome) -> int:
     """How many rows hold an unknown. It is quick for any number of them."""
     found = np.zeros(outcome.analysis.table.row_count, bool)
     for result in outcome.results:
-        found[result.curve.with_role(Role.UNKNOWN).rows] = True
+        found[result.curve.points(_unknown_places(outcome.analysis, result.curve)).rows] = True
     return int(np.count_nonzero(found))
 
 
@@ -68,26 +70,46 @@ def _in_rows(analysis: Analysis, curve: CurveData) -> list[Unknown]:
             # One bad cell must not stop the other samples, so this one alone gets no value.
             name += f" (not read: {fault or f'its dilution “{dilution}” is not a factor'})"
         replicates.setdefault((name, factor, None if are_names else row), []).append(row)
-    return [
-        Unknown(
+    unknowns = []
+    for (name, factor, _), own in replicates.items():
+        cells = [cell for row in own for cell in readings[row]] if factor else []
+        unknown = Unknown(
             name,
-            tuple(reading for row in own for reading in readings[row]) if factor else (),
+            tuple(cell for cell in cells if isinstance(cell, float)),
             factor or 1.0,
             y=curve.key.y,
             group=curve.group,
             rows=tuple(own),
+            marks=tuple(cell for cell in cells if isinstance(cell, str)),
         )
-        for (name, factor, _), own in replicates.items()
-    ]
+        unknowns.append(unknown)
+    return unknowns
 
 
-def _readings_by_row(analysis: Analysis, curve: CurveData) -> dict[int, list[float]]:
+def _unknown_places(analysis: Analysis, curve: CurveData) -> Indices:
+    """The observations with no x that hold a number, or a mark such as OVER."""
+    response = curve.response
+    places = np.flatnonzero((response.roles == Role.UNKNOWN) & ~response.excluded)
+    points = curve.points(places)
+    kept = np.isfinite(points.y)
+    for place, y in enumerate(curve.y_columns):
+        if len(places) and (column := column_of(analysis.table, y)) and column.codes is not None:
+            marks = [code for code, text in enumerate(column.texts) if is_off_scale(text.strip())]
+            kept |= (points.columns == place) & np.isin(column.codes[points.rows], marks)
+    return places[kept]
+
+
+def _readings_by_row(analysis: Analysis, curve: CurveData) -> dict[int, list[float | str]]:
     """As they are in the table, before a blank is subtracted."""
-    points, readings = curve.with_role(Role.UNKNOWN), dict[int, list[float]]()
+    points = curve.points(_unknown_places(analysis, curve))
+    readings: dict[int, list[float | str]] = {}
     columns = [column_of(analysis.table, y) for y in curve.y_columns]
     for row, place in sorted(zip(points.rows.tolist(), points.columns.tolist(), strict=True)):
         if column := columns[place]:
-            readings.setdefault(row, []).append(float(column.values[row]))
+            value = float(column.values[row])
+            readings.setdefault(row, []).append(
+                column.written(row).strip() if math.isnan(value) else value
+            )
     return readings
 
 

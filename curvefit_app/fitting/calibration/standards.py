@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices, Mask
+from curvefit_app.errors import listing
 from curvefit_app.fitting.calibration.inverse import solve
 from curvefit_app.fitting.calibration.sampled_curve import SampledCurve
 from curvefit_app.progress import checkpoint
@@ -15,7 +16,7 @@ LEVELS_NEEDED = 6
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """One entry for each nominal value. The mean and the CV leave out excluded standards."""
+    """One entry for each nominal value. The mean and the CV are of the standards in the fit."""
 
     nominal: Array
     count: Indices
@@ -39,8 +40,37 @@ class Standards:
     error_percent: Array
     limit: Array
     excluded: Mask
+    rejected: Mask
     passed: Mask
     levels: Levels
+    rejection_failed: bool = False  # rejecting those that fail was tried, and left too few
+
+    @property
+    def unreadable(self) -> Mask:
+        return np.isnan(self.reading) & ~self.excluded
+
+    @property
+    def in_fit(self) -> Mask:
+        return ~(self.excluded | self.rejected | self.unreadable)
+
+    @property
+    def failing(self) -> Mask:
+        """Those that miss their limits and are still in the fit."""
+        return self.in_fit & ~self.passed
+
+    @property
+    def range(self) -> tuple[float, float] | None:
+        """The lowest and the highest level that pass."""
+        passing = self.levels.nominal[self.levels.passed]
+        return (float(passing[0]), float(passing[-1])) if len(passing) else None
+
+    @property
+    def could_pass(self) -> bool:
+        """Whether the curve would pass if every standard that is still in the fit did."""
+        level = self.levels.nominal.searchsorted(self.nominal)
+        kept = np.bincount(level, self.in_fit, len(self.levels.count))
+        levels = np.count_nonzero(2 * kept >= self.levels.count)
+        return bool(kept.sum() >= SHARE_NEEDED * len(self.rows) and levels >= LEVELS_NEEDED)
 
     @property
     def enough_standards(self) -> bool:
@@ -52,19 +82,25 @@ class Standards:
 
     @property
     def curve_passed(self) -> bool:
-        return self.enough_standards and self.enough_levels
+        return self.enough_standards and self.enough_levels and not self.rejection_failed
 
     @property
     def verdict(self) -> str:
-        passes, count, excluded = self.passed.sum(), len(self.rows), self.excluded.sum()
-        standards = f"{passes:,} of {count:,} standards are within their limits"
-        standards += f", counting {excluded:,} excluded as failed" if excluded else ""
+        standards = f"{self.passed.sum():,} of {len(self.rows):,} standards are within their limits"
+        lost = {"rejected": self.rejected, "excluded": self.excluded, "unreadable": self.unreadable}
+        if counts := [f"{mask.sum():,} {kind}" for kind, mask in lost.items() if mask.any()]:
+            standards += f", counting {listing(counts)} as failed"
         levels = f"{self.levels.passed.sum():,} of {len(self.levels.passed):,} levels pass"
         if not self.enough_standards:
             standards += f" ({SHARE_NEEDED:.0%} are needed)"
         if not self.enough_levels:
             levels += f" ({LEVELS_NEEDED} are needed)"
-        return f"The curve {'passes' if self.curve_passed else 'fails'}: {standards}, and {levels}."
+        text = f"The curve {'passes' if self.curve_passed else 'fails'}: {standards}, and {levels}."
+        if self.rejection_failed:
+            text += " Too few would pass once those that fail were rejected."
+        elif self.curve_passed and (span := self.range) and not self.levels.passed[[0, -1]].all():
+            text += f" The range now runs from {span[0]:g} to {span[1]:g}."
+        return text
 
 
 @np.errstate(all="ignore")
@@ -74,9 +110,13 @@ def back_calculate(
     nominal: Array,
     reading: Array,
     excluded: Mask,
+    rejected: Mask,
     limits: tuple[float, float, float],
 ) -> Standards:
-    """`limits` are in percent, for the lowest level, those in the middle and the highest."""
+    """`limits` are in percent, for the lowest level, those in the middle and the highest.
+
+    A level keeps its limit when those beyond it are left out. A reading may be NaN.
+    """
     found = solve(curve, reading)
     checkpoint()
     values, level, count = np.unique(nominal, return_inverse=True, return_counts=True)
@@ -84,8 +124,8 @@ def back_calculate(
     limit[-1], limit[0] = limits[2], limits[0]
     error = 100 * (found.x - nominal) / nominal
     # A standard exactly on its limit passes, whichever way the last digit was rounded.
-    passed = (np.abs(error) <= limit[level] * (1 + 1e-12)) & ~excluded
-    used = np.isfinite(error) & ~excluded
+    passed = (np.abs(error) <= limit[level] * (1 + 1e-12)) & ~excluded & ~rejected
+    used = np.isfinite(error) & ~excluded & ~rejected
 
     def totals(amounts: Array | Mask) -> Array:
         checkpoint()
@@ -105,5 +145,15 @@ def back_calculate(
         passed=2 * passes >= count,
     )
     return Standards(
-        rows, nominal, reading, found.x, found.count, error, limit[level], excluded, passed, levels
+        rows=rows,
+        nominal=nominal,
+        reading=reading,
+        back_calculated=found.x,
+        solutions=found.count,
+        error_percent=error,
+        limit=limit[level],
+        excluded=excluded,
+        rejected=rejected,
+        passed=passed,
+        levels=levels,
     )

@@ -63,8 +63,8 @@ class StandardsTab(Tab):
             box.line.setFixedWidth(44)
         report = self.bind.switch(
             "report_standards",
-            "In exports",
-            "Put the standards and their verdict in the exports.",
+            "Apply",
+            "Reject the standards that fail, and put the verdict in the exports.",
             read=lambda p: p.settings.readings.standards is not None,
             write=lambda p, on: p.with_settings(standards=_acceptance(p) if on else None),
         )

@@ -15,7 +15,15 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.spec import FitSpec, Record
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import column_of
-from curvefit_app.project.records import Amendment, CurveKey, Pin, Positive, Unknown
+from curvefit_app.project.records import (
+    LEVEL_WORD,
+    Amendment,
+    CurveKey,
+    Pin,
+    Positive,
+    Unknown,
+    is_off_scale,
+)
 from curvefit_app.project.settings import TimeUnit
 from curvefit_app.tables.groups import groups_of
 from curvefit_app.tables.values.cells import format_cell
@@ -101,9 +109,17 @@ def with_old_lists(analysis: Analysis, old: OldLists) -> Analysis:
                 (key.y, key.group) if key else (_y_of(analysis, unknown.curve), unknown.group)
             )
             values = unknown.readings, unknown.dilution, unknown.weight
-            listed.append(Unknown(unknown.name, *values, y, group))
+            listed.append(Unknown(unknown.name, *values, y, group, marks=_marks_in(unknown.name)))
     pins = tuple(_pin(analysis, pin, keys) for pin in old.pins)
     return replace(analysis, unknowns=tuple(listed), amendments=tuple(amendments), pins=pins)
+
+
+def _marks_in(name: str) -> tuple[str, ...]:
+    """Version 1 kept a reading such as OVER only in the sample's name, as “A (OVER)”."""
+    if not name.endswith(")"):
+        return ()
+    words = name[:-1].rpartition("(")[2].split(", ")
+    return tuple(word for word in words if is_off_scale(word) and not LEVEL_WORD.fullmatch(word))
 
 
 def _groups(analysis: Analysis) -> dict[str, Any]:

@@ -112,7 +112,8 @@ def test_replicate_columns_equal_one_long_column(pitfalls, tmp_path, weights):
     assert many["limits"]["detection"] == approx(one["limits"]["detection"])
     errors = [[row["error_percent"] for row in f["standards"]["rows"]] for f in (one, many)]
     assert errors[1] == approx(errors[0])
-    assert (one["suspect_rows"], many["suspect_rows"]) == ([17], [6])
+    rejected = [[r["row"] for r in f["standards"]["rows"] if r["rejected"]] for f in (one, many)]
+    assert rejected == [[17], [6]]
 
 
 def test_the_blank_comes_off_standards_and_unknowns_alike(pitfalls):

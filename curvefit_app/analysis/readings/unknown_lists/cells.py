@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from curvefit_app.project.records import LEVEL_WORD, is_off_scale
 from curvefit_app.tables.values.cells import parse_number
 from curvefit_app.tables.values.dilution import NOTHING, any_case
 
@@ -13,20 +14,33 @@ NAME = any_case(
 )
 NO_NAME = any_case(r"(unknowns?|unk|samples?|u|x|n/?a|nan|none|null|[-–—?]*)\.?")
 WEIGHT = any_case(r"weights?|w|ws")  # not "weight (g)", which is a mass
-_OFF_SCALE = any_case(r"[<>#*].*|over(flow)?|ovrflw|under|sat(urated)?\.?|err(or)?")
+_ERROR = any_case(r"[#*].*|err(or)?")
 
 
 def numbers_in(cell: str, decimal: str = ".") -> tuple[float, ...]:
-    """One number, or replicates such as "0.75; 0.76"; none if any part is not a number."""
+    """One number, or replicates such as "0.75; 0.76; OVER"; none if any part is another word."""
     if (whole := parse_number(cell, decimal)) is not None:
         return (whole,)
-    parts = [parse_number(part, decimal) for part in re.split(r"[,;]? +|;", cell)]
+    words = re.split(r"[,;]? +|;", split_marks(cell)[0])
+    parts = [parse_number(word, decimal) for word in words]
     return () if None in parts else tuple(part for part in parts if part is not None)
+
+
+def is_mark(cell: str) -> bool:
+    """Whether the cell says that a reading was off the scale, and can hardly be a name."""
+    return is_off_scale(cell) and not LEVEL_WORD.fullmatch(cell)
+
+
+def split_marks(cell: str) -> tuple[str, tuple[str, ...]]:
+    """“1.6; OVER” as the text of its numbers, and its marks."""
+    parts = [part.strip() for part in re.split(r";|, |,(?=\D)|(?<=\D),|(?<=\d) (?=\D)", cell)]
+    marks = tuple(filter(is_mark, parts))
+    return "; ".join(part for part in parts if part not in marks) if marks else cell, marks
 
 
 def is_missing_reading(cell: str) -> bool:
     """Whether the cell is empty, or holds a mark such as OVER."""
-    return bool(NOTHING.fullmatch(cell) or _OFF_SCALE.fullmatch(cell))
+    return bool(NOTHING.fullmatch(cell) or _ERROR.fullmatch(cell) or is_mark(cell))
 
 
 def stem(heading: str) -> str:

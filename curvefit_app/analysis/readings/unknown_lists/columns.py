@@ -13,9 +13,11 @@ from curvefit_app.analysis.readings.unknown_lists.cells import (
     NO_NAME,
     WEIGHT,
     Cells,
+    is_mark,
     is_missing_reading,
     numbers_in,
     reading_stems,
+    split_marks,
     stem,
 )
 from curvefit_app.errors import CurvefitError, listing
@@ -68,7 +70,12 @@ def unknowns_in(
     readings = _reading_columns(header, {i: values[i] for i in numeric if i not in names}, curves)
     # A replicate column may hold no number at all, as when every cell is OVER.
     stems, worded = {stem(header[i]) for i in readings}, [i for i in used if i not in numeric]
-    readings += [i for i in worded if i > readings[0] and stem(header[i]) in stems]
+    readings += [
+        i
+        for i in worded
+        if (i > readings[0] and stem(header[i]) in stems)
+        or (i not in names and _only_marks(columns[i]))
+    ]
     # Other words, such as the operator, can label a row, but equal ones need not mean one sample.
     labels = [i for i in names + [i for i in worded if header[i]] if i not in readings]
     heading, y = header[readings[0]], None
@@ -80,10 +87,7 @@ def unknowns_in(
     for row in range(len(columns[0])):
         checkpoint()
         label = columns[labels[0]][row] if labels else ""
-        # A reading such as OVER cannot be averaged, and must not vanish either.
-        unread = [columns[i][row] for i in readings if not values[i][row]]
-        if unread := [cell for cell in unread if not NOTHING.fullmatch(cell)]:
-            label = f"{label} ({', '.join(unread)})".strip()
+        marks = tuple(m for i in readings for m in _marks(columns[i][row], values[i][row]))
         dilution, weight = ("" if i is None else columns[i][row] for i in (factors, weights))
         factor, own = factor_in(dilution, decimal), parse_number(weight, decimal)
         for what, cell, value in (("dilution", dilution, factor), ("weight", weight, own)):
@@ -98,17 +102,35 @@ def unknowns_in(
                 f"The {curves.group_column} of {label or f'row {row + 1}'} is “{owners[row]}”, "
                 f"but the groups are {listing(curves.groups)}."
             )
-        found.append(Unknown(label, numbers, factor or 1.0, own, y, group))
+        found.append(Unknown(label, numbers, factor or 1.0, own, y, group, marks=marks))
     return _merge_replicates(found) if names else tuple(found)
+
+
+def _marks(cell: str, numbers: tuple[float, ...]) -> tuple[str, ...]:
+    """A reading such as OVER cannot be averaged, and must not vanish either."""
+    if numbers:
+        return split_marks(cell)[1]
+    return () if NOTHING.fullmatch(cell) else (cell,)
+
+
+def _only_marks(column: Cells) -> bool:
+    return any(map(is_mark, column)) and all(map(is_missing_reading, column))
 
 
 def _merge_replicates(unknowns: Iterable[Unknown]) -> tuple[Unknown, ...]:
     """Rows with one name and one dilution are replicates."""
-    found: dict[object, tuple[Unknown, list[float]]] = {}
+    found: dict[object, list[Unknown]] = {}
     for place, u in enumerate(unknowns):
         key = place if NO_NAME.fullmatch(u.name) else (u.name, u.dilution, u.weight, u.group)
-        found.setdefault(key, (u, []))[1].extend(u.readings)
-    return tuple(structs.replace(u, readings=tuple(values)) for u, values in found.values())
+        found.setdefault(key, []).append(u)
+    return tuple(
+        structs.replace(
+            rows[0],
+            readings=tuple(value for u in rows for value in u.readings),
+            marks=tuple(mark for u in rows for mark in u.marks),
+        )
+        for rows in found.values()
+    )
 
 
 def _without_reading_units(header: Cells, curves: CurveNames) -> Cells:
@@ -132,7 +154,7 @@ def _name_columns(
         counts_rows = len(numbers) > 1 and numbers == [(row + 1,) for row in range(len(numbers))]
         cells = zip(columns[first], numbers, strict=True)
         has_words = any(not (number or is_missing_reading(cell)) for cell, number in cells)
-        if counts_rows or has_words or first not in numeric:
+        if counts_rows or has_words or not (first in numeric or _only_marks(columns[first])):
             names.append(first)
     return names
 

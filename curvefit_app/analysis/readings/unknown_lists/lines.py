@@ -8,6 +8,7 @@ from itertools import pairwise
 from curvefit_app.analysis.readings.unknown_lists.cells import (
     NAME,
     Cells,
+    is_mark,
     is_missing_reading,
     numbers_in,
     reading_stems,
@@ -118,13 +119,14 @@ def _rows(lines: Cells) -> tuple[list[list[str]], bool]:
 
 def _join_name(words: list[str], width: int) -> list[str]:
     """The cells of a line split at spaces, with the words of its name joined up again."""
-    numbers = [parse_number(word) is not None for word in words]
+    numbers = [parse_number(word) is not None or is_mark(word) for word in words]
+    numbers[0] = numbers[0] and (len(words) < 3 or not is_mark(words[0]))  # as in "Sat 1 0.75"
     start = len(words) - width + 1
     if not width:
         start = max((i + 1 for i, number in enumerate(numbers) if not number), default=0)
         # In "Sample 3 0.75", a whole number before a fraction ends the name.
         rest = "".join(words[start:])
-        if 0 < start < len(words) and words[start].isdecimal() and not rest.isdecimal():
+        if 0 < start < len(words) and words[start].isdecimal() and re.search(r"\d\D\d", rest):
             start += 1
     name = words[:start]
     fractions = any(numbers[i] and not word.isdecimal() for i, word in enumerate(name))
