@@ -184,7 +184,7 @@ class ReadingRule(Record, frozen=True):
             "CV limit, %",
             "An unknown whose replicates have a larger CV is not ok.",
             above=0,
-            offered=lambda analysis: analysis.unknowns or analysis.settings.readings.from_rows,
+            panel="elsewhere",
         ),
     ] = 20.0
     from_rows: Annotated[

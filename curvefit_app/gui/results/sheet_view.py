@@ -66,7 +66,13 @@ class SheetView(FastTable):
 
     def show_sheet(self, sheet: Sheet | None) -> None:
         sheet = self.rows.sheet = sheet or _EMPTY
+        is_editing = self.state() == self.State.EditingState
+        row, column = self.currentIndex().row(), self.currentIndex().column()
         self.rows.reshape(sheet.header, sheet.row_count)
+        # An edit can add a column, as a second reading adds the CV. The cursor stays in its cell.
+        if is_editing and not self.currentIndex().isValid():
+            self.setCurrentIndex(self.rows.index(row, column))
+            self.setFocus()
         self.faded = False
         self.viewport().update()
 

@@ -12,8 +12,9 @@ from curvefit_app.analysis.readings import unknown_lists
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
-from curvefit_app.gui.widgets.basics import button, named
+from curvefit_app.gui.widgets.basics import button, holding, named, plain, row
 from curvefit_app.gui.widgets.prompts import choose_paths
+from curvefit_app.gui.widgets.settings_form import control_for
 from curvefit_app.presentation.unknowns_editor import (
     FIELDS,
     Editor,
@@ -49,7 +50,11 @@ class UnknownsTab(Tab):
         load = button("load_unknowns", "Load…", f"{tip} a file.", self._load)
         tip = "Remove every unknown; Delete removes the selected ones."
         clear = button("clear_unknowns", "Clear", tip, self._clear)
-        self.lay_out(self._line, self._offer, paste, load, clear)
+        limit = control_for(self.bind, "cv_limit")
+        limit.line.setFixedWidth(44)
+        self._cv_limit = holding(row(plain(SETTINGS["cv_limit"].label), limit))
+        self._cv_limit.hide()
+        self.lay_out(self._line, self._offer, self._cv_limit, paste, load, clear)
         self.view.rows.edited.connect(self._edit)
         self.view.deleted.connect(self._remove)
 
@@ -61,6 +66,7 @@ class UnknownsTab(Tab):
         editor: Editor | None = page.more
         self.view.rows.editable = editor.fields if editor else ()
         super().present(page)
+        self._cv_limit.setVisible(bool(editor and "CV %" in editor.sheet.header))
         offered = editor.offered if editor else 0
         self._offer.setText(
             f"Use the {offered:,} rows with no x" if offered > 1 else "Use the row with no x"

@@ -167,7 +167,7 @@ def test_the_cv_limit_is_an_option_and_a_replicate_past_the_asymptote_breaks_it(
 
 def test_only_p11_of_the_plate_has_a_high_cv():
     path = MISJUDGED.parent / "runs" / "elisa_long.csv"
-    analysis = from_rows(path, x=("Conc",), y=("OD450",))
+    analysis = from_rows(path, x=("Conc (pg/mL)",), y=("OD450",))
     found = unknowns_of(*analysed(analysis.with_model(kind="4pl").with_weighting(kind="1/y^2")))
     high = [i for i, status in enumerate(found.status) if status == "high CV"]
     assert [found.samples[i].name for i in high] == ["P11"]

@@ -124,8 +124,9 @@ def test_many_unknowns_each_get_the_hull_of_every_x_that_fits(degree):
     fit, grid = sm.OLS(y, np.vander(X / 100, degree + 1)).fit(), np.linspace(0.5, 100, 20_000)
     band = fit.get_prediction(np.vander(grid / 100, degree + 1))
     curve, variance, t = band.predicted_mean, band.var_pred_mean, stats.t.ppf(0.975, fit.df_resid)
-    assert found.status.count("ok") > 100
-    for i in np.flatnonzero(np.array(found.status) == "ok"):
+    inside = np.flatnonzero((found.x >= 0.5) & (found.x <= 100))
+    assert len(inside) > 100
+    for i in inside:
         u = unknowns[i]
         own = fit.scale / len(u.readings) / (u.weight or 1)
         fits = grid[(u.readings[0] - curve) ** 2 <= t * t * (own + variance)]

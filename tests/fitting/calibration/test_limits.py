@@ -109,7 +109,7 @@ def test_a_method_that_does_not_apply_says_why_and_the_rest_are_given(analysis, 
 
 
 def test_the_quantification_limit_applies_only_when_a_method_is_chosen():
-    analysis, readings = analysis_of(X, Y), (1.5, 9.0)
+    analysis, readings = analysis_of(X, Y + PEER.resid), (4.0, 9.0)  # the limit is 1.77
     assert read_off(analysis, *readings).status == ("ok", "ok")
     found = read_off(analysis.with_settings(limits="ich-residual"), *readings)
     assert found.status == ("below the quantification limit", "ok") and np.isfinite(found.x).all()
