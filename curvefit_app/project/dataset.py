@@ -24,6 +24,7 @@ class Source(Record, frozen=True):
     summary: str = ""
     decimal: Literal[".", ","] = "."  # the file's mark, which settles a typed 1,234
     doubts: tuple[Doubt, ...] = ()
+    table_lines: tuple[int, int] | None = None  # as in `Reading`
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,9 @@ def analysis_of(reading: Reading, name: str, options: ReadOptions) -> Analysis:
     """A straight line through the first two useful columns."""
     x, y = guess_axes(reading.table)
     decimal = reading.used.decimal or "."
-    source = Source(name, reading.sha256, options, reading.summary, decimal, reading.doubts)
+    source = Source(
+        name, reading.sha256, options, reading.summary, decimal, reading.doubts, reading.table_lines
+    )
     return Analysis(
         Dataset(reading.table, (source,)), Settings(ColumnChoice((x or ROW_NUMBER,), (y,)))
     )

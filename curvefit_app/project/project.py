@@ -24,6 +24,11 @@ class Project:
         """Each once, though several analyses may share it."""
         return tuple(dict.fromkeys(analysis.dataset for analysis in self.analyses))
 
+    def unzoomed(self) -> "Project":
+        """For comparing: a look at part of the plot is not work that could be lost."""
+        whole = (analysis.with_view(x_limits=None, y_limits=None) for analysis in self.analyses)
+        return replace(self, analyses=tuple(whole))
+
     def with_analysis(self, analysis: Analysis) -> "Project":
         """With `analysis` in place of the one on show."""
         before, after = self.analyses[: self.current], self.analyses[self.current + 1 :]

@@ -77,7 +77,10 @@ def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
         how.append("decimal " + " and ".join(MARK_NAMES[mark] for mark in sorted(converter.marks)))
     how += dict.fromkeys(converter.notes)
     summary = f"{_extent(table, sheet, chosen, word)}; {', '.join(how)}"
-    return Reading(table, used, summary + _skipped(sheet, chosen, word), doubts, tables=tables)
+    summary += _skipped(sheet, chosen, word)
+    found = sheet.candidates[chosen.number - 1]
+    table_lines = sheet.rows[found.start].line, sheet.rows[found.stop - 1].last_line
+    return Reading(table, used, summary, doubts, tables=tables, table_lines=table_lines)
 
 
 def check_rows(count: int) -> None:

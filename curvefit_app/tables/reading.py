@@ -52,3 +52,4 @@ class Reading:
     tables: tuple[str, ...] = ()  # a description of each table in the file or sheet
     raw_head: str = ""  # the first few hundred lines as they are in the file
     sha256: str = ""  # of the bytes that were read
+    table_lines: tuple[int, int] | None = None  # its first and last, before any override cuts it
