@@ -22,6 +22,18 @@ class CurvefitError(Exception):
         self.rows = rows
 
 
+class MapNeeded(CurvefitError):
+    """A plate cannot be fitted until its map says what the wells hold."""
+
+    calm = "This plate has no concentrations yet: it is waiting for its map."
+
+    def __init__(self) -> None:
+        super().__init__(
+            "This plate has no concentrations: give its map with --layout, "
+            "or name a column of them with --x."
+        )
+
+
 @dataclass(frozen=True)
 class Notice:
     """A caution that travels with a result. Programs read the code and people the text."""

@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curvefit_app.arrays import Indices
-from curvefit_app.errors import CurvefitError
+from curvefit_app.errors import CurvefitError, MapNeeded
 from curvefit_app.fitting.rows import Skipped
 from curvefit_app.memo import Memo
 from curvefit_app.project.columns import Axis, axis_of, column_of
 from curvefit_app.project.settings import ColumnChoice
 from curvefit_app.tables.groups import groups_of
+from curvefit_app.tables.plates.wells import well_column
 from curvefit_app.tables.table import ColumnId, Table
 
 
@@ -43,6 +44,8 @@ def samples_of(table: Table, choice: ColumnChoice, inputs: Memo[Axis] | None = N
     """`inputs` keeps the first x between calls, because it remembers how to sort its rows."""
     if not (choice.x and choice.y):
         raise CurvefitError("Choose a column for x and one for y.")
+    if (wells := well_column(table)) and wells.id in choice.x:
+        raise MapNeeded
 
     def axis(column: ColumnId) -> Axis:
         return axis_of(table, column, choice.time_unit)

@@ -40,6 +40,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--first-line", type=_from_one, metavar="N", help="the first line of data, from 1")
     add("--last-line", type=_from_one, metavar="N", help="the last line of data")
+    add("--no-plate", action="store_true", help="read a grid of wells as an ordinary table")
 
 
 def reading_options(args: argparse.Namespace) -> ReadOptions:
@@ -63,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
         return 0
     reading = read_file(args.file, reading_options(args))
     for doubt in reading.doubts:
-        if not doubt.choices or set(doubt.columns) & set(guess_axes(reading.table)):
+        if not doubt.choices or set(doubt.columns) & set(reading.axes or guess_axes(reading.table)):
             raise CurvefitError(doubt.message)
     others = [f"Table {n}: {text}" for n, text in enumerate(reading.tables, 1)]
     cautions = [doubt.message for doubt in reading.doubts]

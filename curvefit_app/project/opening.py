@@ -18,7 +18,7 @@ from curvefit_app.tables.table import Column, Table
 
 def analysis_of(reading: Reading, name: str, options: ReadOptions) -> Analysis:
     """A straight line through the first two useful columns."""
-    x, y = guess_axes(reading.table)
+    x, y = reading.axes or guess_axes(reading.table)
     decimal = reading.used.decimal or "."
     source = Source(
         name, reading.sha256, options, reading.summary, decimal, reading.doubts, reading.table_lines

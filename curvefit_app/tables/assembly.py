@@ -32,7 +32,7 @@ def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
     chosen = select(sheet, options)
     delimiter = sheet.dialect.delimiter if sheet.dialect else None
     word = "line" if delimiter else "row"
-    tables = tuple(_describe(candidate, sheet.rows, word) for candidate in sheet.candidates)
+    tables = tuple(describe_table(candidate, sheet.rows, word) for candidate in sheet.candidates)
     check_rows(count_lines(chosen.body))
     check_columns(max(len(p.replace("_", "")) for p in {row.pattern for row in chosen.body}))
     raws, lines = _raw_columns(chosen.body)
@@ -51,15 +51,10 @@ def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
         raise CurvefitError("No table of numbers was found: every column holds text.")
     comma_doubt = _comma_doubt(sheet, chosen, table, options)
     doubts = (comma_doubt,) if comma_doubt else tuple(converter.doubts)
-    # A guess that is in doubt stays open, or reading again with `used` would settle it unasked.
-    marks = converter.marks or {"."}
     header_top = chosen.start - chosen.header.height
     used = replace(
-        options,
+        settled_options(options, converter, doubts),
         delimiter=None if comma_doubt else delimiter,
-        decimal=options.decimal or (min(marks) if len(marks) == 1 and not doubts else None),
-        date_order=options.date_order
-        or (min(converter.orders) if len(converter.orders) == 1 and not doubts else None),
         table=chosen.number,
         header_rows=sum(bool(row.pattern) for row in sheet.rows[header_top : chosen.start]),
         first_line=chosen.body[0].line,
@@ -69,6 +64,31 @@ def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
     if chosen.turned:
         used = replace(used, header_rows=None, first_line=None, last_line=None)
         how.append(f"each {word} turned into a column")
+    how += how_written(sheet, table, converter)
+    summary = f"{_extent(table, sheet, chosen, word)}; {', '.join(how)}"
+    summary += _skipped(sheet, chosen, word)
+    found = sheet.candidates[chosen.number - 1]
+    table_lines = sheet.rows[found.start].line, sheet.rows[found.stop - 1].last_line
+    return Reading(table, used, summary, doubts, tables=tables, table_lines=table_lines)
+
+
+def settled_options(
+    options: ReadOptions, converter: ColumnConverter, doubts: Sequence[Doubt]
+) -> ReadOptions:
+    """The options with the decimal mark and the order of dates that the cells have shown."""
+    # A guess that is in doubt stays open, or reading again with it would settle it unasked.
+    marks = converter.marks or {"."}
+    return replace(
+        options,
+        decimal=options.decimal or (min(marks) if len(marks) == 1 and not doubts else None),
+        date_order=options.date_order
+        or (min(converter.orders) if len(converter.orders) == 1 and not doubts else None),
+    )
+
+
+def how_written(sheet: SheetLayout, table: Table, converter: ColumnConverter) -> list[str]:
+    """Phrases for the summary, about separators, decimal marks and times."""
+    how, delimiter = [], converter.delimiter
     if delimiter and len(table.columns) > 1:
         how.append(f"separated by {_DELIMITER_NAMES.get(delimiter, f'“{delimiter}”')}")
     if sheet.dialect and sheet.dialect.signs_apart:
@@ -76,11 +96,7 @@ def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
     if converter.marks:
         how.append("decimal " + " and ".join(MARK_NAMES[mark] for mark in sorted(converter.marks)))
     how += dict.fromkeys(converter.notes)
-    summary = f"{_extent(table, sheet, chosen, word)}; {', '.join(how)}"
-    summary += _skipped(sheet, chosen, word)
-    found = sheet.candidates[chosen.number - 1]
-    table_lines = sheet.rows[found.start].line, sheet.rows[found.stop - 1].last_line
-    return Reading(table, used, summary, doubts, tables=tables, table_lines=table_lines)
+    return how
 
 
 def check_rows(count: int) -> None:
@@ -172,7 +188,7 @@ def _range(first: int, last: int, word: str) -> str:
     return f"{word} {first}" if first == last else f"{word}s {first}–{last}"
 
 
-def _describe(candidate: FoundTable, rows: Sequence[SourceRow], word: str) -> str:
+def describe_table(candidate: FoundTable, rows: Sequence[SourceRow], word: str) -> str:
     place = _range(rows[candidate.start].line, rows[candidate.stop - 1].last_line, word)
     names = (
         [shown(cell) for cell in candidate.header.names.cells if cell]

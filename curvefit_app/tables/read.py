@@ -1,7 +1,7 @@
 """Read a file or pasted text into a table.
 
 `sources` turns bytes into rows, `layout` finds the tables among them, and `values` converts the
-cells of the chosen one, which `assembly` puts together.
+cells of the chosen one, which `assembly` puts together. `plates` rebuilds grids of wells.
 """
 
 import csv
@@ -22,10 +22,11 @@ from msgspec import structs
 from curvefit_app import limits
 from curvefit_app.errors import CurvefitError
 from curvefit_app.progress import checkpoint
-from curvefit_app.tables.assembly import assemble, check_columns, check_rows
+from curvefit_app.tables.assembly import check_columns, check_rows
 from curvefit_app.tables.layout.dialects import layout_of_sample
 from curvefit_app.tables.layout.finding import best_candidate, find_candidates
 from curvefit_app.tables.layout.sheet import SheetLayout, with_cuts
+from curvefit_app.tables.plates.reading import assemble_with_plates
 from curvefit_app.tables.reading import RAW_LINES, Reading, ReadOptions
 from curvefit_app.tables.sources.chunks import CHUNK, chunks_of, rows_of
 from curvefit_app.tables.sources.decoding import (
@@ -61,7 +62,7 @@ def read_text(text: str, options: ReadOptions = _GUESS) -> Reading:
     _check_size(len(text))
     sheet, head = _scan_text(text.encode(errors="replace"), "utf-8", options)
     # Pasted text is whole even when no line end follows it.
-    reading = assemble(replace(sheet, ends_mid_line=False), options, "pasted text")
+    reading = assemble_with_plates(replace(sheet, ends_mid_line=False), options, "pasted text")
     return replace(reading, used=structs.replace(reading.used, encoding=None), raw_head=head)
 
 
@@ -136,7 +137,7 @@ def _read_text_file(data: bytes, options: ReadOptions) -> Reading:
     encoding = text_stream(b"", options.encoding or encoding_of(data)).encoding
     sheet, head = _scan_text(data, encoding, options)
     name = encoding.upper().removesuffix("-SIG").replace("CP125", "Windows-125")
-    reading = assemble(sheet, options, name)
+    reading = assemble_with_plates(sheet, options, name)
     return replace(reading, used=structs.replace(reading.used, encoding=encoding), raw_head=head)
 
 
@@ -201,7 +202,7 @@ def _read_workbook(data: bytes, options: ReadOptions) -> Reading:
     first_rows = islice(expanded(sheet.rows), RAW_LINES)
     head = "\n".join("\t".join(map(shown, row.cells)) for row in first_rows)
     which = f" ({names.index(name) + 1} of {len(names)})" if len(names) > 1 else ""
-    reading = assemble(sheet, options, f"sheet “{name}”{which}")
+    reading = assemble_with_plates(sheet, options, f"sheet “{name}”{which}")
     used = structs.replace(reading.used, sheet=name)
     return replace(reading, used=used, sheets=tuple(names), raw_head=head)
 

@@ -22,6 +22,7 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     header_rows: int | None = None  # lines of names and units above the data; 0 for none
     first_line: int | None = None  # of the data, from 1
     last_line: int | None = None
+    no_plate: bool = False  # a grid of wells is read as an ordinary table
 
 
 class Choice(Struct, frozen=True):
@@ -50,6 +51,7 @@ class Reading:
     doubts: tuple[Doubt, ...] = ()
     sheets: tuple[str, ...] = ()
     tables: tuple[str, ...] = ()  # a description of each table in the file or sheet
+    axes: tuple[str, str] | None = None  # a plate's x and y, which its layout settles
     raw_head: str = ""  # the first few hundred lines as they are in the file
     sha256: str = ""  # of the bytes that were read
     table_lines: tuple[int, int] | None = None  # its first and last, before any override cuts it

@@ -44,6 +44,7 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     ),
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
     "date_order": ("Dates", {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}),
+    "no_plate": ("Grid of wells", {False: "A plate", True: "An ordinary table"}),
 }
 _COUNTS = {
     "header_rows": ("Header lines", 0),
@@ -119,7 +120,7 @@ class ReadingDialog(QDialog):
         return named(spin, f"read_{name}", label, "Lines are counted as on the left.")
 
     def _change(self, name: str, value: object) -> None:
-        self._given |= {name: value} | ({"table": None} if name == "sheet" else {})
+        self._given |= {name: value} | ({"table": None} if name in ("sheet", "no_plate") else {})
         self._read()
 
     def _read(self) -> None:
@@ -138,7 +139,8 @@ class ReadingDialog(QDialog):
             automatic = "Automatic" + (f" ({items.get(used, used)})" if used else "")
             own = {} if given is None else {given: items.get(given, str(given))}
             if reading or not control.items:
-                control.offer(({None: automatic} | items | own).items())
+                guess = {} if name == "no_plate" else {None: automatic}
+                control.offer((guess | items | own).items())
                 control.show_value(given)
                 control.setEnabled(control.count() > 2 or given is not None)
         if reading:

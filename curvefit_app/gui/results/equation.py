@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QScrollArea, QToolButton, QWidget
 
 from curvefit_app.analysis.outcome import doubt_about
 from curvefit_app.analysis.prefetch import EQUATIONS_SHOWN
-from curvefit_app.errors import name_rows
+from curvefit_app.errors import MapNeeded, name_rows
 from curvefit_app.fitting.result import Fit
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.widgets.basics import NoteBox, column, heading, holding, named, plain, row
@@ -88,6 +88,8 @@ class EquationBar(QWidget):
             return Note(question if len(choices) > 1 else doubt.message, "caution", choices)
         if not controller.analysis.table.row_count:
             return Note("Type your numbers in the table, or paste them from a spreadsheet.")
+        if isinstance(error, MapNeeded):
+            return Note(error.calm)
         if (rows := error.rows) is not None and len(rows):
             label = f"Exclude {name_rows(rows, 3)}"
             act = partial(controller.edit, label, lambda analysis: exclude(analysis, rows, True))

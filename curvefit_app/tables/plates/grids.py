@@ -1,0 +1,297 @@
+"""Find the grids of wells among a file's rows.
+
+A grid is a line of column numbers over rows that are lettered, or that are as many as a plate has.
+Samples A to C with replicates 1 to 3 look much the same, so the less a grid is shaped like a
+plate, the more else must speak for it.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from curvefit_app.tables.plates.wells import SHAPES, Well, row_named
+from curvefit_app.tables.sources.rows import SourceRow, make_row
+from curvefit_app.tables.values.numbers import EXACT, shown
+
+_NUMBERS = {
+    text: number
+    for number in range(1, SHAPES[-1].columns + 1)
+    for text in (f"{number}", f"{number:02}", f"{number}.0", f"{EXACT}{number}.0")
+}
+_HEIGHTS = {shape.columns: shape.rows for shape in SHAPES}
+_WIDE = (12, 24, 48)
+_MOST_LINES = 40  # in one row of wells
+_TEMPERATURE = re.compile(r"temp|T ?°", re.IGNORECASE)
+_PLATE_CORNER = re.compile(r"\W*|.*\b(?:plate|wells?|rows?|abs\w*|od|rfu|rlu)(?:\b|\d).*", re.I)
+_LIST_CORNER = re.compile(
+    r"(?:sample|group|subject|patient|treatment|condition|compound|batch|lot|name|id|item|run"
+    r"|replicate|trial|series|site|operator|student|day|week|time)s?\b.*",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Layer:
+    """One value for each well. A grid has several if a row of wells takes several lines."""
+
+    label: str = ""  # written after each of its lines
+    cells: dict[Well, str] = field(default_factory=dict)
+    lines: dict[int, int] = field(default_factory=dict)  # the file's line for each row of wells
+
+    def add(self, row: int, numbers: range, cells: Sequence[str], line: int) -> None:
+        self.lines[row] = line
+        for number, cell in zip(numbers, cells, strict=False):
+            if cell:
+                self.cells[Well(row, number - 1)] = cell
+
+
+@dataclass(frozen=True)
+class Grid:
+    """It lies in `rows[start:stop]`, with its line of column numbers."""
+
+    start: int
+    stop: int
+    lines: range  # of the file
+    columns: range  # of the file's cells
+    layers: list[Layer]
+    corner: str = ""
+    margin: tuple[tuple[str, str], ...] = ()  # with no row letters: the headed cells to its left
+    lettered: bool = True
+
+
+@dataclass(frozen=True)
+class _Numbering:
+    """Column numbers that follow one another in a line."""
+
+    columns: range
+    numbers: range
+
+    def cells(self, row: SourceRow) -> list[str]:
+        return row.cells[self.columns.start : self.columns.stop]
+
+
+def may_hold_grids(rows: Sequence[SourceRow]) -> bool:
+    """A quick look, which needs no run of lines to be unpacked."""
+    for row, below in pairwise(row for row in rows if row.pattern):
+        if row.cells[0] == "A" and below.cells[0] == "B":
+            return True
+        for numbering in _numberings(row):
+            lettered = any(row_named(cell) is not None for cell in below.cells)
+            if lettered or (numbering.numbers[0] == 1 and len(numbering.numbers) in _HEIGHTS):
+                return True
+    return False
+
+
+def find_grids(rows: Sequence[SourceRow], spaced: bool, expected: bool = False) -> list[Grid]:
+    """The grids, in reading order. If they are `expected`, as in a map, any shape will do."""
+    grids: list[Grid] = []
+    at = 0
+    while at < len(rows):
+        found: list[Grid] = []
+        letters = None
+        numberings = _numberings(rows[at])
+        for numbering in numberings:
+            own = _letter_column(rows, at, numbering, spaced)
+            letters = letters if own is None else own
+            if letters is None:
+                found += _unlettered(rows, at, numbering, numberings[0].columns.start, grids)
+            elif grid := _lettered(rows, at, numbering, letters, own is not None, spaced):
+                known = expected or len(numberings) > 1 or bool(grids)
+                if _is_plate(grid, rows, numbering, known):
+                    found.append(grid)
+        grids += (found := found or _unnumbered(rows, at))
+        at = max((grid.stop for grid in found), default=at + 1)
+    return grids
+
+
+def _lines(rows: Sequence[SourceRow], start: int, stop: int) -> range:
+    return range(rows[start].line, rows[stop - 1].line + 1)
+
+
+def _numberings(row: SourceRow) -> list[_Numbering]:
+    if "nn" not in row.pattern or _NUMBERS.keys().isdisjoint(row.cells):
+        return []
+    found = []
+    numbers = [_NUMBERS.get(cell, -1) for cell in row.cells]
+    start = 0
+    for stop in range(1, len(numbers) + 1):
+        if stop == len(numbers) or numbers[stop] != numbers[stop - 1] + 1:
+            if stop - start > 1:
+                own = range(numbers[start], numbers[stop - 1] + 1)
+                found.append(_Numbering(range(start, stop), own))
+            start = stop
+    return found
+
+
+def _letter_column(
+    rows: Sequence[SourceRow], at: int, numbering: _Numbering, spaced: bool
+) -> int | None:
+    below = next((row for row in rows[at + 1 : at + 4] if row.pattern and not row.is_rule), None)
+    # Spaces cannot hold an empty corner open, and a paste may have lost it.
+    column = 0 if spaced else max(0, numbering.columns.start - 1)
+    return column if below and row_named(below.cell(column)) is not None else None
+
+
+def _rows_of_wells(rows: Sequence[SourceRow], at: int, letters: int) -> dict[int, list[int]]:
+    """For each lettered row of wells below `rows[at]`, the places of its lines."""
+    found: dict[int, list[int]] = {}
+    last = -1
+    for place in range(at + 1, len(rows)):
+        row = rows[place]
+        label = row.cell(letters)
+        number = row_named(label)
+        if number is not None and number > last:
+            found[last := number] = [place]
+        elif not found and (not row.pattern or row.is_rule):
+            continue
+        elif not found or row.cells == rows[at].cells or len(found[last]) > _MOST_LINES:
+            break
+        elif not label or number == last:  # a merged cell repeats its letter
+            found[last].append(place)
+        else:
+            break
+    if found:
+        # Nothing marks the end of the last row, so it is as deep as the others.
+        lines = found[last]
+        depths = [len(own) for number, own in found.items() if number != last]
+        blank = [depth for depth, place in enumerate(lines) if not rows[place].pattern]
+        del lines[max(depths) if depths else min(blank, default=len(lines)) :]
+        while not rows[lines[-1]].pattern:
+            lines.pop()
+    return found
+
+
+def _lettered(
+    rows: Sequence[SourceRow], at: int, numbering: _Numbering, letters: int, own: bool, spaced: bool
+) -> Grid | None:
+    """The grid under `numbering`. Unless the letters are its `own`, they are its neighbour's."""
+    heading, width = rows[at], len(numbering.numbers)
+    places = _rows_of_wells(rows, at, letters)
+    if not places:
+        return None
+    first = letters + 1 if own else numbering.columns.start
+    lines = [
+        (number, depth, _spread(rows[place], heading, width) if spaced else rows[place])
+        for number, own_places in places.items()
+        for depth, place in enumerate(own_places)
+        if rows[place].pattern
+    ]
+    labels = [shown(row.cell(first + width)) for _, _, row in lines]
+    keys = {(number, label) for (number, _, _), label in zip(lines, labels, strict=True)}
+    # A label comes once in each row of wells. Anything else there is a note or a sum.
+    labelled = len(keys) == len(lines) and len(set(labels)) <= max(map(len, places.values()))
+    labelled = labelled and all(labels) and not heading.cell(numbering.columns.stop)
+    layers: dict[tuple[str | int, int], Layer] = {}
+    for (number, depth, row), label in zip(lines, labels, strict=True):
+        parts = [cell.split("\n") for cell in row.cells[first : first + width]]
+        for part in range(max(map(len, parts), default=1)):
+            key = (label if labelled else depth, part)
+            layer = layers.setdefault(key, Layer(label if labelled else ""))
+            cells = ["".join(cell[part : part + 1]).strip() for cell in parts]
+            layer.add(number, numbering.numbers, cells, row.line)
+    left = heading.cells[: numbering.columns.start]
+    corner = " ".join(map(shown, left if spaced else left[-1:]))
+    stop, columns = places[max(places)][-1] + 1, range(first, first + width)
+    return Grid(at, stop, _lines(rows, at, stop), columns, list(layers.values()), corner)
+
+
+def _spread(row: SourceRow, heading: SourceRow, width: int) -> SourceRow:
+    """A line that is split at spaces, with its cells under the nearest column numbers."""
+    words = list(re.finditer(r"\S+", row.text))[1:]
+    if len(words) >= width:
+        return row
+    middles = [sum(word.span()) for word in re.finditer(r"\b\d+\b", heading.text)][-width:]
+    cells = [""] * width
+    for word in words:
+        distances = [abs(middle - sum(word.span())) for middle in middles]
+        nearest = distances.index(min(distances))
+        if cells[nearest]:  # not lined up, so the row just ends early
+            return row
+        cells[nearest] = word[0]
+    return make_row(row.line, [row.cells[0], *cells], row.text)
+
+
+def _is_plate(grid: Grid, rows: Sequence[SourceRow], numbering: _Numbering, known: bool) -> bool:
+    """`known` says that the file has other grids."""
+    letters = sorted({row for layer in grid.layers for row in layer.lines})
+    height, width = len(letters), len(numbering.numbers)
+    in_order = letters[-1] - letters[0] + 1 == height
+    from_a1 = letters[0] == 0 and numbering.numbers[0] == 1 and in_order
+    whole = from_a1 and _HEIGHTS.get(width) == height
+    if grid.corner == "<>" or (whole and width in _WIDE):
+        return True
+    below = rows[grid.stop] if grid.stop < len(rows) else make_row(0, [""])
+    goes_on = "n" in below.pattern[grid.columns.start :] and not _numberings(below)
+    goes_on = goes_on and len(below.pattern) == grid.columns.stop
+    if known:
+        return not goes_on or width in _WIDE
+    heading = rows[grid.start]
+    if goes_on or heading.cell(numbering.columns.stop) or height * width < SHAPES[0].size:
+        return False
+    wide = numbering.numbers[0] == 1 and height <= _HEIGHTS.get(width, 0) and width in _WIDE
+    if _PLATE_CORNER.fullmatch(grid.corner) or any(layer.label for layer in grid.layers):
+        return wide or (in_order and (height <= 8 or height == 16 or width > 12))
+    strips = from_a1 and height in (8, 16) and width >= 3
+    named = all("n" not in row.pattern for row in rows[grid.start + 1 : grid.stop])
+    return (whole or wide or strips) and (named or not _LIST_CORNER.fullmatch(grid.corner))
+
+
+def _unlettered(
+    rows: Sequence[SourceRow], at: int, numbering: _Numbering, left: int, earlier: Sequence[Grid]
+) -> list[Grid]:
+    """Grids with no row letters: one, or one for each time that is written `left` of them."""
+    width = len(numbering.numbers)
+    if numbering.numbers[0] != 1 or width not in _HEIGHTS:
+        return []
+    height, headings = _HEIGHTS[width], [shown(cell) for cell in rows[at].cells[:left]]
+    # Rows that were not read are blank, which only a known kind of grid can be allowed.
+    known = any(map(_TEMPERATURE.match, headings)) or any(not g.lettered for g in earlier[-1:])
+    if not known and width not in _WIDE:
+        return []
+    grids: list[Grid] = []
+    place = at + 1
+    while any(headings) and place < len(rows) and not rows[place].pattern:
+        place += 1
+    while place < len(rows):
+        top, layer = rows[place], Layer()
+        margin = tuple(zip(headings, top.cells, strict=False))
+        stop = place
+        for row in rows[place : place + height]:
+            if row.line >= top.line + height or (row is not top and any(row.cells[:left])):
+                break
+            layer.add(row.line - top.line, numbering.numbers, numbering.cells(row), row.line)
+            stop += 1
+        filled = {well.row for well in layer.cells}
+        after = rows[stop] if stop < len(rows) else make_row(0, [""])
+        adjoins = after.line == top.line + height and "n" in after.pattern[left:]
+        too_tall = adjoins and not any(after.cells[:left]) and after.cells != rows[at].cells
+        cut_short = after.line < top.line + height and "n" in after.pattern[left:]
+        if too_tall or cut_short or (len(filled) < height and not known):
+            break
+        lines = _lines(rows, place if grids else at, stop)
+        grids.append(Grid(at, stop, lines, numbering.columns, [layer], "", margin, lettered=False))
+        place = stop
+        while place < len(rows) and not rows[place].pattern:
+            place += 1
+        if place == len(rows) or rows[place].pattern[:left].strip("_")[:1] not in ("n", "d", "u"):
+            break
+    return grids
+
+
+def _unnumbered(rows: Sequence[SourceRow], at: int) -> list[Grid]:
+    """A whole plate that begins at `rows[at]`, with row letters but no heading of any kind."""
+    width = len(rows[at].pattern) - 1
+    if width not in _WIDE or rows[at].cells[0] != "A":
+        return []
+    above = [row for row in rows[max(0, at - 2) : at] if row.pattern]
+    lines = rows[at : at + _HEIGHTS[width] + 1]
+    letters = [row_named(row.cell(0)) for row in lines] + [None]
+    height = _HEIGHTS[width]
+    headed = any(len(row.pattern) >= width for row in above[-1:])
+    if headed or letters[: height + 1] != [*range(height), None]:
+        return []
+    layer = Layer()
+    for number, row in enumerate(lines[:height]):
+        layer.add(number, range(1, width + 1), row.cells[1:], row.line)
+    return [Grid(at, at + height, _lines(rows, at, at + height), range(1, width + 1), [layer])]

@@ -1,0 +1,145 @@
+"""Grids are joined into tables: one row a well or, where there is a grid for each time, a time."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from curvefit_app.tables.plates.captions import Caption, captions_of
+from curvefit_app.tables.plates.grids import Grid, Layer
+from curvefit_app.tables.plates.wells import WELL
+from curvefit_app.tables.sources.rows import SourceRow
+from curvefit_app.tables.values.numbers import shape_of
+from curvefit_app.tables.values.patterns import pattern_letter
+
+_UNUSED = re.compile(r"[-.xX]|-+")  # stands in a well that holds nothing
+_MASKED = re.compile(r"\*.+\*")
+
+
+@dataclass(frozen=True)
+class CellColumn:
+    """A column whose cells are still text."""
+
+    name: str
+    cells: list[str]
+    is_layout: bool = False  # it comes from a grid that names the wells' contents
+
+
+@dataclass(frozen=True)
+class WellTable:
+    """A table that was rebuilt from wells. A series has a column for each, a plate a row."""
+
+    title: str
+    columns: list[CellColumn]
+    lines: Sequence[int]  # the file's line for each row
+    spans: list[range]  # of the file's lines that it was made from
+    how: str
+    is_series: bool = False
+
+
+def join_grids(rows: Sequence[SourceRow], grids: Sequence[Grid], spaced: bool) -> list[WellTable]:
+    tables = []
+    for name, members in _by_plate(grids, captions_of(rows, grids, spaced)):
+        timed: dict[tuple[str, int, int], list[tuple[Grid, Caption]]] = defaultdict(list)
+        for grid, caption in members:
+            for depth in range(len(grid.layers)) if caption.moment else ():
+                timed[caption.series, grid.columns.start, depth].append((grid, caption))
+        in_series: set[int] = set()
+        for (title, _, depth), reads in timed.items():
+            if _is_series(reads):
+                title = reads[0][0].layers[depth].label or title
+                tables.append(_series(f"{name} {title}".strip(), reads, depth))
+                in_series |= {id(grid) for grid, _ in reads}
+        rest = [(grid, caption) for grid, caption in members if id(grid) not in in_series]
+        tables += [_plate(name, part) for part in _until_titles_repeat(rest)]
+    return sorted(tables, key=lambda table: table.spans[0].start)
+
+
+def _by_plate(
+    grids: Sequence[Grid], captions: Sequence[Caption]
+) -> list[tuple[str, list[tuple[Grid, Caption]]]]:
+    plates: list[tuple[str, list[tuple[Grid, Caption]]]] = []
+    for grid, caption in zip(grids, captions, strict=True):
+        if plates and not plates[-1][0]:  # a layout may stand above the plate's name
+            plates[-1] = (caption.plate, plates[-1][1])
+        if not plates or caption.plate not in ("", plates[-1][0]):
+            plates.append((caption.plate, []))
+        plates[-1][1].append((grid, caption))
+    return plates
+
+
+def _until_titles_repeat(
+    members: Sequence[tuple[Grid, Caption]],
+) -> list[list[tuple[Grid, Caption]]]:
+    """Plates that have no names are told apart by a title that comes again."""
+    parts: list[list[tuple[Grid, Caption]]] = []
+    seen: set[tuple[str, ...]] = set()
+    for grid, caption in members:
+        titles = (caption.title, *(layer.label for layer in grid.layers))
+        if not parts or (any(titles) and titles in seen):
+            parts.append([])
+            seen = set()
+        parts[-1].append((grid, caption))
+        seen.add(titles)
+    return parts
+
+
+def _is_series(reads: Sequence[tuple[Grid, Caption]]) -> bool:
+    moments = [caption.moment[0] for _, caption in reads]
+    one_heading = len({heading for heading, _ in moments}) == 1
+    is_warmth = moments[0][0].lower().startswith("temp")
+    return one_heading and not is_warmth and 2 <= len(set(moments)) == len(moments)
+
+
+def _series(title: str, reads: Sequence[tuple[Grid, Caption]], depth: int) -> WellTable:
+    layers = [grid.layers[depth] for grid, _ in reads]
+    moments = [dict(caption.moment) for _, caption in reads]
+    columns = [CellColumn(name, [own.get(name, "") for own in moments]) for name in moments[0]]
+    columns += [
+        CellColumn(well.name, [layer.cells.get(well, "") for layer in layers])
+        for well in sorted({well for layer in layers for well in layer.cells})
+    ]
+    lines = [min(layer.lines.values()) for layer in layers]
+    spans = [grid.lines for grid, _ in reads]
+    return WellTable(title, columns, lines, spans, "each grid turned into a row", is_series=True)
+
+
+def _plate(name: str, members: Sequence[tuple[Grid, Caption]]) -> WellTable:
+    titled: list[tuple[str, Layer, bool]] = []
+    for grid, caption in members:
+        layers = [layer for layer in grid.layers if not _is_unused(layer)]
+        is_layout = bool(layers) and _holds_names(layers[0])
+        for layer in layers:
+            untitled = "Sample" if _holds_names(layer) else "Conc" if is_layout else "Reading"
+            title = caption.title if layer is layers[0] or not is_layout else ""
+            titled.append((layer.label or title or untitled, layer, is_layout))
+    lines = {
+        well: layer.lines[well.row]
+        for _, layer, _ in titled
+        for well, cell in layer.cells.items()
+        if not _UNUSED.fullmatch(cell)
+    }
+    wells = sorted(lines)
+    columns = [CellColumn(WELL, [well.name for well in wells], is_layout=True)]
+    columns += [
+        CellColumn(title, [layer.cells.get(well, "") for well in wells], is_layout)
+        for title, layer, is_layout in titled
+    ]
+    spans = [grid.lines for grid, _ in members]
+    how = "a plate read as one row a well"
+    return WellTable(name, columns, [lines[well] for well in wells], spans, how)
+
+
+def _is_unused(layer: Layer) -> bool:
+    return all(map(_UNUSED.fullmatch, layer.cells.values()))
+
+
+def is_masked(cell: str) -> bool:
+    """Whether the reader's software has struck the reading out, as in `*0.356*`."""
+    return bool(_MASKED.fullmatch(cell))
+
+
+def _holds_names(layer: Layer) -> bool:
+    cells = [cell for cell in layer.cells.values() if not is_masked(cell)]
+    letters = [pattern_letter(shape_of(cell)) for cell in cells]
+    return letters.count("t") > letters.count("n") + letters.count("u")
