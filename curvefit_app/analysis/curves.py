@@ -94,7 +94,7 @@ class CurveData:
     @property
     def blank_offset(self) -> float:
         """What has been taken off every y here."""
-        return self.response.blank or 0.0
+        return self.output.offset
 
     @cached_property
     def fitted(self) -> Points:
@@ -198,6 +198,6 @@ def _prepared(outputs: Sequence[CurveInputs]) -> Iterator[CurveData]:
         fault = error.with_traceback(None)
     for inputs, output in zip(outputs, prepared, strict=True):
         own, label = fault, inputs.response.label
-        if response_rule.subtract_blank and inputs.response.blank is None:
+        if response_rule.subtract_blank and output.blank is None:
             own = CurvefitError(f"There is no blank to subtract: no reading of {label} at x = 0.")
         yield CurveData(inputs, replace(output, skipped=output.skipped + inputs.ungrouped), own)

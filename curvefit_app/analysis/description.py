@@ -6,6 +6,9 @@ from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.spec import PENALTIES, WEIGHTINGS
+from curvefit_app.fitting.uncertainty.bands import Bands
+from curvefit_app.fitting.uncertainty.mismatch import CONTRADICTION, is_tested
+from curvefit_app.fitting.weights import depends_on_y
 
 
 def describe(fit: Fit) -> str:
@@ -41,13 +44,17 @@ def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
     rules += [f"{x.name} is in {unit} since {x.origin}." for x in outcome.x if x.origin]
     if outcome.analysis.settings.response.subtract_blank:
         rules.append(f"The blanks' mean, {result.curve.blank_offset:.6g}, is subtracted from y.")
+        rules.append("The covariance includes the blank's error.")
+        if depends_on_y(spec.weighting):
+            rules.append("Weights follow y as it was before the subtraction.")
     if (
         spec.model.kind in ("polynomial", "chebyshev")
         and spec.model.options.get("degree") == "auto"
     ):
         rules.append(
             "The degree is the simplest within one standard error of the lowest cross-validation "
-            "error (by nested F tests, with no penalty and under ten distinct x values)."
+            "error (by nested F tests, with no penalty and under ten distinct x values). Bands "
+            "and unknowns take their errors from one degree higher, where the data allow it."
         )
     if fit.is_penalised:
         penalty = spec.penalty
@@ -66,7 +73,7 @@ def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
     if fit.robust:
         rules.append(
             "Robust fit: Tukey's bisquare (c = 4.685), scale from the median absolute residual, "
-            "Huber's covariance; RSS and R² use the final weights."
+            "Huber's covariance with a small-sample correction; RSS and R² use the final weights."
         )
     if fit.has_errors:
         level = f"{100 * spec.level:g}% intervals use"
@@ -78,6 +85,7 @@ def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
             if fit.is_absolute
             else f"Errors are scaled by the residual SD, and {level} Student's t on {dof}."
         )
+    rules += _scatter_rule(outcome, result, fit)
     rules.append(
         "R² is uncentred, 1 − RSS/Σw·y², as the model has no intercept."
         if fit.solution.through_origin
@@ -100,3 +108,20 @@ def _reading_rules(outcome: Outcome, result: Result) -> list[str]:
             f"CV of at most {readings.cv_limit:g}%."
         )
     return rules
+
+
+def _scatter_rule(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
+    """Testing the scatter takes time, so it is not done for this sentence's sake alone."""
+    if fit.spec.trust_weights:
+        return ["The prediction band and unknowns trust the weights, whatever the scatter shows."]
+    if not is_tested(fit):
+        return []
+    rule = (
+        f"scatter contradicts the weights (likelihood ratio over {CONTRADICTION}), the prediction "
+        "band and unknowns use variance = a² + b²·ŷ² by REML, with t on (n − p)/2."
+    )
+    analysis = outcome.analysis
+    in_use = analysis.view.prediction_band or analysis.settings.readings.at
+    if not (in_use or unknowns_for(outcome, result)):
+        return [f"If the {rule}"]
+    return [f"As the {rule}"] if Bands(fit).mismatch else []

@@ -6,18 +6,11 @@ from typing import Any
 from msgspec import structs
 
 from curvefit_app.analysis.curves import CurveData
-from curvefit_app.errors import CurvefitError, Notice
+from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.engine import fit_outputs
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.spec import FitSpec
-from curvefit_app.fitting.weights import depends_on_y
 from curvefit_app.memo import Memo
-
-_WEIGHTS_REVERSED = Notice(
-    "weights-after-blank",
-    "The curve falls from the blank, so these weights follow the distance below it and not the "
-    "reading: if the scatter grows with the reading, do not subtract the blank.",
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +38,4 @@ def estimated(curves: list[CurveData], spec: FitSpec, draft: bool) -> dict[Curve
 def _result(curve: CurveData, fit: Fit | CurvefitError) -> Result:
     if isinstance(fit, CurvefitError):
         return Result(curve, None, fit)
-    offset = curve.blank_offset
-    if offset and depends_on_y(fit.spec.weighting) and offset * fit.y.mean() < 0:
-        notices = (*fit.solution.notices, _WEIGHTS_REVERSED)
-        fit = fit.with_notices(notices)
     return Result(curve, fit)

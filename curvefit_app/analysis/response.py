@@ -8,6 +8,7 @@ import numpy as np
 from curvefit_app.analysis.samples import Role, Roles, Samples
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.fitting.rows import Series
+from curvefit_app.fitting.uncertainty.blank import Blank
 from curvefit_app.project.columns import Axis
 from curvefit_app.project.exclusions import Exclusions
 from curvefit_app.project.records import CurveKey
@@ -25,10 +26,9 @@ class Response:
     y_columns: tuple[ColumnId, ...]  # several for replicates
     rows: Indices | None  # in the table; None for every row in order
     x: tuple[Series, ...]
-    y: Series  # less `blank`
+    y: Series  # less its `blank`, if one was subtracted
     roles: Roles
     excluded: Mask
-    blank: float | None = None  # the mean that was subtracted, if any
 
     def has_role(self, role: Role) -> Mask:
         """The observations of this role that have a reading and are not excluded."""
@@ -48,8 +48,8 @@ def responses_of(samples: Samples, excluded: Exclusions, rule: ResponseRule) -> 
 def _less_blank(response: Response) -> Response:
     if not len(blanks := response.blanks):
         return response
-    mean = float(np.sort(blanks).mean())  # sorted, so that the rows' order cannot change a digit
-    return replace(response, y=replace(response.y, values=response.y.values - mean), blank=mean)
+    blank, y = Blank.of(blanks), response.y
+    return replace(response, y=replace(y, values=y.values - blank.mean, blank=blank))
 
 
 def _observations(samples: Samples, excluded: Exclusions) -> Iterator[Response]:

@@ -73,11 +73,13 @@ class Regression:
         absolute_sigma: bool = False,
         measured_y: bool = False,
         level: float = 0.95,
+        trust_weights: bool = False,
     ) -> FitResult:
         """Fit y, or each column of y, on x or its columns. Rows with a gap are left out.
 
         `weights` multiply the squared residuals: an array, or "1/x", "1/x^2", "1/y", "1/y^2"
-        or "replicates". `sigma` gives weights of 1/σ² instead.
+        or "replicates". `sigma` gives weights of 1/σ² instead. `trust_weights` gives the
+        textbook prediction band even if the scatter contradicts the weights.
         """
         if weights is not None and sigma is not None:
             raise CurvefitError("Give weights or sigma, not both.")
@@ -105,7 +107,7 @@ class Regression:
                 raise CurvefitError(
                     f"x has {len(inputs[0]):,} rows but {series.label} has {len(series.values):,}."
                 )
-        return FitResult(prepare(xs, ys, weighting, column), self, level, flat)
+        return FitResult(prepare(xs, ys, weighting, column), self, level, flat, trust_weights)
 
 
 class PolynomialRegression(Regression):

@@ -76,12 +76,20 @@ class FitResult:
     )
 
     def __init__(
-        self, outputs: Sequence[Output], model: "Regression", level: float, flat: bool
+        self,
+        outputs: Sequence[Output],
+        model: "Regression",
+        level: float,
+        flat: bool,
+        trust_weights: bool,
     ) -> None:
         self._outputs, self._level, self._flat = outputs, level, flat
+        self._trust_weights = trust_weights
         data = outputs[0].data
         check_parameters(model.spec.model, len(data.domain.x))
-        spec = replace(model.spec, weighting=data.weighting, level=level)
+        spec = replace(
+            model.spec, weighting=data.weighting, level=level, trust_weights=trust_weights
+        )
         with one_thread():
             found = fit_outputs(outputs, spec, family=model.family)
         for fit in found:
@@ -91,7 +99,7 @@ class FitResult:
 
     def refit(self, model: "Regression") -> "FitResult":
         """The same rows and weights under another model, reusing the reduction where it can."""
-        return FitResult(self._outputs, model, self._level, self._flat)
+        return FitResult(self._outputs, model, self._level, self._flat, self._trust_weights)
 
     def gather(self, read: Callable[[Fit], Any], numeric: bool = True) -> Any:
         """One output's value, or all of them: along a last axis if `numeric`, else as a list."""
@@ -129,9 +137,10 @@ class FitResult:
 
     def _band(self, x: ArrayLike, which: str) -> tuple[Array, Array]:
         points = self._points(x)
-        y = self.gather(lambda fit: fit.values(points))
-        half = self.gather(lambda fit: getattr(fit.predict(points, which == "prediction"), which))
-        return y - half, y + half
+        found = {fit: fit.predict(points, which == "prediction") for fit in self.fits}
+        middle = self.gather(lambda fit: found[fit].middle)
+        half = self.gather(lambda fit: getattr(found[fit], which))
+        return middle - half, middle + half
 
     def __repr__(self) -> str:
         return "\n".join(fit.equation for fit in self.fits)

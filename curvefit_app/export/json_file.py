@@ -187,8 +187,8 @@ def _predictions(outcome: Outcome, fit: Fit) -> Records:
     return _records(
         x=np.array(points, float),
         y=at.y,
-        confidence=list(map(_interval, at.y - at.confidence, at.y + at.confidence)),
-        prediction=list(map(_interval, at.y - at.prediction, at.y + at.prediction)),
+        confidence=list(map(_interval, at.middle - at.confidence, at.middle + at.confidence)),
+        prediction=list(map(_interval, at.middle - at.prediction, at.middle + at.prediction)),
         extrapolated=at.extrapolated.tolist(),
     )
 

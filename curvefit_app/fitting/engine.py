@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from curvefit_app.arrays import Array, Indices, blocks
 from curvefit_app.errors import CurvefitError, listing
@@ -67,7 +68,7 @@ def fit_outputs(
         return [error.with_traceback(None)] * len(outputs)
     family = family or BASES.get(spec.model.kind)
     if family is None:
-        spec = FitSpec(spec.model, spec.weighting, Penalty(), spec.robust, spec.level)
+        spec = structs.replace(spec, penalty=Penalty())
     fits: dict[int, Fit | CurvefitError] = {}
     definitions: dict[Data, CurveDefinition] = {}
     stacks: dict[object, tuple[CurveDefinition, dict[int, _Job]]] = {}
@@ -111,7 +112,7 @@ def _job(output: Output, spec: FitSpec, draft: bool) -> _Job:
     key = output.index if own else None
     if key not in data.weights:
         ys = (output.y,) if own else data.ys
-        data.weights[key] = weigh(data.domain, ys, data.weighting, data.column)
+        data.weights[key] = weigh(data.domain, ys, data.weighting, data.column, output.offset)
     return _Job(output, data.weights[key], 0 if own else output.index, provisional=False)
 
 

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Inputs, Mask, frozen, in_blocks, length, take
+from curvefit_app.arrays import Array, Inputs, frozen, in_blocks, length, take
 from curvefit_app.errors import Notice
 from curvefit_app.fitting import equation
 from curvefit_app.fitting.distributions import t_quantile, t_tails
@@ -15,11 +15,14 @@ from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.estimation import Estimation
 from curvefit_app.fitting.formula import Node, Style, render
 from curvefit_app.fitting.linear.problem import Problem
-from curvefit_app.fitting.robust import Bisquare
+from curvefit_app.fitting.robust import Bisquare, huber_scale
 from curvefit_app.fitting.rows import Output
 from curvefit_app.fitting.solution import Solution
 from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.fitting.statistics import Statistics, Totals, statistics, totals
+from curvefit_app.fitting.uncertainty.bands import Bands, Prediction, one_degree_higher
+from curvefit_app.fitting.uncertainty.blank import BlankEffect, blank_effect
+from curvefit_app.fitting.uncertainty.mismatch import Mismatch, mismatch_of
 from curvefit_app.fitting.weights import Weights
 
 _PROBES = 256
@@ -39,16 +42,6 @@ class Estimate:
     p: float
 
 
-@dataclass(frozen=True)
-class Prediction:
-    """The curve at some points, with the half-width of each interval; NaN if there is none."""
-
-    y: Array
-    confidence: Array
-    prediction: Array
-    extrapolated: Mask
-
-
 @dataclass(frozen=True, eq=False)
 class Fit:
     output: Output
@@ -65,12 +58,6 @@ class Fit:
         solution = self.estimation.solutions[self.curve_index]
         frozen(solution.coefficients)
         return solution
-
-    def with_notices(self, notices: tuple[Notice, ...]) -> "Fit":
-        """The same fit, with `notices` in place of its solution's."""
-        solutions = list(self.estimation.solutions)
-        solutions[self.curve_index] = replace(self.solution, notices=notices)
-        return replace(self, estimation=self.estimation.with_solutions(*solutions))
 
     @property
     def domain(self) -> Domain:
@@ -114,16 +101,37 @@ class Fit:
     @property
     def unit_sd(self) -> float:
         """The scatter that intervals assume for a point of weight 1."""
-        return 1.0 if self.is_absolute else self.residual_sd
+        if self.is_absolute:
+            return 1.0
+        return self.residual_sd * (self.blank_effect.scatter_share if self.blank_effect else 1)
 
-    @property
+    @cached_property
     def error_scale(self) -> float:
         """What multiplies the solution's covariance roots."""
         if not self.robust or self.dof < 1e-9:
             return self.unit_sd
-        inflation = 1 + self.robust.correction * self.solution.parameter_count
-        scale = self.robust.error_scale * inflation * math.sqrt(self.n / self.dof)
-        return scale / self.robust.scale if self.is_absolute else scale
+        root = 1.0 if self.root_weights is None else self.root_weights
+        return huber_scale(self.residuals * root, self.robust.scale, self.dof, self.is_absolute)
+
+    @cached_property
+    def error_root(self) -> Array:
+        """Times a solution's root, it gives that of the whole covariance, the blank's included."""
+        assert self.solution.root is not None
+        own = np.diag(np.full(self.solution.root.shape[1], self.error_scale))
+        return np.c_[own, self.blank_effect.column(self.unit_sd)] if self.blank_effect else own
+
+    @cached_property
+    def blank_effect(self) -> BlankEffect | None:
+        return blank_effect(self)
+
+    @cached_property
+    def mismatch(self) -> Mismatch | None:
+        """The scatter model, if the residuals contradict the weights."""
+        return mismatch_of(self)
+
+    @cached_property
+    def one_degree_higher(self) -> "Fit | None":
+        return one_degree_higher(self)
 
     @property
     def has_errors(self) -> bool:
@@ -144,7 +152,7 @@ class Fit:
         root = self.solution.coefficient_root
         missing = np.full((len(self.solution.names), 1), np.nan)
         with np.errstate(all="ignore"):
-            return missing if root is None or not root.size else root * self.error_scale
+            return missing if root is None or not root.size else root @ self.error_root
 
     @cached_property
     def standard_errors(self) -> Array:
@@ -164,7 +172,7 @@ class Fit:
     def derived(self) -> tuple[Estimate, ...]:
         """Values such as a half-life, with errors by the delta method."""
         items, root = self.solution.derived, self.solution.root
-        errors = [length(d.gradient @ root) * self.error_scale for d in items if root is not None]
+        errors = [length(d.gradient @ root @ self.error_root) for d in items if root is not None]
         names, meanings = tuple(d.name for d in items), tuple(d.meaning for d in items)
         return self._estimates(
             names, meanings, np.array([d.value for d in items]), np.array(errors)
@@ -203,7 +211,7 @@ class Fit:
         return self.solution.curve.values(x)
 
     def curve_sd(self, x: Inputs) -> Array:
-        """√(gᵀCg), the standard error of the curve."""
+        """√(gᵀCg), the curve's textbook standard error, with no share of a blank's."""
         root, curve = self.solution.root, self.solution.curve
         if root is None:
             return np.full(len(x[0]), np.nan)
@@ -212,19 +220,9 @@ class Fit:
                 in_blocks(lambda part: length(root.T @ curve.gradient(part)), x) * self.error_scale
             )
 
-    def point_sd(self, x: Inputs, values: Array) -> Array:
-        """s/√w(x), the scatter of one new reading where the curve has `values`."""
-        with np.errstate(all="ignore"):
-            return self.unit_sd * self.weights.spread(x, values)
-
     def predict(self, x: Inputs, new_points: bool = True) -> Prediction:
         """The curve and its intervals. Without `new_points`, the prediction interval is NaN."""
-        y, sd = self.values(x), self.curve_sd(x)
-        scatter = self.point_sd(x, y) if new_points else np.nan
-        outside = [(v < lo) | (v > hi) for v, (lo, hi) in zip(x, self.domain.ranges, strict=True)]
-        return Prediction(
-            y, self.quantile * sd, self.quantile * np.hypot(sd, scatter), np.any(outside, axis=0)
-        )
+        return Bands(self).predict(x, new_points)
 
     @cached_property
     def residuals(self) -> Array:

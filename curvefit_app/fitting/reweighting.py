@@ -99,7 +99,8 @@ def settle(
     if spec.weighting.kind in ("1/y", "1/y^2") and follow_curve:
         # An exponential may fall through many decades, but a sum of terms this small is rounding.
         zero = 1e-14 * np.abs(fitted).max(axis=1) if spec.model.kind in BASES else 0
-        for i in np.flatnonzero((fitted.min(1) <= zero) & (fitted.max(1) >= -zero)).tolist():
+        signal = fitted + np.array([output.offset for output in outputs])[:, None]
+        for i in np.flatnonzero((signal.min(1) <= zero) & (signal.max(1) >= -zero)).tolist():
             errors.setdefault(i, _reaches_zero(spec))
     remedy = "turn the robust fit off" if spec.robust else "choose other weights"
     for i in np.flatnonzero(change > 1e-5).tolist():

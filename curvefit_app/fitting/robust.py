@@ -1,5 +1,6 @@
 """Tukey's bisquare, with Huber's covariance for an M-estimator."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,21 +20,32 @@ class Bisquare:
 
     scale: float
     weights: Array
-    error_scale: float  # takes the place of s in the covariance, but for the factor n/(n − p)
-    correction: float  # Huber's small-sample term, to be multiplied by p
 
 
 def bisquare(residuals: Array, rounding: float) -> Bisquare:
     scale = max(float(np.median(np.abs(residuals))) / _MEDIAN_OF_NORMAL, rounding, 1e-300)
     u = np.clip(residuals / (scale * TUNING), -1, 1)
+    return Bisquare(scale, (1 - u * u) ** 2)
+
+
+def huber_scale(residuals: Array, scale: float, dof: float, absolute: bool) -> float:
+    """What takes the place of s in Huber's covariance, given the weighted residuals.
+
+    On few points the fit settles on the closest of them, and its own `scale` is too small. So the
+    p smallest residuals are left out of the median (after Hill and Holland 1977), and the result
+    is widened by √(n/(n − p)), as simulation shows it must be. `absolute` SDs need neither.
+    """
+    n = len(residuals)
+    p = n - dof
+    if not absolute:
+        middle = np.quantile(np.abs(residuals), min((n - 1 + p) / 2 / max(n - 1, 1), 1))
+        scale = max(float(middle) / _MEDIAN_OF_NORMAL, scale)
+    u = np.clip(residuals / (scale * TUNING), -1, 1)
     rest = 1 - u * u
     influence, slope = u * TUNING * rest**2, rest * (1 - 5 * u * u)
-    return Bisquare(
-        scale,
-        rest**2,
-        scale * float(np.sqrt(np.mean(influence**2)) / slope.mean()),
-        float(slope.var() / slope.mean() ** 2) / len(u),
-    )
+    inflation = 1 + p / n * slope.var() / slope.mean() ** 2
+    huber = float(inflation * np.sqrt(influence @ influence / dof) / slope.mean())
+    return huber if absolute else huber * scale * math.sqrt(n / dof)
 
 
 def without_robust_weights(solution: Solution, problem: Problem) -> Solution:

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, Mask, take
+from curvefit_app.arrays import Array, Indices, Mask, sorting, take
 from curvefit_app.errors import CurvefitError, name_rows
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.linear.basis import Basis
 from curvefit_app.fitting.spec import Weighting
+from curvefit_app.fitting.uncertainty.blank import Blank
 from curvefit_app.fitting.weights import Weights
 from curvefit_app.memo import Memo
 
 Reason = tuple[str, Mask]
+
+_SAMPLE_ROWS = 2_048
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Series:
     values: Array
     gaps: Sequence[Reason] = ()
     order: Callable[[], Indices] | None = None  # sorts the values, and remembers how
+    blank: Blank | None = None  # its mean has been subtracted from the values
 
 
 @dataclass(frozen=True)
@@ -54,10 +58,27 @@ class Output:
     index: int
     skipped: tuple[Skipped, ...]
     lost: Indices  # the places, among the values given, of those not used
+    blank: Blank | None = None
 
     @property
     def y(self) -> Array:
         return self.data.ys[self.index]
+
+    @property
+    def offset(self) -> float:
+        """What has been taken off y. Scatter, and so weights, follow the signal, y + `offset`."""
+        return self.blank.mean if self.blank else 0.0
+
+    @cached_property
+    def sample(self) -> Indices:
+        """The places of all the rows or, of many, a fair sample that their order cannot change."""
+        y = self.y
+        if len(y) <= _SAMPLE_ROWS:
+            return np.arange(len(y))
+        order = sorting(self.data.domain.levels + (y - y.min()) / (2 * np.ptp(y) or 1.0))
+        # One row from each run. An even stride might take the same replicate of every level.
+        within = np.random.default_rng(0).random(_SAMPLE_ROWS)
+        return order[((np.arange(_SAMPLE_ROWS) + within) * (len(y) / _SAMPLE_ROWS)).astype(np.intp)]
 
 
 def prepare(
@@ -81,7 +102,7 @@ def prepare(
     for number, y in enumerate(ys):
         own = _missing(y)
         if weighting.kind in ("1/y", "1/y^2") and weighting.measured_y:
-            own.append((_undefined(y, weighting), y.values == 0))
+            own.append((_undefined(y, weighting), y.values == (-y.blank.mean if y.blank else 0)))
         mask, more = _apply(own, usable, rows)
         groups.setdefault(np.packbits(mask).tobytes() if more else b"", (mask, []))[1].append(
             number
@@ -91,7 +112,7 @@ def prepare(
     for mask, numbers in groups.values():
         data = _gather(x, [ys[number] for number in numbers], weighting, column, mask, rows)
         places = np.flatnonzero(~mask)
-        outputs |= {n: Output(data, i, lost[n], places) for i, n in enumerate(numbers)}
+        outputs |= {n: Output(data, i, lost[n], places, ys[n].blank) for i, n in enumerate(numbers)}
     return [outputs[number] for number in range(len(ys))]
 
 

@@ -215,3 +215,11 @@ class FitSpec(Record, frozen=True):
             percent=True,
         ),
     ] = 0.95
+    trust_weights: Annotated[
+        bool,
+        Setting(
+            "Trust the weights",
+            "Give the textbook prediction band and intervals for unknowns, whatever the scatter "
+            "shows.",
+        ),
+    ] = False

@@ -12,6 +12,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.spec import WEIGHTINGS, Weighting
+from curvefit_app.fitting.uncertainty.scatter import Deviations, fit_scatter
 
 Spread = Callable[[Inputs, Array], Array]
 """1/√w for points at x, where the curve has the given values."""
@@ -31,9 +32,12 @@ def depends_on_y(weighting: Weighting) -> bool:
 
 
 def weigh(
-    domain: Domain, ys: tuple[Array, ...], weighting: Weighting, column: Array | None
+    domain: Domain, ys: tuple[Array, ...], weighting: Weighting, column: Array | None, offset: float
 ) -> Weights:
-    """The weights for `ys`, which must be one output if the weights depend on it."""
+    """The weights for `ys`, which must be one output if the weights depend on it.
+
+    They then follow the signal, y + `offset`, as it was before a blank was subtracted.
+    """
     kind = weighting.kind
     label, exponent = WEIGHTINGS[kind], 1.0 if kind.endswith("^2") else 0.5
     if kind == "none":
@@ -45,17 +49,17 @@ def weigh(
             f"Weights are {label}, with x = |{domain.labels[0]}|.",
         )
     if kind in ("1/y", "1/y^2"):
-        sizes = np.abs(ys[0])
+        sizes = np.abs(ys[0] + offset)
         if not sizes.all():
             sizes[sizes == 0] = sizes[sizes > 0].min() if sizes.any() else 1.0
         return Weights(
             Problem(domain, ys, 1 / sizes**exponent),
-            lambda _, y: np.abs(y) ** exponent,
+            lambda _, y: np.abs(y + offset) ** exponent,
             f"Weights are {label}, from {'measured' if weighting.measured_y else 'fitted'} |y|.",
             follow_curve=not weighting.measured_y,
         )
     if kind == "replicates":
-        return _from_replicates(domain, ys[0])
+        return _from_replicates(domain, ys[0], offset)
     assert column is not None
     root = np.sqrt(column) if kind == "column" else 1 / column
     rule = "Weights are " + ("taken from" if kind == "column" else "1/σ², with σ from")
@@ -81,39 +85,28 @@ def _interpolated(domain: Domain, root: Array) -> Spread:
     return spread
 
 
-def _from_replicates(domain: Domain, y: Array) -> Weights:
-    """Variance = c·|mean|^power, by maximum likelihood on every level's scatter.
+def _from_replicates(domain: Domain, y: Array, offset: float) -> Weights:
+    """The scatter model, fitted to the scatter of every level about its own mean.
 
-    The weights then take the mean from the curve, as the measured one would bias it.
+    The weights then take the signal from the curve, as the measured one would bias it.
     """
     levels, unit = domain.levels, np.abs(y).max() or 1.0
     counts = np.bincount(levels)
     means = np.bincount(levels, y / unit) / counts
     squares = np.bincount(levels, (y / unit - means[levels]) ** 2)
-    useful = (counts > 1) & (means != 0)
-    if np.count_nonzero(squares[useful] > 1e-28) < 2:
+    if np.count_nonzero(squares > 1e-28) < 2:
         raise CurvefitError(
             "Weights from replicates need scatter among repeated readings at two or more "
             "x values: choose other weights."
         )
-    logs, dof, squares = np.log(np.abs(means[useful])), counts[useful] - 1, squares[useful]
-    centre = np.average(logs, weights=dof)
-    logs -= centre
-    low, high = -2.0, 4.0
-    for _ in range(45):  # the likelihood's slope falls steadily with the power
-        power = (low + high) / 2
-        low, high = (power, high) if squares * np.exp(-power * logs) @ logs > 0 else (low, power)
-    typical = unit * np.sqrt(squares @ np.exp(-power * logs) / dof.sum())
-    middle, floor = unit * np.exp(centre), unit * np.abs(means[useful]).min() / 2
-
-    def spread(_: Inputs, fitted: Array) -> Array:
-        return np.asarray(typical * (np.maximum(np.abs(fitted), floor) / middle) ** (power / 2))
-
+    useful, signal = counts > 1, unit * means + offset
+    dof = counts[useful].astype(float) - 1
+    deviations = Deviations(unit * np.sqrt(squares[useful]), dof, np.empty((0, len(dof))))
+    scatter, _ = fit_scatter(deviations, signal[useful])
     return Weights(
-        Problem(domain, (y,), 1 / spread(domain.x, unit * means[levels])),
-        spread,
-        f"Weights are 1/variance, with the variance fitted to the replicates as a multiple of "
-        f"|y|^{round(power, 2) + 0:g}.",
+        Problem(domain, (y,), 1 / scatter.sd(signal)[levels]),
+        lambda _, fitted: scatter.sd(fitted + offset),
+        f"Weights are 1/variance, from the replicates' scatter: {scatter}.",
         follow_curve=True,
         dof=float(dof.sum()),
     )

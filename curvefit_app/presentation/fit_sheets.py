@@ -93,7 +93,7 @@ def _curve_sheet(outcome: Outcome, title: str, fit: Fit, points: np.typing.Array
     columns = [*x, at.y]
     for kind, half_width in (("confidence", at.confidence), ("prediction", at.prediction)):
         header += [f"{level} {kind} low", f"{level} {kind} high"]
-        columns += [at.y - half_width, at.y + half_width]
+        columns += [at.middle - half_width, at.middle + half_width]
     notes = ["extrapolated" if outside else "" for outside in at.extrapolated]
     return Sheet(title, (*header, "Note"), (*columns, notes), flagged=at.extrapolated)
 

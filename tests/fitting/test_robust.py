@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from pytest import approx
-from scipy.stats import chi2
+from scipy.stats import chi2, norm
 
 from curvefit_app.analysis.diagnosis import diagnose, suspects_of
 from curvefit_app.presentation import diagnostic_sheets
@@ -18,6 +18,14 @@ def bisquare(y, design):
     return model.fit(maxiter=2000, tol=1e-13, conv="coefs")
 
 
+def corrected_errors(peer):
+    """RLM's errors at the scale of the n − p largest residuals, times √(n/(n − p))."""
+    count, size = peer.model.exog.shape
+    scale = np.median(np.sort(np.abs(peer.resid))[size:]) / norm.ppf(0.75)
+    rescaled = type(peer._results)(peer.model, peer.params, peer.normalized_cov_params, scale)
+    return rescaled.bse * np.sqrt(count / (count - size))
+
+
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("weights", "root"), [("none", np.ones(24)), ("1/x^2", 1 / X)])
 def test_a_polynomial_agrees_with_rlm(seed, weights, root):
@@ -26,7 +34,7 @@ def test_a_polynomial_agrees_with_rlm(seed, weights, root):
     peer = bisquare(y * root, np.vander(X, 3, increasing=True) * root[:, None])
     outcome, result = analysed(analysis_of(X, y, weights, robust=True, degree=2))
     assert result.fit.solution.coefficients == approx(peer.params, rel=1e-6)
-    assert result.fit.standard_errors == approx(peer.bse, rel=1e-6)
+    assert result.fit.standard_errors == approx(corrected_errors(peer), rel=1e-6)
     assert result.fit.residual_sd == approx(peer.scale, rel=1e-6)
     sheet = diagnostic_sheets.diagnostics(outcome)
     assert sheet.columns[sheet.header.index("Robust weight")] == approx(peer.weights, abs=1e-6)
@@ -70,7 +78,7 @@ def test_a_4pl_is_where_rlm_on_its_tangent_plane_stays(weights):
     root = np.ones(30) if weights == "none" else 1 / fitted
     peer = bisquare((y - fitted) * root, tangents / (2e-6 * best) * root[:, None])
     assert peer.params / peer.bse == approx(0, abs=1e-4)
-    assert [c.se for c in found] == approx(peer.bse, rel=1e-4)
+    assert [c.se for c in found] == approx(corrected_errors(peer), rel=1e-4)
     assert suspects_of(result).tolist() == [10, 22]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from curvefit_app.arrays import Array, Indices, Mask, blocks
 from curvefit_app.fitting.calibration.sampled_curve import SampledCurve
+from curvefit_app.fitting.uncertainty.bands import Bands
 
 _FARTHER = 4  # of two solutions outside the range, one this many times as far away is ignored
 
@@ -128,10 +129,10 @@ class MeanReadings:
 
 def _sd(curve: SampledCurve, readings: MeanReadings, x: Array, fitted: Array) -> Array:
     """√v(x), the standard deviation of a mean reading less the curve."""
-    fit = curve.fit
-    own = fit.unit_sd / np.sqrt(readings.weight)
-    scatter = np.where(np.isnan(own), fit.point_sd((x,), fitted), own)
-    return np.hypot(scatter / np.sqrt(readings.count), fit.curve_sd((x,)))
+    bands = Bands(curve.fit)
+    own = curve.fit.unit_sd / np.sqrt(readings.weight)
+    scatter = np.where(np.isnan(own), bands.reading_sd((x,), fitted), own)
+    return np.hypot(scatter / np.sqrt(readings.count), bands.comparison_sd((x,)))
 
 
 @np.errstate(all="ignore")
@@ -165,9 +166,11 @@ def _interval(curve: SampledCurve, readings: MeanReadings, x: Array) -> Array:
         np.minimum(curve.x[np.minimum(outer + 1, len(curve.x) - 1)], x[owner]),
     )
 
+    t = Bands(curve.fit).reading_quantile
+
     def excess(at: Array, which: Indices) -> Array:
         own, fitted = some.take(which), curve.at(at)
-        return np.abs(own.y - fitted) - curve.fit.quantile * _sd(curve, own, at, fitted)
+        return np.abs(own.y - fitted) - t * _sd(curve, own, at, fitted)
 
     every = np.arange(len(closed))
     values = np.fmin(excess(inner, every), 0), np.fmax(excess(curve.x[outer], every), 0)
@@ -177,11 +180,11 @@ def _interval(curve: SampledCurve, readings: MeanReadings, x: Array) -> Array:
 
 def _nearest_rejected(curve: SampledCurve, readings: MeanReadings, x: Array) -> Indices:
     """The grid node just below each interval, followed by the node just above each."""
-    fit, size = curve.fit, len(curve.x)
+    fit, bands, size = curve.fit, Bands(curve.fit), len(curve.x)
     unit = float(np.ptp(curve.y[curve.inside]))  # so that the squares stay in range
-    t, heights = fit.quantile / unit, curve.y / unit
-    band = (t * fit.curve_sd((curve.x,))) ** 2
-    usual = (t * fit.point_sd((curve.x,), curve.y)) ** 2
+    t, heights = bands.reading_quantile / unit, curve.y / unit
+    band = (t * bands.comparison_sd((curve.x,))) ** 2
+    usual = (t * bands.reading_sd((curve.x,), curve.y)) ** 2
     own = (t * fit.unit_sd) ** 2 / readings.weight / readings.count
     share, own = np.isnan(own) / readings.count, np.nan_to_num(own)
     found = np.empty((2, len(x)), np.intp)

@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices, Inputs, Mask, length, take
-from curvefit_app.fitting.diagnostics.influence import whitened
 from curvefit_app.fitting.diagnostics.pattern import by_level
 from curvefit_app.fitting.distributions import f_tail
 from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.uncertainty.tangent import whitened
 from curvefit_app.progress import checkpoint
 
 _ROWS = 10_000
@@ -27,7 +27,7 @@ class Subset:
     x: Inputs
     rows: Indices  # in the table
     levels: Indices
-    fitted: Array
+    fitted: Array  # before any blank is subtracted, as weights from y take it
     residuals: Array
     spread: Array  # 1/√w
     terms: Array  # the curve's gradient, one column a row
@@ -72,7 +72,7 @@ def subset_of(fit: Fit, left_out: Indices) -> Subset:
         x,
         fit.domain.table_rows(places),
         levels[places],
-        fit.y[places] - residuals,
+        fit.y[places] - residuals + fit.output.offset,
         residuals / (np.abs(residuals).max() or 1.0),
         spread / spread.max(),
         np.nan_to_num(whitened(fit, x)),

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, Inputs, Mask, blocks, frozen, take
+from curvefit_app.arrays import Array, Indices, Mask, blocks, frozen, take
 from curvefit_app.fitting.distributions import t_quantile
 from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.uncertainty.tangent import whitened
 
 SUSPECT_LEVEL = 0.05
 _MANY_ROWS = 20_000
@@ -50,12 +51,6 @@ def _rounding(fit: Fit) -> float:
 
 def _peak(values: Array) -> float:
     return float(max(values.max(), -values.min()))
-
-
-def whitened(fit: Fit, x: Inputs) -> Array:
-    """The curve's gradient, in terms that are orthonormal over the weighted rows."""
-    assert fit.solution.root is not None
-    return fit.solution.root.T @ fit.solution.curve.gradient(x)
 
 
 def weighted_terms(fit: Fit, rows: Indices | slice) -> Array:

@@ -7,10 +7,11 @@ import numpy as np
 from curvefit_app.arrays import Array, blocks, length, take
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES
-from curvefit_app.fitting.diagnostics.influence import weighted_residuals, weighted_terms, whitened
+from curvefit_app.fitting.diagnostics.influence import weighted_residuals, weighted_terms
 from curvefit_app.fitting.engine import curve_under
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.robust import TUNING
+from curvefit_app.fitting.uncertainty.tangent import whitened
 from curvefit_app.progress import checkpoint
 
 _NEARLY_LINEAR_ROWS = 2_000  # above this, a nonlinear fit's linearisation serves for a fold

@@ -44,7 +44,7 @@ def curves(scene: Scene) -> Iterator[Mark]:
             meaning = f"Shaded: {100 * level:g}% {listing(kinds)} {noun}."
             for kind in kinds:
                 if (half := getattr(at, kind)) is not None:
-                    yield band(x, y, half, curve.style.colour, _BAND_OPACITY[kind], meaning)
+                    yield band(x, at.middle, half, curve.style.colour, _BAND_OPACITY[kind], meaning)
         else:
             y = fit.values(scene.inputs_at(fit, x))
         depth = Depth.FRONT if curve.count > CROWD and scene.has_few_curves else Depth.LINES

@@ -71,7 +71,7 @@ def test_a_line_gives_fiellers_interval(x0, m, x_unit, y_unit):
 @pytest.mark.parametrize("weights", ["1/x", "1/x^2", "1/y^2"])
 def test_an_unknown_scatters_as_its_own_weight_says(weights):
     y = 0.1 + 0.02 * X + 4e-4 * X * NOISE
-    analysis = analysis_of(X, y, weights)
+    analysis = analysis_of(X, y, weights).with_fit(trust_weights=True)
     a, b = analysed(analysis)[1].fit.solution.coefficients
     variance = {"1/x": lambda x: x, "1/x^2": np.square, "1/y^2": lambda x: (a + b * x) ** 2}[
         weights

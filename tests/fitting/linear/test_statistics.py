@@ -56,7 +56,7 @@ def test_bands_use_the_weight_that_a_new_point_would_have(weights, power):
     (x, y, _), new = sample(1), np.array([0.2, 1.7, 2.2, 6.0])
     theirs = sm.WLS(y, np.vander(-x, 3), x**-power).fit()
     bands = theirs.get_prediction(np.vander(-new, 3), weights=new**-power)
-    ours = PolynomialRegression(2).fit(-x, y, weights)
+    ours = PolynomialRegression(2).fit(-x, y, weights, trust_weights=True)
     assert np.transpose(ours.confidence_band(-new)) == close(bands.conf_int())
     assert np.transpose(ours.prediction_band(-new)) == close(bands.conf_int(obs=True))
     assert ours.fits[0].predict((-new,)).extrapolated.tolist() == [True, False, False, True]
@@ -69,7 +69,7 @@ def test_a_weight_column_is_interpolated_as_a_variance():
     bands = (
         sm.WLS(y, np.vander(x, 2), w).fit().get_prediction(np.vander(new, 2), weights=1 / variance)
     )
-    ours = PolynomialRegression(1).fit(x, y, w)
+    ours = PolynomialRegression(1).fit(x, y, w, trust_weights=True)
     assert np.transpose(ours.prediction_band(new)) == close(bands.conf_int(obs=True))
 
 

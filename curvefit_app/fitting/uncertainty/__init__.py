@@ -1,0 +1,1 @@
+"""What widens the textbook intervals: uneven scatter, a subtracted blank, a chosen degree."""
