@@ -41,7 +41,7 @@ class PenalisedSystem:
 
     def __init__(self, problem: Problem, output: int, basis: Basis, penalty: Penalty) -> None:
         # The problem caches its systems; a cycle would keep its rows alive until a collection.
-        self.problem: Problem = weakref.proxy(problem)
+        self._problem = weakref.ref(problem)
         self.output, self.basis, self.kind = output, basis, penalty.kind
         self._scale = penalty.scale
         self._l1, self._l2 = PENALTIES[penalty.kind].shares(penalty.l1_ratio)
@@ -49,6 +49,12 @@ class PenalisedSystem:
         mean_weight = problem.total_weight / problem.domain.count
         self._unit = mean_weight**-0.5 if penalty.scale and mean_weight else 1.0
         self._last: Array | None = None
+
+    @property
+    def problem(self) -> Problem:
+        problem = self._problem()
+        assert problem is not None
+        return problem
 
     @cached_property
     def _triangle(self) -> Triangle:
@@ -138,7 +144,11 @@ class PenalisedSystem:
         return PenaltyPath(self._strengths, errors, margins, betas, terms)
 
     def describe(self, strength: float) -> Penalised:
-        return Penalised(strength, self.useful_range, lambda: self.path)
+        def path(_kept_alive: Problem = self.problem) -> PenaltyPath:
+            """It may be asked for when nothing else holds the rows, as after iterated weights."""
+            return self.path
+
+        return Penalised(strength, self.useful_range, path)
 
     @cached_property
     def _homotopy(self) -> Homotopy:

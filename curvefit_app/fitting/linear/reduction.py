@@ -102,7 +102,7 @@ def _from_pilot(block: Block, count: int, pilot: Triangle) -> tuple[Triangle | N
     the triangle and whether it is accurate. An inaccurate one still serves as a better pilot.
     """
     condition = _condition(pilot.r)
-    if condition > 1e12:
+    if condition > 1e7:  # beyond this, whitening loses digits of RSS that Householder keeps
         return None, False
     inverse = np.linalg.inv(pilot.r)
     whiten = condition > _WELL_CONDITIONED / 2
