@@ -1,6 +1,7 @@
 """A header's cells become one distinct name and a unit for each column."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from curvefit_app.tables.layout.header import Header, split_into_names
@@ -85,15 +86,20 @@ def name_columns(
 
 
 def distinct_names(names: Sequence[str], groups: Sequence[str]) -> list[str]:
-    """The first of a name keeps it. A repeat takes its group's name, or a number."""
+    """Columns of one name take their groups' names, or else a number.
+
+    A group that begins at the first column is the main series, and keeps the plain names.
+    """
+    group_counts = Counter(name for name, _ in set(zip(names, groups, strict=True)))
     result: list[str] = []
     used: set[str] = set()
     given = set(names)
     repeats: dict[str, int] = {}
     for place, (own, group) in enumerate(zip(names, groups, strict=True), 1):
         base = name = own or f"Column {place}"
-        if name in used and group:
-            name = f"{base} ({group})"
+        shared = own and group not in ("", own) and group_counts[own] > 1
+        if shared and (own in used or group != groups[0]):
+            base = name = f"{own} ({group})"
         while name in used or (name != own and name in given):
             repeats[base] = repeats.get(base, 1) + 1
             name = f"{base} ({repeats[base]})"

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from curvefit_app.tables.layout.header import are_details
 from curvefit_app.tables.layout.row_profile import FEW_ROWS, Profile, direction
 from curvefit_app.tables.layout.spacing import opens_group
 from curvefit_app.tables.layout.summaries import summary_rows
 from curvefit_app.tables.sources.labels import has_setting_label, has_summary_label
 from curvefit_app.tables.sources.rows import SourceRow, count_lines
+from curvefit_app.tables.values.numbers import decimals_of
 from curvefit_app.tables.values.patterns import value_pattern
 
 _NEAR = 20  # rows of data that a doubtful row is compared with
+_ALL_DIGITS = 10  # decimals, beyond which a number was not rounded
 _SCAN = 12  # rows at even steps that make a scan, to which a stray number cannot belong
 
 
@@ -18,6 +21,10 @@ def first_data_row(
     rows: Sequence[SourceRow], floor: int, start: int, stop: int, profile: Profile
 ) -> int:
     """The first row of data, near `start` and not above `floor`."""
+    over = rows[start - 1] if start > floor else None
+    wordy = profile.match(rows[start]).clashes and len(rows[start].pattern) > profile.width + 1
+    if start + 1 < stop and wordy and are_details(rows[start], over, profile):
+        return start + 1
     near = rows[start + 1 : min(stop, start + _NEAR)]
     for at in range(max(floor, start - 1), start + 1):
         if opens_group(rows[at], rows[at + 1 : min(stop, at + 3)]):
@@ -31,7 +38,9 @@ def first_data_row(
         return top
     if (under := _under_a_header(rows, floor, start, profile)) < start:
         return under
-    if not headed:
+    if headed:
+        start += _column_details(rows[start : min(stop, start + _NEAR)], profile)
+    else:
         start += _strays(rows[start:stop], profile, at_top=True)
     while start + 1 < stop and not rows[start].run:
         near = rows[start + 1 : min(stop, start + _NEAR)]
@@ -48,7 +57,9 @@ def end_of_data(
 ) -> int:
     """The index past the last row of data, near `stop` and not beyond `ceiling`."""
     near = rows[max(start, stop - _NEAR) : stop]
-    while stop < ceiling and _is_spoilt_data(rows[stop], profile, near):
+    while stop < ceiling and (
+        _is_spoilt_data(rows[stop], profile, near) or _is_written_alike(rows[stop], profile, near)
+    ):
         stop += 1
     stop = _without_placeholders(rows, start, stop, profile)
     stop -= _strays(rows[start:stop][::-1], profile, at_top=False)
@@ -92,6 +103,34 @@ def _is_spoilt_data(row: SourceRow, profile: Profile, near: Sequence[SourceRow])
         return fits and not (wordy or has_summary_label(row))
     cells = [row.pattern[column : column + 1] for column in profile.columns]
     return "m" in cells and not match.clashes
+
+
+def _is_written_alike(row: SourceRow, profile: Profile, near: Sequence[SourceRow]) -> bool:
+    """Whether a row with one bad cell has its numbers written as the rows above have them.
+
+    A reading may lie far from the others, but a footer such as `Points,400` has its own format.
+    """
+    if not profile.has_one_bad_cell(row) or row.is_comment:
+        return False
+    if has_setting_label(row) or has_summary_label(row):
+        return False
+
+    def places(line: SourceRow, column: int) -> int:
+        return min(len(decimals_of(line.cell(column))), _ALL_DIGITS)
+
+    filled = [column for column in profile.columns if profile.values([row], column)]
+    return all(places(row, c) in {places(line, c) for line in near if line.cell(c)} for c in filled)
+
+
+def _column_details(rows: Sequence[SourceRow], profile: Profile) -> int:
+    """How many rows under a header give each column a number, such as its dose, and have no x."""
+    count = next((at for at, row in enumerate(rows) if row.pattern[:1] != "_"), 0)
+    data = [row for row in rows[count:] if row.pattern]
+    if not 0 < count <= 3 or len(profile.columns) < 4 or len(data) < FEW_ROWS:
+        return 0
+    if profile.columns[0] or any(row.pattern[0] == "_" for row in data):
+        return 0
+    return 0 if all(profile.is_plausible(row, data) for row in rows[:count]) else count
 
 
 def _is_lone_reading(

@@ -5,13 +5,14 @@ a gap still belong. Then its ends are settled and its header is looked for.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise, takewhile
 
 from curvefit_app.progress import checkpoint
 from curvefit_app.tables.layout.edges import end_of_data, first_data_row
-from curvefit_app.tables.layout.header import Header, find_header
+from curvefit_app.tables.layout.header import Header, find_header, is_another_header
 from curvefit_app.tables.layout.row_profile import FEW_ROWS, Profile, direction
+from curvefit_app.tables.layout.scoring import FIRST_ROWS, score, title_of
 from curvefit_app.tables.sources.labels import has_setting_label, has_summary_label
 from curvefit_app.tables.sources.rows import SourceRow, count_lines
 from curvefit_app.tables.values.numbers import Mark, shape_of
@@ -31,20 +32,13 @@ class FoundTable:
     profile: Profile
     header: Header
     size: int  # rows
+    title: str
+    weight: float  # see `scoring.score`
 
     @property
     def is_list_of_settings(self) -> bool:
         """Whether each row is a name and one value, as in a list of settings or of samples."""
         return self.profile.labelled and len(self.profile.columns) == 1
-
-    @property
-    def weight(self) -> float:
-        """The score that picks the main table: its size, less where it looks unlike data."""
-        columns = len(self.profile.columns)
-        kind = 0.02 if self.is_list_of_settings else 0.15 if columns == 1 else 1
-        if not self.header.names:
-            kind *= 0.3 if self.profile.labelled else 0.7
-        return float((self.size - 0.8) * min(columns, 9) ** 0.5 * kind)
 
     def is_worth_offering(self, main: "FoundTable") -> bool:
         """Whether to list it beside the main table. A few numbers in a preamble are no table."""
@@ -82,6 +76,7 @@ class _Finder:
         self.rows = rows
         self.mark = mark
         self.taken = bytearray(len(rows))
+        self.walls: set[int] = set()  # headers that no table may grow across
         self.first_seen: dict[tuple[str, ...], int] = {}
         for at, row in enumerate(rows):
             if "t" in row.pattern and (not at or row.pattern != rows[at - 1].pattern):
@@ -119,18 +114,32 @@ class _Finder:
         return [(start, stop) for _, start, stop in sorted(seeds, reverse=True)]
 
     def _candidate(self, start: int, stop: int) -> FoundTable:
-        profile = Profile(self.rows[start].pattern, self.mark)
+        seed, profile = (start, stop), Profile(self.rows[start].pattern, self.mark)
         stop = self._grow(profile, start, stop - 1, 1) + 1
         start = self._grow(profile, stop - 1, start, -1)
+        longest = max(len(row.cells) for row in self.rows[min(start + 1, stop - 1) : stop])
+        profile = replace(profile, cell_count=longest)
         floor = self.taken.rfind(1, 0, start) + 1
         ceiling = self.taken.find(1, stop) % (len(self.rows) + 1)
         first = first_data_row(self.rows, floor, start, stop, profile)
         last = end_of_data(self.rows, first, stop, ceiling, profile)
         header = find_header(self.rows[max(floor, first - 12) : first], profile)
+        if walls := self._other_headers(header, first, last, profile) - self.walls:
+            self.walls |= walls
+            return self._candidate(*seed)
         top = min(start, first - header.height)
         self.taken[top : max(stop, last)] = b"\1" * (max(stop, last) - top)
         size = sum(row.count for row in self.rows[first:last] if row.pattern)
-        return FoundTable(first, last, profile, header, size)
+        title = title_of(self.rows[max(floor, first - header.height - 3) : first - header.height])
+        first_rows = self.rows[first : min(last, first + FIRST_ROWS)]
+        weight = score(first_rows, size, profile, header, title)
+        return FoundTable(first, last, profile, header, size, title, weight)
+
+    def _other_headers(self, header: Header, start: int, stop: int, profile: Profile) -> set[int]:
+        """The rows among a table's data that give its columns other names or other units."""
+        return {
+            at for at in range(start, stop) if is_another_header(self.rows[at], header, profile)
+        }
 
     def _grow(self, profile: Profile, origin: int, edge: int, step: int) -> int:
         """The index of the last row of the table in the direction `step`."""
@@ -138,7 +147,7 @@ class _Finder:
         wordy = 0
         spaced = False
         at = edge + step
-        while 0 <= at < len(self.rows) and not self.taken[at]:
+        while 0 <= at < len(self.rows) and not self.taken[at] and at not in self.walls:
             row = self.rows[at]
             match = profile.match(row)
             if at % 4096 == 0:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from curvefit_app.tables.layout.row_profile import Profile
+from curvefit_app.tables.layout.row_profile import Profile, direction
 from curvefit_app.tables.sources.rows import SourceRow
 
 _BASE = (
@@ -41,7 +41,10 @@ def find_header(above: Sequence[SourceRow], profile: Profile) -> Header:
         return Header()
     for units, names in pairwise(stack):
         marker = len(units.cells) == 1 < len(names.cells)
-        lenient = names is stack[-1] and names.is_comment == units.is_comment
+        lenient = (
+            names is [row for row in stack if row is names or row.cell(1)][-1]
+            and names.is_comment == units.is_comment
+        )
         paired = names in full or (names in covering and units in full)
         if paired and not marker and _are_units(units.cells[: len(profile.pattern)], lenient):
             return _header(above, stack, names, units, profile)
@@ -49,6 +52,46 @@ def find_header(above: Sequence[SourceRow], profile: Profile) -> Header:
     if not _stands_as_header(names, stack, above, profile):
         return Header()
     return _header(above, stack, names, None, profile)
+
+
+def is_another_header(row: SourceRow, header: Header, profile: Profile) -> bool:
+    """Whether a row among the data names its columns anew, or gives them other units.
+
+    Two stray words, such as `pump,stopped`, do not: it must resemble the header, or be longer.
+    """
+    if not header.names or profile.match(row).hits or row.is_comment or not profile.is_heading(row):
+        return False
+    own = [line for line in (header.names, header.units, header.groups) if line]
+
+    def words(line: SourceRow) -> list[str]:
+        return [line.cell(column).casefold() for column in profile.columns]
+
+    if any(words(row) == words(line) for line in own):
+        return False
+    resembles = any(
+        a and a == b for line in own for a, b in zip(row.cells, line.cells, strict=False)
+    )
+    names_each = all(words(row)) and len(set(words(row))) > 2
+    return resembles or names_each or _are_units(row.cells, lenient=False)
+
+
+def are_details(row: SourceRow, over: SourceRow | None, profile: Profile) -> bool:
+    """Whether `row` describes the sample, in more cells than the data has.
+
+    A header may be wider than the data too, but it holds no values unless they number the columns,
+    and no line of names stands `over` it.
+    """
+    extra = len(row.pattern) - (profile.cell_count or len(row.pattern))
+    if extra < 1 or row.is_comment or _is_split_at_spaces(row):
+        return False
+    own = Profile(row.pattern, profile.mark)
+    values = [own.value(row, column) for column, kind in enumerate(row.pattern) if kind == "n"]
+    if len(values) > 2 and direction(values):
+        return False
+    named = over is not None and over.pattern == "t" * len(row.pattern)
+    if named and not _are_units(row.cells, lenient=True):
+        return True
+    return bool(own.columns) and (extra > 1 or "t" not in row.pattern)
 
 
 def given_header(above: Sequence[SourceRow], count: int, profile: Profile) -> Header:
@@ -73,7 +116,7 @@ def _header(
     units: SourceRow | None,
     profile: Profile,
 ) -> Header:
-    """The header, with the line above as groups if that tells repeated or blank names apart."""
+    """The header, with the line beside as groups if that tells repeated or blank names apart."""
     over = stack[stack.index(names) + 1 :][:1]
     words = [cell for cell in names.cells if cell]
     lacking = len(set(words)) < len(words) or not all(map(names.cell, profile.columns))
@@ -81,7 +124,10 @@ def _header(
     if groups and len(groups.cells) != len(names.cells):
         is_setting = len(groups.pattern) == 2 and len(names.pattern) > 3
         groups = None if is_setting or len(set(words)) == len(words) else groups
-    return Header(names, units, groups, len(above) - above.index(groups or names))
+    height = len(above) - above.index(groups or names)
+    if not groups and len(set(words)) < len(words) and stack[0] not in (names, units):
+        groups = stack[0]  # such as a concentration under each name
+    return Header(names, units, groups, height)
 
 
 def _stack(above: Sequence[SourceRow], profile: Profile) -> list[SourceRow]:
@@ -99,8 +145,19 @@ def _stack(above: Sequence[SourceRow], profile: Profile) -> list[SourceRow]:
             in_a_list = at > 0 and "n" in row.pattern and "n" in above[at - 1].pattern
             if len(stack) == 6 or (in_a_list and len(profile.pattern) < 3):
                 break
+            over = above[at - 1] if at else None
+            ends_a_table = in_a_list and over and over.pattern == row.pattern
+            if ends_a_table and stack and profile.is_heading(stack[-1]):
+                break
+            if are_details(row, over, profile):
+                break
             stack.append(row)
     return stack
+
+
+def _is_split_at_spaces(row: SourceRow) -> bool:
+    """Whether its cells are mere words, several of which may make one name."""
+    return all(row.text.count(mark) < len(row.cells) - 1 for mark in "\t;,|")
 
 
 def _is_filler(row: SourceRow) -> bool:

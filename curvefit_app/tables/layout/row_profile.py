@@ -26,6 +26,7 @@ class Profile:
 
     pattern: str
     mark: Mark
+    cell_count: int | None = None  # of the longest lines, empty cells included, once it is known
 
     @cached_property
     def columns(self) -> list[int]:
@@ -99,6 +100,11 @@ class Profile:
         """Whether most of the values in `row` could belong with those of `others`."""
         verdicts = self.strays(row, others)
         return 2 * sum(verdicts) < max(1, len(verdicts))
+
+
+def is_count(values: Sequence[float]) -> bool:
+    """Whether the values go up in ones, as the numbers of rows and of a plate's columns do."""
+    return all(b - a == 1 for a, b in pairwise(values))
 
 
 def direction(values: Sequence[float]) -> int:

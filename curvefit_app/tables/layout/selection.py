@@ -1,6 +1,5 @@
 """Which rows make the table: the finder's answer, changed as the user's overrides say."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,10 +17,10 @@ from curvefit_app.tables.layout.transpose import transposed
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.sources.labels import label_of
 from curvefit_app.tables.sources.rows import SourceRow, count_lines, make_row
+from curvefit_app.tables.values.numbers import decimals_of
 from curvefit_app.tables.values.patterns import value_pattern
 
 _PREAMBLE = 200  # lines in which to look for a list of names
-_DECIMALS = re.compile(r".*[.,]([\deE+-]*)")
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,10 @@ def select(sheet: SheetLayout, options: ReadOptions) -> Selection:
     chosen = Selection(
         sheet.candidates.index(candidate) + 1, header, body, start, stop, passed_over
     )
-    if options.header_rows is None and (lines := transposed(header.names, body)):
+    heading = rows[max(0, start - header.height) : start]
+    if options.header_rows is None and (
+        lines := transposed(heading, header.names, body, sheet.mark)
+    ):
         header = Header(lines[0], height=header.height)
         return replace(chosen, header=header, body=lines[1:], turned=True)
     return chosen
@@ -168,13 +170,9 @@ def _with_cut_cell_marked(body: list[SourceRow]) -> SourceRow:
     if len(before) < 3 or last.pattern[column:] != "n":
         return last
     short = all(len(row.pattern) > len(last.cells) for row in before)
-    tails = [_decimals(row.cell(column)) for row in before]
+    tails = [decimals_of(row.cell(column)) for row in before]
     lengths = set(map(len, tails))
     padded = len(before) >= 10 and len(lengths) == 1 and any(t.endswith("0") for t in tails)
-    if short or (padded and len(_decimals(last.cells[-1])) < lengths.pop()):
+    if short or (padded and len(decimals_of(last.cells[-1])) < lengths.pop()):
         return make_row(last.line, [*last.cells[:-1], last.cells[-1] + "…"], last.text)
     return last
-
-
-def _decimals(cell: str) -> str:
-    return found[1] if (found := _DECIMALS.fullmatch(cell)) else ""

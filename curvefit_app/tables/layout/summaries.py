@@ -5,52 +5,127 @@ import re
 from collections.abc import Sequence
 
 from curvefit_app.tables.layout.row_profile import Profile
-from curvefit_app.tables.sources.labels import label_of, names_a_summary
+from curvefit_app.tables.sources.labels import label_of, mentions_a_summary, names_a_summary
 from curvefit_app.tables.sources.rows import SourceRow, count_lines, expanded
+from curvefit_app.tables.values.numbers import decimals_of
 
 # These also name samples and controls, so they count only next to a label such as Mean or Total.
 _POSSIBLE = re.compile(r"(?:min|max|n|count|range|std|se|var|r2?|media)[.: =]*", re.IGNORECASE)
 _LONGEST_SUM = 5000  # rows
+_TRIED = 20  # stretches of summary rows whose arithmetic speaks for the rest
+_LONGEST_FOOT = 5  # rows, from a row of means down
+_BY_CHANCE = 2e-5  # below this probability, a row that equals the means is no reading
 
 
 def summary_rows(rows: Sequence[SourceRow], profile: Profile) -> set[int]:
     """The indices of the summary rows among a table's rows, none of which is blank.
 
     At the foot a label is enough. Among the data, where `Total` or `Average` may name a group,
-    the label must stand in a column of numbers, or the arithmetic must agree.
+    the label must stand in a column of numbers, or the arithmetic must agree with the rows above
+    or below. A row with no such label is known by its arithmetic alone.
     """
+    labels = [_summary_label(row) for row in rows]
+    runs = _labelled_runs(labels)
+    ends = zip(
+        [0, *(r.stop for r in runs)], [*(r.start for r in runs[1:]), len(rows)], strict=False
+    )
+    proven = [
+        any(
+            _summarises(rows[at], group, profile)
+            for group in (rows[top : run.start], rows[run.stop : bottom])
+            for at in run[:_LONGEST_FOOT]
+        )
+        for run, (top, bottom) in zip(runs[:_TRIED], ends, strict=False)
+    ]
+    # An instrument leaves outliers out of some means, so the others vouch for those.
+    vouched = {labels[run[0]] for run, sure in zip(runs, proven, strict=False) if sure}
+    habit = 2 * sum(proven) >= len(proven)
     found: set[int] = set()
-    labels = [label_of(row) if "t" in row.pattern else "" for row in rows]
-    since = at = 0
-    while at < len(rows):
-        stop = at
-        while stop < len(rows) and labels[stop] and _may_summarise(labels[stop], rows[stop]):
-            stop += 1
-        run = range(at, stop)
-        if at and any(names_a_summary(labels[i]) for i in run):
-            own = [labels[i] for i in run]
-            at_foot = stop == len(rows) and len(set(own)) == len(own)
-            at_foot = at_foot and (bool(found) or set(own).isdisjoint(labels[:at]))
-            group = rows[since:at] if count_lines(rows[since:at]) <= _LONGEST_SUM else []
-            if at_foot or any(
-                profile.match(rows[i]).clashes or _agrees(rows[i], group, profile, mean=True)
-                for i in run
-            ):
-                found.update(run)
-                since = stop
-        at = stop + 1
-    if (
-        not found
-        and len(rows) > 1
-        and 3 < count_lines(rows) <= _LONGEST_SUM
-        and _is_unlabelled_sum(rows, profile)
-    ):
-        found.add(len(rows) - 1)
-    return found
+    for number, run in enumerate(runs):
+        own = [labels[at] for at in run]
+        named = run.start > 0 and any(names_a_summary(label_of(rows[at])) for at in run)
+        distinct = len(set(own)) == len(own)  # a label that repeats names a group
+        at_foot = run.stop == len(rows) and distinct
+        at_foot = at_foot and (bool(found) or set(own).isdisjoint(labels[: run.start]))
+        if (named and (at_foot or any(profile.match(rows[at]).clashes for at in run))) or (
+            habit and distinct and (own[0] in vouched or any(proven[number : number + 1]))
+        ):
+            found.update(run)
+    if found or not 3 < count_lines(rows) <= _LONGEST_SUM:
+        return found
+    for at in range(max(1, len(rows) - _LONGEST_FOOT), len(rows)):
+        if _is_unlabelled_mean(rows[at], rows[:at], rows[at + 1 :], profile):
+            return set(range(at, len(rows)))
+    return {len(rows) - 1} if len(rows) > 1 and _is_unlabelled_sum(rows, profile) else set()
 
 
-def _may_summarise(label: str, row: SourceRow) -> bool:
-    return not row.run and (names_a_summary(label) or bool(_POSSIBLE.fullmatch(label)))
+def _summary_label(row: SourceRow) -> str:
+    """The cell that may mark `row` as a summary, or nothing."""
+    if row.run or "t" not in row.pattern:
+        return ""
+    if _POSSIBLE.fullmatch(label := label_of(row)):
+        return label
+    words = (cell for cell, kind in zip(row.cells, row.pattern, strict=False) if kind == "t")
+    return next(filter(mentions_a_summary, words), "")
+
+
+def _labelled_runs(labels: Sequence[str]) -> list[range]:
+    """Each stretch of labelled rows that has a label such as Mean among them."""
+    runs, start = [], 0
+    for at, label in enumerate([*labels, ""]):
+        if not label:
+            if any(map(mentions_a_summary, labels[start:at])):
+                runs.append(range(start, at))
+            start = at + 1
+    return runs
+
+
+def _summarises(row: SourceRow, group: Sequence[SourceRow], profile: Profile) -> bool:
+    """Whether `row` holds the sum or the mean in at least half the columns that vary in `group`.
+
+    The others may hold a CV, or a concentration that was read off for the mean.
+    """
+    if not 2 <= count_lines(group) <= _LONGEST_SUM:
+        return False
+    varying, constant = [], []
+    for column in profile.columns[:8]:
+        value, known = profile.value(row, column), profile.all_values(group, column)
+        if not math.isnan(value) and len(known) > 1:
+            slack = max(2e-3 * abs(value), _rounding(row.cell(column)))
+            misses = (abs(value - sum(known)), abs(value - sum(known) / len(known)))
+            (varying if min(known) < max(known) else constant).append(min(misses) <= slack)
+    if len(varying) == 2 and not varying[1]:  # the middle one of three levels has the mean x
+        return varying[0] and any(constant)
+    verdicts = varying or constant
+    return any(verdicts) and 2 * sum(verdicts) >= len(verdicts)
+
+
+def _is_unlabelled_mean(
+    row: SourceRow, above: Sequence[SourceRow], below: Sequence[SourceRow], profile: Profile
+) -> bool:
+    """Whether `row` equals the means of the rows above, to more digits than chance would give."""
+    usual = row.pattern == above[-1].pattern
+    if row.run or count_lines(above) < 3 or (usual and below):
+        return False
+    if any(other.pattern == above[-1].pattern for other in below):
+        return False
+    chance = 1.0 if usual else 0.01  # a row that lacks its x or its name is suspect already
+    for column in profile.columns[:8]:
+        if math.isnan(value := profile.value(row, column)):
+            continue
+        known, slack = profile.all_values(above, column), _rounding(row.cell(column))
+        if not known or abs(value - sum(known) / len(known)) > slack:
+            return False
+        if value not in known and (spread := max(known) - min(known)):
+            chance *= min(1, 4 * slack / spread)
+    return chance < _BY_CHANCE and (profile.match(row).hits > 1 or profile.labelled)
+
+
+def _rounding(cell: str) -> float:
+    """The most by which writing the number can have changed it."""
+    digits, _, exponent = decimals_of(cell).lower().partition("e")
+    power = int(exponent) if re.fullmatch(r"[-+]?\d\d?", exponent) else 0
+    return 0.501 * 10.0 ** (power - min(len(digits), 10))
 
 
 def _is_unlabelled_sum(rows: Sequence[SourceRow], profile: Profile) -> bool:

@@ -1,42 +1,97 @@
 """Series that are written across, one to a line, become columns."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from curvefit_app import limits
-from curvefit_app.tables.sources.rows import SourceRow, count_lines, make_row
+from curvefit_app.tables.layout.row_profile import Profile, direction, is_count
+from curvefit_app.tables.layout.scoring import AXIS
+from curvefit_app.tables.sources.rows import SourceRow, count_lines, expanded, make_row
+from curvefit_app.tables.values.numbers import Mark, shown
+from curvefit_app.tables.values.patterns import value_columns
 
-_SERIES = re.compile(r"[_t]*t(?=(?:[m_]*[nud]){5})[nudm_]+")
+_SCALE = re.compile(r"([_t]*)(?=(?:[m_]*[nud]){4})[nudm_]+t*")  # unknowns may follow standards
 _NUMBERS = re.compile(r"_*t(?=(?:[m_]*n){5})[nm_]+")
 _SHORT = re.compile(r"_*tn{3,}")
-_READINGS = re.compile(r"[t_][nm_]*")
-_AXIS = re.compile(r"time|zeit|temps|tiempo|cycle|zyklus|wavel|wellenl", re.IGNORECASE)
+_READINGS = re.compile(r"[nm_]*")
+_AMOUNT = re.compile(
+    r"\b(?:[ck]on[cz](?:entra[tc]ion)?|dose|standards?|std|pp[mb]|[pnuµμm]?g/[mµμud]?l)\b"
+    r"|(?-i:\b[pnuµμm]M\b)",
+    re.IGNORECASE,
+)
+_NAMES_THE_LINES = re.compile(r"(?:sample|well|name|id)s?(?:[ _]?(?:name|id))?", re.IGNORECASE)
+_WELL = re.compile(r"([A-Z]{1,2}) ?(\d\d?)(?: .*)?")
+_TOP_LINES = 4  # among which the scale is looked for
 
 
-def transposed(names: SourceRow | None, body: Sequence[SourceRow]) -> list[SourceRow]:
+def transposed(
+    heading: Sequence[SourceRow], names: SourceRow | None, body: Sequence[SourceRow], mark: Mark
+) -> list[SourceRow]:
     """The new header and rows, or nothing if the table should stay as it is.
 
     Each line must be a name and then numbers. Two, or three long ones, can only be series. More
-    may as well be a list of samples, unless the first is named as an axis is.
+    may as well be a list of samples, unless one of the first is a scale, such as of times,
+    wavelengths or concentrations. `heading` is all the header's rows, `names` among them.
     """
-    lines = [*([names] if names else []), *body]
-    if not 2 <= count_lines(lines[: limits.COLUMNS + 1]) <= limits.COLUMNS:
+    if count_lines(body[: limits.COLUMNS]) >= limits.COLUMNS:
         return []
-    first = lines[0]
-    corner = first.pattern.rfind("t")
+    top = heading.index(names) if names in heading else len(heading)
+    lines = [row for row in (*heading[top:], *body) if row.pattern and not row.is_rule]
+    if len(lines) < 2:
+        return []
     few = len(lines) <= 3 and all(_NUMBERS.fullmatch(row.pattern) for row in lines)
     pair = len(lines) == 2 and all(_SHORT.fullmatch(row.pattern) for row in lines)
-    axis = _SERIES.fullmatch(first.pattern) and _AXIS.match(first.cells[corner])
-    if (
-        not few
-        and not pair
-        and not (axis and all(_READINGS.fullmatch(row.pattern, corner) for row in lines[1:]))
-    ):
-        return []
-    rows = [
-        make_row(first.line, [cell for row in lines for cell in row.column(column)])
-        for column in range(corner, max(len(row.pattern) for row in lines))
-    ]
-    rows = [row for row in rows if row.pattern]
+    if few or pair:
+        return _turned(lines, 0, lines[0].pattern.rfind("t") + 1)
+    for at, row in enumerate(lines[: min(_TOP_LINES, len(lines) - 1)]):
+        if (found := _SCALE.fullmatch(row.pattern)) and (start := found.end(1)):
+            below = lines[at + 1 :]
+            named = all(r.pattern[:start].strip("_") for r in below) and "t" in below[-1].pattern
+            readings = all(_READINGS.fullmatch(r.pattern, start) for r in below)
+            if named and readings and _is_scale(row, start, mark, at == 0, heads=row not in body):
+                return _turned(lines, at, start)
+    return []
+
+
+def _is_scale(row: SourceRow, start: int, mark: Mark, first: bool, heads: bool) -> bool:
+    """Whether the values from `start` say when, or at what, the lines below were read."""
+    profile = Profile(row.pattern, mark)
+    values = [profile.value(row, column) for column in value_columns(row.pattern)]
+    if _is_axis(row, start):
+        return len(values) > 4 and (first or bool(direction(values)) or "d" in row.pattern)
+    if not direction(values):
+        return False
+    numbers_wells = is_count(values) and 0 < min(values) < max(values) <= 48
+    if _AMOUNT.search(" ".join(row.cells[:start])):
+        return not (numbers_wells and heads)
+    return heads and len(set(values)) > 4 and not numbers_wells
+
+
+def _turned(lines: Sequence[SourceRow], scale: int, start: int) -> list[SourceRow]:
+    first, lines = lines[0].line, list(expanded(lines))
+    nearest = Counter(row.cell(start - 1) for row in lines)
+    names = []
+    for at, row in enumerate(lines):
+        name = shown(row.cell(start - 1))
+        if at <= scale:  # there, `Well` or `Sample` heads the names of the other lines
+            name = "" if _NAMES_THE_LINES.fullmatch(name) else name
+        elif not name or nearest[name] != 1:
+            name = _whole_name(row, start)
+        names.append(name)
+    rows = [make_row(first, names)]
+    for column in range(start, max(len(row.pattern) for row in lines)):
+        if (turned := make_row(first, [row.cell(column) for row in lines])).pattern:
+            rows.append(turned)
     rows[-1].line = lines[-1].last_line  # so that the table is said to span these lines
     return rows
+
+
+def _is_axis(row: SourceRow, start: int) -> bool:
+    return bool(AXIS.match(row.cell(start - 1)))
+
+
+def _whole_name(row: SourceRow, start: int) -> str:
+    """A line's well, or else all its cells before `start`."""
+    name = " ".join(shown(cell) for cell in row.cells[:start] if cell)
+    return well[1] + well[2] if (well := _WELL.fullmatch(name)) else name

@@ -13,6 +13,7 @@ _SUMMARY = re.compile(
     r"[.:=]*(?: ?(?:%|\(.*\)|value|of .*|all))?[ :=]*",
     re.IGNORECASE,
 )
+_MENTION = re.compile(r"(?<![a-z])(?:mean|average|avg|mittelwert|moyenne)(?![a-z])", re.IGNORECASE)
 
 
 def label_of(row: SourceRow) -> str:
@@ -27,6 +28,12 @@ def has_summary_label(row: SourceRow) -> bool:
 
 def has_setting_label(row: SourceRow) -> bool:
     return label_of(row).endswith((":", "="))
+
+
+@lru_cache(maxsize=1024)
+def mentions_a_summary(label: str) -> bool:
+    """Whether it is like `Mean`, or like `Std 1 mean`."""
+    return names_a_summary(label) or (len(label) < 60 and bool(_MENTION.search(label)))
 
 
 @lru_cache(maxsize=1024)

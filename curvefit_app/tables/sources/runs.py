@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from curvefit_app.arrays import Indices, Mask
-from curvefit_app.tables.sources.labels import names_a_summary
+from curvefit_app.tables.sources.labels import mentions_a_summary
 from curvefit_app.tables.sources.rows import Run, SourceRow, make_row
 from curvefit_app.tables.values.patterns import (
     match_of,
@@ -85,10 +85,10 @@ def _odd_lines(pieces: Sequence[Piece], patterns: list[str], codes: Indices) -> 
     ]
     odd: Mask = ~np.array(ordinary)[codes]
     for piece in pieces:
-        if any(
-            summaries := [pattern_letter(s) == "t" and names_a_summary(s) for s in piece.shapes]
-        ):
-            odd |= piece.per_cell(summaries, bool)
+        if any(words := [pattern_letter(s) == "t" and mentions_a_summary(s) for s in piece.shapes]):
+            summaries = piece.per_cell(words, bool)
+            if np.count_nonzero(summaries) < 0.9 * len(summaries):  # else it names a mode
+                odd |= summaries
     # One line of each length, for the checks on rows that are longer than the header.
     for code in {len(pattern): code for code, pattern in enumerate(patterns)}.values():
         odd[np.argmax(codes == code)] = True

@@ -11,7 +11,7 @@ from curvefit_app.progress import checkpoint
 from curvefit_app.tables.sources import signs
 from curvefit_app.tables.sources.rows import SourceRow, make_row
 from curvefit_app.tables.values.numbers import shape_of
-from curvefit_app.tables.values.patterns import VALUES, pattern_letter
+from curvefit_app.tables.values.patterns import VALUES, pattern_letter, value_pattern
 
 DELIMITERS = "\t;|, "  # where several would do, the earlier is less likely to be an accident
 LINES_IN_A_CELL = 50
@@ -78,8 +78,15 @@ class Dialect:
                 if line.endswith(self.delimiter + '"'):
                     break
                 if line.count('"') % 2:
-                    return count if self._unquote("\n".join(lines[:count]), strict=True) else 1
+                    closes = self._unquote("\n".join(lines[:count]), strict=True)
+                    return count if closes and not self._are_records(lines[:count]) else 1
         return 1
+
+    def _are_records(self, lines: Sequence[str]) -> bool:
+        """Whether the lines between two quotes are rows of data, so that the quotes are strays."""
+        rows = [make_row(0, self.split(line.replace('"', ""))) for line in lines]
+        first, *rest = (value_pattern(row.pattern) for row in rows)
+        return bool(first) and rest.count(first) >= max(2, len(rest) / 2)
 
     def _unquote(self, record: str, strict: bool) -> list[str] | None:
         try:
@@ -132,7 +139,9 @@ def _spacing(delimiter: str, lines: Sequence[str]) -> Dialect:
 def likely_delimiters(lines: Sequence[str]) -> list[str]:
     """The delimiters worth trying, the likeliest first. Each line with a value has a vote."""
     votes: Counter[str] = Counter()
-    for shape, count in Counter(shape_of(line[:1000]) for line in lines).items():
+    # The numbers of a long line may come before its long note, or after it.
+    ends = (line if len(line) <= 1000 else line[:500] + line[-500:] for line in lines)
+    for shape, count in Counter(map(shape_of, ends)).items():
         delimiter, weight = _vote(shape)
         votes[delimiter] += count * weight
     ranked = [(d, n) for d, n in votes.most_common() if n]

@@ -11,6 +11,8 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.progress import checkpoint
 
 SHEET_CELLS = 100_000_000  # in the rectangle around a sheet's cells, all of which is loaded
+_SPARSE_CELLS = 10_000_000  # the limit for a rectangle that is over 99% empty
+_QUICK_TO_SCAN = 2**20  # bytes
 
 # Cells that hold something, as opposed to those that are only formatted.
 _CELL = rb'r="([A-Z]{%s})(\d{%s})"[^>]*(?<!/)>(?!</)'
@@ -34,17 +36,25 @@ def check_sheet_size(data: bytes, name: str) -> None:
         return
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         path = _path_of(archive, name)
-        if not path or not any(r.search(b) for b in _blocks(archive, path) for r in _FAR_CELL):
+        if not path:
             return
-        columns = rows = 0
+        small = archive.getinfo(path).file_size < _QUICK_TO_SCAN
+        if not small and not any(r.search(b) for b in _blocks(archive, path) for r in _FAR_CELL):
+            return
+        filled, lowest, rightmost = 0, (0, b""), (0, b"")
         for block in _blocks(archive, path):
-            cells = _ANY_CELL.findall(block)
-            columns = max([columns, *map(_column_number, {letters for letters, _ in cells})])
-            rows = max([rows, *map(int, {digits for _, digits in cells})])
-    if rows * columns > SHEET_CELLS:
+            if cells := _ANY_CELL.findall(block):
+                filled += len(cells)
+                low = max(cells, key=lambda cell: int(cell[1]))
+                right = max(cells, key=lambda cell: (len(cell[0]), cell[0]))
+                lowest = max(lowest, (int(low[1]), b"".join(low)))
+                rightmost = max(rightmost, (_column_number(right[0]), b"".join(right)))
+    limit = min(SHEET_CELLS, max(_SPARSE_CELLS, 100 * filled))
+    if lowest[0] * rightmost[0] > limit:
+        far = " and ".join(dict.fromkeys(cell.decode() for _, cell in (lowest, rightmost)))
         raise CurvefitError(
-            f"Sheet “{name}” has cells as far as row {rows:,} and column {columns:,}, which is "
-            f"past the limit of {SHEET_CELLS:,} cells: delete any stray ones."
+            f"Sheet “{name}” has cells as far as {far}, which is past the limit of {limit:,} "
+            "cells around its data: delete any stray ones."
         )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from curvefit_app.tables.guess import joined_name
 from curvefit_app.tables.reading import Doubt, ReadOptions
 from curvefit_app.tables.table import DAY, Column
+from curvefit_app.tables.values.codes import missing_value_codes
 from curvefit_app.tables.values.converting import make_column, number_reader, read_values
 from curvefit_app.tables.values.dates import ORDER_NAMES, TimeColumn, packed_dates, restarts_with
 from curvefit_app.tables.values.decimals import MarkChooser, proven_marks
@@ -73,7 +74,11 @@ class ColumnConverter:
         reader = number_reader(decision.mark, suffix, strict=bool(self.options.decimal))
         if not unit and suffix not in raw.name[-len(suffix) - 1 :]:
             unit = suffix
-        column = make_column(raw, "number", unit, read_values(raw, reader), decision.mark)
+        values = read_values(raw, reader)
+        for code in missing_value_codes(values):
+            values[values == code] = np.nan
+            self.notes.append(f"{code:g} taken for a missing value")
+        column = make_column(raw, "number", unit, values, decision.mark)
         dates = packed_dates(column.label, column.values)
         if dates is None:
             return column

@@ -32,6 +32,7 @@ _DIGITS: dict[Mark, re.Pattern[str]] = {
     ".": re.compile(r"(9*|9{1,3}([,' ])999(\2(?:999))*|9{1,2}(,99)+,999)(\.9*)?"),
     ",": re.compile(r"(9*|9{1,3}([.' ])999(\2(?:999))*)(,9*)?"),
 }
+_DECIMALS = re.compile(r".*[.,]([\deE+-]*)")
 _PLAIN = re.compile(r"[+-]?[9.,]+([eE][+-]?9+)?")
 
 
@@ -120,6 +121,11 @@ def number_in(text: str, mark: Mark = ".") -> float:
     if spelt.ambiguous and leads_with_zero(text, spelt):
         mark = "," if "," in text else "."
     return spelt.value(text, mark)
+
+
+def decimals_of(cell: str) -> str:
+    """What follows a number's decimal mark, with any exponent."""
+    return found[1] if (found := _DECIMALS.fullmatch(shown(cell))) else ""
 
 
 def shown(text: str) -> str:

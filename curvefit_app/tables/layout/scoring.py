@@ -1,0 +1,60 @@
+"""One score for every table in a file, by which the likeliest to be wanted is opened."""
+
+import re
+from collections.abc import Sequence
+
+from curvefit_app.tables.layout.header import Header
+from curvefit_app.tables.layout.row_profile import Profile, direction, is_count
+from curvefit_app.tables.sources.rows import SourceRow
+from curvefit_app.tables.values.numbers import shown
+from curvefit_app.tables.values.patterns import value_pattern
+
+AXIS = re.compile(
+    r"time|zeit|temps|tiempo|cycle|zyklus|wave ?[ln]|wellen|raman shift|nm$", re.IGNORECASE
+)
+FIRST_ROWS = 20  # that are looked at; they are rows of their own in a file of any size
+_STANDARDS = re.compile(r"\b(?:standards?|stds?|calibrat\w+)\b(?!\.? ?(?:dev|err))", re.IGNORECASE)
+_SERIES_FACTOR = 4
+_STANDARDS_FACTOR = 3
+
+
+def score(
+    first_rows: Sequence[SourceRow], size: int, profile: Profile, header: Header, title: str
+) -> float:
+    """A table's size, more if it is a series or holds standards, less if it is unlike data."""
+    columns = len(profile.columns)
+    factor = 1.0
+    if columns == 1:
+        factor = 0.02 if profile.labelled else 0.15
+    elif _is_series(first_rows, profile, header):
+        factor = _SERIES_FACTOR
+    if not header.names:
+        factor *= 0.3 if profile.labelled else 0.7
+    elif _STANDARDS.search(title):
+        factor *= _STANDARDS_FACTOR
+    return float((size - 0.8) * min(columns, 9) ** 0.5 * factor)
+
+
+def _is_series(rows: Sequence[SourceRow], profile: Profile, header: Header) -> bool:
+    """Whether something was varied: one of the first columns runs one way, and is no mere count.
+
+    A grid's first column may run one way too, but its heading is the number 1.
+    """
+    for column in profile.columns[:4]:
+        name = shown(header.names.cell(column)) if header.names else ""
+        values = profile.values(rows, column)
+        if name.isdigit():
+            return False
+        if len(set(values)) >= (3 if column == profile.columns[0] else 4) and direction(values):
+            numbers_rows = is_count(values) and (len(profile.pattern) > 2 and not AXIS.match(name))
+            if not (numbers_rows and "t" in profile.pattern):
+                return True
+    return False
+
+
+def title_of(above: Sequence[SourceRow]) -> str:
+    """The nearest of the few rows above a table's header, if it is a short line of words."""
+    row = next((row for row in reversed(above[-3:]) if row.pattern and not row.is_rule), None)
+    if row is None or len(row.pattern.replace("_", "")) > 3 or value_pattern(row.pattern[:1]):
+        return ""
+    return " ".join(" ".join(map(shown, row.cells)).split())[:60].rstrip(": ")
