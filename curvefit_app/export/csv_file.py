@@ -23,6 +23,11 @@ def as_text(sheet: Sheet, delimiter: str = "\t", decimal: str = ".") -> str:
     return "".join(_blocks(sheet, delimiter, decimal, "\n"))
 
 
+def without_guard(cell: str) -> str:
+    """A copied cell, less the apostrophe that was to stop a spreadsheet from running it."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
 def write_csv(sheet: Sheet, delimiter: str, decimal: str, file: BinaryIO) -> None:
     file.write(codecs.BOM_UTF8)  # without it, Excel reads µ and ² in the computer's code page
     for block in _blocks(sheet, delimiter, decimal, "\r\n"):

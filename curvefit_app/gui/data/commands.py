@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu
 
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
-from curvefit_app.export.csv_file import as_text
+from curvefit_app.export.csv_file import as_text, without_guard
 from curvefit_app.fitting.formula import parse
 from curvefit_app.gui.controller import Change, Controller
 from curvefit_app.gui.data.table_view import DataTable
@@ -201,9 +201,8 @@ class TableCommands(QObject):
 
         def change(analysis: Analysis) -> Analysis:
             try:
-                block = [
-                    line or [""] for line in csv.reader(io.StringIO(text, newline=""), "excel-tab")
-                ]
+                lines = csv.reader(io.StringIO(text, newline=""), "excel-tab")
+                block = [list(map(without_guard, line)) or [""] for line in lines]
             except csv.Error as error:
                 raise CurvefitError("The clipboard's text is not a block of cells.") from error
             if not block:

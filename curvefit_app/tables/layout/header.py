@@ -41,10 +41,8 @@ def find_header(above: Sequence[SourceRow], profile: Profile) -> Header:
         return Header()
     for units, names in pairwise(stack):
         marker = len(units.cells) == 1 < len(names.cells)
-        lenient = (
-            names is [row for row in stack if row is names or row.cell(1)][-1]
-            and names.is_comment == units.is_comment
-        )
+        topmost = not any(row.cell(1) for row in stack[stack.index(names) + 1 :])  # but for titles
+        lenient = topmost and names.is_comment == units.is_comment
         paired = names in full or (names in covering and units in full)
         if paired and not marker and _are_units(units.cells[: len(profile.pattern)], lenient):
             return _header(above, stack, names, units, profile)

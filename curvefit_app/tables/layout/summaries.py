@@ -26,16 +26,15 @@ def summary_rows(rows: Sequence[SourceRow], profile: Profile) -> set[int]:
     """
     labels = [_summary_label(row) for row in rows]
     runs = _labelled_runs(labels)
-    ends = zip(
-        [0, *(r.stop for r in runs)], [*(r.start for r in runs[1:]), len(rows)], strict=False
-    )
+    tops = [0, *(run.stop for run in runs)]
+    bottoms = [*(run.start for run in runs[1:]), len(rows)]
     proven = [
         any(
             _summarises(rows[at], group, profile)
             for group in (rows[top : run.start], rows[run.stop : bottom])
             for at in run[:_LONGEST_FOOT]
         )
-        for run, (top, bottom) in zip(runs[:_TRIED], ends, strict=False)
+        for run, top, bottom in zip(runs[:_TRIED], tops, bottoms, strict=False)
     ]
     # An instrument leaves outliers out of some means, so the others vouch for those.
     vouched = {labels[run[0]] for run, sure in zip(runs, proven, strict=False) if sure}
@@ -47,9 +46,9 @@ def summary_rows(rows: Sequence[SourceRow], profile: Profile) -> set[int]:
         distinct = len(set(own)) == len(own)  # a label that repeats names a group
         at_foot = run.stop == len(rows) and distinct
         at_foot = at_foot and (bool(found) or set(own).isdisjoint(labels[: run.start]))
-        if (named and (at_foot or any(profile.match(rows[at]).clashes for at in run))) or (
-            habit and distinct and (own[0] in vouched or any(proven[number : number + 1]))
-        ):
+        out_of_place = any(profile.match(rows[at]).clashes for at in run)
+        adds_up = own[0] in vouched or (number < len(proven) and proven[number])
+        if (named and (at_foot or out_of_place)) or (habit and distinct and adds_up):
             found.update(run)
     if found or not 3 < count_lines(rows) <= _LONGEST_SUM:
         return found
@@ -87,7 +86,8 @@ def _summarises(row: SourceRow, group: Sequence[SourceRow], profile: Profile) ->
     """
     if not 2 <= count_lines(group) <= _LONGEST_SUM:
         return False
-    varying, constant = [], []
+    varying: list[bool] = []
+    constant: list[bool] = []
     for column in profile.columns[:8]:
         value, known = profile.value(row, column), profile.all_values(group, column)
         if not math.isnan(value) and len(known) > 1:

@@ -115,7 +115,7 @@ def _evenly_spaced(lines: _Lines, settings: dict[str, str]) -> Iterator[_Point]:
     if len(readings) != count:
         raise ValueError(f"it has {len(readings):,} points, and ##NPOINTS says {count}")
     for at, (number, y) in enumerate(readings):
-        yield number, first + (last - first) * at / max(1, count - 1), y
+        yield number, first + (last - first) * at / max(1, int(count) - 1), y
 
 
 def _unpacked(line: str, most: int) -> tuple[list[Decimal], bool]:
