@@ -29,6 +29,10 @@ _LAST = ("x_columns", "y_columns", "time_unit", "x_range", "at")
 def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysis:
     """`guessed` says that the analysis's x and y are only the reader's first guess."""
     opened, given = analysis, _settings_given(args, analysis.table)
+    if guessed and given.get("x_columns", opened.settings.columns.x) != opened.settings.columns.x:
+        # The group and the replicates were guessed for another x.
+        first_y = opened.settings.columns.y[:1]
+        analysis = analysis.with_settings(y=first_y, group=None, replicate_columns=False)
     if "weights" in given:  # the switches of the earlier weighting go with it
         analysis = analysis.with_fit(weighting=Weighting())
     for key, value in given.items():
@@ -101,7 +105,9 @@ def _with_axes(
     taken = set(used_columns(analysis.with_settings(x=x, y=y).settings))
     if guessed and not (x and y):
         first_guess, y_was_named = was.x + was.y, bool(y)
-        if x or y:
+        if x == was.x and taken.isdisjoint(was.y):
+            y = was.y
+        elif x or y:
             free = [id for id in (first_guess[::-1] if x else first_guess) if id not in taken]
             other = free[0] if free else _guess_among(table, taken)[0]
             x, y = x or (other,), y or (other,)

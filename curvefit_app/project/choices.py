@@ -10,15 +10,13 @@ from curvefit_app.fitting.curves import parameters_of
 from curvefit_app.fitting.formula import parse_terms
 from curvefit_app.fitting.solution import input_names
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import SECONDS, is_time
+from curvefit_app.project.columns import SECONDS, column_of, is_time
 from curvefit_app.project.settings import SETTINGS, TimeUnit
 from curvefit_app.setting import Setting
+from curvefit_app.tables.guess import uncertainty_of
 from curvefit_app.tables.table import ColumnId, Table
 
-_NAMED_LIKE = {
-    "sigma": re.compile(r"\b(sd|s\.d|std|stdev|sigma|σ|se|sem|err|error|unc\w*|dy|u)\b", re.I),
-    "column": re.compile(r"\b(w|wt|weights?)\b", re.I),
-}
+_WEIGHTS = re.compile(r"\b(w|wt|weights?)\b", re.IGNORECASE)
 
 
 def numeric_columns(table: Table) -> dict[ColumnId, str]:
@@ -97,13 +95,24 @@ def with_time_unit(analysis: Analysis, unit: TimeUnit) -> Analysis:
     return analysis.with_view(x_limits=None, y_limits=None)
 
 
+def sd_column(table: Table, measured: ColumnId) -> ColumnId | None:
+    """The column that seems to hold the standard deviations of this x or y."""
+    column = column_of(table, measured)
+    found = uncertainty_of(table, column) if column else None
+    return found.id if found else None
+
+
 def with_weights(analysis: Analysis, kind: str) -> Analysis:
     """For a kind that needs a column, take one that is named for it or is the only one left."""
     chosen, column = analysis.settings.columns, None
-    if pattern := _NAMED_LIKE.get(kind):
+    if kind in ("sigma", "column"):
         names = numeric_columns(analysis.table)
         free = [id for id in names if id not in (*chosen.x, *chosen.y, chosen.group)]
-        likely = [id for id in free if pattern.search(names[id].replace("_", " "))]
+        if kind == "column":
+            likely = [id for id in free if _WEIGHTS.search(names[id].replace("_", " "))]
+        else:
+            paired = {sd_column(analysis.table, y) for y in chosen.y[:1]}
+            likely = [id for id in free if id in paired]
         column = likely[0] if likely else free[0] if len(free) == 1 else None
     return analysis.with_weighting(kind=kind, column=column)
 

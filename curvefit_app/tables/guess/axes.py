@@ -1,0 +1,211 @@
+"""One score for each pair of columns, which is highest for the x and y that were measured.
+
+A point is about what it is worth to stand one place further left, so a table with no telling names
+or shapes gets its first two columns.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+import numpy as np
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.tables.guess.candidates import Candidate, has_values
+from curvefit_app.tables.guess.headings import Meaning, is_unnamed, name_and_unit
+from curvefit_app.tables.table import Column, Table
+
+_MOST_CANDIDATES = 60  # varying columns, from the left
+_FINALISTS = 8  # for x
+_PASSED_OVER = -8.0
+_SWEEPS = (
+    (Meaning.DEFORMATION, Meaning.FORCE),
+    (Meaning.TEMPERATURE, Meaning.THERMAL),
+    (Meaning.VOLTAGE, Meaning.CURRENT),
+)
+"""What a machine sweeps, and what it then measures. These make a better pair than time does."""
+
+
+@dataclass(frozen=True)
+class Axes:
+    """The score is above 7 for a named series or standards, and under 3 with no natural x."""
+
+    x: str | None  # None for the row number
+    y: str
+    score: float = 0.0
+
+
+def guess_axes(table: Table) -> tuple[str | None, str]:
+    """The names of x and y."""
+    best = best_axes(table)
+    return best.x, best.y
+
+
+def best_axes(table: Table) -> Axes:
+    usable = (column for column in _with_moments_joined(table) if _is_usable(column))
+    candidates = list(islice(_worth_scoring(usable), _MOST_CANDIDATES))
+    if not candidates:
+        raise CurvefitError("No column holds numbers, so there is nothing to fit.")
+    if len(candidates) == 1:
+        return _beside_empty_readings(table, candidates[0])
+    faults = _faults(candidates)
+    as_x = _scores_as_x(candidates, faults)
+    finalists = sorted(candidates, key=lambda x: -as_x[x])[:_FINALISTS]
+    pairs = [
+        Axes(x.column.name, y.column.name, as_x[x] + score)
+        for x in finalists
+        for y, score in _scores_as_y(candidates, faults, x)
+    ]
+    if len(table.columns) == 2:  # whoever made a plain file put x first
+        return next(pair for pair in pairs if pair.x == table.names[0])
+    best = max(pairs, key=lambda pair: pair.score)
+    if _is_empty_x(table.columns[0]) and as_x[finalists[0]] < 3:
+        return Axes(None, min(candidates, key=lambda y: -faults[y]).column.name)
+    return best
+
+
+def _worth_scoring(columns: Iterator[Column]) -> Iterator[Candidate]:
+    """Those that vary, and the first two that do not, which serve if nothing else does."""
+    constants = 0
+    for candidate in map(Candidate, columns):
+        constants += not candidate.varies
+        if candidate.varies or constants <= 2:
+            yield candidate
+
+
+def _faults(candidates: list[Candidate]) -> dict[Candidate, float]:
+    """What each loses as either axis; 0 for a column that may have been measured."""
+    elapsed = any(
+        c.means(Meaning.TIME) and c.column.kind in ("number", "duration") and c.one_way == 1
+        for c in candidates
+    )
+
+    def fault(c: Candidate) -> float:
+        if not c.varies:
+            return 2 * _PASSED_OVER
+        named_x = c.means(Meaning.CYCLE, Meaning.TIME, Meaning.CONCENTRATION)
+        counter = c.means(Meaning.COUNTER) and c.counts and not c.means(Meaning.RESPONSE)
+        label = c.means(Meaning.LABEL) and (c.is_whole or c.repeats or bool(c.column.texts))
+        if ((counter or label) and not named_x) or c.is_flag or c.means(Meaning.UNCERTAINTY):
+            return _PASSED_OVER
+        if c.means(Meaning.HOUSEKEEPING, Meaning.CALCULATED):
+            return -4
+        if elapsed and c.means(Meaning.TIME) and c.restarts:
+            return _PASSED_OVER  # the time within a step
+        return -3 if elapsed and c.column.kind in ("datetime", "clock") else 0
+
+    return {candidate: fault(candidate) for candidate in candidates}
+
+
+def _scores_as_x(
+    candidates: list[Candidate], faults: dict[Candidate, float]
+) -> dict[Candidate, float]:
+    sound = [c for c in candidates if not faults[c] and not c.means(Meaning.CYCLE)]
+    scores = {}
+    for place, x in enumerate(candidates):
+        ordered = x.one_way >= 0.75
+        score = faults[x] - 0.01 * place + (1.5 if x in sound[:1] else 0)
+        score += (2 if x.one_way == 1 else 1.5 if ordered else 0) + (1 if x.is_swept else 0)
+        if x.means(Meaning.TIME) and x.restarts:
+            score += 7  # what stays the same meanwhile names the series, even if it is a dose
+        elif x.means(Meaning.SCANNED) and (ordered or x.is_swept):
+            score += 3
+        elif (x.means(Meaning.TIME, Meaning.CYCLE) and ordered) or x.means(Meaning.CONCENTRATION):
+            score += 2
+        elif x.means(Meaning.RESPONSE, Meaning.FORCE):
+            score -= 1
+        elif is_unnamed(x.column) and x.counts and x.one_way == 1:
+            score -= 2  # row numbers, if a scale follows them
+        scores[x] = score
+    return scores
+
+
+def _scores_as_y(
+    candidates: list[Candidate], faults: dict[Candidate, float], x: Candidate
+) -> Iterator[tuple[Candidate, float]]:
+    passed, before_x = 0, True
+    for place, y in enumerate(candidates):
+        if y is x:
+            before_x = False
+            continue
+        doubts = faults[y] + _signs_of_no_measurement(x, y)
+        signs = _signs_of_measurement(x, y) or (-1 if before_x else 0)
+        yield y, doubts + signs - 0.9 * math.log2(1 + passed) - 0.01 * place
+        passed += not doubts
+
+
+def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
+    if y.means(Meaning.TIME) and (x.means(Meaning.TIME) or y.one_way >= 0.75 or y.restarts):
+        return -3 if x.means(Meaning.CONCENTRATION) else -6  # a clotting time is a response
+    if y.means(Meaning.CYCLE) and y.counts:
+        return -6
+    if y.means(Meaning.RESPONSE):
+        return -0.5 if y.means(Meaning.AVERAGE) else 0
+    if x.means(Meaning.CONCENTRATION) and y.means(Meaning.CONCENTRATION, Meaning.TIME):
+        return -3  # read back off the instrument's own curve, or a retention time
+    if y.means(Meaning.TEMPERATURE) and len(y.levels) and np.ptp(y.levels) <= 1:
+        return -3  # a thermostat's wobble
+    same_unit = name_and_unit(x.column)[1] == name_and_unit(y.column)[1] != ""
+    if (x.means(Meaning.TIME, Meaning.SCANNED) or x.is_swept or same_unit) and y.is_line_of(x):
+        # The standards of a good sensor lie on a line too, but they are few.
+        is_series = x.means(Meaning.TIME) or len(x.levels) > 30
+        return -4 if is_series else 0
+    if y.means(Meaning.SCANNED) and y.one_way == 1:
+        return -2  # the same scale in another unit
+    is_set = (y.means(Meaning.CURRENT) and y.is_held) or (y.restarts and y.is_round)
+    return -2.5 if is_set else 0
+
+
+def _signs_of_measurement(x: Candidate, y: Candidate) -> float:
+    if x.is_swept and any(x.means(swept) and y.means(measured) for swept, measured in _SWEEPS):
+        return 8
+    score = 0.0
+    if y.means(Meaning.RESPONSE, Meaning.FORCE, Meaning.THERMAL):
+        score = 2
+    elif y.means(Meaning.VOLTAGE, Meaning.CURRENT) and not y.is_held:
+        score = 1
+    if x.means(Meaning.CONCENTRATION) and not y.means(Meaning.CONCENTRATION):
+        chosen = x.means(Meaning.NOMINAL) or (len(x.levels) <= 24 and (x.repeats or x.is_round))
+        score += 3 if chosen else 0
+    return score
+
+
+def _is_usable(column: Column) -> bool:
+    return column.kind != "text" and (bool(column.texts) or has_values(column))
+
+
+def _is_empty(column: Column) -> bool:
+    return not column.texts and not has_values(column)
+
+
+def _is_empty_x(column: Column) -> bool:
+    """A logger that writes no times may still head a column for them."""
+    return _is_empty(column) and Candidate(column).means(Meaning.SCANNED, Meaning.TIME)
+
+
+def _beside_empty_readings(table: Table, lone: Candidate) -> Axes:
+    """The only numbers are y, unless they rise and stand beside a column with no readings yet."""
+    beside = table.columns[table.columns.index(lone.column) + 1 :][:1]
+    rising = lone.varies and not (np.diff(lone.first) < 0).any()
+    if beside and _is_empty(beside[0]) and rising:
+        return Axes(lone.column.name, beside[0].name)
+    return Axes(None, lone.column.name)
+
+
+def joined_name(date: Column, clock: Column) -> str:
+    """The name of the column that the reader makes from a date and the clock time beside it."""
+    return f"{date.name} + {clock.name}"
+
+
+def _with_moments_joined(table: Table) -> list[Column]:
+    """The columns, with a date and its clock time replaced by the column that joins them."""
+    columns = list(table.columns)
+    by_name = dict(zip(table.names, columns, strict=True))
+    for left, right in pairwise(table.columns):
+        joined = by_name.get(joined_name(left, right)) or by_name.get(joined_name(right, left))
+        if joined is not None and all(column in columns for column in (left, right, joined)):
+            columns.remove(joined)
+            columns[columns.index(left)] = joined
+            columns.remove(right)
+    return columns

@@ -1,0 +1,111 @@
+"""A column that might be x or y, and the shape of its values in a sample of the rows."""
+
+from functools import cached_property
+
+import numpy as np
+
+from curvefit_app.arrays import Array
+from curvefit_app.tables.guess.headings import Meaning, meanings_of
+from curvefit_app.tables.table import Column
+
+_SAMPLE = 1000  # rows
+_STRIDES = 40  # few enough that noise and rounding do not hide a ramp
+_ENOUGH = 8  # values, below which a shape may be chance
+
+
+def has_values(column: Column) -> bool:
+    return not all(np.isnan(part).all() for part in (column.values[:_SAMPLE], column.values))
+
+
+def _finite(values: Array) -> Array:
+    """Huge values go too, as their differences and squares would overflow."""
+    kept: Array = values[np.abs(values) < 1e150]
+    return kept
+
+
+def _has_even_steps(values: Array) -> bool:
+    steps = np.abs(np.diff(values))
+    usual = np.median(steps)
+    return bool(usual > 0 and np.mean(np.abs(steps - usual) < 0.1 * usual) >= 0.6)
+
+
+class Candidate:
+    def __init__(self, column: Column) -> None:
+        self.column, self.meanings = column, meanings_of(column)
+        self.sample = column.values[:: max(1, len(column.values) // _SAMPLE)]
+        self.first = _finite(column.values[:_SAMPLE])  # neighbouring rows, unlike the sample's
+        self.values = _finite(self.sample)
+        if len(self.values) < len(self.first) / 2:  # a short series beside long ones
+            self.values = self.first
+        self.levels = np.unique(self.values)
+
+    def means(self, *meanings: Meaning) -> bool:
+        return not self.meanings.isdisjoint(meanings)
+
+    @cached_property
+    def varies(self) -> bool:
+        """A column in doubt has only texts. It counts, so that the user hears of the doubt."""
+        if not len(self.levels):
+            return len(self.column.texts) > 1
+        return len(self.levels) > 1 or bool((self.first != self.levels[0]).any())
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return len(self.levels) > 0 and bool((self.levels == np.round(self.levels)).all())
+
+    @cached_property
+    def counts(self) -> bool:
+        """Whether it goes up in ones, or holds only a few whole numbers."""
+        levels = np.unique(self.first)
+        return self.is_whole and (len(levels) < 4 or float(np.median(np.diff(levels))) == 1)
+
+    @cached_property
+    def is_flag(self) -> bool:
+        return self.is_whole and len(self.levels) <= 2 and len(self.values) >= _ENOUGH
+
+    @cached_property
+    def one_way(self) -> float:
+        """The share of its changes that go in its usual direction."""
+        steps = np.diff(self.values)
+        rises, falls = int(np.sum(steps > 0)), int(np.sum(steps < 0))
+        return max(rises, falls) / max(1, rises + falls)
+
+    @cached_property
+    def repeats(self) -> bool:
+        """Whether it returns to the same values, as the levels of a design do."""
+        return 2 * len(np.unique(self.first)) <= len(self.first)
+
+    @cached_property
+    def restarts(self) -> bool:
+        """Whether it runs through the same values for one series after another."""
+        return self.repeats and 0.7 <= self.one_way < 1
+
+    @cached_property
+    def is_swept(self) -> bool:
+        """Whether it moves by even steps or ratios, up or down, as a machine would move it."""
+        values = self.values[:: max(1, len(self.values) // _STRIDES)]
+        if len(self.levels) < 4 or len(values) < 4:
+            return False
+        return _has_even_steps(values) or (values.min() > 0 and _has_even_steps(np.log(values)))
+
+    @cached_property
+    def is_held(self) -> bool:
+        """Whether nearly all of it sits at three levels or fewer, as a controlled value does."""
+        if len(self.values) < _ENOUGH or len(self.levels) < 2:
+            return False
+        bins = np.round(200 * (self.values - self.levels[0]) / np.ptp(self.levels))
+        return bool(np.sort(np.bincount(bins.astype(int)))[-3:].sum() >= 0.9 * len(bins))
+
+    @cached_property
+    def is_round(self) -> bool:
+        """Whether most values have two significant digits at most, as chosen ones do."""
+        levels = self.levels[:50].tolist()
+        return 2 * sum(float(f"{level:.2g}") == level for level in levels) > len(levels)
+
+    def is_line_of(self, x: "Candidate") -> bool:
+        """Whether it follows x more exactly than a measurement would."""
+        both = (np.abs(self.sample) < 1e150) & (np.abs(x.sample) < 1e150)
+        if np.count_nonzero(both) < _ENOUGH:
+            return False
+        with np.errstate(all="ignore"):
+            return bool(np.corrcoef(x.sample[both], self.sample[both])[0, 1] ** 2 > 0.9999)

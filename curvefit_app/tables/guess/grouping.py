@@ -1,0 +1,52 @@
+"""The column that plainly tells several curves apart."""
+
+from itertools import islice
+
+import numpy as np
+
+from curvefit_app.arrays import Array
+from curvefit_app.errors import CurvefitError
+from curvefit_app.tables.editing import moved
+from curvefit_app.tables.groups import MOST_GROUPS, groups_of
+from curvefit_app.tables.guess.headings import Meaning, meanings_of, words_of
+from curvefit_app.tables.table import Column, Table
+
+_ROWS = 50_000  # from the top, which are looked at
+_MOST_TRIED = 8
+_FEWEST_LEVELS = 3  # of x, in a curve
+_NO_SERIES = {"rep", "replicate", "repeat", "trial", "type", "role", "row", "column", "col"}
+"""Words that head the repeats of one curve, or the parts that its samples play."""
+
+
+def group_column(table: Table, x: Column, y: Column) -> Column | None:
+    """A column of names, each of which was measured over much the same values of x."""
+    is_timed = not meanings_of(x).isdisjoint({Meaning.TIME, Meaning.CYCLE, Meaning.SCANNED})
+    no_series = _NO_SERIES if is_timed else _NO_SERIES | {"well", "wells"}
+
+    def may_name_series(column: Column) -> bool:
+        if column in (x, y) or not no_series.isdisjoint(words_of(column.name[:100])):
+            return False
+        if column.kind == "text":
+            return 1 < len(column.texts) <= MOST_GROUPS
+        meanings = meanings_of(column)
+        named = Meaning.LABEL in meanings or (is_timed and Meaning.CONCENTRATION in meanings)
+        return named and table.row_count <= _ROWS
+
+    tried = list(islice(filter(may_name_series, table.columns), _MOST_TRIED))
+    tried.sort(key=lambda column: Meaning.LABEL not in meanings_of(column))
+    return next((column for column in tried if _is_crossed(column, x.values[:_ROWS])), None)
+
+
+def _is_crossed(column: Column, x: Array) -> bool:
+    try:
+        groups, unnamed = groups_of(moved(column, lambda cells, _: cells[:_ROWS]))
+    except CurvefitError:  # too many names
+        return False
+    if np.isfinite(x[unnamed]).any():  # those rows would be lost to every curve
+        return False
+    levels = [np.unique(x[rows][np.isfinite(x[rows])]) for rows in groups.values()]
+    curves = sum(len(own) >= _FEWEST_LEVELS for own in levels)
+    if curves < 2 or 3 * curves < 2 * len(levels):  # the rest may be controls
+        return False
+    _, uses = np.unique(np.concatenate(levels), return_counts=True)
+    return bool(2 * uses[uses > 1].sum() > uses.sum())
