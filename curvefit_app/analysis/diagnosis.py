@@ -1,5 +1,6 @@
 """Whether to trust a result: each row's influence, the tests, and what to do about them."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
@@ -11,7 +12,7 @@ from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings import calibration, statuses
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.arrays import Array, Indices, frozen
-from curvefit_app.errors import CurvefitError, Notice, name_rows
+from curvefit_app.errors import CurvefitError, Notice, listing, name_rows
 from curvefit_app.fitting.diagnostics import pattern
 from curvefit_app.fitting.diagnostics.influence import (
     influence,
@@ -137,6 +138,10 @@ def _calibration_notices(outcome: Outcome, result: Result) -> list[Notice]:
             if outside := sum(map(unknowns.status.count, ends)):
                 who = "1 unknown is" if outside == 1 else f"{outside:,} unknowns are"
                 found.append(Notice("unknowns-outside", f"{who} outside the standards' range."))
+            doubts = Counter(s for s in unknowns.status if s not in (statuses.OK, *ends))
+            if doubts and not unknowns.note:
+                counts = listing([f"{status} ({count:,})" for status, count in doubts.items()])
+                found.append(Notice("unknowns-doubtful", f"Not every unknown is ok: {counts}."))
     if acceptance := settings.readings.standards:
         standards = or_reason(lambda: calibration.standards_of(outcome, result, acceptance))
         if isinstance(standards, str):

@@ -90,7 +90,9 @@ def levels(outcome: Outcome) -> Sheet:
         found = calibration.standards_of(outcome, result, calibration.acceptance_of(outcome))
         each = found.levels
         figures = each.mean, each.error_percent, each.cv_percent, each.limit
-        columns = each.nominal, each.count, each.passes, *figures, _pass_or_fail(each.passed)
+        marks = _pass_or_fail(each.passed)
+        marks[each.rejected] = "rejected"
+        columns = each.nominal, each.count, each.passes, *figures, marks
         return Sheet("", (), columns, found.verdict, ~each.passed)
 
     return _for_each_or_reason(outcome, "Levels", header, make)

@@ -61,7 +61,7 @@ def percentages_apply(x: Axis, result: Result) -> bool:
     """An error in percent means nothing on a scale whose zero is arbitrary."""
     if x.column and (x.column.kind not in ("number", "text") or _named_as_time(x)):
         return False
-    return not (result.curve.response.x[0].values < 0).any()
+    return bool(result.fit and result.fit.domain.ranges[0][0] >= 0)
 
 
 def _named_as_time(x: Axis) -> bool:
@@ -79,8 +79,13 @@ def support_of(outcome: Outcome, result: Result) -> Support:
         standards = judged(result, chosen)
     else:
         standards = judged(result, ACCEPTANCE_PRESETS["ligand-binding"], MOST_ROWS)
-    # A rejected standard still shows a hook. One that the user excluded is not believed.
-    believed = ~standards.excluded & np.isfinite(standards.reading)
+    # Leaving the top standards out does not take the hook out of the assay. But a single reading
+    # that the user excluded is taken for a slip.
+    readable = np.isfinite(standards.reading)
+    beyond = readable & (standards.nominal > curve.x[curve.last])
+    believed = readable & ~standards.excluded
+    if beyond.sum() > 1:
+        believed |= beyond
     x, y = standards.nominal[believed], standards.reading[believed]
     rising = bool(curve.y[curve.last] > curve.y[curve.first])
     if chosen or percentages_apply(outcome.x[0], result):

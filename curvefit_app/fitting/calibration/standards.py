@@ -26,6 +26,7 @@ class Levels:
     cv_percent: Array
     limit: Array
     passed: Mask
+    rejected: Mask  # with every one of its standards
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +144,7 @@ def back_calculate(
         cv_percent=100 * sd / np.abs(100 + mean_error),
         limit=limit,
         passed=2 * passes >= count,
+        rejected=np.bincount(level, rejected) == count,
     )
     return Standards(
         rows=rows,

@@ -67,6 +67,7 @@ def test_a_failed_top_standard_is_rejected_and_narrows_the_range():
     assert (found["n"], found["standards"]["range"], found["run_passed"]) == (7, [1, 100], True)
     assert [(s["row"], s["reason"][:8]) for s in found["skipped_rows"]] == [(8, "rejected")]
     assert "standards-rejected" in codes(found) and "1 rejected" in printed(path, *JUDGE)
+    assert printed(path, *JUDGE).count("15  rejected") == 2  # as a standard, and as a level
 
 
 def test_a_failed_lowest_level_leaves_the_range_and_the_next_keeps_its_limit():

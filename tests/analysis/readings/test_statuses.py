@@ -13,6 +13,7 @@ from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.analysis.readings.unknown_lists import CurveNames, unknowns_from_text
 from curvefit_app.presentation import calibration_sheets
 from curvefit_app.presentation.unknowns_editor import editor_of, with_cell
+from curvefit_app.project.edits import exclude
 from curvefit_app.project.opening import open_file
 from curvefit_app.project.records import Unknown
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS
@@ -24,6 +25,7 @@ from tests.support.calibration import (
     TRIPLICATES,
     analysed,
     analysis_of,
+    codes,
     command,
     four_pl,
     read_off,
@@ -125,6 +127,19 @@ def test_a_rejected_standard_still_shows_a_hook(sign):
     assert read_off(limited, sign * 25, sign * 35).status == ("ok", "several solutions")
 
 
+def test_excluding_the_top_standards_hides_a_slip_but_not_a_hook():
+    options = "--model", "4pl", "--weights", "1/y^2", "--exclude", "17-20", "--unknown"
+    assert status(MISJUDGED / "hook.csv", *options, 1.35) == "several solutions"
+    assert status(MISJUDGED / "hook.csv", *options, 0.8) == "ok"
+    slipped = analysis_of(LEVELS, np.r_[LEVELS[:-1] * SCATTER[:7], 0.1], weights="1/x^2")
+    assert read_off(exclude(slipped, np.array([7]), True), 25).status == ("ok",)
+
+
+def test_an_excluded_negative_x_does_not_switch_the_checks_off():
+    analysis = analysis_of(np.r_[-999, TRIPLICATES], np.r_[0, TRIPLICATES * SCATTER])
+    assert read_off(exclude(analysis, np.array([0]), True), [20, 40]).status == ("high CV",)
+
+
 def test_a_rejected_spike_or_one_dropped_replicate_is_no_hook():
     for place, reading in ((19, 400), (23, 40)):
         y = TRIPLICATES * SCATTER
@@ -160,7 +175,8 @@ def test_the_cv_is_that_of_the_separate_values():
 
 
 def test_the_cv_limit_is_an_option_and_a_replicate_past_the_asymptote_breaks_it():
-    assert status(*ELISA, "--unknown", "0.5,0.7") == "high CV"
+    found = command(*ELISA, "--unknown", "0.5,0.7")
+    assert found["unknowns"][0]["status"] == "high CV" and "unknowns-doubtful" in codes(found)
     assert status(*ELISA, "--unknown", "0.5,0.7", "--cv-limit", 40) == "ok"
     assert status(*ELISA, "--unknown", "0.5,3.5", "--cv-limit", 400) == "high CV"
 

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import msgspec
 import pytest
 from pytest import approx
 
@@ -13,6 +14,7 @@ from curvefit_app.project.method import apply_method, load_method
 from curvefit_app.project.opening import open_file
 from curvefit_app.project.records import CurveKey
 from curvefit_app.project.storage.project_file import load_project, save_project
+from curvefit_app.project.storage.version_1 import OldLists, with_old_lists
 from tests.support.saved_examples import SAVED, contents
 
 RELEASED = json.loads((SAVED / "released_results.json").read_text())
@@ -53,6 +55,13 @@ def test_unknowns_from_rows_still_follow_the_table():
     assert [unknown.name for unknown in analysis.unknowns] == ["typed"]
     diluted = edits.set_cells(analysis, [18], 3, [["4"]])
     assert unknowns(diluted)[0]["Well"] == approx(4 * unknowns(analysis)[0]["Well"])
+
+
+def test_a_mark_that_was_kept_in_a_name_becomes_a_mark():
+    saved = [{"name": name, "readings": [1.6]} for name in ("A (OVER)", "QC (low)")]
+    old = msgspec.convert({"unknowns": saved}, OldLists)
+    found = with_old_lists(opened("calibration"), old).unknowns
+    assert [(u.name, u.marks) for u in found] == [("A (OVER)", ("OVER",)), ("QC (low)", ())]
 
 
 def test_pins_keep_their_curves():
