@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from curvefit_app.batch.output_folder import RECORD
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS
 from curvefit_app.project import method
@@ -18,7 +19,7 @@ from curvefit_app.tables.groups import as_people_sort
 SUMMARY = "summary"
 
 _ENDINGS = tuple(format.ending for format in FORMATS.values())
-_OUTPUT_NAMES = (f"{SUMMARY}.csv", f"{SUMMARY}.xlsx", *_ENDINGS)
+_OUTPUT_NAMES = (f"{SUMMARY}.csv", f"{SUMMARY}.xlsx", RECORD, *_ENDINGS)
 _OUR_HEADER = re.compile(rb'\xef\xbb\xbf("?File\W+Output\W|[^\r]*\WConventions\W+Notices"?\r)')
 _NEVER_DATA = re.compile(
     r"\.(pdf|png|svg|jpe?g|gif|bmp|tiff?|json|html?|md|rtf|docx?|odt|pptx?|zip|7z|gz|exe|lnk"

@@ -19,9 +19,9 @@ from curvefit_app.presentation import fit_sheets, wording
 from curvefit_app.presentation.result_tables import Destination, tables_for
 from curvefit_app.presentation.sheet import Cell, Sheet
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.method import Method, apply_method
-from curvefit_app.project.opening import open_file
-from curvefit_app.project.settings import ExportChoices
+from curvefit_app.project.method import Method, apply_method, shape_under
+from curvefit_app.project.next_file import open_for
+from curvefit_app.project.shape import Shape
 
 OK = "ok"
 FAILED = "failed"
@@ -42,13 +42,18 @@ class FileTask(NamedTuple):
     stem: str  # of its exports' names
 
 
+class FileResult(NamedTuple):
+    rows: RowsByTable
+    shape: Shape | None = None  # of a file that gave a fit
+
+
 def open_with_method(method: Method, path: Path) -> Analysis:
     """The file as the batch fits it. Its rows with a y and no x are its unknowns."""
-    analysis = apply_method(method, open_file(path, method.reading)[0].analysis)
+    analysis = apply_method(method, open_for(method, path)[0].analysis)
     return analysis if analysis.unknowns else analysis.with_settings(from_rows=True)
 
 
-def rows_of_files(method: Method, out: Path, tasks: Sequence[FileTask]) -> list[RowsByTable]:
+def rows_of_files(method: Method, out: Path, tasks: Sequence[FileTask]) -> list[FileResult]:
     """A file that fails gets a row with the reason, and the others go on.
 
     Each step is done for all the files in turn, which keeps its code in the processor's cache.
@@ -56,12 +61,12 @@ def rows_of_files(method: Method, out: Path, tasks: Sequence[FileTask]) -> list[
     analyses = [_or_failure(partial(open_with_method, method), Path(task.path)) for task in tasks]
     outcomes = [_or_failure(analyse, analysis) for analysis in analyses]
     found = [
-        _or_failure(partial(_exported_rows, method.export, out, task), outcome)
+        _or_failure(partial(_exported, method, out, task), outcome)
         for task, outcome in zip(tasks, outcomes, strict=True)
     ]
     return [
-        failure_rows(task.label, rows) if isinstance(rows, str) else rows
-        for task, rows in zip(tasks, found, strict=True)
+        FileResult(failure_rows(task.label, each)) if isinstance(each, str) else each
+        for task, each in zip(tasks, found, strict=True)
     ]
 
 
@@ -73,21 +78,19 @@ def _or_failure(step: Callable[[_In], _Out], value: _In | str) -> _Out | str:
         return _reason(error)
 
 
-def _exported_rows(
-    choices: ExportChoices, out: Path, task: FileTask, outcome: Outcome
-) -> RowsByTable:
+def _exported(method: Method, out: Path, task: FileTask, outcome: Outcome) -> FileResult:
     rows = _rows(outcome, task.label)
+    if not outcome.fitted:
+        return FileResult(rows)
     try:
-        if outcome.fitted:
-            for target, format in planned(outcome, choices, out, task.stem).items():
-                write(format, outcome, choices, target)
+        write(planned(outcome, method.export, out, task.stem), outcome, method.export)
     except Exception as error:
         fault: _Cells = {"Status": NOT_EXPORTED, "Reason": _reason(error)}
         rows[SUMMARY] = [
             row if row.flagged else BatchRow((row.parts[0] | fault, *row.parts[1:]), True)
             for row in rows[SUMMARY]
         ]
-    return rows
+    return FileResult(rows, shape_under(method, outcome.analysis))
 
 
 def _reason(error: Exception) -> str:

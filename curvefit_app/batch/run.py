@@ -1,22 +1,26 @@
 """A method run over many files, with one summary of them all."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from curvefit_app.batch.files import (
     SUMMARY,
     files_in,
     inputs_in,
-    is_output,
     labels_of,
     stems_of,
 )
+from curvefit_app.batch.output_folder import RECORD, check_replaceable, write_results
 from curvefit_app.batch.pool import cores, in_processes
 from curvefit_app.batch.rows import (
+    FileResult,
     FileTask,
     failure_rows,
     open_with_method,
@@ -25,12 +29,14 @@ from curvefit_app.batch.rows import (
 from curvefit_app.batch.summary_table import BatchTable
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.csv_file import write_csv
+from curvefit_app.export.formats import FORMATS
 from curvefit_app.presentation.result_tables import Destination, tables_for
 from curvefit_app.presentation.sheet import Sheet
-from curvefit_app.progress import Cancelled, checkpoint, watching
+from curvefit_app.progress import checkpoint, watching
 from curvefit_app.project.method import Method
 from curvefit_app.project.settings import ExportChoices
-from curvefit_app.project.storage.atomic import replacing
+from curvefit_app.project.shape import Shape, difference
+from curvefit_app.project.storage.atomic import check_writable
 
 __all__ = ["BatchSummary", "files_in", "open_with_method", "run_batch"]
 
@@ -52,31 +58,80 @@ class BatchSummary:
 
 
 def run_batch(method: Method, files: Sequence[Path], out: Path) -> BatchSummary:
-    """Fit and export every file, then write the summary. If cancelled, it writes no summary."""
+    """Fit and export every file. The folder changes only at the end, and whole or not at all."""
     if not files:
         raise CurvefitError("There are no data files here to fit.")
     labels = labels_of(files)
     stems = stems_of(labels, _check_output_folder(out, files))
     tasks = list(map(FileTask, map(str, files), labels, stems))
-    # Exports are slow, so with them each file is sent alone and moves the progress bar.
-    chunk_size = 1 if method.export.items else min(_CHUNK_FILES, len(files) // (8 * cores()))
-    chunks = _chunks(files, chunk_size)
-    tables: dict[str, BatchTable] = {}
+    asked = [key for key in FORMATS if key in method.export.items]
+    check_replaceable(out, [_WORKBOOK, _CSV_NAMES[SUMMARY], *_export_names(stems, asked)])
     try:
-        with closing(in_processes(partial(rows_of_files, method, out), tasks, chunks)) as outcomes:
-            for place, rows in outcomes:
-                for key, added in (rows or failure_rows(labels[place], _DIED)).items():
-                    if added:
-                        tables[key] = tables.get(key) or BatchTable(_TITLES[key])
-                        tables[key].add(place, added)
-        finished = {key: tables[key].finish() for key in _TITLES if key in tables}
+        with tempfile.TemporaryDirectory(prefix="curvefit-", ignore_cleanup_errors=True) as scratch:
+            tables, fitted = _fit_all(method, tasks, Path(scratch))
+            finished = {key: tables[key].finish() for key in _TITLES if key in tables}
+            sheets = {key: sheet for key, (sheet, _) in finished.items()}
+            writers = _summary_writers(sheets, method.export)
+            for name in _export_names(fitted, asked):
+                if (made := Path(scratch, name)).exists():
+                    writers[name] = partial(_copy, made)
+            with _progress_held_at_end():
+                write_results(out, writers, [*_CSV_NAMES.values(), *_export_names(stems, FORMATS)])
     except OSError as error:
         raise CurvefitError(f"The batch cannot go on: {error.strerror or error}.") from error
-    with _progress_held_at_end():
-        _write_summaries({key: sheet for key, (sheet, _) in finished.items()}, method.export, out)
     sheet, file_numbers = finished[SUMMARY]
     failed = int(sheet.flags.sum())
     return BatchSummary(sheet, [files[number] for number in file_numbers], failed)
+
+
+def _fit_all(
+    method: Method, tasks: Sequence[FileTask], scratch: Path
+) -> tuple[dict[str, BatchTable], list[str]]:
+    """The tables, and the stems of the files that gave a fit. Their exports are in `scratch`."""
+    # Exports are slow, so with them each file is sent alone and moves the progress bar.
+    chunk_size = 1 if method.export.items else min(_CHUNK_FILES, len(tasks) // (8 * cores()))
+    chunks = _chunks([Path(task.path) for task in tasks], chunk_size)
+    tables: dict[str, BatchTable] = {}
+    fitted: list[str] = []
+    first: tuple[str, Shape] | None = None
+    with closing(in_processes(partial(rows_of_files, method, scratch), tasks, chunks)) as results:
+        for place, result in _in_order(results):
+            task = tasks[place]
+            rows, shape = result or FileResult(failure_rows(task.label, _DIED))
+            if shape:
+                # A method need not record units, and one summary must still not mix them.
+                first = first or (task.label, shape)
+                if differing := difference(first[1], shape):
+                    reason = f"{first[0]} has {differing[0]}, but this file has {differing[1]}."
+                    rows = failure_rows(task.label, reason)
+                else:
+                    fitted.append(task.stem)
+            for key, added in rows.items():
+                if added:
+                    tables[key] = tables.get(key) or BatchTable(_TITLES[key])
+                    tables[key].add(place, added)
+    return tables, fitted
+
+
+def _in_order(
+    results: Iterable[tuple[int, FileResult | None]],
+) -> Iterator[tuple[int, FileResult | None]]:
+    early, due = {}, 0
+    for place, result in results:
+        early[place] = result
+        while due in early:
+            yield due, early.pop(due)
+            due += 1
+
+
+def _export_names(stems: Iterable[str], keys: Iterable[str]) -> list[str]:
+    endings = [FORMATS[key].ending for key in keys]
+    return [stem + ending for stem in stems for ending in endings]
+
+
+def _copy(path: Path, file: BinaryIO) -> None:
+    with path.open("rb") as source:
+        shutil.copyfileobj(source, file)
 
 
 def _chunks(files: Sequence[Path], most: int) -> Iterator[range]:
@@ -94,7 +149,7 @@ def _chunks(files: Sequence[Path], most: int) -> Iterator[range]:
 
 
 def _check_output_folder(out: Path, files: Sequence[Path]) -> set[str]:
-    """Fail before the work if the summary cannot be written. Gives the inputs' names in `out`."""
+    """Fail before the work if the folder cannot be used. Gives the inputs' names in `out`."""
     try:
         out.mkdir(parents=True, exist_ok=True)
         inputs = inputs_in(out, files)
@@ -106,10 +161,7 @@ def _check_output_folder(out: Path, files: Sequence[Path]) -> set[str]:
             raise CurvefitError(
                 f"The summary would overwrite {path}, one of the data files: choose another folder."
             )
-        with suppress(Cancelled), replacing(path):
-            with suppress(FileNotFoundError):
-                path.open("r+b").close()  # Windows refuses while a spreadsheet has it open
-            raise Cancelled  # this was only a trial, so leave the earlier file in place
+    check_writable(out / RECORD)
     return inputs
 
 
@@ -121,15 +173,12 @@ def _progress_held_at_end() -> Iterator[None]:
         yield
 
 
-def _write_summaries(sheets: dict[str, Sheet], choices: ExportChoices, out: Path) -> None:
-    """No earlier file is replaced until all are written, so two batches are never mixed."""
+def _summary_writers(
+    sheets: dict[str, Sheet], choices: ExportChoices
+) -> dict[str, Callable[[BinaryIO], object]]:
     from curvefit_app.export.workbook import write_sheets
 
-    with ExitStack() as stack:
-        write_sheets(sheets.values(), stack.enter_context(replacing(out / _WORKBOOK)))
-        for key, sheet in sheets.items():
-            file = stack.enter_context(replacing(out / _CSV_NAMES[key]))
-            write_csv(sheet, choices.delimiter, choices.decimal, file)
-    for key in _CSV_NAMES.keys() - sheets.keys():
-        if is_output(stale := out / _CSV_NAMES[key]):
-            stale.unlink()
+    return {_WORKBOOK: partial(write_sheets, sheets.values())} | {
+        _CSV_NAMES[key]: partial(write_csv, sheet, choices.delimiter, choices.decimal)
+        for key, sheet in sheets.items()
+    }

@@ -1,6 +1,7 @@
 """The command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
 
 import argparse
+import errno
 import gc
 import importlib
 import io
@@ -8,6 +9,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
@@ -25,23 +27,44 @@ COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     """The exit status: 0 done, 1 the data or the fit failed, 2 wrong usage."""
     words = list(sys.argv[1:] if arguments is None else arguments)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:  # it was closed, or there is no console
+            setattr(sys, name, io.StringIO())
+        elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     always_one_thread()
     try:
-        return (
-            _subcommand(words[0], words[1:]) if words and words[0] in COMMANDS else _window(words)
-        )
+        return _run(words)
     except CurvefitError as error:
         print(error, file=sys.stderr)
     except MemoryError:
         print("This computer does not have enough free memory for these data.", file=sys.stderr)
-    except BrokenPipeError:  # the reader, such as head, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        _report_system_fault(error)
     except KeyboardInterrupt:
         return 130
     return 1
+
+
+def _run(words: list[str]) -> int:
+    try:
+        if words and words[0] in COMMANDS:
+            return _subcommand(words[0], words[1:])
+        return _window(words)
+    finally:
+        sys.stdout.flush()  # here, since a failure while Python exits could not be handled
+
+
+def _report_system_fault(error: OSError) -> None:
+    reason = str(error.strerror or error).lower()
+    if error.filename:
+        print(f"Cannot use {error.filename}: {reason}.", file=sys.stderr)
+        return
+    with suppress(OSError):  # drop what is left, which Python would try to write as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    # A closed pipe only means that its reader, such as head, has had enough. Windows says EINVAL.
+    if error.errno not in (errno.EPIPE, errno.EINVAL):
+        print(f"Cannot write the output: {reason}.", file=sys.stderr)
 
 
 def _load(name: str) -> ModuleType:

@@ -7,8 +7,6 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import asdict, replace
-
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.cli.fit_options import configure
 from curvefit_app.cli.fit_settings import apply_options
@@ -18,12 +16,19 @@ from curvefit_app.export.formats import FORMATS, format_for, write
 from curvefit_app.export.json_file import results_json
 from curvefit_app.presentation.summary import summary
 from curvefit_app.project.dataset import Source
+from curvefit_app.project.method import SUFFIX as METHOD_SUFFIX
 from curvefit_app.project.method import apply_method, load_method, method_of, save_method
+from curvefit_app.project.next_file import open_for
 from curvefit_app.project.opening import open_file
 from curvefit_app.project.settings import ExportChoices
-from curvefit_app.project.storage.project_file import save_project
+from curvefit_app.project.storage.atomic import all_or_none
+from curvefit_app.project.storage.project_file import SUFFIX, save_project
 
 __all__ = ["configure", "run"]
+
+_NOT_FOR_METHODS = {SUFFIX, ".txt", ".tsv", ".dat", ".xls", ".xlsm", ".ods"} | {
+    Path(format.ending).suffix for format in FORMATS.values() if ".json" not in format.ending
+}
 
 
 def run(args: Namespace) -> int:
@@ -40,10 +45,9 @@ def run(args: Namespace) -> int:
             args.usage_error(f"{path} is named for two different files: give each its own name")
     method = load_method(args.method) if args.method else None
     options = reading_options(args)
-    if method:
-        given = {name: value for name, value in asdict(options).items() if value is not None}
-        options = replace(method.reading, **given)
-    project, reading = open_file(args.file, options)
+    project, reading = (
+        open_for(method, args.file, options) if method else open_file(args.file, options)
+    )
     analysis = project.analysis
     for what, path in targets:
         inputs = {
@@ -52,6 +56,8 @@ def run(args: Namespace) -> int:
             "the method in use": args.method if what != "save_method" else None,
         }
         _refuse_inputs(path, inputs, analysis.source)
+    if fault := _wrong_ending(args):
+        args.usage_error(fault)
     if method:
         analysis = apply_method(method, analysis)
     analysis = apply_options(analysis, args, guessed=bool(reading) and not method)
@@ -60,12 +66,12 @@ def run(args: Namespace) -> int:
         # A saved method asks a batch for the same kinds of export as this command wrote.
         items = tuple(key for key, kind in FORMATS.items() if any(kind is k for k, _ in outputs))
         choices = method.export if method else ExportChoices(items)
-        for kind, path in outputs:
-            write(kind, outcome, choices, path)
-        if args.save:
-            save_project(project.with_analysis(analysis), args.save)
-        if args.save_method:
-            save_method(method_of(analysis, choices), args.save_method)
+        with all_or_none():
+            write({path: kind for kind, path in outputs}, outcome, choices)
+            if args.save:
+                save_project(project.with_analysis(analysis), args.save)
+            if args.save_method:
+                save_method(method_of(analysis, choices), args.save_method)
         if args.json:
             sys.stdout.write(results_json(outcome).decode())
         else:
@@ -73,6 +79,28 @@ def run(args: Namespace) -> int:
     if failure := outcome.failure:
         raise failure
     return 0
+
+
+def _wrong_ending(args: Namespace) -> str | None:
+    """A slip such as `--save data.csv` would otherwise put a zip archive in a table's place."""
+    for option, path, ending in (("--save", args.save, SUFFIX), ("--report", args.report, ".pdf")):
+        if path and path.suffix.lower() != ending:
+            return f"{option} needs a name that ends in {ending}, not {path.name}"
+    if (path := args.save_method) and not _suits_a_method(path):
+        return f"--save-method needs a name that ends in {METHOD_SUFFIX}, not {path.name}"
+    return None
+
+
+def _suits_a_method(path: Path) -> bool:
+    """A method may have any name, but for that of another kind of file."""
+    if (ending := path.suffix.lower()) in _NOT_FOR_METHODS:
+        return False
+    if ending != METHOD_SUFFIX and path.is_file() and path.stat().st_size:
+        try:
+            load_method(path)
+        except CurvefitError:
+            return False
+    return True
 
 
 def _refuse_inputs(path: Path, inputs: dict[str, Path | None], source: Source) -> None:

@@ -1,6 +1,6 @@
 """Every file that can be exported. A new format is one record in `FORMATS`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,8 +13,9 @@ from curvefit_app.export.csv_notes import with_note_columns
 from curvefit_app.export.json_file import results_json, values_json
 from curvefit_app.presentation.result_tables import Destination, ResultTable, tables_for
 from curvefit_app.presentation.wording import require_fits
+from curvefit_app.progress import checkpoint
 from curvefit_app.project.settings import ExportChoices
-from curvefit_app.project.storage.atomic import replacing
+from curvefit_app.project.storage.atomic import all_or_none, replacing
 
 Writer = Callable[[Outcome, ExportChoices, BinaryIO], None]
 
@@ -91,9 +92,13 @@ def planned(
     }
 
 
-def write(format: Format, outcome: Outcome, choices: ExportChoices, path: Path) -> None:
-    with replacing(path) as file:
-        format.writer(outcome, choices, file)
+def write(files: Mapping[Path, Format], outcome: Outcome, choices: ExportChoices) -> None:
+    """Write all of the files, or none."""
+    with all_or_none():
+        for done, (path, format) in enumerate(files.items()):
+            checkpoint(done / len(files))
+            with replacing(path) as file:
+                format.writer(outcome, choices, file)
 
 
 def format_for(path: Path) -> Format:

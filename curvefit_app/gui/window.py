@@ -79,6 +79,8 @@ class MainWindow(QMainWindow):
 
         controller.opened.connect(show_work)
         controller.history.cleanChanged.connect(self._name)
+        controller.changed.connect(self._name)
+        self.documents.several_opened.connect(self.show_batch)
         self.documents.renamed.connect(self._name)
         self.documents.unreadable.connect(self._guide_reading)
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
@@ -86,7 +88,7 @@ class MainWindow(QMainWindow):
 
     def _name(self) -> None:
         self.setWindowTitle(f"{self.documents.name.replace('[*]', '[*][*]')}[*] – Curvefit")
-        self.setWindowModified(not self.controller.history.isClean())
+        self.setWindowModified(self.documents.is_modified)
 
     def show_reading(self) -> None:
         if (origin := self.documents.origin) is None:
@@ -124,10 +126,7 @@ class MainWindow(QMainWindow):
         # Copy, since a move would let the file manager delete the user's file.
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        if len(paths) > 1 or any(path.is_dir() for path in paths):
-            self.show_batch(paths)
-        elif paths:
-            self.documents.open(paths[0])
+        self.documents.open_all(paths)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Paste opens a new table, unless the widget with the focus has used the key."""
@@ -136,7 +135,12 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()
-        if not (self._may_close or self.controller.history.isClean()):
+        may_close, self._may_close = self._may_close, False
+        if writing := self.controller.workers.writing:
+            event.ignore()  # a save or an export that fails needs the window to say so
+            self.controller.workers.after(writing, self._close_anyway if may_close else self.close)
+            return
+        if self.documents.is_modified and not may_close:
             event.ignore()
             self.documents.guard(self._close_anyway)
             return

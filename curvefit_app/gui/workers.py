@@ -97,6 +97,24 @@ class Workers(QObject):
         self.drop(job)
         job.failed(Stopped(f"{job.runner.title} was cancelled."))
 
+    @property
+    def writing(self) -> list[Job]:
+        """The saves and exports that have not ended."""
+        return [job for job in self.jobs if job.runner.lane == "write" and job.runner.queues]
+
+    def after(self, jobs: list[Job], then: Callable[[], object]) -> None:
+        """Call `then` once these jobs of one lane have ended, unless one of them fails."""
+        if not (jobs := [job for job in jobs if job in self.jobs]):
+            then()
+            return
+        done = jobs[0].done
+
+        def go_on(result: object) -> None:
+            done(result)
+            self.after(jobs[1:], then)
+
+        jobs[0].done = go_on
+
     def close(self) -> None:
         """Stop every thread. Queued work, such as a save, finishes first."""
         self._closed = True

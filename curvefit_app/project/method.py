@@ -15,6 +15,7 @@ from curvefit_app.project.columns import id_of, match_name, name_of
 from curvefit_app.project.computed import add_computed, respelled, sources_of
 from curvefit_app.project.dataset import Computed
 from curvefit_app.project.settings import ExportChoices, Settings, View
+from curvefit_app.project.shape import Shape, difference, refuse_added_counter, shape_of
 from curvefit_app.project.storage import version_1
 from curvefit_app.project.storage.atomic import replacing
 from curvefit_app.project.storage.json_format import decode, encode, faults_of, require
@@ -36,6 +37,7 @@ class Method(Record, frozen=True):
     view: View = View()
     export: ExportChoices = ExportChoices()
     computed: tuple[Computed, ...] = ()
+    shape: Shape = Shape()
 
 
 def method_of(analysis: Analysis, export: ExportChoices) -> Method:
@@ -43,7 +45,16 @@ def method_of(analysis: Analysis, export: ExportChoices) -> Method:
     view = structs.replace(analysis.view, x_limits=None, y_limits=None)
     settings = with_columns_replaced(analysis.settings, partial(name_of, analysis.table))
     reading, computed = analysis.source.options, analysis.dataset.computed
-    return Method(VERSION, reading, settings, view, export, computed)
+    method = Method(VERSION, reading, settings, view, export, computed)
+    shape = shape_of(analysis, {name: name for name in _columns_read(method)})
+    return structs.replace(method, shape=shape)
+
+
+def _columns_read(method: Method) -> list[str]:
+    """The names of the file's own columns that the method uses."""
+    sources = (name for computed in method.computed for name in sources_of(computed))
+    made = {computed.name for computed in method.computed}
+    return [n for n in dict.fromkeys((*sources, *used_columns(method.settings))) if n not in made]
 
 
 def save_method(method: Method, path: Path) -> None:
@@ -79,21 +90,36 @@ def _read(text: bytes) -> Method:
 
 def apply_method(method: Method, analysis: Analysis) -> Analysis:
     """A freshly opened analysis, set up as the method says. Columns match by name or not at all."""
+    shape = shape_under(method, analysis)
+    if differing := difference(method.shape, shape):
+        raise CurvefitError(f"The method needs {differing[0]}, but this file has {differing[1]}.")
+    if not method.shape.layout:
+        refuse_added_counter(analysis, shape)
     for computed in method.computed:
-        analysis = _with_computed(analysis, computed)
-    found = _matched(analysis.table, used_columns(method.settings))
+        analysis = _with_computed(analysis, computed, method.shape)
+    found = _matched(analysis.table, used_columns(method.settings), method.shape)
     ids = {wanted: id_of(analysis.table, name) for wanted, name in found.items()}
     settings = with_columns_replaced(method.settings, ids.get)
     return replace(analysis, settings=settings, view=method.view)
 
 
-def _matched(table: Table, names: Iterable[str]) -> dict[str, str]:
-    """The table's own name for each of the method's."""
-    matches = {name: match_name(table, name) for name in names}
-    if missing := [f"“{name}”" for name, match in matches.items() if match is None]:
+def shape_under(method: Method, analysis: Analysis) -> Shape:
+    """The shape of the columns that the method would use, under its names for them."""
+    return shape_of(analysis, _matched(analysis.table, _columns_read(method), method.shape))
+
+
+def _matched(table: Table, names: Iterable[str], shape: Shape) -> dict[str, str]:
+    """The table's own name for each of the method's. A unit may have moved into the name."""
+
+    def label(name: str) -> str:
+        unit = shape.units.get(name, "")
+        return name if unit in name else f"{name} ({unit})"
+
+    matches = {name: match_name(table, name) or match_name(table, label(name)) for name in names}
+    if missing := [f"“{label(name)}”" for name, match in matches.items() if match is None]:
         raise CurvefitError(
-            f"The method needs the column{'s' * (len(missing) > 1)} {listing(missing)}, but the "
-            f"columns here are {listing(table.names, 12)}."
+            f"The method needs the column{'s' if len(missing) > 1 else ''} {listing(missing)}, but "
+            f"the columns here are {listing([column.label for column in table.columns], 12)}."
         )
     found = {name: match for name, match in matches.items() if match}
     for match in found.values():
@@ -104,8 +130,8 @@ def _matched(table: Table, names: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def _with_computed(analysis: Analysis, computed: Computed) -> Analysis:
-    found = _matched(analysis.table, sources_of(computed))
+def _with_computed(analysis: Analysis, computed: Computed, shape: Shape) -> Analysis:
+    found = _matched(analysis.table, sources_of(computed), shape)
     formula = respelled(computed.formula, {old: new for old, new in found.items() if old != new})
     if {computed, Computed(computed.name, formula)} & set(analysis.dataset.computed):
         return analysis

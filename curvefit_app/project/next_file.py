@@ -1,15 +1,48 @@
 """What goes with the user from one table to the next, and what belongs to its data."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from msgspec import structs
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.method import apply_method, method_of
+from curvefit_app.project.method import Method, apply_method, method_of
 from curvefit_app.project.opening import analysis_of
+from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ExportChoices
+from curvefit_app.project.shape import lines_for, shape_of
+from curvefit_app.project.storage.project_file import is_project, load_project
+from curvefit_app.tables.read import read_file
 from curvefit_app.tables.reading import Reading, ReadOptions
+
+_NONE_GIVEN = ReadOptions()
+
+
+def read_for(
+    method: Method, read: Callable[[ReadOptions], Reading], given: ReadOptions = _NONE_GIVEN
+) -> tuple[Reading, ReadOptions]:
+    """A table read as the method says, and the options that did it. Those `given` overrule it."""
+    own = {name: value for name, value in structs.asdict(given).items() if value is not None}
+    reading = read(options := structs.replace(method.reading, **own))
+    if reading.table_lines:
+        left = structs.replace(method.reading, **dict.fromkeys(own))
+        suited = structs.replace(lines_for(left, method.shape, reading.table_lines), **own)
+        if suited != options:
+            return read(suited), suited
+    return reading, options
+
+
+def open_for(
+    method: Method, path: Path, given: ReadOptions = _NONE_GIVEN
+) -> tuple[Project, Reading | None]:
+    """As `open_file`, for a file to which the method will be applied."""
+    if is_project(path):
+        return load_project(path), None
+    reading, options = read_for(method, partial(read_file, path), given)
+    return Project.of(analysis_of(reading, path.name, options)), reading
 
 
 def carried_over(earlier: Analysis, fresh: Analysis) -> Analysis:
@@ -17,19 +50,42 @@ def carried_over(earlier: Analysis, fresh: Analysis) -> Analysis:
     return apply_method(method_of(earlier, ExportChoices()), fresh).with_view(title="")
 
 
-def has_own_work(analysis: Analysis) -> bool:
-    """Whether anything would be lost if only the settings went on to another file."""
-    typed = analysis.dataset.edited or not analysis.source.name
+def is_same_file(earlier: Analysis, fresh: Analysis) -> bool:
+    """Whether `fresh` holds the very data on which the earlier work was done."""
+    was, now = earlier.source, fresh.source
+    return (
+        (was.name, was.sha256) == (now.name, now.sha256)
+        and bool(now.sha256)
+        and now.options in (was.options, _NONE_GIVEN)
+        and not earlier.dataset.edited
+    )
+
+
+def loses_work(earlier: Project, later: Project) -> bool:
+    """Whether anything that the user chose or typed in `earlier` is missing from `later`."""
+    was, now = earlier.unzoomed(), later.unzoomed()
+    if was == now:
+        return False
+    one, other = was.analysis, now.analysis
+    typed = one.dataset.edited or not one.source.name
     return bool(
-        typed or analysis.excluded or analysis.unknowns or analysis.amendments or analysis.pins
+        len(was.analyses) > 1
+        or (typed or one.excluded or one.unknowns or one.amendments or one.pins)
+        or (one.settings, one.view) != (other.settings, other.view)
+        or one.dataset.computed != other.dataset.computed
     )
 
 
 def read_again(analysis: Analysis, reading: Reading, options: ReadOptions) -> Analysis:
     """The analysis on another reading of its file. Exclusions stay if the rows are the same."""
     fresh = analysis_of(reading, analysis.source.name, options)
+    method, was = method_of(analysis, ExportChoices()), analysis.source.options
+    if (options.sheet, options.table) == (was.sheet, was.table):
+        # It is the same table, though this reading may show units that the last one missed.
+        shape = shape_of(fresh, {name: name for name in method.shape.units})
+        method = structs.replace(method, shape=shape)
     try:
-        fresh = apply_method(method_of(analysis, ExportChoices()), fresh)
+        fresh = apply_method(method, fresh)
     except CurvefitError:
         return replace(fresh, unknowns=analysis.unknowns)
 

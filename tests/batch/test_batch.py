@@ -11,6 +11,7 @@ import statsmodels.api as sm
 
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
+from curvefit_app.batch.output_folder import RECORD
 from curvefit_app.batch.run import files_in, open_with_method, run_batch
 from curvefit_app.cli import main
 from curvefit_app.export.formats import FORMATS
@@ -18,6 +19,8 @@ from curvefit_app.progress import watching
 from curvefit_app.project.method import method_of
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, ExportChoices
 from tests.support.batch import CONC, analysis, method, method_file, rows_in, rows_of, standards
+
+ONLY_SUMMARY = {"summary.csv", "summary.xlsx", RECORD}
 
 
 def wls(y):
@@ -129,7 +132,7 @@ def test_unknowns_are_read_off_their_own_files_curve(tmp_path):
     assert [u.readings for u in unknowns_for(outcome, outcome.results[0])] == [(0.5,), (5.0,)]
 
     run_batch(method(), files[1:2], tmp_path / "out")
-    assert {path.name for path in (tmp_path / "out").iterdir()} == {"summary.csv", "summary.xlsx"}
+    assert {path.name for path in (tmp_path / "out").iterdir()} == ONLY_SUMMARY
 
 
 def test_every_export_is_written_and_none_is_later_taken_for_data(tmp_path):
@@ -146,17 +149,23 @@ def test_every_export_is_written_and_none_is_later_taken_for_data(tmp_path):
 def test_exports_overwrite_neither_each_other_nor_the_data(tmp_path):
     out = tmp_path / "out"
     names = "mon/run.csv", "tue/run.csv", "tue/RUN.txt", "out/std.csv", "out/std-curve.csv"
-    files = [tmp_path / name for name in (*names, "summary.txt", "x" * 251 + ".csv", "stuck.csv")]
+    files = [tmp_path / name for name in (*names, "summary.txt", "x" * 251 + ".csv")]
     ys = [standards(path, seed) for seed, path in enumerate(files)]
     before = [path.read_bytes() for path in files]
-    (out / "stuck-coefficients.csv").mkdir()
     summary = run_batch(method("coefficients-csv", "curve-csv"), files, out)
-    assert [row["Status"] for row in rows_of(summary)] == ["ok"] * 7 + ["not exported"]
-    assert rows_of(summary)[-1]["b1"] == pytest.approx(wls(ys[-1]).params[1])
+    assert [row["Status"] for row in rows_of(summary)] == ["ok"] * 7
     assert [path.read_bytes() for path in files] == before
     written = filter(lambda path: path.is_file(), out.glob("*-coefficients.csv"))
     slopes = sorted(float(rows_in(path)[1]["Value"]) for path in written)
-    assert slopes == pytest.approx(sorted(wls(y).params[1] for y in ys[:-1]))
+    assert slopes == pytest.approx(sorted(wls(y).params[1] for y in ys))
+
+
+def test_a_file_with_one_export_that_cannot_be_made_gets_none(tmp_path):
+    y, out = standards(tmp_path / "a.csv"), tmp_path / "out"
+    too_large = ExportChoices(("json", "figure-png"), width_mm=500, height_mm=500, dpi=1200)
+    [row] = rows_of(run_batch(method_of(analysis(), too_large), [tmp_path / "a.csv"], out))
+    assert (row["Status"], row["b1"]) == ("not exported", pytest.approx(wls(y).params[1]))
+    assert {path.name for path in out.iterdir()} == ONLY_SUMMARY
 
 
 @pytest.mark.parametrize("case", ["input", "link", "file", "folder", "empty", "method"])
@@ -193,4 +202,4 @@ def test_the_command_expands_patterns_and_loads_no_qt(tmp_path):
     assert done.stderr.count(b"curvefit_app.batch.rows") > 1  # the workers' imports too
     assert b"PySide6" not in done.stderr
     # A command that exported nothing saves a method that asks for nothing.
-    assert {path.name for path in (tmp_path / "out").iterdir()} == {"summary.csv", "summary.xlsx"}
+    assert {path.name for path in (tmp_path / "out").iterdir()} == ONLY_SUMMARY

@@ -1,11 +1,9 @@
-import json
 import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 import time
-import zipfile
 from contextlib import suppress
 
 import numpy as np
@@ -15,8 +13,9 @@ from curvefit_app.batch.pool import cores, in_processes
 from curvefit_app.batch.run import run_batch
 from curvefit_app.errors import CurvefitError
 from curvefit_app.progress import Cancelled, watching
-from tests.support.batch import method, method_file, rows_in, rows_of, standards
+from tests.support.batch import method, method_file, rows_of, standards
 from tests.support.batch_workers import doubled_unless_13, process_ids
+from tests.support.locks import files_under
 
 ROWS = 30_000
 linux = pytest.mark.skipif(sys.platform != "linux", reason="it uses Linux's signals and /proc")
@@ -68,12 +67,12 @@ def test_the_files_of_a_killed_worker_are_fitted_by_another(tmp_path):
 
 
 @pytest.mark.parametrize("when", [0.1, 1])
-def test_cancelling_leaves_the_earlier_summary_and_no_worker(tmp_path, when):
+def test_cancelling_leaves_the_earlier_results_and_no_worker(tmp_path, when):
     files, out = [tmp_path / f"{i}.csv" for i in range(20)], tmp_path / "out"
     for path in files:
         standards(path)
-    out.mkdir()
-    (out / "summary.csv").write_text("earlier")
+    run_batch(method("json", x_range=(2.0, None)), files[:2], out)
+    before = files_under(out)
 
     def cancel(done):
         if done >= when:
@@ -82,16 +81,15 @@ def test_cancelling_leaves_the_earlier_summary_and_no_worker(tmp_path, when):
     with pytest.raises(Cancelled), watching(cancel):
         run_batch(method("json"), files, out)
     assert not multiprocessing.active_children()
-    assert (out / "summary.csv").read_text() == "earlier"
-    assert all(json.loads(path.read_bytes()) for path in out.iterdir() if path.stem != "summary")
+    assert files_under(out) == before
 
 
 def is_writing_in(folder, parent):
-    """Whether one of the process's children has a file there open, with something in it."""
+    """Whether one of the process's children has a scratch file open, with something in it."""
     with suppress(OSError), open(f"/proc/{parent}/task/{parent}/children") as children:  # noqa: PTH123
         for child in children.read().split():
             for link in os.scandir(f"/proc/{child}/fd"):
-                if os.path.realpath(link).startswith(f"{folder}/") and link.stat().st_size:
+                if os.path.realpath(link).startswith(f"{folder}/curvefit-") and link.stat().st_size:
                     return True
     return False
 
@@ -106,7 +104,7 @@ def is_writing_in(folder, parent):
         ("SIGKILL", "killpg", -9),
     ],
 )
-def test_a_signal_in_mid_write_leaves_no_half_written_file(tmp_path, name, send, status):
+def test_a_signal_in_mid_write_leaves_nothing_in_the_folder(tmp_path, name, send, status):
     data, out = tmp_path / "data", tmp_path.resolve() / "out"
     data.mkdir()
     points = np.random.default_rng(0).integers(1, 1000, (ROWS, 2)).tolist()
@@ -121,15 +119,12 @@ def test_a_signal_in_mid_write_leaves_no_half_written_file(tmp_path, name, send,
         # A shell starts its background jobs, perhaps these tests, with Ctrl-C ignored.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as batch:
-        while not is_writing_in(out, batch.pid):
+        while not is_writing_in(tmp_path.resolve(), batch.pid):
             assert batch.poll() is None
             time.sleep(0.002)
         getattr(os, send)(batch.pid, getattr(signal, name))
         errors = batch.communicate(timeout=60)[1]  # it ends when the workers have gone too
     assert batch.returncode == status
     assert b"Traceback" not in errors
-    for path in out.iterdir():
-        if zipfile.is_zipfile(path):
-            assert zipfile.ZipFile(path).testzip() is None
-        else:
-            assert len(rows_in(path)) == ROWS
+    assert not list(out.iterdir())
+    assert name == "SIGKILL" or not list(tmp_path.glob("curvefit-*"))

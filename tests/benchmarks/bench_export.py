@@ -56,7 +56,7 @@ def rows_for(label, count, folder):
     def export(key):
         """From a fresh fit each time, so that no diagnostics are left over from another export."""
         ready = [analyse(analysis) for _ in range(3)]
-        return timed(lambda: write(FORMATS[key], ready.pop(), ExportChoices(), folder / "ours"))
+        return timed(lambda: write({folder / "ours": FORMATS[key]}, ready.pop(), ExportChoices()))
 
     def figure(kind):
         return "matplotlib", partial(plain_figure, x, y, curve, folder / f"peer.{kind}")

@@ -69,7 +69,7 @@ def test_a_failed_fit_exports_nothing(key, tmp_path):
     path.write_text("earlier")
     failed = analyse(line(count=2).with_options(degree=3))
     with pytest.raises(CurvefitError) as refusal:
-        write(FORMATS[key], failed, ExportChoices(), path)
+        write({path: FORMATS[key]}, failed, ExportChoices())
     assert str(refusal.value) == str(failed.failure)
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("earlier", "earlier")]
 
@@ -171,7 +171,7 @@ def test_a_cancelled_export_leaves_no_file(key, tmp_path):
 
     outcome = analyse(line())
     with watching(cancel), pytest.raises(Cancelled):
-        write(FORMATS[key], outcome, ExportChoices(), tmp_path / "file")
+        write({tmp_path / "file": FORMATS[key]}, outcome, ExportChoices())
     assert not list(tmp_path.iterdir())
 
 

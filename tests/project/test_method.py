@@ -66,15 +66,15 @@ def test_a_method_goes_by_the_present_name_of_a_renamed_column():
 @pytest.mark.parametrize(
     ("header", "words"),
     [
-        ("Dose,Peak area,IS,sd", "“Conc”"),
-        ("Conc,Height,IS,sd", "“Peak area”"),
-        ("Conc,Peak area,IS,ratio", "“ratio”"),
-        ("CONC,Peak area,IS,conc", "spell it exactly"),
+        ("Dose,Peak area,IS,sd,z", "“Conc”"),
+        ("Conc,Height,IS,sd,z", "“Peak area”"),
+        ("Conc,Peak area,IS,sd,ratio", "“ratio”"),
+        ("CONC,Peak area,IS,sd,conc", "spell it exactly"),
     ],
 )
 def test_a_column_is_never_guessed(method, header, words):
     with pytest.raises(CurvefitError, match=words):
-        apply_method(method, opened(f"{header}\n1,2,3,4\n2,3,4,6\n"))
+        apply_method(method, opened(f"{header}\n1,2,3,4,5\n2,3,4,6,7\n"))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from msgspec import structs
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QWidget
 
-from curvefit_app.batch.files import SUMMARY
+from curvefit_app.batch.output_folder import RECORD
 from curvefit_app.batch.run import BatchSummary, files_in, open_with_method, run_batch
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
@@ -91,7 +91,7 @@ class BatchDialog(QDialog):
             self._fail(
                 CurvefitError("Choose a method, or first fit one of the files in the window.")
             )
-        elif any(True for _ in out.glob(f"{SUMMARY}.*")):
+        elif any(True for _ in out.glob(RECORD)):
             confirm(self, f"{out} holds the results of an earlier batch.", {"Replace": self._start})
         else:
             self._start()

@@ -32,13 +32,13 @@ def _remove(path: Path) -> None:
             each.unlink()
 
 
-def _about(path: Path) -> tuple[str, Path | None]:
-    """The name that the window showed, and where the project had been saved."""
+def _about(path: Path) -> tuple[str, Path | None, str]:
+    """The name that the window showed, where the project had been saved, and that revision."""
     try:
-        name, saved_as = json.loads(path.with_suffix(".json").read_text())
+        name, saved_as, *revision = json.loads(path.with_suffix(".json").read_text())
     except (OSError, ValueError):
-        return "a file", None
-    return name, Path(saved_as) if saved_as else None
+        return "a file", None, ""
+    return name, Path(saved_as) if saved_as else None, "".join(revision)
 
 
 class Autosave(QObject):
@@ -52,6 +52,7 @@ class Autosave(QObject):
         self._timer.timeout.connect(self._write)
         self._has_warned = False
         controller.changed.connect(self._schedule)
+        documents.renamed.connect(self._schedule)
         controller.history.cleanChanged.connect(self._schedule)
 
     def _schedule(self) -> None:
@@ -62,12 +63,13 @@ class Autosave(QObject):
 
     def _write(self, then: Path | None = None) -> None:
         """`then` is a recovered file, which goes once its work is safe under our own name."""
-        project, is_clean = self._controller.project, self._controller.history.isClean()
+        documents = self._documents
+        project, is_clean = self._controller.project, not documents.is_modified
         if self._controller.is_dragging and not then:
             self._schedule()
             return
 
-        about = json.dumps([self._documents.name, str(self._documents.path or "")])
+        about = json.dumps([documents.name, str(documents.path or ""), documents.revision])
 
         def work() -> None:
             try:
@@ -106,8 +108,9 @@ class Autosave(QObject):
                 self._controller.told.emit(note)
 
     def _recover(self, path: Path) -> None:
+        _, saved_as, revision = _about(path)
         self._documents.load(
-            lambda: Opened(load_project(path), path=_about(path)[1], saved=False),
+            lambda: Opened(load_project(path), path=saved_as, revision=revision, saved=False),
             then=lambda: self._write(path),
         )
 

@@ -1,6 +1,6 @@
 """Opening and saving, with a question first whenever work would be lost."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,11 +19,13 @@ from curvefit_app.gui.workers import Runner
 from curvefit_app.project import method
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import match_name, name_of
-from curvefit_app.project.next_file import carried_over, has_own_work, read_again
+from curvefit_app.project.next_file import carried_over, is_same_file, loses_work, read_again
 from curvefit_app.project.opening import analysis_of, blank_analysis, open_file
 from curvefit_app.project.project import Project
 from curvefit_app.project.storage import project_file
+from curvefit_app.project.storage.revision import ChangedOnDisk, revision_of, save_revision
 from curvefit_app.setting import used_columns
+from curvefit_app.tables.groups import as_people_sort
 from curvefit_app.tables.read import read_file, read_text
 from curvefit_app.tables.reading import Reading, ReadOptions
 
@@ -36,6 +38,7 @@ class Opened:
     project: Project
     origin: Path | str | None = None  # the data file or the pasted text, to be read again
     path: Path | None = None  # where the project is saved
+    revision: str = ""  # of the file there, on which this work is based
     note: Note | None = None
     saved: bool = True
     fresh: Analysis | None = None  # as it would be without the settings that it took over
@@ -49,6 +52,7 @@ def read(origin: Path | str, options: ReadOptions) -> Reading:
 class Documents(QObject):
     renamed = Signal()
     method_opened = Signal(object)
+    several_opened = Signal(object)  # files or folders, for a batch
     unreadable = Signal(object)  # a file whose table was not found, for the reading dialog
 
     def __init__(self, controller: Controller, preferences: Preferences, window: QWidget) -> None:
@@ -58,6 +62,21 @@ class Documents(QObject):
         self.path: Path | None = None
         self._opener = Runner(controller.workers, "open", "Opening the file")
         self._saver = Runner(controller.workers, "write", "Saving", queues=True)
+        self.revision = ""
+        self._saved: Project | None = None  # the work as it can be had again from the disk
+        self._openings = 0  # tells a save that ends late whether its project is still open
+        controller.history.cleanChanged.connect(self._note_clean)
+
+    def _note_clean(self, is_clean: bool) -> None:
+        if is_clean:
+            self._saved = self._controller.project
+
+    @property
+    def is_modified(self) -> bool:
+        """Whether closing would lose work."""
+        if self._controller.history.isClean():
+            return False
+        return not self._saved or self._saved.unzoomed() != self._controller.project.unzoomed()
 
     @property
     def name(self) -> str:
@@ -69,7 +88,16 @@ class Documents(QObject):
         return own.absolute().parent if isinstance(own, Path) else self._preferences.folder
 
     def choose_file(self) -> None:
-        choose_paths(self._window, "Open a data file or a project", "open", self.folder, self.open)
+        def chosen(*paths: Path) -> None:
+            self.open_all(sorted(paths, key=lambda path: as_people_sort(path.name)))
+
+        choose_paths(self._window, "Open a data file or a project", "several", self.folder, chosen)
+
+    def open_all(self, paths: Sequence[Path]) -> None:
+        if len(paths) > 1 or any(path.is_dir() for path in paths):
+            self.several_opened.emit(paths)
+        elif paths:
+            self.open(paths[0])
 
     def open(self, path: Path, options: ReadOptions | None = None) -> None:
         if path.suffix.lower() == method.SUFFIX:
@@ -78,11 +106,12 @@ class Documents(QObject):
         earlier = self._earlier()
 
         def work() -> Opened:
+            revision = revision_of(path) if project_file.is_project(path) else ""
             project, reading = open_file(path, options or ReadOptions())
             return (
                 _with_settings_of(earlier, project.analysis, path, reading)
                 if reading
-                else Opened(project, path=path)
+                else Opened(project, path=path, revision=revision)
             )
 
         def failed(error: CurvefitError) -> None:
@@ -112,7 +141,7 @@ class Documents(QObject):
 
     def _earlier(self) -> Analysis | None:
         """The project whose settings may serve the next file. An untouched sample's do not."""
-        is_own = self.origin or self.path or not self._controller.history.isClean()
+        is_own = self.origin or self.path or self.is_modified
         return self._controller.analysis if is_own else None
 
     def load(
@@ -124,27 +153,34 @@ class Documents(QObject):
         """What is open stays open until `work` has succeeded."""
 
         def done(opened: Opened) -> None:
-            def take() -> None:
-                self._take(opened)
+            def take(unsaved: bool = False) -> None:
+                self._take(replace(opened, saved=False) if unsaved else opened)
                 then()
 
             finish_typing()
-            now = self._controller.analysis
-            carried = opened.project.analysis.settings == now.settings
-            if carried and not self.path and not has_own_work(now):
-                take()
-            else:
+            if self.path or opened.path or loses_work(self._controller.project, opened.project):
                 # Saving may change the very project that was just loaded.
                 self.guard(take, partial(self.load, work, failed, then) if opened.path else None)
+            else:
+                take(unsaved=self.is_modified)  # the work goes along, and is still not saved
 
-        self._opener.submit(work, done, failed or self._controller.report, wait=_IN_PLACE)
+        def begin() -> None:
+            self._opener.submit(work, done, failed or self._controller.report, wait=_IN_PLACE)
+
+        self._once_saving_ends(begin)
+
+    def _once_saving_ends(self, then: Callable[[], object]) -> None:
+        """A save under way decides where the project lives, and what is left unsaved."""
+        self._controller.workers.after(self._saver.jobs, then)
 
     def _take(self, opened: Opened) -> None:
         controller, note = self._controller, opened.note
-        self.origin, self.path = opened.origin, opened.path
+        self.origin, self.path, self.revision = opened.origin, opened.path, opened.revision
+        self._openings += 1
         if isinstance(own := opened.path or opened.origin, Path):
             self._preferences.keep_recent(own)
         controller.open(opened.project, opened.saved)
+        self._saved = opened.project if opened.saved else None
         self.renamed.emit()
         controller.hinted.emit(opened.hint)
         if note and (fresh := opened.fresh):
@@ -157,7 +193,7 @@ class Documents(QObject):
         self, then: Callable[[], object], once_saved: Callable[[], object] | None = None
     ) -> None:
         """Go on once there is no unsaved work, or the user has let it go."""
-        if self._controller.history.isClean():
+        if not self.is_modified:
             then()
             return
         answers = {"Save": lambda: self.save(once_saved or then), "Discard": then}
@@ -188,8 +224,10 @@ class Documents(QObject):
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
         finish_typing()
-        if self.path:
-            self._write(self.path, then)
+        if self._saver.jobs:
+            self._once_saving_ends(partial(self.save, then))
+        elif self.path:
+            self._write(self.path, then, replaces=self.revision)
         else:
             self.save_as(then)
 
@@ -205,24 +243,38 @@ class Documents(QObject):
                 f"{path.name} is the data file itself, so it will not be overwritten."
             )
 
-    def _write(self, path: Path, then: Callable[[], object]) -> None:
-        controller, project, origin = self._controller, self._controller.project, self.origin
+    def _write(self, path: Path, then: Callable[[], object], replaces: str | None = None) -> None:
+        """`replaces` is the only revision that may be overwritten without a question."""
+        controller, project, opening = self._controller, self._controller.project, self._openings
 
-        def work() -> None:
+        def work() -> str:
             self.check_not_source(path)
-            project_file.save_project(project, path)
+            return save_revision(project, path, replaces)
 
-        def done(_: None) -> None:
+        def done(revision: str) -> None:
             self._preferences.keep_recent(path)
+            if opening != self._openings:
+                return
+            self.path, self.revision, self._saved = path, revision, project
             if controller.project is project:
                 controller.history.setClean()
-            if controller.project is project or (origin is self.origin and origin is not None):
-                self.path = path
-                self.renamed.emit()
-            if controller.project is project:
+            else:  # the step that was marked as saved no longer matches the file
+                controller.history.resetClean()
+            self.renamed.emit()
+            if not self.is_modified:
                 then()
 
-        self._saver.submit(work, done, controller.report, wait=_IN_PLACE)
+        def failed(error: CurvefitError) -> None:
+            if isinstance(error, ChangedOnDisk) and opening == self._openings:
+                answers = {
+                    "Save As": partial(self.save_as, then),
+                    "Overwrite": partial(self._write, path, then),
+                }
+                confirm(self._window, f"{error} Overwriting it loses those changes.", answers)
+            else:
+                controller.report(error)
+
+        self._saver.submit(work, done, failed, wait=_IN_PLACE)
 
 
 def _with_settings_of(
@@ -231,12 +283,19 @@ def _with_settings_of(
     analysis, undone = fresh, None
     said: list[str] = []
     hints: list[str] = []
+    if earlier and is_same_file(earlier, fresh):
+        kept = Note("This file was open already, so your work on it was kept.")
+        note = kept if loses_work(Project.of(earlier), Project.of(fresh)) else None
+        return Opened(Project.of(earlier), origin, note=note, fresh=fresh)
     if earlier and earlier.table.row_count:
         try:
             analysis = carried_over(earlier, fresh)
         except CurvefitError as error:
             reason = str(error).replace("The method needs", "They need")
-            if earlier.settings.fit != fresh.settings.fit:
+            if (earlier.settings.fit, earlier.settings.rows) != (
+                fresh.settings.fit,
+                fresh.settings.rows,
+            ):
                 # A file with none of the columns is another job, which needs no banner.
                 related = any(
                     match_name(fresh.table, name_of(earlier.table, id))

@@ -23,7 +23,6 @@ from curvefit_app.gui.widgets.prompts import confirm, pop_up
 from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation import fit_sheets
 from curvefit_app.presentation.formulas import equation_as
-from curvefit_app.progress import checkpoint
 from curvefit_app.project.settings import ExportChoices
 
 _Copy = Callable[[Outcome, ExportChoices], str | QImage]
@@ -121,9 +120,7 @@ class Exporter(QObject):
 
 
 def _write_all(files: dict[Path, Format], outcome: Outcome, choices: ExportChoices) -> Note:
-    for done, (path, format) in enumerate(files.items()):
-        checkpoint(done / len(files))
-        write(format, outcome, choices, path)
+    write(files, outcome, choices)
     folder = next(iter(files)).parent
     show = "Show folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder)))
     return Note(

@@ -1,5 +1,6 @@
 """Saving the settings as a method, and applying one to the open file."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -13,7 +14,7 @@ from curvefit_app.gui.widgets.prompts import choose_paths
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project import method
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.next_file import read_again
+from curvefit_app.project.next_file import read_again, read_for
 from curvefit_app.tables.reading import ReadOptions
 
 KINDS = f"Curvefit methods (*{method.SUFFIX});;All files (*)"
@@ -70,7 +71,7 @@ class Methods:
                 and wanted not in (ReadOptions(), source.options)
                 and not analysis.dataset.edited
             ):
-                analysis = read_again(analysis, read(origin, wanted), wanted)
+                analysis = read_again(analysis, *read_for(found, partial(read, origin)))
             return method.apply_method(found, analysis)
 
         self._controller.edit_rows(

@@ -53,7 +53,8 @@ def confirm(parent: QWidget, text: str, answers: Mapping[str, Callable[[], objec
     buttons = [box.addButton(label, role) for label, role in zip(answers, roles, strict=False)]
     box.addButton(QMessageBox.StandardButton.Cancel)
     box.setDefaultButton(buttons[0])
-    box.finished.connect(lambda: answers.get(box.clickedButton().text(), lambda: None)())
+    chosen: dict[object, Callable[[], object]] = dict(zip(buttons, answers.values(), strict=True))
+    box.finished.connect(lambda: chosen.get(box.clickedButton(), lambda: None)())
     pop_up(box)
 
 
@@ -65,7 +66,7 @@ def choose_paths(
     then: Callable[..., None],
     kinds: str = "",
 ) -> None:
-    """For "save", `start` is the file to suggest; for the others it is a folder.
+    """For "save", `start` is the file to suggest, whose ending is always kept; else a folder.
 
     `then` gets each chosen path as an argument.
     """
@@ -75,7 +76,19 @@ def choose_paths(
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(start.suffix)
         dialog.selectFile(start.name)
-    dialog.accepted.connect(lambda: then(*map(Path, dialog.selectedFiles())))
+
+    def accepted() -> None:
+        paths = list(map(Path, dialog.selectedFiles()))  # names can be typed, so even in "open"
+        if mode == "several":
+            then(*paths)
+        elif mode != "save" or paths[0].suffix.lower() == start.suffix:
+            then(paths[0])
+        elif os.path.lexists(path := paths[0].with_name(paths[0].name + start.suffix)):
+            confirm(parent, f"{path.name} already exists.", {"Replace": lambda: then(path)})
+        else:
+            then(path)
+
+    dialog.accepted.connect(accepted)
     pop_up(dialog)
 
 

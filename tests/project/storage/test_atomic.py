@@ -2,6 +2,7 @@ import errno
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -12,8 +13,9 @@ from curvefit_app.export.formats import FORMATS, write
 from curvefit_app.project.method import save_method
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ExportChoices
-from curvefit_app.project.storage.atomic import replacing
+from curvefit_app.project.storage.atomic import all_or_none, replacing
 from curvefit_app.project.storage.project_file import load_project, save_project
+from tests.support.locks import files_under, lock
 from tests.support.saved_examples import METHOD, PROJECT, contents
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and limits")
@@ -57,7 +59,7 @@ def test_a_save_killed_midway_leaves_the_earlier_file(earlier):
 
 def exporting(key):
     outcome = analyse(open_example("calibration"))
-    return lambda path: write(FORMATS[key], outcome, ExportChoices(dpi=50), path)
+    return lambda path: write({path: FORMATS[key]}, outcome, ExportChoices(dpi=50))
 
 
 SAVES = {
@@ -96,6 +98,31 @@ def test_a_full_disk_that_shows_only_when_the_file_is_flushed(earlier, monkeypat
     with pytest.raises(CurvefitError, match="disk is full"):
         save_project(Project.of(open_example("peaks")), earlier)
     assert contents(load_project(earlier)) == contents(PROJECT)
+
+
+def test_a_virus_scanners_brief_lock_is_waited_out(earlier, monkeypatch):
+    refused = lock(monkeypatch, earlier.name, tries=3)
+    with replacing(earlier) as file:
+        file.write(b"new")
+    assert len(refused) == 3 and files_under(earlier.parent) == {earlier: b"new"}
+
+
+@pytest.mark.parametrize("has_links", [True, False])
+def test_a_set_that_fails_at_its_last_file_is_undone(earlier, monkeypatch, has_links):
+    def refuse(*_):
+        raise OSError(errno.EPERM, "This drive has no hard links")
+
+    if not has_links:
+        monkeypatch.setattr(Path, "hardlink_to", refuse)
+    (outdated := earlier.with_name("outdated")).write_text("old")
+    before = files_under(earlier.parent)
+    lock(monkeypatch, "last")
+    with pytest.raises(CurvefitError, match="last"), all_or_none() as files:
+        files.remove(outdated)
+        for name in (earlier.name, "new", "last"):
+            with replacing(earlier.with_name(name)) as file:
+                file.write(b"new")
+    assert files_under(earlier.parent) == before
 
 
 def test_places_that_cannot_be_written(tmp_path, earlier):

@@ -1,0 +1,119 @@
+"""What a file must share with the one that a method was made on, beyond its columns' names."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+import numpy as np
+from msgspec import structs
+
+from curvefit_app.errors import CurvefitError, listing
+from curvefit_app.fitting.spec import Record
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.tables.reading import ReadOptions
+from curvefit_app.tables.table import Column
+
+_TIME = "dates or times"  # the reader converts these, so their written unit does not matter
+_UNIT_IN_NAME = re.compile(r".*[(\[]([^()\[\]]+)[)\]]")
+_UNNAMED = re.compile(r"Column (\d+)")
+_REPEATED = re.compile(r"(.+) \(\d+\)")
+_CASE_MATTERS = re.compile(r"[mμnp]?[mM]|[mM](V|W|J|Ω|Pa|Hz|eV)")  # nM and nm; mV and MV
+
+
+class Shape(Record, frozen=True):
+    """Whatever is left out is not checked, as in a method that was written by hand."""
+
+    units: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
+    layout: tuple[str, ...] = ()  # every column, if one that is used is known only by its place
+    table_lines: tuple[int, int] | None = None  # as in `Source`, if a line was chosen by hand
+
+
+def shape_of(analysis: Analysis, names: Mapping[str, str]) -> Shape:
+    """`names` gives the table's own name for each column that a method uses."""
+    computed = {each.name for each in analysis.dataset.computed}
+    read = {column.name: column for column in analysis.table.columns if column.name not in computed}
+    units = {name: _unit_of(read[own]) for name, own in names.items() if own in read}
+
+    def is_known_by_place(name: str) -> bool:
+        repeated = _REPEATED.fullmatch(name)
+        return bool(_UNNAMED.fullmatch(name) or (repeated and repeated[1] in read))
+
+    by_place = any(is_known_by_place(names[name]) for name in units)
+    layout = tuple(column.id for column in read.values()) if by_place else ()
+    options = analysis.source.options
+    lines = analysis.source.table_lines if options.first_line or options.last_line else None
+    return Shape(units, layout, lines)
+
+
+def _unit_of(column: Column) -> str:
+    if column.kind not in ("number", "text"):
+        return _TIME
+    in_name = _UNIT_IN_NAME.fullmatch(column.name)
+    return column.unit or (in_name[1] if in_name else "")
+
+
+def _spelling(unit: str) -> str:
+    """One spelling for µg/L, ug/l and UG / L."""
+
+    def word(found: re.Match[str]) -> str:
+        text = re.sub(r"^[uU](?=\w)", "μ", found[0])
+        return text if _CASE_MATTERS.fullmatch(text) else text.casefold()
+
+    return "".join(re.sub(r"[^\W\d]+", word, unicodedata.normalize("NFKC", unit)).split())
+
+
+def difference(one: Shape, other: Shape) -> tuple[str, str] | None:
+    """The first way in which their columns differ, in words for each."""
+    layouts = [[name.casefold() for name in shape.layout] for shape in (one, other)]
+    if all(layouts) and layouts[0] != layouts[1]:
+        return _columns(one), _columns(other)
+    for name, unit in one.units.items():
+        if _spelling(unit) != _spelling(found := other.units.get(name, unit)):
+            return _in_unit(name, unit), _in_unit(name, found)
+    return None
+
+
+def _columns(shape: Shape) -> str:
+    count = len(shape.layout)
+    return f"{'1 column' if count == 1 else f'{count:,} columns'} ({listing(shape.layout, 6)})"
+
+
+def _in_unit(name: str, unit: str) -> str:
+    return f"“{name}” in {unit}" if unit else f"“{name}” with no unit"
+
+
+def refuse_added_counter(analysis: Analysis, found: Shape) -> None:
+    """For a method that records no layout: a counter in front would shift all its columns."""
+    places = [int(unnamed[1]) for name in found.units if (unnamed := _UNNAMED.fullmatch(name))]
+    if 1 not in places or max(places) >= len(found.layout):
+        return
+    first = analysis.table.columns[0].values
+    if len(first) > 2 and first[0] in (0, 1) and (np.diff(first) == 1).all():
+        raise CurvefitError(
+            f"The method needs only {max(places)} columns, but this file has {_columns(found)}, "
+            "and the first counts the rows. Choose the columns, and save the method again."
+        )
+
+
+def lines_for(options: ReadOptions, made_on: Shape, here: tuple[int, int]) -> ReadOptions:
+    """A method's options for a table that the reader finds on the lines `here`.
+
+    A line that only marked the table's edge moves with that edge. One that cut rows off, or took
+    more in, says nothing about a table whose edge is elsewhere.
+    """
+    if made_on.table_lines is None:
+        return structs.replace(
+            options, last_line=options.last_line and max(options.last_line, here[1])
+        )
+    ends = zip(("first", "last"), made_on.table_lines, here, strict=True)
+    for end, was, now in ends:
+        line = getattr(options, f"{end}_line")
+        if line == was:
+            options = structs.replace(options, **{f"{end}_line": now})
+        elif line and was != now:
+            raise CurvefitError(
+                f"The method's {end} line, {line}, was chosen for a table on lines "
+                f"{made_on.table_lines[0]}–{made_on.table_lines[1]}, but this file's is on lines "
+                f"{here[0]}–{here[1]}."
+            )
+    return options
