@@ -31,7 +31,7 @@ def plate_axes(table: Table, in_layout: Sequence[bool]) -> tuple[str, str]:
         for column, layout in numeric
         if not (layout or CONCENTRATION.search(column.name) or _DESCRIBES.match(column.name))
     ]
-    y = (readings or [column for column, _ in numeric] or table.columns)[0 if readings else -1]
+    y = readings[0] if readings else numeric[-1][0] if numeric else table.columns[-1]
     for column, layout in numeric:
         named = CONCENTRATION.search(column.name) and not _COMPUTED.search(column.name)
         if named and column is not y and (layout or _is_nominal(column, y)):
@@ -50,4 +50,5 @@ def _is_nominal(column: Column, readings: Column) -> bool:
         return True
     # Standards with no replicates are a few wells of the plate, or round numbers.
     few = 4 * levels <= np.isfinite(readings.values).sum()
-    return bool(few or (all(float(f"{value:.3g}") == value for value in values) and levels <= 12))
+    rounded = levels <= 12 and all(float(f"{value:.3g}") == value for value in values)
+    return bool(few or rounded)

@@ -16,14 +16,14 @@ _PLATE = re.compile(
     r"plate(?:[ _]?(?:number|name|id|no\.?|#))?\s*[:\t][\s:]*([^\t]+).*|(plate ?\d+)", re.IGNORECASE
 )
 _SETTING = re.compile(r"(?:date|time|temp\w*|barcode|user|id\d)\b.*:.*|.*\d:\d\d.*", re.IGNORECASE)
-_LABEL = re.compile(r"(?:label|name|read|measurement)\s*[:\t][\s:]*([^\t]+)", re.IGNORECASE)
+_LABEL = re.compile(r"(?:label|(?:measurement )?wavelength)\s*[:\t][\s:]*([^\t]+).*", re.IGNORECASE)
 _WAVELENGTHS = re.compile(r"\d{3}(?: \d{3})*")
 _TIME_OF_DAY = re.compile(r"date|start|end\b|\b[ap]m\b|\d[-/.]\d+[-/.]\d", re.IGNORECASE)
 _TIME_LINE = re.compile(r"(time ?[\[(]\w+[\])])[\s:=]+([\d.,]+)", re.IGNORECASE)
 _CLOCK = re.compile(r"\d+:\d\d(?::\d\d)?")
 _SPAN = re.compile(r"(?<![\w.,])(\d+(?:[.,]\d+)?) ?(d|h|min|s)(?:ays?|(?:ou)?rs?|utes?|ec\w*)?\b")
 _SECONDS = {"d": 86400, "h": 3600, "min": 60, "s": 1}
-_COUNT = re.compile(r"\b(?:cycle|read|time|t)\b[\s#:=]*\d*", re.IGNORECASE)
+_COUNT = re.compile(r"\b(?:cycle|read|time|t)(?![a-z])[\s#:=]*\d*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ def captions_of(rows: Sequence[SourceRow], grids: Sequence[Grid], spaced: bool) 
         lefts = sorted({grid.columns.start for grid in beside})
         names = [found for row in above if (found := _PLATE.fullmatch(_text(row, spaced)))]
         plate = (names[-1][1] or names[-1][2]) if names else ""
+        plate = f"Plate {plate}" if plate.isdecimal() else plate
+        labels = [found[1] for row in above if (found := _LABEL.fullmatch(_text(row, spaced)))]
         for grid in beside:
             place = lefts.index(grid.columns.start)
             # Grids side by side have their titles side by side.
@@ -52,9 +54,10 @@ def captions_of(rows: Sequence[SourceRow], grids: Sequence[Grid], spaced: bool) 
                 _text(row, spaced, own if len(lefts) > 1 else slice(None)) for row in above[-_NEAR:]
             ]
             if grid.lettered:
-                captions.append(_of_lettered(grid, lines, plate))
+                captions.append(_of_lettered(grid, lines, plate, labels[-1] if labels else ""))
             else:
-                title = _wavelength(above, place, len(lefts)) or _title(lines)
+                count = len(lefts) * len(grid.layers)
+                title = _wavelength(above, place, count) or _title(lines)
                 captions.append(Caption(title, plate, _moment_in_margin(grid), title))
     return captions
 
@@ -65,12 +68,17 @@ def _text(row: SourceRow, spaced: bool, columns: slice = slice(None)) -> str:
     return (" " if spaced else "\t").join(cells)
 
 
-def _of_lettered(grid: Grid, lines: Sequence[str], plate: str) -> Caption:
+def _of_lettered(grid: Grid, lines: Sequence[str], plate: str, label: str) -> Caption:
     corner = grid.corner if re.search(r"\w", grid.corner) else ""
     title = corner or _title(lines)
-    moment = next(filter(None, map(_moment, (corner, *reversed(lines)))), ())
-    series = _without_time(corner) or _title([_without_time(line) for line in lines[-1:]])
-    return Caption(title, "" if title == plate else plate, moment, series)
+    plate = "" if title == plate else plate
+    lines = [*lines, corner]
+    for at in reversed(range(len(lines))):
+        if moment := _moment(lines[at]):
+            # A line further up may be the file's title, which only the first grid has above it.
+            series = _title([_without_time(line) for line in lines[at:]])
+            return Caption(title, plate, moment, series)
+    return Caption(title or label, plate)
 
 
 def _title(lines: Sequence[str]) -> str:
@@ -116,5 +124,6 @@ def _moment(line: str) -> tuple[tuple[str, str], ...]:
 
 
 def _without_time(line: str) -> str:
+    line = _TIME_LINE.sub("", line)
     rest = _COUNT.sub("", _SPAN.sub("", _CLOCK.sub("", line)))
     return re.sub(r"[(\[]\s*[)\]]", "", rest).strip(" \t-,:=")

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from curvefit_app.tables.plates.wells import SHAPES, Well, row_named
+from curvefit_app.tables.plates.wells import SHAPES, Well, row_named, well_named
 from curvefit_app.tables.sources.rows import SourceRow, make_row
 from curvefit_app.tables.values.numbers import EXACT, shown
 
@@ -21,6 +21,7 @@ _NUMBERS = {
 }
 _HEIGHTS = {shape.columns: shape.rows for shape in SHAPES}
 _WIDE = (12, 24, 48)
+_Z = 25
 _MOST_LINES = 40  # in one row of wells
 _TEMPERATURE = re.compile(r"temp|T ?°", re.IGNORECASE)
 _PLATE_CORNER = re.compile(r"\W*|.*\b(?:plate|wells?|rows?|abs\w*|od|rfu|rlu)(?:\b|\d).*", re.I)
@@ -73,8 +74,9 @@ class _Numbering:
 
 def may_hold_grids(rows: Sequence[SourceRow]) -> bool:
     """A quick look, which needs no run of lines to be unpacked."""
-    for row, below in pairwise(row for row in rows if row.pattern):
-        if row.cells[0] == "A" and below.cells[0] == "B":
+    filled = [row for row in rows if row.pattern]
+    for at, (row, below) in enumerate(pairwise(filled)):
+        if (row.cells[0], below.cells[0]) == ("A", "B") or _in_one_line(filled, at):
             return True
         for numbering in _numberings(row):
             lettered = any(row_named(cell) is not None for cell in below.cells)
@@ -100,7 +102,7 @@ def find_grids(rows: Sequence[SourceRow], spaced: bool, expected: bool = False) 
                 known = expected or len(numberings) > 1 or bool(grids)
                 if _is_plate(grid, rows, numbering, known):
                     found.append(grid)
-        grids += (found := found or _unnumbered(rows, at))
+        grids += (found := found or _unnumbered(rows, at) or _in_one_line(rows, at))
         at = max((grid.stop for grid in found), default=at + 1)
     return grids
 
@@ -141,7 +143,9 @@ def _rows_of_wells(rows: Sequence[SourceRow], at: int, letters: int) -> dict[int
         row = rows[place]
         label = row.cell(letters)
         number = row_named(label)
-        if number is not None and number > last:
+        if number is not None and last >= _Z > number and label.islower():
+            number += _Z + 1  # some readers go on from Z with a to f
+        if number is not None and last < number < SHAPES[-1].rows:
             found[last := number] = [place]
         elif not found and (not row.pattern or row.is_rule):
             continue
@@ -250,9 +254,9 @@ def _unlettered(
     if not known and width not in _WIDE:
         return []
     grids: list[Grid] = []
-    place = at + 1
-    while any(headings) and place < len(rows) and not rows[place].pattern:
-        place += 1
+    place = _next_filled(rows, at + 1)
+    if place == len(rows) or not any(rows[place].cells[:left]):
+        place = at + 1
     while place < len(rows):
         top, layer = rows[place], Layer()
         margin = tuple(zip(headings, top.cells, strict=False))
@@ -271,12 +275,44 @@ def _unlettered(
             break
         lines = _lines(rows, place if grids else at, stop)
         grids.append(Grid(at, stop, lines, numbering.columns, [layer], "", margin, lettered=False))
-        place = stop
-        while place < len(rows) and not rows[place].pattern:
-            place += 1
+        place = _next_filled(rows, stop)
         if place == len(rows) or rows[place].pattern[:left].strip("_")[:1] not in ("n", "d", "u"):
             break
     return grids
+
+
+def _next_filled(rows: Sequence[SourceRow], start: int) -> int:
+    return next((at for at in range(start, len(rows)) if rows[at].pattern), len(rows))
+
+
+def _in_one_line(rows: Sequence[SourceRow], at: int) -> list[Grid]:
+    """A single read under a line of well names. With times beside it, it would be a series."""
+    if "t" * SHAPES[0].size not in rows[at].pattern or "n" in rows[at].pattern:
+        return []
+    wells = {c: well for c, cell in enumerate(rows[at].cells) if (well := well_named(cell))}
+    if Well(0, 0) not in wells.values() or len(set(wells.values())) < max(len(wells), 6):
+        return []
+    columns = range(min(wells), max(wells) + 1)
+    reads: list[int] = []
+    place = _next_filled(rows, at + 1)
+    while place < len(rows) and "n" in rows[place].pattern[columns.start :] and len(reads) < 7:
+        reads.append(place)
+        place = _next_filled(rows, place + 1)
+    margins = [rows[place].pattern[: columns.start] for place in reads]
+    # SoftMax Pro writes a line for each of up to six wavelengths, with nothing in its first cell.
+    wavelengths = any(map(_TEMPERATURE.match, rows[at].cells[1:2])) and len(reads) < 7
+    wavelengths = wavelengths and all(margin.startswith("_") for margin in margins)
+    if not reads or "d" in margins[0] or (len(reads) > 1 and not wavelengths):
+        return []
+    layers = [
+        Layer(
+            cells={well: cell for c, well in wells.items() if (cell := rows[place].cell(c))},
+            lines={well.row: rows[place].line for well in wells.values()},
+        )
+        for place in reads
+    ]
+    stop = reads[-1] + 1
+    return [Grid(at, stop, _lines(rows, at, stop), columns, layers, lettered=False)]
 
 
 def _unnumbered(rows: Sequence[SourceRow], at: int) -> list[Grid]:

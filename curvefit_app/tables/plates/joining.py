@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from curvefit_app.tables.plates.captions import Caption, captions_of
 from curvefit_app.tables.plates.grids import Grid, Layer
@@ -14,6 +15,8 @@ from curvefit_app.tables.values.patterns import pattern_letter
 
 _UNUSED = re.compile(r"[-.xX]|-+")  # stands in a well that holds nothing
 _MASKED = re.compile(r"\*.+\*")
+
+Captioned = tuple[Grid, Caption]
 
 
 @dataclass(frozen=True)
@@ -40,25 +43,26 @@ class WellTable:
 def join_grids(rows: Sequence[SourceRow], grids: Sequence[Grid], spaced: bool) -> list[WellTable]:
     tables = []
     for name, members in _by_plate(grids, captions_of(rows, grids, spaced)):
-        timed: dict[tuple[str, int, int], list[tuple[Grid, Caption]]] = defaultdict(list)
+        timed: dict[tuple[str, int, int], list[Captioned]] = defaultdict(list)
         for grid, caption in members:
             for depth in range(len(grid.layers)) if caption.moment else ():
                 timed[caption.series, grid.columns.start, depth].append((grid, caption))
         in_series: set[int] = set()
-        for (title, _, depth), reads in timed.items():
-            if _is_series(reads):
+        for (title, _, depth), all_reads in timed.items():
+            for reads in filter(_is_series, _until_time_restarts(all_reads)):
                 title = reads[0][0].layers[depth].label or title
                 tables.append(_series(f"{name} {title}".strip(), reads, depth))
                 in_series |= {id(grid) for grid, _ in reads}
         rest = [(grid, caption) for grid, caption in members if id(grid) not in in_series]
-        tables += [_plate(name, part) for part in _until_titles_repeat(rest)]
+        parts = [rest] if name and rest else _until_titles_repeat(rest)
+        tables += [_plate(name, part) for part in parts]
     return sorted(tables, key=lambda table: table.spans[0].start)
 
 
 def _by_plate(
     grids: Sequence[Grid], captions: Sequence[Caption]
-) -> list[tuple[str, list[tuple[Grid, Caption]]]]:
-    plates: list[tuple[str, list[tuple[Grid, Caption]]]] = []
+) -> list[tuple[str, list[Captioned]]]:
+    plates: list[tuple[str, list[Captioned]]] = []
     for grid, caption in zip(grids, captions, strict=True):
         if plates and not plates[-1][0]:  # a layout may stand above the plate's name
             plates[-1] = (caption.plate, plates[-1][1])
@@ -69,10 +73,10 @@ def _by_plate(
 
 
 def _until_titles_repeat(
-    members: Sequence[tuple[Grid, Caption]],
-) -> list[list[tuple[Grid, Caption]]]:
+    members: Sequence[Captioned],
+) -> list[list[Captioned]]:
     """Plates that have no names are told apart by a title that comes again."""
-    parts: list[list[tuple[Grid, Caption]]] = []
+    parts: list[list[Captioned]] = []
     seen: set[tuple[str, ...]] = set()
     for grid, caption in members:
         titles = (caption.title, *(layer.label for layer in grid.layers))
@@ -84,14 +88,19 @@ def _until_titles_repeat(
     return parts
 
 
-def _is_series(reads: Sequence[tuple[Grid, Caption]]) -> bool:
+def _until_time_restarts(reads: Sequence[Captioned]) -> list[list[Captioned]]:
+    starts = [at for at, (_, c) in enumerate(reads) if c.moment[0] == reads[0][1].moment[0]]
+    return [list(reads[start:stop]) for start, stop in pairwise([*starts, len(reads)])]
+
+
+def _is_series(reads: Sequence[Captioned]) -> bool:
     moments = [caption.moment[0] for _, caption in reads]
     one_heading = len({heading for heading, _ in moments}) == 1
     is_warmth = moments[0][0].lower().startswith("temp")
     return one_heading and not is_warmth and 2 <= len(set(moments)) == len(moments)
 
 
-def _series(title: str, reads: Sequence[tuple[Grid, Caption]], depth: int) -> WellTable:
+def _series(title: str, reads: Sequence[Captioned], depth: int) -> WellTable:
     layers = [grid.layers[depth] for grid, _ in reads]
     moments = [dict(caption.moment) for _, caption in reads]
     columns = [CellColumn(name, [own.get(name, "") for own in moments]) for name in moments[0]]
@@ -104,15 +113,10 @@ def _series(title: str, reads: Sequence[tuple[Grid, Caption]], depth: int) -> We
     return WellTable(title, columns, lines, spans, "each grid turned into a row", is_series=True)
 
 
-def _plate(name: str, members: Sequence[tuple[Grid, Caption]]) -> WellTable:
-    titled: list[tuple[str, Layer, bool]] = []
-    for grid, caption in members:
-        layers = [layer for layer in grid.layers if not _is_unused(layer)]
-        is_layout = bool(layers) and _holds_names(layers[0])
-        for layer in layers:
-            untitled = "Sample" if _holds_names(layer) else "Conc" if is_layout else "Reading"
-            title = caption.title if layer is layers[0] or not is_layout else ""
-            titled.append((layer.label or title or untitled, layer, is_layout))
+def _plate(name: str, members: Sequence[Captioned]) -> WellTable:
+    used = [([x for x in grid.layers if not _is_unused(x)], c.title) for grid, c in members]
+    has_readings = any(layers and not _holds_names(layers[0]) for layers, _ in used)
+    titled = [entry for layers, title in used for entry in _titled(layers, title, has_readings)]
     lines = {
         well: layer.lines[well.row]
         for _, layer, _ in titled
@@ -128,6 +132,27 @@ def _plate(name: str, members: Sequence[tuple[Grid, Caption]]) -> WellTable:
     spans = [grid.lines for grid, _ in members]
     how = "a plate read as one row a well"
     return WellTable(name, columns, [lines[well] for well in wells], spans, how)
+
+
+def _titled(
+    layers: Sequence[Layer], title: str, readings_elsewhere: bool
+) -> list[tuple[str, Layer, bool]]:
+    """Each layer of one grid with its name, and whether it is layout and not readings.
+
+    Under a well's name comes its concentration, unless the line must be its reading.
+    """
+    if not layers or not _holds_names(layers[0]):
+        return [(layer.label or title or "Reading", layer, False) for layer in layers]
+    titled = [(layers[0].label or title or "Sample", layers[0], True)]
+    for depth, layer in enumerate(layers[1:], 1):
+        second = depth == 1 and len(layers) > 2 and not layer.label
+        if _holds_names(layer):
+            titled.append((layer.label or title or "Sample", layer, True))
+        elif readings_elsewhere or second:
+            titled.append((layer.label or "Conc", layer, True))
+        else:
+            titled.append((layer.label or "Reading", layer, False))
+    return titled
 
 
 def _is_unused(layer: Layer) -> bool:
