@@ -8,7 +8,7 @@ import statsmodels.api as sm
 from pytest import approx
 from scipy.optimize import curve_fit
 
-from curvefit_app.analysis.compare import compare
+from curvefit_app.analysis.diagnosis.compare import compare
 from curvefit_app.analysis.examples import open_example
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.pins import pinned

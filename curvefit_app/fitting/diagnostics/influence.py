@@ -60,7 +60,8 @@ def weighted_terms(fit: Fit, rows: Indices | slice) -> Array:
     return terms
 
 
-def _critical(fit: Fit, dof: float) -> float:
+def critical_t(fit: Fit, dof: float) -> float:
+    """The size of studentised residual that makes one of the fit's rows a suspect."""
     return -t_quantile(SUSPECT_LEVEL / 2 / fit.n, dof)
 
 
@@ -102,7 +103,7 @@ def _reference_fit(fit: Fit) -> _ReferenceFit:
                 return _ReferenceFit(math.nan, fit.dof)
             aside[:] = False
             continue
-        fails = np.abs(_measure(fit, found, rows).studentised) > _critical(fit, found.dof)
+        fails = np.abs(_measure(fit, found, rows).studentised) > critical_t(fit, found.dof)
         if fails.all():
             return found
         aside[rows[~fails]] = False
@@ -149,7 +150,7 @@ def suspects(fit: Fit) -> Indices:
     if fit.solution.root is None or fit.dof <= 1:
         return np.empty(0, np.intp)
     by = _reference_fit(fit)
-    critical = _critical(fit, by.dof - 1)
+    critical = critical_t(fit, by.dof - 1)
     rows = _possible_suspects(fit, by.size * critical / math.sqrt(by.dof + critical * critical))
     fails = np.abs(_measure(fit, by, rows).studentised) > critical
     rows = rows[fails if by.aside is None else fails | by.aside[rows]]

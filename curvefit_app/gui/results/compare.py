@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QModelIndex
 
-from curvefit_app.analysis.compare import Comparison, compare
+from curvefit_app.analysis.diagnosis.compare import Comparison, compare
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences

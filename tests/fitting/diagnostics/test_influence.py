@@ -11,8 +11,8 @@ from pytest import approx
 from scipy import stats
 from statsmodels.sandbox.stats.runs import runstest_1samp
 
-from curvefit_app.analysis.compare import compare
 from curvefit_app.analysis.diagnosis import diagnose, normal_quantiles, suspects_of
+from curvefit_app.analysis.diagnosis.compare import compare
 from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of
 from curvefit_app.presentation import diagnostic_sheets
 from curvefit_app.progress import Cancelled, watching

@@ -10,8 +10,8 @@ import numpy as np
 from msgspec import structs
 
 from curvefit_app.analysis.curves import CurveData, with_none_rejected
+from curvefit_app.analysis.diagnosis.ranking import ComparedFit, Comparison, ranked
 from curvefit_app.analysis.outcome import Outcome, Result, Workspace, prepared
-from curvefit_app.analysis.ranking import ComparedFit, Comparison, ranked
 from curvefit_app.analysis.readings.acceptance import accepted
 from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of
 from curvefit_app.errors import CurvefitError

@@ -1,0 +1,69 @@
+"""The cautions that go with a result, in the window and in every export."""
+
+from collections import Counter
+
+import numpy as np
+
+from curvefit_app.analysis.diagnosis.advice import describe_suspects
+from curvefit_app.analysis.diagnosis.residuals import or_reason, suspects_of
+from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.readings import calibration, statuses
+from curvefit_app.analysis.readings.table_unknowns import unknowns_for
+from curvefit_app.errors import Notice, listing, name_rows
+
+
+def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
+    """Every caution about a result, including each requested result that cannot be given."""
+    found = [
+        Notice("undefined-weight", f"Left out {name_rows(skipped.rows)}: {skipped.reason}.")
+        for skipped in result.curve.output.skipped
+        if skipped.reason.endswith("weight is undefined")
+        or skipped.reason.startswith("its σ is zero")
+    ]
+    if (fit := result.fit) is None:
+        return found
+    found = [*fit.notices, *found]
+    if len(rows := suspects_of(result)):
+        found.append(Notice("suspects", describe_suspects(rows) + "."))
+    points = [
+        point for point in outcome.analysis.settings.readings.at if len(point) == len(outcome.x)
+    ]
+    low, high = np.array(fit.domain.ranges).T
+    if points and (outside := int(((points < low) | (points > high)).any(axis=1).sum())):
+        text = f"The curve is extrapolated at {outside:,} of the points asked for."
+        found.append(Notice("extrapolated", text))
+    return found + _calibration_notices(outcome, result)
+
+
+def _calibration_notices(outcome: Outcome, result: Result) -> list[Notice]:
+    settings, found = outcome.analysis.settings, []
+    if unknowns_for(outcome, result):
+        unknowns = or_reason(lambda: calibration.unknowns_of(outcome, result))
+        if isinstance(unknowns, str):
+            found.append(Notice("no-unknowns", unknowns))
+        else:
+            if unknowns.note:
+                code = "flat-curve" if unknowns.note == calibration.FLAT else "no-intervals"
+                found.append(Notice(code, unknowns.note))
+            ends = statuses.BELOW_RANGE, statuses.ABOVE_RANGE
+            if outside := sum(map(unknowns.status.count, ends)):
+                who = "1 unknown is" if outside == 1 else f"{outside:,} unknowns are"
+                found.append(Notice("unknowns-outside", f"{who} outside the standards' range."))
+            doubts = Counter(s for s in unknowns.status if s not in (statuses.OK, *ends))
+            if doubts and not unknowns.note:
+                counts = listing([f"{status} ({count:,})" for status, count in doubts.items()])
+                found.append(Notice("unknowns-doubtful", f"Not every unknown is ok: {counts}."))
+    if acceptance := settings.readings.standards:
+        standards = or_reason(lambda: calibration.standards_of(outcome, result, acceptance))
+        if isinstance(standards, str):
+            found.append(Notice("no-standards", standards))
+        elif not standards.curve_passed:
+            found.append(Notice("standards-fail", standards.verdict))
+        elif len(rows := np.unique(standards.rows[standards.rejected])):
+            text = f"The curve was refitted without the standards rejected in {name_rows(rows)}."
+            found.append(Notice("standards-rejected", text))
+    if method := settings.readings.limits:
+        limits = or_reason(lambda: calibration.limits_of(outcome, result, method))
+        if isinstance(limits, str):
+            found.append(Notice("no-limits", limits))
+    return found
