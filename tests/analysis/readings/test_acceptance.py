@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from curvefit_app.analysis.compare import compare
 from pytest import approx
 
+from curvefit_app.analysis.diagnosis.compare import compare
 from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.analysis.readings import acceptance
 from curvefit_app.analysis.readings.calibration import standards_of
