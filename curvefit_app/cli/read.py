@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from curvefit_app.errors import CurvefitError
-from curvefit_app.tables.guess import guess_axes
+from curvefit_app.tables.guess import arranged
 from curvefit_app.tables.reading import ReadOptions
 
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -62,9 +62,10 @@ def run(args: argparse.Namespace) -> int:
     if is_project(args.file):
         write_csv(load_project(args.file).analysis.table, sys.stdout)
         return 0
-    reading = read_file(args.file, reading_options(args))
+    guess = arranged(read_file(args.file, reading_options(args)))
+    reading = guess.reading
     for doubt in reading.doubts:
-        if not doubt.choices or set(doubt.columns) & set(reading.axes or guess_axes(reading.table)):
+        if not doubt.choices or set(doubt.columns) & {guess.x, *guess.y}:
             raise CurvefitError(doubt.message)
     others = [f"Table {n}: {text}" for n, text in enumerate(reading.tables, 1)]
     cautions = [doubt.message for doubt in reading.doubts]

@@ -1,5 +1,6 @@
 """A project from a file, from a table that has just been read, or from nothing."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -10,30 +11,34 @@ from curvefit_app.project.dataset import Dataset, Source
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ColumnChoice, Settings
 from curvefit_app.project.storage.project_file import is_project, load_project
-from curvefit_app.tables.guess import guess_axes
+from curvefit_app.tables.guess import arranged
 from curvefit_app.tables.read import read_file
 from curvefit_app.tables.reading import Reading, ReadOptions
 from curvefit_app.tables.table import Column, Table
 
 
-def analysis_of(reading: Reading, name: str, options: ReadOptions) -> Analysis:
-    """A straight line through the first two useful columns."""
-    x, y = reading.axes or guess_axes(reading.table)
+def analysis_of(
+    reading: Reading, name: str, options: ReadOptions, named_y: Collection[str] = ()
+) -> Analysis:
+    """A straight line through the guessed columns. `named_y` comes from a command or a method."""
+    guess = arranged(reading, named_y)
+    reading = guess.reading
+    columns = ColumnChoice((guess.x or ROW_NUMBER,), guess.y, guess.group, len(guess.y) > 1)
     decimal = reading.used.decimal or "."
     source = Source(
         name, reading.sha256, options, reading.summary, decimal, reading.doubts, reading.table_lines
     )
-    return Analysis(
-        Dataset(reading.table, (source,)), Settings(ColumnChoice((x or ROW_NUMBER,), (y,)))
-    )
+    return Analysis(Dataset(reading.table, (source,)), Settings(columns))
 
 
-def open_file(path: Path, options: ReadOptions) -> tuple[Project, Reading | None]:
+def open_file(
+    path: Path, options: ReadOptions, named_y: Collection[str] = ()
+) -> tuple[Project, Reading | None]:
     """A data file with how it was read, or a saved project."""
     if is_project(path):
         return load_project(path), None
     reading = read_file(path, options)
-    return Project.of(analysis_of(reading, path.name, options)), reading
+    return Project.of(analysis_of(reading, path.name, options, named_y)), reading
 
 
 def blank_analysis() -> Analysis:

@@ -35,6 +35,8 @@ class Arrangement:
 
 def arranged(reading: Reading, named_y: Collection[str] = ()) -> Arrangement:
     """Whoever names a y column of the file gets no guessed group or replicate columns."""
+    if reading.axes:  # a plate, whose grids say what they hold
+        return Arrangement(reading, reading.axes[0], (reading.axes[1],))
     table, axes = reading.table, best_axes(reading.table)
     by_name = dict(zip(table.names, table.columns, strict=True))
     if axes.x is None:
