@@ -17,7 +17,7 @@ from curvefit_app.memo import Memo
 
 Reason = tuple[str, Mask]
 
-_SAMPLE_ROWS = 2_048
+_SAMPLE_ROWS = 8_192
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 CONTRADICTION = 2.71  # the likelihood ratio's 5% point, for a parameter that cannot be negative
 _READMISSIONS = 5
+_MANY_ROWS = 500  # these fix the curve so well that the residuals are nearly the errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,8 @@ def _compare(fit: "Fit", rows: Tangent, kept: Mask) -> tuple[Scatter, float, Arr
     rounding = 1e-12 * np.abs(signal[kept] * root).max()
     if len(root) - len(terms) < 2 or not np.abs(residuals * root).max() > rounding:
         return None
+    if fit.n > _MANY_ROWS:
+        residuals = residuals * np.sqrt(fit.n / fit.dof)
     deviations = Deviations(residuals, np.ones(len(root)), terms[:, kept])
     scatter, deviance = fit_scatter(deviations, signal[kept])
     if len(terms) and scatter.proportional and np.isfinite(deviance):
@@ -73,8 +76,8 @@ def _compare(fit: "Fit", rows: Tangent, kept: Mask) -> tuple[Scatter, float, Arr
 
 def _independent_terms(fit: "Fit", rows: Tangent) -> Array:
     """The ways in which the residuals are not free to vary."""
-    if len(rows.places) < fit.n:
-        return rows.terms[:0]  # so many rows fix the curve that the residuals are the errors
+    if fit.n > _MANY_ROWS:
+        return rows.terms[:0]
     terms = rows.terms * rows.root
     if fit.output.blank:  # its error moves every row alike, which is not scatter
         terms = np.vstack([terms, rows.root / length(rows.root)])

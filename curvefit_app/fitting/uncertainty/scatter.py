@@ -8,6 +8,7 @@ import numpy as np
 from curvefit_app.arrays import Array
 
 _GRID = 17
+_BINS = 256
 _ZOOMS = 4  # each narrows the grid eightfold
 _BEYOND = 30  # with a/b this far outside the signals, a or b has no effect and is taken as 0
 
@@ -57,9 +58,12 @@ def fit_scatter(deviations: Deviations, signal: Array) -> tuple[Scatter, float]:
     floor = float(sizes.min(where=sizes > 1e-12, initial=1.0)) / 2
     sizes = np.maximum(sizes, floor)
     low, high = math.log(floor / _BEYOND), math.log(_BEYOND)
+    rough, heights = deviations, sizes
+    if len(sizes) > _BINS and not len(deviations.terms):
+        rough, heights = _binned(deviations, sizes)
     for _ in range(_ZOOMS):
         logs = np.linspace(low, high, _GRID)
-        best = int(deviations.deviances(np.hypot(np.exp(logs)[:, None], sizes))[0].argmin())
+        best = int(rough.deviances(np.hypot(np.exp(logs)[:, None], heights))[0].argmin())
         low, high = logs[max(best - 1, 0)], logs[min(best + 1, _GRID - 1)]
     a, b = np.array([1.0, 0.0, math.exp(logs[best])]), np.array([0.0, 1.0, 1.0])
     deviances, factors = deviations.deviances(np.hypot(a[:, None], b[:, None] * sizes))
@@ -67,3 +71,15 @@ def fit_scatter(deviations: Deviations, signal: Array) -> tuple[Scatter, float]:
     factor = float(factors[best])
     found = Scatter(factor * float(a[best]), factor * float(b[best]) / unit, floor * unit)
     return found, float(deviances[best])
+
+
+def _binned(deviations: Deviations, signal: Array) -> tuple[Deviations, Array]:
+    """Pool the deviations of nearly equal signals, so that the search is quick at any size."""
+    logs = np.log(signal / signal.min())
+    bins = (logs * (_BINS / (logs.max() or 1.0))).astype(np.intp)
+    shares = deviations.sizes / (np.abs(deviations.sizes).max() or 1.0)
+    sums = [deviations.counts, shares**2, deviations.counts * signal**2]
+    pooled = np.array([np.bincount(bins, each) for each in sums])
+    counts, squares, heights = pooled[:, pooled[0] > 0]
+    found = Deviations(np.sqrt(squares), counts, np.empty((0, len(counts))))
+    return found, np.sqrt(heights / counts)

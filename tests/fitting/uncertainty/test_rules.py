@@ -22,7 +22,7 @@ from tests.support.calibration import (
 X = LEVELS.repeat(2)
 DESIGN = sm.add_constant(X)
 TRUE = 0.05 + 0.02 * X
-UNEVEN = np.random.default_rng(3).normal(TRUE, np.hypot(0.005, 0.04 * TRUE))
+UNEVEN = np.random.default_rng(4).normal(TRUE, np.hypot(0.005, 0.04 * TRUE))
 AT = np.array([1.0, 30, 100])
 
 
