@@ -85,6 +85,13 @@ class Domain:
         levels[order] = ranks
         return levels
 
+    def order_with(self, y: Array) -> Indices:
+        """The rows in order of their level, and within a level in order of `y`."""
+        order, ranks = self._sorted
+        if self.level_count == self.count:
+            return order
+        return order[sorting(ranks + (y[order] - y.min()) / (2 * np.ptp(y) or 1.0))]
+
     @cached_property
     def folds(self) -> tuple[Indices, ...]:
         """The rows of each cross-validation fold.

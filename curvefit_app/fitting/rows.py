@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, Mask, sorting, take
+from curvefit_app.arrays import Array, Indices, Mask, take
 from curvefit_app.errors import CurvefitError, name_rows
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.linear.basis import Basis
@@ -75,7 +75,7 @@ class Output:
         y = self.y
         if len(y) <= _SAMPLE_ROWS:
             return np.arange(len(y))
-        order = sorting(self.data.domain.levels + (y - y.min()) / (2 * np.ptp(y) or 1.0))
+        order = self.data.domain.order_with(y)
         # One row from each run. An even stride might take the same replicate of every level.
         within = np.random.default_rng(0).random(_SAMPLE_ROWS)
         return order[((np.arange(_SAMPLE_ROWS) + within) * (len(y) / _SAMPLE_ROWS)).astype(np.intp)]

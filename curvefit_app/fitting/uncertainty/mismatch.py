@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 CONTRADICTION = 2.71  # the likelihood ratio's 5% point, for a parameter that cannot be negative
 _READMISSIONS = 5
-_MANY_ROWS = 500  # these fix the curve so well that the residuals are nearly the errors
+_MANY_ROWS = 250  # these fix the curve so well that the residuals are nearly the errors
 
 
 @dataclass(frozen=True, eq=False)
