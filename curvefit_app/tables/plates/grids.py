@@ -24,7 +24,11 @@ _WIDE = (12, 24, 48)
 _Z = 25
 _MOST_LINES = 40  # in one row of wells
 _TEMPERATURE = re.compile(r"temp|T ?°", re.IGNORECASE)
-_PLATE_CORNER = re.compile(r"\W*|.*\b(?:plate|wells?|rows?|abs\w*|od|rfu|rlu)(?:\b|\d).*", re.I)
+_PLATE_CORNER = re.compile(
+    r"\W*|A?\d{3}(?: ?nm)?"
+    r"|.*\b(?:plate|wells?|rows?|layout|raw|(?:abs|fluor|lumin|read)\w*|od|r[fl]u|c[qt])(?:\b|\d).*",
+    re.IGNORECASE,
+)
 _LIST_CORNER = re.compile(
     r"(?:sample|group|subject|patient|treatment|condition|compound|batch|lot|name|id|item|run"
     r"|replicate|trial|series|site|operator|student|day|week|time)s?\b.*",

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from curvefit_app.tables.plates.captions import Caption, captions_of
@@ -17,6 +17,7 @@ _UNUSED = re.compile(r"[-.xX]|-+")  # stands in a well that holds nothing
 _MASKED = re.compile(r"\*.+\*")
 
 Captioned = tuple[Grid, Caption]
+Titled = tuple[str, Layer, bool]  # a name, its layer, and whether that is layout and not readings
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,7 @@ def _plate(name: str, members: Sequence[Captioned]) -> WellTable:
     used = [([x for x in grid.layers if not _is_unused(x)], c.title) for grid, c in members]
     has_readings = any(layers and not _holds_names(layers[0]) for layers, _ in used)
     titled = [entry for layers, title in used for entry in _titled(layers, title, has_readings)]
+    titled = _with_dilutions_apart(titled)
     lines = {
         well: layer.lines[well.row]
         for _, layer, _ in titled
@@ -134,10 +136,8 @@ def _plate(name: str, members: Sequence[Captioned]) -> WellTable:
     return WellTable(name, columns, [lines[well] for well in wells], spans, how)
 
 
-def _titled(
-    layers: Sequence[Layer], title: str, readings_elsewhere: bool
-) -> list[tuple[str, Layer, bool]]:
-    """Each layer of one grid with its name, and whether it is layout and not readings.
+def _titled(layers: Sequence[Layer], title: str, readings_elsewhere: bool) -> list[Titled]:
+    """Each layer of one grid with its name.
 
     Under a well's name comes its concentration, unless the line must be its reading.
     """
@@ -153,6 +153,29 @@ def _titled(
         else:
             titled.append((layer.label or "Reading", layer, False))
     return titled
+
+
+def _with_dilutions_apart(titled: Sequence[Titled]) -> list[Titled]:
+    """Gen5 writes a standard's concentration and a sample's dilution on one line, `Conc/Dil`.
+
+    Left together, the dilutions would be fitted as concentrations.
+    """
+    samples = {
+        well
+        for _, layer, _ in titled
+        for well, cell in layer.cells.items()
+        if cell.startswith("SPL")
+    }
+    parted: list[Titled] = []
+    for title, layer, is_layout in titled:
+        diluted = {well: cell for well, cell in layer.cells.items() if well in samples}
+        if title == "Conc/Dil" and diluted and len(diluted) < len(layer.cells):
+            rest = {well: cell for well, cell in layer.cells.items() if well not in samples}
+            parted.append((title, replace(layer, cells=rest), True))
+            parted.append((f"{title} (samples)", replace(layer, cells=diluted), True))
+        else:
+            parted.append((title, layer, is_layout))
+    return parted
 
 
 def _is_unused(layer: Layer) -> bool:

@@ -1,5 +1,6 @@
 """Plates take their places among a sheet's tables, and the chosen one is read."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -28,7 +29,10 @@ def assemble_with_plates(sheet: SheetLayout, options: ReadOptions, source: str) 
     plates = [] if options.no_plate else _plates(sheet)
     if not plates:
         return assemble(sheet, options, source)
-    entries: list[Entry] = [*plates, *(t for t in sheet.candidates if _is_apart(t, sheet, plates))]
+    entries: list[Entry] = [plate for plate in plates if _holds_numbers(plate)]
+    entries += [table for table in sheet.candidates if _is_apart(table, sheet, plates)]
+    if not entries:
+        raise CurvefitError("No readings were found: the plate's wells are empty or hold names.")
     entries.sort(key=lambda entry: _lines(entry, sheet.rows)[0])
     if options.table is not None and not 1 <= options.table <= len(entries):
         raise CurvefitError(f"There is no table {options.table}: the last is {len(entries)}.")
@@ -72,7 +76,7 @@ def _plates(sheet: SheetLayout) -> list[WellTable]:
         return []
     rows = list(expanded(sheet.rows))
     spaced = bool(sheet.dialect and sheet.dialect.delimiter == " ")
-    return [t for t in join_grids(rows, find_grids(rows, spaced), spaced) if _holds_numbers(t)]
+    return join_grids(rows, find_grids(rows, spaced), spaced)
 
 
 def _holds_numbers(table: WellTable) -> bool:
@@ -99,7 +103,7 @@ def _likeliest(entries: Sequence[Entry], sheet: SheetLayout, options: ReadOption
     A kinetic read comes before the grids that were derived from it, and a plate with
     concentrations before a list of standards, which comes before a plate with none.
     """
-    most_wells = max(len(entry.lines) for entry in entries if isinstance(entry, WellTable))
+    most_wells = max((len(e.lines) for e in entries if isinstance(e, WellTable)), default=0)
 
     def rank(entry: Entry) -> tuple[int, float]:
         if isinstance(entry, WellTable):
@@ -115,7 +119,7 @@ def _likeliest(entries: Sequence[Entry], sheet: SheetLayout, options: ReadOption
         several = len(entry.profile.columns) > 1
         standards = any(CONCENTRATION.search(name) for name in names) and entry.size >= 4
         if several and (standards or entry.size > 4 * most_wells):
-            return 3, 0
+            return 3, math.inf if standards else entry.weight
         return int(several and entry.size >= 4), entry.weight
 
     return max(entries, key=rank)

@@ -5,7 +5,7 @@ import pytest
 import xlsxwriter
 
 from curvefit_app.analysis.outcome import analyse
-from curvefit_app.errors import MapNeeded
+from curvefit_app.errors import CurvefitError, MapNeeded
 from curvefit_app.project.opening import analysis_of
 from curvefit_app.tables.read import read_file
 from curvefit_app.tables.reading import ReadOptions
@@ -141,8 +141,21 @@ def test_a_series_comes_before_the_grid_derived_from_it(read):
     assert read(text, table=1).axes == ("Conc", "Slope")
 
 
-def test_the_line_is_the_one_that_the_reader_reports(reference):
-    reading = read_file(reference / "plate-readers" / "gen5_lowry.txt")
+def test_a_map_alone_has_nothing_to_fit(read):
+    with pytest.raises(CurvefitError, match="No readings"):
+        read(",1,2,3\nA,S1,S2,S3\nB,S1,S2,S3\n")
+
+
+def test_the_dilutions_of_samples_are_not_concentrations(read, cells):
+    layout = ",1,2,3\n" + "".join(f"{r},STD1,STD2,SPL1,Well ID\n,1,2,10,Conc/Dil\n" for r in "AB")
+    found = cells(read(f"{layout}\nOD\n{SIX}"))
+    assert found["Conc/Dil"] == [1, 2, None] * 2
+    assert found["Conc/Dil (samples)"] == [None, None, 10] * 2
+
+
+@pytest.mark.parametrize(("name", "slope"), [("gen5_lowry", 0.00297), ("gen5_bca", 0.00336)])
+def test_the_slope_is_the_one_that_the_reader_reports(name, slope, reference):
+    reading = read_file(reference / "plate-readers" / f"{name}.txt")
     x, y = (next(c for c in reading.table.columns if c.name == n).values for n in reading.axes)
     known = ~np.isnan(x)
-    assert np.polyfit(x[known], y[known], 1) == pytest.approx([0.00297, 0.049], rel=0.01)
+    assert np.polyfit(x[known], y[known], 1)[0] == pytest.approx(slope, abs=5e-6)
