@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import threading
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
+from curvefit_app.project.records import Unknown
 from curvefit_app.project.storage.project_file import load_project
 from tests.support.driver import spin
 from tests.support.locks import lock
@@ -133,6 +136,17 @@ def test_closing_waits_for_an_export_and_stays_if_it_fails(
     fitting.settle()
     assert fitting.window.isVisible() == ("Cannot write" in fitting.note()) == fails
     assert len(list(tmp_path.glob("standards-*"))) == (0 if fails else 2)
+
+
+def test_replacing_a_set_removes_a_table_that_is_now_empty(fitting, tmp_path):
+    for unknowns in ((Unknown(readings=(0.5,)),), ()):
+        fitting.controller.edit("Unknowns", partial(replace, unknowns=unknowns))
+        fitting.click("export_button")
+        fitting.click("ok")
+        assert (tmp_path / "standards-unknowns.csv").exists()
+    assert "standards-unknowns.csv" in fitting.question()
+    fitting.answer("Replace")
+    assert not (tmp_path / "standards-unknowns.csv").exists()
 
 
 def test_settings_that_go_to_the_next_file_are_still_unsaved(fitting, write):

@@ -10,6 +10,7 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
 from curvefit_app.analysis.outcome import Outcome
+from curvefit_app.batch.files import is_output
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.export.csv_file import as_text
 from curvefit_app.export.formats import FORMATS, Format, planned, write
@@ -24,6 +25,7 @@ from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation import fit_sheets
 from curvefit_app.presentation.formulas import equation_as
 from curvefit_app.project.settings import ExportChoices
+from curvefit_app.project.storage.atomic import all_or_none
 
 _Copy = Callable[[Outcome, ExportChoices], str | QImage]
 _STYLES: dict[Style, str] = {
@@ -97,7 +99,10 @@ class Exporter(QObject):
             folder.mkdir(parents=True, exist_ok=True)
             for path in files:
                 self._documents.check_not_source(path)
-            present = [path.name for path in files if path.exists()]
+            # A table that is now empty is not written, so its earlier export would pass for new.
+            ticked = (folder / (stem + FORMATS[key].ending) for key in choices.items)
+            outdated = [path for path in ticked if path not in files and is_output(path)]
+            present = [path.name for path in (*files, *outdated) if path.exists()]
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
             raise CurvefitError(f"Cannot write in {folder}: {str(reason).lower()}.") from error
@@ -107,7 +112,7 @@ class Exporter(QObject):
             self._preferences.keep(export=choices, export_folder=own if own.isprintable() else "")
             dialog.accept()
             self._writer.submit(
-                lambda: _write_all(files, outcome, choices),
+                lambda: _write_all(files, outdated, outcome, choices),
                 self._controller.told.emit,
                 self._controller.report,
             )
@@ -119,8 +124,13 @@ class Exporter(QObject):
             go()
 
 
-def _write_all(files: dict[Path, Format], outcome: Outcome, choices: ExportChoices) -> Note:
-    write(files, outcome, choices)
+def _write_all(
+    files: dict[Path, Format], outdated: list[Path], outcome: Outcome, choices: ExportChoices
+) -> Note:
+    with all_or_none() as whole:
+        write(files, outcome, choices)
+        for path in outdated:
+            whole.remove(path)
     folder = next(iter(files)).parent
     show = "Show folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder)))
     return Note(
