@@ -30,6 +30,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         help="the decimal mark: . or , (also point or comma)",
     )
     add("--date-order", choices=["dmy", "mdy", "ymd"], help="for dates such as 03/04/26")
+    add("--clock", choices=["h:mm", "m:ss"], help="for times such as 0:30")
     add("--sheet", help="a workbook's sheet: its name, or a number from 1")
     add("--table", type=_from_one, metavar="N", help="which table, where there are several")
     add(

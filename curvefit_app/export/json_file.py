@@ -47,7 +47,12 @@ def results_json(outcome: Outcome) -> bytes:
         {
             "program": "Curvefit",
             "version": __version__,
-            "source": {"name": name, "sha256": source.sha256 or None, "edited": edited},
+            "source": {
+                "name": name,
+                "sha256": source.sha256 or None,
+                "edited": edited,
+                "reading": wording.one_line(source.summary) or None,
+            },
             "fits": [_entry(outcome, result) for result in outcome.results],
         }
     )

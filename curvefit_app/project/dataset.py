@@ -25,6 +25,7 @@ class Source(Record, frozen=True):
     decimal: Literal[".", ","] = "."  # the file's mark, which settles a typed 1,234
     doubts: tuple[Doubt, ...] = ()
     table_lines: tuple[int, int] | None = None  # as in `Reading`
+    unused: tuple[str, ...] = ()  # the file's other tables and sheets
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,7 @@ def read_again(analysis: Analysis, reading: Reading, options: ReadOptions) -> An
         return replace(fresh, unknowns=analysis.unknowns)
 
     def choice_of_rows(given: ReadOptions) -> ReadOptions:
-        return structs.replace(given, encoding=None, decimal=None, date_order=None)
+        return structs.replace(given, encoding=None, decimal=None, date_order=None, clock=None)
 
     same_rows = (
         choice_of_rows(options) == choice_of_rows(analysis.source.options)

@@ -26,7 +26,14 @@ def analysis_of(
     columns = ColumnChoice((guess.x or ROW_NUMBER,), guess.y, guess.group, len(guess.y) > 1)
     decimal = reading.used.decimal or "."
     source = Source(
-        name, reading.sha256, options, reading.summary, decimal, reading.doubts, reading.table_lines
+        name,
+        reading.sha256,
+        options,
+        reading.summary,
+        decimal,
+        reading.doubts,
+        reading.table_lines,
+        reading.unused,
     )
     return Analysis(Dataset(reading.table, (source,)), Settings(columns))
 

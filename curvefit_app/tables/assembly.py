@@ -3,19 +3,23 @@
 from collections.abc import Sequence
 from itertools import groupby, islice, takewhile, zip_longest
 
+import numpy as np
 from msgspec.structs import replace
 
 from curvefit_app import limits
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.progress import checkpoint
+from curvefit_app.tables.editing import moved
 from curvefit_app.tables.layout.column_names import distinct_names, name_columns
 from curvefit_app.tables.layout.commas import one_column_doubt, split_number_doubt
 from curvefit_app.tables.layout.finding import FoundTable
 from curvefit_app.tables.layout.selection import Selection, select
 from curvefit_app.tables.layout.sheet import SheetLayout
 from curvefit_app.tables.reading import Doubt, Reading, ReadOptions
+from curvefit_app.tables.sources.labels import mentions_a_summary
 from curvefit_app.tables.sources.rows import SourceRow, count_lines
-from curvefit_app.tables.table import Table
+from curvefit_app.tables.table import Column, Table
+from curvefit_app.tables.values.codes import marker_rows
 from curvefit_app.tables.values.columns import ColumnConverter
 from curvefit_app.tables.values.decimals import MARK_NAMES
 from curvefit_app.tables.values.numbers import shown
@@ -31,7 +35,7 @@ def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
     """Read the chosen table, using up the sheet's bulk. `source` begins the summary."""
     chosen = select(sheet, options)
     delimiter = sheet.dialect.delimiter if sheet.dialect else None
-    word = "line" if delimiter else "row"
+    word = "line" if delimiter or sheet.unpacked else "row"
     tables = tuple(describe_table(candidate, sheet.rows, word) for candidate in sheet.candidates)
     check_rows(count_lines(chosen.body))
     check_columns(max(len(p.replace("_", "")) for p in {row.pattern for row in chosen.body}))
@@ -46,7 +50,7 @@ def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
     for raw, name in zip(raws, distinct_names(names, groups), strict=True):
         raw.name = name
     converter = ColumnConverter(delimiter, options, LineNumbers(lines, word))
-    table = Table(tuple(converter.columns(raws, units)))
+    table, markers = _without_markers(converter.columns(raws, units), converter.lines)
     if all(column.kind == "text" for column in table.columns):
         raise CurvefitError("No table of numbers was found: every column holds text.")
     comma_doubt = _comma_doubt(sheet, chosen, table, options)
@@ -65,8 +69,10 @@ def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
         used = replace(used, header_rows=None, first_line=None, last_line=None)
         how.append(f"each {word} turned into a column")
     how += how_written(sheet, table, converter)
+    if joined := [str(row.line) for row in chosen.body if "\n" in row.text]:
+        how.append(f"a quoted cell runs on past the end of line {listing(joined, 3)}")
     summary = f"{_extent(table, sheet, chosen, word)}; {', '.join(how)}"
-    summary += _skipped(sheet, chosen, word)
+    summary += _skipped(sheet, chosen, word, markers)
     found = sheet.candidates[chosen.number - 1]
     table_lines = sheet.rows[found.start].line, sheet.rows[found.stop - 1].last_line
     return Reading(table, used, summary, doubts, tables=tables, table_lines=table_lines)
@@ -107,6 +113,14 @@ def check_rows(count: int) -> None:
 def check_columns(count: int) -> None:
     if count > limits.COLUMNS:
         raise CurvefitError(f"The table has more columns than the limit of {limits.COLUMNS:,}.")
+
+
+def _without_markers(columns: list[Column], lines: LineNumbers) -> tuple[Table, list[str]]:
+    """The table less its marker rows, and where they were."""
+    rows = marker_rows(columns)
+    if len(rows):
+        columns = [moved(column, lambda cells, _: np.delete(cells, rows)) for column in columns]
+    return Table(tuple(columns)), [lines.cite((row, "a marker")) for row in rows.tolist()]
 
 
 def _raw_columns(body: Sequence[SourceRow]) -> tuple[list[RawColumn], list[Sequence[int]]]:
@@ -196,7 +210,8 @@ def describe_table(candidate: FoundTable, rows: Sequence[SourceRow], word: str) 
         else []
     )
     heading = f": {listing(names, 4)}" if names else ""
-    return f"{_counted(candidate.size, 'row')} on {place}{heading}"
+    title = f"{candidate.title}: " if candidate.title else ""
+    return f"{title}{_counted(candidate.size, 'row')} on {place}{heading}"
 
 
 def _extent(table: Table, sheet: SheetLayout, chosen: Selection, word: str) -> str:
@@ -208,7 +223,7 @@ def _extent(table: Table, sheet: SheetLayout, chosen: Selection, word: str) -> s
     return f"{size} from {place}{which}{'' if chosen.header.names else ', no header'}"
 
 
-def _skipped(sheet: SheetLayout, chosen: Selection, word: str) -> str:
+def _skipped(sheet: SheetLayout, chosen: Selection, word: str, markers: list[str]) -> str:
     above = sheet.rows[: max(0, chosen.start - chosen.header.height)]
     below = [row for row in sheet.rows[chosen.stop :] if row not in chosen.passed_over[-1:]]
     parts = [
@@ -217,6 +232,8 @@ def _skipped(sheet: SheetLayout, chosen: Selection, word: str) -> str:
         if (count := sum(row.count for row in rows if row.pattern))
     ]
     for row in chosen.passed_over:
-        text = " ".join(shown(next(filter(None, row.cells))).split())
+        label = next(filter(mentions_a_summary, row.cells), "") or next(filter(None, row.cells))
+        text = " ".join(shown(label).split())
         parts.append(f"{word} {row.line} ({text[:24]})")
+    parts += markers
     return f"; skipped {listing(parts, 5)}." if parts else "."

@@ -26,6 +26,7 @@ from curvefit_app.tables.assembly import check_columns, check_rows
 from curvefit_app.tables.layout.dialects import layout_of_sample
 from curvefit_app.tables.layout.finding import best_candidate, find_candidates
 from curvefit_app.tables.layout.sheet import SheetLayout, with_cuts
+from curvefit_app.tables.plates.grids import may_hold_grids
 from curvefit_app.tables.plates.reading import assemble_with_plates
 from curvefit_app.tables.reading import RAW_LINES, Reading, ReadOptions
 from curvefit_app.tables.sources.chunks import CHUNK, chunks_of, rows_of
@@ -35,6 +36,7 @@ from curvefit_app.tables.sources.decoding import (
     text_stream,
     without_end_padding,
 )
+from curvefit_app.tables.sources.jcamp import is_jcamp, spectrum_rows
 from curvefit_app.tables.sources.rows import SourceRow, count_lines, expanded
 from curvefit_app.tables.values.numbers import EXACT, shown
 from curvefit_app.tables.values.patterns import value_pattern
@@ -43,6 +45,8 @@ _HEAD = 2**18  # characters from which the way to split lines is chosen
 _PREAMBLE = 400  # lines with a value that may prove to be no part of the table
 _MOST_PROSE = 200_000  # lines with no value
 _CONVINCING = 3  # the weight of a table with a header, two columns and three rows
+_DECISIVE = 1000  # the weight of a series of about 200 rows, after which no sheet is loaded
+_EARLIER_SHEET = 6  # its advantage, as people put what matters first
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _GUESS = ReadOptions()
 
@@ -62,7 +66,8 @@ def read_text(text: str, options: ReadOptions = _GUESS) -> Reading:
     _check_size(len(text))
     sheet, head = _scan_text(text.encode(errors="replace"), "utf-8", options)
     # Pasted text is whole even when no line end follows it.
-    reading = assemble_with_plates(replace(sheet, ends_mid_line=False), options, "pasted text")
+    sheet = replace(sheet, ends_mid_line=False)
+    reading = assemble_with_plates(sheet, _with_known_clock(options, head), "pasted text")
     return replace(reading, used=structs.replace(reading.used, encoding=None), raw_head=head)
 
 
@@ -137,8 +142,15 @@ def _read_text_file(data: bytes, options: ReadOptions) -> Reading:
     encoding = text_stream(b"", options.encoding or encoding_of(data)).encoding
     sheet, head = _scan_text(data, encoding, options)
     name = encoding.upper().removesuffix("-SIG").replace("CP125", "Windows-125")
-    reading = assemble_with_plates(sheet, options, name)
+    source = f"{name}, JCAMP-DX" if sheet.unpacked else name
+    reading = assemble_with_plates(sheet, _with_known_clock(options, head), source)
     return replace(reading, used=structs.replace(reading.used, encoding=encoding), raw_head=head)
+
+
+def _with_known_clock(options: ReadOptions, head: str) -> ReadOptions:
+    """SoftMax Pro writes 0:30 for half a minute, even under the heading hh:mm:ss."""
+    known = not options.clock and re.search(r"\b(?:Time|Plate)Format\b", head)
+    return structs.replace(options, clock="m:ss") if known else options
 
 
 def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetLayout, str]:
@@ -146,6 +158,10 @@ def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetL
     head = next(chunks_of(text_stream(data, encoding), _HEAD), b"").decode()
     _refuse_markup(head)
     lines = head.removesuffix("\n").split("\n")
+    if is_jcamp(head):
+        points = with_cuts(spectrum_rows(cleaned(text_stream(data, encoding).read())), options)
+        sheet = SheetLayout(points, find_candidates(points, "."), unpacked=True)
+        return sheet, "\n".join(lines[:RAW_LINES])
     sample = layout_of_sample(lines, options)
     assert sample.dialect
     if sample.candidates:
@@ -177,34 +193,48 @@ def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetL
     return sheet, "\n".join(lines[:RAW_LINES])
 
 
-def _best_sheet(data: bytes, options: ReadOptions) -> tuple[str, SheetLayout, list[str]]:
-    """The sheet that is asked for, or else the first visible one that holds a table.
+def _best_sheet(data: bytes, options: ReadOptions) -> tuple[str, SheetLayout, list[str], list[str]]:
+    """The sheet that is asked for, or else the visible one with the best table.
 
-    Gives its name, its layout and the names of all the sheets.
+    Gives its name, its layout, the names of all the sheets, and those of the others that may
+    hold a table.
     """
     from curvefit_app.tables.sources.workbook import WorkbookSource
 
     book = WorkbookSource(data)
     best: tuple[str, SheetLayout] | None = None
+    to_beat, passed = -1.0, set()
     for name in book.names_to_try(options.sheet):
-        sheet = _scan_sheet(book.rows(name), options)
-        if best is None or sheet.weight > best[1].weight:
-            best = name, sheet
-        if sheet.weight >= _CONVINCING and not all(b.is_list_of_settings for b in sheet.candidates):
-            break
+        try:
+            sheet = _scan_sheet(book.rows(name), options)
+        except CurvefitError:
+            if to_beat < _CONVINCING * _EARLIER_SHEET:
+                raise
+            continue  # a faulty sheet behind a sound one is named among the others
+        is_table = not all(table.is_list_of_settings for table in sheet.candidates)
+        if not is_table:
+            passed.add(name)
+        if sheet.weight > to_beat:
+            convincing = is_table and sheet.weight >= _CONVINCING
+            best, to_beat = (name, sheet), sheet.weight * (_EARLIER_SHEET if convincing else 1)
+            if convincing and (sheet.weight >= _DECISIVE or may_hold_grids(sheet.rows)):
+                break
     if best is None:
         raise CurvefitError("The workbook has no sheet of cells.")
-    return *best, book.names
+    others = [name for name in book.names_to_try(None) if name not in {best[0], *passed}]
+    return *best, book.names, others
 
 
 def _read_workbook(data: bytes, options: ReadOptions) -> Reading:
-    name, sheet, names = _best_sheet(data, options)
+    name, sheet, names, others = _best_sheet(data, options)
     first_rows = islice(expanded(sheet.rows), RAW_LINES)
     head = "\n".join("\t".join(map(shown, row.cells)) for row in first_rows)
     which = f" ({names.index(name) + 1} of {len(names)})" if len(names) > 1 else ""
     reading = assemble_with_plates(sheet, options, f"sheet “{name}”{which}")
     used = structs.replace(reading.used, sheet=name)
-    return replace(reading, used=used, sheets=tuple(names), raw_head=head)
+    return replace(
+        reading, used=used, sheets=tuple(names), other_sheets=tuple(others), raw_head=head
+    )
 
 
 def _scan_sheet(rows: list[SourceRow], options: ReadOptions) -> SheetLayout:

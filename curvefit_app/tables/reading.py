@@ -8,6 +8,7 @@ from msgspec import Struct
 from curvefit_app.tables.table import Table
 
 RAW_LINES = 400
+Clock = Literal["h:mm", "m:ss"]
 
 
 class ReadOptions(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -17,6 +18,7 @@ class ReadOptions(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     delimiter: str | None = None  # one character; " " means runs of spaces
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    clock: Clock | None = None  # what 0:30 is
     sheet: str | None = None  # a name, or a number from 1
     table: int | None = None  # a number from 1, in the file's order
     header_rows: int | None = None  # lines of names and units above the data; 0 for none
@@ -55,3 +57,13 @@ class Reading:
     raw_head: str = ""  # the first few hundred lines as they are in the file
     sha256: str = ""  # of the bytes that were read
     table_lines: tuple[int, int] | None = None  # its first and last, before any override cuts it
+    other_sheets: tuple[str, ...] = ()  # the visible ones, less any that were seen to hold no table
+
+    @property
+    def unused(self) -> tuple[str, ...]:
+        """The file's other tables and sheets, as a user would name them."""
+        tables = enumerate(self.tables, 1)
+        return (
+            *(f"table {number} ({text})" for number, text in tables if number != self.used.table),
+            *(f"sheet “{name}”" for name in self.other_sheets),
+        )

@@ -32,6 +32,8 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
     if points and (outside := int(((points < low) | (points > high)).any(axis=1).sum())):
         text = f"The curve is extrapolated at {outside:,} of the points asked for."
         found.append(Notice("extrapolated", text))
+    if unused := outcome.analysis.source.unused:
+        found.append(Notice("other-tables", f"Not used from this file: {listing(unused, 6)}."))
     return found + _calibration_notices(outcome, result)
 
 

@@ -44,6 +44,7 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     ),
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
     "date_order": ("Dates", {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}),
+    "clock": ("0:30 is", {"h:mm": "Hours:minutes", "m:ss": "Minutes:seconds"}),
     "no_plate": ("Grid of wells", {False: "A plate", True: "An ordinary table"}),
 }
 _COUNTS = {

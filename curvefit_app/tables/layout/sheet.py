@@ -18,6 +18,7 @@ class SheetLayout:
     dialect: Dialect | None = None  # None for a workbook's cells
     commas_in_doubt: bool = False  # whether 12,5 could be one number or two
     ends_mid_line: bool = False
+    unpacked: bool = False  # whether a line of the file gave several rows
 
     @property
     def weight(self) -> float:

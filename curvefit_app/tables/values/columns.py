@@ -39,7 +39,9 @@ class ColumnConverter:
             set().union(*shown.values()), self.delimiter, self.options, self.lines
         )
         times = {
-            at: TimeColumn(raw, f"{raw.name} {units[at]}", self.options.date_order)
+            at: TimeColumn(
+                raw, f"{raw.name} {units[at]}", self.options.date_order, self.options.clock
+            )
             for at, raw in enumerate(raws)
             if kinds[at] == "d"
         }
@@ -113,6 +115,10 @@ class ColumnConverter:
         kind, values = own.finish(order)
         if np.isnan(values).all() or own.are_ratios:
             return make_column(own.raw, "text", unit)
+        beside_date = any(times[i].dated for i in (at - 1, at + 1) if i in times)
+        if not beside_date and (doubt := own.clock_doubt(self.options, self.lines)):
+            self.doubts.append(doubt)
+            return make_column(own.raw, "duration", unit)
         if own.needs_order:
             self.orders.add(order)
             self.notes.append(f"dates {ORDER_NAMES[order]}")
@@ -120,6 +126,8 @@ class ColumnConverter:
             self.notes.append("times converted to UTC")
         if own.lacks_seconds:
             self.notes.append(f"“{own.raw.name}” read as hours:minutes")
+        if own.in_minutes and any(form.fields.keys() == {"h", "m"} for form in own.forms):
+            self.notes.append(f"“{own.raw.name}” read as minutes:seconds")
         return make_column(own.raw, kind, unit, values)
 
     def _joined(self, columns: list[Column]) -> list[Column]:

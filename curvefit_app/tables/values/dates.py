@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from curvefit_app.arrays import Array, Indices
-from curvefit_app.tables.reading import Choice, Doubt, ReadOptions
+from curvefit_app.tables.reading import Choice, Clock, Doubt, ReadOptions
 from curvefit_app.tables.table import DAY, Column, Kind, format_value
 from curvefit_app.tables.values.converting import ShapeReader, read_values
 from curvefit_app.tables.values.numbers import SEPARATOR
@@ -25,7 +25,11 @@ _DAY_NAME = re.compile(
 _PACKED = TimeForm({"year": range(4), "month": range(4, 6), "day": range(6, 8)})
 _RATIO = re.compile(r"\b(?:dil|ratio|tit(?:er|re)|verdünn)", re.IGNORECASE)
 _TIME = re.compile(r"time|zeit|\b(?:ora|hora|heure|tijd|tid|klo|aika|klokk)", re.IGNORECASE)
-_MINUTES = re.compile(r"(?<![h:a-z])m(?:m|in)?:s", re.IGNORECASE)
+_MINUTES = re.compile(r"(?<![h:a-z])m(?:m|in)?:s|(?<![:\w])min(?:ute)?s?\b(?!:)", re.IGNORECASE)
+_HOURS = re.compile(
+    r"\bh(?:h|rs?)?:m+(?:in)?\b(?!:)|\b(?:h|hrs?|hours?|clock|uhrzeit)\b(?!:)", re.I
+)
+_DAWN = 6 * 3600  # a column that starts earlier is more likely a stopwatch's than a clock's
 
 
 @dataclass
@@ -35,6 +39,7 @@ class TimeColumn:
     raw: RawColumn
     heading: str
     given: Order | None
+    clock: Clock | None = None
     forms: list[TimeForm] = field(init=False)
     dated: bool = field(init=False)
     readings: dict[Order, Array] = field(init=False)
@@ -77,7 +82,9 @@ class TimeColumn:
     @property
     def are_ratios(self) -> bool:
         """Dilutions such as 1:20 and 1:80 are not times."""
-        if not self.lacks_seconds:
+        if not self.lacks_seconds and not _RATIO.search(self.heading):
+            return False
+        if self.dated or any("s" in form.fields or form.lettered for form in self.forms):
             return False
         cells = [text for _, text in islice(self.raw.cells(bool), 100)]
         impossible = any(re.fullmatch(r"1:(?:[6-9]\d|\d|\d{3,})", text) for text in cells)
@@ -102,6 +109,29 @@ class TimeColumn:
         no_years = not last.any() or int(np.ptp(last)) > 20
         return bool(_TIME.search(self.heading)) + no_dates + no_years >= 2
 
+    def clock_doubt(self, options: ReadOptions, lines: LineNumbers) -> Doubt | None:
+        """An elapsed 0:30 is half an hour or half a minute, and a rate differs sixtyfold."""
+        if not self.lacks_seconds or self.clock or _HOURS.search(self.heading):
+            return None
+        values = self.readings["dmy" if self.given is None else self.given]
+        rows = np.flatnonzero(values > 0)
+        if not len(rows) or (values[rows[0]] >= _DAWN and np.nanmax(values) <= DAY and values[0]):
+            return None
+        cell = next(cell for cell in self.raw.cells(time_form) if cell[0] >= rows[0])
+        meanings: dict[Clock, tuple[str, float]] = {
+            "m:ss": ("Minutes and seconds", values[rows[0]] / 60),
+            "h:mm": ("Hours and minutes", values[rows[0]]),
+        }
+        return Doubt(
+            (self.raw.name,),
+            f"The times in column “{self.raw.name}” are ambiguous: {lines.cite(cell)} could be "
+            "minutes and seconds or hours and minutes, so give --clock m:ss or --clock h:mm.",
+            tuple(
+                Choice(label, f"{cell[1]} is {value:,.0f} s", replace(options, clock=clock))
+                for clock, (label, value) in meanings.items()
+            ),
+        )
+
     def half_swapped(self, order: Order, lines: LineNumbers) -> Doubt | None:
         """A spreadsheet that expects the other order turns 11/03 round and leaves 13/03 as text."""
         if len({form.needs_order for form in self.forms}) < 2:
@@ -125,6 +155,8 @@ class TimeColumn:
 
     def _pairs_are_minutes(self) -> bool:
         """Whether 12:30 is minutes and seconds: under mm:ss, beside 59:59.9 or before 1:00:00."""
+        if self.clock:
+            return self.clock == "m:ss"
         forms = [form for form in self.forms if not form.lettered]
         if _MINUTES.search(self.heading) or any("h" not in form.fields for form in forms):
             return True
