@@ -166,7 +166,8 @@ def _one_of(names: list[str], convert: Callable[[str], str] = str.lower) -> dict
 # Settings whose options are not written as their types would suggest, by key.
 _OWN_SYNTAX: dict[str, dict[str, Any]] = {
     "x_range": {"metavar": "LO:HI", "type": _as_usage_error(_span)},
-    "model": _one_of(list(MODELS)) | {"metavar": "NAME", "help": ", ".join(MODELS)},
+    "model": _one_of([*MODELS, "auto"])
+    | {"metavar": "NAME", "help": ", ".join(MODELS) + ", or auto for the recommended fit"},
     "weights": _one_of([kind for kind in WEIGHTINGS if kind not in ("column", "sigma")], _weights),
     "weight_column": {"metavar": "COL", "help": "The column that holds each row's weight."},
     "at": {"metavar": "X[,X2…]", "action": "append", "type": _numbers},

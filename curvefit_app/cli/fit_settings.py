@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import structs
 
+from curvefit_app.analysis.diagnosis.recommendation import with_recommended_fit
 from curvefit_app.analysis.readings.unknown_lists import curves_of, unknowns_from_file
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODEL_OPTIONS
@@ -33,6 +34,15 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
         # The group and the replicates were guessed for another x.
         first_y = opened.settings.columns.y[:1]
         analysis = analysis.with_settings(y=first_y, group=None, replicate_columns=False)
+    if auto := given.get("model") == "auto":
+        del given["model"]
+        if (
+            given.keys() & {*MODEL_OPTIONS, "penalty", "lambda"}
+            or args.start
+            or args.fix
+            or args.bounds
+        ):
+            args.usage_error("--model auto takes no degree, penalty or other option of one model")
     if "weights" in given:  # the switches of the earlier weighting go with it
         analysis = analysis.with_fit(weighting=Weighting())
     for key, value in given.items():
@@ -49,6 +59,8 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
     analysis = _with_parameters(analysis, args)
     for words in args.exclude or ():
         analysis = _with_excluded(analysis, words)
+    if auto:
+        analysis = with_recommended_fit(analysis, keep_weights="weights" in given)
     analysis = keep_unknowns_with_their_y(opened, analysis)
     unknowns = list(args.unknown or ())
     if args.unknowns:

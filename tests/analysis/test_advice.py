@@ -103,7 +103,7 @@ def test_other_faults_are_named():
     drifting = analysis_of(MIXED, line(MIXED) + NOISE[:24] + 0.003 * np.arange(24))
     assert [finding.code for finding in findings(drifting)] == ["drift"]
     wave = findings(analysis_of(np.arange(200), np.sin(np.arange(200) / 6) + np.resize(NOISE, 200)))
-    assert (wave[0].code, wave[0].apply) == ("shape", None)
+    assert (wave[0].code, wave[0].button) == ("shape", "Use Sine")
     shrunk = analysis_of(EVEN, line(EVEN) + NOISE).with_penalty(kind="ridge", strength=30.0)
     assert findings(shrunk)[0].code == "shape"
     sure = analysis_of(EVEN, line(EVEN) + NOISE, "sigma", columns={"sd": np.full(30, 0.003)})

@@ -4,11 +4,12 @@ The outlier test already raises a false alarm in 5% of good data sets. The other
 use a strict level, which adds about 2% between them.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from curvefit_app.analysis.curves import CurveData
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import name_rows
 from curvefit_app.fitting.catalogue import BASES
@@ -46,10 +47,8 @@ class Finding:
     apply: Callable[[Analysis], Analysis] | None = None
 
 
-def findings(
-    fit: Fit, suspects: Indices, lack: LackOfFit | None, runs: Runs | None
-) -> Iterator[Finding]:
-    """The most basic fault first. `suspects` are places among the fitted rows."""
+def faults(fit: Fit, suspects: Indices, lack: LackOfFit | None, runs: Runs | None) -> list[Finding]:
+    """What is wrong with the model or weights, judged without the `suspects`; worst first."""
     misses = bool(lack and _matters(lack))
     misses |= bool(
         runs and runs.p < _SIGNIFICANCE and runs.runs < _RUNS_THAT_MATTER * runs.expected
@@ -68,18 +67,25 @@ def findings(
         drift = None if shape else _drift(subset)
     if misses and not (shape or scatter):
         shape = _misses("weaken the penalty" if fit.is_penalised else "try another model")
-    earlier = [finding for finding in (shape, scatter, drift) if finding]
-    yield from earlier
-    if len(suspects):
-        yield _suspects(fit, np.unique(fit.domain.table_rows(suspects)), bool(earlier))
-    elif not earlier and fit.statistics.chi_squared_p < _SIGNIFICANCE and fit.residual_sd > 1.1:
-        yield Finding(
-            "sigma-too-small",
-            f"The points scatter {fit.residual_sd:.2g} times as much as their SDs say, so the "
-            "errors are too small: scale them by the residuals.",
-            "Scale the errors",
-            lambda analysis: analysis.with_weighting(absolute_sigma=False),
-        )
+    return [finding for finding in (shape, scatter, drift) if finding]
+
+
+def misstated_sds(fit: Fit) -> Finding | None:
+    """With absolute SDs, a χ² that is far too large or far too small."""
+    p, ratio = fit.statistics.chi_squared_p, fit.residual_sd
+    if p < _SIGNIFICANCE and ratio > 1.1:
+        code, errors = "sigma-too-small", "small"
+    elif p > 1 - _SIGNIFICANCE and ratio < 0.7:
+        code, errors = "sigma-too-large", "large"
+    else:
+        return None
+    return Finding(
+        code,
+        f"The points scatter {ratio:.2g} times as much as their SDs say, so the errors are too "
+        f"{errors}: check the SDs, or scale the errors by the residuals.",
+        "Scale the errors",
+        lambda analysis: analysis.with_weighting(absolute_sigma=False),
+    )
 
 
 def _matters(test: FTest | LackOfFit) -> bool:
@@ -88,6 +94,25 @@ def _matters(test: FTest | LackOfFit) -> bool:
 
 def _misses(remedy: str) -> Finding:
     return Finding("shape", f"The curve misses the points in a pattern: {remedy}.")
+
+
+def higher_degree(degree: int) -> Finding:
+    return Finding(
+        "shape",
+        f"The points bend away from the curve: try degree {degree}.",
+        f"Use degree {degree}",
+        lambda analysis: analysis.with_options(degree=degree),
+    )
+
+
+def other_weights(text: str, weighting: Weighting) -> Finding:
+    name = "no weights" if weighting.kind == "none" else f"{WEIGHTINGS[weighting.kind]} weights"
+    return Finding(
+        "scatter",
+        f"{text}: try {name}.",
+        f"Use {name}",
+        lambda analysis: analysis.with_fit(weighting=weighting),
+    )
 
 
 def _extra_terms(fit: Fit, subset: Subset, more: int) -> Array:
@@ -128,22 +153,10 @@ def _shape(fit: Fit, subset: Subset, misses: bool) -> Finding | None:
     if degree is not None and model.kind in ("polynomial", "chebyshev") and helps:
         higher = degree + (1 if best is one else 2)
         if higher <= DEGREE:
-            other = "" if _polynomial_would_do(fit, subset) else ", or a named curve from Compare"
-            return Finding(
-                "shape",
-                f"The points bend away from the curve: try degree {higher}{other}.",
-                f"Use degree {higher}",
-                lambda analysis: analysis.with_options(degree=higher),
-            )
-    if model.kind == "4pl" and helps:
-        return replace(
-            _misses("try the 5PL, which need not be symmetric"),
-            button="Use the 5PL",
-            apply=lambda analysis: analysis.with_model(kind="5pl", parameters=()),
-        )
+            return higher_degree(higher)
     if has_replicates(subset) and not helps:
         return _misses("check how each level was made up, or try another model")
-    return _misses("try another model; Compare can try every named curve")
+    return _misses("try another model")
 
 
 def _scatter(fit: Fit, subset: Subset) -> tuple[Finding | None, Subset]:
@@ -184,14 +197,10 @@ def _scatter(fit: Fit, subset: Subset) -> tuple[Finding | None, Subset]:
         if kind != "none":
             text += ", beyond what the weights allow"
         return Finding("scatter", f"{text}: weight by a column of SDs, if you have them."), better
-    name = "no weights" if best == "none" else f"{WEIGHTINGS[best]} weights"
     text = f"Scatter grows with {fit.y_label if 'y' in best else label}"
     if kind != "none":
         text = "The scatter does not follow the present weights"
-    weighting = Weighting(best)  # type: ignore[arg-type]
-    return Finding(
-        "scatter", f"{text}: try {name}.", f"Use {name}", lambda p: p.with_fit(weighting=weighting)
-    ), better
+    return other_weights(text, Weighting(best)), better  # type: ignore[arg-type]
 
 
 def _drift(subset: Subset) -> Finding | None:
@@ -212,7 +221,9 @@ def describe_suspects(rows: Indices) -> str:
     return f"{name_rows(rows).capitalize()} {verb} further from the curve than the scatter explains"
 
 
-def _suspects(fit: Fit, rows: Indices, after_others: bool) -> Finding:
+def about_suspects(curve: CurveData, fit: Fit, places: Indices, after_others: bool) -> Finding:
+    """`places` are among the fitted rows."""
+    rows = np.unique(fit.domain.table_rows(places))
     text, them = describe_suspects(rows), "it" if len(rows) == 1 else "them"
     if after_others:
         return Finding("suspects", f"{text}: see whether the advice above cures that.")
@@ -225,16 +236,22 @@ def _suspects(fit: Fit, rows: Indices, after_others: bool) -> Finding:
             "Use a robust fit",
             lambda analysis: analysis.with_fit(robust=True),
         )
-    if fit.domain.rows is not None and np.isin(fit.domain.rows, rows).sum() > len(rows):
-        return Finding(
-            "suspects",
-            f"{text}: check the replicates there, or use a robust fit.",
-            "Use a robust fit",
-            lambda analysis: analysis.with_fit(robust=True),
-        )
+    # A row may hold several readings, of which only the suspect one must go.
+    points = curve.fitted
+    cells = [(points.rows[[place]], curve.y_columns[points.columns[place]]) for place in places]
+
+    def without_them(analysis: Analysis) -> Analysis:
+        for row, column in cells:
+            analysis = exclude(analysis, row, True, column)
+        return analysis
+
+    what = name_rows(rows)
+    if len(curve.y_columns) > 1:
+        readings = "reading" if len(places) == 1 else f"{len(places)} readings"
+        what = f"the suspect {readings} in {what}"
     return Finding(
         "suspects",
         f"{text}: check {them}, and exclude {them} if something went wrong.",
-        f"Exclude {name_rows(rows)}",
-        lambda analysis: exclude(analysis, rows, True),
+        f"Exclude {what}",
+        without_them,
     )

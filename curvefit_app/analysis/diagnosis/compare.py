@@ -11,17 +11,24 @@ from msgspec import structs
 
 from curvefit_app.analysis.curves import CurveData, with_none_rejected
 from curvefit_app.analysis.diagnosis.ranking import ComparedFit, Comparison, ranked
+from curvefit_app.analysis.diagnosis.recommendation import recommend, same_model
+from curvefit_app.analysis.diagnosis.residuals import or_reason
 from curvefit_app.analysis.outcome import Outcome, Result, Workspace, prepared
 from curvefit_app.analysis.readings.acceptance import accepted
 from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
-from curvefit_app.fitting.curves import parameters_of
 from curvefit_app.fitting.diagnostics.influence import is_exact
+from curvefit_app.fitting.diagnostics.selection import (
+    DOUBTS,
+    polynomials,
+    too_few_points,
+    weightings_for,
+)
 from curvefit_app.fitting.diagnostics.validation import cross_validated_error, log_gcv
 from curvefit_app.fitting.engine import fit_output
 from curvefit_app.fitting.nonlinear import CURVES
-from curvefit_app.fitting.spec import WEIGHTINGS, FitSpec, Model, Penalty, Weighting
+from curvefit_app.fitting.spec import WEIGHTINGS, FitSpec, Model, Penalty, Weighting, is_penalised
 from curvefit_app.fitting.weights import depends_on_y
 from curvefit_app.memo import Memo
 from curvefit_app.progress import checkpoint
@@ -29,8 +36,6 @@ from curvefit_app.progress import checkpoint
 __all__ = ["ComparedFit", "Comparison", "compare"]
 
 _MOST_STANDARDS = 20_000  # more rows than this are a recording, not a set of standards
-_LEVELS_FOR_HIGH_DEGREES = 12
-_DOUBTS = "undetermined", "may-be-noise", "exact-fit"
 _DEGREE_NAMES = {1: "Straight line", 2: "Quadratic", 3: "Cubic"}
 
 
@@ -45,17 +50,27 @@ def compare(outcome: Outcome, result: Result, named_curves: bool = False) -> Com
     columns, pins = (outcome.analysis.settings.columns.x, result.curve.key.y), list[_NamedSpec]()
     for pin in outcome.analysis.pins:  # with groups, each fit was pinned once a group
         if (pin.x, pin.key.y) == columns and not any(pin.fit == entry.spec for entry in pins):
-            pins.append(_NamedSpec(f"{_name(pin.fit)} (pinned)", pin.fit))
+            pins.append(_NamedSpec(f"{name_of(pin.fit)} (pinned)", pin.fit))
 
     def make() -> Comparison:
-        present = outcome.analysis.settings.fit
-        specs = list((_named if named_curves else _grid)(present, result.curve))
-        if not any(_same(spec, present) for spec in specs):
-            specs.insert(0, present)
-        entries = [_NamedSpec(_name(spec), spec) for spec in specs] + pins
-        return ranked(_fit_all(outcome, result, entries), by_merit=named_curves)
+        present, advised = outcome.analysis.settings.fit, or_reason(lambda: recommend(outcome))
+        best = present if isinstance(advised, str) else advised.spec
+        specs = list(
+            _named(present, best.weighting, result.curve)
+            if named_curves
+            else _grid(present, best.model, result.curve)
+        )
+        for wanted in best, present:
+            if not any(_same(spec, wanted) for spec in specs):
+                specs.insert(0, wanted)
+        entries = [_NamedSpec(name_of(spec), spec) for spec in specs] + pins
+        fits = ranked(_fit_all(outcome, result, entries), by_merit=named_curves)
+        if isinstance(advised, str):
+            return Comparison(fits, None, advised)
+        place = next(i for i, fit in enumerate(fits) if _same(fit.spec, best))
+        return Comparison(fits, place, f"“{name_of(best)}” {advised.reason}.")
 
-    key = "compare", named_curves, acceptance_of(outcome), repr(pins)
+    key = "compare", named_curves, acceptance_of(outcome), repr(pins), outcome.curves
     found: Comparison = result.derived.get(key, make)
     return found
 
@@ -64,31 +79,27 @@ def _same(a: FitSpec, b: FitSpec) -> bool:
     """Whether two specs give one fit, ignoring settings that their model does not use."""
 
     def effective(spec: FitSpec) -> tuple[object, ...]:
-        model, weighting, linear = spec.model, spec.weighting, spec.model.kind in BASES
+        weighting = spec.weighting
         return (
-            model.kind,
-            options_of(model),
-            model.intercept if linear else model.parameters,
-            spec.penalty if linear and spec.penalty.kind != "none" else None,
+            spec.penalty if is_penalised(spec) else None,
             spec.robust,
             weighting.kind,
             weighting.column if weighting.kind in ("column", "sigma") else None,
             weighting.measured_y and "y" in weighting.kind,
         )
 
-    try:
-        return effective(a) == effective(b)
-    except CurvefitError:
-        return a == b
+    return same_model(a.model, b.model) and effective(a) == effective(b)
 
 
-def _name(spec: FitSpec) -> str:
+def name_of(spec: FitSpec) -> str:
     model, weighting = spec.model, spec.weighting
     name = MODELS[model.kind].label if model.kind in MODELS else model.kind
     if model.kind in ("polynomial", "chebyshev"):
         degree = model.options.get("degree") or 0 if "degree" in model.options else 1
         plain = _DEGREE_NAMES if model.kind == "polynomial" else {}
         name = plain.get(degree, f"{name}, degree {degree}")  # type: ignore[arg-type]
+    if model.kind in CURVES and (peaks := options_of(model).get("peaks", 1)) != 1:
+        name = f"{peaks} {name}"
     parts = [name]
     if model.kind in BASES and not model.intercept:
         parts.append("no intercept")
@@ -103,39 +114,32 @@ def _name(spec: FitSpec) -> str:
     return ", ".join(parts)
 
 
-def _polynomials(present: FitSpec, curve: CurveData) -> Iterator[Model]:
-    domain, model = curve.output.data.domain, present.model
-    levels = domain.level_count if domain.count else 0
-    highest = 5 if levels >= _LEVELS_FOR_HIGH_DEGREES and len(domain.x) == 1 else 3
-    for degree in range(1, max(min(highest, levels - 2), 1) + 1):
-        options = {**model.options, "degree": degree}
-        yield Model("polynomial", options, model.intercept or model.kind not in BASES, model.centre)
+def _polynomials(present: FitSpec, curve: CurveData) -> list[Model]:
+    intercept = present.model.intercept or present.model.kind not in BASES
+    models = polynomials(curve.output, intercept)
+    return [structs.replace(model, centre=present.model.centre) for model in models]
 
 
-def _grid(present: FitSpec, curve: CurveData) -> Iterator[FitSpec]:
-    domain, y = curve.output.data.domain, curve.output.data.ys[curve.output.index]
-    weightings = [Weighting()]
-    if domain.count and len(domain.x) == 1 and not domain.ranges[0][0] < 0 < domain.ranges[0][1]:
-        weightings += [Weighting("1/x"), Weighting("1/x^2")]
-    if (y > 0).all() or (y < 0).all():
-        weightings += [Weighting("1/y"), Weighting("1/y^2")]
+def _grid(present: FitSpec, best: Model, curve: CurveData) -> Iterator[FitSpec]:
+    domain, weightings = curve.output.data.domain, weightings_for([curve.output])
     if domain.count and domain.count >= 1.5 * domain.level_count:
         weightings.append(Weighting("replicates"))
     if present.weighting.kind in ("column", "sigma"):
         weightings.insert(0, present.weighting)
-    models = list(_polynomials(present, curve))
-    listed = [model.options["degree"] for model in models]
-    if present.model.kind != "polynomial" or present.model.options.get("degree", 1) not in listed:
-        models.insert(0, present.model)
+    models = _polynomials(present, curve)
+    for wanted in present.model, best:
+        if not any(same_model(model, wanted) for model in models):
+            models.insert(0, wanted)
     for model in models:
         for weighting in weightings:
             yield structs.replace(present, model=model, weighting=weighting, penalty=Penalty())
 
 
-def _named(present: FitSpec, curve: CurveData) -> Iterator[FitSpec]:
-    models = [*_polynomials(present, curve)][:3]
+def _named(present: FitSpec, weighting: Weighting, curve: CurveData) -> Iterator[FitSpec]:
+    models = _polynomials(present, curve)[:3]
     models += [present.model if kind == present.model.kind else Model(kind) for kind in CURVES]
-    return (structs.replace(present, model=model, penalty=Penalty()) for model in models)
+    for model in models:
+        yield structs.replace(present, model=model, weighting=weighting, penalty=Penalty())
 
 
 def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_NamedSpec]) -> list[ComparedFit]:
@@ -164,18 +168,13 @@ def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_NamedSpec]) ->
 
 @np.errstate(all="ignore")
 def _measure(outcome: Outcome, curve: CurveData, candidate: ComparedFit) -> ComparedFit:
-    spec, domain = candidate.spec, curve.output.data.domain
+    spec = candidate.spec
     if curve.error:
         raise curve.error
-    if spec.model.kind in CURVES and not candidate.is_current and domain.count:
-        count = len(parameters_of(spec.model, 1))
-        if domain.count <= count + 2 or domain.level_count < count:
-            points = f"{domain.count:,} points"
-            if domain.level_count < count:
-                points += f" at {domain.level_count} x values"
-            raise CurvefitError(f"It has too many parameters ({count}) to be judged on {points}.")
+    if not candidate.is_current and (reason := too_few_points(spec.model, curve.output)):
+        raise CurvefitError(reason)
     fit = fit_output(curve.output, spec)
-    doubt = next((n.text for n in fit.notices if n.code in _DOUBTS), "")
+    doubt = next((n.text for n in fit.notices if n.code in DOUBTS), "")
     exact = is_exact(fit) and fit.dof > 0
     candidate = replace(
         candidate,

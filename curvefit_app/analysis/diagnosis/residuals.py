@@ -1,12 +1,13 @@
 """Whether to trust a result: each row's influence, the tests, and what to do about them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
-from curvefit_app.analysis.diagnosis.advice import Finding, findings
+from curvefit_app.analysis.diagnosis.advice import Finding, about_suspects, faults, misstated_sds
+from curvefit_app.analysis.diagnosis.better_fit import with_better_fit
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.arrays import Array, Indices, frozen
 from curvefit_app.errors import CurvefitError
@@ -17,10 +18,13 @@ from curvefit_app.fitting.diagnostics.influence import (
     suspects,
 )
 from curvefit_app.fitting.diagnostics.pattern import LackOfFit, Runs
+from curvefit_app.fitting.diagnostics.spikes import lone_spike
 from curvefit_app.fitting.result import Fit
 
 T = TypeVar("T")
+_Tests = tuple[LackOfFit | str, Runs | str]
 _FEW_DOF = 4
+_FEW_ROWS = 5_000  # few enough to refit in search of a spike that no residual shows
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,14 +74,16 @@ def diagnose(outcome: Outcome, result: Result) -> Diagnosis:
     if (fit := result.fit) is None:
         raise result.error or CurvefitError("There is no fit.")
     found: Diagnosis = result.derived.get("diagnosis", lambda: _diagnose(result, fit))
-    return found
+    return replace(found, findings=with_better_fit(outcome, found.findings))
 
 
 @np.errstate(all="ignore")
 def _diagnose(result: Result, fit: Fit) -> Diagnosis:
     each, places, exact = influence(fit), suspect_places(result, fit), is_exact(fit)
-    lack, runs = or_reason(lambda: pattern.lack_of_fit(fit)), or_reason(lambda: pattern.runs(fit))
-    tests = None if isinstance(lack, str) else lack, None if isinstance(runs, str) else runs
+    lack, runs = _tests(fit)
+    findings: tuple[Finding, ...] = ()
+    if not exact:
+        places, findings = _findings(result, fit, places, (lack, runs))
     note, reassurance = "", "The residuals look like random scatter, and no point stands out."
     if exact:
         note = reassurance = (
@@ -89,7 +95,51 @@ def _diagnose(result: Result, fit: Fit) -> Diagnosis:
     elif fit.dof < _FEW_DOF:
         reassurance = "Nothing stands out, but so few points could show only a gross fault."
     return Diagnosis(
-        fit.domain.table_rows(np.arange(fit.n)), fit.y - fit.residuals, fit.residuals,
-        each.studentised, each.leverage, each.cooks, places, suspects_of(result), lack, runs,
-        () if exact else tuple(findings(fit, places, *tests)), reassurance, note,
-    )  # fmt: skip
+        rows=fit.domain.table_rows(np.arange(fit.n)),
+        fitted=fit.y - fit.residuals,
+        residuals=fit.residuals,
+        studentised=each.studentised,
+        leverage=each.leverage,
+        cooks=each.cooks,
+        suspect_places=places,
+        suspects=np.unique(fit.domain.table_rows(places)),
+        lack_of_fit=lack,
+        runs=runs,
+        findings=findings,
+        reassurance=reassurance,
+        note=note,
+    )
+
+
+def _tests(fit: Fit) -> _Tests:
+    return or_reason(lambda: pattern.lack_of_fit(fit)), or_reason(lambda: pattern.runs(fit))
+
+
+def _faults(fit: Fit, places: Indices, tests: _Tests) -> list[Finding]:
+    lack, runs = tests
+    return faults(
+        fit,
+        places,
+        None if isinstance(lack, str) else lack,
+        None if isinstance(runs, str) else runs,
+    )
+
+
+def _findings(
+    result: Result, fit: Fit, places: Indices, tests: _Tests
+) -> tuple[Indices, tuple[Finding, ...]]:
+    """The suspects, and the findings with the most basic first."""
+    found = _faults(fit, places, tests)
+    # A spike drags the curve off the other points, which then look like a wrong model.
+    worth_refitting = len(places) == 1 or (
+        fit.n <= _FEW_ROWS and (found or len(places) or fit.notices)
+    )
+    if worth_refitting and (spike := lone_spike(fit)):
+        others, more = spike.others, suspects(spike.others)
+        found = [] if is_exact(others) else _faults(others, more, _tests(others))
+        places = np.sort(np.r_[spike.place, more + (more >= spike.place)])
+    if len(places):
+        found.append(about_suspects(result.curve, fit, places, after_others=bool(found)))
+    elif not found and (misstated := misstated_sds(fit)):
+        found.append(misstated)
+    return places, tuple(found)

@@ -4,12 +4,15 @@ from dataclasses import replace
 
 from PySide6.QtCore import QModelIndex
 
-from curvefit_app.analysis.diagnosis.compare import Comparison, compare
-from curvefit_app.analysis.outcome import Outcome
+from curvefit_app.analysis.diagnosis.compare import Comparison, compare, name_of
+from curvefit_app.analysis.diagnosis.recommendation import recommend
+from curvefit_app.analysis.outcome import Outcome, analyse
+from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets.basics import button
+from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation.diagnostic_sheets import comparison
 
 _HINT = "Fit many models at once. The simplest one that nothing clearly beats is recommended."
@@ -27,9 +30,13 @@ class CompareTab(Tab):
         grid = button(
             "compare_grid", "Compare degrees and weights", tip, lambda: self._start(False)
         )
-        tip = "Fit each named curve, and rank them by AICc."
+        tip = "Fit each named curve with the weights that suit the data, and rank them."
         curves = button("compare_curves", "Try every named curve", tip, lambda: self._start(True))
-        self.lay_out(grid, curves, self.curve_choice(), None)
+        tip = "Find the model and weights that suit the data, and use them."
+        best = button("compare_best", "Use the best fit", tip, self._use_best)
+        self._chooser = Runner(controller.workers, self.lane, "Choosing a model")
+        controller.changed.connect(self._chooser.cancel)
+        self.lay_out(best, grid, curves, self.curve_choice(), None)
         self.view.setSelectionBehavior(self.view.SelectionBehavior.SelectRows)
         self.view.clicked.connect(self._adopt)
         self.view.activated.connect(self._adopt)
@@ -38,6 +45,17 @@ class CompareTab(Tab):
     def _start(self, named: bool) -> None:
         self._named, self._is_new = named, True
         self.watcher.refresh(at_once=True)
+
+    def _use_best(self) -> None:
+        analysis, outcome = self.controller.analysis, self.controller.outcome
+        if not self.controller.is_current:
+            outcome = None
+        self._chooser.submit(
+            lambda: recommend(outcome or analyse(analysis)).spec, self._use, self.controller.report
+        )
+
+    def _use(self, spec: FitSpec) -> None:
+        self.controller.edit(name_of(spec), lambda analysis: analysis.with_settings(fit=spec))
 
     def compute(self, outcome: Outcome) -> Page:
         if self._named is None:
@@ -64,5 +82,4 @@ class CompareTab(Tab):
     def _adopt(self, index: QModelIndex) -> None:
         found: Comparison | None = self.page.more
         if found and index.row() < len(found.candidates):
-            candidate = found.candidates[index.row()]
-            self.controller.edit(candidate.name, lambda p: p.with_settings(fit=candidate.spec))
+            self._use(found.candidates[index.row()].spec)

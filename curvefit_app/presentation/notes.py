@@ -1,0 +1,109 @@
+"""The few notes beside the controls: what matters most, said once for all the curves."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from curvefit_app.analysis.diagnosis import Finding, diagnose, notices_of
+from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.errors import listing
+from curvefit_app.fitting.diagnostics.selection import evenly
+
+MOST_NOTES = 3
+NOTICE = "notice"  # the code of a note that only informs
+
+_MOST_ROWS = 50_000  # that are diagnosed unasked; beyond that, only the Diagnostics tab does it
+_MOST_CURVES = 12
+_FEW_CURVES = 4
+_NAMES = 3
+
+# The lower, the sooner. Any other notice is about the fit itself, and comes at _USUAL.
+_FAILED, _FAULT, _USUAL = 0, 1, 3
+_ORDER = {
+    "standards-fail": 2,
+    "undetermined": 2,
+    "unknowns-doubtful": 2,
+    "suspects": 4,
+    "unknowns-outside": 5,
+    "extrapolated": 5,
+    "undefined-weight": 6,
+}
+
+_Said = tuple[Result, Finding]
+
+
+def notes_of(outcome: Outcome) -> list[Finding]:
+    """At most three, the most important first. The last says how many more there are."""
+    ranked = sorted(_all_notes(outcome), key=lambda note: note[0])
+    notes = [note for _, note in ranked[:MOST_NOTES]]
+    if more := len(ranked) - len(notes):
+        rest = "One more notice is" if more == 1 else f"{more:,} more notices are"
+        notes[-1] = replace(notes[-1], text=f"{notes[-1].text}\n{rest} in the report.")
+    return notes
+
+
+def _all_notes(outcome: Outcome) -> Iterator[tuple[int, Finding]]:
+    if len(outcome.results) > 1:  # a lone curve's failure is shown on the plot
+        failed = [
+            (r, Finding("failed", f"Not fitted. {r.error}")) for r in outcome.results if r.error
+        ]
+        if failed:
+            yield _FAILED, _collapsed(outcome, failed)
+    diagnosed = _diagnosed(outcome)
+    advice = _by_code((r, f) for r in diagnosed for f in diagnose(outcome, r).findings[:1])
+    notices = _by_code(
+        (result, Finding(notice.code, notice.text))
+        for result, _ in outcome.fitted
+        for notice in notices_of(outcome, result)
+    )
+    has_fault = False
+    for code in sorted(advice.keys() - {"suspects"}, key=lambda code: (code != "shape", code)):
+        # Among many curves a few draw advice by chance, and its button would change them all.
+        if len(diagnosed) <= _FEW_CURVES or 4 * len(advice[code]) > len(diagnosed):
+            has_fault = True
+            yield _FAULT, _collapsed(outcome, advice[code], len(diagnosed))
+            break
+    # Suspects are named once nothing else is wrong, as they often go with the other fault.
+    suspects = notices.pop("suspects", [])
+    if len(diagnosed) == len(outcome.fitted):
+        suspects = advice.get("suspects", [])
+    if suspects and not has_fault:
+        yield _ORDER["suspects"], _collapsed(outcome, suspects)
+    for code, said in notices.items():
+        if len(outcome.results) == 1:
+            notes = [finding for _, finding in said]
+        else:
+            notes = [_collapsed(outcome, said)]
+        yield from ((_ORDER.get(code, _USUAL), replace(note, code=NOTICE)) for note in notes)
+
+
+def _diagnosed(outcome: Outcome) -> list[Result]:
+    fits = outcome.fitted
+    some = [fits[place] for place in evenly(len(fits), _MOST_CURVES)]
+    return [result for result, _ in some] if sum(fit.n for _, fit in some) <= _MOST_ROWS else []
+
+
+def _by_code(said: Iterable[_Said]) -> dict[str, list[_Said]]:
+    groups: dict[str, list[_Said]] = {}
+    for result, finding in said:
+        groups.setdefault(finding.code, []).append((result, finding))
+    return groups
+
+
+def _collapsed(outcome: Outcome, said: list[_Said], among: int | None = None) -> Finding:
+    """One note for findings of one kind, made on `among` curves. It has the first one's button."""
+    first, finding = next((entry for entry in said if entry[1].apply), said[0])
+    labels = list(dict.fromkeys(result.curve.label for result, _ in said))
+    count = len(outcome.results)
+    if count == 1:
+        return finding
+    if all(other.text == finding.text for _, other in said):
+        if len(labels) == (among or count):
+            return finding
+        text = f"{listing(labels, _NAMES)}: {finding.text}"
+    else:
+        text = f"{first.curve.label}: {finding.text}"
+        if others := [label for label in labels if label != first.curve.label]:
+            text += f" Likewise for {listing(others, _NAMES)}."
+    if among and among < len(outcome.fitted):
+        text += f" ({among} of the {count:,} curves were checked.)"
+    return replace(finding, text=text)
