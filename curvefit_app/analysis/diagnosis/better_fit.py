@@ -28,6 +28,8 @@ def with_better_fit(outcome: Outcome, findings: tuple[Finding, ...]) -> tuple[Fi
         ):
             text = findings[0].text.rpartition(": ")[0]
             return other_weights(text, best.weighting), *findings[1:]
+        if not findings[0].apply and findings[-1].code == "suspects":
+            return findings[-1], *findings[:-1]  # no other model does better, so that comes first
         return findings
     if 0 < _degree(present.model) < _degree(best.model):
         return higher_degree(_degree(best.model)), *(f for f in findings if f.code != "shape")

@@ -139,7 +139,8 @@ def _findings(
         found = [] if is_exact(others) else _faults(others, more, _tests(others))
         places = np.sort(np.r_[spike.place, more + (more >= spike.place)])
     if len(places):
-        found.append(about_suspects(result.curve, fit, places, after_others=bool(found)))
+        curable = any(finding.apply for finding in found)
+        found.append(about_suspects(result.curve, fit, places, after_others=curable))
     elif not found and (misstated := misstated_sds(fit)):
         found.append(misstated)
     return places, tuple(found)

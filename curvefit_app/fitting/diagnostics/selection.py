@@ -37,17 +37,19 @@ _MOST_PEAKS = 5
 _PEAKS = "gaussian", "lorentzian"
 _WAVES = "sine", "damped-sine"
 _POINTS_TO_SMOOTH = 8
+_DOF_TO_SPARE_A_POINT = 4
 _LEADERS = 3  # the models that every weighting is tried on
 _FINALISTS = 7  # the models that the chosen weighting is tried on
 
 _PER_PARAMETER = 3.5
-_FEW_TO_SPARE = 18.0  # over the degrees of freedom: few spare points may be followed by chance
+_FEW_TO_SPARE = 36.0  # over the degrees of freedom: few spare points may be followed by chance
 _UNSOUND = 20.0
 _NOT_A_LINE_OR_QUADRATIC = 6.0
 # Where two curves fit alike, the one that laboratories expect wins: the 4PL over Hill's, say.
 _LESS_USUAL = {
     "hill": 7.0,
     "arrhenius": 4.0,
+    "5pl": 3.0,
     "double-decay": 3.0,
     "gompertz": 3.0,
     "sine": 3.0,
@@ -216,7 +218,7 @@ class _Contest:
             self._curves, self._fitted(best, found.weighting), rivals, strict=True
         ):
             kept.append(rows)
-            if not isinstance(fit, Fit):
+            if not isinstance(fit, Fit) or fit.dof < _DOF_TO_SPARE_A_POINT:
                 continue
             spike, judge = lone_spike(fit), fit
             # The best model may have won by bending through the spike.
@@ -240,6 +242,7 @@ class _Contest:
 
     def _ranking(self, models: Sequence[Model], weighting: Weighting) -> list[_Scored]:
         scored = [(model, self._score(model, weighting)) for model in models]
+        scored = list({repr(entry[0]): entry for entry in scored}.values())
         return sorted((entry for entry in scored if entry[1] < math.inf), key=itemgetter(1))
 
     def _more_peaks(self, best: _Scored, weighting: Weighting) -> Iterator[_Scored]:
@@ -315,7 +318,9 @@ def _misfit(fit: Fit, blanks: bool) -> float:
 
 def _handicap(fit: Fit) -> float:
     model = fit.spec.model
-    handicap = _PER_PARAMETER * fit.solution.parameter_count + _FEW_TO_SPARE / fit.dof
+    # Picking one named curve among many, or one weighting, uses up a point as a parameter does.
+    spare = fit.dof - (model.kind in CURVES) - (fit.spec.weighting.kind != "none")
+    handicap = _PER_PARAMETER * fit.solution.parameter_count + _FEW_TO_SPARE / max(spare, 1)
     if model.kind != "polynomial" or (fit.solution.degree or 0) > 2:
         handicap += _NOT_A_LINE_OR_QUADRATIC
     return handicap + _LESS_USUAL.get(model.kind, 0)
