@@ -3,6 +3,7 @@
 import ast
 import difflib
 import math
+import re
 from collections.abc import Collection
 from itertools import pairwise
 
@@ -23,6 +24,7 @@ from curvefit_app.fitting.formula.tree import (
 
 _TYPED = {name.lower(): name for name in FUNCTIONS if name[0].isalpha()}
 _PI = ("pi", "π", "Pi", "PI")
+_INPUT = re.compile("x([1-9][0-9]*)?")
 _COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 # One level of brackets may hold a function, a sum and a product.
 _DEEPEST = 3 * limits.FORMULA_NESTING + 2
@@ -31,7 +33,8 @@ _DEEPEST = 3 * limits.FORMULA_NESTING + 2
 def parse(text: str, variables: Collection[str] | None = None) -> Node:
     """The tree of a typed formula. With `variables`, any other name is an error."""
     _check_size(text, "Type a formula, such as a*exp(-b*x).")
-    return _Reader(text, variables).read(0, len(text))
+    end = text.rindex(";") if text.rstrip().endswith(";") else len(text)  # as Origin ends a line
+    return _Reader(text, variables).read(0, end)
 
 
 def parse_terms(text: str, variables: Collection[str] | None) -> tuple[Node, ...]:
@@ -63,10 +66,12 @@ class _Reader:
     def __init__(self, text: str, variables: Collection[str] | None, private: bool = False):
         self.text, self.variables, self.private = text, variables, private
         self.tokens: list[Token] = []
+        self.capitals: set[str] = set()  # the inputs that are written as X, X1 and so on
 
     def read(self, start: int, end: int) -> Node:
         self.tokens = tokenise(self.text, start, end, self.variables or ())
         check_order(self.tokens, self.text, end, _TYPED)
+        self.capitals = self._capital_inputs()
         # Python sees every value as "_", one token a line. So its keywords and number forms
         # play no part, and a node's line number leads back to its token.
         lines = [token.text if token.kind == "sign" else "_" for token in self.tokens]
@@ -75,6 +80,16 @@ class _Reader:
         except (SyntaxError, RecursionError, MemoryError):
             raise fault(TOO_DEEP, self.text, start) from None
         return self._convert(tree.body, 0)
+
+    def _capital_inputs(self) -> set[str]:
+        """Prism writes X. Beside an x, though, X is a name like any other."""
+        words = {token.text for token in self.tokens if token.kind == "name"}
+        if any(map(_INPUT.fullmatch, words)):
+            return set()
+        capitals = {word for word in words if _INPUT.fullmatch(word.lower())}
+        if self.variables is not None:
+            return {w for w in capitals if w not in self.variables and w.lower() in self.variables}
+        return capitals & {"X"} or capitals
 
     def _token(self, node: ast.expr) -> Token:
         return self.tokens[node.lineno - 1]
@@ -108,6 +123,14 @@ class _Reader:
                 tests = zip(signs, sides, strict=True)
                 if len(signs) == 1 or not _has_comparison(others[0]):
                     return multiply(*(call(_COMPARISONS[type(s)], *pair) for s, pair in tests))
+            case ast.Call(ast.Name(), [ast.Compare() as test, yes, no], []) if self._token(
+                node
+            ).text.lower() == "if" and not any(
+                map(_has_comparison, [test.left, *test.comparators])
+            ):
+                holds, first, second = (self._convert(part, depth + 1) for part in (test, yes, no))
+                fails = add(Number(1.0), negate(holds))
+                return add(multiply(holds, first), multiply(fails, second))
             case ast.Call(ast.Name(), arguments, []):
                 if len(arguments) > 3:  # `_call` nests a long min or max in pairs
                     depth += (len(arguments) - 1).bit_length()
@@ -141,6 +164,8 @@ class _Reader:
             return Number(float(word))
         if word in (self.variables or ()):
             return Name(word)
+        if word in self.capitals:
+            return Name(word.lower())
         if word in _PI:
             return Number(math.pi)
         # T0, T1 and so on are also everyday names for temperatures and times.
@@ -156,6 +181,14 @@ class _Reader:
         word = self._token(node).text
         if word.lower() in ("pow", "power") and len(arguments) == 2:
             return power(*arguments)
+        if word.lower() == "sqr" and len(arguments) == 1:
+            return power(arguments[0], Number(2.0))
+        if word.lower() == "if":
+            raise self._fault("Write a choice as if(x < c, a, b)", node)
+        if word.lower() == "log" and self.capitals:
+            if not re.match(r"\s*Y\s*=", self.text):
+                raise self._fault("Write ln or log10, since programs differ on log", node)
+            word = "log10"  # the equation is Prism's
         name = word if self.private or word in _TYPED.values() else _any_case(word)
         if name is None:
             close = difflib.get_close_matches(word.lower(), _TYPED, 1, 0.7)

@@ -1,6 +1,6 @@
 """Starts for a typed formula, by a seeded random search, and its conventional form."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -21,6 +21,7 @@ from curvefit_app.progress import checkpoint
 _DRAWS, _KEPT = 300, 24
 _MOST_ROUNDS = 24
 _FAR = 8  # half spans from zero
+_PLATEAUS = (("top", "bottom"), ("max", "min"), ("upper", "lower"), ("high", "low"))
 
 
 def typed_definition(tree: Node, domain: Domain) -> CurveDefinition:
@@ -137,11 +138,12 @@ class _Draws:
 def conventional(problem: SeparableProblem, theta: Array, starts: Values) -> Array:
     """Among parameters that give the very same curve, those nearest to the user's starts.
 
-    With no starts to go by, positive values are preferred, and then rising order.
+    With no starts to go by, Top above Bottom is preferred, then positive values, then rising order.
     """
     free, count = problem.model.nonlinear, len(problem.model.linear)
     wanted = np.array([starts.get(name, np.nan) for name in problem.model.names])
     angles = np.isin(problem.model.names, [*phases(problem.tree)])
+    plateaus = list(_plateaus(problem.model.names))
 
     def distance(values: Array) -> tuple[float, ...]:
         ratios = np.nan_to_num(np.log(np.abs(values / wanted)), posinf=0, neginf=0)
@@ -149,7 +151,11 @@ def conventional(problem: SeparableProblem, theta: Array, starts: Values) -> Arr
         negative = (values < 0) & ~angles
         # The nonlinear parameters say which part is which, so they count first.
         return (
-            *(part.sum() for marks in (apart, negative) for part in (marks[count:], marks[:count])),
+            apart[count:].sum(),
+            apart[:count].sum(),
+            sum(values[upper] < values[lower] for upper, lower in plateaus),
+            negative[count:].sum(),
+            negative[:count].sum(),
             *np.abs(values[count:]),
         )
 
@@ -164,6 +170,15 @@ def conventional(problem: SeparableProblem, theta: Array, starts: Values) -> Arr
             break
         theta = found.theta[nearest]
     return theta[None]
+
+
+def _plateaus(parameters: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The places of each pair that is named like Top and Bottom, or Ymax and Ymin."""
+    places = {name.casefold(): place for place, name in enumerate(parameters)}
+    for name, place in places.items():
+        for upper, lower in _PLATEAUS:
+            if upper in name and (other := name.replace(upper, lower)) in places:
+                yield place, places[other]
 
 
 def _variants(theta: Array) -> Iterator[Array]:
