@@ -45,9 +45,10 @@ def run(args: Namespace) -> int:
             args.usage_error(f"{path} is named for two different files: give each its own name")
     method = load_method(args.method) if args.method else None
     options = reading_options(args)
-    project, reading = (
-        open_for(method, args.file, options) if method else open_file(args.file, options)
-    )
+    if method:
+        project, reading = open_for(method, args.file, options)
+    else:
+        project, reading = open_file(args.file, options, getattr(args, "y_columns", ()))
     analysis = project.analysis
     for what, path in targets:
         inputs = {
