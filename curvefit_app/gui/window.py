@@ -44,7 +44,8 @@ class MainWindow(QMainWindow):
         self.autosave = Autosave(controller, self.documents, preferences.home)
         tip = "While this is down, a click or a box on the plot excludes or restores points."
         self.exclude_tool = action(self, "exclude", "E&xclude with the mouse", tip)
-        data, self.plot = DataPanel(controller), PlotPanel(controller, self.exclude_tool)
+        data = DataPanel(controller, self.documents)
+        self.plot = PlotPanel(controller, self.exclude_tool)
         self.table_commands = TableCommands(
             controller, data.table, preferences, self.documents.paste
         )

@@ -10,10 +10,10 @@ from curvefit_app.fitting.curves import parameters_of
 from curvefit_app.fitting.formula import parse_terms
 from curvefit_app.fitting.solution import input_names
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import SECONDS, column_of, is_time
+from curvefit_app.project.columns import ROW_NUMBER, SECONDS, column_of, id_of, is_time
 from curvefit_app.project.settings import SETTINGS, TimeUnit
 from curvefit_app.setting import Setting
-from curvefit_app.tables.guess import uncertainty_of
+from curvefit_app.tables.guess import guess_axes, uncertainty_of
 from curvefit_app.tables.table import ColumnId, Table
 
 _WEIGHTS = re.compile(r"\b(w|wt|weights?)\b", re.IGNORECASE)
@@ -61,11 +61,28 @@ def with_axis(analysis: Analysis, axis: str, ids: tuple[ColumnId, ...]) -> Analy
     swapped = tuple(id for id in getattr(was, axis) if id not in ids)
     free = tuple(id for id in numeric_columns(analysis.table) if id not in ids)[:1]
     after = analysis.with_settings(**{axis: ids, other: rest or swapped or free})
+    if was.group in ids:
+        after = after.with_settings(group=None)
     if after.settings.columns.x[:1] != was.x[:1]:
         after = after.with_settings(x_range=(None, None)).with_view(x_title=None)
     if after.settings.columns.y != was.y:
         after = after.with_view(y_title=None)
     return after.with_view(x_limits=None, y_limits=None)
+
+
+def with_group(analysis: Analysis, id: ColumnId) -> Analysis:
+    """Group by a column. If it was the only x or y, that axis is guessed among the rest."""
+    was = analysis.settings.columns
+    for axis, own, other in (("x", was.x, was.y), ("y", was.y, was.x)):
+        if id in own:
+            rest = Table(tuple(c for c in analysis.table.columns if c.id != id))
+            guessed = [id_of(rest, name or ROW_NUMBER) for name in guess_axes(rest)]
+            free = [each for each in guessed[:: 1 if axis == "x" else -1] if each not in other]
+            ids = tuple(each for each in own if each != id) or tuple(free[:1])
+            if not ids or (axis == "y" and ROW_NUMBER in ids):
+                raise CurvefitError(f"No other column of numbers is left for {axis}.")
+            analysis = with_axis(analysis, axis, ids)
+    return analysis.with_settings(group=id)
 
 
 def keep_unknowns_with_their_y(before: Analysis, after: Analysis) -> Analysis:

@@ -24,6 +24,7 @@ from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation.sheet import Cells, Sheet
 from curvefit_app.project import edits
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.choices import with_axis, with_group
 from curvefit_app.project.computed import add_computed, check_new_name
 from curvefit_app.project.exclusions import Exclusions
 from curvefit_app.tables.values.cells import format_cell
@@ -46,6 +47,11 @@ class TableCommands(QObject):
         def make(name: str, label: str, run: Callable[[], object]) -> QAction:
             return action(self, name, label, "", run)
 
+        self._uses = [
+            make("use_as_x", "Use as x", partial(self._use_as_axis, "x")),
+            make("use_as_y", "Use as y", partial(self._use_as_axis, "y")),
+            make("use_as_group", "Use as Group", self._use_as_group),
+        ]
         self.groups = [
             [
                 make("toggle_rows", "Exclude or restore\tSpace", self.toggle),
@@ -84,8 +90,8 @@ class TableCommands(QObject):
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             widget.customContextMenuRequested.connect(lambda at, w=widget: self._pop_up(w, at))
 
-    def fill(self, menu: QMenu) -> None:
-        for group in self.groups:
+    def fill(self, menu: QMenu, uses_first: bool = False) -> None:
+        for group in [self._uses, *self.groups] if uses_first else [*self.groups, self._uses]:
             menu.addActions(group)
             menu.addSeparator()
 
@@ -100,7 +106,7 @@ class TableCommands(QObject):
             table.selectRow(table.rowAt(at.y()))
         menu = QMenu(table)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.fill(menu)
+        self.fill(menu, uses_first=widget is table.horizontalHeader())
         menu.popup(widget.viewport().mapToGlobal(at))
 
     def _whole_columns(self) -> list[int]:
@@ -125,6 +131,24 @@ class TableCommands(QObject):
             then(places)
         else:
             self._controller.report(CurvefitError("Select a column of data first."))
+
+    def _use_as_axis(self, axis: str) -> None:
+        def use(places: list[int]) -> None:
+            columns = [self._model.table.columns[place] for place in places]
+            if ids := tuple(column.id for column in columns if column.kind != "text"):
+                self._controller.edit(f"Choose {axis}", lambda p: with_axis(p, axis, ids))
+            else:
+                fault = f"{columns[0].name} holds no numbers, so it cannot be {axis}."
+                self._controller.report(CurvefitError(fault))
+
+        self._with_columns(use)
+
+    def _use_as_group(self) -> None:
+        def use(places: list[int]) -> None:
+            id = self._model.table.columns[places[0]].id
+            self._controller.edit("Group", lambda analysis: with_group(analysis, id))
+
+        self._with_columns(use)
 
     def toggle(self) -> None:
         """A selection within one of several y columns means those readings, not their rows."""

@@ -4,7 +4,9 @@ from PySide6.QtWidgets import QWidget
 
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.data.column_picker import ColumnPicker
+from curvefit_app.gui.data.table_list import table_list
 from curvefit_app.gui.data.table_view import DataTable
+from curvefit_app.gui.files.documents import Documents
 from curvefit_app.gui.widgets.basics import column, named, row
 from curvefit_app.gui.widgets.settings_form import SettingsForm
 from curvefit_app.project.analysis import Analysis
@@ -14,11 +16,14 @@ from curvefit_app.project.settings import SETTINGS
 
 
 class DataPanel(QWidget):
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller, documents: Documents) -> None:
         super().__init__()
         self._controller, form = controller, SettingsForm(controller)
+        tables = table_list(controller, documents)
+        form.add("Table", tables, lambda _: len(documents.contents.choices) > 1)
         for axis, what in (("x", "input"), ("y", "output")):
-            tip = f"Click a column to make it {axis}, or tick several boxes for several {what}s."
+            tip = f"Click a column to make it {axis}, or tick several boxes for several {what}s. "
+            tip += "Shift ticks a run of them, and Ctrl+A all."
             form.add_setting(f"{axis}_columns", control=self._picker(form, axis, tip))
         form.add_setting("replicate_columns")
         form.add_setting("time_unit", with_time_unit)
@@ -31,7 +36,9 @@ class DataPanel(QWidget):
         picker = named(ColumnPicker(), setting.key, setting.label, tip)
 
         def show(analysis: Analysis) -> None:
-            chosen = getattr(analysis.settings.columns, axis)
+            columns = analysis.settings.columns
+            chosen = getattr(columns, axis)
+            picker.reserved = {*columns.x, *columns.y, columns.group, ROW_NUMBER} - {*chosen}
             others = (ROW_NUMBER, *chosen) if axis == "x" else chosen
             offered = numeric_columns(analysis.table)
             picker.show_choice(offered | {id: name_of(analysis.table, id) for id in others}, chosen)

@@ -25,12 +25,14 @@ from curvefit_app.project.project import Project
 from curvefit_app.project.storage import project_file
 from curvefit_app.project.storage.revision import ChangedOnDisk, revision_of, save_revision
 from curvefit_app.setting import used_columns
+from curvefit_app.tables.contents import Contents, contents_of
 from curvefit_app.tables.groups import as_people_sort
 from curvefit_app.tables.read import read_file, read_text
 from curvefit_app.tables.reading import Reading, ReadOptions
 
 _PROJECTS = f"Curvefit projects (*{project_file.SUFFIX})"
 _IN_PLACE = 0.05
+_NO_CONTENTS = Contents()
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Opened:
     saved: bool = True
     fresh: Analysis | None = None  # as it would be without the settings that it took over
     hint: str = ""
+    contents: Contents = _NO_CONTENTS
 
 
 def read(origin: Path | str, options: ReadOptions) -> Reading:
@@ -63,6 +66,7 @@ class Documents(QObject):
         self._opener = Runner(controller.workers, "open", "Opening the file")
         self._saver = Runner(controller.workers, "write", "Saving", queues=True)
         self.revision = ""
+        self._contents: dict[ReadOptions, Contents] = {}  # of each reading, which Undo may restore
         self._saved: Project | None = None  # the work as it can be had again from the disk
         self._openings = 0  # tells a save that ends late whether its project is still open
         controller.history.cleanChanged.connect(self._note_clean)
@@ -77,6 +81,10 @@ class Documents(QObject):
         if self._controller.history.isClean():
             return False
         return not self._saved or self._saved.unzoomed() != self._controller.project.unzoomed()
+
+    @property
+    def contents(self) -> Contents:
+        return self._contents.get(self._controller.analysis.source.options, _NO_CONTENTS)
 
     @property
     def name(self) -> str:
@@ -177,6 +185,7 @@ class Documents(QObject):
         controller, note = self._controller, opened.note
         self.origin, self.path, self.revision = opened.origin, opened.path, opened.revision
         self._openings += 1
+        self._contents = {opened.project.analysis.source.options: opened.contents}
         if isinstance(own := opened.path or opened.origin, Path):
             self._preferences.keep_recent(own)
         controller.open(opened.project, opened.saved)
@@ -208,6 +217,7 @@ class Documents(QObject):
             return
 
         def done(reading: Reading) -> None:
+            self._contents[options] = contents_of(reading, options)
             go = partial(
                 self._controller.edit, "Read again", lambda p: read_again(p, reading, options)
             )
@@ -283,10 +293,13 @@ def _with_settings_of(
     analysis, undone = fresh, None
     said: list[str] = []
     hints: list[str] = []
+    contents = contents_of(reading, fresh.source.options)
     if earlier and is_same_file(earlier, fresh):
         kept = Note("This file was open already, so your work on it was kept.")
         note = kept if loses_work(Project.of(earlier), Project.of(fresh)) else None
-        return Opened(Project.of(earlier), origin, note=note, fresh=fresh)
+        if earlier.source.options != fresh.source.options:
+            contents = contents_of(read(origin, earlier.source.options), earlier.source.options)
+        return Opened(Project.of(earlier), origin, note=note, fresh=fresh, contents=contents)
     if earlier and earlier.table.row_count:
         try:
             analysis = carried_over(earlier, fresh)
@@ -305,9 +318,12 @@ def _with_settings_of(
     if analysis.settings != fresh.settings:
         undone = fresh
         said.append("The columns match, so the last settings were kept.")
-    for what, found in (("sheets", reading.sheets), ("tables", reading.tables)):
-        if len(found) > 1:
-            said.append(f"There are {len(found)} {what}: click the status bar to choose another.")
-            break
     note = Note(" ".join(said)) if said else None
-    return Opened(Project.of(analysis), origin, note=note, fresh=undone, hint="".join(hints))
+    return Opened(
+        Project.of(analysis),
+        origin,
+        note=note,
+        fresh=undone,
+        hint="".join(hints),
+        contents=contents,
+    )
