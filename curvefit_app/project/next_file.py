@@ -42,7 +42,7 @@ def open_for(
     if is_project(path):
         return load_project(path), None
     reading, options = read_for(method, partial(read_file, path), given)
-    return Project.of(analysis_of(reading, path.name, options)), reading
+    return Project.of(analysis_of(reading, path.name, options, method.settings.columns.y)), reading
 
 
 def carried_over(earlier: Analysis, fresh: Analysis) -> Analysis:
