@@ -22,6 +22,7 @@ from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import listing
 from curvefit_app.export.figure.writer import figure_key, figure_svg
 from curvefit_app.presentation import fit_sheets, wording
+from curvefit_app.presentation.direction import left_to_right
 from curvefit_app.presentation.readable import ReadableTable, readable, rounded_coefficients
 from curvefit_app.presentation.result_tables import Destination, sheets_for
 from curvefit_app.presentation.sheet import Sheet, brief
@@ -127,7 +128,7 @@ def _figure(outcome: Outcome) -> Iterator[ReportBlock]:
 
 
 def _equations(outcome: Outcome) -> Iterator[ReportBlock]:
-    equations = [wording.named_equation(result, fit) for result, fit in outcome.fitted]
+    equations = [left_to_right(wording.named_equation(*pair)) for pair in outcome.fitted]
     single = len(equations) == 1
     yield _text("Equation" if single else "Equations", equations, prominent=single)
 

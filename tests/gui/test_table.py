@@ -1,9 +1,14 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QGuiApplication, QTextDocument
+from PySide6.QtGui import QGuiApplication, QTextDocument, QTextLayout
 
 ODD_NAMES = ["=1+1", "<b>x", "a < b", "$x$", "R&D", "濃度"]
+
+
+MISREAD = Path(__file__).parents[1] / "data" / "misread"
 
 
 @pytest.fixture
@@ -139,3 +144,25 @@ def test_the_range_and_typed_dates_keep_their_moments_in_another_unit(user, tmp_
     user.pick("time_unit", "Days")
     assert user["equation"].text() == "mass = −1 + 6·day"
     assert user.numbers("Curve value", "predictions") == pytest.approx([11])
+
+
+def test_a_label_like_a_formula_is_pasted_as_it_was_copied(user):
+    user.drop(MISREAD / "atp.csv")
+    user.click(*user.cell(0, 1))
+    user["data_table"].setFocus()
+    user.press("Ctrl+C")
+    assert QGuiApplication.clipboard().text().strip() == "'+ATP"  # no spreadsheet will run it
+    user.click(*user.cell(5, 1))
+    user.press("Ctrl+V")
+    assert user.analysis.table.columns[0].text_at(5) == "+ATP"
+
+
+def test_an_equation_in_hebrew_names_reads_left_to_right(user):
+    user.drop(MISREAD / "hebrew.csv")
+    text = user["equation"].text()
+    layout = QTextLayout(text)
+    layout.beginLayout()
+    line = layout.createLine()
+    layout.endLayout()
+    places = [line.cursorToX(text.index(part) + 1)[0] for part in ("בליעה", "=", "·", "ריכוז")]
+    assert places == sorted(places)

@@ -13,6 +13,7 @@ from curvefit_app.errors import MapNeeded, name_rows
 from curvefit_app.fitting.result import Fit
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.widgets.basics import NoteBox, column, heading, holding, named, plain, row
+from curvefit_app.presentation.direction import left_to_right
 from curvefit_app.presentation.sheet import brief
 from curvefit_app.presentation.wording import one_line
 from curvefit_app.project.edits import exclude
@@ -67,7 +68,7 @@ class EquationBar(QWidget):
         text = "\n".join(lines)
         if len(text) > _LONGEST or len(fits) > len(lines):
             text = f"{text[:_LONGEST]} …\nCopy gives the whole of it."
-        self._equation.setText(text)
+        self._equation.setText(left_to_right(text))
         self._headline.setText(_headline(fits[0][1]) if len(fits) == 1 else "")
         self._headline.setVisible(len(fits) == 1)
         self._numbers.setVisible(bool(fits))

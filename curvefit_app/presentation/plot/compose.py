@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome
+from curvefit_app.presentation.direction import left_to_right
 from curvefit_app.presentation.plot import fits, points
 from curvefit_app.presentation.plot.marks import LegendEntry, Mark, Panel, Plot, PlotAxis, guide
 from curvefit_app.presentation.plot.scale import about_zero
@@ -113,7 +114,7 @@ def _equations(scene: Scene) -> tuple[str, ...]:
     ]
     if count > len(shown):
         texts.append(f"and {count - len(shown):,} more")
-    return tuple(texts)
+    return tuple(map(left_to_right, texts))
 
 
 def _cautions(scene: Scene) -> Iterator[str]:
