@@ -39,6 +39,7 @@ class ColumnPicker(Picker):
         self.setMaxVisibleItems(20)
         # A list in the style of a menu would cover the screen, and move as it is scrolled.
         self.setStyleSheet("QComboBox { combobox-popup: 0; }")
+        self._list.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setItemDelegate(QStyledItemDelegate(self))
         self.view().installEventFilter(self)
         self.view().viewport().installEventFilter(self)
