@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from curvefit_app.tables.plates.spaced import continues, spread
 from curvefit_app.tables.plates.wells import SHAPES, Well, row_named, well_named
 from curvefit_app.tables.sources.rows import SourceRow, make_row
 from curvefit_app.tables.values.numbers import EXACT, shown
@@ -139,13 +140,17 @@ def _letter_column(
     return column if below and row_named(below.cell(column)) is not None else None
 
 
-def _rows_of_wells(rows: Sequence[SourceRow], at: int, letters: int) -> dict[int, list[int]]:
+def _rows_of_wells(
+    rows: Sequence[SourceRow], at: int, letters: int, spaced: bool
+) -> dict[int, list[int]]:
     """For each lettered row of wells below `rows[at]`, the places of its lines."""
     found: dict[int, list[int]] = {}
     last = -1
     for place in range(at + 1, len(rows)):
         row = rows[place]
         label = row.cell(letters)
+        if spaced and found and continues(row, rows[found[last][0]]):
+            label = ""
         number = row_named(label)
         if number is not None and last >= _Z > number and label.islower():
             number += _Z + 1  # some readers go on from Z with a to f
@@ -175,12 +180,12 @@ def _lettered(
 ) -> Grid | None:
     """The grid under `numbering`. Unless the letters are its `own`, they are its neighbour's."""
     heading, width = rows[at], len(numbering.numbers)
-    places = _rows_of_wells(rows, at, letters)
+    places = _rows_of_wells(rows, at, letters, spaced)
     if not places:
         return None
     first = letters + 1 if own else numbering.columns.start
     lines = [
-        (number, depth, _spread(rows[place], heading, width) if spaced else rows[place])
+        (number, depth, spread(rows[place], heading, width) if spaced else rows[place])
         for number, own_places in places.items()
         for depth, place in enumerate(own_places)
         if rows[place].pattern
@@ -202,22 +207,6 @@ def _lettered(
     corner = " ".join(map(shown, left if spaced else left[-1:]))
     stop, columns = places[max(places)][-1] + 1, range(first, first + width)
     return Grid(at, stop, _lines(rows, at, stop), columns, list(layers.values()), corner)
-
-
-def _spread(row: SourceRow, heading: SourceRow, width: int) -> SourceRow:
-    """A line that is split at spaces, with its cells under the nearest column numbers."""
-    words = list(re.finditer(r"\S+", row.text))[1:]
-    if len(words) >= width:
-        return row
-    middles = [sum(word.span()) for word in re.finditer(r"\b\d+\b", heading.text)][-width:]
-    cells = [""] * width
-    for word in words:
-        distances = [abs(middle - sum(word.span())) for middle in middles]
-        nearest = distances.index(min(distances))
-        if cells[nearest]:  # not lined up, so the row just ends early
-            return row
-        cells[nearest] = word[0]
-    return make_row(row.line, [row.cells[0], *cells], row.text)
 
 
 def _is_plate(grid: Grid, rows: Sequence[SourceRow], numbering: _Numbering, known: bool) -> bool:
@@ -261,20 +250,25 @@ def _unlettered(
     place = _next_filled(rows, at + 1)
     if place == len(rows) or not any(rows[place].cells[:left]):
         place = at + 1
+    # Some transfers put an empty line after every line, the heading included.
+    doubled = not any(row.pattern and (row.line - rows[at].line) % 2 for row in rows[at : at + 99])
+    step = 2 if doubled and place > at + 1 else 1
     while place < len(rows):
         top, layer = rows[place], Layer()
         margin = tuple(zip(headings, top.cells, strict=False))
         stop = place
-        for row in rows[place : place + height]:
-            if row.line >= top.line + height or (row is not top and any(row.cells[:left])):
+        end = top.line + height * step
+        for row in rows[place : place + height * step]:
+            if row.line >= end or (row is not top and any(row.cells[:left])):
                 break
-            layer.add(row.line - top.line, numbering.numbers, numbering.cells(row), row.line)
+            number = (row.line - top.line) // step
+            layer.add(number, numbering.numbers, numbering.cells(row), row.line)
             stop += 1
         filled = {well.row for well in layer.cells}
         after = rows[stop] if stop < len(rows) else make_row(0, [""])
-        adjoins = after.line == top.line + height and "n" in after.pattern[left:]
+        adjoins = after.line == end and "n" in after.pattern[left:]
         too_tall = adjoins and not any(after.cells[:left]) and after.cells != rows[at].cells
-        cut_short = after.line < top.line + height and "n" in after.pattern[left:]
+        cut_short = after.line < end and "n" in after.pattern[left:]
         if too_tall or cut_short or (len(filled) < height and not known):
             break
         lines = _lines(rows, place if grids else at, stop)

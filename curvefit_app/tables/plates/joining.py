@@ -164,12 +164,12 @@ def _with_dilutions_apart(titled: Sequence[Titled]) -> list[Titled]:
         well
         for _, layer, _ in titled
         for well, cell in layer.cells.items()
-        if cell.startswith("SPL")
+        if cell.upper().startswith("SPL")
     }
     parted: list[Titled] = []
     for title, layer, is_layout in titled:
         diluted = {well: cell for well, cell in layer.cells.items() if well in samples}
-        if title == "Conc/Dil" and diluted and len(diluted) < len(layer.cells):
+        if title.lower() == "conc/dil" and diluted and len(diluted) < len(layer.cells):
             rest = {well: cell for well, cell in layer.cells.items() if well not in samples}
             parted.append((title, replace(layer, cells=rest), True))
             parted.append((f"{title} (samples)", replace(layer, cells=diluted), True))

@@ -109,6 +109,17 @@ def test_gaps_between_spaces_stay_in_their_wells(read, cells):
     assert found["Well"] == ["A1", "A3", "B1", "B2", "B3"]
 
 
+def test_a_layout_of_two_lines_may_be_set_out_with_spaces(read, cells):
+    text = f"{LAYOUT}OD\n{SIX}"
+    lines = ("".join(cell.rjust(8) for cell in line.split(",")) for line in text.split("\n"))
+    assert cells(read("\n".join(lines))) == cells(read(text))
+
+
+def test_an_empty_line_after_every_line_moves_no_well(read, cells):
+    text = ",Temp,1,2,3\n0:00:00,25,.1,.2,.3\n,,.4,.5,.6\n\n0:01:00,25,.2,.3,.4\n,,.5,.6,.7\n"
+    assert cells(read(text.replace("\n", "\n\n")))["B2"] == [0.5, 0.6]
+
+
 def test_row_letters_alone_will_do_for_a_whole_plate(read, cells):
     found = cells(read("Raw data\n\n" + lettered("ABCDEFGH", 12)))
     assert (found["Well"][13], found["Raw data"][13]) == ("B2", 1.25)
