@@ -15,6 +15,7 @@ from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.shape import lines_for, shape_of
 from curvefit_app.project.storage.project_file import is_project, load_project
+from curvefit_app.tables.plates.wells import well_column
 from curvefit_app.tables.read import read_file
 from curvefit_app.tables.reading import Reading, ReadOptions
 
@@ -25,7 +26,8 @@ def read_for(
     method: Method, read: Callable[[ReadOptions], Reading], given: ReadOptions = _NONE_GIVEN
 ) -> tuple[Reading, ReadOptions]:
     """A table read as the method says, and the options that did it. Those `given` overrule it."""
-    own = {name: value for name, value in structs.asdict(given).items() if value is not None}
+    unset = structs.asdict(_NONE_GIVEN)
+    own = {name: value for name, value in structs.asdict(given).items() if value is not unset[name]}
     reading = read(options := structs.replace(method.reading, **own))
     if reading.table_lines:
         left = structs.replace(method.reading, **dict.fromkeys(own))
@@ -47,7 +49,11 @@ def open_for(
 
 def carried_over(earlier: Analysis, fresh: Analysis) -> Analysis:
     """A new table with the settings of the last. It refuses if the columns do not match."""
-    return apply_method(method_of(earlier, ExportChoices()), fresh).with_view(title="")
+    carried = apply_method(method_of(earlier, ExportChoices()), fresh).with_view(title="")
+    if (wells := well_column(carried.table)) and wells.id in carried.settings.columns.x:
+        # The last plate was waiting for its map, but this one may have its own.
+        return carried.with_settings(x=fresh.settings.columns.x)
+    return carried
 
 
 def is_same_file(earlier: Analysis, fresh: Analysis) -> bool:

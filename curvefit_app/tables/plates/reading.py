@@ -8,7 +8,7 @@ from msgspec import structs
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.tables.assembly import assemble, describe_table, how_written, settled_options
-from curvefit_app.tables.layout.finding import FoundTable
+from curvefit_app.tables.layout.finding import FoundTable, find_candidates
 from curvefit_app.tables.layout.sheet import SheetLayout
 from curvefit_app.tables.plates.axes import CONCENTRATION, plate_axes
 from curvefit_app.tables.plates.conversion import convert
@@ -16,7 +16,7 @@ from curvefit_app.tables.plates.grids import find_grids, may_hold_grids
 from curvefit_app.tables.plates.joining import WellTable, is_masked, join_grids
 from curvefit_app.tables.plates.wells import WELL, well_named
 from curvefit_app.tables.reading import Choice, Reading, ReadOptions
-from curvefit_app.tables.sources.rows import SourceRow, count_lines, expanded
+from curvefit_app.tables.sources.rows import SourceRow, count_lines, expanded, make_row
 from curvefit_app.tables.values.numbers import shape_of, spelling
 
 _MOST_LINES = 200_000  # 6,000 reads of 1,536 wells; a longer file is no plate reader's
@@ -30,9 +30,9 @@ def assemble_with_plates(sheet: SheetLayout, options: ReadOptions, source: str) 
     if not plates:
         return assemble(sheet, options, source)
     entries: list[Entry] = [plate for plate in plates if _holds_numbers(plate)]
-    entries += [table for table in sheet.candidates if _is_apart(table, sheet, plates)]
     if not entries:
-        raise CurvefitError("No readings were found: the plate's wells are empty or hold names.")
+        return assemble(_beside_maps(sheet, plates), options, source)
+    entries += [table for table in sheet.candidates if _is_apart(table, sheet, plates)]
     entries.sort(key=lambda entry: _lines(entry, sheet.rows)[0])
     if options.table is not None and not 1 <= options.table <= len(entries):
         raise CurvefitError(f"There is no table {options.table}: the last is {len(entries)}.")
@@ -77,6 +77,15 @@ def _plates(sheet: SheetLayout) -> list[WellTable]:
     rows = list(expanded(sheet.rows))
     spaced = bool(sheet.dialect and sheet.dialect.delimiter == " ")
     return join_grids(rows, find_grids(rows, spaced), spaced)
+
+
+def _beside_maps(sheet: SheetLayout, maps: Sequence[WellTable]) -> SheetLayout:
+    """The tables outside grids of names, whose column numbers would pass for readings."""
+    taken = {line for table in maps for span in table.spans for line in span}
+    rest = [make_row(row.line, [""]) if row.line in taken else row for row in sheet.rows]
+    if not (candidates := find_candidates(rest, sheet.mark)):
+        raise CurvefitError("No readings were found: the plate's wells are empty or hold names.")
+    return replace(sheet, candidates=candidates)
 
 
 def _holds_numbers(table: WellTable) -> bool:

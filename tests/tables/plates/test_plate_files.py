@@ -157,6 +157,12 @@ def test_a_map_alone_has_nothing_to_fit(read):
         read(",1,2,3\nA,S1,S2,S3\nB,S1,S2,S3\n")
 
 
+def test_a_list_of_readings_beside_a_map_is_read(read, cells):
+    listed = "".join(f"{well},{value}\n" for well, value in zip(WELLS, READINGS, strict=True))
+    text = f"Well,OD\n{listed}\nMap\n,1,2,3\nA,S1,S2,S3\nB,S1,S2,S3\n"
+    assert cells(read(text)) == {"Well": WELLS, "OD": READINGS}
+
+
 def test_the_dilutions_of_samples_are_not_concentrations(read, cells):
     layout = ",1,2,3\n" + "".join(f"{r},STD1,STD2,SPL1,Well ID\n,1,2,10,Conc/Dil\n" for r in "AB")
     found = cells(read(f"{layout}\nOD\n{SIX}"))
