@@ -81,9 +81,7 @@ def diagnose(outcome: Outcome, result: Result) -> Diagnosis:
 def _diagnose(result: Result, fit: Fit) -> Diagnosis:
     each, places, exact = influence(fit), suspect_places(result, fit), is_exact(fit)
     lack, runs = _tests(fit)
-    findings: tuple[Finding, ...] = ()
-    if not exact:
-        places, findings = _findings(result, fit, places, (lack, runs))
+    findings = () if exact else _findings(result, fit, places, (lack, runs))
     note, reassurance = "", "The residuals look like random scatter, and no point stands out."
     if exact:
         note = reassurance = (
@@ -102,7 +100,7 @@ def _diagnose(result: Result, fit: Fit) -> Diagnosis:
         leverage=each.leverage,
         cooks=each.cooks,
         suspect_places=places,
-        suspects=np.unique(fit.domain.table_rows(places)),
+        suspects=suspects_of(result),
         lack_of_fit=lack,
         runs=runs,
         findings=findings,
@@ -125,10 +123,8 @@ def _faults(fit: Fit, places: Indices, tests: _Tests) -> list[Finding]:
     )
 
 
-def _findings(
-    result: Result, fit: Fit, places: Indices, tests: _Tests
-) -> tuple[Indices, tuple[Finding, ...]]:
-    """The suspects, and the findings with the most basic first."""
+def _findings(result: Result, fit: Fit, places: Indices, tests: _Tests) -> tuple[Finding, ...]:
+    """The most basic first. `places` are those of the suspects."""
     found = _faults(fit, places, tests)
     # A spike drags the curve off the other points, which then look like a wrong model.
     worth_refitting = len(places) == 1 or (
@@ -137,10 +133,10 @@ def _findings(
     if worth_refitting and (spike := lone_spike(fit)):
         others, more = spike.others, suspects(spike.others)
         found = [] if is_exact(others) else _faults(others, more, _tests(others))
-        places = np.sort(np.r_[spike.place, more + (more >= spike.place)])
+        places = np.union1d(np.intersect1d(places, more + (more >= spike.place)), [spike.place])
     if len(places):
         curable = any(finding.apply for finding in found)
         found.append(about_suspects(result.curve, fit, places, after_others=curable))
     elif not found and (misstated := misstated_sds(fit)):
         found.append(misstated)
-    return places, tuple(found)
+    return tuple(found)

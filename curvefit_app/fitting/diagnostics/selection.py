@@ -16,7 +16,7 @@ from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES
 from curvefit_app.fitting.curves import parameters_of
-from curvefit_app.fitting.diagnostics.influence import is_exact
+from curvefit_app.fitting.diagnostics.influence import is_exact, suspects
 from curvefit_app.fitting.diagnostics.pattern import runs
 from curvefit_app.fitting.diagnostics.spikes import lone_spike, part_of
 from curvefit_app.fitting.diagnostics.validation import log_gcv
@@ -211,25 +211,14 @@ class _Contest:
         return Selection(weighting, tuple(ranking))
 
     def without_spikes(self, found: Selection) -> list[Indices]:
-        """Each curve's rows, less a spike that the best model or a parabola shows."""
-        kept, best = [], found.ranking[0][0]
-        rivals = self._fitted(Model("polynomial", {"degree": 2}), found.weighting)
-        for (output, rows), fit, rival in zip(
-            self._curves, self._fitted(best, found.weighting), rivals, strict=True
-        ):
+        """Each curve's rows, less a spike that one of the leading models shows."""
+        leaders = [self._fitted(model, found.weighting) for model, _ in found.ranking[:_FINALISTS]]
+        kept = []
+        for (output, rows), *fits in zip(self._curves, *leaders, strict=True):
+            if point := _spike_among([fit for fit in fits if isinstance(fit, Fit)]):
+                same = (output.data.domain.x[0][rows] == point[0]) & (output.y[rows] == point[1])
+                rows = np.delete(rows, same.argmax())
             kept.append(rows)
-            if not isinstance(fit, Fit) or fit.dof < _DOF_TO_SPARE_A_POINT:
-                continue
-            spike, judge = lone_spike(fit), fit
-            # The best model may have won by bending through the spike.
-            if spike is None and isinstance(rival, Fit) and (spike := lone_spike(rival)):
-                judge = rival
-                if log_gcv(spike.others)[0] > log_gcv(fit)[0]:
-                    continue
-            if spike:
-                x, y = output.data.domain.x[0][rows], output.y[rows]
-                same = (x == judge.domain.x[0][spike.place]) & (y == judge.y[spike.place])
-                kept[-1] = np.delete(rows, same.argmax())
         return kept
 
     def _fitted(self, model: Model, weighting: Weighting) -> list[Fit | CurvefitError]:
@@ -298,6 +287,22 @@ class _Contest:
             return math.inf
         # Chance differences grow as the root of the number of curves.
         return total + max(map(_handicap, sound)) * math.sqrt(len(fits))
+
+
+def _spike_among(fits: Sequence[Fit]) -> tuple[float, float] | None:
+    """The x and y of a point without which one of these fits, the best first, beats them all."""
+    if not fits:
+        return None
+    # The best may have won by bending through the spike, or by being too stiff to show it.
+    point, least = None, log_gcv(fits[0])[0]
+    for fit in fits:
+        if fit.dof < _DOF_TO_SPARE_A_POINT or (fit is not fits[0] and not len(suspects(fit))):
+            continue
+        if (spike := lone_spike(fit)) and (left := log_gcv(spike.others)[0]) < least:
+            point, least = (float(fit.domain.x[0][spike.place]), float(fit.y[spike.place])), left
+            if fit is fits[0]:
+                break
+    return point
 
 
 def _leaves_pattern(fit: Fit | CurvefitError) -> bool:
