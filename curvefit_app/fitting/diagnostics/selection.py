@@ -300,8 +300,6 @@ def _spike_among(fits: Sequence[Fit]) -> tuple[float, float] | None:
             continue
         if (spike := lone_spike(fit)) and (left := log_gcv(spike.others)[0]) < least:
             point, least = (float(fit.domain.x[0][spike.place]), float(fit.y[spike.place])), left
-            if fit is fits[0]:
-                break
     return point
 
 
