@@ -1,13 +1,30 @@
 """The parameters that minimise one objective, over one curve or several."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from curvefit_app.arrays import Array, frozen, length
-from curvefit_app.errors import CurvefitError
+from curvefit_app.arrays import Array, frozen
 from curvefit_app.fitting.solution import Solution
+
+
+class ProfileRequest(NamedTuple):
+    """One curve's values, whose intervals hold all that raise the objective by at most margin²."""
+
+    place: int  # among the profiler's curves
+    solution: Solution
+    wanted: Mapping[str, tuple[float, float]]  # each value, or NaN to skip it, and its t·se
+    margin: float
+    # A robust fit's or a blank's errors are not those of the objective alone. Each value's margin
+    # is then such that a parabolic profile would give ± t·se.
+    match_errors: bool
+
+
+class Profiler(Protocol):
+    def ends(self, requests: Sequence[ProfileRequest]) -> list[Array]:
+        """For each request, ends[value, low or high]: infinite if open, and NaN if not found."""
 
 
 class Estimation:
@@ -17,27 +34,31 @@ class Estimation:
     curve's share of the RSS and its rows of the joint covariance root; `parameter_count` is that
     of the whole. A parameter that curves share appears in each of them.
 
-    `count` is the number of points in all the curves. `refit` answers `objective_holding`.
-    `parameters` may be given if they are known without `solve`.
+    `count` is the number of points in all the curves. `parameters` may be given if they are known
+    without `solve`. A nonlinear model has a `profiler`, which may serve other estimations too;
+    `place` is that of the first curve among the profiler's.
     """
 
     def __init__(
         self,
         solve: Callable[[], Sequence[Solution]],
         count: int,
-        refit: Callable[[str, Array], Array] | None = None,
         parameters: Array | None = None,
+        profiler: Profiler | None = None,
+        place: int = 0,
     ) -> None:
-        self._solve, self.count, self._refit, self._parameters = solve, count, refit, parameters
+        self._solve, self.count, self._parameters = solve, count, parameters
+        self.profiler, self.place = profiler, place
+        self.ends: dict[int, Array] = {}  # each curve's profile intervals, once they are found
 
     @classmethod
     def of(cls, solution: Solution, count: int) -> "Estimation":
         """For one curve that is solved already."""
-        return cls(lambda: (solution,), count, None, frozen(solution.coefficients))
+        return cls(lambda: (solution,), count, frozen(solution.coefficients))
 
     def with_solutions(self, *solutions: Solution) -> "Estimation":
         """The same minimum, with amended errors or notices."""
-        return Estimation(lambda: solutions, self.count, self._refit, self._parameters)
+        return Estimation(lambda: solutions, self.count, self._parameters, self.profiler, self.place)
 
     @cached_property
     def solutions(self) -> Sequence[Solution]:
@@ -66,18 +87,3 @@ class Estimation:
     @property
     def dof(self) -> float:
         return self.count - self.solutions[0].parameter_count
-
-    def objective_holding(self, name: str, values: Array) -> Array:
-        """The least objective with a parameter or a derived value held at each of `values`.
-
-        The weights stay at their final values. This is the profile of `name`.
-        """
-        if self._refit:
-            return self._refit(name, values)
-        # Without a penalty, a linear model's objective is exactly a parabola in each coefficient.
-        for each in self.solutions:
-            if name in each.names and each.coefficient_root is not None and not each.penalised:
-                i = each.names.index(name)
-                steps = (values - each.coefficients[i]) / length(each.coefficient_root[i])
-                return np.asarray(self.objective + steps**2)
-        raise CurvefitError(f"This model cannot be refitted with {name} held.")

@@ -44,6 +44,15 @@ class Derived:
 
 
 @dataclass(frozen=True)
+class Doses:
+    """The values of a curve that are places on x, and so mean little outside the data."""
+
+    names: tuple[str, ...]
+    is_response: bool = True  # a dose-response curve, which must beat a flat line
+    are_logs: bool = False
+
+
+@dataclass(frozen=True)
 class PenaltyPath:
     """Cross-validation error and coefficients against λ, from the largest λ down."""
 
@@ -87,3 +96,6 @@ class Solution:
     through_origin: bool = False  # linear with no intercept, so R² is uncentred
     degree: int | None = None
     penalised: Penalised | None = None
+    undetermined: frozenset[str] = frozenset()  # coefficients and derived values, by their errors
+    fixed: frozenset[str] = frozenset()
+    doses: Doses | None = None

@@ -12,7 +12,7 @@ _REMEDY = "Fix a parameter, widen the range of x, or use a simpler curve."
 _TEXTS = {
     "undetermined": "The data do not determine {}: very different values fit about as well. "
     + _REMEDY,
-    "poorly-determined": "The data hardly determine {}: the interval shown is only a rough guide. "
+    "poorly-determined": "The data hardly determine {}: go by the interval, not the error. "
     + _REMEDY,
     "may-be-noise": "Noise alone often gives as large a value of {}, so what was found may not be "
     "real, and its errors are too small.",

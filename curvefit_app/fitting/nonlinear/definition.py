@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from curvefit_app.errors import Notice
 from curvefit_app.fitting.formula import Node, evaluate, parse
 from curvefit_app.fitting.nonlinear.starts.search import Guesses, SearchData
 from curvefit_app.fitting.nonlinear.x_origin import ORIGIN
+from curvefit_app.fitting.solution import Doses
 from curvefit_app.fitting.spec import Value
 from curvefit_app.setting import Setting
 
@@ -59,7 +60,8 @@ class CurveDefinition:
         None  # a warning, if it cannot be so written
     )
     written: Callable[[Values], str] | None = None  # the equation as exports should have it
-    helpers: Callable[[Values], Values] | None = None  # further constants for `derived`
+    helpers: Callable[[Mapping[str, Any]], ValueStack] | None = None  # for `derived`
+    doses: Doses | None = None
     floors: Values = field(default_factory=dict)  # lower bounds, unless the user gives others
     sought: Mapping[str, str] = field(default_factory=dict)  # each size, and its searched position
     domain: Literal["any", "not negative", "positive"] = "any"

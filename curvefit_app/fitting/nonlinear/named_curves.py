@@ -16,6 +16,7 @@ from curvefit_app.fitting.nonlinear.definition import (
 )
 from curvefit_app.fitting.nonlinear.starts import grids
 from curvefit_app.fitting.nonlinear.starts.waves import guess_wave
+from curvefit_app.fitting.solution import Doses
 
 _GAS_CONSTANT = 8.31446261815324
 _HALVING = "the change in x that halves {}"
@@ -157,6 +158,7 @@ CURVES: dict[str, NamedCurve] = {
             {"Vmax": "rate at saturation", "Km": "concentration at half of Vmax"},
             lambda x: {"Km": grids.half_points(x)},
             scales=("Km",),
+            doses=Doses(("Km",), is_response=False),
         ),
         (1, 0.15),
     ),
@@ -168,6 +170,7 @@ CURVES: dict[str, NamedCurve] = {
             {"Vmax": "value at saturation", "K": "x at half of Vmax", "n": "Hill coefficient"},
             partial(grids.dose_response, dose="K", slope="n"),
             scales=("K", "n"),
+            doses=Doses(("K",)),
             written=lambda v: (
                 "Vmax*(x/K)^n/(1 + (x/K)^n)" if v["n"] > 0 else "Vmax/(1 + (x/K)^(-n))"
             ),
@@ -184,6 +187,7 @@ CURVES: dict[str, NamedCurve] = {
             | {"EC50": "dose half-way between them", "hill": "Hill slope; negative if falling"},
             partial(grids.dose_response, dose="EC50", slope="hill"),
             scales=("EC50", "hill"),
+            doses=Doses(("EC50", "EC10", "EC90")),
             derived=(_effective_dose(10), _effective_dose(90)),
             conventional=partial(_top_above, "hill"),
             caution=partial(_upside_down, "hill"),
@@ -214,6 +218,7 @@ CURVES: dict[str, NamedCurve] = {
             },
             has_rival_minima=True,
             scales=("transition", "slope", "asymmetry"),
+            doses=Doses(("transition", "EC50")),
             derived=(
                 Quantity(
                     "EC50",
@@ -241,6 +246,7 @@ CURVES: dict[str, NamedCurve] = {
             _STEP | {"rate": "steepness; negative if falling", "midpoint": "x half-way between"},
             grids.growth,
             scales=("rate",),
+            doses=Doses(("midpoint",), are_logs=True),
             conventional=partial(_top_above, "rate"),
             caution=partial(_upside_down, "rate"),
         ),

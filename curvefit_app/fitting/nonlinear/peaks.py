@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
+from curvefit_app.arrays import Array
 from curvefit_app.fitting.formula import special
 from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Quantity, Values, ValueStack
 from curvefit_app.fitting.nonlinear.starts.peaks import Outline, guess_peaks
@@ -126,13 +127,13 @@ def _in_order(peak: Peak, tags: list[str], values: ValueStack) -> ValueStack:
     return found
 
 
-def _voigt_half_widths(tags: list[str], values: Values) -> Values:
-    found: dict[str, float] = {}
+def _voigt_half_widths(tags: list[str], values: Mapping[str, Any]) -> ValueStack:
+    found: dict[str, Array] = {}
     for tag in tags:
-        widths = np.abs([values["sigma" + tag], values["gamma" + tag]])
+        widths = np.abs(values["sigma" + tag]), np.abs(values["gamma" + tag])
         half = np.hypot(1.2 * widths[0], widths[1])
         for _ in range(6):
             steep = special.voigt_slopes(half, *widths)[0]
             half -= (special.voigt(half, *widths) - special.voigt(0, *widths) / 2) / steep
-        found |= {"half" + tag: float(half), "steep" + tag: float(steep)}
+        found |= {"half" + tag: half, "steep" + tag: steep}
     return found

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from curvefit_app.fitting.nonlinear.identifiability import Identifiability
 from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem, States
 from curvefit_app.fitting.nonlinear.x_origin import ORIGIN, phases
 from curvefit_app.fitting.solution import Derived, Solution, Template
+
+ORIGIN_MOVED = "origin-moved"
 
 _LARGEST_MOVE = 1e150
 _TIGHT = 0.1  # an error, as a share of the value
@@ -72,7 +75,7 @@ def solution_of(
             f"x is too far from zero for this curve, so {listing([*definition.moved])} and the "
             f"equation count x from {origin:.15g}."
         )
-        notices.append(Notice("origin-moved", text))
+        notices.append(Notice(ORIGIN_MOVED, text))
 
     from_free = jacobian[:, columns]
     root = known.root / heaviest
@@ -84,7 +87,9 @@ def solution_of(
     coefficient_root[undetermined | held] = np.nan
     rss = float((length(states.residual[0]) * problem.unit[0] * heaviest) ** 2)
 
-    notices += cautions(definition, free, known, [*compress(names, undetermined & ~held)])
+    loose = [*compress(names, undetermined & ~held)]
+    derived = list(_derived(definition, values, from_free, known))
+    notices += cautions(definition, free, known, loose)
     is_constrained = problem.bounds or len(free) < len(names)
     if is_constrained and definition.caution and (caution := definition.caution(values)):
         notices.append(caution)
@@ -108,8 +113,11 @@ def solution_of(
         root=frozen(root),
         coefficient_root=frozen(coefficient_root),
         templates=templates,
-        derived=tuple(_derived(definition, values, from_free, known)),
+        derived=tuple(each for each, _ in derived),
         notices=tuple(notices),
+        undetermined=frozenset([*loose, *(each.name for each, is_loose in derived if is_loose)]),
+        fixed=frozenset(names) - {*free},
+        doses=definition.doses,
     )
 
 
@@ -142,8 +150,9 @@ def _about(definition: CurveDefinition, problem: SeparableProblem, origin: float
 
 def _derived(
     definition: CurveDefinition, values: Values, from_free: Array, known: Identifiability
-) -> Iterator[Derived]:
-    named = {**values, **(definition.helpers(values) if definition.helpers else {})}
+) -> Iterator[tuple[Derived, bool]]:
+    """Each derived value, and whether it is undetermined."""
+    named: dict[str, Any] = {**values, **(definition.helpers(values) if definition.helpers else {})}
     for quantity in definition.derived:
         value, slopes = _value_and_gradient(quantity.formula, tuple(definition.meanings), named)
         if np.isfinite(value) and (value > 0 or not quantity.positive):
@@ -151,6 +160,7 @@ def _derived(
             # A width or an EC50 may be well known though the parameters that make it up are not.
             is_tight = length(gradient @ known.root) * known.scatter < _TIGHT * abs(value)
             doubtful = known.redundant if is_tight else known.undetermined
-            if gradient[doubtful].any() or not gradient.any():
+            is_loose = bool(gradient[doubtful].any())
+            if is_loose or not gradient.any():
                 gradient = gradient * np.nan
-            yield Derived(quantity.name, quantity.meaning, value, frozen(gradient))
+            yield Derived(quantity.name, quantity.meaning, value, frozen(gradient)), is_loose

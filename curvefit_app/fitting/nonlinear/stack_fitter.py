@@ -17,7 +17,7 @@ from curvefit_app.fitting.nonlinear.levenberg_marquardt import Descent
 from curvefit_app.fitting.nonlinear.minimisation import Minimiser
 from curvefit_app.fitting.nonlinear.points import STACK_CELLS, PointStack
 from curvefit_app.fitting.nonlinear.problem_setup import build_problem, check_points, undefined
-from curvefit_app.fitting.nonlinear.profile import held_objective
+from curvefit_app.fitting.nonlinear.profiles.profiler import StackProfiler
 from curvefit_app.fitting.nonlinear.reporting import solution_of
 from curvefit_app.fitting.nonlinear.separable import FittedCurve
 from curvefit_app.fitting.nonlinear.starts.outliers import most_robust, without_spikes
@@ -106,16 +106,13 @@ class StackFitter:
         table = np.stack([values[name] for name in definition.meanings], axis=1)
         table.flags.writeable = False
         shifted = values.get(ORIGIN, np.zeros(len(curves))).tolist()
-        hold = partial(
-            held_objective, definition, self._settings, self._given, curves, root, values
-        )
         count = problem.stack.width
+        profiler = StackProfiler(definition, minimiser.middle, states, heaviest, count)
         if count > STACK_CELLS:  # putting it off would keep a sorted copy of every point alive
-            return [
-                Estimation(partial(tuple, () if self.errors else solve(0)), count, partial(hold, 0))
-            ]
+            solved = () if self.errors else solve(0)
+            return [Estimation(lambda: solved, count, profiler=profiler)]
         return [
-            Estimation(partial(solve, i), count, partial(hold, i), None if origin else row)
+            Estimation(partial(solve, i), count, None if origin else row, profiler, i)
             for i, (origin, row) in enumerate(zip(shifted, table, strict=True))
         ]
 

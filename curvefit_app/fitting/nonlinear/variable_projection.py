@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, Mask, blocks
+from curvefit_app.arrays import Array, Indices, Mask, blocks, take
 from curvefit_app.fitting.formula import Node, names
 from curvefit_app.fitting.nonlinear.points import PointStack, SortedPoints
 from curvefit_app.fitting.nonlinear.separable import FittedCurve, SeparableModel, separate
@@ -113,6 +113,14 @@ class SeparableProblem:
         constants = {**self.constants, **own}
         return SeparableProblem(self.tree, stack, unit, constants, self.bounds, self.scales)
 
+    def take(self, curves: Indices) -> "SeparableProblem":
+        """These curves as a stack. One may be named many times."""
+        old, root = self.stack, self.stack.root_weights
+        root = None if root is None else root[curves]
+        stack = PointStack(take(old.x, curves), old.y[curves], root, old.counts[curves])
+        own = {name: values[curves] for name, values in self.curve_constants.items()}
+        return replace(self, stack=stack, unit=self.unit[curves], curve_constants=own)
+
     def starts(self, guesses: Mapping[str, Array | float]) -> Array:
         """One row for each guess at the nonlinear parameters, moved inside their bounds."""
         columns = np.broadcast_arrays(0.0, *(guesses[name] for name in self.model.nonlinear))
@@ -168,13 +176,12 @@ class SeparableProblem:
     def at(self, theta: Array, curves: Indices | None = None) -> States:
         curves = np.zeros(len(theta), np.intp) if curves is None else curves
         checkpoint()
-        model, count = self.model, len(self.model.linear)
+        count = len(self.model.linear)
         parts = blocks(len(theta), self._trials_a_block)
         found = [self._reduced(theta[part], curves[part], slopes=True).mT for part in parts]
         rows = np.concatenate(found) if len(found) > 1 else found[0]
         cost, noise, linear, residual, span = self._solve(rows.mT, curves)
-        factors = np.hstack([linear, 1 / self.unit[curves, None]])[:, None, model.slope_parts]
-        slopes = (model.slope_sums.T * factors) @ rows[:, count:-1]
+        slopes = self._slopes(rows, linear, theta, curves)
         sizes = column_lengths(slopes.mT)
         effects = np.abs(sizes * theta).sum(axis=1)
         cost[~np.isfinite(effects)] = np.inf
@@ -186,6 +193,12 @@ class SeparableProblem:
         return States(
             curves.copy(), theta.copy(), cost, noise, linear, residual, jacobian, projected
         )
+
+    def _slopes(self, rows: Array, linear: Array, theta: Array, curves: Indices) -> Array:
+        """The Jacobian in θ, from the slopes of each φ and of the offset."""
+        model = self.model
+        factors = np.hstack([linear, 1 / self.unit[curves, None]])[:, None, model.slope_parts]
+        return np.asarray((model.slope_sums.T * factors) @ rows[:, len(model.linear) : -1])
 
     @property
     def _trials_a_block(self) -> int:

@@ -1,0 +1,153 @@
+"""A fit's coefficients and derived values: their intervals, and whether the data determine them."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from curvefit_app.arrays import Array
+from curvefit_app.fitting.distributions import f_tail, t_tails
+from curvefit_app.fitting.estimation import Profiler, ProfileRequest
+
+if TYPE_CHECKING:
+    from curvefit_app.fitting.result import Fit
+
+NO_RESPONSE, NOT_DETERMINED = "no response", "not determined"
+
+_BY_CHANCE = 0.01
+_PLAIN_R_SQUARED = 0.95  # with a point or two to spare, even so good a curve can fail the F test
+_FAR = 10  # times the highest dose, or below the lowest
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A coefficient or a derived value. What does not exist is NaN, and an open end is infinite."""
+
+    name: str
+    term: str
+    value: float
+    se: float
+    low: float
+    high: float
+    t: float
+    p: float
+    instead: str = ""  # what to show in place of a value that the data do not determine
+
+    @property
+    def determined(self) -> bool:
+        return not self.instead
+
+    @property
+    def reported(self) -> str:
+        return self.instead or f"{self.value:.6g}"
+
+    @property
+    def shown(self) -> float | str:
+        """For a table's cell."""
+        return self.instead or self.value
+
+
+def profile_together(fits: Iterable["Fit"]) -> None:
+    """Find the profile intervals of many fits in stacks, which is far quicker than one by one."""
+    stacks: dict[Profiler, list[Fit]] = {}
+    for fit in fits:
+        profiler = fit.estimation.profiler
+        if profiler and fit.curve_index not in fit.estimation.ends and _is_profiled(fit):
+            stacks.setdefault(profiler, []).append(fit)
+    for profiler, members in stacks.items():
+        found = profiler.ends([_request(fit) for fit in members])
+        for fit, ends in zip(members, found, strict=True):
+            fit.estimation.ends[fit.curve_index] = ends
+
+
+def _is_profiled(fit: "Fit") -> bool:
+    return fit.has_errors and not has_no_response(fit)
+
+
+def _listed(fit: "Fit") -> tuple[list[str], Array, Array]:
+    """The names, values and standard errors of the coefficients, then of the derived values."""
+    solution = fit.solution
+    names = [*solution.names, *(each.name for each in solution.derived)]
+    values = np.append(solution.coefficients, [each.value for each in solution.derived])
+    return names, values, np.append(fit.standard_errors, fit.derived_errors)
+
+
+def _is_free(fit: "Fit", name: str, error: float) -> bool:
+    """A value has no error if it is fixed or at a bound, but also if it is undetermined."""
+    return not math.isnan(error) or name in fit.solution.undetermined
+
+
+def _request(fit: "Fit") -> ProfileRequest:
+    wanted = {
+        name: (value if _is_free(fit, name, error) else math.nan, error * fit.quantile)
+        for name, value, error in zip(*_listed(fit), strict=True)
+    }
+    return ProfileRequest(
+        fit.estimation.place + fit.curve_index,
+        fit.solution,
+        wanted,
+        margin=fit.quantile * fit.error_scale,
+        match_errors=bool(fit.robust or fit.blank_effect),
+    )
+
+
+def has_no_response(fit: "Fit") -> bool:
+    """Whether a dose-response curve fails to beat a flat line clearly, by the F test."""
+    doses = fit.solution.doses
+    if doses is None or not doses.is_response or not fit.solution.parameter_count:
+        return False
+    explained = fit.statistics.r_squared
+    if not explained > 0:
+        return True
+    if explained > _PLAIN_R_SQUARED or fit.dof < 1:
+        return False
+    extra = max(fit.solution.parameter_count - 1, 1)
+    return f_tail(explained / extra / (1 - explained) * fit.dof, extra, fit.dof) > _BY_CHANCE
+
+
+@np.errstate(all="ignore")
+def estimates_of(fit: "Fit") -> tuple[Estimate, ...]:
+    """The coefficients, then the derived values."""
+    names, values, errors = _listed(fit)
+    terms = [*fit.solution.terms, *(each.meaning for each in fit.solution.derived)]
+    t = np.where((errors > 0) & (not fit.is_penalised), values / errors, np.nan)
+    ends = values[:, None] + np.outer(errors * fit.quantile, [-1, 1])
+    words = [""] * len(names)
+    if has_no_response(fit):
+        for i, name in enumerate(names):
+            if name not in fit.solution.fixed:
+                ends[i], words[i] = (-np.inf, np.inf), NO_RESPONSE
+    elif fit.estimation.profiler:
+        profile_together([fit])
+        if (found := fit.estimation.ends.get(fit.curve_index)) is not None:
+            ends = np.where(np.isnan(found), ends, found)
+        is_open = np.isinf(ends).any(axis=1).tolist()
+        words = [_instead(fit, *each) for each in zip(names, values, is_open, strict=True)]
+    rows = np.array([values, errors, *ends.T, t, t_tails(t, fit.interval_dof)]).T.tolist()
+    return tuple(
+        Estimate(name, term, *row, instead=word)  # type: ignore[misc]
+        for name, term, row, word in zip(names, terms, rows, words, strict=True)
+    )
+
+
+def _instead(fit: "Fit", name: str, value: float, is_open: bool) -> str:
+    solution, doses = fit.solution, fit.solution.doses
+    is_loose = is_open or name in solution.undetermined
+    if doses and name in doses.names and name not in solution.fixed:
+        lowest, highest = fit.domain.ranges[0]
+        if doses.are_logs:
+            margin = (highest - lowest) / 2
+            is_far = not lowest - margin <= value <= highest + margin
+        else:
+            if lowest <= 0 < highest:
+                x = fit.domain.x[0]
+                lowest = float(x.min(where=x > 0, initial=highest))
+            is_far = not lowest / _FAR <= value <= highest * _FAR
+        if is_loose or (is_far and doses.is_response):
+            if value > highest:
+                return f"> {highest:.6g}"
+            if value < lowest:
+                return f"< {lowest:.6g}"
+    return NOT_DETERMINED if is_loose else ""

@@ -1,0 +1,1 @@
+"""Profile intervals: how far each value can move, with the rest refitted, within an RSS limit."""
