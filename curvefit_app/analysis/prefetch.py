@@ -15,7 +15,7 @@ _INSTANT_ROWS = 20_000  # so few are reduced within a frame anyway
 def ready_to_show(outcome: Outcome) -> Outcome:
     """Work out the lazy parts of a fit that are always on screen."""
     for _, fit in outcome.fitted[:EQUATIONS_SHOWN]:
-        _ = fit.equation, fit.statistics, fit.coefficients
+        _ = fit.equation, fit.statistics, fit.standard_errors
     return outcome
 
 

@@ -12,6 +12,7 @@ from curvefit_app.blas import one_thread
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.curves import check_parameters
 from curvefit_app.fitting.engine import fit_outputs
+from curvefit_app.fitting.estimates import profile_together
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.rows import Output
 
@@ -40,11 +41,18 @@ def as_columns(values: ArrayLike, name: str) -> tuple[Inputs, bool]:
 class _Each:
     """A property that gathers one value from every output's fit."""
 
-    def __init__(self, read: Callable[[Fit], Any], numeric: bool = True) -> None:
-        self._read, self._numeric = read, numeric
+    def __init__(
+        self, read: Callable[[Fit], Any], numeric: bool = True, profiled: bool = False
+    ) -> None:
+        self._read, self._numeric, self._profiled = read, numeric, profiled
 
     def __get__(self, result: "FitResult | None", _: type) -> Any:
-        return self if result is None else result.gather(self._read, self._numeric)
+        if result is None:
+            return self
+        if self._profiled:
+            with one_thread():
+                profile_together(result.fits)
+        return result.gather(self._read, self._numeric)
 
 
 class FitResult:
@@ -52,9 +60,17 @@ class FitResult:
 
     coefficients = _Each(lambda fit: fit.estimation.parameters)
     standard_errors = _Each(lambda fit: fit.standard_errors)
-    confidence_intervals = _Each(lambda fit: np.array([(c.low, c.high) for c in fit.coefficients]))
-    t_values = _Each(lambda fit: np.array([c.t for c in fit.coefficients]))
-    p_values = _Each(lambda fit: np.array([c.p for c in fit.coefficients]))
+    confidence_intervals = _Each(
+        lambda fit: np.array([(c.low, c.high) for c in fit.coefficients]), profiled=True
+    )
+    determined = _Each(
+        lambda fit: np.array([c.determined for c in fit.coefficients]), profiled=True
+    )
+    reported = _Each(
+        lambda fit: [c.reported for c in fit.coefficients], numeric=False, profiled=True
+    )
+    t_values = _Each(lambda fit: np.array([c.t for c in fit.coefficients]), profiled=True)
+    p_values = _Each(lambda fit: np.array([c.p for c in fit.coefficients]), profiled=True)
     covariance = _Each(lambda fit: fit.covariance)
     n = _Each(lambda fit: fit.n)
     dof = _Each(lambda fit: fit.dof)
@@ -66,7 +82,9 @@ class FitResult:
     r_squared = _Each(lambda fit: fit.statistics.r_squared)
     names = _Each(lambda fit: fit.solution.names, numeric=False)
     terms = _Each(lambda fit: fit.solution.terms, numeric=False)
-    derived = _Each(lambda fit: {value.name: value for value in fit.derived}, numeric=False)
+    derived = _Each(
+        lambda fit: {value.name: value for value in fit.derived}, numeric=False, profiled=True
+    )
     statistics = _Each(lambda fit: fit.statistics, numeric=False)
     notices = _Each(lambda fit: fit.notices, numeric=False)
     formula = _Each(lambda fit: fit.formula(), numeric=False)

@@ -58,7 +58,9 @@ class Estimation:
 
     def with_solutions(self, *solutions: Solution) -> "Estimation":
         """The same minimum, with amended errors or notices."""
-        return Estimation(lambda: solutions, self.count, self._parameters, self.profiler, self.place)
+        return Estimation(
+            lambda: solutions, self.count, self._parameters, self.profiler, self.place
+        )
 
     @cached_property
     def solutions(self) -> Sequence[Solution]:

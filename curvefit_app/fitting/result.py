@@ -10,8 +10,9 @@ import numpy as np
 from curvefit_app.arrays import Array, Inputs, frozen, in_blocks, length, take
 from curvefit_app.errors import Notice
 from curvefit_app.fitting import equation
-from curvefit_app.fitting.distributions import t_quantile, t_tails
+from curvefit_app.fitting.distributions import t_quantile
 from curvefit_app.fitting.domain import Domain
+from curvefit_app.fitting.estimates import Estimate, estimates_of
 from curvefit_app.fitting.estimation import Estimation
 from curvefit_app.fitting.formula import Node, Style, render
 from curvefit_app.fitting.linear.problem import Problem
@@ -26,20 +27,6 @@ from curvefit_app.fitting.uncertainty.mismatch import Mismatch, mismatch_of
 from curvefit_app.fitting.weights import Weights
 
 _PROBES = 256
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A coefficient or a derived value. What does not exist is NaN."""
-
-    name: str
-    term: str
-    value: float
-    se: float
-    low: float
-    high: float
-    t: float
-    p: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,31 +151,23 @@ class Fit:
             return frozen(self._covariance_root @ self._covariance_root.T)
 
     @cached_property
-    def coefficients(self) -> tuple[Estimate, ...]:
-        s = self.solution
-        return self._estimates(s.names, s.terms, s.coefficients, self.standard_errors)
+    def derived_errors(self) -> Array:
+        """Of values such as a half-life, by the delta method."""
+        items, root = self.solution.derived, self.solution.root
+        return np.array([length(each.gradient @ root @ self.error_root) for each in items])
 
     @cached_property
-    def derived(self) -> tuple[Estimate, ...]:
-        """Values such as a half-life, with errors by the delta method."""
-        items, root = self.solution.derived, self.solution.root
-        errors = [length(d.gradient @ root @ self.error_root) for d in items if root is not None]
-        names, meanings = tuple(d.name for d in items), tuple(d.meaning for d in items)
-        return self._estimates(
-            names, meanings, np.array([d.value for d in items]), np.array(errors)
-        )
+    def estimates(self) -> tuple[Estimate, ...]:
+        """The coefficients, then the derived values. A nonlinear fit must profile them first."""
+        return estimates_of(self)
 
-    def _estimates(
-        self, names: tuple[str, ...], terms: tuple[str, ...], values: Array, errors: Array
-    ) -> tuple[Estimate, ...]:
-        with np.errstate(all="ignore"):
-            t = np.where((errors > 0) & (not self.is_penalised), values / errors, np.nan)
-            half = errors * self.quantile
-            numbers = [values, errors, values - half, values + half, t]
-        rows = np.array([*numbers, t_tails(t, self.interval_dof)]).T.tolist()
-        return tuple(
-            Estimate(n, term, *row) for n, term, row in zip(names, terms, rows, strict=True)
-        )
+    @property
+    def coefficients(self) -> tuple[Estimate, ...]:
+        return self.estimates[: len(self.solution.names)]
+
+    @property
+    def derived(self) -> tuple[Estimate, ...]:
+        return self.estimates[len(self.solution.names) :]
 
     @cached_property
     def _totals(self) -> Totals:

@@ -1,11 +1,13 @@
 """The sheets that every fit has."""
 
+import math
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
 import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.fitting.estimates import NO_RESPONSE, Estimate, profile_together
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.sheet import Cell, Sheet, stack
 from curvefit_app.presentation.wording import level_percent, require_fits
@@ -34,11 +36,18 @@ def coefficients(outcome: Outcome) -> Sheet:
     header = "Name", "Term", "Value", "Std. error", f"{level} low", f"{level} high", "t", "p"
 
     def make(_: Result, fit: Fit) -> Sheet:
-        every = (*fit.coefficients, *fit.derived)
-        rows = [(c.name, c.term, c.value, c.se, c.low, c.high, c.t, c.p) for c in every]
-        return Sheet.of_rows("Coefficients", header, rows)
+        return Sheet.of_rows("Coefficients", header, map(_estimate_row, fit.estimates))
 
+    profile_together(fit for _, fit in outcome.fitted)
     return for_each(outcome, make)
+
+
+def _estimate_row(e: Estimate) -> tuple[Cell, ...]:
+    if e.instead == NO_RESPONSE:
+        return e.name, e.term, e.shown, None, None, None, None, None
+    low, high = ("open" if math.isinf(end) else end for end in (e.low, e.high))
+    se, t, p = (e.se, e.t, e.p) if e.determined else (None, None, None)
+    return e.name, e.term, e.shown, se, low, high, t, p
 
 
 def statistic_rows(fit: Fit) -> list[tuple[str, Cell]]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from curvefit_app.arrays import Array
 from curvefit_app.fitting.formula import special
-from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Quantity, Values, ValueStack
+from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Quantity, ValueStack
 from curvefit_app.fitting.nonlinear.starts.peaks import Outline, guess_peaks
 from curvefit_app.fitting.spec import Value
 from curvefit_app.setting import Record, Setting, declared

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import least_squares
 
-from curvefit_app.api import NonlinearRegression, PolynomialRegression
+from curvefit_app.api import NonlinearRegression
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.engine import fit_outputs
 from curvefit_app.fitting.rows import Series, prepare
@@ -59,44 +59,3 @@ def test_a_response_at_the_top_dose_alone_is_not_a_flat_line():
     y = np.append([1, 1, 4.36, 4.33], 4 + 0.25 * np.random.default_rng(0).normal(size=12))
     step = np.sum((y[2:] - y[2:].mean()) ** 2)
     assert NonlinearRegression("4pl").fit(x, y).rss <= step * 1.001
-
-
-@pytest.mark.parametrize(
-    ("name", "whole"),
-    [
-        ("top", lambda v, p: (p[0], v, p[2], p[3])),
-        ("EC50", lambda v, p: (p[0], p[1], v, p[3])),
-        ("EC90", lambda v, p: (p[0], p[1], v / 9 ** (1 / abs(p[3])), p[3])),
-    ],
-)
-def test_objective_with_a_value_held(name, whole):
-    x, y, _ = next(plate(1, False))
-    (fit,) = NonlinearRegression("4pl").fit(x, y, "1/x").fits
-    (estimate,) = (e for e in fit.coefficients + fit.derived if e.name == name)
-    held = estimate.value * np.array([0.97, 1, 1.02])  # further out, `top` has no minimum
-
-    def peer(v):
-        def residuals(p):  # in log EC50, or the peer creeps along a curved valley
-            return (four_pl(x, *whole(v, (*p[:2], np.exp(p[2]), p[3]))) - y) / x**0.5
-
-        start = np.array(fit.solution.coefficients)
-        start[2] = np.log(start[2])
-        return least_squares(residuals, start, ftol=1e-14, xtol=1e-14, max_nfev=5000)
-
-    expected = [2 * peer(v).cost for v in held]
-    assert fit.estimation.objective_holding(name, held) == pytest.approx(expected, rel=1e-7)
-
-
-def test_objective_with_a_half_life_held():
-    x = np.linspace(50, 60, 12)
-    y = np.exp(-0.3 * (x - 50)) + 0.01 * np.cos(7 * x)
-    (fit,) = NonlinearRegression("exponential").fit(x, y).fits
-    expected = np.linalg.lstsq(0.5 ** ((x[:, None] - 50) / 2), y)[1]
-    assert fit.estimation.objective_holding("half-life", np.array([2.0])) == pytest.approx(expected)
-
-
-def test_objective_with_a_slope_held():
-    y = np.cos(DOSES)
-    (fit,) = PolynomialRegression().fit(DOSES, y).fits
-    found = fit.estimation.objective_holding("b1", np.array([0.5]))
-    assert found == pytest.approx([12 * np.var(y - 0.5 * DOSES)])

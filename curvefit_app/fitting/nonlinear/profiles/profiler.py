@@ -46,7 +46,9 @@ class StackProfiler:
         is_moved = [all(n.code != ORIGIN_MOVED for n in r.solution.notices) for r in requests]
         origins = {REPORTED_ORIGIN: problem.curve_constants.get(ORIGIN, 0) * np.array(is_moved)}
         problem = replace(problem, curve_constants={**problem.curve_constants, **origins})
-        allowed = np.array([each.margin for each in requests]) / problem.unit / self.heaviest[curves]
+        allowed = (
+            np.array([each.margin for each in requests]) / problem.unit / self.heaviest[curves]
+        )
         holder = StackHolder(problem, quantities, self.states.theta[curves], allowed**2)
 
         missing = (np.nan, np.nan)

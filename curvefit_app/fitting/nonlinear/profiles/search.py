@@ -14,7 +14,7 @@ import numpy as np
 from curvefit_app.arrays import Array, Indices, Mask
 
 _ROUNDS = 48
-_CLOSE = 3e-3  # from this near τ = 1, one more secant is good to about five digits
+_CLOSE = 1.5e-3  # from this near τ = 1, one more secant is good to about five digits
 _FAR, _ENDLESS = 1e3, 1e12  # distances, in first steps or as ratios
 
 
@@ -89,7 +89,9 @@ class _Walks:
         self.target[i] = z + step * np.maximum(1 - height, 0.1)
 
     def _heights(self, i: Indices, rise: Array) -> Array:
-        return np.sqrt(np.maximum(np.where(np.isnan(rise), np.inf, rise), 0) / self.holder.allowance[i])
+        return np.sqrt(
+            np.maximum(np.where(np.isnan(rise), np.inf, rise), 0) / self.holder.allowance[i]
+        )
 
     def advance(self, i: Indices) -> None:
         side, target, width, before = self.side[i], self.target[i], self.width[i], self.inner[i]
