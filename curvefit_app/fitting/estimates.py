@@ -123,7 +123,7 @@ def estimates_of(fit: "Fit") -> tuple[Estimate, ...]:
         profile_together([fit])
         if (found := fit.estimation.ends.get(fit.curve_index)) is not None:
             ends = np.where(np.isnan(found), ends, found)
-        is_open = np.isinf(ends).any(axis=1).tolist()
+        is_open = [math.isinf(low) or math.isinf(high) for low, high in ends.tolist()]
         words = [_instead(fit, *each) for each in zip(names, values, is_open, strict=True)]
     rows = np.array([values, errors, *ends.T, t, t_tails(t, fit.interval_dof)]).T.tolist()
     return tuple(

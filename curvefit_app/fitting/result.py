@@ -154,7 +154,8 @@ class Fit:
     def derived_errors(self) -> Array:
         """Of values such as a half-life, by the delta method."""
         items, root = self.solution.derived, self.solution.root
-        return np.array([length(each.gradient @ root @ self.error_root) for each in items])
+        errors = [length(d.gradient @ root @ self.error_root) for d in items if root is not None]
+        return np.array(errors)
 
     @cached_property
     def estimates(self) -> tuple[Estimate, ...]:

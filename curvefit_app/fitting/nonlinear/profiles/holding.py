@@ -119,9 +119,8 @@ class StackHolder:
         if (points != self.fitted.point[walks]).any():
             states = self._problem.at(points, walks)
             errors, modest = self._errors(states, _inverse_root(states))
-        return np.fmin(
-            np.where(errors > 0, errors, np.inf) * np.sqrt(self.allowance[walks]), modest
-        )
+        symmetric = np.where(errors > 0, errors, np.inf) * np.sqrt(self.allowance[walks])
+        return np.asarray(np.fmin(symmetric, modest))
 
     def hold(self, walks: Indices, points: Array, targets: Array, widths: Array) -> Visits:
         aims, springs = np.zeros((2, len(self.allowance)))

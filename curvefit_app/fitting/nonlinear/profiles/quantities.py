@@ -26,7 +26,7 @@ REPORTED_ORIGIN = "_x0 reported"
 
 
 class Quantities:
-    """One that cannot change its sign is measured by its logarithm, where its profile is straighter.
+    """One that keeps its sign is measured by its logarithm, in which its profile is straighter.
 
     Each must be linear in the model's linear parameters, to be held while those are solved for.
     """

@@ -55,7 +55,7 @@ def find_ends(holder: Holder, fitted: Visits, wanted: Mask) -> Array:
         if turn > 1:
             walks.share_findings(np.unique(going // (2 * wanted.shape[1])))
     # A walk that ran out of rounds gives the nearest place known to be outside, if there is one.
-    ends = np.where(walks.going, walks.outer, walks.end) * walks.side
+    ends: Array = np.where(walks.going, walks.outer, walks.end) * walks.side
     return ends.reshape(*wanted.shape, 2)
 
 
