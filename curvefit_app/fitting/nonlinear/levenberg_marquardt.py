@@ -5,6 +5,7 @@ effect, and λ follows the ratio of the gain found to the gain expected. We keep
 scipy's `least_squares` takes one problem at a time, and is 7× slower on NIST's set even so.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -58,11 +59,13 @@ def descend(
     damping: float = 1e-2,
     share: float = 0,
     curves: Indices | None = None,
+    is_decided: Callable[[States, Array], Mask] | None = None,
 ) -> Descent:
     """Go downhill from each row of `theta`, which is a start for that row of `curves`.
 
     A start is dropped once it clearly cannot beat another of the same curve. It has converged when
     one more step could remove only `tolerance` of the RSS, or `share` of what the first could.
+    After three steps, `is_decided` may stop it sooner, given what one more could remove.
     """
     ends = problem.at(theta, curves)
     converged, stalled = np.zeros((2, len(theta)), bool)
@@ -83,6 +86,8 @@ def descend(
             enough[active] = share * promise
         stalled[active] = idle >= _PATIENCE
         going = ~(converged | stalled)[active] & (step < steps)
+        if is_decided and step >= 3:
+            going &= ~is_decided(now, promise)
         np.minimum.at(lowest, now.curve, now.cost)
         if step >= 3 or damping < _NEAR:
             hope = (

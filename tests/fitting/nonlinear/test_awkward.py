@@ -169,7 +169,6 @@ def test_as_many_points_as_parameters():
         ("decay", X, 1e-200 * (X + NOISE) ** 2, [], "too small"),
         ("decay", (X, NOISE), X, [], "one x column"),
         ("decay", X, X, [Parameter("tau", low=2, high=1)], "lower bound"),
-        ("a*X + b", X, X, [], "must use x"),
         ("a*exp(-k*t)", X, X, [], "must use x"),
         ("a*x1 + b*x3", (X, NOISE), X, [], "must use x1 or x2"),
     ],

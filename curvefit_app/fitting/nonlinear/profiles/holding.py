@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices
+from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.fitting.nonlinear.levenberg_marquardt import descend
 from curvefit_app.fitting.nonlinear.profiles.quantities import Quantities
 from curvefit_app.fitting.nonlinear.profiles.search import Visits
@@ -122,13 +122,18 @@ class StackHolder:
         symmetric = np.where(errors > 0, errors, np.inf) * np.sqrt(self.allowance[walks])
         return np.asarray(np.fmin(symmetric, modest))
 
+    def _is_decided(self, states: States, promise: Array) -> Mask:
+        """A slow refit need not finish once it is plainly inside the limit, or plainly beyond."""
+        rise, allowed = states.cost - self._least[states.curve], self.allowance[states.curve]
+        return np.asarray((rise < 0.7 * allowed) | (rise - 10 * promise > 1.2 * allowed))
+
     def hold(self, walks: Indices, points: Array, targets: Array, widths: Array) -> Visits:
         aims, springs = np.zeros((2, len(self.allowance)))
         aims[walks] = targets + widths / _STIFFNESS**2  # the data will stretch the spring so far
         springs[walks] = _STIFFNESS * np.sqrt(self.allowance[walks]) / np.abs(widths)
         problem = replace(self._problem, targets=aims, springs=springs)
         tolerance = 1e-4 / problem.stack.width
-        states = descend(problem, points, 15, tolerance, 1e-10, curves=walks).states
+        states = descend(problem, points, 15, tolerance, 1e-10, 0, walks, self._is_decided).states
         return self._visits(states, states.residual[:, :-1])
 
 

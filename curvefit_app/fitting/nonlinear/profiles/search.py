@@ -15,6 +15,7 @@ from curvefit_app.arrays import Array, Indices, Mask
 
 _ROUNDS = 48
 _CLOSE = 1.5e-3  # from this near τ = 1, one more secant is good to about five digits
+_DIGITS = 3e-4
 _FAR, _ENDLESS = 1e3, 1e12  # distances, in first steps or as ratios
 
 
@@ -123,10 +124,12 @@ class _Walks:
         is_far = (reach > _FAR) | (self.best.size[i] > _FAR * self.first_size[i])
         arrived = (np.abs(height - 1) < _CLOSE) & (np.abs(secant - z) < 2 * _CLOSE * width)
         bounded = blocked & seen.at_bound & (np.abs(z - before) < 1e-9 * width)
-        scale = np.where(is_log, np.minimum(travel, 1), np.minimum(travel, np.abs(inner)))
-        walled = outer - inner < 1e-4 * np.maximum(scale, 1e-3 * self.first_step[i])
+        # Where the profile jumps past the limit, as at a kink, halving finds the place.
+        precision = np.minimum(travel / 100, _DIGITS * np.where(is_log, 1, np.abs(inner)))
+        walled = outer - inner < np.maximum(precision, 1e-5 * self.first_step[i])
         # Shrinking parameters show a walk from a degenerate fit back towards the data.
-        endless = inside & ~blocked & ~shrinks & ((is_far & levels_off) | (reach > _ENDLESS))
+        endless = np.isinf(outer) & (self.streak[i] > 1) & ~shrinks
+        endless &= (is_far & levels_off) | (reach > _ENDLESS)
         # A wall so far out is where the arithmetic fails, and no true end.
         endless |= walled & is_far & (self.best.size[i] > self.first_size[i])
         self.end[i] = np.select([arrived, bounded, endless], [secant, inner, np.inf], inner)
@@ -164,9 +167,11 @@ class _Walks:
         places = np.where(usable & np.isfinite(places), places, -np.inf)
         finder = np.take_along_axis(i, places.argmax(axis=1), axis=1).ravel()
         place, i = places.max(axis=1).ravel(), i.ravel()
-        going, inner = self.going[i], self.inner[i]
+        going = self.going[i]
         ahead = place > np.where(going, self.outer[i], self.end[i]) + 0.01 * self.width[i]
-        ahead |= going & ~self.holder.is_log[i] & (place > inner) & (np.abs(place) < -inner / 30)
+        is_low = self.best.rise[finder] < self.holder.allowance[i] / 4
+        has_shrunk = ~self.holder.is_log[i] & (np.abs(place) < -self.origin[i] / 30)
+        ahead |= going & has_shrunk & is_low
         if ahead.any():
             for part in self.best:
                 part[i[ahead]] = part[finder[ahead]]
