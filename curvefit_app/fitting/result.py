@@ -12,7 +12,8 @@ from curvefit_app.errors import Notice
 from curvefit_app.fitting import equation
 from curvefit_app.fitting.distributions import t_quantile
 from curvefit_app.fitting.domain import Domain
-from curvefit_app.fitting.estimates import Estimate, estimates_of
+from curvefit_app.fitting.estimates import Estimate as Estimate
+from curvefit_app.fitting.estimates import estimates_of
 from curvefit_app.fitting.estimation import Estimation
 from curvefit_app.fitting.formula import Node, Style, render
 from curvefit_app.fitting.linear.problem import Problem
