@@ -25,6 +25,13 @@ OUT_OF_RANGE = "outside the chosen x range"
 SUBTRACTED = "a blank that was subtracted"
 NO_STANDARD = "a blank, which is not fitted under acceptance limits"
 REJECTED = "rejected for missing its acceptance limit"
+NOT_FITTED = {
+    Role.UNKNOWN: "an unknown",
+    Role.QC: "a QC, which is only read back",
+    Role.CONTROL: "a control",
+    Role.IGNORED: "ignored",
+}
+BLANK_OFF_ZERO = "a blank"
 
 
 class CurveRules(NamedTuple):
@@ -52,6 +59,7 @@ class CurveInputs:
     weights: Series | None
     ungrouped: tuple[Skipped, ...]
     rules: CurveRules
+    has_roles: bool = False  # as in `Samples`
     rejected: tuple[int, ...] = ()  # places in the response's arrays
 
 
@@ -115,7 +123,8 @@ class CurveData:
     def _left_out_places(self) -> Indices:
         response, lost = self.response, self.output.lost
         values = [series.values[lost] for series in (*response.x, response.y)]
-        complete: Indices = lost[np.isfinite(values).all(axis=0)]
+        is_read = np.isin(response.roles[lost], (Role.UNKNOWN, Role.CONTROL))  # its x is no dose
+        complete: Indices = lost[np.isfinite(values).all(axis=0) & ~is_read]
         return complete
 
     def points(self, places: Indices) -> Points:
@@ -149,7 +158,7 @@ def curves_of(
     sharing_rows: dict[int, list[CurveInputs]] = {}
     for response in responses:
         weights = axis.series(response.rows) if axis else None
-        inputs = CurveInputs(response, weights, samples.ungrouped, rules)
+        inputs = CurveInputs(response, weights, samples.ungrouped, rules, samples.has_roles)
         if response.key in known and same_values(known[response.key].inputs, inputs):
             curves[response.key] = known[response.key]
         else:
@@ -181,6 +190,9 @@ def _prepared(outputs: Sequence[CurveInputs]) -> Iterator[CurveData]:
         reasons.append((SUBTRACTED, first.roles == Role.BLANK))
     elif has_limits and len(first.x) == 1:
         reasons.append((NO_STANDARD, first.roles == Role.BLANK))
+    if outputs[0].has_roles:
+        reasons += [(reason, first.roles == role) for role, reason in NOT_FITTED.items()]
+        reasons.append((BLANK_OFF_ZERO, (first.roles == Role.BLANK) & (first.x[0].values != 0)))
     if rejected := outputs[0].rejected:
         reasons.append((REJECTED, np.isin(np.arange(len(first.roles)), rejected)))
     low, high = row_rule.x_range

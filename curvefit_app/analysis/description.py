@@ -96,13 +96,18 @@ def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
 
 def _reading_rules(outcome: Outcome, result: Result) -> list[str]:
     readings, rules = outcome.analysis.settings.readings, []
-    if readings.standards:
+    if outcome.acceptance:
         rules.append(
             "The worst failing standard is rejected and the curve refitted, one at a time, if "
             "that leads to a passing curve."
         )
+    if outcome.samples.has_qcs:
+        rules.append(
+            "QCs are not fitted. A run passes when its curve does, and two thirds of the QCs, "
+            "with half at each level, are within their limit."
+        )
     if unknowns_for(outcome, result) and percentages_apply(outcome.x[0], result):
-        limits = "their limits" if readings.standards else "±20% (±25% at the ends)"
+        limits = "their limits" if outcome.acceptance else "±20% (±25% at the ends)"
         rules.append(
             f"An unknown is ok only between levels that read back within {limits}, and with a "
             f"CV of at most {readings.cv_limit:g}%."

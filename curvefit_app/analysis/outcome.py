@@ -21,9 +21,11 @@ from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.memo import Memo
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import Axis
-from curvefit_app.project.settings import Acceptance
+from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Acceptance
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.reading import Doubt
+
+_SIGMOIDS = ("4pl", "5pl", "hill", "sigmoid", "logistic", "gompertz")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,11 @@ class Outcome:
     samples: Samples
     curves: tuple[CurveData, ...]  # the same tuple for as long as the same rows are fitted
     results: tuple[Result, ...]
+
+    @property
+    def acceptance(self) -> Acceptance | None:
+        """The limits that apply: the user's, or the usual ones if the table has QCs."""
+        return _acceptance(self.analysis, self.samples)
 
     @property
     def x(self) -> tuple[Axis, ...]:
@@ -74,15 +81,25 @@ def doubt_about(analysis: Analysis) -> Doubt | None:
     return next((doubt for doubt in analysis.dataset.doubts if used & set(doubt.columns)), None)
 
 
+def _acceptance(analysis: Analysis, samples: Samples) -> Acceptance | None:
+    settings = analysis.settings
+    if settings.readings.standards or not samples.has_qcs:
+        return settings.readings.standards
+    is_sigmoid = settings.fit.model.kind in _SIGMOIDS
+    return ACCEPTANCE_PRESETS["ligand-binding" if is_sigmoid else "chromatography"]
+
+
 def prepared(analysis: Analysis, workspace: Workspace) -> tuple[Samples, tuple[CurveData, ...]]:
     """The stages before the estimation."""
     table, settings, excluded = analysis.table, analysis.settings, analysis.excluded
+    by_row = tuple(typed for typed in analysis.amendments if typed.role)
     samples = workspace.samples.get(
-        (table, settings.columns), lambda: samples_of(table, settings.columns, workspace.inputs)
+        (table, settings.columns, by_row),
+        lambda: samples_of(table, settings.columns, workspace.inputs, by_row),
     )
     response_key = samples, excluded, settings.response
     responses = workspace.responses.get(response_key, lambda: tuple(responses_of(*response_key)))
-    has_limits = settings.readings.standards is not None
+    has_limits = _acceptance(analysis, samples) is not None
     rules = CurveRules(settings.response, settings.rows, settings.fit.weighting, has_limits)
     workspace.last_curves = curves = workspace.curves.get(
         (response_key, rules), lambda: curves_of(samples, responses, rules, workspace.last_curves)
@@ -101,7 +118,7 @@ def analyse(analysis: Analysis, workspace: Workspace | None = None, draft: bool 
     results = tuple(known.get(curve) or fresh[curve] for curve in curves)
     final = (result for result in results if not (result.fit and result.fit.provisional))
     workspace.results.put(repr(spec), {result.curve: result for result in final})
-    if acceptance := analysis.settings.readings.standards:
+    if acceptance := _acceptance(analysis, samples):
         results = _accepted(results, spec, acceptance, workspace)
         if (remaining := tuple(result.curve for result in results)) != workspace.last_accepted:
             workspace.last_accepted = remaining

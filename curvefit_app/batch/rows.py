@@ -155,7 +155,7 @@ def _calibration(outcome: Outcome, result: Result) -> _Cells:
     """The verdict on the standards, and the limits. If one is missing, the notices say why."""
     settings = outcome.analysis.settings
     cells: _Cells = {}
-    if acceptance := settings.readings.standards:
+    if acceptance := outcome.acceptance:
         standards = or_reason(lambda: standards_of(outcome, result, acceptance))
         passed = not isinstance(standards, str) and standards.curve_passed
         cells["Standards"] = "pass" if passed else "fail"

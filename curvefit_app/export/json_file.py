@@ -14,10 +14,10 @@ from curvefit_app.analysis.diagnosis import notices_of, or_reason, suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.calibration import (
     limits_of,
-    run_passed,
     standards_of,
     unknowns_of,
 )
+from curvefit_app.analysis.readings.quality_controls import quality_controls_of, verdict_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.arrays import blocks
 from curvefit_app.fitting.result import Estimate, Fit
@@ -144,7 +144,10 @@ def _entry(outcome: Outcome, result: Result) -> Json:
         "blank": curve.blank_offset if settings.response.subtract_blank else None,
     }
     entry |= dict.fromkeys(_OTHER_KEYS.split()) | {key: [] for key in _LIST_KEYS.split()}
-    entry["run_passed"] = run_passed(outcome, result)
+    verdict = verdict_of(outcome, result)
+    entry["run_passed"] = verdict and verdict.passed
+    entry["run_reason"] = verdict and f"{verdict.reason}."
+    entry["qc"] = _quality_controls(outcome, result) if result.fit else None
     entry["skipped_rows"] = _skipped_rows(result)
     entry["notices"] = [asdict(notice) for notice in notices_of(outcome, result)]
     if fit := result.fit:
@@ -221,8 +224,24 @@ def _unknowns(outcome: Outcome, result: Result) -> Records | None:
     )
 
 
+def _quality_controls(outcome: Outcome, result: Result) -> Json | None:
+    qcs = or_reason(lambda: quality_controls_of(outcome, result))
+    if qcs is None or isinstance(qcs, str):
+        return None
+    rows = _records(
+        name=qcs.names,
+        row=qcs.rows + 1,
+        nominal=qcs.nominal,
+        found=qcs.found,
+        error_percent=qcs.error_percent,
+        excluded=qcs.excluded,
+        passed=qcs.passed,
+    )
+    return {"passed": qcs.accepted, "limit_percent": qcs.limit, "rows": rows}
+
+
 def _standards(outcome: Outcome, result: Result) -> Json | None:
-    if (acceptance := outcome.analysis.settings.readings.standards) is None:
+    if (acceptance := outcome.acceptance) is None:
         return None
     if isinstance(found := or_reason(lambda: standards_of(outcome, result, acceptance)), str):
         return None
@@ -231,7 +250,7 @@ def _standards(outcome: Outcome, result: Result) -> Json | None:
         "passed": found.curve_passed,
         "verdict": found.verdict,
         "range": found.range,
-        "acceptance": msgspec.structs.asdict(acceptance),
+        "acceptance": msgspec.structs.asdict(acceptance) | {"qc": acceptance.qc or acceptance.middle},
         "rows": _records(
             row=(found.rows + 1),
             nominal=found.nominal,

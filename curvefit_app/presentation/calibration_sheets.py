@@ -11,6 +11,7 @@ from curvefit_app.analysis.diagnosis import or_reason
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings import calibration, statuses
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
+from curvefit_app.analysis.readings.quality_controls import quality_controls_of
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.calibration.detection import METHODS
 from curvefit_app.fitting.result import Fit
@@ -63,6 +64,22 @@ def unknowns(outcome: Outcome) -> Sheet:
         return Sheet("", (), (*columns, found.notes), found.note, failed & measured)
 
     return _for_each_or_reason(outcome, "Unknowns", header, make)
+
+
+def quality_controls(outcome: Outcome) -> Sheet:
+    header = "Sample", "Row", "Nominal", "Reading", "Found", "Accuracy %", "Limit %", "Result"
+
+    def make(result: Result) -> Sheet:
+        if (qcs := quality_controls_of(outcome, result)) is None:
+            return Sheet.of_rows("", header, [])
+        marks = _pass_or_fail(qcs.passed)
+        marks[np.isnan(qcs.found)] = "fail: no value"
+        marks[qcs.excluded] = "excluded"
+        given = qcs.names, qcs.rows + 1, qcs.nominal, qcs.reading + result.curve.blank_offset
+        found = qcs.found, 100 + qcs.error_percent, np.full(len(marks), qcs.limit), marks
+        return Sheet("", (), (*given, *found), flagged=~qcs.passed)
+
+    return _for_each_or_reason(outcome, "QCs", header, make)
 
 
 def standards(outcome: Outcome) -> Sheet:

@@ -33,7 +33,11 @@ def _has_predictions(outcome: Outcome) -> bool:
 
 
 def _has_standards(outcome: Outcome) -> bool:
-    return bool(outcome.analysis.settings.readings.standards)
+    return bool(outcome.acceptance)
+
+
+def _has_qcs(outcome: Outcome) -> bool:
+    return outcome.samples.has_qcs
 
 
 def _has_limits(outcome: Outcome) -> bool:
@@ -52,6 +56,7 @@ RESULT_TABLES = (
     ResultTable("statistics", "Statistics", fit_sheets.statistics, destinations=_FILES),
     ResultTable("predictions", "Predictions", fit_sheets.predictions, _has_predictions),
     ResultTable("unknowns", "Unknowns", calibration_sheets.unknowns, has_unknowns),
+    ResultTable("qcs", "QCs", calibration_sheets.quality_controls, _has_qcs),
     ResultTable("standards", "Standards", calibration_sheets.standards, _has_standards, _NO_BATCH),
     ResultTable(
         "levels",

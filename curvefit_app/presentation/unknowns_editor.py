@@ -10,7 +10,7 @@ from msgspec import structs
 from curvefit_app.analysis.diagnosis import or_reason
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.readings.calibration import unknowns_of
-from curvefit_app.analysis.readings.table_unknowns import table_unknowns, unknown_row_count
+from curvefit_app.analysis.readings.table_unknowns import reads_rows, table_unknowns, unknown_row_count
 from curvefit_app.analysis.readings.unknown_lists.cells import split_marks
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.presentation import calibration_sheets
@@ -45,7 +45,7 @@ def _typed(unknowns: tuple[Unknown, ...]) -> np.ndarray:
 def editor_of(outcome: Outcome) -> Editor:
     """An unknown that no curve can read still has a row, so that it can be changed or removed."""
     analysis = outcome.analysis
-    offered = 0 if analysis.settings.readings.from_rows else unknown_row_count(outcome)
+    offered = 0 if reads_rows(outcome) else unknown_row_count(outcome)
     found = [or_reason(partial(unknowns_of, outcome, result)) for result, _ in outcome.fitted]
     read = [unknown for each in found if not isinstance(each, str) for unknown in each.samples]
     in_table = (
@@ -99,12 +99,13 @@ def without(analysis: Analysis, gone: Collection[Unknown], shown: Sequence[Unkno
     if any(unknown.rows for unknown in gone):
         if any(unknown.rows and id(unknown) not in chosen for unknown in shown):
             raise CurvefitError("This sample comes from the data table, so untick its rows there.")
-        analysis = replace(analysis, amendments=()).with_settings(from_rows=False)
+        analysis = replace(cleared(analysis), unknowns=analysis.unknowns)
     return replace(analysis, unknowns=tuple(u for u in analysis.unknowns if id(u) not in chosen))
 
 
 def cleared(analysis: Analysis) -> Analysis:
-    return replace(analysis, unknowns=(), amendments=()).with_settings(from_rows=False)
+    roles = tuple(typed for typed in analysis.amendments if typed.role)
+    return replace(analysis, unknowns=(), amendments=roles).with_settings(from_rows=False)
 
 
 def with_cell(analysis: Analysis, unknown: Unknown, field: str, text: str) -> Analysis:
@@ -138,7 +139,7 @@ def _amended(analysis: Analysis, unknown: Unknown, change: dict[str, object]) ->
     earlier = [
         typed
         for typed in analysis.amendments
-        if typed.y == y and not set(typed.rows).isdisjoint(unknown.rows)
+        if not typed.role and typed.y == y and not set(typed.rows).isdisjoint(unknown.rows)
     ]
     typed = structs.replace(
         earlier[-1] if earlier else Amendment((), y), rows=unknown.rows, **change

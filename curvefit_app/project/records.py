@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from curvefit_app.fitting.spec import FitSpec, Record
-from curvefit_app.project.settings import TimeUnit
+from curvefit_app.project.settings import RoleName, TimeUnit
 from curvefit_app.tables.table import ColumnId
 
 Positive = Annotated[float, Meta(gt=0)]
@@ -46,12 +46,13 @@ class Unknown(Record, frozen=True):
 
 
 class Amendment(Record, frozen=True):
-    """A dilution or a weight that the user typed for the unknown in some rows of the table."""
+    """A dilution and a weight that the user typed for some rows of the table, or else a role."""
 
     rows: tuple[int, ...]
     y: ColumnId | None = None  # None for every y column
     dilution: Positive | None = None
     weight: Positive | None = None
+    role: RoleName | None = None
 
 
 class Pin(Record, frozen=True):

@@ -4,7 +4,7 @@ To add a setting, add one annotated field to its stage's record: see `curvefit_a
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from msgspec import Meta
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 TimeUnit = Literal["s", "min", "h", "d"]
 LimitMethod = Literal["din", "ich-residual", "ich-intercept", "ich-blanks"]
 Span = tuple[float, float]
+RoleName = Literal["standard", "blank", "unknown", "anchor", "qc", "control", "ignored"]
+ROLE_NAMES: dict[RoleName, str] = {key: "QC" if key == "qc" else key for key in get_args(RoleName)}
 
 
 def _allowed_error(level: str, words: str) -> Setting:
@@ -35,18 +37,31 @@ def _fits_times(analysis: "Analysis") -> bool:
     return any(c.id in axes and c.kind not in ("number", "text") for c in analysis.table.columns)
 
 
+def _has_words(analysis: "Analysis") -> bool:
+    return any(column.kind == "text" for column in analysis.table.columns)
+
+
 class Acceptance(Record, frozen=True):
     """How far a standard's back-calculated value may be from its nominal one, in percent."""
 
     lowest: Annotated[float, _allowed_error("lowest", "the lowest level")] = 20.0
     middle: Annotated[float, _allowed_error("middle", "the levels between")] = 15.0
     highest: Annotated[float, _allowed_error("highest", "the highest level")] = 15.0
+    qc: Annotated[float | None, _allowed_error("qc", "the QCs")] = None  # None for as `middle`
 
 
 ACCEPTANCE_PRESETS = {
     "chromatography": Acceptance(20.0, 15.0, 15.0),
     "ligand-binding": Acceptance(25.0, 20.0, 25.0),
 }
+
+
+class Treatment(Record, frozen=True):
+    """A role that the user gave to the rows with some name, well, type or x."""
+
+    name: str
+    role: RoleName
+    group: str | None = None  # None for every group
 
 
 class ColumnChoice(Record, frozen=True):
@@ -106,6 +121,28 @@ class ColumnChoice(Record, frozen=True):
             caption="Time in",
         ),
     ] = "s"
+    recognise_roles: Annotated[
+        bool,
+        Setting(
+            "Recognise roles",
+            "Tell standards, blanks, QCs and unknowns by their type or name, and not by x alone.",
+            offered=_has_words,
+            option=None,
+        ),
+    ] = True
+    role_column: Annotated[
+        ColumnId | None,
+        Setting(
+            "Roles from",
+            "The column that says which rows are standards, blanks, QCs and unknowns.",
+            column="spare",
+            when=lambda columns: columns.recognise_roles,
+            offered=_has_words,
+            option=None,
+            empty="Automatic",
+        ),
+    ] = None
+    treated: tuple[Treatment, ...] = ()
 
 
 class ResponseRule(Record, frozen=True):
@@ -188,7 +225,7 @@ class ReadingRule(Record, frozen=True):
         ),
     ] = 20.0
     from_rows: Annotated[
-        bool,
+        bool | None,  # None if they are plainly samples
         Setting(
             "Use the rows with no x",
             "Read off the rows that have a y and no x.",
@@ -196,7 +233,7 @@ class ReadingRule(Record, frozen=True):
             key="offered_unknowns",
             option=None,
         ),
-    ] = False
+    ] = None
 
 
 class Settings(Record, frozen=True):

@@ -16,6 +16,7 @@ from curvefit_app.analysis.readings.statuses import (
     support_of,
 )
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
+from curvefit_app.analysis.readings.quality_controls import verdict_of
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.detection import Limits, limits
@@ -50,7 +51,7 @@ class Unknowns:
 
 def unknowns_of(outcome: Outcome, result: Result) -> Unknowns:
     own = unknowns_for(outcome, result)
-    key = "unknowns", own, outcome.analysis.settings.readings, outcome.x[0].title
+    key = "unknowns", own, outcome.analysis.settings.readings, outcome.samples
     found: Unknowns = result.derived.get(key, lambda: _read_unknowns(outcome, result, own))
     return found
 
@@ -153,7 +154,7 @@ def _quantification_limit(outcome: Outcome, result: Result) -> float:
 
 
 def acceptance_of(outcome: Outcome) -> Acceptance:
-    return outcome.analysis.settings.readings.standards or ACCEPTANCE_PRESETS["chromatography"]
+    return outcome.acceptance or ACCEPTANCE_PRESETS["chromatography"]
 
 
 def standards_of(outcome: Outcome, result: Result, acceptance: Acceptance) -> Standards:
@@ -162,11 +163,8 @@ def standards_of(outcome: Outcome, result: Result, acceptance: Acceptance) -> St
 
 def run_passed(outcome: Outcome, result: Result) -> bool | None:
     """None where no limits apply. A curve that cannot be judged does not pass."""
-    if (acceptance := outcome.analysis.settings.readings.standards) is None:
-        return None
-    with suppress(CurvefitError):
-        return judged(result, acceptance).curve_passed
-    return False
+    verdict = verdict_of(outcome, result)
+    return None if verdict is None else verdict.passed
 
 
 def limits_of(outcome: Outcome, result: Result, method: LimitMethod) -> Limits:

@@ -8,6 +8,7 @@ import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.acceptance import MOST_ROWS, judged, sampled_curve_of
+from curvefit_app.analysis.readings.quality_controls import verdict_of
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.fitting.calibration.hook import Hook, find_hook
 from curvefit_app.fitting.calibration.inverse import Inversion
@@ -71,7 +72,7 @@ def _named_as_time(x: Axis) -> bool:
 
 def support_of(outcome: Outcome, result: Result) -> Support:
     """With no limits chosen, the levels are judged by the widest usual ones."""
-    curve, chosen = sampled_curve_of(result), outcome.analysis.settings.readings.standards
+    curve, chosen = sampled_curve_of(result), outcome.acceptance
     nothing = np.empty(0), np.empty(0, bool)
     if curve.is_flat:
         return Support(*nothing)
@@ -90,7 +91,8 @@ def support_of(outcome: Outcome, result: Result) -> Support:
     rising = bool(curve.y[curve.last] > curve.y[curve.first])
     if chosen or percentages_apply(outcome.x[0], result):
         hook = find_hook(x, y, ~standards.passed[believed], rising)
-        failed = bool(chosen) and not standards.curve_passed
+        verdict = verdict_of(outcome, result)
+        failed = verdict is not None and not verdict.passed
         return Support(standards.levels.nominal, standards.levels.passed, hook, failed)
     miss = np.abs(y - curve.at(x))
     return Support(*nothing, find_hook(x, y, miss > _ASTRAY * np.median(miss), rising))

@@ -9,7 +9,8 @@ from msgspec import structs
 from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.unknown_lists.cells import NAME, NO_NAME
-from curvefit_app.analysis.samples import Role
+from curvefit_app.analysis.samples import Role, Samples
+from curvefit_app.tables.guess.headings import Meaning, meanings_of
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
@@ -18,6 +19,8 @@ from curvefit_app.project.records import Amendment, Unknown, is_off_scale
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.table import Column
 from curvefit_app.tables.values.dilution import dilution_column, factor_in, stray_unit
+
+_MOST_ROWS_UNASKED = 100_000
 
 
 def unknown_row_count(outcome: Outcome) -> int:
@@ -28,14 +31,35 @@ def unknown_row_count(outcome: Outcome) -> int:
     return int(np.count_nonzero(found))
 
 
+def reads_rows(outcome: Outcome) -> bool:
+    """Unless the user has said, rows with no x are read where they are plainly samples.
+
+    In a recording, or beside a bare x, they are more likely to be gaps.
+    """
+    if (chosen := outcome.analysis.settings.readings.from_rows) is not None:
+        return chosen
+    return _holds_samples(outcome.samples)
+
+
+def _holds_samples(samples: Samples) -> bool:
+    x = samples.x[0].column
+    if len(samples.x) > 1 or x is None or len(samples.roles) > _MOST_ROWS_UNASKED:
+        return False
+    if samples.has_roles:
+        return True
+    meanings = meanings_of(x)
+    is_named = samples.name_column is not None and Meaning.TIME not in meanings
+    return is_named or Meaning.CONCENTRATION in meanings
+
+
 def table_unknowns(outcome: Outcome, result: Result) -> tuple[Unknown, ...]:
-    """Those of one curve, if the settings ask for them."""
+    """Those of one curve. Its controls are read with them."""
     analysis, curve = outcome.analysis, result.curve
-    if not analysis.settings.readings.from_rows:
+    if not reads_rows(outcome):
         return ()
     found: tuple[Unknown, ...] = result.derived.get(
         ("table unknowns", outcome.samples, analysis.amendments),
-        lambda: tuple(_amended(u, curve, analysis.amendments) for u in _in_rows(analysis, curve)),
+        lambda: tuple(_amended(u, curve, analysis.amendments) for u in _in_rows(outcome, curve)),
     )
     return found
 
@@ -50,19 +74,20 @@ def has_unknowns(outcome: Outcome) -> bool:
     return any(unknowns_for(outcome, result) for result in outcome.results)
 
 
-def _in_rows(analysis: Analysis, curve: CurveData) -> list[Unknown]:
+def _in_rows(outcome: Outcome, curve: CurveData) -> list[Unknown]:
+    analysis, samples = outcome.analysis, outcome.samples
     readings = _readings_by_row(analysis, curve)
     if not (rows := list(readings)):
         return []
     table, used = analysis.table, used_columns(analysis.settings)
-    others = [column for column in table.columns if column.id not in used]
+    others = [column for column in table.columns if column.id not in used and column is not samples.type_column]
     dilutions, fault = [""] * len(rows), ""
     try:
         if (place := dilution_column([column.name for column in others])) is not None:
             dilutions = _cells(others.pop(place), rows)
     except CurvefitError:
         fault = "head its dilution column “Dilution”"
-    names, are_names = _names(others, column_of(table, analysis.settings.columns.x[0]), rows)
+    names, are_names = _names(others, samples, rows)
     replicates: dict[tuple[str, float | None, int | None], list[int]] = {}
     for row, written, dilution in zip(rows, names, dilutions, strict=True):
         name = f"Row {row + 1}" if NO_NAME.fullmatch(written) else written
@@ -87,9 +112,12 @@ def _in_rows(analysis: Analysis, curve: CurveData) -> list[Unknown]:
 
 
 def _unknown_places(analysis: Analysis, curve: CurveData) -> Indices:
-    """The observations with no x that hold a number, or a mark such as OVER."""
+    """The unknowns and controls that hold a number, or a mark such as OVER."""
     response = curve.response
-    places = np.flatnonzero((response.roles == Role.UNKNOWN) & ~response.excluded)
+    is_read = response.roles == Role.UNKNOWN
+    if curve.inputs.has_roles:
+        is_read |= response.roles == Role.CONTROL
+    places = np.flatnonzero(is_read & ~response.excluded)
     points = curve.points(places)
     kept = np.isfinite(points.y)
     for place, y in enumerate(curve.y_columns):
@@ -115,7 +143,8 @@ def _readings_by_row(analysis: Analysis, curve: CurveData) -> dict[int, list[flo
 
 def _amended(unknown: Unknown, curve: CurveData, amendments: Sequence[Amendment]) -> Unknown:
     for typed in amendments:
-        if typed.y in (None, *curve.y_columns) and not set(typed.rows).isdisjoint(unknown.rows):
+        is_own = not typed.role and typed.y in (None, *curve.y_columns)
+        if is_own and not set(typed.rows).isdisjoint(unknown.rows):
             dilution = typed.dilution or unknown.dilution
             unknown = structs.replace(unknown, dilution=dilution, weight=typed.weight)
     return unknown
@@ -127,19 +156,22 @@ def _cells(column: Column, rows: Sequence[int]) -> list[str]:
     return [cell and cell + unit for cell in cells]
 
 
-def _names(
-    others: Sequence[Column], x: Column | None, rows: Sequence[int]
-) -> tuple[list[str], bool]:
+def _names(others: Sequence[Column], samples: Samples, rows: Sequence[int]) -> tuple[list[str], bool]:
     """The best labels for the rows, and whether they are names, so that equal ones are replicates.
 
     A column headed like a name wins, then one of words, then the one that tells most rows apart.
     The x column counts too, since people write a sample's name where its x would be.
     """
+    x = samples.x[0].column
     best, names = (False, False, 0), [""] * len(rows)
     for column in [*others, *([x] if x else [])]:
-        headed, worded = bool(NAME.fullmatch(column.name)), bool(column.texts)
+        headed = bool(NAME.fullmatch(column.name)) or column is samples.name_column is not x
+        worded = bool(column.texts)
         cells = _cells(column, rows) if headed or column.kind == "text" or column is x else []
+        if column is x:  # an instrument may have written its own result there
+            cells = [cell if column.text_at(row) else "" for row, cell in zip(rows, cells, strict=True)]
         distinct = sum(not NO_NAME.fullmatch(cell) for cell in set(cells))
         if distinct and (headed, worded, distinct) > best:
-            best, names = (headed, worded, distinct), cells
+            x = samples.x[0].column
+    best, names = (headed, worded, distinct), cells
     return names, best[0]

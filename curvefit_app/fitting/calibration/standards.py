@@ -87,6 +87,10 @@ class Standards:
 
     @property
     def verdict(self) -> str:
+        return f"The curve {'passes' if self.curve_passed else 'fails'}: {self.summary}."
+
+    @property
+    def summary(self) -> str:
         standards = f"{self.passed.sum():,} of {len(self.rows):,} standards are within their limits"
         lost = {"rejected": self.rejected, "excluded": self.excluded, "unreadable": self.unreadable}
         if counts := [f"{mask.sum():,} {kind}" for kind, mask in lost.items() if mask.any()]:
@@ -96,11 +100,11 @@ class Standards:
             standards += f" ({SHARE_NEEDED:.0%} are needed)"
         if not self.enough_levels:
             levels += f" ({LEVELS_NEEDED} are needed)"
-        text = f"The curve {'passes' if self.curve_passed else 'fails'}: {standards}, and {levels}."
+        text = f"{standards}, and {levels}"
         if self.rejection_failed:
-            text += " Too few would pass once those that fail were rejected."
+            text += ". Too few would pass once those that fail were rejected"
         elif self.curve_passed and (span := self.range) and not self.levels.passed[[0, -1]].all():
-            text += f" The range now runs from {span[0]:g} to {span[1]:g}."
+            text += f". The range now runs from {span[0]:g} to {span[1]:g}"
         return text
 
 

@@ -76,6 +76,8 @@ def _taken(fields: Fields, *names: str) -> Fields:
 def _settings(flat: object) -> Fields:
     rest = dict(msgspec.convert(flat, Fields))
     stages = {stage: _taken(rest, *names) for stage, names in _STAGES.items()}
+    # Version 1 took every role from x, and read the rows with none only when it was asked to.
+    stages["columns"]["recognise_roles"] = stages["readings"]["from_rows"] = False
     return rest | stages
 
 
