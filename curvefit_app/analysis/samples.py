@@ -144,7 +144,8 @@ def _with_label_columns(samples: Samples) -> Samples:
     table, choice = samples.table, samples.choice
     spare = [c for c in table.columns if c.id not in (*choice.y, *choice.x[1:], choice.group)]
     worded = list(islice((c for c in spare if 0 < len(c.texts) <= _MOST_TEXTS), _MOST_COLUMNS))
-    types = column_of(table, choice.role_column) if choice.role_column else None
+    chosen = choice.role_column if choice.recognise_roles else None
+    types = column_of(table, chosen) if chosen else None
     if types is None and _may_recognise(samples):
         types = max(worded, key=_score_as_types, default=None)
         types = types if types and _score_as_types(types) else None
@@ -208,7 +209,9 @@ def _recognised(samples: Samples) -> tuple[Roles, Mask] | None:
     if not samples.choice.role_column and not (typed == Role.STANDARD).any():
         # With no standards, the rows called samples are the very ones that are to be fitted.
         typed[(typed == Role.UNKNOWN) & np.isfinite(x)] = Role.STANDARD
-        return (typed if roles is None else np.where(typed == _NONE, roles, typed)), np.zeros(len(x), bool)
+        return (typed if roles is None else np.where(typed == _NONE, roles, typed)), np.zeros(
+            len(x), bool
+        )
     written = _roles_in(types, [None if NOTHING.fullmatch(t.strip()) else 0 for t in types.texts])
     roles = typed if roles is None else np.where(typed == _NONE, roles, typed)
     doubtful = (roles == _NONE) & ((written != _NONE) | np.isfinite(types.values))
@@ -243,7 +246,7 @@ def _chosen(samples: Samples, by_row: Sequence[Amendment]) -> Iterator[tuple[Ind
 
 
 def label_columns(samples: Samples) -> list[Column]:
-    """The columns whose cells can pick out rows for a role, in the order in which they are tried."""
+    """The columns whose cells can pick out rows for a role, in the order of trying."""
     table, group = samples.table, samples.choice.group
     columns = [samples.name_column, well_column(table), samples.type_column]
     columns += [column_of(table, group) if group else None, samples.x[0].column]

@@ -1,4 +1,4 @@
-"""“Treat as”: the user's choice of a role for some rows, kept so that it can serve the next file."""
+"""“Treat as”: the user's choice of a role for some rows, kept to serve the next file too."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -49,7 +49,9 @@ def _without_roles(analysis: Analysis, rows: Indices) -> Iterator[Amendment]:
 def _by_name(samples: Samples, rows: Indices, role: RoleName) -> tuple[list[Treatment], Indices]:
     """Treatments that cover as many of the rows as they can and no others, and the rows left."""
     found, rest = [], rows
-    groups = [name for name, own in samples.groups.items() if own is not None and np.isin(own, rows).any()]
+    groups = [
+        name for name, own in samples.groups.items() if own is not None and np.isin(own, rows).any()
+    ]
     for column in label_columns(samples):
         for group in (None, *groups[:10]):
             for name in dict.fromkeys(column.written(row).strip() for row in rest.tolist()):

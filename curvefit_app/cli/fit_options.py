@@ -6,12 +6,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from curvefit_app.analysis.role_words import typed_role
 from curvefit_app.cli.read import add_reading_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.spec import WEIGHTINGS
 from curvefit_app.project.records import Unknown, is_off_scale
-from curvefit_app.project.settings import ACCEPTANCE_PRESETS, SETTINGS, Acceptance
+from curvefit_app.project.settings import (
+    ACCEPTANCE_PRESETS,
+    ROLE_NAMES,
+    SETTINGS,
+    Acceptance,
+    RoleName,
+)
 from curvefit_app.setting import Setting
 from curvefit_app.tables.values.typed import number, optional_number
 
@@ -52,6 +59,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="ROWS[:COL]",
         action="append",
         help="Such as 3,14-16, or 3:B for a cell.",
+    )
+    add("--role", metavar="COL|none", help="The column of sample types; none takes roles from x.")
+    add(
+        "--treat",
+        metavar="NAME=ROLE",
+        action="append",
+        type=_treatment,
+        help=f"Make a sample, well or x one of: {', '.join(ROLE_NAMES.values())}; repeatable.",
     )
     add = partial(groups["model"].add_argument, action="append")
     add("--start", metavar="P=V", type=_named(number), help="A parameter's start; repeatable.")
@@ -146,6 +161,14 @@ def _sample(text: str) -> Unknown:
     parts = [part.strip() for part in text.split(",")]
     readings = tuple(number(part) for part in parts if not is_off_scale(part))
     return Unknown(readings=readings, marks=tuple(filter(is_off_scale, parts)))
+
+
+@_as_usage_error
+def _treatment(text: str) -> tuple[str, RoleName]:
+    name, _, role = text.rpartition("=")
+    if not name.strip():
+        raise CurvefitError(f"“{text}” needs a sample's name, an = sign and a role.")
+    return name.strip(), typed_role(role).key
 
 
 @_as_usage_error

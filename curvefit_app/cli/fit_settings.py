@@ -8,6 +8,7 @@ from msgspec import structs
 
 from curvefit_app.analysis.diagnosis.recommendation import with_recommended_fit
 from curvefit_app.analysis.readings.unknown_lists import curves_of, unknowns_from_file
+from curvefit_app.analysis.treatments import treat_named
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODEL_OPTIONS
 from curvefit_app.fitting.curves import check_parameters
@@ -56,6 +57,8 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
     if fault := _misuse(analysis, given):
         args.usage_error(fault)
 
+    for name, role in args.treat or ():
+        analysis = treat_named(analysis, name, role)
     analysis = _with_parameters(analysis, args)
     for words in args.exclude or ():
         analysis = _with_excluded(analysis, words)
@@ -77,6 +80,10 @@ def _settings_given(args: Namespace, table: Table) -> dict[str, Any]:
         given["weights"] = "column"
     elif args.sigma_column:
         given |= {"weights": "sigma", "weight_column": args.sigma_column}
+    if args.role is not None:
+        given["recognise_roles"] = args.role.casefold() != "none"
+        if given["recognise_roles"]:
+            given["role_column"] = args.role
     for kind in ("formula", "terms"):
         if kind in given:
             given.setdefault("model", kind)

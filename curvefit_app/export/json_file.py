@@ -250,7 +250,8 @@ def _standards(outcome: Outcome, result: Result) -> Json | None:
         "passed": found.curve_passed,
         "verdict": found.verdict,
         "range": found.range,
-        "acceptance": msgspec.structs.asdict(acceptance) | {"qc": acceptance.qc or acceptance.middle},
+        "acceptance": msgspec.structs.asdict(acceptance)
+        | {"qc": acceptance.qc or acceptance.middle},
         "rows": _records(
             row=(found.rows + 1),
             nominal=found.nominal,

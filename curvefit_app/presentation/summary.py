@@ -9,6 +9,7 @@ from curvefit_app.presentation import fit_sheets, wording
 from curvefit_app.presentation.readable import readable, rounded_coefficients
 from curvefit_app.presentation.result_tables import Destination, sheets_for
 from curvefit_app.presentation.sheet import Sheet
+from curvefit_app.presentation.verdicts import verdict_lines
 from curvefit_app.presentation.wording import one_line
 
 _MOST_ROWS = 1000
@@ -16,8 +17,9 @@ _MOST_ROW_RANGES = 60
 
 
 def summary(outcome: Outcome) -> str:
-    """Each curve's fit, then the other tables and the notes. There is no final newline."""
-    parts = []
+    """The verdicts, each curve's fit, the other tables and the notes. There is no final newline."""
+    verdicts = [line.text for line in verdict_lines(outcome)]
+    parts = ["\n".join(map(one_line, verdicts))] if verdicts else []
     for result, fit in wording.require_fits(outcome):
         alone = replace(outcome, results=(result,))
         lines = [f"{describe(fit)}: {wording.subject(outcome, result)}", "", fit.equation]

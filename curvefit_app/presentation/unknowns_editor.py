@@ -10,7 +10,11 @@ from msgspec import structs
 from curvefit_app.analysis.diagnosis import or_reason
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.readings.calibration import unknowns_of
-from curvefit_app.analysis.readings.table_unknowns import reads_rows, table_unknowns, unknown_row_count
+from curvefit_app.analysis.readings.table_unknowns import (
+    reads_rows,
+    table_unknowns,
+    unknown_row_count,
+)
 from curvefit_app.analysis.readings.unknown_lists.cells import split_marks
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.presentation import calibration_sheets

@@ -12,6 +12,7 @@ from PIL import Image
 
 from curvefit_app.analysis.examples import open_example
 from curvefit_app.analysis.outcome import analyse
+from curvefit_app.analysis.treatments import treat_rows
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS, format_for, planned, write
 from curvefit_app.presentation import result_tables
@@ -58,7 +59,7 @@ def words_of(analysis, key):
 
 @pytest.mark.parametrize("key", FORMATS)
 def test_every_export_names_rows_left_out_and_conventions(key):
-    words = words_of(calibration(), key)
+    words = words_of(with_a_qc(calibration()), key)
     assert "row 14 (excluded" in words.lower() or '"row": 14, "reason": "excluded' in words
     assert "Weights are 1/x²" in words
 
@@ -90,6 +91,10 @@ def test_a_curve_that_failed_beside_others_is_named(key):
     assert {r.get("Curve") for r in csv_rows(exported(analysis, "coefficients-csv"))} == {None}
 
 
+def with_a_qc(analysis):
+    return treat_rows(analysis, np.array([5]), "qc")
+
+
 def named():
     """Each awkward name as an output, and so in the legend."""
     x = np.arange(8.0)
@@ -102,7 +107,7 @@ def test_awkward_names_appear_as_they_are(key):
         standards=calibration().settings.readings.standards, at=((1.0,),)
     )
     analysis = replace(exclude(analysis, np.array([2])), unknowns=(Unknown("", (1.0,)),))
-    words = words_of(analysis, key)
+    words = words_of(with_a_qc(analysis), key)
     assert [name for name in NAMES if name not in words] == []
 
 
@@ -143,16 +148,21 @@ UNUSUAL = {
 @pytest.mark.parametrize("name", UNUSUAL)
 def test_unusual_fits_in_every_format(name):
     analysis = asking_for_everything(UNUSUAL[name]())
-    for key in FORMATS.keys() - {"figure-png", "figure-pdf", "left-out-csv", "predictions-csv"}:
+    may_be_empty = "left-out-csv", "predictions-csv", "qcs-csv"
+    for key in FORMATS.keys() - {"figure-png", "figure-pdf", *may_be_empty}:
         assert "Least squares" in words_of(analysis, key), key
 
 
 def test_only_tables_with_something_in_them_are_planned(tmp_path):
     everything = ExportChoices(items=tuple(FORMATS))
-    assert len(planned(analyse(calibration()), everything, tmp_path, "a")) == len(FORMATS)
+    assert len(planned(analyse(with_a_qc(calibration())), everything, tmp_path, "a")) == len(
+        FORMATS
+    )
     names = {path.name for path in planned(analyse(line()), everything, tmp_path, "a")}
     missing = {f"a{format.ending}" for format in FORMATS.values()} - names
-    assert missing == {f"a-{n}.csv" for n in ("predictions", "unknowns", "standards", "limits")}
+    assert missing == {
+        f"a-{n}.csv" for n in ("predictions", "unknowns", "qcs", "standards", "limits")
+    }
     with pytest.raises(CurvefitError, match="figure-gif"):
         planned(analyse(line()), ExportChoices(items=("figure-gif",)), tmp_path, "a")
 

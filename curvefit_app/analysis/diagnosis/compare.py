@@ -191,7 +191,7 @@ def _measure(outcome: Outcome, curve: CurveData, candidate: ComparedFit) -> Comp
             whole, acceptance = Result(curve, fit), acceptance_of(outcome)
             found = standards_of(outcome, whole, acceptance)
             errors = np.abs(found.error_percent[~found.excluded & np.isfinite(found.reading)])
-            if outcome.analysis.settings.readings.standards:  # the verdict that adopting it gives
+            if outcome.acceptance:  # the verdict that adopting it gives
                 found = standards_of(outcome, accepted([whole], spec, acceptance)[0], acceptance)
             errors[np.isnan(errors)] = np.inf
             return replace(

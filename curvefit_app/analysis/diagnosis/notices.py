@@ -8,6 +8,7 @@ from curvefit_app.analysis.diagnosis.advice import describe_suspects
 from curvefit_app.analysis.diagnosis.residuals import or_reason, suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings import calibration, statuses
+from curvefit_app.analysis.readings.quality_controls import quality_controls_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.errors import Notice, listing, name_rows
 
@@ -20,6 +21,7 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
         if skipped.reason.endswith("weight is undefined")
         or skipped.reason.startswith("its σ is zero")
     ]
+    found += outcome.samples.notices
     if (fit := result.fit) is None:
         return found
     found = [*fit.notices, *found]
@@ -55,7 +57,7 @@ def _calibration_notices(outcome: Outcome, result: Result) -> list[Notice]:
             if doubts and not unknowns.note:
                 counts = listing([f"{status} ({count:,})" for status, count in doubts.items()])
                 found.append(Notice("unknowns-doubtful", f"Not every unknown is ok: {counts}."))
-    if acceptance := settings.readings.standards:
+    if acceptance := outcome.acceptance:
         standards = or_reason(lambda: calibration.standards_of(outcome, result, acceptance))
         if isinstance(standards, str):
             found.append(Notice("no-standards", standards))
@@ -64,6 +66,9 @@ def _calibration_notices(outcome: Outcome, result: Result) -> list[Notice]:
         elif len(rows := np.unique(standards.rows[standards.rejected])):
             text = f"The curve was refitted without the standards rejected in {name_rows(rows)}."
             found.append(Notice("standards-rejected", text))
+        qcs = or_reason(lambda: quality_controls_of(outcome, result))
+        if qcs and not isinstance(qcs, str) and not qcs.accepted:
+            found.append(Notice("qcs-fail", f"The QCs fail: {qcs.summary}."))
     if method := settings.readings.limits:
         limits = or_reason(lambda: calibration.limits_of(outcome, result, method))
         if isinstance(limits, str):

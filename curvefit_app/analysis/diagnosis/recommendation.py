@@ -102,11 +102,11 @@ def _is_usual(model: Model) -> bool:
 
 def _has_limits(outcome: Outcome) -> bool:
     rows = sum(curve.output.data.domain.count for curve in outcome.curves)
-    return bool(outcome.analysis.settings.readings.standards) and rows <= _MOST_STANDARDS
+    return bool(outcome.acceptance) and rows <= _MOST_STANDARDS
 
 
 def _passes(outcome: Outcome, spec: FitSpec) -> bool:
-    limits = outcome.analysis.settings.readings.standards
+    limits = outcome.acceptance
     with suppress(CurvefitError):
         tried = analyse(outcome.analysis.with_settings(fit=spec))
         return limits is not None and all(

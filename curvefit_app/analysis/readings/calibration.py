@@ -9,6 +9,7 @@ import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.acceptance import judged, sampled_curve_of
+from curvefit_app.analysis.readings.quality_controls import verdict_of
 from curvefit_app.analysis.readings.statuses import (
     Evidence,
     percentages_apply,
@@ -16,7 +17,6 @@ from curvefit_app.analysis.readings.statuses import (
     support_of,
 )
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
-from curvefit_app.analysis.readings.quality_controls import verdict_of
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.detection import Limits, limits

@@ -10,13 +10,13 @@ from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.unknown_lists.cells import NAME, NO_NAME
 from curvefit_app.analysis.samples import Role, Samples
-from curvefit_app.tables.guess.headings import Meaning, meanings_of
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import column_of
 from curvefit_app.project.records import Amendment, Unknown, is_off_scale
 from curvefit_app.setting import used_columns
+from curvefit_app.tables.guess.headings import Meaning, meanings_of
 from curvefit_app.tables.table import Column
 from curvefit_app.tables.values.dilution import dilution_column, factor_in, stray_unit
 
@@ -80,7 +80,11 @@ def _in_rows(outcome: Outcome, curve: CurveData) -> list[Unknown]:
     if not (rows := list(readings)):
         return []
     table, used = analysis.table, used_columns(analysis.settings)
-    others = [column for column in table.columns if column.id not in used and column is not samples.type_column]
+    others = [
+        column
+        for column in table.columns
+        if column.id not in used and column is not samples.type_column
+    ]
     dilutions, fault = [""] * len(rows), ""
     try:
         if (place := dilution_column([column.name for column in others])) is not None:
@@ -156,22 +160,25 @@ def _cells(column: Column, rows: Sequence[int]) -> list[str]:
     return [cell and cell + unit for cell in cells]
 
 
-def _names(others: Sequence[Column], samples: Samples, rows: Sequence[int]) -> tuple[list[str], bool]:
+def _names(
+    others: Sequence[Column], samples: Samples, rows: Sequence[int]
+) -> tuple[list[str], bool]:
     """The best labels for the rows, and whether they are names, so that equal ones are replicates.
 
     A column headed like a name wins, then one of words, then the one that tells most rows apart.
     The x column counts too, since people write a sample's name where its x would be.
     """
-    x = samples.x[0].column
+    x, named = samples.x[0].column, samples.name_column
     best, names = (False, False, 0), [""] * len(rows)
     for column in [*others, *([x] if x else [])]:
-        headed = bool(NAME.fullmatch(column.name)) or column is samples.name_column is not x
+        headed = bool(NAME.fullmatch(column.name)) or (column is named and column is not x)
         worded = bool(column.texts)
         cells = _cells(column, rows) if headed or column.kind == "text" or column is x else []
         if column is x:  # an instrument may have written its own result there
-            cells = [cell if column.text_at(row) else "" for row, cell in zip(rows, cells, strict=True)]
+            cells = [
+                cell if column.text_at(row) else "" for row, cell in zip(rows, cells, strict=True)
+            ]
         distinct = sum(not NO_NAME.fullmatch(cell) for cell in set(cells))
         if distinct and (headed, worded, distinct) > best:
-            x = samples.x[0].column
-    best, names = (headed, worded, distinct), cells
+            best, names = (headed, worded, distinct), cells
     return names, best[0]
