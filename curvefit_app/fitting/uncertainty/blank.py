@@ -47,11 +47,12 @@ class BlankEffect:
     blank: Blank
     shift: Array  # of the `whitened` terms' coefficients, when every y rises by 1
     spread: float  # 1/√w for one blank reading
+    least_sd: float  # of one blank reading, whatever the weights say
     scatter_share: float  # of the residual SD; the rest is the blank's error showing as misfit
 
     def column(self, unit_sd: float) -> Array:
         """The blank's column of the covariance root, in the `whitened` terms."""
-        return self.shift * self.blank.error(unit_sd * self.spread)
+        return self.shift * self.blank.error(max(unit_sd * self.spread, self.least_sd))
 
 
 @np.errstate(all="ignore")
@@ -69,4 +70,8 @@ def blank_effect(fit: "Fit") -> BlankEffect | None:
     missed, residuals = (rows.root - design @ shift) * spread, rows.residuals * rows.root
     along = float(missed @ residuals / (length(residuals) or 1.0))
     explained = 0.0 if fit.robust else along**2 / (blank.count + float(missed @ missed))
-    return BlankEffect(blank, shift, spread, math.sqrt(max(1 - explained, 0)))
+    least_sd = 0.0
+    if fit.root_weights is not None and fit.mismatch:
+        # Weights that ignore a noise floor would take the blank to be nearly exact.
+        least_sd = float(fit.mismatch.scatter.sd(np.array(blank.mean)))
+    return BlankEffect(blank, shift, spread, least_sd, math.sqrt(max(1 - explained, 0)))

@@ -27,7 +27,7 @@ class Mismatch:
 def is_tested(fit: "Fit") -> bool:
     """Weights from replicates are the scatter model already, and absolute SDs are trusted."""
     trusted = fit.spec.trust_weights or fit.is_absolute or fit.spec.weighting.kind == "replicates"
-    return fit.has_errors and fit.dof >= 2 and not (trusted or fit.is_penalised)
+    return fit.solution.root is not None and fit.dof >= 2 and not (trusted or fit.is_penalised)
 
 
 @np.errstate(all="ignore")

@@ -133,6 +133,14 @@ def test_through_the_origin_one_blanks_error_reaches_the_slope():
     assert fit.covariance[0, 0] == approx(scatter * shares @ shared @ shares)
 
 
+def test_weights_that_ignore_a_noise_floor_do_not_hide_the_blanks_error():
+    y = TRUE + np.tile([-0.01, 0.01], 8)
+    fit = analysed(less_blank([0.05], y, "1/x^2"))[1].fit
+    peer = sm.WLS(y, DESIGN, X**-2.0).fit()
+    a, b = reml(y, TRUE)
+    assert fit.standard_errors[0] == approx(np.linalg.norm([peer.bse[0], a, b * 0.05]), rel=1e-3)
+
+
 @pytest.mark.parametrize("weights", ["1/y", "1/y^2", "replicates"])
 @pytest.mark.parametrize("measured", [False, True])
 def test_a_competitive_elisa_has_the_same_shape_with_its_blank_subtracted(weights, measured):
