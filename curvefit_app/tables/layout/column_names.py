@@ -88,7 +88,8 @@ def name_columns(
 def distinct_names(names: Sequence[str], groups: Sequence[str]) -> list[str]:
     """Columns of one name take their groups' names, or else a number.
 
-    A group that begins at the first column is the main series, and keeps the plain names.
+    Where the groups begin at the first column, as whole series side by side do, the first of
+    a name keeps it.
     """
     group_counts = Counter(name for name, _ in set(zip(names, groups, strict=True)))
     result: list[str] = []
@@ -98,7 +99,7 @@ def distinct_names(names: Sequence[str], groups: Sequence[str]) -> list[str]:
     for place, (own, group) in enumerate(zip(names, groups, strict=True), 1):
         base = name = own or f"Column {place}"
         shared = own and group not in ("", own) and group_counts[own] > 1
-        if shared and (own in used or group != groups[0]):
+        if shared and (own in used or groups[0] in ("", names[0])):
             base = name = f"{own} ({group})"
         while name in used or (name != own and name in given):
             repeats[base] = repeats.get(base, 1) + 1
