@@ -72,7 +72,7 @@ def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
     if joined := [str(row.line) for row in chosen.body if "\n" in row.text]:
         how.append(f"a quoted cell runs on past the end of line {listing(joined, 3)}")
     summary = f"{_extent(table, sheet, chosen, word)}; {', '.join(how)}"
-    summary += _skipped(sheet, chosen, word, markers)
+    summary += "." if sheet.unpacked else _skipped(sheet, chosen, word, markers)
     found = sheet.candidates[chosen.number - 1]
     table_lines = sheet.rows[found.start].line, sheet.rows[found.stop - 1].last_line
     return Reading(table, used, summary, doubts, tables=tables, table_lines=table_lines)

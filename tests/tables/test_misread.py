@@ -121,6 +121,18 @@ SUMMARIES = {
         "x,y\n1,2.513\n2,4.251\n3,6.507\n5,8.759\n2.75,5.5075\n",
         [2.513, 4.251, 6.507, 8.759],
     ),
+    "with an SD below it": (
+        "x,y\n1,0.11\n2,0.22\n4,0.43\n8,0.85\n16,1.61\n6.2000,0.6440\n6.0992,0.6096\n",
+        [0.11, 0.22, 0.43, 0.85, 1.61],
+    ),
+    "over each group, unlabelled": (
+        "s,well,x,y\nA,,9,1.145\n,A1,9,1.103\n,A2,9,1.187\nB,,5,0.630\n,B1,5,0.601\n,B2,5,0.659\n",
+        [1.103, 1.187, 0.601, 0.659],
+    ),
+    "close replicates under one x": (
+        "x,y\n1,1.001\n,1.000\n,1.002\n2,2.001\n,2.002\n,2.000\n",
+        [1.001, 1.000, 1.002, 2.001, 2.002, 2.000],
+    ),
     "a check at the middle": (f"x,y\n{DATA}2.5,5.4\n", [2.5, 4.25, 6.5, 8.75, 5.4]),
     "a grade": (
         "s,x,y\nLow,1,2.2\nAverage,2,4.9\nHigh,3,6.1\nLow,1,2.1\nAverage,2,4.7\nHigh,3,6.3\n",
@@ -134,7 +146,7 @@ def test_a_mean_is_known_by_its_arithmetic(text, y, read, cells):
     assert cells(read(text))["y"] == y
 
 
-@pytest.mark.parametrize("second", ["t,v\ns,V\n", "s,V\n", "min,A\n", "t,w\ns,mV\n"])
+@pytest.mark.parametrize("second", ["t,v\ns,V\n", "s,V\n", "min,A\n", ",V\n", "t,w\ns,mV\n"])
 def test_new_names_or_units_begin_a_table(second, read, cells):
     text = f"t,v\ns,mV\n{DATA}{second}5,0.011\n6,0.013\n7,0.015\n"
     assert cells(read(text))["t (s)"] == [1, 2, 3, 4]
@@ -165,3 +177,24 @@ def test_spectra_written_across_are_turned(read, cells):
     found = cells(read("Sample,400,410,420,430,440,450\n" + rows))
     assert found["Column 1"] == [400, 410, 420, 430, 440, 450]
     assert found["S2"] == [0.21, 0.23, 0.29, 0.27, 0.24, 0.22]
+
+
+@pytest.mark.parametrize(
+    "details",
+    [
+        '"SampleName"\t"Channel"\n"Std 1"\t"UV 254"\n',
+        '"Name"\t"Vial"\t"Inj"\n"Std 1"\t"3"\t"1"\n',
+        '"Vial"\t"Inj"\t"Name"\t"Vol"\n"3"\t"1"\t"Std"\t"10.00"\n',
+    ],
+)
+def test_a_samples_details_are_neither_names_nor_data(details, read, cells):
+    assert cells(read(details + DATA.replace(",", "\t"))) == cells(read(DATA))
+
+
+@pytest.mark.parametrize("names", [["a", "b", "c"], ["1", "2", "3"], ["", "", ""]])
+@pytest.mark.parametrize("lowest", [0, "Blank"])
+def test_standards_written_across_are_turned(names, lowest, read, cells):
+    rows = "".join(f"{name},0.01,0.1{i},0.22,0.43,0.9\n" for i, name in enumerate(names))
+    x, *ys = cells(read(f"mg/ml,{lowest},0.25,0.5,1,2\n{rows}")).values()
+    assert x == [lowest, 0.25, 0.5, 1, 2]
+    assert [y[1] for y in ys] == [0.1, 0.11, 0.12]

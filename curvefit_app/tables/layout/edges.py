@@ -22,14 +22,17 @@ def first_data_row(
 ) -> int:
     """The first row of data, near `start` and not above `floor`."""
     over = rows[start - 1] if start > floor else None
-    wordy = profile.match(rows[start]).clashes and len(rows[start].pattern) > profile.width + 1
-    if start + 1 < stop and wordy and are_details(rows[start], over, profile):
+    if start + 1 < stop and _are_details_like_data(rows[start], over, rows[start + 1], profile):
         return start + 1
     near = rows[start + 1 : min(stop, start + _NEAR)]
     for at in range(max(floor, start - 1), start + 1):
         if opens_group(rows[at], rows[at + 1 : min(stop, at + 3)]):
             return at
     top = start
+    if start - 1 > floor and _are_details_like_data(
+        rows[start - 1], rows[start - 2], rows[start], profile
+    ):
+        return start
     while top > floor and _is_spoilt_data(rows[top - 1], profile, [rows[start], *near]):
         top -= 1
     above = [row for row in rows[max(floor, top - 4) : top] if row.pattern and not row.is_rule]
@@ -103,6 +106,15 @@ def _is_spoilt_data(row: SourceRow, profile: Profile, near: Sequence[SourceRow])
         return fits and not (wordy or has_summary_label(row))
     cells = [row.pattern[column : column + 1] for column in profile.columns]
     return "m" in cells and not match.clashes
+
+
+def _are_details_like_data(
+    row: SourceRow, over: SourceRow | None, below: SourceRow, profile: Profile
+) -> bool:
+    """Details may begin with numbers. A first reading with a note beside it is no such row."""
+    wordy = profile.match(row).clashes and len(row.pattern) > profile.width + 1
+    quoted = row.text.startswith('"') and '"' not in below.text
+    return bool(wordy or quoted) and are_details(row, over, profile)
 
 
 def _is_written_alike(row: SourceRow, profile: Profile, near: Sequence[SourceRow]) -> bool:

@@ -57,19 +57,19 @@ def is_another_header(row: SourceRow, header: Header, profile: Profile) -> bool:
 
     Two stray words, such as `pump,stopped`, do not: it must resemble the header, or be longer.
     """
-    if not header.names or profile.match(row).hits or row.is_comment or not profile.is_heading(row):
+    if not header.names or profile.match(row).hits or row.is_comment:
         return False
     own = [line for line in (header.names, header.units, header.groups) if line]
-
-    def words(line: SourceRow) -> list[str]:
-        return [line.cell(column).casefold() for column in profile.columns]
-
-    if any(words(row) == words(line) for line in own):
+    words = {column: cell for column in profile.columns if (cell := row.cell(column))}
+    if any(all(line.cell(c) == word for c, word in words.items()) for line in own):
         return False
+    if not profile.is_heading(row):  # perhaps a new unit for one column
+        has_units = header.units or all(header.names.cell(c).endswith((")", "]")) for c in words)
+        return bool(has_units) and not row.cell(0) and _are_units(row.cells, lenient=False)
     resembles = any(
         a and a == b for line in own for a, b in zip(row.cells, line.cells, strict=False)
     )
-    names_each = all(words(row)) and len(set(words(row))) > 2
+    names_each = len(words) == len(profile.columns) and len(set(words.values())) > 2
     return resembles or names_each or _are_units(row.cells, lenient=False)
 
 
@@ -79,6 +79,9 @@ def are_details(row: SourceRow, over: SourceRow | None, profile: Profile) -> boo
     A header may be wider than the data too, but it holds no values unless they number the columns,
     and no line of names stands `over` it.
     """
+    names_sample = over and over.cell(0) == "SampleName" and len(over.cells) == len(row.cells)
+    if names_sample and row.pattern[:1] == "t" and profile.pattern == "nn":  # as Empower has it
+        return True
     extra = len(row.pattern) - (profile.cell_count or len(row.pattern))
     if extra < 1 or row.is_comment or _is_split_at_spaces(row):
         return False

@@ -7,7 +7,7 @@ from curvefit_app.tables.layout.header import Header
 from curvefit_app.tables.layout.row_profile import Profile, direction, is_count
 from curvefit_app.tables.sources.rows import SourceRow
 from curvefit_app.tables.values.numbers import shown
-from curvefit_app.tables.values.patterns import value_pattern
+from curvefit_app.tables.values.patterns import value_columns, value_pattern
 
 AXIS = re.compile(
     r"time|zeit|temps|tiempo|cycle|zyklus|wave ?[ln]|wellen|raman shift|nm$", re.IGNORECASE
@@ -55,6 +55,8 @@ def _is_series(rows: Sequence[SourceRow], profile: Profile, header: Header) -> b
 def title_of(above: Sequence[SourceRow]) -> str:
     """The nearest of the few rows above a table's header, if it is a short line of words."""
     row = next((row for row in reversed(above[-3:]) if row.pattern and not row.is_rule), None)
-    if row is None or len(row.pattern.replace("_", "")) > 3 or value_pattern(row.pattern[:1]):
+    if row is None or value_pattern(row.pattern[:1]):
+        return ""
+    if len(row.pattern.replace("_", "")) > 3 or len(value_columns(row.pattern)) > 1:
         return ""
     return " ".join(" ".join(map(shown, row.cells)).split())[:60].rstrip(": ")

@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Sequence
+import statistics
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from curvefit_app.tables.layout.row_profile import Profile
 from curvefit_app.tables.sources.labels import label_of, mentions_a_summary, names_a_summary
@@ -15,6 +17,7 @@ _LONGEST_SUM = 5000  # rows
 _TRIED = 20  # stretches of summary rows whose arithmetic speaks for the rest
 _LONGEST_FOOT = 5  # rows, from a row of means down
 _BY_CHANCE = 2e-5  # below this probability, a row that equals the means is no reading
+_BY_CHANCE_IF_SUSPECT = 2e-3
 
 
 def summary_rows(rows: Sequence[SourceRow], profile: Profile) -> set[int]:
@@ -52,6 +55,8 @@ def summary_rows(rows: Sequence[SourceRow], profile: Profile) -> set[int]:
             found.update(run)
     if found or not 3 < count_lines(rows) <= _LONGEST_SUM:
         return found
+    if means := _means_of_groups(rows, profile):
+        return means
     for at in range(max(1, len(rows) - _LONGEST_FOOT), len(rows)):
         if _is_unlabelled_mean(rows[at], rows[:at], rows[at + 1 :], profile):
             return set(range(at, len(rows)))
@@ -104,21 +109,51 @@ def _is_unlabelled_mean(
     row: SourceRow, above: Sequence[SourceRow], below: Sequence[SourceRow], profile: Profile
 ) -> bool:
     """Whether `row` equals the means of the rows above, to more digits than chance would give."""
-    usual = row.pattern == above[-1].pattern
-    if row.run or count_lines(above) < 3 or (usual and below):
+    if count_lines(above) < 3 or not (profile.match(row).hits > 1 or profile.labelled):
         return False
-    if any(other.pattern == above[-1].pattern for other in below):
-        return False
-    chance = 1.0 if usual else 0.01  # a row that lacks its x or its name is suspect already
-    for column in profile.columns[:8]:
-        if math.isnan(value := profile.value(row, column)):
+    alike = [other for other in below if other.pattern == above[-1].pattern]
+    if alike and _chance(alike[0], above, profile, statistics.stdev) == 1:
+        return False  # the data goes on
+    suspect = row.pattern != above[-1].pattern  # it lacks its x or its name
+    return _chance(row, above, profile) < (_BY_CHANCE_IF_SUSPECT if suspect else _BY_CHANCE)
+
+
+def _means_of_groups(rows: Sequence[SourceRow], profile: Profile) -> set[int]:
+    """Rows of their own pattern, if each holds the means of the group that it opens or ends."""
+    for odd, opens in ((rows[0], True), (rows[-1], False)):
+        places = [at for at, row in enumerate(rows) if row.pattern == odd.pattern]
+        if not 2 <= len(places) <= len(rows) / 3:
             continue
-        known, slack = profile.all_values(above, column), _rounding(row.cell(column))
-        if not known or abs(value - sum(known) / len(known)) > slack:
-            return False
-        if value not in known and (spread := max(known) - min(known)):
+        bounds = pairwise([*places, len(rows)] if opens else [-1, *places])
+        chances = [
+            _chance(rows[at], rows[top + 1 : bottom], profile, unlike=math.inf)
+            for at, (top, bottom) in zip(places, bounds, strict=True)
+        ]
+        if math.prod(chances) < _BY_CHANCE_IF_SUSPECT:
+            return set(places)
+    return set()
+
+
+def _chance(
+    row: SourceRow,
+    group: Sequence[SourceRow],
+    profile: Profile,
+    statistic: Callable[[list[float]], float] = statistics.fmean,
+    unlike: float = 1,
+) -> float:
+    """The chance that a reading would match the group's statistic as `row` does, or `unlike`."""
+    chance = 1.0
+    for column in profile.columns[:8]:
+        value, known = profile.value(row, column), profile.all_values(group, column)
+        if math.isnan(value) or len(known) < 2:
+            continue
+        slack, spread = _rounding(row.cell(column)), max(known) - min(known)
+        overflows = max(map(abs, known)) > 1e100
+        if row.run or overflows or abs(value - statistic(known)) > slack:
+            return unlike
+        if spread and value not in known:
             chance *= min(1, 4 * slack / spread)
-    return chance < _BY_CHANCE and (profile.match(row).hits > 1 or profile.labelled)
+    return chance
 
 
 def _rounding(cell: str) -> float:

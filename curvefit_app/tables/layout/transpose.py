@@ -22,6 +22,7 @@ _AMOUNT = re.compile(
 )
 _NAMES_THE_LINES = re.compile(r"(?:sample|well|name|id)s?(?:[ _]?(?:name|id))?", re.IGNORECASE)
 _WELL = re.compile(r"([A-Z]{1,2}) ?(\d\d?)(?: .*)?")
+_MOST_REPLICATES = 4  # lines that are only numbered, or have no name
 _TOP_LINES = 4  # among which the scale is looked for
 
 
@@ -45,12 +46,22 @@ def transposed(
     if few or pair:
         return _turned(lines, 0, lines[0].pattern.rfind("t") + 1)
     for at, row in enumerate(lines[: min(_TOP_LINES, len(lines) - 1)]):
-        if (found := _SCALE.fullmatch(row.pattern)) and (start := found.end(1)):
-            below = lines[at + 1 :]
-            named = all(r.pattern[:start].strip("_") for r in below) and "t" in below[-1].pattern
-            readings = all(_READINGS.fullmatch(r.pattern, start) for r in below)
-            if named and readings and _is_scale(row, start, mark, at == 0, heads=row not in body):
-                return _turned(lines, at, start)
+        if not ((found := _SCALE.fullmatch(row.pattern)) and found.end(1)):
+            continue
+        below = lines[at + 1 :]
+        start = found.end(1)
+        if start > 1 and row.cell(start - 1).casefold() == "blank":  # the lowest standard
+            start -= 1
+        named = all(r.pattern[:start].strip("_") for r in below) and "t" in below[-1].pattern
+        replicates = (
+            len(below) <= _MOST_REPLICATES
+            and _AMOUNT.search(row.cell(0))
+            and all(shown(r.cell(0)) in ("", str(number)) for number, r in enumerate(below, 1))
+        )
+        readings = all(_READINGS.fullmatch(r.pattern, start) for r in below)
+        heads = row not in body
+        if (named or replicates) and readings and _is_scale(row, start, mark, at == 0, heads):
+            return _turned(lines, at, start)
     return []
 
 

@@ -37,6 +37,8 @@ def spectrum_rows(text: str) -> list[SourceRow]:
     rows: list[SourceRow] = []
     settings: dict[str, str] = {}
     for line, label, value, lines in _records(text):
+        if label == "END":
+            settings.clear()  # a block's factors are its own
         settings[label] = value
         form = value.replace(" ", "").upper()
         if label == "DATATABLE" and "++" in form:
