@@ -16,9 +16,11 @@ from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.formula import Node, parse_terms
 from curvefit_app.fitting.linear.basis import Basis, TermBasis, check_size, for_each_input
 from curvefit_app.fitting.linear.fourier import FourierBasis
+from curvefit_app.fitting.linear.log_line import efficiency_of
 from curvefit_app.fitting.linear.polynomial import ChebyshevBasis, PowerBasis
 from curvefit_app.fitting.linear.spline import SplineBasis
 from curvefit_app.fitting.nonlinear import CURVES
+from curvefit_app.fitting.solution import Derived, Solution
 from curvefit_app.fitting.spec import Model
 from curvefit_app.setting import Record, Setting, declared
 
@@ -50,6 +52,7 @@ class Family:
     tip: str
     options: tuple[Setting, ...]
     build: Callable[[Request], Basis]
+    derive: Callable[[Solution], tuple[Derived, ...]] | None = None
 
 
 @dataclass(frozen=True)
@@ -147,6 +150,13 @@ BASES: dict[str, Family] = {
         lambda r: PowerBasis(r.domain, r.intercept, r.options["degree"], r.origins),
     ),
     "logarithmic": Family("Logarithmic line", "b0 + b1·ln(x)", (), _line_in("log(x)")),
+    "log10-line": Family(
+        "Log₁₀ line (qPCR)",
+        "b0 + b1·log₁₀(x). Through Ct values, it gives the efficiency too.",
+        (),
+        _line_in("log10(x)"),
+        efficiency_of,
+    ),
     "reciprocal": Family("Reciprocal line", "b0 + b1/x", (), _line_in("1/x")),
     "chebyshev": Family(
         "Chebyshev",

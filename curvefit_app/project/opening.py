@@ -1,17 +1,20 @@
 """A project from a file, from a table that has just been read, or from nothing."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import ROW_NUMBER
+from curvefit_app.project.columns import ROW_NUMBER, match_name
 from curvefit_app.project.dataset import Dataset, Source
 from curvefit_app.project.project import Project
+from curvefit_app.project.qpcr import with_qpcr_fit
 from curvefit_app.project.settings import ColumnChoice, Settings
 from curvefit_app.project.storage.project_file import is_project, load_project
-from curvefit_app.tables.guess import arranged
+from curvefit_app.tables.analytes import ANALYTE, stacked_analytes
+from curvefit_app.tables.guess import Arrangement, arranged, best_axes
 from curvefit_app.tables.read import read_file
 from curvefit_app.tables.reading import Reading, ReadOptions
 from curvefit_app.tables.table import Column, Table
@@ -20,8 +23,8 @@ from curvefit_app.tables.table import Column, Table
 def analysis_of(
     reading: Reading, name: str, options: ReadOptions, named_y: Collection[str] = ()
 ) -> Analysis:
-    """A straight line through the guessed columns. `named_y` comes from a command or a method."""
-    guess = arranged(reading, named_y)
+    """A line through the guessed columns. `named_y` comes from a command or a method."""
+    guess = _by_analyte(reading, named_y) or arranged(reading, named_y)
     reading = guess.reading
     columns = ColumnChoice((guess.x or ROW_NUMBER,), guess.y, guess.group, len(guess.y) > 1)
     decimal = reading.used.decimal or "."
@@ -35,7 +38,18 @@ def analysis_of(
         reading.table_lines,
         reading.unused,
     )
-    return Analysis(Dataset(reading.table, (source,)), Settings(columns))
+    return with_qpcr_fit(Analysis(Dataset(reading.table, (source,)), Settings(columns)))
+
+
+def _by_analyte(reading: Reading, named_y: Collection[str]) -> Arrangement | None:
+    """A wide export, stacked. Whoever names one of its own columns gets it as it is."""
+    if reading.doubts or reading.axes or not (table := stacked_analytes(reading.table)):
+        return None
+    if any(match_name(reading.table, y) or not match_name(table, y) for y in named_y):
+        return None
+    summary = f"{reading.summary} The columns of each analyte are stacked."
+    axes = best_axes(table)
+    return Arrangement(replace(reading, table=table, summary=summary), axes.x, (axes.y,), ANALYTE)
 
 
 def open_file(

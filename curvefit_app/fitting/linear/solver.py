@@ -56,6 +56,8 @@ class LinearSolver:
             lent = like.penalised.strength if like and like.penalised else None
             return system.solve(self._penalty.strength or lent or system.best_strength)
         solution = solve_ordinary(problem, output, basis, polish=not rough)
+        if self._family.derive:
+            solution = replace(solution, derived=self._family.derive(solution))
         if self._penalty.kind == "none":
             return solution
         system = self._system(problem, output, self._basis(degree, penalised=True))

@@ -4,6 +4,7 @@ Each grows from a run of like rows, the fullest first, up and down for as long a
 a gap still belong. Then its ends are settled and its header is looked for.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise, takewhile
@@ -21,6 +22,9 @@ from curvefit_app.tables.values.patterns import value_columns, value_pattern
 _LONGEST_GAP = 1000  # rows
 _WORDIEST_GAP = 60  # rows with no value
 _NEAR = 12  # rows on each side of a gap that are compared
+
+THRESHOLD_CYCLE = re.compile(r"(mean )?c[tтqp](?![a-z])", re.IGNORECASE)
+_QUANTITY = re.compile(r"quantity|copies|conc", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,15 @@ def find_candidates(rows: Sequence[SourceRow], mark: Mark) -> list[FoundTable]:
 
 
 def best_candidate(candidates: Sequence[FoundTable]) -> FoundTable:
-    return max(candidates, key=lambda candidate: candidate.weight)
+    """A qPCR export's Ct values come before its far longer table of amplification curves."""
+    with_ct = [
+        candidate
+        for candidate in candidates
+        if (names := candidate.header.names) and candidate.size >= 3
+        if any(THRESHOLD_CYCLE.fullmatch(cell.strip()) for cell in names.cells)
+        if any(_QUANTITY.search(cell) for cell in names.cells)
+    ]
+    return max(with_ct or candidates, key=lambda candidate: candidate.weight)
 
 
 class _Finder:

@@ -1,0 +1,139 @@
+"""A wide export, with a set of columns for each analyte, as one row an analyte and sample.
+
+Each analyte is then a group, beside its own concentrations and its own internal standard.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from os.path import commonprefix
+
+import numpy as np
+
+from curvefit_app.tables.editing import moved
+from curvefit_app.tables.guess.headings import Meaning, meanings_of, name_and_unit
+from curvefit_app.tables.table import EMPTY_CELL, Column, Table
+
+ANALYTE = "Analyte"
+
+_MOST_CELLS = 2_000_000
+_MOST_COLUMNS = 3_000
+_EDGES = " _-:;,.|/"
+_WORD_AND_GAP = re.compile(r"[^ _:|.]+[ _:|.]*")
+_PEAK = re.compile(r"(?<![a-z])(area|height|resp(onse)?|intensity|counts)(?![a-z])", re.IGNORECASE)
+_DERIVED = re.compile(r"ratio|%|rel(ative)?\b|recovery", re.IGNORECASE)
+# "is" is also a word, so it counts only in capitals, or as part of a name such as is_area.
+_STANDARD = re.compile(
+    r"(?<![A-Za-z])(IS|I\.S\.?|is(?=_)|(?<=_)is"
+    r"|(?i:istd|sil-?is|int(ernal|\.)?[ _]?(standard|std)))(?![a-z])"
+)
+_ISOTOPE = re.compile(r"(?<=[-_ ])\[?(?:(?:[dD]\d+|13C\d*|15N\d*|2H\d+)[-,]?)+\]?(?![A-Za-z\d])")
+
+
+def is_internal_standard(name: str) -> bool:
+    """Whether a heading plainly names an internal standard's signal, as IS Area does."""
+    if _DERIVED.search(name):
+        return False
+    if marked := _STANDARD.search(name):
+        return bool(_PEAK.search(name)) or marked.end() == len(name.strip())
+    return bool(_ISOTOPE.search(name) and _PEAK.search(name))
+
+
+def stacked_analytes(table: Table) -> Table | None:
+    """None unless there are several analytes, each with its own concentration or standard."""
+    count = len(table.columns)
+    if not 4 <= count <= _MOST_COLUMNS or count * table.row_count > _MOST_CELLS:
+        return None
+    if ANALYTE in table.names or len(analytes := _analytes(table)) < 2:
+        return None
+    fields: dict[str, dict[str, Column]] = {}
+    common = []
+    patterns = {
+        analyte: re.compile(rf"(?<![^\W_]){re.escape(analyte)}(?![^\W_])")
+        for analyte in sorted(analytes, key=len, reverse=True)  # "Vitamin B1" before "Vitamin B"
+    }
+    for column in table.columns:
+        name = _without_unit(column)[0]
+        owner = next((a for a in patterns if a in name and patterns[a].search(name)), "")
+        if not owner:
+            common.append(column)
+            continue
+        field = " ".join(patterns[owner].sub(" ", _ISOTOPE.sub("IS", name), 1).split())
+        if fields.setdefault(field.strip(_EDGES), {}).setdefault(owner, column) is not column:
+            return None
+    names = [column.name for column in common]
+    if not all(fields) or not fields.keys().isdisjoint(names):
+        return None
+    columns = {name: _joined(name, [own.get(a) for a in analytes]) for name, own in fields.items()}
+    own_x = [
+        name
+        for name, column in columns.items()
+        if Meaning.CONCENTRATION in meanings_of(column) and len(fields[name]) == len(analytes)
+    ]
+    if not own_x and not any(map(is_internal_standard, columns)):
+        return None
+    rows = np.tile(np.arange(table.row_count), len(analytes))
+    codes = np.arange(len(analytes), dtype=np.int32).repeat(table.row_count)
+    labels = tuple(analytes)
+    if own_x and not columns[own_x[0]].unit:  # the units differ, so each analyte shows its own
+        units = (_without_unit(fields[own_x[0]][analyte])[1] for analyte in analytes)
+        labels = tuple(f"{a} ({u})" if u else a for a, u in zip(analytes, units, strict=True))
+    group = Column(ANALYTE, np.full(len(rows), np.nan), "text", codes=codes, texts=labels)
+    repeated = (moved(column, lambda cells, _: cells[rows]) for column in common)
+    return Table((*repeated, group, *columns.values()))
+
+
+def _without_unit(column: Column) -> tuple[str, str]:
+    """Only a concentration's unit is split off: other brackets may hold ISTD, or the analyte."""
+    name, unit = name_and_unit(column)
+    is_unit = Meaning.CONCENTRATION in meanings_of(Column(unit, column.values[:0]))
+    return (name, unit) if is_unit else (column.name, column.unit)
+
+
+def _analytes(table: Table) -> list[str]:
+    """What differs between the headings of the peaks, such as Caffeine Area and Urea Area."""
+    peaks: dict[str, list[str]] = {}
+    for column in table.columns:
+        name = column.name
+        if (peak := _PEAK.search(name)) and not (
+            is_internal_standard(name) or _DERIVED.search(name)
+        ):
+            peaks.setdefault(peak[1].casefold(), []).append(name)
+    words = [
+        _WORD_AND_GAP.findall(name) for name in peaks.get("area") or next(iter(peaks.values()), [])
+    ]
+    if len(words) < 2:
+        return []
+    start = len(commonprefix(words))  # noqa: RUF071 (these are words)
+    end = len(commonprefix([own[start:][::-1] for own in words]))  # noqa: RUF071
+    names = ["".join(own[start : len(own) - end]).strip(_EDGES) for own in words]
+    names = [name[1:-1] if re.fullmatch(r"\(.*\)|\[.*\]", name) else name for name in names]
+    # The reader numbers a repeated heading, and those columns are replicates.
+    is_named = all(re.search(r"[^\W\d]", name) and not _PEAK.search(name) for name in names)
+    return names if is_named and len(set(names)) == len(names) else []
+
+
+def _joined(name: str, parts: Sequence[Column | None]) -> Column:
+    """End to end. An analyte that lacks the column gets empty cells."""
+    given = [part for part in parts if part]
+    size = len(given[0].values)
+    texts = tuple(dict.fromkeys(text for part in given for text in part.texts))
+    code_of = {text: code for code, text in enumerate(texts)}
+
+    def recoded(part: Column) -> Column:
+        if part.codes is None:
+            return part
+        codes = np.array([*(code_of[text] for text in part.texts), -1], np.int32)
+        return replace(part, codes=codes[part.codes])
+
+    parts = [part and recoded(part) for part in parts]
+    arrays = {}
+    for field, empty in EMPTY_CELL.items():
+        own = [getattr(part, field, None) for part in parts]
+        if (like := next((cells for cells in own if cells is not None), None)) is not None:
+            filler = np.full(size, empty, like.dtype)
+            arrays[field] = np.concatenate([filler if cells is None else cells for cells in own])
+    units = {_without_unit(part)[1] for part in given}
+    kind = next((part.kind for part in given if part.kind != "text"), "text")
+    unit = units.pop() if len(units) == 1 else ""
+    return replace(given[0], name=name, id=name, kind=kind, unit=unit, texts=texts, **arrays)
