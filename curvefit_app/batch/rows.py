@@ -14,6 +14,7 @@ from curvefit_app.batch.files import SUMMARY
 from curvefit_app.batch.summary_table import BatchRow
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import planned, write
+from curvefit_app.fitting.estimates import profile_together
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation import fit_sheets, wording
 from curvefit_app.presentation.result_tables import Destination, tables_for
@@ -113,6 +114,7 @@ def _curve_cells(label: str, result: Result | None) -> _Cells:
 
 def _rows(outcome: Outcome, label: str) -> RowsByTable:
     rows: RowsByTable = {SUMMARY: []}
+    profile_together(fit for _, fit in outcome.fitted)
     for result in outcome.results:
         if result.fit is None:
             rows[SUMMARY] += failure_rows(label, str(result.error), result)[SUMMARY]
@@ -128,9 +130,9 @@ def _rows(outcome: Outcome, label: str) -> RowsByTable:
 
 def _summary_row(outcome: Outcome, result: Result, fit: Fit, curve: _Cells) -> BatchRow:
     coefficients: _Cells = {}
-    for estimate in (*fit.coefficients, *fit.derived):
-        coefficients[estimate.name] = estimate.value
-        coefficients[f"{estimate.name} std. error"] = estimate.se
+    for estimate in fit.estimates:
+        coefficients[estimate.name] = estimate.shown
+        coefficients[f"{estimate.name} std. error"] = estimate.se if estimate.determined else None
     words: _Cells = {
         "Equation": fit.equation,
         "Notices": " ".join(notice.text for notice in notices_of(outcome, result)),

@@ -20,7 +20,8 @@ from curvefit_app.analysis.readings.calibration import (
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of, verdict_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.arrays import blocks
-from curvefit_app.fitting.result import Estimate, Fit
+from curvefit_app.fitting.estimates import Estimate, profile_together
+from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation import fit_sheets, wording
 from curvefit_app.progress import checkpoint
 from curvefit_app.version import __version__
@@ -43,6 +44,7 @@ def results_json(outcome: Outcome) -> bytes:
     """What `curvefit fit --json` prints."""
     source, edited = outcome.analysis.source, outcome.analysis.dataset.edited
     name = wording.one_line(source.name)  # a file's name need not be valid Unicode
+    profile_together(fit for _, fit in outcome.fitted)
     text = _encode(
         {
             "program": "Curvefit",
@@ -164,7 +166,8 @@ def _entry(outcome: Outcome, result: Result) -> Json:
 
 def _estimate(e: Estimate) -> Json:
     numbers = {"value": e.value, "se": e.se, "ci": _interval(e.low, e.high)}
-    return {"name": e.name, "term": e.term, **numbers, "t": e.t, "p": e.p}
+    verdict = {"determined": e.determined, "reported": e.reported}
+    return {"name": e.name, "term": e.term, **numbers, "t": e.t, "p": e.p, **verdict}
 
 
 def _fit(fit: Fit) -> Json:

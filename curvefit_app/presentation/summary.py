@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.outcome import Outcome
+from curvefit_app.fitting.estimates import profile_together
 from curvefit_app.presentation import fit_sheets, wording
 from curvefit_app.presentation.readable import readable, rounded_coefficients
 from curvefit_app.presentation.result_tables import Destination, sheets_for
@@ -20,6 +21,7 @@ def summary(outcome: Outcome) -> str:
     """The verdicts, each curve's fit, the other tables and the notes. There is no final newline."""
     verdicts = [line.text for line in verdict_lines(outcome)]
     parts = ["\n".join(map(one_line, verdicts))] if verdicts else []
+    profile_together(fit for _, fit in outcome.fitted)
     for result, fit in wording.require_fits(outcome):
         alone = replace(outcome, results=(result,))
         lines = [f"{describe(fit)}: {wording.subject(outcome, result)}", "", fit.equation]

@@ -59,6 +59,16 @@ def _effective_dose(percent: int) -> Quantity:
     return Quantity(f"EC{percent}", meaning, f"EC50*({percent}/{100 - percent})^(1/abs(hill))")
 
 
+def _written_4pl(v: Values) -> str:
+    first, last, power = (
+        ("bottom", "top", "hill") if v["hill"] > 0 else ("top", "bottom", "(-hill)")
+    )
+    ratio = f"(x/EC50)^{power}"
+    if abs(v[last]) > 1e6 * abs(v[first]) > 0:  # so remote a plateau would cancel every digit
+        return f"{first} + ({last} - {first})*{ratio}/(1 + {ratio})"
+    return f"{last} + ({first} - {last})/(1 + {ratio})"
+
+
 # Python and Excel refuse to divide by a zero dose, so `written` keeps its powers positive.
 CURVES: dict[str, NamedCurve] = {
     "exponential": NamedCurve(
@@ -191,11 +201,7 @@ CURVES: dict[str, NamedCurve] = {
             derived=(_effective_dose(10), _effective_dose(90)),
             conventional=partial(_top_above, "hill"),
             caution=partial(_upside_down, "hill"),
-            written=lambda v: (
-                "top + (bottom - top)/(1 + (x/EC50)^hill)"
-                if v["hill"] > 0
-                else "bottom + (top - bottom)/(1 + (x/EC50)^(-hill))"
-            ),
+            written=_written_4pl,
             domain="not negative",
         ),
         (0, 1, 0.45, 5),
