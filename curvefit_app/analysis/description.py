@@ -85,6 +85,7 @@ def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
             if fit.is_absolute
             else f"Errors are scaled by the residual SD, and {level} Student's t on {dof}."
         )
+    rules += _profile_rules(fit)
     rules += _scatter_rule(outcome, result, fit)
     rules.append(
         "R² is uncentred, 1 − RSS/Σw·y², as the model has no intercept."
@@ -112,6 +113,18 @@ def _reading_rules(outcome: Outcome, result: Result) -> list[str]:
             f"An unknown is ok only between levels that read back within {limits}, and with a "
             f"CV of at most {readings.cv_limit:g}%."
         )
+    return rules
+
+
+def _profile_rules(fit: Fit) -> list[str]:
+    rules = []
+    if fit.estimation.profiler and fit.has_errors:
+        rules.append(
+            "Parameters and derived values have profile intervals; one with an open end is not "
+            "determined."
+        )
+    if fit.solution.doses and fit.solution.doses.is_response:
+        rules.append("A curve that does not beat a flat line (F test, p < 0.01) has no response.")
     return rules
 
 

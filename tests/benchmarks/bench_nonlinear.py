@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from lmfit import models
+from lmfit import Model, models
 from scipy.optimize import curve_fit
 
 from curvefit_app.api import NonlinearRegression
@@ -64,6 +64,15 @@ def many_curves():
         lambda: [curve_fit(four_pl, x, *case) for case in zip(ys, truths, strict=True)], 3
     )
     yield Row("1,000 4PL curves of 20 points", ours, "curve_fit from the truth", peer, "2×")
+    ours = seconds(lambda: NonlinearRegression("4pl").fit(x, ys.T).confidence_intervals, 1)
+    peer = 100 * seconds(lambda: list(map(partial(lmfit_profiles, x), ys[:10], truths)), 1)
+    yield Row("the same with every profile interval", ours, "lmfit, from 10 curves", peer, "50×")
+
+
+def lmfit_profiles(x, y, truth):
+    start = dict(zip(("bottom", "top", "ec50", "hill"), truth, strict=True))
+    model = Model(lambda x, bottom, top, ec50, hill: four_pl(x, bottom, top, ec50, hill))
+    return model.fit(y, x=x, **start).conf_interval(sigmas=[0.95])
 
 
 def small_fits():

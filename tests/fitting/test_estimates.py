@@ -14,7 +14,7 @@ WOBBLE = np.tile([1.0, -1.0], 10)
 
 
 def test_a_flat_compound_has_no_response():
-    options = "--x", "Conc", "--y", "RLU", "--group", "Compound", "--model", "4pl"
+    options = "--x", "Conc (nM)", "--y", "RLU", "--group", "Compound", "--model", "4pl"
     _, out, _ = fit(COMPOUNDS, *options, "--json")
     fits = {each["group"]: each for each in strict(out)["fits"]}
     flat, active = (fits[name]["coefficients"][2] for name in ("CPD-7", "Ref"))
@@ -37,6 +37,7 @@ def test_only_the_top_dose_responds(reference):
     (found,) = fit_json(path, "--model", "4pl")
     assert found["rss"] == pytest.approx(1.14, abs=0.005)
     assert found["formula"]
+    assert 1 < found["coefficients"][1]["ci"][1] < 2  # the plateau may lie at the top dose's 1.0
     rows = {line.split()[0]: line for line in fit(path, "--model", "4pl")[1].splitlines() if line}
     assert "not determined" in rows["hill"]
     assert not any("e+" in rows[name] for name in ("bottom", "top", "EC50"))

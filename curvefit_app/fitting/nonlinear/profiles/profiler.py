@@ -60,21 +60,20 @@ class StackProfiler:
         usable = matched.repeat(2 * values.shape[1]) & (rises > 0) & np.isfinite(rises)
         holder.allowance = np.where(usable, rises, holder.allowance)
 
-        each = 2 * values.shape[1]
-        own = holder.fitted.values[::each]
-        is_rough = allowed > _ROUNDING * holder.noise[::each]
+        walks = 2 * values.shape[1]  # for each curve
+        own = holder.fitted.values[::walks]
+        is_rough = allowed > _ROUNDING * holder.noise[::walks]
         is_rough |= np.array([bool(r.solution.undetermined) for r in requests]) & (allowed > 0)
         wanted = np.isfinite(values + own) & is_rough[:, None]
-        moves = find_ends(holder, holder.fitted, wanted) - own[..., None]
-        # As moves from the reported value, the ends keep its sign, and a phase keeps its turn.
-        values = values[..., None]
-        scaled = np.where(np.isinf(moves), moves * np.sign(values), values * np.exp(moves))
-        ends = np.sort(np.where(quantities.is_log[:, None], scaled, values + moves), axis=2)
+        found = find_ends(holder, holder.fitted, wanted)
+        turns = np.where(np.isclose(values, own, rtol=1e-3, atol=0), 0, values - own)  # of a phase
+        sizes = np.where(np.isinf(found), found, np.exp(found)) * np.sign(values)[..., None]
+        ends = np.sort(np.where(quantities.is_log[:, None], sizes, found + turns[..., None]))
         places = {name: i for i, name in enumerate(quantities.names)}
         ends = np.concatenate([ends, np.full((len(ends), 1, 2), np.nan)], axis=1)
         return [
-            found[[places.get(name, -1) for name in request.wanted]]
-            for request, found in zip(requests, ends, strict=True)
+            each[[places.get(name, -1) for name in request.wanted]]
+            for request, each in zip(requests, ends, strict=True)
         ]
 
     def _stand_in(self, curves: Indices) -> SeparableProblem:
