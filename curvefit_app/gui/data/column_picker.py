@@ -37,8 +37,6 @@ class ColumnPicker(Picker):
         self._popup = self._list.window()
         cast("QBoxLayout", self._popup.layout()).insertWidget(0, self._search)
         self.setMaxVisibleItems(20)
-        # A list in the style of a menu would cover the screen, and move as it is scrolled.
-        self.setStyleSheet("QComboBox { combobox-popup: 0; }")
         self._list.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.setItemDelegate(QStyledItemDelegate(self))
         self.view().installEventFilter(self)
@@ -58,6 +56,11 @@ class ColumnPicker(Picker):
                     state = Qt.CheckState.Checked if id in ids else Qt.CheckState.Unchecked
                     self.setItemData(i, state, Qt.ItemDataRole.CheckStateRole)
             self.update()
+
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        """Qt drops a plain list from an editable box, and not a menu that covers the screen."""
+        super().initStyleOption(option)
+        option.editable = True
 
     def showPopup(self) -> None:
         self._search.clear()
@@ -139,6 +142,7 @@ class ColumnPicker(Picker):
     def paintEvent(self, _: QPaintEvent) -> None:
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
+        option.editable = False
         option.currentText = self.fontMetrics().elidedText(
             ", ".join(dict(self.items)[id] for id in self._ids),
             Qt.TextElideMode.ElideRight,

@@ -74,12 +74,14 @@ def _worth_scoring(columns: Iterator[Column]) -> Iterator[Candidate]:
             yield candidate
 
 
+def _is_elapsed(c: Candidate) -> bool:
+    """Whether it is the time since the start, and not the time of day."""
+    return c.means(Meaning.TIME) and c.column.kind in ("number", "duration") and c.one_way == 1
+
+
 def _faults(candidates: list[Candidate]) -> dict[Candidate, float]:
     """What each loses as either axis; 0 for a column that may have been measured."""
-    elapsed = any(
-        c.means(Meaning.TIME) and c.column.kind in ("number", "duration") and c.one_way == 1
-        for c in candidates
-    )
+    elapsed = any(map(_is_elapsed, candidates))
 
     def fault(c: Candidate) -> float:
         if not c.varies:
@@ -109,15 +111,17 @@ def _scores_as_x(
         score += (2 if x.one_way == 1 else 1.5 if ordered else 0) + (1 if x.is_swept else 0)
         if x.means(Meaning.TIME) and x.restarts:
             score += 7  # what stays the same meanwhile names the series, even if it is a dose
-        elif x.means(Meaning.SCANNED) and (ordered or x.is_swept):
+        elif x.means(Meaning.SCANNED) and (ordered or x.is_swept or x.restarts):
             score += 3
+        elif x in sound[:1] and _is_elapsed(x):
+            score += 3.5  # so a concentration that follows it was measured
         elif (x.means(Meaning.TIME, Meaning.CYCLE) and ordered) or x.means(Meaning.CONCENTRATION):
             score += 2
         elif x.means(Meaning.RESPONSE, Meaning.FORCE):
             score -= 1
         elif is_unnamed(x.column) and x.counts and x.one_way == 1:
             score -= 2  # row numbers, if a scale follows them
-        scores[x] = score
+        scores[x] = score - (4 if x.means(Meaning.AVERAGE) and x not in sound[:1] else 0)
     return scores
 
 
@@ -159,10 +163,12 @@ def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
 
 def _signs_of_measurement(x: Candidate, y: Candidate) -> float:
     if x.is_swept and any(x.means(swept) and y.means(measured) for swept, measured in _SWEEPS):
-        return 8
+        return 9.5
     score = 0.0
-    if y.means(Meaning.RESPONSE, Meaning.FORCE, Meaning.THERMAL):
+    if y.means(Meaning.RESPONSE, Meaning.FORCE):
         score = 2
+    elif y.means(Meaning.THERMAL) and not x.means(Meaning.CONCENTRATION):
+        score = 2  # beside standards, a weight is the sample's
     elif y.means(Meaning.VOLTAGE, Meaning.CURRENT) and not y.is_held:
         score = 1
     if x.means(Meaning.CONCENTRATION) and not y.means(Meaning.CONCENTRATION):

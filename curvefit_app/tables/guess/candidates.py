@@ -1,5 +1,6 @@
 """A column that might be x or y, and the shape of its values in a sample of the rows."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +24,13 @@ def _finite(values: Array) -> Array:
     return kept
 
 
+def _one_way(values: Array) -> float:
+    """The share of the changes that go in the usual direction."""
+    steps = np.diff(values)
+    rises, falls = int(np.sum(steps > 0)), int(np.sum(steps < 0))
+    return max(rises, falls) / max(1, rises + falls)
+
+
 def _has_even_steps(values: Array) -> bool:
     steps = np.abs(np.diff(values))
     usual = np.median(steps)
@@ -32,7 +40,10 @@ def _has_even_steps(values: Array) -> bool:
 class Candidate:
     def __init__(self, column: Column) -> None:
         self.column, self.meanings = column, meanings_of(column)
-        self.sample = column.values[:: max(1, len(column.values) // _SAMPLE)]
+        stride = max(1, len(column.values) // _SAMPLE)
+        while math.gcd(stride, 30) > 1:  # or it could meet the same row of every short series
+            stride += 1
+        self.sample = column.values[::stride]
         self.first = _finite(column.values[:_SAMPLE])  # neighbouring rows, unlike the sample's
         self.values = _finite(self.sample)
         if len(self.values) < len(self.first) / 2:  # a short series beside long ones
@@ -65,10 +76,7 @@ class Candidate:
 
     @cached_property
     def one_way(self) -> float:
-        """The share of its changes that go in its usual direction."""
-        steps = np.diff(self.values)
-        rises, falls = int(np.sum(steps > 0)), int(np.sum(steps < 0))
-        return max(rises, falls) / max(1, rises + falls)
+        return _one_way(self.values)
 
     @cached_property
     def repeats(self) -> bool:
@@ -78,7 +86,7 @@ class Candidate:
     @cached_property
     def restarts(self) -> bool:
         """Whether it runs through the same values for one series after another."""
-        return self.repeats and 0.7 <= self.one_way < 1
+        return self.repeats and 0.7 <= _one_way(self.first) < 1
 
     @cached_property
     def is_swept(self) -> bool:

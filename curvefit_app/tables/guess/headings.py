@@ -31,10 +31,10 @@ class Meaning(Enum):
 # Each is matched against whole words of the name, in lower case and without accents or its unit.
 _WORDS = {
     Meaning.COUNTER: (
-        r"#|no|nr|n°|num|number|index|idx|pts?|pnt|(data ?)?(point|set)|row|col|^column$|line|rec"
-        r"|record|obs|seq\w*|s n|scan|sweep|step|seg\w*|frame|loop|counter"
+        r"#|no|nr|n°|num|number|index|idx|pts?|pnt|(data ?)?point|data ?set|row|col|^column$|line"
+        r"|rec|record|obs|seq\w*|s n|s no|scan|sweep|step|seg\w*|frame|loop|counter"
         r"|flags?|status|state|mode|range|code|peak$|rep|replicate|repeat|run|trial|order|pos"
-        r"|injection|inj|level"
+        r"|injection|inj|level|(well|vial|cup|rack) position"
     ),
     Meaning.LABEL: (
         r"id|barcode|serial|name|^(sample|well|vial|tube|plate|clone|lot|batch|group|subject"
@@ -45,7 +45,7 @@ _WORDS = {
         r"|unc|uncert\w*|cv|rsd|variance|^[sdu] ?[xy]$|^u (?=\w)\w+|±"
     ),
     Meaning.HOUSEKEEPING: (
-        r"set ?points?|sp|consigne|soll\w*|program\w*|command\w*|batt|battery|dark|baseline"
+        r"set|set ?points?|sp|consigne|soll\w*|program\w*|command\w*|batt|battery|dark|baseline"
         r"|background|dilution|dil|ambient|chamber|internal|is|istd|purge"
     ),
     Meaning.CALCULATED: (
@@ -58,7 +58,7 @@ _WORDS = {
         r"|^(sec|second|minute|min|hour|hr|day|week|month|year)s?$"
     ),
     Meaning.CONCENTRATION: (
-        r"(log ?)?conc\w*|konz\w*|dose|amount|amt|quantity|sq|copies|nominal|^standards?$|^std$"
+        r"(log ?)?conc\w*|konz\w*|dose|amount|amt|quantity$|sq|copies|nominal|^standards?$|^std$"
     ),
     Meaning.NOMINAL: r"nominal|actual|expected|exp|known|theoretical|specified|std|standard|true",
     Meaning.SCANNED: (
@@ -90,7 +90,7 @@ _UNITS = {
     Meaning.VOLTAGE: re.compile(r"m?V( vs.*)?"),
     Meaning.CURRENT: re.compile(r"[mµμunp]?A"),
 }
-_UNIT_IN_NAME = re.compile(r"(.+?)\s*(?:\((.*?)\)|\[(.*?)\]|/((?!s$|min$|h$)[^/]{1,4}$))")
+_UNIT_IN_NAME = re.compile(r"(.+?)\s*(?:\(([^()]*)\)|\[(.*?)\]|/((?!s$|min$|h$)[^/]{1,4}$))(?!\S)")
 _WORD = re.compile(r"[A-Z]?[a-z]+°?|[A-Z]+(?![a-z])°?|\d+|[^\W\d_]+|[#±]")
 _UNNAMED = re.compile(r"Column \d+")
 _LONGEST = 120  # characters of a heading that are read
@@ -121,9 +121,9 @@ def meanings_of(column: Column) -> frozenset[Meaning]:
         return frozenset({Meaning.TIME})
     name, unit = name_and_unit(column)
     whole = column.name[:_LONGEST]
-    # After one letter a slash may start no unit, as in S/N or m/z.
-    texts = {" ".join(words_of(text)) for text in (name, whole if len(name) == 1 else name)}
-    found = {m for m, pattern in _PATTERNS.items() if any(map(pattern.search, texts))}
+    has_no_unit = whole.casefold() in ("s/n", "m/z")
+    text = " ".join(words_of(whole if has_no_unit else name))
+    found = {m for m, pattern in _PATTERNS.items() if pattern.search(text)}
     found |= {m for m, pattern in _UNITS.items() if pattern.fullmatch(unit or whole)}
     if _UNITS[Meaning.CONCENTRATION].fullmatch(whole):
         found.add(Meaning.CONCENTRATION)

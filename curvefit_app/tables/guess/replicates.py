@@ -11,7 +11,7 @@ from curvefit_app.arrays import Array, Indices
 from curvefit_app.tables.editing import moved
 from curvefit_app.tables.guess.axes import best_axes
 from curvefit_app.tables.guess.grouping import group_column
-from curvefit_app.tables.guess.headings import Meaning, is_unnamed, meanings_of
+from curvefit_app.tables.guess.headings import Meaning, is_unnamed, meanings_of, words_of
 from curvefit_app.tables.reading import Reading
 from curvefit_app.tables.table import Column, Table
 
@@ -101,7 +101,9 @@ def _carried_down(table: Table, x: Column, y: Column) -> Table | None:
 
 
 def _names_samples(column: Column) -> bool:
-    """Wells do not, since each replicate has its own."""
+    """Wells and plates do not, since one sample's replicates lie in several."""
+    if "plate" in words_of(column.name):
+        return False
     return not all(re.fullmatch(r"[A-P]\d\d?", text.strip()) for text in column.texts) or (
         "well" not in column.name.casefold() and len(column.texts) < len(column.values)
     )

@@ -82,6 +82,11 @@ def test_what_was_not_measured_is_passed_over(name, values):
         ({"Time": ROWS, "Trace": 900 * (ROWS == 9) + NOISE[0], "z": NOISE[1]}, ("Time", "Trace")),
         ({"Cycle": ROWS + 1, "A1": CURVE, "A2": CURVE**2}, ("Cycle", "A1")),
         ({"Cycle": ROWS + 1, "Time": 30 * ROWS, "A1": CURVE}, ("Time", "A1")),
+        ({"Day": [0, 1, 2, 4], "Conc": [9, 7, 4, 3], "pH": [7, 6.9, 7.1, 7]}, ("Day", "Conc")),
+        (
+            {"Time (s)": ROWS, "WE(1).Potential (V)": TRIANGLE, "WE(1).Current (A)": CURVE},
+            ("WE(1).Potential (V)", "WE(1).Current (A)"),
+        ),
         ({"Year": 1980 + ROWS, "a": CURVE, "b": NOISE[1]}, ("Year", "a")),
         ({"Conc": DOSES, "Time": ROWS % 5, "Signal": CURVE}, ("Time", "Signal")),
         ({"x": ROWS, "sx": 1 + NOISE[1] ** 2, "y": CURVE}, ("x", "y")),
