@@ -74,6 +74,9 @@ def random_file(rng):
 @example(seed=40441461, encoding="utf-8")  # a bad cell after three rows
 @example(seed=16605, encoding="utf-8")  # and after two, at the foot
 @example(seed=21507, encoding="utf-8")  # a last reading that is the sum of the rest
+@example(seed=43357, encoding="utf-8")  # a last row with a word for x and a far-off y
+@example(seed=57185, encoding="utf-8")
+@example(seed=73384, encoding="utf-8")
 def test_random_dialects_read_back_exactly(seed, encoding, read, cells):
     text, expected = random_file(random.Random(seed))
     reading = read(text.encode(encoding))

@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from curvefit_app.tables.layout.row_profile import Profile
+from curvefit_app.tables.layout.row_profile import Profile, direction
 from curvefit_app.tables.sources.labels import label_of, mentions_a_summary, names_a_summary
 from curvefit_app.tables.sources.rows import SourceRow, count_lines, expanded
 from curvefit_app.tables.values.numbers import decimals_of
@@ -109,12 +109,17 @@ def _is_unlabelled_mean(
     row: SourceRow, above: Sequence[SourceRow], below: Sequence[SourceRow], profile: Profile
 ) -> bool:
     """Whether `row` equals the means of the rows above, to more digits than chance would give."""
+    suspect = row.pattern != above[-1].pattern  # it lacks its x or its name
+    if not suspect:
+        # A mean of x steps back into the series. Most rows do not, which saves adding them up.
+        ends = profile.values([above[0], row, above[-1]], profile.columns[0])
+        if len(set(ends)) < 3 or not direction(ends):
+            return False
     if count_lines(above) < 3 or not (profile.match(row).hits > 1 or profile.labelled):
         return False
     alike = [other for other in below if other.pattern == above[-1].pattern]
     if alike and _chance(alike[0], above, profile, statistics.stdev) == 1:
         return False  # the data goes on
-    suspect = row.pattern != above[-1].pattern  # it lacks its x or its name
     return _chance(row, above, profile) < (_BY_CHANCE_IF_SUSPECT if suspect else _BY_CHANCE)
 
 
