@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from curvefit_app.tables.sources.rows import SourceRow
@@ -63,16 +63,7 @@ class Profile:
 
     def value(self, row: SourceRow, column: int) -> float:
         """The cell's value if it is of the column's kind, else NaN."""
-        return self._value_in(row.cell(column), column)
-
-    def _value_in(self, cell: str, column: int) -> float:
-        text, shape = plain_text(cell), shape_of(cell)
-        if pattern_letter(shape) != self.pattern[column]:
-            return math.nan
-        if self.pattern[column] == "d" and (form := time_form(shape)):
-            value = float(seconds(text, form)[0])
-            return float(seconds(text, form, "mdy")[0]) if math.isnan(value) else value
-        return number_in(text, self.mark)
+        return _value_in(row.cell(column), self.pattern[column], self.mark)
 
     def values(self, rows: Sequence[SourceRow], column: int) -> list[float]:
         """The column's values in `rows`. A run gives only that of its typical line."""
@@ -81,7 +72,8 @@ class Profile:
     def all_values(self, rows: Sequence[SourceRow], column: int) -> list[float]:
         """The column's values on every line of `rows`, which is slow for long runs."""
         cells = (cell for row in rows for cell in row.column(column))
-        return [v for cell in cells if not math.isnan(v := self._value_in(cell, column))]
+        values = (_value_in(cell, self.pattern[column], self.mark) for cell in cells)
+        return [value for value in values if not math.isnan(value)]
 
     def strays(self, row: SourceRow, others: Sequence[SourceRow]) -> list[bool]:
         """For each of the first values in `row`, whether it lies far from those of `others`."""
@@ -100,6 +92,17 @@ class Profile:
         """Whether most of the values in `row` could belong with those of `others`."""
         verdicts = self.strays(row, others)
         return 2 * sum(verdicts) < max(1, len(verdicts))
+
+
+@lru_cache(maxsize=4096)  # the rows at a table's edges are looked at many times
+def _value_in(cell: str, letter: str, mark: Mark) -> float:
+    text, shape = plain_text(cell), shape_of(cell)
+    if pattern_letter(shape) != letter:
+        return math.nan
+    if letter == "d" and (form := time_form(shape)):
+        value = float(seconds(text, form)[0])
+        return float(seconds(text, form, "mdy")[0]) if math.isnan(value) else value
+    return number_in(text, mark)
 
 
 def is_count(values: Sequence[float]) -> bool:
