@@ -7,6 +7,11 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec import structs
+
+from curvefit_app.project.plate.mapping import with_map
+from curvefit_app.tables.plates.maps import read_map
+from curvefit_app.tables.read import text_of_file
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.cli.fit_options import configure
 from curvefit_app.cli.fit_settings import apply_options
@@ -54,13 +59,18 @@ def run(args: Namespace) -> int:
         inputs = {
             "the file being fitted": args.file if reading or what != "save" else None,
             "the list of unknowns": args.unknowns,
+            "the plate map": args.layout,
             "the method in use": args.method if what != "save_method" else None,
         }
         _refuse_inputs(path, inputs, analysis.source)
     if fault := _wrong_ending(args):
         args.usage_error(fault)
+    layout = read_map(text_of_file(args.layout)) if args.layout else None
     if method:
-        analysis = apply_method(method, analysis)
+        plate_map = layout or method.plate_map
+        analysis = apply_method(structs.replace(method, plate_map=plate_map), analysis)
+    if layout:
+        analysis = with_map(analysis, layout)
     analysis = apply_options(analysis, args, guessed=bool(reading) and not method)
     outcome = analyse(analysis)
     if outcome.fitted:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from curvefit_app.fitting.spec import Record
+from curvefit_app.tables.plates.plate_map import PlateMap
 from curvefit_app.tables.reading import Doubt, ReadOptions
 from curvefit_app.tables.table import Table
 
@@ -34,6 +35,7 @@ class Dataset:
     sources: tuple[Source, ...] = ()  # none for a typed table
     computed: tuple[Computed, ...] = ()
     edited: bool = False  # the table is no longer just what its sources hold
+    plate_map: PlateMap | None = None  # as it was applied; `plate.mapping.map_of` has later edits
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:

@@ -19,8 +19,10 @@ from curvefit_app.project.shape import Shape, difference, refuse_added_counter, 
 from curvefit_app.project.storage import version_1
 from curvefit_app.project.storage.atomic import replacing
 from curvefit_app.project.storage.json_format import decode, encode, faults_of, require
-from curvefit_app.project.storage.validation import check_declared, check_formula, check_settings
+from curvefit_app.project.storage.validation import check_map, check_declared, check_formula, check_settings
 from curvefit_app.setting import used_columns, with_columns_replaced
+from curvefit_app.project.plate.mapping import map_of, with_map
+from curvefit_app.tables.plates.plate_map import PlateMap
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.table import Table
 
@@ -38,6 +40,7 @@ class Method(Record, frozen=True):
     export: ExportChoices = ExportChoices()
     computed: tuple[Computed, ...] = ()
     shape: Shape = Shape()
+    plate_map: PlateMap | None = None
 
 
 def method_of(analysis: Analysis, export: ExportChoices) -> Method:
@@ -47,7 +50,8 @@ def method_of(analysis: Analysis, export: ExportChoices) -> Method:
     reading, computed = analysis.source.options, analysis.dataset.computed
     method = Method(VERSION, reading, settings, view, export, computed)
     shape = shape_of(analysis, {name: name for name in _columns_read(method)})
-    return structs.replace(method, shape=shape)
+    plate_map = map_of(analysis)
+    return structs.replace(method, shape=shape, plate_map=plate_map and plate_map.unplaced())
 
 
 def _columns_read(method: Method) -> list[str]:
@@ -83,6 +87,7 @@ def _read(text: bytes) -> Method:
     )
     check_settings(method.settings, method.view)
     check_declared(method.export)
+    check_map(method.plate_map)
     for computed in method.computed:
         check_formula(computed)
     return method
@@ -90,6 +95,8 @@ def _read(text: bytes) -> Method:
 
 def apply_method(method: Method, analysis: Analysis) -> Analysis:
     """A freshly opened analysis, set up as the method says. Columns match by name or not at all."""
+    if method.plate_map:
+        analysis = with_map(analysis, method.plate_map)
     shape = shape_under(method, analysis)
     if differing := difference(method.shape, shape):
         raise CurvefitError(f"The method needs {differing[0]}, but this file has {differing[1]}.")

@@ -15,7 +15,7 @@ from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.shape import lines_for, shape_of
 from curvefit_app.project.storage.project_file import is_project, load_project
-from curvefit_app.tables.plates.wells import well_column
+from curvefit_app.project.plate.mapping import has_own_layout, is_waiting, map_of
 from curvefit_app.tables.read import read_file
 from curvefit_app.tables.reading import Reading, ReadOptions
 
@@ -49,8 +49,11 @@ def open_for(
 
 def carried_over(earlier: Analysis, fresh: Analysis) -> Analysis:
     """A new table with the settings of the last. It refuses if the columns do not match."""
-    carried = apply_method(method_of(earlier, ExportChoices()), fresh).with_view(title="")
-    if (wells := well_column(carried.table)) and wells.id in carried.settings.columns.x:
+    method = method_of(earlier, ExportChoices())
+    if method.plate_map and has_own_layout(fresh):
+        raise CurvefitError("This plate has a layout of its own.")
+    carried = apply_method(method, fresh).with_view(title="")
+    if is_waiting(carried):
         # The last plate was waiting for its map, but this one may have its own.
         return carried.with_settings(x=fresh.settings.columns.x)
     return carried
@@ -79,6 +82,7 @@ def loses_work(earlier: Project, later: Project) -> bool:
         or (typed or one.excluded or one.unknowns or one.amendments or one.pins)
         or (one.settings, one.view) != (other.settings, other.view)
         or one.dataset.computed != other.dataset.computed
+        or (one.dataset.plate_map and map_of(one) != map_of(other))
     )
 
 

@@ -21,6 +21,7 @@ from curvefit_app.project.storage.atomic import replacing
 from curvefit_app.project.storage.json_format import decode, encode, faults_of, require
 from curvefit_app.project.storage.table_members import ColumnEntry, Count
 from curvefit_app.project.storage.validation import check_analysis, check_dataset, check_size
+from curvefit_app.tables.plates.plate_map import PlateMap
 from curvefit_app.tables.table import ColumnId
 
 SUFFIX = ".curvefit"
@@ -37,6 +38,7 @@ class _DatasetEntry(Record, frozen=True):
     sources: tuple[Source, ...] = ()
     computed: tuple[Computed, ...] = ()
     edited: bool = False
+    plate_map: PlateMap | None = None
 
 
 class _AnalysisEntry(Record, frozen=True):
@@ -87,7 +89,7 @@ def save_project(project: Project, path: Path) -> None:
     tables, datasets = [], []
     for dataset in project.datasets:
         table, columns = table_members.to_save(dataset.table)
-        about = dataset.sources, dataset.computed, dataset.edited
+        about = dataset.sources, dataset.computed, dataset.edited, dataset.plate_map
         datasets.append(_DatasetEntry(table.row_count, columns, *about))
         tables.append(table)
     analyses = tuple(_entry_of(analysis, project) for analysis in project.analyses)
@@ -195,7 +197,7 @@ def _read(archive: zipfile.ZipFile) -> Project:
 
 def _read_dataset(archive: zipfile.ZipFile, folder: str, entry: _DatasetEntry) -> Dataset:
     table = table_members.read_table(archive, folder, entry.columns, entry.row_count)
-    return Dataset(table, entry.sources, entry.computed, entry.edited)
+    return Dataset(table, entry.sources, entry.computed, entry.edited, entry.plate_map)
 
 
 def _read_analysis(

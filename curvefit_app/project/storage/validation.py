@@ -21,6 +21,8 @@ from curvefit_app.project.dataset import Computed, Dataset
 from curvefit_app.project.settings import Settings, View
 from curvefit_app.project.storage.json_format import Invalid, require
 from curvefit_app.setting import Record, check, used_columns
+from curvefit_app.tables.plates.plate_map import PlateMap
+from curvefit_app.tables.plates.wells import SHAPES
 from curvefit_app.tables.table import Column
 
 
@@ -83,6 +85,16 @@ def check_formula(computed: Computed) -> None:
         raise Invalid(f"the formula of “{computed.name}” cannot be read") from error
 
 
+def check_map(plate_map: PlateMap | None) -> None:
+    if plate_map is None:
+        return
+    require(plate_map.size in (None, *(s.size for s in SHAPES)), "no plate is the size of its map")
+    names = {column.name for column in plate_map.columns if column.name.strip()}
+    require(len(names) == len(plate_map.columns), "each column of its map needs its own name")
+    for column in plate_map.columns:
+        require(len(column.by_well) == len(column.cells), "its map names a well wrongly or twice")
+
+
 def _check_column(column: Column) -> None:
     for rows in blocks(len(column.values), 2**20):
         require(not np.isinf(column.values[rows]).any(), f"{column.name} holds an infinite number")
@@ -99,6 +111,7 @@ def check_dataset(dataset: Dataset) -> None:
     require(len({column.id for column in columns}) == len(columns), "two columns have the same id")
     for column in columns:
         _check_column(column)
+    check_map(dataset.plate_map)
     for computed in dataset.computed:
         require(computed.name in names, f"the computed column “{computed.name}” is missing")
         check_formula(computed)

@@ -39,6 +39,14 @@ def plate_axes(table: Table, in_layout: Sequence[bool]) -> tuple[str, str]:
     return WELL, y.name
 
 
+def mapped_input(columns: Sequence[Column]) -> Column | None:
+    """Which of a map's columns is x: one named as a concentration, or else any other amount."""
+    numeric = [c for c in columns if c.kind != "text" and np.isfinite(c.values).any()]
+    amounts = [c for c in numeric if not (_DESCRIBES.match(c.name) or _COMPUTED.search(c.name))]
+    named = [column for column in amounts if CONCENTRATION.search(column.name)]
+    return next(iter(named or amounts), None)
+
+
 def _is_nominal(column: Column, readings: Column) -> bool:
     """Whether it was pipetted. One read off a curve differs wherever the reading does."""
     both = ~np.isnan(column.values) & ~np.isnan(readings.values)

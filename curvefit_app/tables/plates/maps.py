@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.tables.plates.conversion import convert
-from curvefit_app.tables.plates.grids import find_grids
+from curvefit_app.tables.plates.grids import Grid, find_grids
 from curvefit_app.tables.plates.joining import CellColumn, WellTable, join_grids
-from curvefit_app.tables.plates.wells import WELL, Well, well_named
+from curvefit_app.tables.plates.plate_map import MapColumn, PlateMap, cells_of
+from curvefit_app.tables.plates.wells import SHAPES, WELL, PlateShape, Well, well_named, wells_of
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.sources.rows import SourceRow
 from curvefit_app.tables.sources.splitting import DELIMITERS, Dialect
-from curvefit_app.tables.table import Table
 
 
-def read_map(text: str) -> Table:
-    """One row a well, in the plate's order: `Well`, then a column for each grid or heading.
+def read_map(text: str) -> PlateMap:
+    """A column for each grid, or for each heading of a list.
 
     `text` is pasted, or comes from `read.text_of_file`. Grids of readings in it are columns too,
     and of several plates the first is taken.
@@ -23,17 +23,27 @@ def read_map(text: str) -> Table:
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     for delimiter in DELIMITERS:
         rows, spaced = Dialect(delimiter).rows(lines), delimiter == " "
-        tables = join_grids(rows, find_grids(rows, spaced, expected=True), spaced)
+        grids = find_grids(rows, spaced, expected=True)
+        tables = join_grids(rows, grids, spaced)
         found = next((t for t in tables if t.lines and not t.is_series), None) or _listed(rows)
         if found:
             table, converter = convert(found, delimiter, ReadOptions())
             if converter.doubts:
                 raise CurvefitError(converter.doubts[0].message)
-            return table
+            wells = list(enumerate(wells_of(table.columns[0])))
+            columns = (MapColumn(c.name).with_cells(cells_of(c, wells)) for c in table.columns[1:])
+            return PlateMap(tuple(columns), _size_of(grids[0]) if grids else None)
     raise CurvefitError(
         "No plate map was found: it needs grids with row letters and column numbers, "
         "or a list with a Well column."
     )
+
+
+def _size_of(grid: Grid) -> int | None:
+    """None if it shows only part of a plate."""
+    rows = {row for layer in grid.layers for row in layer.lines}
+    shape = PlateShape(len(rows), len(grid.columns))
+    return shape.size if shape in SHAPES else None
 
 
 def _listed(rows: Sequence[SourceRow]) -> WellTable | None:

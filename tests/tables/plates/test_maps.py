@@ -6,8 +6,10 @@ from curvefit_app.tables.plates.wells import shape_holding, well_column, well_na
 from curvefit_app.tables.read import read_text
 
 
-def written(table):
-    return {c.name: [c.written(row) for row in range(table.row_count)] for c in table.columns}
+def written(plate_map):
+    wells = plate_map.wells
+    cells = {c.name: [c.by_well.get(well, "") for well in wells] for c in plate_map.columns}
+    return {"Well": [well.name for well in wells], **cells}
 
 
 @pytest.mark.parametrize(

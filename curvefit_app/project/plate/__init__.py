@@ -1,0 +1,1 @@
+"""A table's wells, and the map that says what they hold."""
