@@ -9,9 +9,6 @@ from pathlib import Path
 
 from msgspec import structs
 
-from curvefit_app.project.plate.mapping import with_map
-from curvefit_app.tables.plates.maps import read_map
-from curvefit_app.tables.read import text_of_file
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.cli.fit_options import configure
 from curvefit_app.cli.fit_settings import apply_options
@@ -25,9 +22,12 @@ from curvefit_app.project.method import SUFFIX as METHOD_SUFFIX
 from curvefit_app.project.method import apply_method, load_method, method_of, save_method
 from curvefit_app.project.next_file import open_for
 from curvefit_app.project.opening import open_file
+from curvefit_app.project.plate.mapping import with_map
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.storage.atomic import all_or_none
 from curvefit_app.project.storage.project_file import SUFFIX, save_project
+from curvefit_app.tables.plates.maps import read_map
+from curvefit_app.tables.read import text_of_file
 
 __all__ = ["configure", "run"]
 

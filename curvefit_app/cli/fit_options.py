@@ -58,8 +58,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--exclude",
         metavar="ROWS[:COL]",
         action="append",
-        help="Such as 3,14-16, or 3:B for a cell.",
+        help="Such as 3,14-16 or B7, or 3:B for a cell.",
     )
+    add("--layout", metavar="PATH", type=Path, help="A plate map, as grids or a list.")
     add("--role", metavar="COL|none", help="The column of sample types; none takes roles from x.")
     add(
         "--treat",

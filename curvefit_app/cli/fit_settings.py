@@ -16,12 +16,11 @@ from curvefit_app.fitting.spec import Parameter, Weighting, is_linear
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import keep_unknowns_with_their_y, with_time_unit, with_value
 from curvefit_app.project.columns import ROW_NUMBER, id_of, resolve
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.plate.exclusion import exclude_listed
 from curvefit_app.project.settings import SETTINGS
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.guess import guess_axes
 from curvefit_app.tables.table import ColumnId, Table
-from curvefit_app.tables.values.typed import row_list
 
 # These are applied last, and by hand: x and y are guessed among the columns that other settings
 # leave, and a change of time unit converts the range and the points that were there before it.
@@ -147,12 +146,12 @@ def _guess_among(table: Table, taken: set[ColumnId]) -> tuple[ColumnId, ...]:
 
 
 def _with_excluded(analysis: Analysis, words: str) -> Analysis:
-    """`words` is a list of rows, with a colon and a y column if only its cells are meant."""
+    """`words` lists rows or wells, with a colon and a y column if only its cells are meant."""
     rows, colon, name = words.partition(":")
     column = resolve(analysis.table, name) if colon else None
     if colon and column not in analysis.settings.columns.y:
         raise CurvefitError(f"“{name}” is not a y column, so its cells cannot be excluded alone.")
-    return exclude(analysis, row_list(rows, analysis.table.row_count), True, column)
+    return exclude_listed(analysis, rows, column)
 
 
 def _with_parameters(analysis: Analysis, args: Namespace) -> Analysis:

@@ -14,14 +14,19 @@ from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import id_of, match_name, name_of
 from curvefit_app.project.computed import add_computed, respelled, sources_of
 from curvefit_app.project.dataset import Computed
+from curvefit_app.project.plate.mapping import map_of, with_map
 from curvefit_app.project.settings import ExportChoices, Settings, View
 from curvefit_app.project.shape import Shape, difference, refuse_added_counter, shape_of
 from curvefit_app.project.storage import version_1
 from curvefit_app.project.storage.atomic import replacing
 from curvefit_app.project.storage.json_format import decode, encode, faults_of, require
-from curvefit_app.project.storage.validation import check_map, check_declared, check_formula, check_settings
+from curvefit_app.project.storage.validation import (
+    check_declared,
+    check_formula,
+    check_map,
+    check_settings,
+)
 from curvefit_app.setting import used_columns, with_columns_replaced
-from curvefit_app.project.plate.mapping import map_of, with_map
 from curvefit_app.tables.plates.plate_map import PlateMap
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.table import Table

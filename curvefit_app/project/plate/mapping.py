@@ -5,21 +5,20 @@ knows of maps. Where a column is a well, the map is only kept, and describes the
 """
 
 from collections.abc import Collection
-from dataclasses import replace
 
 import numpy as np
 from msgspec import structs
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import ROW_NUMBER, column_of, id_of, name_of
+from curvefit_app.project.columns import ROW_NUMBER, column_of, id_of
 from curvefit_app.project.computed import recomputed
 from curvefit_app.project.edits import remove_columns, rename_column
 from curvefit_app.project.plate.places import WellPlaces, well_places
 from curvefit_app.tables.editing import moved, with_cells
 from curvefit_app.tables.guess import group_column
 from curvefit_app.tables.guess.headings import Meaning, meanings_of
-from curvefit_app.tables.plates.axes import CONCENTRATION, mapped_input, plate_axes
+from curvefit_app.tables.plates.axes import CONCENTRATION, is_reading, mapped_input, plate_axes
 from curvefit_app.tables.plates.plate_map import MapColumn, PlateMap, cells_of
 from curvefit_app.tables.plates.wells import Well, well_column
 from curvefit_app.tables.table import Column, ColumnId, Table
@@ -103,7 +102,7 @@ def _check_size(plate_map: PlateMap, places: WellPlaces) -> None:
     is_known = plate.size >= _USUAL_SIZE or len(places.wells) == plate.size
     too_small = plate_map.size and own.size < plate.size
     if too_small or (is_known and not all(map(plate.holds, plate_map.wells))):
-        raise CurvefitError(f"The map is for {own.size:,} wells, but this plate has {plate.size:,}.")
+        raise CurvefitError(f"The map is for {own.size} wells, but this plate has {plate.size}.")
     if plate_map.wells and set(plate_map.wells).isdisjoint(places.wells):
         names = listing([well.name for well in plate_map.wells], 3)
         raise CurvefitError(f"None of the map's wells ({names}) was read on this plate.")
@@ -115,13 +114,14 @@ def _placed(plate_map: PlateMap, earlier: PlateMap, analysis: Analysis) -> Plate
     A map's file may hold the readings of the plate that it was made for. Those are left out.
     """
     known = {column.name: column.id for column in earlier.columns}
-    y = {name_of(analysis.table, id) for id in analysis.settings.columns.y}
+    y = analysis.settings.columns.y
+    readings = {c.name for c in analysis.table.columns if c.id in y or is_reading(c)}
     taken = {column.id for column in analysis.table.columns}
     columns: list[MapColumn] = []
     for column in plate_map.columns:
         id = column.id if column.id in known.values() else known.get(column.name)
         if id is None:
-            if column.name in y:
+            if column.name in readings:
                 continue
             id = column.name
             while id in taken:
@@ -155,7 +155,7 @@ def _with_axes(analysis: Analysis, mapped: list[Column], places: WellPlaces) -> 
     if is_series and old and (is_scanned or old.kind not in ("number", "text")):
         return analysis
     y = was.y
-    if old and old.kind == "number" and Meaning.RESPONSE in meanings | _wavelength(old):
+    if old and is_reading(old) and (Meaning.RESPONSE in meanings or old.name[:3].isdecimal()):
         # With no concentrations in the list, one reading was guessed to follow another.
         y = (id_of(table, plate_axes(table, [c in mapped for c in table.columns])[1]),)
     analysis = analysis.with_settings(x=(new.id,), y=y, x_range=(None, None))
@@ -163,7 +163,3 @@ def _with_axes(analysis: Analysis, mapped: list[Column], places: WellPlaces) -> 
         group = group_column(Table(tuple(mapped)), new, readings)
         analysis = analysis.with_settings(group=group.id if group else None)
     return analysis.with_view(x_title=None, x_limits=None, y_limits=None)
-
-
-def _wavelength(column: Column) -> set[Meaning]:
-    return {Meaning.RESPONSE} if column.name[:3].isdecimal() else set()

@@ -26,17 +26,19 @@ def plate_axes(table: Table, in_layout: Sequence[bool]) -> tuple[str, str]:
         for column, layout in zip(table.columns, in_layout, strict=False)
         if column.kind == "number"
     ]
-    readings = [
-        column
-        for column, layout in numeric
-        if not (layout or CONCENTRATION.search(column.name) or _DESCRIBES.match(column.name))
-    ]
+    readings = [column for column, layout in numeric if not layout and is_reading(column)]
     y = readings[0] if readings else numeric[-1][0] if numeric else table.columns[-1]
     for column, layout in numeric:
         named = CONCENTRATION.search(column.name) and not _COMPUTED.search(column.name)
         if named and column is not y and (layout or _is_nominal(column, y)):
             return column.name, y.name
     return WELL, y.name
+
+
+def is_reading(column: Column) -> bool:
+    """Whether it holds numbers, and its name does not say that they describe the wells."""
+    describes = CONCENTRATION.search(column.name) or _DESCRIBES.match(column.name)
+    return column.kind == "number" and not describes
 
 
 def mapped_input(columns: Sequence[Column]) -> Column | None:
