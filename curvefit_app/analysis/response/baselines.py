@@ -1,0 +1,153 @@
+"""What a curve's readings are measured against: its blanks, or the 0% and 100% controls."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from curvefit_app.analysis.response.observations import Response, observations_of
+from curvefit_app.analysis.response.signal import Signal
+from curvefit_app.analysis.samples import Role, Roles, Samples
+from curvefit_app.arrays import Array, Indices, Mask
+from curvefit_app.errors import CurvefitError, listing
+from curvefit_app.fitting.uncertainty.blank import Blank
+from curvefit_app.project.exclusions import Exclusions
+from curvefit_app.project.settings import ResponseRule
+from curvefit_app.tables.table import ColumnId
+
+_Groups = dict[str | None, Indices | None]
+_BLANK_NAME = re.compile(r"(?<![a-z])(blanks?|blk|background)(?![a-z])", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Baseline:
+    """Some named rows, as observations of each output."""
+
+    name: str
+    outputs: dict[ColumnId, Response]
+
+    def readings_for(self, response: Response) -> Array:
+        """Those among the curve's own rows, as when each plate has its controls; else all."""
+        own = self.outputs[response.key.y]
+        usable = own.is_read
+        if own.rows is not None and response.rows is not None:
+            within = np.isin(own.rows, response.rows)
+            usable = usable & within if within.any() else usable
+        return own.readings[usable]
+
+
+def with_baselines(
+    samples: Samples, signals: Sequence[Signal], excluded: Exclusions, rule: ResponseRule
+) -> list[Response]:
+    controls = [(name, _rows_named(samples, name)) for name in (rule.zero, rule.hundred) if name]
+    roles = samples.roles.copy() if controls else samples.roles
+    for _, rows in controls:
+        roles[rows] = Role.CONTROL
+    no_standards = [Role.CONTROL, Role.IGNORED] + ([Role.BLANK] if rule.subtract_blank else [])
+    curves = _curves_among(samples.groups, np.isin(roles, no_standards))
+    responses = list(observations_of(samples, signals, excluded, curves, roles))
+
+    def baseline(name: str, rows: Indices) -> _Baseline:
+        found = observations_of(samples, signals, excluded, {name: rows}, roles)
+        return _Baseline(name, {each.key.y: each for each in found})
+
+    if len(controls) == 2:
+        if rule.zero == rule.hundred:
+            raise CurvefitError(f"{rule.zero} cannot be both the 0% and the 100% control.")
+        # A blank would be taken off the controls too, and so cancels.
+        zero, hundred = (baseline(*control) for control in controls)
+        return [_as_percentage(response, zero, hundred) for response in responses]
+    if rule.subtract_blank:
+        shared = baseline(*_shared_blanks(samples, curves, roles))
+        return [_less_blank(response, shared) for response in responses]
+    return responses
+
+
+def _rows_named(samples: Samples, name: str) -> Indices:
+    """A group or, failing that, the samples of that name in another column. Case is forgiven."""
+    if (rows := samples.groups.get(name)) is not None:
+        return rows
+    columns = sorted(samples.table.columns, key=lambda column: column.id != samples.choice.group)
+    wanted = name.strip().casefold()
+    for column in columns:
+        codes = [i for i, text in enumerate(column.texts) if text.strip().casefold() == wanted]
+        if column.codes is not None and len(rows := np.flatnonzero(np.isin(column.codes, codes))):
+            return rows
+    groups = [group for group in samples.groups if group]
+    others = f"; the groups are {listing(groups, 12)}" if groups else ""
+    raise CurvefitError(f"No group or sample is called “{name}”, so it cannot be a control{others}.")
+
+
+def _curves_among(groups: _Groups, is_aside: Mask) -> _Groups:
+    """The groups that have something to fit. If none has, they all stay, to say so."""
+    if None in groups or not is_aside.any():
+        return groups
+    return {name: rows for name, rows in groups.items() if not is_aside[rows].all()} or groups
+
+
+def _shared_blanks(samples: Samples, curves: _Groups, roles: Roles) -> tuple[str, Indices]:
+    """The blanks that belong to no curve, and what they are called.
+
+    A vehicle control at x = 0 looks like a blank, so of several such groups only those that are
+    called blanks serve.
+    """
+    apart = {name: rows for name, rows in samples.groups.items() if name and name not in curves}
+    for skipped in samples.ungrouped:
+        apart["the rows in no group"] = skipped.rows
+    blanks = {
+        name: own
+        for name, rows in apart.items()
+        if rows is not None and len(own := rows[roles[rows] == Role.BLANK])
+    }
+    if len(blanks) > 1:
+        blanks = {name: rows for name, rows in blanks.items() if _BLANK_NAME.search(name)}
+    if not blanks:
+        return "", np.empty(0, np.intp)
+    return listing(list(blanks)), np.sort(np.concatenate(list(blanks.values())))
+
+
+def _less_blank(response: Response, shared: _Baseline) -> Response:
+    readings, whose = response.blanks, "The blanks' mean"
+    if not len(readings):
+        readings, whose = shared.readings_for(response), f"The mean of {shared.name}"
+    if not len(readings):
+        fault = f"There is no blank to subtract: no reading of {response.label} at x = 0."
+        return replace(response, fault=fault)
+    blank = Blank.of(readings)
+    return replace(
+        response,
+        y=replace(response.y, values=response.readings - blank.mean, blank=blank),
+        y_title=f"{response.y_title} − blank",
+        rules=(
+            *response.rules,
+            f"{whose}, {blank.mean:.6g}, is subtracted from y.",
+            "The covariance includes the blank's error.",
+        ),
+    )
+
+
+def _as_percentage(response: Response, zero: _Baseline, hundred: _Baseline) -> Response:
+    low, high = zero.readings_for(response), hundred.readings_for(response)
+    for control, readings in ((zero, low), (hundred, high)):
+        if not len(readings):
+            return replace(response, fault=f"The control {control.name} has no reading.")
+    start, end = Blank.of(low).mean, Blank.of(high).mean
+    if abs(end - start) <= 1e-12 * abs(start):
+        fault = f"{zero.name} and {hundred.name} read the same, so nothing lies between them."
+        return replace(response, fault=fault)
+    scale, y = 100 / (end - start), response.y
+    blank = replace(Blank.of(low * scale), hundred=Blank.of(high * scale))
+    rule = (
+        f"The response is a percentage, from the mean of {zero.name} ({start:.6g}) to that of "
+        f"{hundred.name} ({end:.6g}); a typed reading is converted too. The covariance includes "
+        "the errors of both means."
+    )
+    values = response.readings * scale - blank.mean
+    return replace(
+        response,
+        y=replace(y, label=f"{y.label} (%)", values=values, blank=blank),
+        y_title=f"{y.label} (% from {zero.name} to {hundred.name})",
+        scale=scale,
+        rules=(*response.rules, rule),
+    )
