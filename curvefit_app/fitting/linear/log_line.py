@@ -17,7 +17,7 @@ def _efficiency(slope: float) -> float:
 
 
 def efficiency_of(solution: Solution) -> tuple[Derived, ...]:
-    """10^(−1/slope) − 1."""
+    """10^(−1/slope) − 1. Its interval is the slope's, put through the same formula."""
     slope = float(solution.coefficients[-1])
     is_one_line = solution.terms[:-1] == ("1",)
     if not (is_one_line and solution.root is not None and _STEEPEST < slope < _FLATTEST):
@@ -26,5 +26,8 @@ def efficiency_of(solution: Solution) -> tuple[Derived, ...]:
     rate = (value + 1) * math.log(10) / slope**2  # of the efficiency, with the slope
     at_1, at_10 = solution.curve.gradient((np.array([1.0, 10.0]),)).T
 
+    def ends(margin: float) -> tuple[float, float]:
+        return _efficiency(slope - margin / rate), _efficiency(slope + margin / rate)
+
     meaning = "of a PCR, 10^(−1/b1) − 1; 1 is 100%"
-    return (Derived("efficiency", meaning, value, rate * (at_10 - at_1)),)
+    return (Derived("efficiency", meaning, value, rate * (at_10 - at_1), ends),)
