@@ -93,16 +93,11 @@ class CurveData:
 
     @property
     def y_name(self) -> str:
-        return self.response.y.label
+        return self.response.y_name
 
     @property
     def y_title(self) -> str:
         return self.response.y_title
-
-    @property
-    def blank_offset(self) -> float:
-        """What has been taken off every y here."""
-        return self.output.offset
 
     @cached_property
     def fitted(self) -> Points:
@@ -154,15 +149,20 @@ def curves_of(
         if weighting.column is None:
             raise CurvefitError("Choose the column that holds the weights.")
         axis = axis_of(samples.table, weighting.column, samples.choice.time_unit)
+    has_roles = samples.has_roles or bool(rules.response.zero or rules.response.hundred)
     known, curves = {curve.key: curve for curve in earlier}, {}
     sharing_rows: dict[int, list[CurveInputs]] = {}
     for response in responses:
         weights = axis.series(response.rows) if axis else None
-        inputs = CurveInputs(response, weights, samples.ungrouped, rules, samples.has_roles)
+        if weights and weighting.kind == "sigma":
+            weights = replace(weights, values=response.sd_from_column(weights.values))
+        inputs = CurveInputs(response, weights, samples.ungrouped, rules, has_roles)
         if response.key in known and same_values(known[response.key].inputs, inputs):
             curves[response.key] = known[response.key]
         else:
-            sharing_rows.setdefault(id(response.excluded), []).append(inputs)
+            has_own_sds = weighting.kind == "sigma" and response.is_scaled
+            sharing = id(response if has_own_sds else response.excluded)
+            sharing_rows.setdefault(sharing, []).append(inputs)
     for outputs in sharing_rows.values():
         checkpoint()
         curves |= {curve.key: curve for curve in _prepared(outputs)}
@@ -209,7 +209,5 @@ def _prepared(outputs: Sequence[CurveInputs]) -> Iterator[CurveData]:
         prepared = prepare(first.x, ys, Weighting(), None, reasons, first.rows)
         fault = error.with_traceback(None)
     for inputs, output in zip(outputs, prepared, strict=True):
-        own, label = fault, inputs.response.label
-        if response_rule.subtract_blank and output.blank is None:
-            own = CurvefitError(f"There is no blank to subtract: no reading of {label} at x = 0.")
+        own = CurvefitError(inputs.response.fault) if inputs.response.fault else fault
         yield CurveData(inputs, replace(output, skipped=output.skipped + inputs.ungrouped), own)

@@ -42,11 +42,9 @@ def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
     rules = ["Least squares on y itself; a weight multiplies the squared residual."]
     rules.append(fit.weights.rule)
     rules += [f"{x.name} is in {unit} since {x.origin}." for x in outcome.x if x.origin]
-    if outcome.analysis.settings.response.subtract_blank:
-        rules.append(f"The blanks' mean, {result.curve.blank_offset:.6g}, is subtracted from y.")
-        rules.append("The covariance includes the blank's error.")
-        if depends_on_y(spec.weighting):
-            rules.append("Weights follow y as it was before the subtraction.")
+    rules += result.curve.response.rules
+    if fit.output.blank and depends_on_y(spec.weighting):
+        rules.append("Weights follow y as it was before the subtraction.")
     if (
         spec.model.kind in ("polynomial", "chebyshev")
         and spec.model.options.get("degree") == "auto"

@@ -4,8 +4,10 @@ import numpy as np
 
 from curvefit_app.analysis.curves import EXCLUDED, REJECTED
 from curvefit_app.analysis.outcome import Outcome
+from curvefit_app.analysis.response.signal import signals_of
 from curvefit_app.arrays import Array, Indices, Mask
-from curvefit_app.project.columns import SECONDS, column_of
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.columns import column_of
 from curvefit_app.tables.table import ColumnId
 
 _INPUTS_DESCRIBED = 6
@@ -21,24 +23,35 @@ def among(rows: Indices, sorted_rows: Indices) -> Mask:
 def fitted_at(outcome: Outcome, y: ColumnId, rows: Indices) -> tuple[Array, Array]:
     """The curve's value and the residual, for rows that were left out too; NaN where none.
 
-    A blank that was subtracted is added back, so that the value compares with the table's.
+    A subtracted blank is added back, so that the value compares with the table's reading.
     """
     table, settings = outcome.analysis.table, outcome.analysis.settings
-    x, fitted = tuple(axis.values[rows] for axis in outcome.x), np.full(len(rows), np.nan)
+    x = tuple(axis.values[rows] for axis in outcome.x)
+    fitted, scale = np.full(len(rows), np.nan), np.ones(len(rows))
+    offset = np.zeros(len(rows))
     grouping = column_of(table, settings.columns.group) if settings.columns.group else None
     groups = [grouping.written(row).strip() if grouping else None for row in rows.tolist()]
     for result, fit in outcome.fitted:
         curve = result.curve
         if curve.group in groups and y in curve.y_columns:
             own = np.array([group == curve.group for group in groups])
-            fitted[own] = fit.values(tuple(v[own] for v in x)) + curve.blank_offset
-    column = column_of(table, y)
-    observed = rows + 1.0 if column is None else column.values[rows]
-    if column and column.kind not in ("number", "text"):
-        origin = 0 if column.kind == "duration" else np.fmin.reduce(column.values, initial=np.inf)
-        observed = (observed - origin) / SECONDS[settings.columns.time_unit]
+            fitted[own] = fit.values(tuple(v[own] for v in x))
+            if (blank := curve.output.blank) and blank.hundred:
+                scale[own], offset[own] = curve.response.scale, blank.mean
+            elif blank:
+                fitted[own] += blank.mean
+    signals = signals_of(outcome.samples, settings.response)
+    readings = next(signal for signal in signals if signal.y.id == y).series(rows).values
     with np.errstate(all="ignore"):
-        return fitted, observed - fitted
+        return fitted, readings * scale - offset - fitted
+
+
+def fitted_suffix(analysis: Analysis) -> str:
+    """What `fitted_at` gives, for a heading; empty if it compares with the y column itself."""
+    rule = analysis.settings.response
+    if rule.zero and rule.hundred:
+        return " %"
+    return " ratio" if rule.divide_by else " difference" if rule.subtract else ""
 
 
 def reasons_at(outcome: Outcome, rows: Indices, column: ColumnId | None = None) -> list[str]:

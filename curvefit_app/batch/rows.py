@@ -10,6 +10,7 @@ from curvefit_app.analysis.description import conventions
 from curvefit_app.analysis.diagnosis import notices_of, or_reason
 from curvefit_app.analysis.outcome import Outcome, Result, analyse
 from curvefit_app.analysis.readings.calibration import limits_of, standards_of
+from curvefit_app.analysis.readings.quality_controls import quality_controls_of, verdict_of
 from curvefit_app.batch.files import SUMMARY
 from curvefit_app.batch.summary_table import BatchRow
 from curvefit_app.errors import CurvefitError
@@ -26,6 +27,7 @@ from curvefit_app.project.shape import Shape
 
 OK = "ok"
 FAILED = "failed"
+RUN_FAILED = "run failed"  # the fit was done, but its standards or its QCs miss their limits
 NOT_EXPORTED = "not exported"
 
 RowsByTable = dict[str, list[BatchRow]]
@@ -86,12 +88,17 @@ def _exported(method: Method, out: Path, task: FileTask, outcome: Outcome) -> Fi
     try:
         write(planned(outcome, method.export, out, task.stem), outcome, method.export)
     except Exception as error:
-        fault: _Cells = {"Status": NOT_EXPORTED, "Reason": _reason(error)}
-        rows[SUMMARY] = [
-            row if row.flagged else BatchRow((row.parts[0] | fault, *row.parts[1:]), True)
-            for row in rows[SUMMARY]
-        ]
+        rows[SUMMARY] = [_not_exported(row, _reason(error)) for row in rows[SUMMARY]]
     return FileResult(rows, shape_under(method, outcome.analysis))
+
+
+def _not_exported(row: BatchRow, reason: str) -> BatchRow:
+    first, *rest = row.parts
+    if first["Status"] == FAILED:
+        return row
+    status = NOT_EXPORTED if first["Status"] == OK else f"{RUN_FAILED}, {NOT_EXPORTED}"
+    fault: _Cells = {"Status": status, "Reason": f"{first['Reason']} {reason}".strip()}
+    return BatchRow((first | fault, *rest), True)
 
 
 def _reason(error: Exception) -> str:
@@ -143,8 +150,11 @@ def _summary_row(outcome: Outcome, result: Result, fit: Fit, curve: _Cells) -> B
         "Conventions": " ".join(conventions(outcome, result, fit)),
     }
     first = curve | {"Status": OK, "Reason": ""}
+    if (verdict := verdict_of(outcome, result)) and not verdict.passed:
+        first |= {"Status": RUN_FAILED, "Reason": f"The run fails: {verdict.reason}."}
     rest = dict(fit_sheets.statistic_rows(fit)), _calibration(outcome, result), words
-    return BatchRow((first, _without_clashes(coefficients, first, *rest), *rest), False)
+    is_flagged = first["Status"] != OK
+    return BatchRow((first, _without_clashes(coefficients, first, *rest), *rest), is_flagged)
 
 
 def _without_clashes(named: _Cells, *fixed: _Cells) -> _Cells:
@@ -154,13 +164,15 @@ def _without_clashes(named: _Cells, *fixed: _Cells) -> _Cells:
 
 
 def _calibration(outcome: Outcome, result: Result) -> _Cells:
-    """The verdict on the standards, and the limits. If one is missing, the notices say why."""
+    """The verdicts and the detection limits. If one is missing, the notices say why."""
     settings = outcome.analysis.settings
     cells: _Cells = {}
     if acceptance := outcome.acceptance:
         standards = or_reason(lambda: standards_of(outcome, result, acceptance))
         passed = not isinstance(standards, str) and standards.curve_passed
         cells["Standards"] = "pass" if passed else "fail"
+        if qcs := or_reason(lambda: quality_controls_of(outcome, result)):
+            cells["QCs"] = "pass" if not isinstance(qcs, str) and qcs.accepted else "fail"
     if method := settings.readings.limits:
         limits = or_reason(lambda: limits_of(outcome, result, method))
         if not isinstance(limits, str):

@@ -20,6 +20,7 @@ from curvefit_app.batch.files import (
 from curvefit_app.batch.output_folder import RECORD, check_replaceable, write_results
 from curvefit_app.batch.pool import cores, in_processes
 from curvefit_app.batch.rows import (
+    RUN_FAILED,
     FileResult,
     FileTask,
     failure_rows,
@@ -54,7 +55,8 @@ _DIED = "The process that fitted this file was stopped twice, perhaps for lack o
 class BatchSummary:
     sheet: Sheet  # a row for each file, output and group; those that failed are flagged
     files: Sequence[Path]  # the source of each row
-    failed: int  # rows
+    failed: int  # rows with no fit, or no exports
+    failed_runs: int = 0  # rows that were fitted and exported, but miss their acceptance limits
 
 
 def run_batch(method: Method, files: Sequence[Path], out: Path) -> BatchSummary:
@@ -80,8 +82,10 @@ def run_batch(method: Method, files: Sequence[Path], out: Path) -> BatchSummary:
     except OSError as error:
         raise CurvefitError(f"The batch cannot go on: {error.strerror or error}.") from error
     sheet, file_numbers = finished[SUMMARY]
-    failed = int(sheet.flags.sum())
-    return BatchSummary(sheet, [files[number] for number in file_numbers], failed)
+    statuses = sheet.columns[sheet.header.index("Status")]
+    failed_runs = sum(statuses[row] == RUN_FAILED for row in sheet.flags.nonzero()[0].tolist())
+    failed = int(sheet.flags.sum()) - failed_runs
+    return BatchSummary(sheet, [files[number] for number in file_numbers], failed, failed_runs)
 
 
 def _fit_all(

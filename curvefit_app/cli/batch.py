@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from curvefit_app.batch.rows import OK, RUN_FAILED
 from curvefit_app.batch.run import files_in, run_batch
 from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation.wording import one_line
@@ -36,9 +37,13 @@ def run(args: argparse.Namespace) -> int:
     sheet, where = summary.sheet, args.out / "summary.csv"
     good = sheet.row_count - summary.failed
     print(f"{_count(len(files), 'file')}, {_count(good, 'fit')} done: see {where}")
+    if summary.failed_runs:
+        print(f"{_count(summary.failed_runs, 'run')} failed the acceptance limits: see Status.")
     if summary.failed:
-        names, reasons = (sheet.columns[sheet.header.index(name)] for name in ("File", "Reason"))
-        first = next(row for row, reason in enumerate(reasons) if reason)
+        names, statuses, reasons = (
+            sheet.columns[sheet.header.index(name)] for name in ("File", "Status", "Reason")
+        )
+        first = next(row for row, status in enumerate(statuses) if status not in (OK, RUN_FAILED))
         which = f"{summary.failed:,} failed; the first is {names[first]}"
         which = which if summary.failed > 1 else f"{names[first]} failed"
         raise CurvefitError(one_line(f"{which}: {reasons[first]}"))

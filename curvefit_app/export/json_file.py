@@ -143,7 +143,8 @@ def _entry(outcome: Outcome, result: Result) -> Json:
         "level": spec.level,
         "time_origin": next(iter(origins.values()), None),
         "time_unit": settings.columns.time_unit if origins else None,
-        "blank": curve.blank_offset if settings.response.subtract_blank else None,
+        "response": curve.y_title,
+        "blank": blank.mean if (blank := curve.output.blank) and not blank.hundred else None,
     }
     entry |= dict.fromkeys(_OTHER_KEYS.split()) | {key: [] for key in _LIST_KEYS.split()}
     verdict = verdict_of(outcome, result)

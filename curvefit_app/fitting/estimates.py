@@ -114,6 +114,9 @@ def estimates_of(fit: "Fit") -> tuple[Estimate, ...]:
     terms = [*fit.solution.terms, *(each.meaning for each in fit.solution.derived)]
     t = np.where((errors > 0) & (not fit.is_penalised), values / errors, np.nan)
     ends = values[:, None] + np.outer(errors * fit.quantile, [-1, 1])
+    for i, each in enumerate(fit.solution.derived, len(fit.solution.names)):
+        if each.ends and fit.has_errors:
+            ends[i] = each.ends(errors[i] * fit.quantile)
     words = [""] * len(names)
     if has_no_response(fit):
         for i, name in enumerate(names):

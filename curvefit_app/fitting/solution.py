@@ -41,6 +41,7 @@ class Derived:
     meaning: str
     value: float
     gradient: Array  # in the solver's internal parameters; NaN if the value has no error
+    ends: Callable[[float], tuple[float, float]] | None = None  # exact, from the symmetric margin
 
 
 @dataclass(frozen=True)

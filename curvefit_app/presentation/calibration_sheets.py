@@ -53,7 +53,7 @@ def unknowns(outcome: Outcome) -> Sheet:
     def make(result: Result) -> Sheet:
         found = calibration.unknowns_of(outcome, result)
         own = found.samples
-        readings = found.reading + result.curve.blank_offset
+        readings = result.curve.response.to_reading(found.reading)
         samples = [u.name for u in own], found.count, readings, [u.dilution for u in own]
         columns: list[Cells] = [*samples, found.x, found.se, found.low, found.high, found.status]
         if replicates:
@@ -75,7 +75,7 @@ def quality_controls(outcome: Outcome) -> Sheet:
         marks = _pass_or_fail(qcs.passed)
         marks[np.isnan(qcs.found)] = "fail: no value"
         marks[qcs.excluded] = "excluded"
-        given = qcs.names, qcs.rows + 1, qcs.nominal, qcs.reading + result.curve.blank_offset
+        given = qcs.names, qcs.rows + 1, qcs.nominal, result.curve.response.to_reading(qcs.reading)
         found = qcs.found, 100 + qcs.error_percent, np.full(len(marks), qcs.limit), marks
         return Sheet("", (), (*given, *found), flagged=~qcs.passed)
 
@@ -93,7 +93,7 @@ def standards(outcome: Outcome) -> Sheet:
         marks[found.unreadable] = "fail: no reading"
         marks[found.rejected] = "rejected"
         marks[found.excluded] = "excluded"
-        given = found.rows + 1, found.nominal, found.reading + result.curve.blank_offset
+        given = found.rows + 1, found.nominal, result.curve.response.to_reading(found.reading)
         columns = *given, found.back_calculated, found.error_percent, found.limit, marks
         return Sheet("", (), columns, flagged=~found.passed)
 

@@ -7,7 +7,7 @@ from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import name_of
 from curvefit_app.tables.analytes import is_internal_standard
 from curvefit_app.tables.guess.headings import words_of
-from curvefit_app.tables.table import ColumnId
+from curvefit_app.tables.table import Column, ColumnId
 
 # The wavelengths in nm at which ELISA and MTT plates are read, and those used to correct them.
 _CORRECTIONS = {
@@ -17,7 +17,15 @@ _CORRECTIONS = {
     492: (620, 630, 650),
     570: (630, 650, 690),
 }
+_MOST_PAIRS = 2_000  # of headings, as they are compared at every edit
 _WAVELENGTH = re.compile(r"(?<![\d.])\d{3}(?![\d.])")
+
+
+def spare_readings(analysis: Analysis) -> list[Column]:
+    """The columns of numbers that could correct y."""
+    chosen = analysis.settings.columns
+    taken = {*chosen.x, *chosen.y, chosen.group}
+    return [c for c in analysis.table.columns if c.kind == "number" and c.id not in taken]
 
 
 def obvious_references(analysis: Analysis) -> tuple[ColumnId, ...]:
@@ -42,8 +50,9 @@ def obvious_standards(analysis: Analysis) -> tuple[ColumnId, ...]:
 def _partners(analysis: Analysis, suits: Callable[[str, str], bool]) -> tuple[ColumnId, ...]:
     """One column for every y, or one for each; none if any y is in doubt."""
     table, chosen = analysis.table, analysis.settings.columns
-    taken = {*chosen.x, *chosen.y, chosen.group}
-    spare = [c for c in table.columns if c.kind == "number" and c.id not in taken]
+    spare = spare_readings(analysis)
+    if len(spare) * len(chosen.y) > _MOST_PAIRS:
+        return ()
     found = []
     for y in (name_of(table, id) for id in chosen.y):
         suited = [column for column in spare if suits(y, column.name)]

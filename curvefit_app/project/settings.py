@@ -32,6 +32,11 @@ def _allowed_error(level: str, words: str) -> Setting:
     )
 
 
+def _control(percent: int) -> Setting:
+    tip = f"The group or sample whose mean is {percent}%. With both controls, y is a percentage."
+    return Setting(f"{percent}% control", tip, panel="elsewhere")
+
+
 def _fits_times(analysis: "Analysis") -> bool:
     axes = {*analysis.settings.columns.x, *analysis.settings.columns.y}
     return any(c.id in axes and c.kind not in ("number", "text") for c in analysis.table.columns)
@@ -146,16 +151,38 @@ class ColumnChoice(Record, frozen=True):
 
 
 class ResponseRule(Record, frozen=True):
-    """The response stage: what is done to y before it is fitted."""
+    """The response stage: what is done to y before it is fitted, in this order."""
 
+    subtract: Annotated[
+        tuple[ColumnId, ...],
+        Setting(
+            "Reference",
+            "A column to take off y, such as a second wavelength: one for all y, or one each.",
+            column="spare numbers",
+            panel="elsewhere",
+            caption="Minus",
+        ),
+    ] = ()
+    divide_by: Annotated[
+        tuple[ColumnId, ...],
+        Setting(
+            "Internal standard",
+            "A column to divide y by, such as an internal standard: one for all y, or one each.",
+            column="spare numbers",
+            panel="elsewhere",
+            caption="Divide by",
+        ),
+    ] = ()
     subtract_blank: Annotated[
         bool,
         Setting(
             "Subtract blank",
-            "Take the mean reading at x = 0 off every reading, and leave the blanks out.",
+            "Take the blanks' mean off every reading. One group of blanks can serve every curve.",
             offered=lambda analysis: len(analysis.settings.columns.x) == 1,
         ),
     ] = False
+    zero: Annotated[str | None, _control(0)] = None
+    hundred: Annotated[str | None, _control(100)] = None
 
 
 class RowRule(Record, frozen=True):

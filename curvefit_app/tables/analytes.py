@@ -12,7 +12,7 @@ import numpy as np
 
 from curvefit_app.tables.editing import moved
 from curvefit_app.tables.guess.headings import Meaning, meanings_of, name_and_unit
-from curvefit_app.tables.table import EMPTY_CELL, Column, Table
+from curvefit_app.tables.table import EMPTY_CELL, Column, Kind, Table
 
 ANALYTE = "Analyte"
 
@@ -134,6 +134,6 @@ def _joined(name: str, parts: Sequence[Column | None]) -> Column:
             filler = np.full(size, empty, like.dtype)
             arrays[field] = np.concatenate([filler if cells is None else cells for cells in own])
     units = {_without_unit(part)[1] for part in given}
-    kind = next((part.kind for part in given if part.kind != "text"), "text")
+    kind: Kind = next((part.kind for part in given if part.kind != "text"), "text")
     unit = units.pop() if len(units) == 1 else ""
     return replace(given[0], name=name, id=name, kind=kind, unit=unit, texts=texts, **arrays)

@@ -16,7 +16,7 @@ from curvefit_app.analysis.readings.statuses import (
     statuses_of,
     support_of,
 )
-from curvefit_app.analysis.readings.table_unknowns import unknowns_for
+from curvefit_app.analysis.readings.table_unknowns import LEFT_OUT, unknowns_for
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.detection import Limits, limits
@@ -35,7 +35,7 @@ class Unknowns:
 
     samples: tuple[Unknown, ...]
     count: Indices  # of readings
-    reading: Array  # their mean, less the blank that was subtracted
+    reading: Array  # their mean, as a response: less the blank, or as a percentage
     x: Array  # this and the next three are multiplied by the dilution
     se: Array
     low: Array  # infinite where the interval has no end
@@ -62,7 +62,8 @@ def _read_unknowns(outcome: Outcome, result: Result, own: tuple[Unknown, ...]) -
     values = np.fromiter(chain.from_iterable(u.readings for u in own), float)
     owners = np.arange(len(own)).repeat([len(u.readings) for u in own])[np.isfinite(values)]
     values, count = values[np.isfinite(values)], np.bincount(owners, minlength=len(own))
-    y = np.bincount(owners, values, len(own)) / count - result.curve.blank_offset
+    response = result.curve.response
+    y = response.from_reading(np.bincount(owners, values, len(own)) / count)
     weights = np.array([u.weight or math.nan for u in own])
     dilution = np.array([u.dilution for u in own])
     found = solve(curve, np.full(len(y), np.nan) if curve.is_flat else y)
@@ -70,7 +71,7 @@ def _read_unknowns(outcome: Outcome, result: Result, own: tuple[Unknown, ...]) -
 
     each = found.x[owners]
     if (replicated := count[owners] > 1).any() and not curve.is_flat:
-        each[replicated] = solve(curve, values[replicated] - result.curve.blank_offset).x
+        each[replicated] = solve(curve, response.from_reading(values[replicated])).x
     has_cv = (count > 1) & percentages_apply(outcome.x[0], result)
     cv = np.where(has_cv, _cv_percent(each, owners, count), np.nan)
     evidence = Evidence(
@@ -118,12 +119,14 @@ def _cv_percent(each: Array, owners: Indices, count: Indices) -> Array:
 
 
 def _note(unknown: Unknown, reason: str, about_curve: str) -> str:
-    if not unknown.marks:
-        return f"{reason} {about_curve}".strip()
-    marks = listing([f"“{mark}”" for mark in dict.fromkeys(unknown.marks)])
-    if not unknown.readings:
-        return f"It reads {marks}."
-    return " ".join(filter(None, (f"The mean leaves out {marks}.", reason, about_curve)))
+    faults = [mark for mark in dict.fromkeys(unknown.marks) if mark.startswith(LEFT_OUT)]
+    sentences = [f"A reading is {fault}." for fault in faults]
+    if marks := [f"“{mark}”" for mark in dict.fromkeys(unknown.marks) if mark not in faults]:
+        opening = "The mean leaves out" if unknown.readings else "It reads"
+        sentences.append(f"{opening} {listing(marks)}.")
+    if unknown.readings or not unknown.marks:
+        sentences += [reason, about_curve]
+    return " ".join(filter(None, sentences))
 
 
 def _several(found: Inversion, dilution: Array) -> tuple[tuple[float, ...], ...]:

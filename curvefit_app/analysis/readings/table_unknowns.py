@@ -20,6 +20,8 @@ from curvefit_app.tables.guess.headings import Meaning, meanings_of
 from curvefit_app.tables.table import Column
 from curvefit_app.tables.values.dilution import dilution_column, factor_in, stray_unit
 
+LEFT_OUT = "left out: "  # begins the mark for a reading that cannot be corrected
+
 _MOST_ROWS_UNASKED = 100_000
 
 
@@ -116,7 +118,10 @@ def _in_rows(outcome: Outcome, curve: CurveData) -> list[Unknown]:
 
 
 def _unknown_places(analysis: Analysis, curve: CurveData) -> Indices:
-    """The unknowns and controls that hold a number, or a mark such as OVER."""
+    """The unknowns and controls that hold a number, or a mark such as OVER.
+
+    A row that is known to be a sample is listed whatever it holds, as with Undetermined.
+    """
     response = curve.response
     is_read = response.roles == Role.UNKNOWN
     if curve.inputs.has_roles:
@@ -124,24 +129,31 @@ def _unknown_places(analysis: Analysis, curve: CurveData) -> Indices:
     places = np.flatnonzero(is_read & ~response.excluded)
     points = curve.points(places)
     kept = np.isfinite(points.y)
+    is_sample = (response.roles[places] == Role.UNKNOWN) & curve.inputs.has_roles
     for place, y in enumerate(curve.y_columns):
-        if len(places) and (column := column_of(analysis.table, y)) and column.codes is not None:
-            marks = [code for code, text in enumerate(column.texts) if is_off_scale(text.strip())]
-            kept |= (points.columns == place) & np.isin(column.codes[points.rows], marks)
+        if len(places) and (column := column_of(analysis.table, y)):
+            is_written = np.isfinite(column.values[points.rows])
+            if column.codes is not None:
+                marks = [i for i, text in enumerate(column.texts) if is_off_scale(text.strip())]
+                codes = column.codes[points.rows]
+                is_written |= np.isin(codes, marks) | (is_sample & (codes >= 0))
+            kept |= (points.columns == place) & is_written
     return places[kept]
 
 
 def _readings_by_row(analysis: Analysis, curve: CurveData) -> dict[int, list[float | str]]:
-    """As they are in the table, before a blank is subtracted."""
-    points = curve.points(_unknown_places(analysis, curve))
+    """With their reference and internal standard applied, but no blank or control."""
+    places, response = _unknown_places(analysis, curve), curve.response
+    points = curve.points(places)
     readings: dict[int, list[float | str]] = {}
     columns = [column_of(analysis.table, y) for y in curve.y_columns]
-    for row, place in sorted(zip(points.rows.tolist(), points.columns.tolist(), strict=True)):
-        if column := columns[place]:
-            value = float(column.values[row])
-            readings.setdefault(row, []).append(
-                column.written(row).strip() if math.isnan(value) else value
-            )
+    found = zip(points.rows.tolist(), points.columns.tolist(), places.tolist(), strict=True)
+    for row, replicate, place in sorted(found):
+        if column := columns[replicate]:
+            cell: float | str = float(response.readings[place])
+            if math.isnan(response.readings[place]):
+                cell = (column.text_at(row) or "").strip() or LEFT_OUT + response.why_missing(place)
+            readings.setdefault(row, []).append(cell)
     return readings
 
 

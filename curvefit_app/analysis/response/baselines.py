@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from curvefit_app.analysis.response.observations import Response, observations_of
 from curvefit_app.analysis.response.signal import Signal
-from curvefit_app.analysis.samples import Role, Roles, Samples
+from curvefit_app.analysis.samples import Role, Roles, Samples, rows_called
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.uncertainty.blank import Blank
@@ -17,6 +18,7 @@ from curvefit_app.project.settings import ResponseRule
 from curvefit_app.tables.table import ColumnId
 
 _Groups = dict[str | None, Indices | None]
+_MOST_ROWS = 200_000  # a longer table is a recording, and has no controls to offer
 _BLANK_NAME = re.compile(r"(?<![a-z])(blanks?|blk|background)(?![a-z])", re.IGNORECASE)
 
 
@@ -64,19 +66,33 @@ def with_baselines(
     return responses
 
 
+def possible_controls(samples: Samples) -> tuple[str, ...]:
+    """The groups at a single x, and the named controls and blanks; none unless there are two."""
+    return _possible_controls(samples) if len(samples.roles) <= _MOST_ROWS else ()
+
+
+@lru_cache(1)  # the window asks at every edit
+def _possible_controls(samples: Samples) -> tuple[str, ...]:
+    x = np.nan_to_num(samples.x[0].values)
+    names = [name for name, rows in samples.groups.items() if name and not np.ptp(x[rows])]
+    if (column := samples.name_column) and (samples.roles == Role.CONTROL).any():
+        rows = np.flatnonzero(np.isin(samples.roles, (Role.CONTROL, Role.BLANK)))
+        names += filter(None, (column.written(row).strip() for row in rows.tolist()))
+    found = tuple(dict.fromkeys(names))
+    return found if len(found) > 1 else ()
+
+
 def _rows_named(samples: Samples, name: str) -> Indices:
-    """A group or, failing that, the samples of that name in another column. Case is forgiven."""
-    if (rows := samples.groups.get(name)) is not None:
+    """A group or, failing that, the rows with that name, well or type."""
+    if (group := samples.groups.get(name)) is not None:
+        return group
+    if len(rows := rows_called(samples, name)):
         return rows
-    columns = sorted(samples.table.columns, key=lambda column: column.id != samples.choice.group)
-    wanted = name.strip().casefold()
-    for column in columns:
-        codes = [i for i, text in enumerate(column.texts) if text.strip().casefold() == wanted]
-        if column.codes is not None and len(rows := np.flatnonzero(np.isin(column.codes, codes))):
-            return rows
     groups = [group for group in samples.groups if group]
     others = f"; the groups are {listing(groups, 12)}" if groups else ""
-    raise CurvefitError(f"No group or sample is called “{name}”, so it cannot be a control{others}.")
+    raise CurvefitError(
+        f"No group or sample is called “{name}”, so it cannot be a control{others}."
+    )
 
 
 def _curves_among(groups: _Groups, is_aside: Mask) -> _Groups:

@@ -36,7 +36,8 @@ class Response:
 
     def has_role(self, role: Role) -> Mask:
         """The observations of this role that have a reading and are not excluded."""
-        return self.is_read & (self.roles == role)
+        mask: Mask = self.is_read & (self.roles == role)
+        return mask
 
     @property
     def is_read(self) -> Mask:
@@ -57,9 +58,13 @@ class Response:
     def _offset(self) -> float:
         return self.y.blank.mean if self.y.blank else 0.0
 
+    @property
+    def is_scaled(self) -> bool:
+        return self.divisors is not None or self.scale != 1
+
     def sd_from_column(self, sd: Array) -> Array:
         """The response's SD, given that of the y column."""
-        if self.divisors is None and self.scale == 1:
+        if not self.is_scaled:
             return sd
         # A row with no internal standard is left out for that reason, and not for its SD.
         divisors = 1.0 if self.divisors is None else np.nan_to_num(self.divisors, nan=1.0)

@@ -102,8 +102,9 @@ class Bands:
                 return own
             expected = fit.unit_sd * effect.spread
             if mismatch:
-                expected = float(mismatch.scatter.sd(np.array(effect.blank.mean)))
-            return np.hypot(own, (1 - effect.shift @ terms) * effect.blank.error(expected))
+                expected = mismatch.scatter.sd(np.array([each.mean for each in effect.blank.parts]))
+            left = effect.blank.shares(fit.values(part)) - effect.shift.T @ terms
+            return np.hypot(own, length(left * effect.errors(expected)[:, None]))
 
         return in_blocks(sd, x)
 

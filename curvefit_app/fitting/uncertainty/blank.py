@@ -1,4 +1,7 @@
-"""A subtracted blank's error. It is the same in every row, so it does not average out."""
+"""A subtracted blank's error. It is the same in every row, so it does not average out.
+
+The 0% control of a percentage is such a blank, and the 100% control is a second one.
+"""
 
 import math
 from dataclasses import dataclass
@@ -22,12 +25,23 @@ class Blank:
     mean: float
     count: int
     variance: float  # of one reading; ignored if there is only one
+    hundred: "Blank | None" = None  # for a percentage, the other control, on the same scale
 
     @classmethod
     def of(cls, readings: Array) -> "Blank":
         ordered = np.sort(readings)  # so that the rows' order cannot change a digit
         variance = float(ordered.var(ddof=1)) if len(ordered) > 1 else math.nan
         return cls(float(ordered.mean()), len(ordered), variance)
+
+    @property
+    def parts(self) -> tuple["Blank", ...]:
+        return (self, self.hundred) if self.hundred else (self,)
+
+    def shares(self, values: Array) -> Array:
+        """How far these values of y move with an error of 1 in each part's mean, a row a part."""
+        if self.hundred:
+            return np.array([1 - values / 100, values / 100])
+        return np.ones((1, len(values)))
 
     def error(self, expected_sd: float) -> float:
         """The mean's standard error, given the SD that the standards lead one to expect.
@@ -45,33 +59,40 @@ class BlankEffect:
     """What an error in the blank does to one fit."""
 
     blank: Blank
-    shift: Array  # of the `whitened` terms' coefficients, when every y rises by 1
-    spread: float  # 1/√w for one blank reading
-    least_sd: float  # of one blank reading, whatever the weights say
+    shift: Array  # of the `whitened` terms' coefficients, when a part is out by 1; a column each
+    spread: Array  # 1/√w for one reading of each part
+    least_sd: Array  # of one such reading, whatever the weights say
     scatter_share: float  # of the residual SD; the rest is the blank's error showing as misfit
 
+    def errors(self, expected_sds: Array) -> Array:
+        pairs = zip(self.blank.parts, expected_sds.tolist(), strict=True)
+        return np.array([part.error(sd) for part, sd in pairs])
+
     def column(self, unit_sd: float) -> Array:
-        """The blank's column of the covariance root, in the `whitened` terms."""
-        return self.shift * self.blank.error(max(unit_sd * self.spread, self.least_sd))
+        """The blank's columns of the covariance root, in the `whitened` terms."""
+        return self.shift * self.errors(np.maximum(unit_sd * self.spread, self.least_sd))
 
 
 @np.errstate(all="ignore")
 def blank_effect(fit: "Fit") -> BlankEffect | None:
     if (blank := fit.output.blank) is None or fit.solution.root is None:
         return None
-    rows, zero = tangent_of(fit), np.zeros(1)
-    spread = float(fit.weights.spread((zero,) * len(fit.domain.x), zero)[0])
-    if not spread > 0:  # 1/x weights say nothing at x = 0, so the nearest standard speaks for it
-        spread = 1 / float(rows.root.max())
-    design = (rows.terms * rows.root).T
-    shift = np.asarray(np.linalg.lstsq(design, rows.root)[0], float)
+    rows, levels = tangent_of(fit), np.array([part.mean - blank.mean for part in blank.parts])
+    spread = fit.weights.spread((np.zeros(len(levels)),) * len(fit.domain.x), levels)
+    # 1/x weights say nothing at x = 0, so the standard that reads most alike speaks for it.
+    nearest = np.abs(rows.fitted - levels[:, None]).argmin(axis=1)
+    root = rows.root[nearest] if blank.hundred else rows.root.max()
+    spread = np.where(spread > 0, spread, 1 / root)
+    design, moved = (rows.terms * rows.root).T, (blank.shares(rows.fitted) * rows.root).T
+    shift = np.asarray(np.linalg.lstsq(design, moved)[0], float)
     # A curve with no free intercept cannot follow the whole shift. Generalised least squares
     # says how much of its RSS is the part left over.
-    missed, residuals = (rows.root - design @ shift) * spread, rows.residuals * rows.root
-    along = float(missed @ residuals / (length(residuals) or 1.0))
-    explained = 0.0 if fit.robust else along**2 / (blank.count + float(missed @ missed))
-    least_sd = 0.0
+    missed, residuals = (moved - design @ shift) * spread, rows.residuals * rows.root
+    along = residuals @ missed / (length(residuals) or 1.0)
+    precision = np.diag([part.count for part in blank.parts]) + missed.T @ missed
+    explained = 0.0 if fit.robust else float(along @ np.linalg.solve(precision, along))
+    least_sd = np.zeros(len(levels))
     if fit.root_weights is not None and fit.mismatch:
         # Weights that ignore a noise floor would take the blank to be nearly exact.
-        least_sd = float(fit.mismatch.scatter.sd(np.array(blank.mean)))
+        least_sd = fit.mismatch.scatter.sd(levels + blank.mean)
     return BlankEffect(blank, shift, spread, least_sd, math.sqrt(max(1 - explained, 0)))

@@ -79,7 +79,7 @@ def _independent_terms(fit: "Fit", rows: Tangent) -> Array:
     if fit.n > _MANY_ROWS:
         return rows.terms[:0]
     terms = rows.terms * rows.root
-    if fit.output.blank:  # its error moves every row alike, which is not scatter
-        terms = np.vstack([terms, rows.root / length(rows.root)])
+    if blank := fit.output.blank:  # its error moves the rows together, which is not scatter
+        terms = np.vstack([terms, blank.shares(rows.fitted) * rows.root / length(rows.root)])
     _, sizes, directions = np.linalg.svd(terms, full_matrices=False)
     return np.asarray(directions[sizes > 1e-6] / rows.root)

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.data.column_picker import ColumnPicker
+from curvefit_app.gui.data.response_rows import add_controls, add_corrections
 from curvefit_app.gui.data.table_list import table_list
 from curvefit_app.gui.data.table_view import DataTable
 from curvefit_app.gui.files.documents import Documents
@@ -27,7 +28,9 @@ class DataPanel(QWidget):
             form.add_setting(f"{axis}_columns", control=self._picker(form, axis, tip))
         form.add_setting("replicate_columns")
         form.add_setting("time_unit", with_time_unit)
+        add_corrections(form)
         form.add_remaining("data")
+        add_controls(form)
         self.table = DataTable(controller)
         self.setLayout(column(row(form, margin=8), self.table, gap=0))
 

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 
 from curvefit_app.analysis.outcome import Outcome
-from curvefit_app.analysis.row_view import among, fitted_at, reasons_at
+from curvefit_app.analysis.row_view import among, fitted_at, fitted_suffix, reasons_at
 from curvefit_app.arrays import Indices
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.widgets.fast_table import Cell, FastTableModel, Index, Role
@@ -68,7 +68,8 @@ class TableModel(FastTableModel):
         if edited:
             self._outcome = None
         names = [name_of(self.table, y) for y in self._outputs]
-        ends = [f" {name}" if len(names) > 1 else "" for name in names]
+        suffix = fitted_suffix(analysis)
+        ends = [f" {name}{suffix}" if len(names) > 1 else suffix for name in names]
         results = [f"{kind}{end}" for end in ends for kind in ("Fitted", "Residual")]
         count = self.table.row_count
         if not analysis.source.name:

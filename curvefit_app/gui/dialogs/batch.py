@@ -117,8 +117,10 @@ class BatchDialog(QDialog):
         self._run.setEnabled(True)
         self._view.show_sheet(summary.sheet)
         text = f"{summary.sheet.row_count - summary.failed:,} fitted, {summary.failed:,} failed."
+        if summary.failed_runs:
+            text += f" The run fails its limits in {summary.failed_runs:,} of those fitted."
         text += " Click a row to open its fit."
-        self._note.show_note(Note(text, "caution" if summary.failed else "info"))
+        self._note.show_note(Note(text, "caution" if summary.sheet.flags.any() else "info"))
 
     def _fail(self, error: CurvefitError) -> None:
         self._run.setEnabled(True)

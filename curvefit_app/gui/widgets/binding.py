@@ -32,12 +32,15 @@ def number_text(value: float | None) -> str:
 class Binder:
     """Makes controls that `read` their value from each new analysis, and `write` it back."""
 
-    def __init__(self, controller: Controller) -> None:
-        self.controller = controller
+    def __init__(self, controller: Controller, after_fits: bool = False) -> None:
+        """`after_fits` is for controls that depend on the outcome too."""
+        self.controller, self._after_fits = controller, after_fits
 
     def follow(self, show: Callable[[Analysis], object]) -> None:
         """Call `show` now and after every change."""
         self.controller.changed.connect(lambda: show(self.controller.analysis))
+        if self._after_fits:
+            self.controller.fitted.connect(lambda: show(self.controller.analysis))
         show(self.controller.analysis)
 
     def choice(

@@ -24,6 +24,7 @@ class SettingsForm(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self.controller, self.bind = controller, Binder(controller)
+        self.after_fits = Binder(controller, after_fits=True)
         self._added: set[str] = set()
         self._rows = QFormLayout(self)
         self._rows.setContentsMargins(0, 0, 0, 0)
@@ -31,7 +32,11 @@ class SettingsForm(QWidget):
         self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
 
     def add(
-        self, label: str, field: QWidget, when: Callable[[Analysis], object] | None = None
+        self,
+        label: str,
+        field: QWidget,
+        when: Callable[[Analysis], object] | None = None,
+        bind: Binder | None = None,
     ) -> None:
         """With no label, the field takes the whole width."""
         if label:
@@ -45,7 +50,7 @@ class SettingsForm(QWidget):
                 self._rows.setRowVisible(place, wanted)
 
         if when:
-            self.bind.follow(show)
+            (bind or self.bind).follow(show)
 
     def add_setting(
         self, key: str, write: Write | None = None, control: QWidget | None = None

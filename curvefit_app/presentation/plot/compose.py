@@ -92,8 +92,6 @@ def _y_title(scene: Scene) -> str:
         return scene.outcome.x[1].title
     titles = list(dict.fromkeys(curve.data.y_title for curve in scene.curves))
     title = ", ".join(titles) if len(titles) <= 3 else f"{titles[0]} … {titles[-1]}"
-    if scene.outcome.analysis.settings.response.subtract_blank:
-        title += " − blank"
     return f"{title}, other inputs at mid-range" if scene.mode == "slice" else title
 
 
