@@ -171,3 +171,10 @@ def test_a_mean_row_under_a_merged_x_does_not_become_a_point(read, cells):
     found = cells(read(xlsx(merge, Data=rows)))
     points = [(x, y) for x, y in zip(found["x"], found["y"], strict=True) if x]
     assert points == [(1, 2), (1, 3), (2, 4), (2, 5), (3, 6), (3, 7)]
+
+
+def test_a_series_on_a_later_sheet_beats_a_short_list(read):
+    results = [["Name", "Area", "Height"], *([f"S{i}", i * 7 % 5, i * 3 % 4] for i in range(6))]
+    series = [["t", "y"], *([i, i * i] for i in range(40))]
+    reading = read(xlsx(Results=results, Empty=[], Trace=series))
+    assert (reading.used.sheet, reading.unused) == ("Trace", ("sheet “Results”",))
