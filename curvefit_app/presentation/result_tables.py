@@ -6,7 +6,7 @@ from enum import Flag, auto
 
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.readings.table_unknowns import has_unknowns
-from curvefit_app.presentation import calibration_sheets, fit_sheets
+from curvefit_app.presentation import answer_sheets, calibration_sheets, fit_sheets
 from curvefit_app.presentation.sheet import Sheet
 
 
@@ -26,6 +26,10 @@ class ResultTable:
     make: Callable[[Outcome], Sheet]
     applies: Callable[[Outcome], bool] = lambda _: True  # whether this outcome has the table
     destinations: Destination = Destination.ALL
+
+
+def _has_several_curves(outcome: Outcome) -> bool:
+    return len(outcome.results) > 1
 
 
 def _has_predictions(outcome: Outcome) -> bool:
@@ -54,6 +58,7 @@ _NO_BATCH = ~Destination.BATCH  # a batch's summary has columns for these instea
 RESULT_TABLES = (
     ResultTable("coefficients", "Coefficients", fit_sheets.coefficients, destinations=_FILES),
     ResultTable("statistics", "Statistics", fit_sheets.statistics, destinations=_FILES),
+    ResultTable("by-curve", "One row a curve", answer_sheets.by_curve, _has_several_curves, _FILES),
     ResultTable("predictions", "Predictions", fit_sheets.predictions, _has_predictions),
     ResultTable("unknowns", "Unknowns", calibration_sheets.unknowns, has_unknowns),
     ResultTable("qcs", "QCs", calibration_sheets.quality_controls, _has_qcs),

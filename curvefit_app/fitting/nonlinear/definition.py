@@ -16,6 +16,7 @@ from curvefit_app.fitting.solution import Doses
 from curvefit_app.fitting.spec import Value
 from curvefit_app.setting import Setting
 
+Dimension = Literal["x", "y", "y/x", "1/x", "x·y"]
 Values = Mapping[str, float]
 ValueStack = Mapping[str, Array]  # one value for each curve of a stack
 
@@ -62,6 +63,8 @@ class CurveDefinition:
     written: Callable[[Values], str] | None = None  # the equation as exports should have it
     helpers: Callable[[Mapping[str, Any]], ValueStack] | None = None  # for `derived`
     doses: Doses | None = None
+    answers: tuple[str, ...] = ()  # the values that it is fitted for; if none, every parameter
+    units: Mapping[Dimension, tuple[str, ...]] = field(default_factory=dict)  # of its values
     floors: Values = field(default_factory=dict)  # lower bounds, unless the user gives others
     sought: Mapping[str, str] = field(default_factory=dict)  # each size, and its searched position
     domain: Literal["any", "not negative", "positive"] = "any"

@@ -94,6 +94,9 @@ def _definition(peak: Peak, count: int, baseline: str) -> CurveDefinition:
     def told(meaning: str, tag: str) -> str:
         return meaning.replace("peak #", f"peak {tag}" if tag else "the peak")
 
+    def each(*names: str) -> tuple[str, ...]:
+        return tuple(name + tag for tag in tags for name in names)
+
     terms = [peak.term.replace("#", tag) for tag in tags]
     meanings = {name + t: told(text, t) for t in tags for name, text in peak.meanings.items()}
     first_width, *other_widths = peak.outline.widths
@@ -113,6 +116,13 @@ def _definition(peak: Peak, count: int, baseline: str) -> CurveDefinition:
         floors={name + tag: 0.0 for tag in tags for name in other_widths},
         sought={peak.outline.size + tag: "centre" + tag for tag in tags},
         sample=400 + 100 * count,
+        answers=each("centre", "area", "FWHM"),
+        units={
+            "x": each("centre", "FWHM", *peak.outline.widths),
+            "y": (*each("height"), "baseline"),
+            "x·y": each("area"),
+            "y/x": ("slope",),
+        },
     )
 
 

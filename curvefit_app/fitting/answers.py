@@ -1,0 +1,75 @@
+"""A fit's values as a laboratory speaks of them: slope, IC50 and half-life, the main ones first."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from curvefit_app.fitting.nonlinear import CURVES
+from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Dimension
+from curvefit_app.fitting.result import Fit
+
+_LINES: dict[str, Dimension | None] = {
+    "polynomial": "y/x",
+    "logarithmic": "y",
+    "log10-line": "y",
+    "reciprocal": "x·y",
+}
+"""The linear models that can be a straight line in one term, with the dimension of its slope."""
+
+_WORDS = {"hill": "Hill slope"}
+_WORDS_IF_FALLING = {"EC50": "IC50", "EC10": "IC10", "EC90": "IC90"}
+_MOST_ANSWERS = 6  # of a model that names none
+
+
+class LabName(NamedTuple):
+    name: str  # as in the fit's estimates, in JSON and in --fix
+    label: str
+    dimension: Dimension | None
+    is_answer: bool  # whether it is what the model is usually fitted for
+
+
+def lab_names(fit: Fit) -> list[LabName]:
+    """Every coefficient and derived value, the answers first."""
+    solution, model = fit.solution, fit.spec.model
+    derived = [each.name for each in solution.derived]
+    if model.kind in CURVES:
+        return _of_named_curve(fit, CURVES[model.kind].define(model.options), derived)
+    own = [LabName(name, name, None, i < _MOST_ANSWERS) for i, name in enumerate(solution.names)]
+    if _is_line(fit):
+        *constant, slope = solution.names
+        own = [LabName(slope, "slope", _LINES[model.kind], True)]
+        own += [LabName(name, _constant_label(fit), "y", True) for name in constant]
+    return own + [LabName(name, name, None, True) for name in derived]
+
+
+def _is_line(fit: Fit) -> bool:
+    model = fit.spec.model
+    terms = len(fit.solution.names) - model.intercept
+    return model.kind in _LINES and len(fit.domain.x) == 1 and terms == 1
+
+
+def _constant_label(fit: Fit) -> str:
+    """In powers of (x − origin), the constant is the value at that origin, and no intercept."""
+    at_zero = fit.values((np.zeros(1),))[0]
+    is_moved = np.isfinite(at_zero) and not np.isclose(
+        at_zero, fit.solution.coefficients[0], rtol=1e-6, atol=1e-6 * np.abs(fit.y[0])
+    )
+    return fit.solution.names[0] if is_moved else "intercept"
+
+
+def _of_named_curve(fit: Fit, definition: CurveDefinition, derived: list[str]) -> list[LabName]:
+    present = [*fit.solution.names, *derived]
+    answers = [name for name in definition.answers or fit.solution.names if name in present]
+    dimensions = {
+        name: dimension for dimension, names in definition.units.items() for name in names
+    }
+    words = _WORDS | _WORDS_IF_FALLING if definition.doses and _falls(fit) else _WORDS
+    return [
+        LabName(name, words.get(name, name), dimensions.get(name), name in answers)
+        for name in dict.fromkeys([*answers, *present])
+    ]
+
+
+def _falls(fit: Fit) -> bool:
+    first, last = fit.values((np.array(fit.domain.ranges[0]),))
+    return bool(last < first)

@@ -1,0 +1,46 @@
+"""Numbers with the digits that their errors support. Exports keep every digit instead."""
+
+import math
+
+from curvefit_app.fitting.estimates import NO_RESPONSE, Estimate
+from curvefit_app.presentation.sheet import brief
+
+_MOST_DIGITS = 10
+_PLAIN_POWERS = range(-5, 9)  # beyond these, a number is written with an exponent
+
+
+class RoundedNumber(str):
+    """A number that is already text, but is still right-aligned like a number."""
+
+
+def supported(value: float, error: float, fewest: int = 1) -> RoundedNumber:
+    """Rounded at the second significant digit of its error, and to at least `fewest` digits."""
+    if not (math.isfinite(value) and value and 0 < error < math.inf):
+        return RoundedNumber(brief(value))
+    power = math.floor(math.log10(abs(value)))
+    digits = max(fewest, power - math.floor(math.log10(error)) + 2)
+    if digits > _MOST_DIGITS:  # the error is only the computer's rounding
+        return RoundedNumber(brief(value, _MOST_DIGITS))
+    if power not in _PLAIN_POWERS:
+        return RoundedNumber(f"{value:.{digits - 1}e}")
+    decimals = digits - 1 - power
+    return RoundedNumber(f"{round(value, decimals):.{max(decimals, 0)}f}")
+
+
+def value_text(estimate: Estimate) -> RoundedNumber:
+    return RoundedNumber(estimate.instead or supported(estimate.value, estimate.se))
+
+
+def error_text(estimate: Estimate) -> RoundedNumber:
+    return RoundedNumber(supported(estimate.se, estimate.se) if estimate.determined else "")
+
+
+def interval_text(estimate: Estimate) -> RoundedNumber:
+    """Such as “11.2 to 14.0”, or “above 830” if one end is open."""
+    low, high = (supported(end, estimate.se, fewest=2) for end in (estimate.low, estimate.high))
+    has_low, has_high = math.isfinite(estimate.low), math.isfinite(estimate.high)
+    if estimate.instead == NO_RESPONSE or not (has_low or has_high):
+        return RoundedNumber()
+    if has_low and has_high:
+        return RoundedNumber(f"{low} to {high}")
+    return RoundedNumber(f"above {low}" if has_low else f"below {high}")
