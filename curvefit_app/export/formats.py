@@ -102,7 +102,9 @@ def write(files: Mapping[Path, Format], outcome: Outcome, choices: ExportChoices
 
 
 def format_for(path: Path) -> Format:
-    """The first format with the path's extension."""
+    """The first format with the path's extension, unless its name asks for one row a curve."""
+    if path.name.lower().endswith("by-curve.csv"):
+        return FORMATS["by-curve-csv"]
     extensions = [Path(format.ending).suffix for format in FORMATS.values()]
     if path.suffix.lower() not in extensions:
         known = ", ".join(dict.fromkeys(extensions))

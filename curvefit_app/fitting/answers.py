@@ -38,7 +38,8 @@ def lab_names(fit: Fit) -> list[LabName]:
     if _is_line(fit):
         *constant, slope = solution.names
         own = [LabName(slope, "slope", _LINES[model.kind], True)]
-        own += [LabName(name, _constant_label(fit), "y", True) for name in constant]
+        # In powers of (x − mid-range), the constant is no intercept.
+        own += [LabName(b, b if model.centre else "intercept", "y", True) for b in constant]
     return own + [LabName(name, name, None, True) for name in derived]
 
 
@@ -46,15 +47,6 @@ def _is_line(fit: Fit) -> bool:
     model = fit.spec.model
     terms = len(fit.solution.names) - model.intercept
     return model.kind in _LINES and len(fit.domain.x) == 1 and terms == 1
-
-
-def _constant_label(fit: Fit) -> str:
-    """In powers of (x − origin), the constant is the value at that origin, and no intercept."""
-    at_zero = fit.values((np.zeros(1),))[0]
-    is_moved = np.isfinite(at_zero) and not np.isclose(
-        at_zero, fit.solution.coefficients[0], rtol=1e-6, atol=1e-6 * np.abs(fit.y[0])
-    )
-    return fit.solution.names[0] if is_moved else "intercept"
 
 
 def _of_named_curve(fit: Fit, definition: CurveDefinition, derived: list[str]) -> list[LabName]:

@@ -9,12 +9,9 @@ from curvefit_app.arrays import take
 from curvefit_app.fitting.formula import evaluate
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation import fit_sheets
+from curvefit_app.presentation.rounding import RoundedNumber
 from curvefit_app.presentation.sheet import Cell, Sheet, brief
 from curvefit_app.presentation.wording import one_line
-
-
-class RoundedNumber(str):
-    """A number that is already text, but is still right-aligned like a number."""
 
 
 @dataclass(frozen=True)

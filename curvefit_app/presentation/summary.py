@@ -6,7 +6,7 @@ from dataclasses import replace
 from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.fitting.estimates import profile_together
-from curvefit_app.presentation import fit_sheets, wording
+from curvefit_app.presentation import answer_sheets, fit_sheets, wording
 from curvefit_app.presentation.readable import readable, rounded_coefficients
 from curvefit_app.presentation.result_tables import Destination, sheets_for
 from curvefit_app.presentation.sheet import Sheet
@@ -18,10 +18,12 @@ _MOST_ROW_RANGES = 60
 
 
 def summary(outcome: Outcome) -> str:
-    """The verdicts, each curve's fit, the other tables and the notes. There is no final newline."""
+    """The verdicts, the answers, each curve's fit, other tables and notes; no final newline."""
     verdicts = [line.text for line in verdict_lines(outcome)]
     parts = ["\n".join(map(one_line, verdicts))] if verdicts else []
     profile_together(fit for _, fit in outcome.fitted)
+    if len(outcome.results) > 1 and outcome.fitted:
+        parts.append(_table(answer_sheets.rounded_by_curve(outcome)))
     for result, fit in wording.require_fits(outcome):
         alone = replace(outcome, results=(result,))
         lines = [f"{describe(fit)}: {wording.subject(outcome, result)}", "", fit.equation]

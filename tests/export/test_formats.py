@@ -155,13 +155,12 @@ def test_unusual_fits_in_every_format(name):
 
 def test_only_tables_with_something_in_them_are_planned(tmp_path):
     everything = ExportChoices(items=tuple(FORMATS))
-    assert len(planned(analyse(with_a_qc(calibration())), everything, tmp_path, "a")) == len(
-        FORMATS
-    )
+    written = planned(analyse(with_a_qc(calibration())), everything, tmp_path, "a").values()
+    assert [key for key, format in FORMATS.items() if format not in written] == ["by-curve-csv"]
     names = {path.name for path in planned(analyse(line()), everything, tmp_path, "a")}
     missing = {f"a{format.ending}" for format in FORMATS.values()} - names
     assert missing == {
-        f"a-{n}.csv" for n in ("predictions", "unknowns", "qcs", "standards", "limits")
+        f"a-{n}.csv" for n in ("by-curve", "predictions", "unknowns", "qcs", "standards", "limits")
     }
     with pytest.raises(CurvefitError, match="figure-gif"):
         planned(analyse(line()), ExportChoices(items=("figure-gif",)), tmp_path, "a")
