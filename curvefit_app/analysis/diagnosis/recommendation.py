@@ -12,7 +12,7 @@ from curvefit_app.analysis.outcome import Outcome, Workspace, analyse, prepared
 from curvefit_app.analysis.readings.calibration import standards_of
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES, options_of
-from curvefit_app.fitting.diagnostics.selection import CLEAR_LEAD, Selection, select
+from curvefit_app.fitting.diagnostics.selection import CLEAR_LEAD, ModelSelection, select
 from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.spec import FitSpec, Model, Penalty, Weighting
 from curvefit_app.memo import Memo
@@ -22,7 +22,7 @@ _MOST_STANDARDS = 2_000
 _KEPT_WEIGHTS = "column", "sigma", "replicates"  # these say more than any power of x or y
 
 # Kept under the first curve, so that trying other models on the same rows does not select again.
-_selections: WeakKeyDictionary[CurveData, Memo[Selection]] = WeakKeyDictionary()
+_selections: WeakKeyDictionary[CurveData, Memo[ModelSelection]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -73,12 +73,12 @@ def with_recommended_fit(analysis: Analysis, keep_weights: bool = False) -> Anal
     return analysis.with_settings(fit=recommend(analyse(analysis), keep_weights).spec)
 
 
-def _selection(outcome: Outcome, keep_weights: bool) -> Selection:
+def _selection(outcome: Outcome, keep_weights: bool) -> ModelSelection:
     analysis, present = outcome.analysis, outcome.analysis.settings.fit
     also = [] if _is_usual(present.model) else [present.model]
     intercept = present.model.intercept or present.model.kind not in BASES
 
-    def make() -> Selection:
+    def make() -> ModelSelection:
         curves = outcome.curves
         if not keep_weights and present.weighting.kind != "none":  # which may have left rows out
             curves = prepared(analysis.with_fit(weighting=Weighting()), Workspace())[1]

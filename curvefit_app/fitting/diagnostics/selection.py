@@ -66,7 +66,7 @@ _Scored = tuple[Model, float]
 
 
 @dataclass(frozen=True)
-class Selection:
+class ModelSelection:
     weighting: Weighting
     ranking: tuple[_Scored, ...]  # each model and its score, the best first
 
@@ -116,7 +116,7 @@ def select(
     also: Sequence[Model] = (),
     weighting: Weighting | None = None,
     intercept: bool = True,
-) -> Selection:
+) -> ModelSelection:
     """Rank the polynomials, the named curves and `also`, under the weights that suit them.
 
     A `weighting` that is given is kept. The cost is bounded: only a sample of the curves and of
@@ -190,7 +190,7 @@ class _Contest:
 
     def run(
         self, models: Sequence[Model], also: Sequence[Model], weightings: Sequence[Weighting]
-    ) -> Selection:
+    ) -> ModelSelection:
         """The weights are chosen on the models that lead without any; then the model is."""
         weighting = weightings[0]
         ranking = self._ranking([*models, *also], weighting)
@@ -208,9 +208,9 @@ class _Contest:
                 ranking = self._ranking(finalists, weighting)
         if not ranking:
             raise CurvefitError("No model can be recommended for these points.")
-        return Selection(weighting, tuple(ranking))
+        return ModelSelection(weighting, tuple(ranking))
 
-    def without_spikes(self, found: Selection) -> list[Indices]:
+    def without_spikes(self, found: ModelSelection) -> list[Indices]:
         """Each curve's rows, less a spike that one of the leading models shows."""
         leaders = [self._fitted(model, found.weighting) for model, _ in found.ranking[:_FINALISTS]]
         kept = []
