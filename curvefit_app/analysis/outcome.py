@@ -85,7 +85,11 @@ def _acceptance(analysis: Analysis, samples: Samples) -> Acceptance | None:
     settings = analysis.settings
     if settings.readings.standards or not samples.has_qcs:
         return settings.readings.standards
-    is_sigmoid = settings.fit.model.kind in _SIGMOIDS
+    return usual_acceptance(analysis)
+
+
+def usual_acceptance(analysis: Analysis) -> Acceptance:
+    is_sigmoid = analysis.settings.fit.model.kind in _SIGMOIDS
     return ACCEPTANCE_PRESETS["ligand-binding" if is_sigmoid else "chromatography"]
 
 

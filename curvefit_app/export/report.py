@@ -26,13 +26,14 @@ from curvefit_app.presentation.direction import left_to_right
 from curvefit_app.presentation.readable import ReadableTable, readable, rounded_coefficients
 from curvefit_app.presentation.result_tables import Destination, sheets_for
 from curvefit_app.presentation.sheet import Sheet, brief
+from curvefit_app.presentation.verdicts import verdict_lines
 from curvefit_app.presentation.wording import one_line
 from curvefit_app.progress import checkpoint
 
 _MOST_ROWS = 400  # of a table, or paragraphs of a section; Typst cannot be cancelled in mid-layout
 _MOST_ROW_RANGES = 200
 _FIGURE_MM = 176, 100
-_NOTICES_SAID_ELSEWHERE = "suspects", "standards-fail", "undefined-weight"
+_NOTICES_SAID_ELSEWHERE = "suspects", "standards-fail", "qcs-fail", "undefined-weight"
 _MINOR_STATISTICS = "Maximum-likelihood σ", "Log-likelihood", "BIC"
 
 
@@ -50,6 +51,10 @@ class FigureBlock(ReportBlock, tag="figure"):
 class TextBlock(ReportBlock, tag="text"):
     paragraphs: list[str]
     prominent: bool = False
+
+
+class VerdictBlock(ReportBlock, tag="verdict"):
+    lines: list[tuple[bool, str]]  # whether a run passed, and in what words
 
 
 class TableBlock(ReportBlock, tag="table"):
@@ -119,6 +124,11 @@ def _table(sheet: Sheet) -> TableBlock:
     return TableBlock(sheet.title, readable(sheet, _MOST_ROWS))
 
 
+def _verdicts(outcome: Outcome) -> Iterator[ReportBlock]:
+    if lines := verdict_lines(outcome):
+        yield VerdictBlock("", [(line.passed, one_line(line.text)) for line in lines[:_MOST_ROWS]])
+
+
 def _figure(outcome: Outcome) -> Iterator[ReportBlock]:
     """Without its own title and equation, since the report has both."""
     analysis = outcome.analysis.with_view(title="", equation=False, legend=True)
@@ -172,6 +182,7 @@ def _record(outcome: Outcome) -> Iterator[ReportBlock]:
 
 
 SECTIONS: tuple[Callable[[Outcome], Iterable[ReportBlock]], ...] = (
+    _verdicts,
     _figure,
     _equations,
     _coefficients,

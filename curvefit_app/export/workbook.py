@@ -19,6 +19,7 @@ from curvefit_app.presentation import wording
 from curvefit_app.presentation.formulas import column_letters, excel_formula
 from curvefit_app.presentation.result_tables import Destination, sheets_for
 from curvefit_app.presentation.sheet import Cell, Sheet, brief
+from curvefit_app.presentation.verdicts import verdict_sheet
 from curvefit_app.progress import Cancelled, checkpoint
 from curvefit_app.project.columns import SECONDS, Axis
 
@@ -44,6 +45,8 @@ def write_workbook(outcome: Outcome, file: BinaryIO) -> None:
     """Every table, a calculator where a typed x gives y, and the notes."""
     sheets = sheets_for(Destination.WORKBOOK, outcome)
     with _new_book(file) as book:
+        if outcome.acceptance:
+            book.table(verdict_sheet(outcome))
         for sheet in sheets[:2]:  # the coefficients and the statistics
             book.table(sheet)
         book.calculator(outcome)

@@ -1,5 +1,6 @@
 """The unknowns as a sheet that holds what was typed beside what was found, so it can be edited."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -18,7 +19,7 @@ from curvefit_app.analysis.readings.table_unknowns import (
 from curvefit_app.analysis.readings.unknown_lists.cells import split_marks
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.presentation import calibration_sheets
-from curvefit_app.presentation.sheet import Cells, Sheet
+from curvefit_app.presentation.sheet import Cells, Sheet, brief
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import name_of
 from curvefit_app.project.records import Amendment, Unknown
@@ -66,13 +67,24 @@ def editor_of(outcome: Outcome) -> Editor:
     pairs = list(zip(results.header, map(padded, results.columns), strict=False))
     whose = pairs[: len(outcome.fitted) > 1]
     # After the curve's name come the sample, its count of readings, their mean and the dilution.
-    answers = pairs[len(whose) + 4 :]
+    answers = [
+        pair
+        for pair in pairs[len(whose) + 4 :]
+        if pair[0] != "Std. error" and not re.fullmatch(r"Replicate \d+", pair[0])
+    ]
+    if any(title == "CV %" for title, _ in answers):
+        values = (own for each in found if not isinstance(each, str) for own in each.each)
+        texts = ["; ".join(brief(x, 4) or "–" for x in own) if own[1:] else "" for own in values]
+        value, low, high, status, cv, note = answers
+        answers = [("Each", padded(texts)), value, low, high, cv, status, note]
     typed = list(zip(FIELDS.values(), _typed(unknowns), strict=True))
     # Other weightings say for themselves what an unknown's weight is.
     weighted = outcome.analysis.settings.fit.weighting.kind in ("column", "sigma")
     weighted = weighted or any(typed[3][1])
     notes = [pair for pair in answers[-1:] if any(pair[1])]
-    shown = [*whose, *typed[:3], *answers[:-1], *typed[3:] * weighted, *notes]
+    # Readings from the data table are seen and changed there, which leaves room for the results.
+    given = typed[:3] if analysis.unknowns else [typed[0], typed[2]]
+    shown = [*whose, *given, *answers[:-1], *(typed[3:] if weighted else ()), *notes]
     fields = {
         i: field
         for i, pair in enumerate(shown)

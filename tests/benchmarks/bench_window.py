@@ -40,7 +40,7 @@ from tests.benchmarks.timing import Row
 from tests.support.driver import User, spin
 
 SIZES = [int(float(n)) for n in os.environ.get("CURVEFIT_BENCH_ROWS", "20 1e3 1e4 1e6 1e7").split()]
-TABS = "Statistics", "Diagnostics", "Compare", "Standards", "Unknowns", "Evaluate", "λ path"
+TABS = "Statistics", "Diagnostics", "Compare", "Samples", "Evaluate", "λ path"
 
 
 def analysis_of(count, degree=10):
@@ -193,7 +193,7 @@ def unknowns(user):
     readings = np.random.default_rng(0).uniform(4, 22, (1000, 2)).tolist()
     samples = tuple(Unknown(f"S{i}", tuple(pair)) for i, pair in enumerate(readings))
     user.controller.open(Project.of(replace(analysis_of(24, 2), unknowns=samples)))
-    user.tab("Unknowns")
+    user.tab("Samples")
     view, times = user["unknowns"], []
     for degree in (1, 2, 3) * 5:
         start = time.perf_counter()

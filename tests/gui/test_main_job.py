@@ -41,12 +41,12 @@ def test_the_ordinary_job_takes_ten_actions(user, standards, tmp_path):
 
 def test_reading_an_unknown_too_takes_twelve(user, standards, tmp_path):
     def read_one():
-        user.tab("Unknowns")
+        user.tab("Samples")
         user.keys("0.75")
 
     fit_and_export(user, standards, read_one)
     assert user.actions <= 12
-    found = [user.numbers(title, "unknowns")[0] for title in ("conc", "95% low", "95% high")]
+    found = [user.numbers(title, "samples")[0] for title in ("conc", "95% low", "95% high")]
     assert found == pytest.approx([39.16311, 37.581, 40.902], abs=6e-4)
     assert "39.1631" in (tmp_path / "standards-unknowns.csv").read_text(encoding="utf-8-sig")
 
@@ -86,7 +86,7 @@ def test_every_sample_opens_fitted_and_fits_the_window(user, sample):
 
 def test_every_control_has_a_name(user):
     user.click("sample_overfitting")
-    for title in ("Statistics", "Diagnostics", "Compare", "Standards", "Unknowns", "Evaluate"):
+    for title in ("Statistics", "Diagnostics", "Compare", "Samples", "Evaluate"):
         user.tab(title)
     kinds = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QSpinBox
     controls = [control for kind in kinds for control in user.window.findChildren(kind)]

@@ -171,9 +171,9 @@ def test_a_click_in_compare_adopts_the_recommended_fit(fitting):
     best = next(i for i, note in enumerate(notes) if note.startswith("Recommended"))
     fitting.click(*fitting.cell(best, 0, "comparison"))
     assert (fitting["degree"].value(), fitting["weights"].currentText()) == (2, "1/x²")
-    fitting.tab("Standards")
-    fitting.pick("standards_show", "Each standard")
-    assert fitting.column("Result", "standards").count("pass") == 23
+    fitting.tab("Samples")
+    fitting.pick("samples_show", "Standards")
+    assert fitting.column("Result", "samples").count("pass") == 23
 
 
 def test_typing_does_not_wait_for_enter(decaying):

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QPalette
-from PySide6.QtWidgets import QRubberBand
+from PySide6.QtWidgets import QMenu, QRubberBand
 
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.row_view import describe_row
@@ -15,6 +15,7 @@ from curvefit_app.arrays import Indices
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.graph import Graph
 from curvefit_app.gui.plot.painting import Surface
+from curvefit_app.gui.treat_menu import TreatMenu
 from curvefit_app.gui.widgets.basics import plain
 from curvefit_app.presentation.plot.compose import RESIDUALS, quick_plot
 from curvefit_app.presentation.plot.marks import Mark, Markers, Observations
@@ -58,6 +59,9 @@ class _PointerBox(pg.ViewBox):
             event.accept()
             extend = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
             self.graph.click(QPointF(event.pos()), event.double(), extend)
+        elif event.button() == Qt.MouseButton.RightButton:
+            event.accept()
+            self.graph.offer_roles(QPointF(event.pos()), event.screenPos().toPoint())
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         boxing = self.graph.tool.isChecked() and event.button() == Qt.MouseButton.LeftButton
@@ -119,6 +123,18 @@ class PointGraph(Graph):
             self._toggle(rows, column)
         elif not double:
             controller.select(np.setxor1d(controller.selection, rows) if extend else rows)
+
+    def offer_roles(self, point: QPointF, on_screen: QPoint) -> None:
+        """For the point under the pointer, or for the selection if that point is part of it."""
+        if found := self._cell_at(point):
+            if not np.isin(found[1], self._controller.selection).all():
+                self._controller.select(found[1])
+            self.hover.hide()
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addMenu(TreatMenu(self._controller, menu))
+            menu.addAction("Exclude or restore", lambda: self._toggle(self._controller.selection))
+            menu.popup(on_screen)
 
     def drag_box(self, box: QRectF, finished: bool) -> None:
         self._band.setGeometry(self.mapFromScene(self.box.mapRectToScene(box)).boundingRect())

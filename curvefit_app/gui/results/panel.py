@@ -1,4 +1,4 @@
-"""Under the plot: the equation, and a tab for each kind of result."""
+"""Under the plot: the verdict, the equation, and a tab for each kind of result."""
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
@@ -11,11 +11,12 @@ from curvefit_app.gui.results.diagnostics import DiagnosticsTab
 from curvefit_app.gui.results.equation import EquationBar
 from curvefit_app.gui.results.fit_tabs import CoefficientsTab, EvaluateTab, StatisticsTab
 from curvefit_app.gui.results.path import PathTab
-from curvefit_app.gui.results.standards import StandardsTab
+from curvefit_app.gui.results.samples import SamplesTab
 from curvefit_app.gui.results.tab_bar import FlatTabBar
-from curvefit_app.gui.results.unknowns import UnknownsTab
+from curvefit_app.gui.results.verdict import VerdictBar
 from curvefit_app.gui.widgets.basics import column, holding, named
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.tables.plates.wells import well_column
 
 
 def _has_one_input(analysis: Analysis) -> bool:
@@ -24,11 +25,10 @@ def _has_one_input(analysis: Analysis) -> bool:
 
 _TABS = {
     CoefficientsTab: None,
+    SamplesTab: _has_one_input,
     StatisticsTab: None,
     DiagnosticsTab: None,
     CompareTab: None,
-    StandardsTab: _has_one_input,
-    UnknownsTab: _has_one_input,
     EvaluateTab: None,
     PathTab: lambda analysis: is_penalised(analysis.settings.fit),
 }
@@ -55,10 +55,21 @@ class ResultsPanel(QWidget):
         self.tabs.tabBarClicked.connect(lambda: QTimer.singleShot(0, self, self._focus))
         self.tabs.currentChanged.connect(self.ask_for_room)
         self._build(0)
-        layout = column(equation, self.tabs, gap=0)
-        layout.setStretch(1, 1)
+        layout = column(VerdictBar(controller, self), equation, self.tabs, gap=0)
+        layout.setStretch(2, 1)
         self.setLayout(layout)
         controller.changed.connect(self._follow_project)
+        self._is_fresh = False
+        controller.opened.connect(lambda: setattr(self, "_is_fresh", True))
+        controller.fitted.connect(self._open_samples)
+
+    def _open_samples(self) -> None:
+        """Whoever opens a judged run, or a plate with its layout, came for its samples."""
+        is_fresh, self._is_fresh = self._is_fresh, False
+        if is_fresh and (outcome := self._controller.outcome) and outcome.samples.has_roles:
+            is_run = outcome.samples.has_qcs or well_column(outcome.analysis.table)
+            if is_run and _has_one_input(outcome.analysis):
+                self.tabs.setCurrentIndex(list(_TABS).index(SamplesTab))
 
     def _build(self, place: int) -> None:
         layout = self.tabs.currentWidget().layout()
@@ -69,7 +80,7 @@ class ResultsPanel(QWidget):
             tab.show()
 
     def ask_for_room(self) -> None:
-        is_long = list(_TABS)[self.tabs.currentIndex()] in (CompareTab, StandardsTab)
+        is_long = list(_TABS)[self.tabs.currentIndex()] in (CompareTab, SamplesTab)
         self.wants_share.emit(0.5 if is_long else 0.34)
 
     def _focus(self) -> None:

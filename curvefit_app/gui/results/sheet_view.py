@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 
 from curvefit_app.export.csv_file import as_text
 from curvefit_app.gui.preferences import Preferences
@@ -14,6 +14,7 @@ from curvefit_app.presentation.sheet import Sheet, brief
 
 _DIGITS = {"Value": 7, "Std. error": 4, "t": 4, "p": 3}
 _EMPTY = Sheet("", (), ((),))
+_MOST_MEASURED, _MARGINS = 400, 13  # rows; pixels
 _MOST_COPIED = 20_000  # rows; Export writes any number
 
 
@@ -63,6 +64,8 @@ class SheetView(FastTable):
         self._preferences = preferences
         named(self, name, label)
         self.verticalHeader().hide()
+        self.fits_width = False
+        """Whether columns of text give way, so that nothing needs scrolling sideways."""
 
     def show_sheet(self, sheet: Sheet | None) -> None:
         sheet = self.rows.sheet = sheet or _EMPTY
@@ -74,7 +77,35 @@ class SheetView(FastTable):
             self.setCurrentIndex(self.rows.index(row, column))
             self.setFocus()
         self.faded = False
+        if self.fits_width:
+            self._fit_width()
         self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.fits_width:
+            self._fit_width()
+
+    def _fit_width(self) -> None:
+        """A note gives way first and a status last. What is cut is whole in its tooltip."""
+        model, measure = self.rows, self.fontMetrics().horizontalAdvance
+        widths, least = [], {}
+        for place, title in enumerate(model.titles):
+            cells = model.cells(range(min(model.count, _MOST_MEASURED)), place)
+            texts = sorted({cell.text for cell in cells}, key=len)[-3:]
+            widths.append(max(map(measure, [title, *texts])) + _MARGINS)
+            if any(cell.text and not cell.is_number for cell in cells):
+                self.text_columns.add(place)
+                least[place] = measure(title) + _MARGINS
+            else:
+                self.text_columns.discard(place)
+                least[place] = max(map(measure, [title[:8], *texts])) + _MARGINS
+        excess = sum(widths) - (self.width() - self.verticalScrollBar().sizeHint().width())
+        order = {"Note": -1, "Status": 1, "Result": 1}
+        for place in sorted(least, key=lambda i: (order.get(model.titles[i], 0), -widths[i])):
+            cut = max(0, min(excess, widths[place] - least[place]))
+            excess -= cut
+            self.setColumnWidth(place, widths[place] - cut)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         parts, sheet = self.selected_parts(), self.rows.sheet

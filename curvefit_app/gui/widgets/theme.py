@@ -21,6 +21,7 @@ _COLOURS = {  # light, dark
     "mark": ("#C25400", "#FFA24D"),
     "on map": ("#10141A", "#10141A"),
     "info": ("#E3F0FA", "#1F3A4F"),
+    "good": ("#DFF3E4", "#1E4029"),
     "caution": ("#FFF3D9", "#463A1E"),
     "error": ("#FDE5DF", "#542A25"),
 }

@@ -9,9 +9,17 @@ import numpy as np
 from curvefit_app.analysis.diagnosis import or_reason, suspect_places
 from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
-from curvefit_app.arrays import Array, Indices
+from curvefit_app.analysis.samples import Role
+from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.fitting.result import Fit
-from curvefit_app.presentation.plot.marks import Depth, Mark, Markers, Polyline, strokes
+from curvefit_app.presentation.plot.marks import (
+    Depth,
+    LegendEntry,
+    Mark,
+    Markers,
+    Polyline,
+    strokes,
+)
 from curvefit_app.presentation.plot.scene import CROWD, CurvePoints, PlottedCurve, Scene
 from curvefit_app.presentation.plot.style import DOTTED, FAINT, GREY, INK, Pen, Symbol, ring
 from curvefit_app.progress import checkpoint
@@ -19,6 +27,11 @@ from curvefit_app.progress import checkpoint
 _MOST_BARS = 2_000
 _MOST_GUIDES = 12
 _MOST_RINGS = 300
+
+ROLE_SYMBOLS = {
+    Role.QC: Symbol(GREY, 6.5, "star", outline=0.7),
+    Role.ANCHOR: Symbol(GREY, 8.5, "square", outline=0.7),
+}
 
 
 def points(scene: Scene) -> Iterator[Markers]:
@@ -32,9 +45,42 @@ def points(scene: Scene) -> Iterator[Markers]:
 
 def _points_of(scene: Scene, curve: PlottedCurve) -> list[Markers]:
     return [
-        _markers(scene, curve, readings, *scene.position(curve, readings))
+        mark
         for readings in scene.readings(curve, sampled=scene.is_draft and scene.points_move)
+        for mark in _by_role(
+            scene, _markers(scene, curve, readings, *scene.position(curve, readings))
+        )
     ]
+
+
+def _by_role(scene: Scene, mark: Markers) -> Iterator[Markers]:
+    """QCs get a symbol of their own, and anchors a frame."""
+    samples, cells = scene.outcome.samples, mark.observations
+    if not (samples.has_roles and cells):
+        yield mark
+        return
+    rows = np.arange(len(mark.x)) if cells.rows is None else cells.rows
+
+    def part(chosen: Mask) -> Markers:
+        columns = None if cells.columns is None else cells.columns[chosen]
+        own = replace(cells, rows=rows[chosen], columns=columns)
+        return replace(mark, x=mark.x[chosen], y=mark.y[chosen], observations=own)
+
+    is_qc, is_anchor = (samples.roles[rows] == role for role in (Role.QC, Role.ANCHOR))
+    if is_qc.any():
+        symbol = replace(ROLE_SYMBOLS[Role.QC], colour=mark.symbol.colour)
+        yield replace(part(is_qc), symbol=symbol, meaning="Stars: QCs, which are not fitted.")
+    if not is_qc.all():
+        yield part(~is_qc) if is_qc.any() else mark
+    if is_anchor.any():
+        x, y = mark.x[is_anchor], mark.y[is_anchor]
+        yield Markers(x, y, ROLE_SYMBOLS[Role.ANCHOR], meaning="Framed: anchors.")
+
+
+def role_legend(scene: Scene) -> list[LegendEntry]:
+    samples = scene.outcome.samples
+    roles = [role for role in ROLE_SYMBOLS if samples.has_roles and (samples.roles == role).any()]
+    return [LegendEntry(role.label, symbol=ROLE_SYMBOLS[role]) for role in roles]
 
 
 def _markers(
@@ -57,7 +103,7 @@ def residuals(scene: Scene) -> Iterator[Markers]:
             x, y = scene.position(curve, readings)[0], _weighted_residuals(fit, readings)
             if readings.places is not None:
                 scene.choose_draft_points(curve, x, y)
-            yield _markers(scene, curve, readings, x, y)
+            yield from _by_role(scene, _markers(scene, curve, readings, x, y))
 
 
 @np.errstate(all="ignore")
@@ -105,10 +151,11 @@ def unknowns(scene: Scene) -> Iterator[Mark]:
                 solved = np.isfinite(found.undiluted)
                 pairs.append(np.array([found.undiluted[solved], found.reading[solved]]))
     x, y = np.hstack(pairs)
-    if len(x):
-        cross = Symbol(INK, 5.5, "cross")
-        yield Markers(x, y, cross, depth=Depth.FINDINGS, meaning="Crosses: unknowns.")
-    if 0 < len(x) <= _MOST_GUIDES:
+    meaning = "Crosses: unknowns."
+    if len(x) > _MOST_GUIDES:  # small, and behind the standards, which they would bury
+        yield Markers(x, y, Symbol(GREY, 3.6, "cross"), depth=Depth.LINES, meaning=meaning)
+    elif len(x):
+        yield Markers(x, y, Symbol(INK, 5.5, "cross"), depth=Depth.FINDINGS, meaning=meaning)
         for ends in ((-np.inf, y), (x, -np.inf)):
             yield Polyline(*strokes(x, y, *ends), Pen(GREY, dash=DOTTED))
 

@@ -35,6 +35,10 @@ def factor_in(cell: str, decimal: str = ".") -> float | None:
     return value if value and value > 0 else None
 
 
+def is_about_dilution(heading: str) -> bool:
+    return bool(_DILUTION.fullmatch(heading) or _ABOUT_DILUTION.search(heading))
+
+
 def dilution_column(header: Sequence[str]) -> int | None:
     found = [i for i, name in enumerate(header) if _DILUTION.fullmatch(name)]
     doubtful = [header[i] for i in found] or [n for n in header if _ABOUT_DILUTION.search(n)]

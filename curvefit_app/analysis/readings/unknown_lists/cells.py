@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from curvefit_app.project.records import LEVEL_WORD, is_off_scale
 from curvefit_app.tables.values.cells import parse_number
-from curvefit_app.tables.values.dilution import NOTHING, any_case
+from curvefit_app.tables.values.dilution import NOTHING, any_case, is_marked_factor
+from curvefit_app.tables.values.numbers import shape_of, spelling
 
 Cells = Sequence[str]
 
@@ -24,6 +25,21 @@ def numbers_in(cell: str, decimal: str = ".") -> tuple[float, ...]:
     words = re.split(r"[,;]? +|;", split_marks(cell)[0])
     parts = [parse_number(word, decimal) for word in words]
     return () if None in parts else tuple(part for part in parts if part is not None)
+
+
+def number_and_unit(cell: str) -> tuple[str, str]:
+    """“0.75 AU” as its two parts. Any other cell, such as “1.6 OVER” or “10x”, has no unit."""
+    spelt = spelling(shape_of(cell))
+    if not spelt or not spelt.unit or spelt.unit.stop != len(cell):
+        return cell, ""
+    number, unit = cell[: spelt.unit.start], cell[spelt.unit]
+    # 12A and 3 B are more likely names, since a reading's unit follows a fraction or is longer.
+    is_name = (
+        number.strip().isdecimal() and unit.isalpha() and (len(unit) == 1 or number.isdecimal())
+    )
+    if is_name or is_off_scale(unit) or is_marked_factor(cell):
+        return cell, ""
+    return number.strip(), unit
 
 
 def is_mark(cell: str) -> bool:

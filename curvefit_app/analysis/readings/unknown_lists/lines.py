@@ -7,17 +7,19 @@ from itertools import pairwise
 
 from curvefit_app.analysis.readings.unknown_lists.cells import (
     NAME,
+    WEIGHT,
     Cells,
     is_mark,
     is_missing_reading,
+    number_and_unit,
     numbers_in,
     reading_stems,
     stem,
 )
-from curvefit_app.errors import CurvefitError
+from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.tables.sources.decoding import cleaned
 from curvefit_app.tables.values.cells import parse_number
-from curvefit_app.tables.values.dilution import any_case
+from curvefit_app.tables.values.dilution import any_case, is_about_dilution
 
 _HEAD_LINES = 100  # how far down a header is looked for
 _NOT_A_ROW = any_case(r'[\s,;"]*|"?sep=.*|\s*[-=_*]{3,}[-=_*\s,;]*|# \D[^\t,;]*[\t,;]*')
@@ -35,7 +37,7 @@ def split(text: str, y_names: Cells) -> tuple[Cells, list[Cells]]:
     header = rows.pop(0) if len(rows) > 1 and _is_header(rows[0]) else []
     rows = [row for row in rows if row != header]  # a printout repeats it on every page
     if by_spaces:
-        rows = [_join_name(row, len(header)) for row in rows]
+        rows = [_join_name(_join_units(row), len(header)) for row in rows]
     width = max(map(len, [header, *rows]))
     header, *rows = [row + [""] * (width - len(row)) for row in [header, *rows]]
     if any(header) and len(rows) > 1 and _is_row_of_units(rows[0]):
@@ -43,7 +45,32 @@ def split(text: str, y_names: Cells) -> tuple[Cells, list[Cells]]:
         header = [f"{h} ({unit})" if unit else h for h, unit in zip(header, units, strict=True)]
     while len(rows) > 2 and _ends_with_summary(rows):
         rows.pop()
-    return header, list(zip(*rows, strict=True))
+    return header, list(map(_without_unit, header, zip(*rows, strict=True)))
+
+
+def _without_unit(heading: str, cells: Cells) -> Cells:
+    """The numbers of a column of readings such as “0.75 AU”. Names and dilutions stay whole."""
+    if NAME.fullmatch(heading) or WEIGHT.fullmatch(heading) or is_about_dilution(heading):
+        return cells
+    parts = [number_and_unit(cell) for cell in cells]
+    units = list(dict.fromkeys(unit for _, unit in parts if unit))
+    if not units or not all(_has_reading(c) or is_missing_reading(c) for c in cells):
+        return cells
+    if len(units) > 1:
+        raise CurvefitError(f"One column mixes {listing(units)}: give its numbers in one unit.")
+    return [number for number, _ in parts]
+
+
+def _join_units(words: list[str]) -> list[str]:
+    """A line split at spaces, with each unit joined to its number again."""
+    cells: list[str] = []
+    for word in words:
+        joined = " ".join([*cells[-1:], word])
+        if cells and number_and_unit(joined)[1] == word and _has_number(joined):
+            cells[-1] = joined
+        else:
+            cells.append(word)
+    return cells
 
 
 def _ends_with_summary(rows: list[list[str]]) -> bool:
@@ -58,7 +85,17 @@ def _ends_with_summary(rows: list[list[str]]) -> bool:
 def _is_header(cells: Cells) -> bool:
     """A header has no numbers. Nor has a sample with a missing reading, which is not one."""
     after_name = cells[1:] or cells
-    return not all(map(is_missing_reading, after_name)) and not any(map(numbers_in, cells))
+    return not all(map(is_missing_reading, after_name)) and not any(map(_has_number, cells))
+
+
+def _has_number(cell: str) -> bool:
+    """With a unit, only a fraction counts, since a heading may be “450 nm”."""
+    number, unit = number_and_unit(cell)
+    return bool(numbers_in(cell) or (unit and not number.isdecimal()))
+
+
+def _has_reading(cell: str) -> bool:
+    return bool(numbers_in(number_and_unit(cell)[0]))
 
 
 def _is_row_of_units(cells: Cells) -> bool:
@@ -71,7 +108,7 @@ def _header_line(lines: Cells, y_names: Cells) -> int:
     """Where the list starts, below any title and instrument settings; 0 if it has no header."""
     # The delimiter is not known yet, since a title may hold any of them.
     rows = [[c.strip(' "') for c in re.split(r"[\t;,]|  +", s.rstrip("\t;, "))] for s in lines]
-    numeric = [i for i, cells in enumerate(rows) if any(map(numbers_in, cells))]
+    numeric = [i for i, cells in enumerate(rows) if any(map(_has_reading, cells))]
     headers = [i for i, cells in enumerate(rows) if _is_header(cells)]
     stems = reading_stems(y_names)
 
@@ -119,7 +156,7 @@ def _rows(lines: Cells) -> tuple[list[list[str]], bool]:
 
 def _join_name(words: list[str], width: int) -> list[str]:
     """The cells of a line split at spaces, with the words of its name joined up again."""
-    numbers = [parse_number(word) is not None or is_mark(word) for word in words]
+    numbers = [parse_number(number_and_unit(w)[0]) is not None or is_mark(w) for w in words]
     numbers[0] = numbers[0] and (len(words) < 3 or not is_mark(words[0]))  # as in "Sat 1 0.75"
     start = len(words) - width + 1
     if not width:

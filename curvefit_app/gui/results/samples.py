@@ -1,20 +1,21 @@
-"""The Unknowns tab: samples are typed, pasted or loaded, and read off the curve."""
+"""The Samples tab: the unknowns, the QCs and the standards, each with its limits."""
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.readings import unknown_lists
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.results import limits
 from curvefit_app.gui.results.tab import Page, Tab
-from curvefit_app.gui.widgets.basics import button, holding, named, plain, row
+from curvefit_app.gui.widgets.basics import button, holding, named, row
 from curvefit_app.gui.widgets.prompts import choose_paths
-from curvefit_app.gui.widgets.settings_form import control_for
+from curvefit_app.presentation import calibration_sheets
 from curvefit_app.presentation.unknowns_editor import (
     FIELDS,
     Editor,
@@ -30,11 +31,27 @@ from curvefit_app.project.settings import SETTINGS
 _Reader = Callable[..., tuple[Unknown, ...]]
 
 
-class UnknownsTab(Tab):
-    title = "Unknowns"
+_PAGES = {
+    "unknowns": "Unknowns",
+    "qcs": "QCs",
+    "standards": "Standards",
+    "levels": "Levels",
+    "limits": "Detection limits",
+}
+_SHEETS = {
+    "qcs": calibration_sheets.quality_controls,
+    "standards": calibration_sheets.standards,
+    "levels": calibration_sheets.levels,
+    "limits": calibration_sheets.limits,
+}
+
+
+class SamplesTab(Tab):
+    per_row = True
+    title, work = "Samples", "Reading off the curve"
 
     def __init__(self, controller: Controller, preferences: Preferences) -> None:
-        super().__init__(controller, preferences, "unknowns")
+        super().__init__(controller, preferences, "samples")
         self._preferences = preferences
         tip = "Type a sample's reading, or a name and its replicates, and press Enter."
         self._line = named(
@@ -50,17 +67,50 @@ class UnknownsTab(Tab):
         load = button("load_unknowns", "Load…", f"{tip} a file.", self._load)
         tip = "Remove every unknown; Delete removes the selected ones."
         clear = button("clear_unknowns", "Clear", tip, self._clear)
-        limit = control_for(self.bind, "cv_limit")
-        limit.line.setFixedWidth(44)
-        self._cv_limit = holding(row(plain(SETTINGS["cv_limit"].label), limit))
+        self._show = self.choice("show", "Show", "Which table to show.", _PAGES)
+        self._show.setMinimumContentsLength(10)
+        self._cv_limit, self._apply = limits.cv_control(self.bind), limits.apply_switch(self.bind)
         self._cv_limit.hide()
-        self.lay_out(self._line, self._offer, self._cv_limit, paste, load, clear)
+        entry = holding(row(self._line, self._offer, self._cv_limit, paste, load, clear))
+        levels = limits.limit_boxes(self.bind, "lowest", "middle", "highest")
+        self._controls: dict[QWidget, tuple[str, ...]] = {
+            entry: ("unknowns",),
+            limits.preset_control(self.bind): ("qcs", "standards", "levels"),
+            limits.limit_boxes(self.bind, "qc"): ("qcs",),
+            holding(row(levels, self._apply)): ("standards", "levels"),
+            limits.detection_controls(self.bind): ("limits",),
+        }
+        self.lay_out(self._show, *self._controls, None)
+        self._show.currentIndexChanged.connect(self._offer_controls)
+        controller.fitted.connect(self._offer_controls)
+        self._offer_controls()
+        self.view.fits_width = True
         self.view.rows.edited.connect(self._edit)
         self.view.deleted.connect(self._remove)
 
+    def _offer_controls(self) -> None:
+        """With QCs the limits always apply, and without them there is no table of QCs."""
+        if outcome := self.controller.outcome:
+            has_qcs, shown = outcome.samples.has_qcs, self._show.value
+            self._apply.setHidden(has_qcs)
+            self._show.offer(item for item in _PAGES.items() if has_qcs or item[0] != "qcs")
+            self._show.show_value(shown if has_qcs or shown != "qcs" else "unknowns")
+            if self.chosen["show"] != self._show.value:
+                self.chosen["show"] = self._show.value
+                self.watcher.refresh()
+        for control, pages in self._controls.items():
+            control.setVisible(self._show.value in pages)
+
     def compute(self, outcome: Outcome) -> Page:
-        editor = editor_of(outcome)
-        return Page(editor.sheet if editor.unknowns else None, more=editor)
+        if (shown := self.chosen["show"]) == "unknowns":
+            editor = editor_of(outcome)
+            return Page(editor.sheet if editor.unknowns else None, more=editor)
+        sheet = _SHEETS[shown](outcome)
+        if shown not in ("standards", "levels"):
+            return Page(sheet)
+        if outcome.acceptance:  # the verdict stands above the tabs
+            return Page(replace(sheet, note=""))
+        return Page(sheet, calibration_sheets.levels(outcome).note)
 
     def present(self, page: Page) -> None:
         editor: Editor | None = page.more

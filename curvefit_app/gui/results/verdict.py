@@ -1,0 +1,44 @@
+"""The verdict on the run, above everything else. It is absent while no limits apply."""
+
+from PySide6.QtWidgets import QWidget
+
+from curvefit_app.errors import listing
+from curvefit_app.gui.controller import Controller, Note
+from curvefit_app.gui.outcome_watcher import OutcomeWatcher
+from curvefit_app.gui.widgets.basics import NoteBox, as_tip, row
+from curvefit_app.presentation.verdicts import VerdictLine, verdict_lines
+
+_MOST_IN_TIP = 20
+
+
+class VerdictBar(QWidget):
+    def __init__(self, controller: Controller, panel: QWidget) -> None:
+        super().__init__()
+        self._boxes = {False: NoteBox("verdict_failed"), True: NoteBox("verdict_passed")}
+        for box in self._boxes.values():
+            box.box.setContentsMargins(7, 3, 7, 3)
+        layout = row(*self._boxes.values(), margin=3, gap=4)
+        layout.setStretch(0, 3)
+        layout.setStretch(1, 2)
+        self.setLayout(layout)
+        self.hide()
+        OutcomeWatcher(controller, panel, verdict_lines, self._show, lambda: self.setEnabled(False))
+
+    def _show(self, lines: list[VerdictLine] | None) -> None:
+        for passed, box in self._boxes.items():
+            own = [line for line in lines or () if line.passed == passed]
+            mark, tone = ("✔", "good") if passed else ("✘", "error")
+            box.show_note(Note(f"{mark} {_in_short(own)}", tone=tone) if own else None)
+            box.setToolTip(as_tip("\n".join(line.text for line in own[:_MOST_IN_TIP])))
+        self.setEnabled(True)
+        self.setVisible(bool(lines))
+
+
+def _in_short(lines: list[VerdictLine]) -> str:
+    """Curves with one verdict share a sentence. The tooltip has each one's reason."""
+    first, names = lines[0], listing([line.curve for line in lines[1:]], 4)
+    if len(lines) == 1:
+        return first.text
+    if first.passed:
+        return f"{listing([line.curve for line in lines], 4)} pass."
+    return f"{first.text} So {'does' if len(lines) == 2 else 'do'} {names}."
