@@ -75,6 +75,10 @@
     text(size: 0.9 * size, fill: grey, it.caption)
   },
   text: it => text(size: if it.prominent { 1.2 * size } else { size }, paragraphs(it.paragraphs)),
+  verdict: it => for (passed, words) in it.lines {
+    let ground = rgb(if passed { "#DFF3E4" } else { "#FDE5DF" })
+    block(width: 100%, inset: 0.6em, spacing: 0.4em, fill: ground, strong(typeset(words)))
+  },
   table: it => {
     if it.table.rows != () { results-table(it.table) }
     paragraphs(it.table.notes)

@@ -29,7 +29,7 @@ class Note:
     """Something to tell the user, with buttons for what to do next."""
 
     text: str
-    tone: Literal["info", "caution", "error"] = "info"
+    tone: Literal["info", "good", "caution", "error"] = "info"
     buttons: tuple[tuple[str, Callable[[], object]], ...] = ()
 
 
@@ -213,4 +213,5 @@ class Controller(QObject):
 
 
 def _fit_inputs(analysis: Analysis) -> tuple[object, ...]:
-    return analysis.dataset, analysis.excluded, analysis.settings
+    roles = tuple(typed for typed in analysis.amendments if typed.role)
+    return analysis.dataset, analysis.excluded, analysis.settings, roles

@@ -194,7 +194,7 @@ def unknowns(user):
     samples = tuple(Unknown(f"S{i}", tuple(pair)) for i, pair in enumerate(readings))
     user.controller.open(Project.of(replace(analysis_of(24, 2), unknowns=samples)))
     user.tab("Samples")
-    view, times = user["unknowns"], []
+    view, times = user["samples"], []
     for degree in (1, 2, 3) * 5:
         start = time.perf_counter()
         user["degree"].setValue(degree)

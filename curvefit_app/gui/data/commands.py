@@ -18,6 +18,7 @@ from curvefit_app.fitting.formula import parse
 from curvefit_app.gui.controller import Change, Controller
 from curvefit_app.gui.data.table_view import DataTable
 from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.treat_menu import TreatMenu
 from curvefit_app.gui.widgets.basics import action
 from curvefit_app.gui.widgets.prompts import ask_texts
 from curvefit_app.gui.workers import Runner
@@ -93,6 +94,8 @@ class TableCommands(QObject):
     def fill(self, menu: QMenu, uses_first: bool = False) -> None:
         for group in [self._uses, *self.groups] if uses_first else [*self.groups, self._uses]:
             menu.addActions(group)
+            if group is self.groups[0]:
+                menu.addMenu(TreatMenu(self._controller, menu))
             menu.addSeparator()
 
     def _pop_up(self, widget: DataTable | QHeaderView, at: QPoint) -> None:

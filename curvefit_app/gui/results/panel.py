@@ -60,14 +60,19 @@ class ResultsPanel(QWidget):
         self.setLayout(layout)
         controller.changed.connect(self._follow_project)
         self._is_fresh = False
-        controller.opened.connect(lambda: setattr(self, "_is_fresh", True))
+        controller.opened.connect(self._start_afresh)
         controller.fitted.connect(self._open_samples)
+
+    def _start_afresh(self) -> None:
+        self._is_fresh = True
+        self._open_samples()
 
     def _open_samples(self) -> None:
         """Whoever opens a judged run, or a plate with its layout, came for its samples."""
-        is_fresh, self._is_fresh = self._is_fresh, False
-        if is_fresh and (outcome := self._controller.outcome) and outcome.samples.has_roles:
-            is_run = outcome.samples.has_qcs or well_column(outcome.analysis.table)
+        outcome = self._controller.outcome
+        if self._is_fresh and outcome and self._controller.is_current:
+            self._is_fresh, samples = False, outcome.samples
+            is_run = samples.has_qcs or (samples.has_roles and well_column(samples.table))
             if is_run and _has_one_input(outcome.analysis):
                 self.tabs.setCurrentIndex(list(_TABS).index(SamplesTab))
 

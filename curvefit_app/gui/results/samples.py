@@ -67,6 +67,8 @@ class SamplesTab(Tab):
         load = button("load_unknowns", "Load…", f"{tip} a file.", self._load)
         tip = "Remove every unknown; Delete removes the selected ones."
         clear = button("clear_unknowns", "Clear", tip, self._clear)
+        for each in (paste, load, clear):  # a style's usual width would crowd out the line
+            each.setFixedWidth(each.fontMetrics().horizontalAdvance(each.text()) + 20)
         self._show = self.choice("show", "Show", "Which table to show.", _PAGES)
         self._show.setMinimumContentsLength(10)
         self._cv_limit, self._apply = limits.cv_control(self.bind), limits.apply_switch(self.bind)
@@ -81,6 +83,7 @@ class SamplesTab(Tab):
             limits.detection_controls(self.bind): ("limits",),
         }
         self.lay_out(self._show, *self._controls, None)
+        self._line.setMinimumWidth(110)
         self._show.currentIndexChanged.connect(self._offer_controls)
         controller.fitted.connect(self._offer_controls)
         self._offer_controls()

@@ -27,11 +27,15 @@ class VerdictBar(QWidget):
     def _show(self, lines: list[VerdictLine] | None) -> None:
         for passed, box in self._boxes.items():
             own = [line for line in lines or () if line.passed == passed]
-            mark, tone = ("✔", "good") if passed else ("✘", "error")
-            box.show_note(Note(f"{mark} {_in_short(own)}", tone=tone) if own else None)
+            box.show_note(_note(own) if own else None)
             box.setToolTip(as_tip("\n".join(line.text for line in own[:_MOST_IN_TIP])))
         self.setEnabled(True)
         self.setVisible(bool(lines))
+
+
+def _note(lines: list[VerdictLine]) -> Note:
+    text = _in_short(lines)
+    return Note(f"✔ {text}", "good") if lines[0].passed else Note(f"✘ {text}", "error")
 
 
 def _in_short(lines: list[VerdictLine]) -> str:

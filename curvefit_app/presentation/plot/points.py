@@ -29,7 +29,7 @@ _MOST_GUIDES = 12
 _MOST_RINGS = 300
 
 ROLE_SYMBOLS = {
-    Role.QC: Symbol(GREY, 6.5, "star", outline=0.7),
+    Role.QC: Symbol(GREY, 5.2, "star", outline=0.7),
     Role.ANCHOR: Symbol(GREY, 8.5, "square", outline=0.7),
 }
 
