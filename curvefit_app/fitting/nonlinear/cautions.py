@@ -28,7 +28,7 @@ def cautions(
     undetermined: Sequence[str],
 ) -> Iterator[Notice]:
     """`free` names the entries of `known`. A parameter is named once, for its gravest fault."""
-    faint = compress(free, known.chances > _BY_CHANCE)
+    faint = compress(free, known.chances() > _BY_CHANCE if definition.sought else ())
     found = {
         "undetermined": undetermined,
         "at-bound": [*compress(free, known.at_bound)],

@@ -5,7 +5,9 @@ undetermined if J is singular in it, or if its error is large and the curve is f
 it within that error, so that the linearised error means nothing.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -29,7 +31,7 @@ class Identifiability:
     vague: Mask  # their errors are too large for a symmetric interval to hold
     redundant: Mask  # so far undetermined that `root` leaves them out
     scatter: float  # of a point of weight 1, in the units of y
-    chances: Array  # for the linear ones: how often a search of noise would find one as large
+    chances: Callable[[], Array]  # how often a search of noise would find as large a linear one
 
 
 def assess(
@@ -55,7 +57,7 @@ def assess(
     spare = len(problem.points) - len(values)
     scatter = length(states.residual[0]) / np.sqrt(spare) if spare > 0 else 0
     errors = length(root, 1) * max(scatter, 100 * states.noise[0])
-    shares = errors / _reference_sizes(problem, values)
+    shares = errors / _reference_sizes(problem, values, errors)
     vague = np.zeros(len(values), bool)
     for i in count + np.flatnonzero(((shares > _VAGUE) & ~at_bound)[count:]):
         name = model.names[i]
@@ -70,7 +72,7 @@ def assess(
         carried = length(unit_rows @ shared, 1) > 0.99
         undetermined |= adrift | (carried & (errors > np.abs(values)) & ~at_bound)
     root *= (units / problem.unit[0])[:, None]
-    chances = _false_alarm_chances(problem, states)
+    chances = partial(_false_alarm_chances, problem, states)
     return Identifiability(
         root, at_bound, undetermined, vague, redundant, scatter * problem.unit[0], chances
     )
@@ -96,10 +98,13 @@ def _false_alarm_chances(problem: SeparableProblem, states: States) -> Array:
     return chances
 
 
-def _reference_sizes(problem: SeparableProblem, values: Array) -> Array:
+def _reference_sizes(problem: SeparableProblem, values: Array, errors: Array) -> Array:
     """What each error is compared with: the value, the span of x for a position, or a radian."""
     sizes = np.abs(values)
     sizes[np.isin(problem.model.names, [*phases(problem.tree)])] = 1
+    narrowest = min(np.ptp(x) for x in problem.points.x)
+    if (errors[len(problem.model.linear) :] <= _VAGUE * narrowest).all():
+        return sizes  # no position could be vague by its span, and finding the positions is slow
     for name, (index, _) in Magnitudes(problem).places.items():
         if name in problem.model.nonlinear:
             i = problem.model.names.index(name)
