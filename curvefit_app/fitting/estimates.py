@@ -63,7 +63,7 @@ def profile_together(fits: Iterable["Fit"]) -> None:
 
 
 def _is_profiled(fit: "Fit") -> bool:
-    return fit.has_errors and not has_no_response(fit)
+    return fit.has_errors and fit.solution.parameter_count > 0 and not has_no_response(fit)
 
 
 def _listed(fit: "Fit") -> tuple[list[str], Array, Array]:

@@ -47,3 +47,10 @@ def test_a_good_curve_with_one_point_to_spare_is_a_response():
     x = np.array([1, 3, 10, 30, 100.0])
     y = 100 / (1 + 10 / x) + [0.3, -0.5, 0.6, -0.5, 0.3]
     assert "no response" not in NonlinearRegression("4pl").fit(x, y).reported
+
+
+def test_fixed_values_are_numbers_with_no_interval():
+    model = NonlinearRegression("michaelis-menten", fix={"Vmax": 100, "Km": 1e6})
+    found = model.fit(DOSES, WOBBLE)
+    assert found.reported == ["100", "1e+06"]
+    assert np.isnan(found.confidence_intervals).all()

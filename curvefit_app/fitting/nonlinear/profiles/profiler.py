@@ -63,7 +63,6 @@ class StackProfiler:
         walks = 2 * values.shape[1]  # for each curve
         own = holder.fitted.values[::walks]
         is_rough = allowed > _ROUNDING * holder.noise[::walks]
-        is_rough |= np.array([bool(r.solution.undetermined) for r in requests]) & (allowed > 0)
         wanted = np.isfinite(values + own) & is_rough[:, None]
         found = find_ends(holder, holder.fitted, wanted)
         turns = np.where(np.isclose(values, own, rtol=1e-3, atol=0), 0, values - own)  # of a phase
