@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.fitting.estimates import profile_together
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation import fit_sheets
 from curvefit_app.presentation.sheet import Cell, Sheet
@@ -36,4 +37,5 @@ def coefficients_and_pins(outcome: Outcome) -> Sheet:
         header = (*own.header[:3], *titles, *own.header[3:])
         return Sheet.of_rows(own.title, header, [(*key, *row) for key, row in rows.items()], note)
 
+    profile_together(fit for _, fit in outcome.fitted)
     return fit_sheets.for_each(outcome, make)
