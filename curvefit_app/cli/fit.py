@@ -9,6 +9,13 @@ from pathlib import Path
 
 from msgspec import structs
 
+from curvefit_app.batch.files import files_to_stack
+from curvefit_app.project.dataset import Dataset
+from curvefit_app.project.method import Method
+from curvefit_app.project.opening import is_source
+from curvefit_app.project.project import Project
+from curvefit_app.project.several_files.opening import open_together
+from curvefit_app.tables.reading import Reading
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.cli.fit_options import configure
 from curvefit_app.cli.fit_settings import apply_options
@@ -49,20 +56,18 @@ def run(args: Namespace) -> int:
         if wanted.setdefault(os.path.normcase(os.path.realpath(path)), what) != what:
             args.usage_error(f"{path} is named for two different files: give each its own name")
     method = load_method(args.method) if args.method else None
-    options = reading_options(args)
-    if method:
-        project, reading = open_for(method, args.file, options)
-    else:
-        project, reading = open_file(args.file, options, getattr(args, "y_columns", ()))
+    is_one = len(args.files) == 1 and not args.files[0].is_dir()
+    files = args.files if is_one else files_to_stack(args.files)
+    project, is_fresh = _opened(files, method, args)
     analysis = project.analysis
     for what, path in targets:
         inputs = {
-            "the file being fitted": args.file if reading or what != "save" else None,
-            "the list of unknowns": args.unknowns,
-            "the plate map": args.layout,
-            "the method in use": args.method if what != "save_method" else None,
+            "the file being fitted": files if is_fresh or what != "save" else [],
+            "the list of unknowns": [args.unknowns],
+            "the plate map": [args.layout],
+            "the method in use": [args.method] if what != "save_method" else [],
         }
-        _refuse_inputs(path, inputs, analysis.source)
+        _refuse_inputs(path, inputs, analysis.dataset)
     if fault := _wrong_ending(args):
         args.usage_error(fault)
     layout = read_map(text_of_file(args.layout)) if args.layout else None
@@ -71,7 +76,7 @@ def run(args: Namespace) -> int:
         analysis = apply_method(structs.replace(method, plate_map=plate_map), analysis)
     if layout:
         analysis = with_map(analysis, layout)
-    analysis = apply_options(analysis, args, guessed=bool(reading) and not method)
+    analysis = apply_options(analysis, args, guessed=is_fresh and not method)
     outcome = analyse(analysis)
     if outcome.fitted:
         # A saved method asks a batch for the same kinds of export as this command wrote.
@@ -90,6 +95,19 @@ def run(args: Namespace) -> int:
     if failure := outcome.failure:
         raise failure
     return 0
+
+
+def _opened(files: list[Path], method: Method | None, args: Namespace) -> tuple[Project, bool]:
+    """The project, and whether it was made from data files just now."""
+    options, named_y = reading_options(args), getattr(args, "y_columns", ())
+
+    def open_one(path: Path) -> tuple[Project, Reading | None]:
+        return open_for(method, path, options) if method else open_file(path, options, named_y)
+
+    if len(files) > 1:
+        return Project.of(open_together(files, open_one)), True
+    project, reading = open_one(files[0])
+    return project, bool(reading)
 
 
 def _wrong_ending(args: Namespace) -> str | None:
@@ -114,18 +132,17 @@ def _suits_a_method(path: Path) -> bool:
     return True
 
 
-def _refuse_inputs(path: Path, inputs: dict[str, Path | None], source: Source) -> None:
+def _refuse_inputs(path: Path, inputs: dict[str, list[Path]], dataset: Dataset) -> None:
     """Refuse to write over any of the `inputs`, which are keyed by what each one is."""
     if not os.access(path, os.F_OK):
         return
     roles = [
         role
-        for role, own in inputs.items()
+        for role, paths in inputs.items()
+        for own in paths
         if own and os.access(own, os.F_OK) and path.samefile(own)
     ]
-    if not roles and path.name.casefold() == source.name.casefold() and path.is_file():
-        with suppress(OSError), path.open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() == source.sha256:
-                roles = ["the file that the data came from"]
+    if not roles and is_source(path, dataset):
+        roles = ["the file that the data came from"]
     if roles:
         raise CurvefitError(f"{path} is {roles[0]}, so it will not be overwritten.")

@@ -53,7 +53,9 @@ def report_faults(window: MainWindow) -> None:
             "error",
         )
         # Later, since the fault may have come in the middle of painting.
-        QTimer.singleShot(0, window, lambda: window.controller.told.emit(note))
+        active = QApplication.activeWindow()
+        shown = active if isinstance(active, MainWindow) else window
+        QTimer.singleShot(0, shown, lambda: shown.controller.told.emit(note))
 
     sys.excepthook = report
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -30,6 +30,8 @@ from curvefit_app.gui.widgets.prompts import choose_paths, pop_up
 from curvefit_app.gui.widgets.splitter import Splitter
 from curvefit_app.tables.groups import as_people_sort
 from curvefit_app.tables.reading import ReadOptions
+
+_OTHER_WINDOWS: list["MainWindow"] = []  # Python would destroy one that nothing refers to
 
 
 class MainWindow(QMainWindow):
@@ -81,7 +83,7 @@ class MainWindow(QMainWindow):
         controller.opened.connect(show_work)
         controller.history.cleanChanged.connect(self._name)
         controller.changed.connect(self._name)
-        self.documents.several_opened.connect(self.show_batch)
+        self.documents.batch_wanted.connect(self.show_batch)
         self.documents.renamed.connect(self._name)
         self.documents.unreadable.connect(self._guide_reading)
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
@@ -108,10 +110,22 @@ class MainWindow(QMainWindow):
         pop_up(HelpDialog(self), modal=False)
 
     def choose_batch(self) -> None:
-        def chosen(*paths: Path) -> None:
-            self.show_batch(sorted(paths, key=lambda path: as_people_sort(path.name)))
+        """Several files that are open need not be chosen again."""
+        if len(files := self.documents.files) > 1:
+            self.show_batch(files)
+        else:
+            self.documents.choose_batch()
 
-        choose_paths(self, "Files to fit", "several", self.documents.folder, chosen)
+    def open_another(self) -> "MainWindow":
+        """An empty window beside this one. Each lives until it is closed itself."""
+        other = MainWindow(self.preferences)
+        other.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        _OTHER_WINDOWS.append(other)
+        other.destroyed.connect(lambda: _OTHER_WINDOWS.remove(other))
+        other.resize(self.size())
+        other.move(self.pos() + QPoint(32, 32))
+        other.show()
+        return other
 
     def show_batch(self, paths: Sequence[Path]) -> None:
         from curvefit_app.gui.dialogs.batch import BatchDialog

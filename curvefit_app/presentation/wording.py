@@ -100,14 +100,13 @@ def failures(outcome: Outcome) -> list[str]:
 
 def origin(outcome: Outcome) -> list[tuple[str, str]]:
     """Where the data came from, and when and by what this export was made."""
-    source, dataset = outcome.analysis.source, outcome.analysis.dataset
-    name = source.name or "typed or pasted data"
-    if source.name and dataset.edited:
-        name += ", edited since it was read"
-    facts = [
-        ("Source", name),
-        ("SHA-256", source.sha256),
-        ("Read as", source.summary),
+    dataset, facts = outcome.analysis.dataset, []
+    for source in dataset.sources or (outcome.analysis.source,):
+        name = source.name or "typed or pasted data"
+        if source.name and dataset.edited:
+            name += ", edited since it was read"
+        facts += [("Source", name), ("SHA-256", source.sha256), ("Read as", source.summary)]
+    facts += [
         *((f"Column {c.name}", f"computed as {c.formula}") for c in dataset.computed),
         ("Date", datetime.now().astimezone().isoformat(" ", "seconds")),
         ("Program", PROGRAM),

@@ -8,7 +8,7 @@ from msgspec import structs
 from curvefit_app.fitting.spec import Parameter
 from curvefit_app.project.dataset import Dataset, Source
 from curvefit_app.project.exclusions import Exclusions
-from curvefit_app.project.records import Amendment, Pin, Unknown
+from curvefit_app.project.records import Amendment, Link, Pin, Unknown
 from curvefit_app.project.settings import Settings, View
 from curvefit_app.tables.table import Table
 
@@ -26,6 +26,8 @@ class Analysis:
     amendments: tuple[Amendment, ...] = ()
     pins: tuple[Pin, ...] = ()
     view: View = field(default_factory=View)
+    name: str = ""  # in the strip of analyses; "" leaves it to the program
+    link: Link | None = None  # if its table is another analysis's results
 
     @property
     def table(self) -> Table:

@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from curvefit_app.errors import listing
 from curvefit_app.fitting.spec import Record
 from curvefit_app.tables.plates.plate_map import PlateMap
 from curvefit_app.tables.reading import Doubt, ReadOptions
 from curvefit_app.tables.table import Table
+
+FILE = "(file)"
+"""The id of the column that names each row's file, in a table of several."""
 
 
 class Computed(Record, frozen=True):
@@ -27,6 +31,8 @@ class Source(Record, frozen=True):
     doubts: tuple[Doubt, ...] = ()
     table_lines: tuple[int, int] | None = None  # as in `Reading`
     unused: tuple[str, ...] = ()  # the file's other tables and sheets
+    label: str = ""  # what its rows have in the column of files, if there are several
+    date: str = ""  # of the run, as it is written in the file's name or above its table
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,12 @@ class Dataset:
     computed: tuple[Computed, ...] = ()
     edited: bool = False  # the table is no longer just what its sources hold
     plate_map: PlateMap | None = None  # as it was applied; `plate.mapping.map_of` has later edits
+
+    @property
+    def name(self) -> str:
+        """Of its file or files; "" for typed or pasted data."""
+        names = [source.name for source in self.sources if source.name]
+        return listing(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1:,} more files"
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:

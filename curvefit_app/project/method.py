@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import structs
 
+from curvefit_app.project.several_files.grouping import by_file, file_column, for_one_file, is_by_file
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.spec import Record
 from curvefit_app.project.analysis import Analysis
@@ -46,14 +47,17 @@ class Method(Record, frozen=True):
     computed: tuple[Computed, ...] = ()
     shape: Shape = Shape()
     plate_map: PlateMap | None = None
+    pools_files: bool = False  # several files do not get a curve each
 
 
 def method_of(analysis: Analysis, export: ExportChoices) -> Method:
     """All that does not belong to the analysis's own rows. Columns go by their present names."""
+    pools = bool(file_column(analysis.table)) and not is_by_file(analysis)
+    analysis = for_one_file(analysis)
     view = structs.replace(analysis.view, x_limits=None, y_limits=None)
     settings = with_columns_replaced(analysis.settings, partial(name_of, analysis.table))
     reading, computed = analysis.source.options, analysis.dataset.computed
-    method = Method(VERSION, reading, settings, view, export, computed)
+    method = Method(VERSION, reading, settings, view, export, computed, pools_files=pools)
     shape = shape_of(analysis, {name: name for name in _columns_read(method)})
     plate_map = map_of(analysis)
     return structs.replace(method, shape=shape, plate_map=plate_map and plate_map.unplaced())
@@ -112,7 +116,8 @@ def apply_method(method: Method, analysis: Analysis) -> Analysis:
     found = _matched(analysis.table, used_columns(method.settings), method.shape)
     ids = {wanted: id_of(analysis.table, name) for wanted, name in found.items()}
     settings = with_columns_replaced(method.settings, ids.get)
-    return replace(analysis, settings=settings, view=method.view)
+    analysis = replace(analysis, settings=settings, view=method.view)
+    return analysis if method.pools_files else by_file(analysis)
 
 
 def shape_under(method: Method, analysis: Analysis) -> Shape:

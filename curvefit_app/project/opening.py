@@ -1,11 +1,14 @@
 """A project from a file, from a table that has just been read, or from nothing."""
 
+import hashlib
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from curvefit_app.project.several_files.dates import written_date
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, match_name
 from curvefit_app.project.dataset import Dataset, Source
@@ -37,6 +40,7 @@ def analysis_of(
         reading.doubts,
         reading.table_lines,
         reading.unused,
+        date=written_date(name, reading),
     )
     return with_qpcr_fit(Analysis(Dataset(reading.table, (source,)), Settings(columns)))
 
@@ -60,6 +64,16 @@ def open_file(
         return load_project(path), None
     reading = read_file(path, options)
     return Project.of(analysis_of(reading, path.name, options, named_y)), reading
+
+
+def is_source(path: Path, dataset: Dataset) -> bool:
+    """Whether it is a file that the data came from, by its name and its contents."""
+    hashes = {s.sha256 for s in dataset.sources if s.name.casefold() == path.name.casefold()}
+    with suppress(OSError):
+        if hashes and path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest() in hashes
+    return False
 
 
 def blank_analysis() -> Analysis:

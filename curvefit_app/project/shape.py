@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 from msgspec import structs
@@ -10,6 +10,7 @@ from msgspec import structs
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.spec import Record
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.several_files.grouping import is_made_for_files
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.table import Column
 
@@ -31,18 +32,25 @@ class Shape(Record, frozen=True):
 def shape_of(analysis: Analysis, names: Mapping[str, str]) -> Shape:
     """`names` gives the table's own name for each column that a method uses."""
     computed = {each.name for each in analysis.dataset.computed}
-    read = {column.name: column for column in analysis.table.columns if column.name not in computed}
+    own_columns = (column for column in analysis.table.columns if not is_made_for_files(column.id))
+    read = {column.name: column for column in own_columns if column.name not in computed}
     units = {name: _unit_of(read[own]) for name, own in names.items() if own in read}
-
-    def is_known_by_place(name: str) -> bool:
-        repeated = _REPEATED.fullmatch(name)
-        return bool(_UNNAMED.fullmatch(name) or (repeated and repeated[1] in read))
-
-    by_place = any(is_known_by_place(names[name]) for name in units)
+    by_place = any(is_known_by_place(names[name], read) for name in units)
     layout = tuple(column.id for column in read.values()) if by_place else ()
     options = analysis.source.options
     lines = analysis.source.table_lines if options.first_line or options.last_line else None
     return Shape(units, layout, lines)
+
+
+def is_known_by_place(name: str, names: Collection[str]) -> bool:
+    """Whether the reader made the name up, for a column that had none or shared another's."""
+    repeated = _REPEATED.fullmatch(name)
+    return bool(_UNNAMED.fullmatch(name) or (repeated and repeated[1] in names))
+
+
+def unit_difference(one: Column, other: Column) -> tuple[str, str] | None:
+    """Each one's unit in words, if they differ."""
+    return difference(*(Shape({one.name: _unit_of(column)}) for column in (one, other)))
 
 
 def _unit_of(column: Column) -> str:

@@ -4,11 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from curvefit_app.batch.files import files_to_stack
+from curvefit_app.gui.files.opening import NO_CONTENTS, Whereabouts, opened_together, whereabouts, with_settings_of
+from curvefit_app.gui.files.opening import Opened as Opened
+from curvefit_app.gui.files.opening import read as read
+from curvefit_app.project.opening import is_source
+from curvefit_app.project.several_files.opening import open_each, open_together, with_files
+from curvefit_app.project.several_files.stacking import label_of
+from curvefit_app.project.next_file import with_choices_of
 from curvefit_app.analysis.examples import open_example
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
@@ -32,30 +41,12 @@ from curvefit_app.tables.reading import Reading, ReadOptions
 
 _PROJECTS = f"Curvefit projects (*{project_file.SUFFIX})"
 _IN_PLACE = 0.05
-_NO_CONTENTS = Contents()
-
-
-@dataclass(frozen=True)
-class Opened:
-    project: Project
-    origin: Path | str | None = None  # the data file or the pasted text, to be read again
-    path: Path | None = None  # where the project is saved
-    revision: str = ""  # of the file there, on which this work is based
-    note: Note | None = None
-    saved: bool = True
-    fresh: Analysis | None = None  # as it would be without the settings that it took over
-    hint: str = ""
-    contents: Contents = _NO_CONTENTS
-
-
-def read(origin: Path | str, options: ReadOptions) -> Reading:
-    return read_file(origin, options) if isinstance(origin, Path) else read_text(origin, options)
 
 
 class Documents(QObject):
     renamed = Signal()
     method_opened = Signal(object)
-    several_opened = Signal(object)  # files or folders, for a batch
+    batch_wanted = Signal(object)  # files or folders
     unreadable = Signal(object)  # a file whose table was not found, for the reading dialog
 
     def __init__(self, controller: Controller, preferences: Preferences, window: QWidget) -> None:
@@ -63,6 +54,7 @@ class Documents(QObject):
         self._controller, self._preferences, self._window = controller, preferences, window
         self.origin: Path | str | None = None
         self.path: Path | None = None
+        self._files: Whereabouts = {}
         self._opener = Runner(controller.workers, "open", "Opening the file")
         self._saver = Runner(controller.workers, "write", "Saving", queues=True)
         self.revision = ""
@@ -84,11 +76,33 @@ class Documents(QObject):
 
     @property
     def contents(self) -> Contents:
-        return self._contents.get(self._controller.analysis.source.options, _NO_CONTENTS)
+        if not self.is_one_file:
+            return NO_CONTENTS
+        return self._contents.get(self._controller.analysis.source.options, NO_CONTENTS)
+
+    @property
+    def is_one_file(self) -> bool:
+        """Whether the table on show is all that `origin` holds, and no more."""
+        analysis = self._controller.analysis
+        return len(analysis.dataset.sources) < 2 and not analysis.link
+
+    @property
+    def files(self) -> list[Path]:
+        """The data files, or none if any of them was not opened in this window."""
+        keys = [(s.name, s.sha256) for s in self._controller.analysis.dataset.sources]
+        return [self._files[key] for key in keys] if self._files.keys() >= set(keys) else []
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path else self._controller.analysis.source.name or "Untitled"
+        return self.path.name if self.path else self._controller.analysis.dataset.name or "Untitled"
+
+    @property
+    def stem(self) -> str:
+        """How the names of projects, methods and exports begin."""
+        sources = self._controller.analysis.dataset.sources
+        if len(sources) > 1 and not self.path:
+            return f"{Path(sources[0].name).stem or 'Untitled'} and {len(sources) - 1} more"
+        return Path(self.name).stem
 
     @property
     def folder(self) -> Path:
@@ -96,16 +110,62 @@ class Documents(QObject):
         return own.absolute().parent if isinstance(own, Path) else self._preferences.folder
 
     def choose_file(self) -> None:
-        def chosen(*paths: Path) -> None:
-            self.open_all(sorted(paths, key=lambda path: as_people_sort(path.name)))
+        self._choose("Open data files or a project", self.open_all)
 
-        choose_paths(self._window, "Open a data file or a project", "several", self.folder, chosen)
+    def choose_more(self) -> None:
+        self._choose("Add files", self.add)
+
+    def choose_batch(self) -> None:
+        self._choose("Files to fit", self.batch_wanted.emit)
+
+    def _choose(self, title: str, then: Callable[[Sequence[Path]], object]) -> None:
+        def chosen(*paths: Path) -> None:
+            then(sorted(paths, key=lambda path: as_people_sort(path.name)))
+
+        choose_paths(self._window, title, "several", self.folder, chosen)
 
     def open_all(self, paths: Sequence[Path]) -> None:
         if len(paths) > 1 or any(path.is_dir() for path in paths):
-            self.several_opened.emit(paths)
+            self._open_several(paths)
         elif paths:
             self.open(paths[0])
+
+    def _open_several(self, paths: Sequence[Path]) -> None:
+        earlier, batch = self._earlier(), ("Run as a batch…", lambda: self.batch_wanted.emit(paths))
+
+        def work() -> Opened:
+            opened = opened_together(earlier, paths)
+            dataset = opened.project.analyses[0].dataset
+            texts = [f"{len(dataset.sources):,} files are on one plot."] if dataset.sources[1:] else []
+            texts += [opened.note.text] if opened.note else []
+            texts += [doubt.message for doubt in dataset.doubts[:2]]
+            tone: Literal["caution", "info"] = "caution" if dataset.doubts else "info"
+            return replace(opened, note=Note(" ".join(texts) or "There is one file.", tone, (batch,)))
+
+        self.load(work, lambda e: self._controller.told.emit(Note(str(e), "error", (batch,))))
+
+    def add(self, paths: Sequence[Path]) -> None:
+        """More curves beside those that are open, as a step that can be undone."""
+        controller = self._controller
+        choice = controller.analysis.settings.columns
+        open_one = partial(open_file, options=controller.analysis.source.options, named_y=choice.y)
+        opening = self._openings
+
+        def work() -> tuple[list[Path], list[Analysis]]:
+            files = files_to_stack(paths)
+            return files, open_each(files, open_one)
+
+        def done(found: tuple[list[Path], list[Analysis]]) -> None:
+            if opening == self._openings:
+                files, more = found
+                self._files = {**self._files, **whereabouts([a.source for a in more], files)}
+                controller.edit_rows("Add files", lambda a: with_files(a, more), self._name_doubts)
+
+        self._opener.submit(work, done, controller.report, wait=_IN_PLACE)
+
+    def _name_doubts(self) -> None:
+        if doubts := self._controller.analysis.dataset.doubts:
+            self._controller.told.emit(Note(" ".join(d.message for d in doubts[-2:]), "caution"))
 
     def open(self, path: Path, options: ReadOptions | None = None) -> None:
         if path.suffix.lower() == method.SUFFIX:
@@ -117,7 +177,7 @@ class Documents(QObject):
             revision = revision_of(path) if project_file.is_project(path) else ""
             project, reading = open_file(path, options or ReadOptions())
             return (
-                _with_settings_of(earlier, project.analysis, path, reading)
+                with_settings_of(earlier, project.analysis, path, reading)
                 if reading
                 else Opened(project, path=path, revision=revision)
             )
@@ -137,7 +197,7 @@ class Documents(QObject):
                 raise CurvefitError("The clipboard holds no text: copy some cells first.")
             reading = read_text(text)
             analysis = analysis_of(reading, "", ReadOptions())
-            return replace(_with_settings_of(earlier, analysis, text, reading), saved=False)
+            return replace(with_settings_of(earlier, analysis, text, reading), saved=False)
 
         self.load(work)
 
@@ -185,6 +245,9 @@ class Documents(QObject):
         controller, note = self._controller, opened.note
         self.origin, self.path, self.revision = opened.origin, opened.path, opened.revision
         self._openings += 1
+        self._files = opened.files
+        if isinstance(opened.origin, Path) and not opened.files:
+            self._files = whereabouts([opened.project.analyses[0].source], [opened.origin])
         self._contents = {opened.project.analysis.source.options: opened.contents}
         if isinstance(own := opened.path or opened.origin, Path):
             self._preferences.keep_recent(own)
@@ -194,7 +257,7 @@ class Documents(QObject):
         controller.hinted.emit(opened.hint)
         if note and (fresh := opened.fresh):
             afresh = "Start afresh", lambda: controller.edit("Start afresh", lambda _: fresh)
-            note = replace(note, buttons=(afresh,))
+            note = replace(note, buttons=(*note.buttons, afresh))
         if note:
             controller.told.emit(note)
 
@@ -210,17 +273,25 @@ class Documents(QObject):
 
     def reread(self, options: ReadOptions) -> None:
         """The same data under other reading options, as a step that can be undone."""
-        if (origin := self.origin) is None:
+        files, origin = self.files, self.origin
+        if origin is None or not (self.is_one_file or files):
             self._controller.report(
                 CurvefitError("Open the data file itself to read it another way.")
             )
             return
 
-        def done(reading: Reading) -> None:
-            self._contents[options] = contents_of(reading, options)
-            go = partial(
-                self._controller.edit, "Read again", lambda p: read_again(p, reading, options)
-            )
+        def work() -> Reading | Analysis:
+            if len(files) > 1:
+                return open_together(files, partial(open_file, options=options))
+            return read(origin, options)
+
+        def done(found: Reading | Analysis) -> None:
+            if isinstance(found, Reading):
+                self._contents[options] = contents_of(found, options)
+                change = partial(read_again, reading=found, options=options)
+            else:
+                change = partial(with_choices_of, fresh=found)
+            go = partial(self._controller.edit, "Read again", change)
             if self._controller.analysis.dataset.edited:
                 confirm(
                     self._window, "Reading again drops your edits to the table.", {"Read again": go}
@@ -228,9 +299,7 @@ class Documents(QObject):
             else:
                 go()
 
-        self._opener.submit(
-            lambda: read(origin, options), done, self._controller.report, wait=_IN_PLACE
-        )
+        self._opener.submit(work, done, self._controller.report, wait=_IN_PLACE)
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
         finish_typing()
@@ -242,13 +311,15 @@ class Documents(QObject):
             self.save_as(then)
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
-        start = self.folder / (Path(self.name).stem + project_file.SUFFIX)
+        start = self.folder / (self.stem + project_file.SUFFIX)
         write = partial(self._write, then=then)
         choose_paths(self._window, "Save the project", "save", start, write, _PROJECTS)
 
     def check_not_source(self, path: Path) -> None:
-        origin = self.origin
-        if isinstance(origin, Path) and origin.exists() and path.exists() and path.samefile(origin):
+        if not path.exists():
+            return
+        is_open = any(file.exists() and path.samefile(file) for file in self._files.values())
+        if is_open or is_source(path, self._controller.analysis.dataset):
             raise CurvefitError(
                 f"{path.name} is the data file itself, so it will not be overwritten."
             )
@@ -285,45 +356,3 @@ class Documents(QObject):
                 controller.report(error)
 
         self._saver.submit(work, done, failed, wait=_IN_PLACE)
-
-
-def _with_settings_of(
-    earlier: Analysis | None, fresh: Analysis, origin: Path | str, reading: Reading
-) -> Opened:
-    analysis, undone = fresh, None
-    said: list[str] = []
-    hints: list[str] = []
-    contents = contents_of(reading, fresh.source.options)
-    if earlier and is_same_file(earlier, fresh):
-        kept = Note("This file was open already, so your work on it was kept.")
-        note = kept if loses_work(Project.of(earlier), Project.of(fresh)) else None
-        if earlier.source.options != fresh.source.options:
-            contents = contents_of(read(origin, earlier.source.options), earlier.source.options)
-        return Opened(Project.of(earlier), origin, note=note, fresh=fresh, contents=contents)
-    if earlier and earlier.table.row_count:
-        try:
-            analysis = carried_over(earlier, fresh)
-        except CurvefitError as error:
-            reason = str(error).replace("The method needs", "They need")
-            if (earlier.settings.fit, earlier.settings.rows) != (
-                fresh.settings.fit,
-                fresh.settings.rows,
-            ):
-                # A file with none of the columns is another job, which needs no banner.
-                related = any(
-                    match_name(fresh.table, name_of(earlier.table, id))
-                    for id in used_columns(earlier.settings)
-                )
-                (said if related else hints).append(f"The last settings were not kept. {reason}")
-    if analysis.settings != fresh.settings:
-        undone = fresh
-        said.append("The columns match, so the last settings were kept.")
-    note = Note(" ".join(said)) if said else None
-    return Opened(
-        Project.of(analysis),
-        origin,
-        note=note,
-        fresh=undone,
-        hint="".join(hints),
-        contents=contents,
-    )

@@ -35,7 +35,7 @@ class Methods:
 
     def save(self) -> None:
         finish_typing()
-        start = self._documents.folder / (Path(self._documents.name).stem + method.SUFFIX)
+        start = self._documents.folder / (self._documents.stem + method.SUFFIX)
         choose_paths(self._window, "Save the method", "save", start, self._write, KINDS)
 
     def _write(self, path: Path) -> None:
@@ -62,7 +62,8 @@ class Methods:
             self._controller.report(CurvefitError("That is a method: open a data file first."))
 
     def _use(self, found: method.Method) -> None:
-        origin, wanted = self._documents.origin, found.reading
+        origin = self._documents.origin if self._documents.is_one_file else None
+        wanted = found.reading
 
         def change(analysis: Analysis) -> Analysis:
             source = analysis.source

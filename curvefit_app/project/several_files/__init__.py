@@ -1,0 +1,1 @@
+"""Several files in one table, with one curve a file."""
