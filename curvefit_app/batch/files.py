@@ -40,6 +40,12 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
     return [file for file in found.values() if not is_output(file)] or list(found.values())
 
 
+def files_to_stack(paths: Sequence[Path]) -> list[Path]:
+    if not (files := files_in(paths)):
+        raise CurvefitError("There are no data files there.")
+    return files
+
+
 def _data_files(folder: Path) -> list[Path]:
     try:
         with os.scandir(folder) as entries:

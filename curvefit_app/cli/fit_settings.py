@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import structs
 
+from curvefit_app.project.several_files.grouping import by_file, for_one_file, is_by_file
 from curvefit_app.analysis.diagnosis.recommendation import with_recommended_fit
 from curvefit_app.analysis.readings.unknown_lists import curves_of, unknowns_from_file
 from curvefit_app.analysis.treatments import treat_named
@@ -30,6 +31,8 @@ _LAST = ("x_columns", "y_columns", "time_unit", "x_range", "at")
 def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysis:
     """`guessed` says that the analysis's x and y are only the reader's first guess."""
     opened, given = analysis, _settings_given(args, analysis.table)
+    if regroups := is_by_file(analysis) and "x_columns" in given and "group" not in given:
+        analysis = for_one_file(analysis)
     if guessed and given.get("x_columns", opened.settings.columns.x) != opened.settings.columns.x:
         # The group and the replicates were guessed for another x.
         first_y = opened.settings.columns.y[:1]
@@ -49,6 +52,8 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
         if key not in _LAST:
             analysis = with_value(analysis, key, value)
     analysis = _with_axes(analysis, given.get("x_columns", ()), given.get("y_columns", ()), guessed)
+    if regroups:
+        analysis = by_file(analysis)
     if "time_unit" in given:
         analysis = with_time_unit(analysis, given["time_unit"])
     for key in given.keys() & {"x_range", "at"}:

@@ -42,19 +42,23 @@ _ROWS_AT_ONCE = 10_000
 
 def results_json(outcome: Outcome) -> bytes:
     """What `curvefit fit --json` prints."""
-    source, edited = outcome.analysis.source, outcome.analysis.dataset.edited
-    name = wording.one_line(source.name)  # a file's name need not be valid Unicode
+    dataset = outcome.analysis.dataset
+    sources = [
+        {
+            "name": wording.one_line(source.name),  # a file's name need not be valid Unicode
+            "sha256": source.sha256 or None,
+            "edited": dataset.edited,
+            "reading": wording.one_line(source.summary) or None,
+        }
+        for source in dataset.sources or (outcome.analysis.source,)
+    ]
     profile_together(fit for _, fit in outcome.fitted)
     text = _encode(
         {
             "program": "Curvefit",
             "version": __version__,
-            "source": {
-                "name": name,
-                "sha256": source.sha256 or None,
-                "edited": edited,
-                "reading": wording.one_line(source.summary) or None,
-            },
+            "source": sources[0],
+            **({"sources": sources} if len(sources) > 1 else {}),
             "fits": [_entry(outcome, result) for result in outcome.results],
         }
     )

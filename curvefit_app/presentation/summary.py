@@ -32,7 +32,7 @@ def summary(outcome: Outcome) -> str:
         parts.append(_table(fit_sheets.statistics(alone), header=False))
     parts += map(_table, sheets_for(Destination.PRINTED, outcome))
     for title, lines in (
-        ("Read as", [source.summary for source in outcome.analysis.dataset.sources]),
+        ("Read as", wording.readings(outcome)),
         ("Rows left out", wording.all_left_out(outcome, _MOST_ROW_RANGES)),
         ("Notices", wording.all_notices(outcome)),
         ("Conventions", wording.all_conventions(outcome)),

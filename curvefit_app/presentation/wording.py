@@ -98,6 +98,15 @@ def failures(outcome: Outcome) -> list[str]:
     return [f"{r.curve.label} was not fitted. {r.error}" for r in outcome.results if r.error]
 
 
+def readings(outcome: Outcome) -> list[str]:
+    """How each file was read. Files that were read alike share a line."""
+    sources = outcome.analysis.dataset.sources
+    names: dict[str, list[str]] = {}
+    for source in sources:
+        names.setdefault(source.summary, []).append(source.name or source.label)
+    return [f"{listing(own, 3)}: {text}" if sources[1:] else text for text, own in names.items()]
+
+
 def origin(outcome: Outcome) -> list[tuple[str, str]]:
     """Where the data came from, and when and by what this export was made."""
     dataset, facts = outcome.analysis.dataset, []

@@ -67,6 +67,7 @@ def is_same_file(earlier: Analysis, fresh: Analysis) -> bool:
         and bool(now.sha256)
         and now.options in (was.options, _NONE_GIVEN)
         and not earlier.dataset.edited
+        and len(earlier.dataset.sources) == 1
     )
 
 
@@ -86,9 +87,18 @@ def loses_work(earlier: Project, later: Project) -> bool:
     )
 
 
+def _hashes(analysis: Analysis) -> list[str]:
+    return [source.sha256 for source in analysis.dataset.sources]
+
+
 def read_again(analysis: Analysis, reading: Reading, options: ReadOptions) -> Analysis:
     """The analysis on another reading of its file. Exclusions stay if the rows are the same."""
-    fresh = analysis_of(reading, analysis.source.name, options)
+    return with_choices_of(analysis, analysis_of(reading, analysis.source.name, options))
+
+
+def with_choices_of(analysis: Analysis, fresh: Analysis) -> Analysis:
+    """`fresh` is another reading of the analysis's file or files."""
+    fresh, options = replace(fresh, name=analysis.name), fresh.source.options
     method, was = method_of(analysis, ExportChoices()), analysis.source.options
     if (options.sheet, options.table) == (was.sheet, was.table):
         # It is the same table, though this reading may show units that the last one missed.
@@ -105,7 +115,7 @@ def read_again(analysis: Analysis, reading: Reading, options: ReadOptions) -> An
     same_rows = (
         choice_of_rows(options) == choice_of_rows(analysis.source.options)
         and fresh.table.row_count == analysis.table.row_count
-        and fresh.source.sha256 == analysis.source.sha256
+        and _hashes(fresh) == _hashes(analysis)
         and not analysis.dataset.edited
     )
     if same_rows:

@@ -68,3 +68,11 @@ class Pin(Record, frozen=True):
     values: tuple[float, ...]
     points: tuple[tuple[float, float], ...] = ()  # along the curve, if it has one input
     time_unit: TimeUnit = "s"
+
+
+class Link(Record, frozen=True):
+    """How an analysis's table follows the results of an earlier analysis."""
+
+    parent: Annotated[int, Meta(ge=0)]  # its place in the project
+    curves: tuple[CurveKey, ...] = ()  # one for each row
+    columns: tuple[ColumnId, ...] = ()  # those that follow; any others are the user's own

@@ -182,6 +182,8 @@ def test_dropped_files_run_as_a_batch_and_a_row_opens_its_fit(fitting, write, tm
     files = [write(f"day{k}.csv", conc=x, abs=k * x + np.sin(x)) for k in (1, 2)]
     (tmp_path / "day3.csv").write_text("nothing here")
     fitting.drop(*files, tmp_path / "day3.csv")
+    assert "day3.csv" in fitting.note()
+    fitting.click("banner_0")
     fitting.click("batch_run")
     assert fitting.column("Status", "batch_summary") == ["ok", "ok", "failed"]
     assert (tmp_path / "Curvefit results" / "summary.csv").exists()

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from curvefit_app.project.several_files.grouping import holds_file
 from curvefit_app.analysis.diagnosis.advice import describe_suspects
 from curvefit_app.analysis.diagnosis.residuals import or_reason, suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
@@ -34,9 +35,17 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
     if points and (outside := int(((points < low) | (points > high)).any(axis=1).sum())):
         text = f"The curve is extrapolated at {outside:,} of the points asked for."
         found.append(Notice("extrapolated", text))
-    if unused := outcome.analysis.source.unused:
-        found.append(Notice("other-tables", f"Not used from this file: {listing(unused, 6)}."))
-    return found + _calibration_notices(outcome, result)
+    return found + _file_notices(outcome, result) + _calibration_notices(outcome, result)
+
+
+def _file_notices(outcome: Outcome, result: Result) -> list[Notice]:
+    sources, found = outcome.analysis.dataset.sources, []
+    for source in sources:
+        if source.unused and (len(sources) == 1 or holds_file(outcome.analysis, result.curve.group, source)):
+            name = source.name if sources[1:] else "this file"
+            text = f"Not used from {name}: {listing(source.unused, 6)}."
+            found.append(Notice("other-tables", text))
+    return found
 
 
 def _calibration_notices(outcome: Outcome, result: Result) -> list[Notice]:

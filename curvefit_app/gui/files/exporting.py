@@ -80,7 +80,7 @@ class Exporter(QObject):
         def show(outcome: Outcome) -> None:
             remembered = self._preferences.now.export_folder
             folder = Path(remembered) if remembered else self._documents.folder
-            stem = Path(self._documents.name).stem
+            stem = self._documents.stem
             pop_up(
                 ExportDialog(
                     self._window, outcome, self._preferences.export, folder, stem, self._plan

@@ -10,7 +10,7 @@ from curvefit_app.arrays import Indices
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, column_of
 from curvefit_app.project.computed import with_column
-from curvefit_app.project.dataset import FILE
+from curvefit_app.project.dataset import FILE, Source
 from curvefit_app.tables.groups import groups_of
 from curvefit_app.tables.table import Column, ColumnId, Table
 
@@ -97,3 +97,9 @@ def for_one_file(analysis: Analysis) -> Analysis:
     x = tuple(ROW_NUMBER if id == _ROW_IN_FILE else id for id in choice.x)
     group = within.get(choice.group or "", choice.group)
     return analysis.with_settings(columns=structs.replace(choice, x=x, group=group))
+
+
+def holds_file(analysis: Analysis, group: str | None, source: Source) -> bool:
+    """Whether the group's curve may have rows from this file."""
+    is_one_a_file = analysis.settings.columns.group == FILE
+    return not is_one_a_file or group == source.label
