@@ -8,5 +8,6 @@ FILES = 1_000  # on one plot; a batch has no limit
 ANALYSES = 20  # in one project
 DEGREE = 20
 TERMS = 500
+SHARED_PARAMETERS = 50  # in a model whose curves share any
 FORMULA_CHARACTERS = 2_000
 FORMULA_NESTING = 50

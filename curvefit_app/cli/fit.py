@@ -1,22 +1,14 @@
 """`curvefit fit`: the window's job with no window."""
 
-import hashlib
 import os
 import sys
 from argparse import Namespace
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec import structs
 
-from curvefit_app.batch.files import files_to_stack
-from curvefit_app.project.dataset import Dataset
-from curvefit_app.project.method import Method
-from curvefit_app.project.opening import is_source
-from curvefit_app.project.project import Project
-from curvefit_app.project.several_files.opening import open_together
-from curvefit_app.tables.reading import Reading
 from curvefit_app.analysis.outcome import analyse
+from curvefit_app.batch.files import files_to_stack
 from curvefit_app.cli.fit_options import configure
 from curvefit_app.cli.fit_settings import apply_options
 from curvefit_app.cli.read import reading_options
@@ -24,17 +16,20 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS, format_for, write
 from curvefit_app.export.json_file import results_json
 from curvefit_app.presentation.summary import summary
-from curvefit_app.project.dataset import Source
+from curvefit_app.project.dataset import Dataset
 from curvefit_app.project.method import SUFFIX as METHOD_SUFFIX
-from curvefit_app.project.method import apply_method, load_method, method_of, save_method
+from curvefit_app.project.method import Method, apply_method, load_method, method_of, save_method
 from curvefit_app.project.next_file import open_for
-from curvefit_app.project.opening import open_file
+from curvefit_app.project.opening import is_source, open_file
 from curvefit_app.project.plate.mapping import with_map
+from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ExportChoices
+from curvefit_app.project.several_files.opening import open_together
 from curvefit_app.project.storage.atomic import all_or_none
 from curvefit_app.project.storage.project_file import SUFFIX, save_project
 from curvefit_app.tables.plates.maps import read_map
 from curvefit_app.tables.read import text_of_file
+from curvefit_app.tables.reading import Reading
 
 __all__ = ["configure", "run"]
 

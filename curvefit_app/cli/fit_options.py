@@ -37,7 +37,13 @@ _HEADINGS = {
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="data files, with a curve each, or one project")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="data files, with a curve each, or one project",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON, with every digit")
     parser.add_argument("--method", type=Path, metavar="PATH", help="start from a saved method")
     groups = {

@@ -6,7 +6,6 @@ from typing import Any
 
 from msgspec import structs
 
-from curvefit_app.project.several_files.grouping import by_file, for_one_file, is_by_file
 from curvefit_app.analysis.diagnosis.recommendation import with_recommended_fit
 from curvefit_app.analysis.readings.unknown_lists import curves_of, unknowns_from_file
 from curvefit_app.analysis.treatments import treat_named
@@ -19,6 +18,7 @@ from curvefit_app.project.choices import keep_unknowns_with_their_y, with_time_u
 from curvefit_app.project.columns import ROW_NUMBER, id_of, resolve
 from curvefit_app.project.plate.exclusion import exclude_listed
 from curvefit_app.project.settings import SETTINGS
+from curvefit_app.project.several_files.grouping import by_file, for_one_file, is_by_file
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.guess import guess_axes
 from curvefit_app.tables.table import ColumnId, Table

@@ -84,7 +84,7 @@ def write_report(outcome: Outcome, file: BinaryIO) -> None:
         "title": one_line(title),
         "subtitle": one_line(subtitle),
         "program": wording.PROGRAM,
-        "source": one_line(outcome.analysis.source.name),
+        "source": one_line(outcome.analysis.dataset.name),
         "blocks": blocks,
     }
     template = (files("curvefit_app") / "assets" / "report.typ").read_bytes()

@@ -101,7 +101,10 @@ class Menus:
         menu = window.menuBar().addMenu("&File")
         add, add_for_data = partial(self._add, menu), partial(self._add, menu, needs_data=True)
         add("new", "&New sheet", documents.new, Key.New, NEW_TIP)
+        add("new_window", "New &window", window.open_another, "Ctrl+Shift+N")
         add("open", "&Open…", documents.choose_file, Key.Open, OPEN_TIP)
+        tip = "Put more files on this plot, with a curve each."
+        add_for_data("add_files", "A&dd files…", documents.choose_more, "Ctrl+Shift+O", tip)
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(lambda: self._list_recent(recent))
         samples = menu.addMenu("Open sam&ple")
@@ -119,7 +122,8 @@ class Menus:
         add_for_data("apply_method", "App&ly method…", window.methods.choose)
         add("batch", "Run over &files…", window.choose_batch, "Ctrl+B")
         menu.addSeparator()
-        add("quit", "&Quit", window.close, "Ctrl+Q")
+        add("close_window", "&Close window", window.close, "Ctrl+W")
+        add("quit", "&Quit", window.close_all, "Ctrl+Q")
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.data.commands import TableCommands
@@ -26,9 +26,8 @@ from curvefit_app.gui.status_bar import StatusBar
 from curvefit_app.gui.welcome import Welcome
 from curvefit_app.gui.widgets.basics import action, finish_typing
 from curvefit_app.gui.widgets.floating_note import FloatingNote
-from curvefit_app.gui.widgets.prompts import choose_paths, pop_up
+from curvefit_app.gui.widgets.prompts import pop_up
 from curvefit_app.gui.widgets.splitter import Splitter
-from curvefit_app.tables.groups import as_people_sort
 from curvefit_app.tables.reading import ReadOptions
 
 _OTHER_WINDOWS: list["MainWindow"] = []  # Python would destroy one that nothing refers to
@@ -126,6 +125,12 @@ class MainWindow(QMainWindow):
         other.move(self.pos() + QPoint(32, 32))
         other.show()
         return other
+
+    def close_all(self) -> None:
+        """Each window asks about its own unsaved work."""
+        for window in QApplication.topLevelWidgets():
+            if isinstance(window, MainWindow) and window.isVisible():
+                window.close()
 
     def show_batch(self, paths: Sequence[Path]) -> None:
         from curvefit_app.gui.dialogs.batch import BatchDialog

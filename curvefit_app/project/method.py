@@ -8,7 +8,6 @@ from pathlib import Path
 import msgspec
 from msgspec import structs
 
-from curvefit_app.project.several_files.grouping import by_file, file_column, for_one_file, is_by_file
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.spec import Record
 from curvefit_app.project.analysis import Analysis
@@ -17,6 +16,12 @@ from curvefit_app.project.computed import add_computed, respelled, sources_of
 from curvefit_app.project.dataset import Computed
 from curvefit_app.project.plate.mapping import map_of, with_map
 from curvefit_app.project.settings import ExportChoices, Settings, View
+from curvefit_app.project.several_files.grouping import (
+    by_file,
+    file_column,
+    for_one_file,
+    is_by_file,
+)
 from curvefit_app.project.shape import Shape, difference, refuse_added_counter, shape_of
 from curvefit_app.project.storage import version_1
 from curvefit_app.project.storage.atomic import replacing

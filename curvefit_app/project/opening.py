@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from curvefit_app.project.several_files.dates import written_date
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, match_name
 from curvefit_app.project.dataset import Dataset, Source
 from curvefit_app.project.project import Project
 from curvefit_app.project.qpcr import with_qpcr_fit
 from curvefit_app.project.settings import ColumnChoice, Settings
+from curvefit_app.project.several_files.dates import written_date
 from curvefit_app.project.storage.project_file import is_project, load_project
 from curvefit_app.tables.analytes import ANALYTE, stacked_analytes
 from curvefit_app.tables.guess import Arrangement, arranged, best_axes

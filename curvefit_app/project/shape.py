@@ -11,6 +11,7 @@ from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.spec import Record
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.several_files.grouping import is_made_for_files
+from curvefit_app.tables.guess.headings import name_and_unit
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.table import Column
 
@@ -50,7 +51,9 @@ def is_known_by_place(name: str, names: Collection[str]) -> bool:
 
 def unit_difference(one: Column, other: Column) -> tuple[str, str] | None:
     """Each one's unit in words, if they differ."""
-    return difference(*(Shape({one.name: _unit_of(column)}) for column in (one, other)))
+    name = name_and_unit(one)[0]
+    units = (_unit_of(column) or name_and_unit(column)[1] for column in (one, other))
+    return difference(*(Shape({name: unit}) for unit in units))
 
 
 def _unit_of(column: Column) -> str:

@@ -37,12 +37,16 @@ def test_columns_match_by_name_whatever_their_order_case_and_separator(tmp_path)
     one = line(tmp_path / "001.csv", 2)
     other = line(tmp_path / "1.txt", 3, "Y (mV);X (s)", "{1};{0}")
     assert slopes(fit_json(one, other)) == pytest.approx({"001": 2, "1": 3})
-    assert slopes(fit_json(one, other, "--x", "y")) == pytest.approx({"001": 1 / 2, "1": 1 / 3})
+    assert slopes(fit_json(one, other, "--x", "2")) == pytest.approx({"001": 1 / 2, "1": 1 / 3})
 
 
 @pytest.mark.parametrize(
     ("header", "words"),
-    [("x (s),y (V)", ("a.csv", "mV", "b.csv", "in V")), ("x (s),z (mV)", ("b.csv", "“y"))],
+    [
+        ("x (s),y (V)", ("a.csv", "mV", "b.csv", "in V")),
+        ("x (s),y/V", ("mV", "in V")),
+        ("x (s),z (mV)", ("b.csv", "“y")),
+    ],
 )
 def test_a_mismatch_is_named(tmp_path, header, words):
     said = refusal(line(tmp_path / "a.csv", 2), line(tmp_path / "b.csv", 3, header))

@@ -6,7 +6,8 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from curvefit_app.errors import CurvefitError
-from curvefit_app.export.formats import format_for, write as export
+from curvefit_app.export.formats import format_for
+from curvefit_app.export.formats import write as export
 from curvefit_app.gui.window import MainWindow
 from curvefit_app.project.edits import exclude
 from curvefit_app.project.settings import ExportChoices

@@ -4,7 +4,6 @@ from collections import Counter
 
 import numpy as np
 
-from curvefit_app.project.several_files.grouping import holds_file
 from curvefit_app.analysis.diagnosis.advice import describe_suspects
 from curvefit_app.analysis.diagnosis.residuals import or_reason, suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
@@ -12,6 +11,7 @@ from curvefit_app.analysis.readings import calibration, statuses
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.errors import Notice, listing, name_rows
+from curvefit_app.project.several_files.grouping import holds_file
 
 
 def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
@@ -41,7 +41,9 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
 def _file_notices(outcome: Outcome, result: Result) -> list[Notice]:
     sources, found = outcome.analysis.dataset.sources, []
     for source in sources:
-        if source.unused and (len(sources) == 1 or holds_file(outcome.analysis, result.curve.group, source)):
+        if source.unused and (
+            len(sources) == 1 or holds_file(outcome.analysis, result.curve.group, source)
+        ):
             name = source.name if sources[1:] else "this file"
             text = f"Not used from {name}: {listing(source.unused, 6)}."
             found.append(Notice("other-tables", text))

@@ -1,7 +1,7 @@
 """Opening and saving, with a question first whenever work would be lost."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -10,33 +10,38 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from curvefit_app.batch.files import files_to_stack
-from curvefit_app.gui.files.opening import NO_CONTENTS, Whereabouts, opened_together, whereabouts, with_settings_of
-from curvefit_app.gui.files.opening import Opened as Opened
-from curvefit_app.gui.files.opening import read as read
-from curvefit_app.project.opening import is_source
-from curvefit_app.project.several_files.opening import open_each, open_together, with_files
-from curvefit_app.project.several_files.stacking import label_of
-from curvefit_app.project.next_file import with_choices_of
 from curvefit_app.analysis.examples import open_example
+from curvefit_app.batch.files import files_to_stack
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
+from curvefit_app.gui.files.opening import (
+    NO_CONTENTS,
+    Whereabouts,
+    opened_together,
+    whereabouts,
+    with_settings_of,
+)
+from curvefit_app.gui.files.opening import Opened as Opened
+from curvefit_app.gui.files.opening import read as read
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets.basics import finish_typing
 from curvefit_app.gui.widgets.prompts import choose_paths, confirm
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project import method
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import match_name, name_of
-from curvefit_app.project.next_file import carried_over, is_same_file, loses_work, read_again
-from curvefit_app.project.opening import analysis_of, blank_analysis, open_file
+from curvefit_app.project.next_file import (
+    loses_work,
+    read_again,
+    with_choices_of,
+)
+from curvefit_app.project.opening import analysis_of, blank_analysis, is_source, open_file
 from curvefit_app.project.project import Project
+from curvefit_app.project.several_files.opening import open_each, open_together, with_files
 from curvefit_app.project.storage import project_file
 from curvefit_app.project.storage.revision import ChangedOnDisk, revision_of, save_revision
-from curvefit_app.setting import used_columns
 from curvefit_app.tables.contents import Contents, contents_of
 from curvefit_app.tables.groups import as_people_sort
-from curvefit_app.tables.read import read_file, read_text
+from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import Reading, ReadOptions
 
 _PROJECTS = f"Curvefit projects (*{project_file.SUFFIX})"
@@ -136,11 +141,15 @@ class Documents(QObject):
         def work() -> Opened:
             opened = opened_together(earlier, paths)
             dataset = opened.project.analyses[0].dataset
-            texts = [f"{len(dataset.sources):,} files are on one plot."] if dataset.sources[1:] else []
+            texts = (
+                [f"{len(dataset.sources):,} files are on one plot."] if dataset.sources[1:] else []
+            )
             texts += [opened.note.text] if opened.note else []
             texts += [doubt.message for doubt in dataset.doubts[:2]]
             tone: Literal["caution", "info"] = "caution" if dataset.doubts else "info"
-            return replace(opened, note=Note(" ".join(texts) or "There is one file.", tone, (batch,)))
+            return replace(
+                opened, note=Note(" ".join(texts) or "There is one file.", tone, (batch,))
+            )
 
         self.load(work, lambda e: self._controller.told.emit(Note(str(e), "error", (batch,))))
 

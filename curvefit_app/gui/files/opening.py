@@ -51,7 +51,9 @@ def whereabouts(sources: Sequence[Source], paths: Sequence[Path]) -> Whereabouts
 
 def opened_with(chosen: method.Method, files: Sequence[Path]) -> Opened:
     analysis = method.apply_method(chosen, open_together(files, partial(open_for, chosen)))
-    return Opened(Project.of(analysis), files[0], files=whereabouts(analysis.dataset.sources, files))
+    return Opened(
+        Project.of(analysis), files[0], files=whereabouts(analysis.dataset.sources, files)
+    )
 
 
 def opened_together(earlier: Analysis | None, paths: Sequence[Path]) -> Opened:
@@ -100,10 +102,4 @@ def _carried(earlier: Analysis | None, fresh: Analysis, origin: Path | str) -> O
         undone = fresh
         said.append("The columns match, so the last settings were kept.")
     note = Note(" ".join(said)) if said else None
-    return Opened(
-        Project.of(analysis),
-        origin,
-        note=note,
-        fresh=undone,
-        hint="".join(hints)
-    )
+    return Opened(Project.of(analysis), origin, note=note, fresh=undone, hint="".join(hints))

@@ -8,7 +8,10 @@ from pathlib import Path
 from curvefit_app.tables.reading import Reading
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
-_TIME = r"(?:[T _,-]\s?(?P<hour>[0-2]?\d)[:.h_-]?(?P<minute>[0-5]\d)(?:[:._-]?(?P<second>[0-5]\d))?)?"
+_TIME = (
+    r"(?:[T _,-]\s?(?P<hour>[01]\d|2[0-3]|\d(?=:))[:.h_-]?(?P<minute>[0-5]\d)"
+    r"(?:[:._-]?(?P<second>[0-5]\d))?)?"
+)
 _END = r"(?!\d)(?:\s?(?P<half>[AP]M)\b)?"
 _YEAR_FIRST = re.compile(
     rf"(?<!\d){_YEAR}(?P<mark>[-_./]?)(?P<one>[01]\d)(?P=mark)(?P<other>[0-3]\d){_TIME}{_END}"

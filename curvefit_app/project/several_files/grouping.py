@@ -66,9 +66,7 @@ def by_file(analysis: Analysis) -> Analysis:
         names = [pair_name(file_names[file], own_names[name]) for file, name in places]
         own_codes[known], own_codes[~known] = codes, -1
         group = _pair_id(own.id)
-        table = with_new_column(
-            table, text_column(f"File and {own.name}", group, names, own_codes)
-        )
+        table = with_new_column(table, text_column(f"File and {own.name}", group, names, own_codes))
     if ROW_NUMBER in choice.x:  # the table's own row numbers run on from file to file
         numbers = np.full(table.row_count, np.nan)
         for rows in rows_of_files.values():

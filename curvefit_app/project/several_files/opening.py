@@ -38,7 +38,9 @@ def open_each(paths: Sequence[Path], open_one: Opener) -> list[Analysis]:
         if stems[path.stem] > 1:
             in_folder = f"{path.absolute().parent.name}/{path.stem}"
             label = path.name if neighbours[path.parent, path.stem] > 1 else in_folder
-            analysis = analysis.with_dataset(sources=(structs.replace(analysis.source, label=label),))
+            analysis = analysis.with_dataset(
+                sources=(structs.replace(analysis.source, label=label),)
+            )
         found.append(analysis)
     return found
 

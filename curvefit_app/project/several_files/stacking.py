@@ -1,6 +1,6 @@
 """Files' tables one below another. Columns match by name, and each mismatch is named."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,6 @@ from msgspec import structs
 from curvefit_app import limits
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import ROW_NUMBER, match_name
 from curvefit_app.project.computed import recomputed
 from curvefit_app.project.dataset import FILE, Source
 from curvefit_app.project.several_files.grouping import (
@@ -25,8 +24,16 @@ from curvefit_app.project.several_files.grouping import (
     with_new_column,
 )
 from curvefit_app.project.shape import difference, is_known_by_place, shape_of, unit_difference
+from curvefit_app.tables.guess.headings import name_and_unit
 from curvefit_app.tables.reading import Doubt
 from curvefit_app.tables.table import EMPTY_CELL, Column, ColumnId, Table
+
+# From the strictest. A column that the user has renamed still has its file's name for an id.
+_MATCH_BY: tuple[Callable[[Column], str], ...] = (
+    lambda column: column.id,
+    lambda column: column.label.casefold(),
+    lambda column: name_and_unit(column)[0].strip().casefold(),
+)
 
 
 def check_count(count: int) -> None:
@@ -102,17 +109,20 @@ def _named_rows(source: Source, count: int) -> Column:
 def _matched(known: Table, fresh: Analysis) -> tuple[Table, dict[ColumnId, ColumnId]]:
     """The columns so far with the file's new ones, and the id there of each of its own."""
     ids: dict[ColumnId, ColumnId] = {}
-    # A column that the user has renamed still has its file's name for an id.
-    as_read = Table(tuple(replace(column, name=column.id) for column in known.columns))
-    by_name = {column.name: column.id for column in known.columns}
-    exact_first = sorted(fresh.table.columns, key=lambda column: column.name not in as_read.names)
-    for column in exact_first:
-        id = match_name(as_read, column.name) or match_name(as_read, column.label)
-        id = id or by_name.get(match_name(known, column.name) or "")
-        if id is None or id == ROW_NUMBER or id in ids.values():
+    free = {column.id: column for column in known.columns}
+    for key in _MATCH_BY:
+        if not (waiting := [column for column in fresh.table.columns if column.id not in ids]):
+            break
+        alike: dict[str, list[ColumnId]] = {}
+        for column in free.values():
+            alike.setdefault(key(column), []).append(column.id)
+        for column in waiting:
+            if len(found := alike.pop(key(column), [])) == 1:
+                ids[column.id] = free.pop(found[0]).id
+    for column in fresh.table.columns:
+        if column.id not in ids:
             known = with_new_column(known, replace(column, id=_free_id(known, column.id)))
-            id = known.columns[-1].id
-        ids[column.id] = id
+            ids[column.id] = known.columns[-1].id
     return known, ids
 
 
@@ -154,7 +164,9 @@ def _mismatches(
             text = f"{name} has no column “{column.name}”; its columns are {others}."
             yield Doubt((column.id,), text)
         elif len(own) == 1:
-            yield Doubt((column.id,), f"{name} has a column “{column.name}”, but {earlier} has none.")
+            yield Doubt(
+                (column.id,), f"{name} has a column “{column.name}”, but {earlier} has none."
+            )
         elif _is_filled(own[place]):
             model = next(each for each in own.values() if _is_filled(each))
             if units := unit_difference(model, own[place]):
@@ -191,7 +203,9 @@ def _kept_to_first(analysis: Analysis, label: str) -> Analysis:
 
     def renamed(record: Any) -> Any:
         is_for_all = record.group is None and choice.group is not None
-        return record if is_for_all else structs.replace(record, group=pair_name(label, record.group))
+        return (
+            record if is_for_all else structs.replace(record, group=pair_name(label, record.group))
+        )
 
     treated = tuple(renamed(each) if each.group else each for each in choice.treated)
     unknowns = tuple(map(renamed, analysis.unknowns))
