@@ -25,6 +25,11 @@ class Role(IntEnum):
     def label(self) -> str:
         return ROLE_NAMES[self.key]
 
+    @property
+    def is_read(self) -> bool:
+        """Whether it is read off the curve without being fitted."""
+        return self in (Role.UNKNOWN, Role.QC, Role.CONTROL)
+
 
 ROLES = {role.key: role for role in Role}
 

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.outcome import Outcome, Result, usual_acceptance
 from curvefit_app.analysis.readings.acceptance import judged, sampled_curve_of
 from curvefit_app.analysis.readings.quality_controls import verdict_of
 from curvefit_app.analysis.readings.statuses import (
@@ -24,7 +24,7 @@ from curvefit_app.fitting.calibration.inverse import Inversion, MeanReadings, so
 from curvefit_app.fitting.calibration.sampled_curve import SampledCurve
 from curvefit_app.fitting.calibration.standards import Standards
 from curvefit_app.project.records import Unknown
-from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Acceptance, LimitMethod
+from curvefit_app.project.settings import Acceptance, LimitMethod
 
 FLAT = "The curve is flat, so a reading says nothing about x."
 
@@ -157,7 +157,7 @@ def _quantification_limit(outcome: Outcome, result: Result) -> float:
 
 
 def acceptance_of(outcome: Outcome) -> Acceptance:
-    return outcome.acceptance or ACCEPTANCE_PRESETS["chromatography"]
+    return outcome.acceptance or usual_acceptance(outcome.analysis)
 
 
 def standards_of(outcome: Outcome, result: Result, acceptance: Acceptance) -> Standards:

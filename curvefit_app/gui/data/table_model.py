@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
+from curvefit_app.analysis import samples
+from curvefit_app.analysis.curves import NOT_FITTED
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.row_view import among, fitted_at, fitted_suffix, reasons_at
 from curvefit_app.arrays import Indices
@@ -20,6 +22,8 @@ from curvefit_app.tables.values.cells import format_cell
 
 _BLANK_SHEET_ROWS = 30
 _LONGEST_NUMBER = 12
+_DIGIT_SPACE = "\N{FIGURE SPACE}"
+_IN_USE = [NOT_FITTED[role] for role in samples.Role if role.is_read]
 _SHOWN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE, _TICKABLE = _SHOWN | Qt.ItemFlag.ItemIsEditable, _SHOWN | Qt.ItemFlag.ItemIsUserCheckable
 
@@ -50,6 +54,7 @@ class TableModel(FastTableModel):
         self.has_spare_line = False
         self._outputs: tuple[str, ...] = ()
         self._outcome: Outcome | None = None
+        self._roles: samples.Roles | None = None  # None where they follow from x alone
         self.is_outdated = False
 
     @property
@@ -89,6 +94,10 @@ class TableModel(FastTableModel):
         self._outcome = outcome if outcome and outcome.analysis.table is self.table else None
         self.is_outdated = False
         self.restyled.emit(first)
+        roles = outcome.samples.roles if outcome and outcome.samples.has_roles else None
+        if roles is not self._roles:
+            self._roles = roles
+            self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, max(0, self.count - 1))
 
     def outdate(self) -> None:
         if not self.is_outdated:
@@ -111,7 +120,14 @@ class TableModel(FastTableModel):
         return line if self.order is None or line >= len(self.order) else int(self.order[line])
 
     def row_title(self, row: int) -> str:
-        return str(self.row_at(row) + 1)
+        """The role stands beside the number, where it stays in sight as the table scrolls."""
+        row, roles = self.row_at(row), self._roles
+        if roles is None or len(roles) != self.table.row_count or row >= len(roles):
+            return str(row + 1)
+        return f"{samples.Role(roles[row]).label}  {str(row + 1).rjust(len(str(self.count)), _DIGIT_SPACE)}"
+
+    def widest_row_title(self) -> str:
+        return f"{'' if self._roles is None else 'unknown  '}{self.count:02}"
 
     def sizing_text(self, column: int) -> str:
         if column < self.first_result:
@@ -135,7 +151,7 @@ class TableModel(FastTableModel):
             own = self.table.columns[column - 1]
             reasons = reasons_at(outcome, rows, own.id) if outcome else excluded
             return [
-                shown_cell(own, row, "faded" if reason else "text")
+                shown_cell(own, row, "faded" if reason and reason not in _IN_USE else "text")
                 for row, reason in zip(rows.tolist(), reasons, strict=True)
             ]
         is_residual = (column - self.first_result) % 2

@@ -58,6 +58,9 @@ class FastTableModel(QAbstractTableModel):
     def row_title(self, row: int) -> str:
         return str(row + 1)
 
+    def widest_row_title(self) -> str:
+        return f"{self.count:02}"
+
     def sizing_text(self, column: int) -> str:
         """What a column should have room for, even while it is empty."""
         return "00"
@@ -150,15 +153,20 @@ class FastTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(height)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         source.modelReset.connect(self._size_columns)
+        source.headerDataChanged.connect(self._size_row_titles)
 
     def set_faded(self, faded: bool) -> None:
         if faded != self.faded:
             self.faded = faded
             self.viewport().update()
 
+    def _size_row_titles(self) -> None:
+        width = self.fontMetrics().horizontalAdvance(self.source.widest_row_title())
+        self.verticalHeader().setFixedWidth(width + 2 * _PAD + 2)
+
     def _size_columns(self) -> None:
         model, measure = self.source, self.fontMetrics().horizontalAdvance
-        self.verticalHeader().setFixedWidth(measure(f"{model.count:02}") + 2 * _PAD + 2)
+        self._size_row_titles()
         if model.titles != self._sized_for or 0 < model.count <= 30:
             is_new, self._sized_for = model.titles != self._sized_for, model.titles
             rows = range(min(model.count, 1 + 600 // (len(model.titles) or 1), 30))

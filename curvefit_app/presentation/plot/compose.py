@@ -101,7 +101,7 @@ def _legend(scene: Scene) -> tuple[LegendEntry, ...]:
         for curve in scene.curves
     ]
     entries += [LegendEntry(f"Pinned: {name}", pen) for name, pen, *_ in scene.pins]
-    return tuple(entries) if len(entries) > 1 else ()
+    return (*(entries if len(entries) > 1 else ()), *points.role_legend(scene))
 
 
 def _equations(scene: Scene) -> tuple[str, ...]:

@@ -336,3 +336,24 @@ def test_readings_headed_by_one_curve_are_read_off_that_alone(metals):
         "abs, Pb": [],
         "other, Pb": approx([4]),
     }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sample,Reading\nA,0.75 AU\nB,0.5 AU",
+        "A,0.75 AU\nB,0.5AU",
+        "A\t0,75 AU\nB\t0,5",
+        "A 0.75 AU\nB 0.5 AU",
+        "0.75 AU\n0.5 AU",
+        "Reading\n0.75 AU\n0.5 AU",
+    ],
+)
+def test_a_reading_may_have_its_unit(text):
+    found = unknowns_from_text(text, CurveNames(("abs",)))
+    assert [(u.readings, u.marks) for u in found] == [((0.75,), ()), ((0.5,), ())]
+
+
+def test_readings_in_two_units_are_refused():
+    with pytest.raises(CurvefitError, match="AU and mAU"):
+        unknowns_from_text("A,0.75 AU\nB,500 mAU", CurveNames(("abs",)))
