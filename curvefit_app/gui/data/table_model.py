@@ -124,7 +124,8 @@ class TableModel(FastTableModel):
         row, roles = self.row_at(row), self._roles
         if roles is None or len(roles) != self.table.row_count or row >= len(roles):
             return str(row + 1)
-        return f"{samples.Role(roles[row]).label}  {str(row + 1).rjust(len(str(self.count)), _DIGIT_SPACE)}"
+        number = str(row + 1).rjust(len(str(self.count)), _DIGIT_SPACE)
+        return f"{samples.Role(roles[row]).label}  {number}"
 
     def widest_row_title(self) -> str:
         return f"{'' if self._roles is None else 'unknown  '}{self.count:02}"

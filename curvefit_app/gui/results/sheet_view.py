@@ -15,6 +15,7 @@ from curvefit_app.presentation.sheet import Sheet, brief
 _DIGITS = {"Value": 7, "Std. error": 4, "t": 4, "p": 3}
 _EMPTY = Sheet("", (), ((),))
 _MOST_MEASURED, _MARGINS = 400, 13  # rows; pixels
+_SHORTEST_NOTE = 120  # pixels
 _MOST_COPIED = 20_000  # rows; Export writes any number
 
 
@@ -44,6 +45,12 @@ class SheetModel(FastTableModel):
 
     def exact_text(self, row: int, column: int) -> str:
         return brief(self.sheet.columns[column][row], 15)
+
+    def tip(self, row: int, column: int) -> str:
+        if self.titles[column] != "Status":
+            return self.exact_text(row, column)
+        places = [self.titles.index(t) for t in ("Status", "Each", "Note") if t in self.titles]
+        return "\n".join(filter(None, (self.exact_text(row, place) for place in places)))
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
@@ -102,6 +109,16 @@ class SheetView(FastTable):
                 least[place] = max(map(measure, [title[:8], *texts])) + _MARGINS
         excess = sum(widths) - (self.width() - self.verticalScrollBar().sizeHint().width())
         order = {"Note": -1, "Status": 1, "Result": 1}
+        for title in ("Note", "Each"):  # the status's tooltip has these too
+            if title in model.titles:
+                place = model.titles.index(title)
+                room = sum(widths[i] - least[i] for i in least if model.titles[i] != "Status")
+                is_gone = excess > (widths[place] - _SHORTEST_NOTE if title == "Note" else room)
+                if is_gone and excess > 0:
+                    excess -= widths[place]
+                    del least[place]
+        for place in range(len(widths)):
+            self.setColumnHidden(place, place not in least)
         for place in sorted(least, key=lambda i: (order.get(model.titles[i], 0), -widths[i])):
             cut = max(0, min(excess, widths[place] - least[place]))
             excess -= cut

@@ -16,10 +16,19 @@ _MOST_TRIED = 8
 _FEWEST_LEVELS = 3  # of x, in a curve
 _NO_SERIES = {"rep", "replicate", "repeat", "trial", "type", "role", "row", "column", "col"}
 """Words that head the repeats of one curve, or the parts that its samples play."""
+_ANALYTES = {"analyte", "analyte name", "analyte peak name", "component", "component name"}
+
+
+def analyte_column(table: Table) -> Column | None:
+    """A column that is headed as the analytes of a run, which no one would pool in one curve."""
+    named = (c for c in table.columns if c.kind == "text" and 1 < len(c.texts) <= MOST_GROUPS)
+    return next((c for c in named if " ".join(words_of(c.name[:100])) in _ANALYTES), None)
 
 
 def group_column(table: Table, x: Column, y: Column) -> Column | None:
     """A column of names, each of which was measured over much the same values of x."""
+    if (analytes := analyte_column(table)) and Meaning.CONCENTRATION in meanings_of(x):
+        return analytes  # each may have its own levels
     is_timed = not meanings_of(x).isdisjoint({Meaning.TIME, Meaning.CYCLE, Meaning.SCANNED})
     no_series = _NO_SERIES if is_timed else _NO_SERIES | {"well", "wells"}
 

@@ -10,7 +10,7 @@ import numpy as np
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.tables.editing import moved
 from curvefit_app.tables.guess.axes import best_axes
-from curvefit_app.tables.guess.grouping import group_column
+from curvefit_app.tables.guess.grouping import analyte_column, group_column
 from curvefit_app.tables.guess.headings import Meaning, is_unnamed, meanings_of, words_of
 from curvefit_app.tables.reading import Reading
 from curvefit_app.tables.table import Column, Table
@@ -34,7 +34,7 @@ class Arrangement:
 
 
 def arranged(reading: Reading, named_y: Collection[str] = ()) -> Arrangement:
-    """Whoever names a y column of the file gets no guessed group or replicate columns."""
+    """Whoever names a y column gets no guessed replicates, and no group but analytes."""
     if reading.axes:  # a plate, whose grids say what they hold
         return Arrangement(reading, reading.axes[0], (reading.axes[1],))
     table, axes = reading.table, best_axes(reading.table)
@@ -54,7 +54,8 @@ def arranged(reading: Reading, named_y: Collection[str] = ()) -> Arrangement:
         stacked = _with_table(reading, _stacked(table, sets), note)
         return Arrangement(stacked, x.name, (_RESPONSE,), _CURVE)
     if named_y:
-        return Arrangement(reading, x.name, (y.name,))
+        analytes = analyte_column(table) if Meaning.CONCENTRATION in meanings_of(x) else None
+        return Arrangement(reading, x.name, (y.name,), analytes.name if analytes else None)
     ys = next((own for own in sets if y in own or Meaning.AVERAGE in meanings_of(y)), [y])
     group = group_column(table, x, y)
     return Arrangement(reading, x.name, tuple(c.name for c in ys), group.name if group else None)
