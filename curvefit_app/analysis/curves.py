@@ -11,7 +11,7 @@ from msgspec import structs
 from curvefit_app.analysis.response import Response
 from curvefit_app.analysis.samples import Role, Samples
 from curvefit_app.arrays import Array, Indices, Inputs, Mask, take
-from curvefit_app.errors import CurvefitError
+from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.rows import Output, Reason, Series, Skipped, prepare
 from curvefit_app.fitting.spec import Weighting
 from curvefit_app.memo import same_values
@@ -150,13 +150,14 @@ def curves_of(
             raise CurvefitError("Choose the column that holds the weights.")
         axis = axis_of(samples.table, weighting.column, samples.choice.time_unit)
     has_roles = samples.has_roles or bool(rules.response.zero or rules.response.hundred)
+    ungrouped = (*samples.ungrouped, *_groups_not_fitted(samples, responses))
     known, curves = {curve.key: curve for curve in earlier}, {}
     sharing_rows: dict[int, list[CurveInputs]] = {}
     for response in responses:
         weights = axis.series(response.rows) if axis else None
         if weights and weighting.kind == "sigma":
             weights = replace(weights, values=response.sd_from_column(weights.values))
-        inputs = CurveInputs(response, weights, samples.ungrouped, rules, has_roles)
+        inputs = CurveInputs(response, weights, ungrouped, rules, has_roles)
         if response.key in known and same_values(known[response.key].inputs, inputs):
             curves[response.key] = known[response.key]
         else:
@@ -167,6 +168,14 @@ def curves_of(
         checkpoint()
         curves |= {curve.key: curve for curve in _prepared(outputs)}
     return tuple(curves[response.key] for response in responses)
+
+
+def _groups_not_fitted(samples: Samples, responses: Sequence[Response]) -> Iterator[Skipped]:
+    fitted = {response.key.group for response in responses}
+    apart = {n: rows for n, rows in samples.groups.items() if n not in fitted and rows is not None}
+    if apart:
+        reason = f"{listing(list(map(str, apart)))}: a control or a blank, with no curve of its own"
+        yield Skipped(reason, np.sort(np.concatenate(list(apart.values()))))
 
 
 def with_rejected(curve: CurveData, places: Indices) -> CurveData:

@@ -18,6 +18,6 @@ __all__ = ["Response", "responses_of"]
 
 
 def responses_of(samples: Samples, excluded: Exclusions, rule: ResponseRule) -> list[Response]:
-    """One for each curve. A group of nothing but controls, or of shared blanks, is no curve."""
+    """One for each curve. A group of nothing but controls or blanks is no curve."""
     signals = signals_of(samples, rule)
     return with_baselines(samples, signals, excluded, rule)

@@ -10,7 +10,7 @@ import numpy as np
 from curvefit_app.analysis.response.observations import Response, observations_of
 from curvefit_app.analysis.response.signal import Signal
 from curvefit_app.analysis.samples import Role, Roles, Samples, rows_called
-from curvefit_app.arrays import Array, Indices, Mask
+from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.uncertainty.blank import Blank
 from curvefit_app.project.exclusions import Exclusions
@@ -46,8 +46,7 @@ def with_baselines(
     roles = samples.roles.copy() if controls else samples.roles
     for _, rows in controls:
         roles[rows] = Role.CONTROL
-    no_standards = [Role.CONTROL, Role.IGNORED] + ([Role.BLANK] if rule.subtract_blank else [])
-    curves = _curves_among(samples.groups, np.isin(roles, no_standards))
+    curves = _curves_among(samples, roles)
     responses = list(observations_of(samples, signals, excluded, curves, roles))
 
     def baseline(name: str, rows: Indices) -> _Baseline:
@@ -95,10 +94,19 @@ def _rows_named(samples: Samples, name: str) -> Indices:
     )
 
 
-def _curves_among(groups: _Groups, is_aside: Mask) -> _Groups:
-    """The groups that have something to fit. If none has, they all stay, to say so."""
-    if None in groups or not is_aside.any():
+def _curves_among(samples: Samples, roles: Roles) -> _Groups:
+    """The groups that have something to fit. If none has, they all stay, to say so.
+
+    A group with no dose is a control or a blank. But one that a type column says holds samples is
+    an analyte whose standards are missing, and that is a fault.
+    """
+    groups = samples.groups
+    if None in groups:
         return groups
+    aside = [Role.CONTROL, Role.IGNORED, Role.BLANK]
+    if samples.type_column is None:
+        aside.append(Role.UNKNOWN)
+    is_aside = np.isin(roles, aside)
     return {name: rows for name, rows in groups.items() if not is_aside[rows].all()} or groups
 
 
