@@ -6,6 +6,7 @@ Each analyte is then a group, beside its own concentrations and its own internal
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from os.path import commonprefix
 
 import numpy as np
@@ -106,11 +107,16 @@ def _analytes(table: Table) -> list[str]:
         return []
     start = len(commonprefix(words))  # noqa: RUF071 (these are words)
     end = len(commonprefix([own[start:][::-1] for own in words]))  # noqa: RUF071
-    names = ["".join(own[start : len(own) - end]).strip(_EDGES) for own in words]
-    names = [name[1:-1] if re.fullmatch(r"\(.*\)|\[.*\]", name) else name for name in names]
-    # The reader numbers a repeated heading, and those columns are replicates.
-    is_named = all(re.search(r"[^\W\d]", name) and not _PEAK.search(name) for name in names)
-    return names if is_named and len(set(names)) == len(names) else []
+    # A shared word may belong to the names, as acid does, or to the heading, as Results may.
+    for first, last in sorted(product(range(start + 1), range(end + 1)), key=sum):
+        names = ["".join(own[first : len(own) - last]).strip(_EDGES) for own in words]
+        names = [name[1:-1] if re.fullmatch(r"\(.*\)|\[.*\]", name) else name for name in names]
+        # The reader numbers a repeated heading, and those columns are replicates.
+        is_named = all(re.search(r"[^\W\d]", name) and not _PEAK.search(name) for name in names)
+        recurs = sum(names[0] in heading for heading in table.names) > 1
+        if is_named and recurs and len(set(names)) == len(names):
+            return names
+    return []
 
 
 def _joined(name: str, parts: Sequence[Column | None]) -> Column:

@@ -19,6 +19,7 @@ from curvefit_app.project.settings import ACCEPTANCE_PRESETS
 OK = "ok"
 BELOW_RANGE = "below range"
 ABOVE_RANGE = "above range"
+NO_READING = "no reading"
 SEVERAL = "several solutions"
 NO_SOLUTION = "no solution"
 BELOW_LIMIT = "below the quantification limit"
@@ -110,6 +111,7 @@ def statuses_of(unknowns: Evidence, support: Support) -> tuple[list[str], list[s
     rules = [
         (over, ABOVE_RANGE, ""),
         (under, BELOW_RANGE, ""),
+        (np.isnan(unknowns.reading), NO_READING, ""),
         (found.count > 1, SEVERAL, ""),
         (hooked, SEVERAL, hook_note),
         # Past an asymptote there is no solution, but it is known on which side the sample lies.

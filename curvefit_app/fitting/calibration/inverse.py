@@ -168,14 +168,42 @@ def _interval(curve: SampledCurve, readings: MeanReadings, x: Array) -> Array:
 
     t = Bands(curve.fit).reading_quantile
 
-    def excess(at: Array, which: Indices) -> Array:
+    def sides(at: Array, which: Indices) -> tuple[Array, Array]:
         own, fitted = some.take(which), curve.at(at)
-        return np.abs(own.y - fitted) - t * _sd(curve, own, at, fitted)
+        return np.abs(own.y - fitted), t * _sd(curve, own, at, fitted)
 
-    every = np.arange(len(closed))
-    values = np.fmin(excess(inner, every), 0), np.fmax(excess(curve.x[outer], every), 0)
-    ends[closed] = find_roots(excess, (inner, curve.x[outer]), values, 1e-10)
+    def excess(at: Array, which: Indices) -> Array:
+        distance, allowed = sides(at, which)
+        return distance - allowed
+
+    every, bracket = np.arange(len(closed)), (inner, curve.x[outer])
+    found = _fieller_ends(sides, bracket) if curve.line_slope is not None else None
+    if found is None:
+        values = np.fmin(excess(inner, every), 0), np.fmax(excess(bracket[1], every), 0)
+        found = find_roots(excess, bracket, values, 1e-10)
+    ends[closed] = found
     return ends.reshape(2, -1)
+
+
+def _fieller_ends(
+    sides: Callable[[Array, Indices], tuple[Array, Array]], bracket: tuple[Array, Array]
+) -> Array | None:
+    """Where the two `sides` of the inequality meet, if their squares differ by a parabola.
+
+    They do for a straight line under all the usual weights, so a batch needs no search for each
+    file. None if the check fails, as under a power law of weights.
+    """
+    inner, outer = bracket
+    every, width = np.arange(len(inner)), outer - inner
+    probes = np.concatenate([inner, inner + width / 2, outer])
+    distance, allowed = (side.reshape(3, -1) for side in sides(probes, np.tile(every, 3)))
+    start, middle, end = (distance / allowed[2]) ** 2 - (allowed / allowed[2]) ** 2
+    a, b = 2 * (start + end) - 4 * middle, 4 * middle - 3 * start - end
+    fraction = -2 * start / (b + np.sqrt(b * b - 4 * a * start))
+    x = inner + fraction * width
+    distance, allowed = sides(x, every)
+    meet = (np.abs(distance - allowed) <= 1e-11 * allowed) & (fraction >= 0) & (fraction <= 1)
+    return x if meet.all() else None
 
 
 def _nearest_rejected(curve: SampledCurve, readings: MeanReadings, x: Array) -> Indices:

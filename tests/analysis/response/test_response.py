@@ -128,7 +128,7 @@ def screen(table):
 def test_a_group_with_no_dose_is_listed_and_is_no_error(screen):
     status, out, _ = fit(*screen)
     assert status == 0
-    assert "rows 7-13 (Low and High: a control" in out
+    assert "rows 7-13 (High and Low: a control" in out
 
 
 def test_a_percentage_carries_the_errors_of_both_controls(screen):
