@@ -1,5 +1,6 @@
 """A worker's job: open files with the method, fit and export them, and give their summary rows."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -137,9 +138,12 @@ def _rows(outcome: Outcome, label: str) -> RowsByTable:
 
 def _summary_row(outcome: Outcome, result: Result, fit: Fit, curve: _Cells) -> BatchRow:
     coefficients: _Cells = {}
+    level = wording.level_percent(outcome)
     for estimate in fit.estimates:
         coefficients[estimate.name] = estimate.shown
         coefficients[f"{estimate.name} std. error"] = estimate.se if estimate.determined else None
+        for side, end in (("low", estimate.low), ("high", estimate.high)):
+            coefficients[f"{estimate.name} {level} {side}"] = "open" if math.isinf(end) else end
     words: _Cells = {
         "Equation": fit.equation,
         "Notices": " ".join(notice.text for notice in notices_of(outcome, result)),

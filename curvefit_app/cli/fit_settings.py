@@ -37,6 +37,8 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
         # The group and the replicates were guessed for another x.
         first_y = opened.settings.columns.y[:1]
         analysis = analysis.with_settings(y=first_y, group=None, replicate_columns=False)
+    if guessed and "degree" in given:  # it asks for a polynomial, whatever the columns suggest
+        given.setdefault("model", "polynomial")
     if auto := given.get("model") == "auto":
         del given["model"]
         if (
@@ -110,6 +112,9 @@ def _misuse(analysis: Analysis, given: dict[str, Any]) -> str | None:
                 return f"{setting.option} does not apply to the {fit.model.kind} model"
             if setting.needs:
                 return f"{setting.option} needs {setting.needs}"
+    has_both_controls = settings.response.zero and settings.response.hundred
+    if given.keys() & {"zero", "hundred"} and not has_both_controls:
+        return "--zero and --hundred need each other"
     penalised = given.get("penalty", "none") != "none"
     if not is_linear(fit) and (penalised or "through_origin" in given or given.get("centre")):
         return f"--penalty, --no-intercept and --centre do not apply to the {fit.model.kind} model"

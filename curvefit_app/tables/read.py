@@ -188,7 +188,8 @@ def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetL
             if prose > _MOST_PROSE + valued:
                 raise CurvefitError("No table was found: the file is nearly all words.")
     rows = with_cuts(rows, options)
-    candidates = find_candidates(rows, sample.mark)
+    # A short file is its own sample, and a batch of them would spend much of its time here.
+    candidates = sample.candidates if rows == sample.rows else find_candidates(rows, sample.mark)
     sheet = replace(sample, rows=rows, candidates=candidates, ends_mid_line=last != b"\n")
     return sheet, "\n".join(lines[:RAW_LINES])
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 
@@ -15,6 +16,7 @@ from curvefit_app.batch.output_folder import RECORD
 from curvefit_app.batch.run import files_in, open_with_method, run_batch
 from curvefit_app.cli import main
 from curvefit_app.export.formats import FORMATS
+from curvefit_app.fitting.spec import FitSpec, Model
 from curvefit_app.progress import watching
 from curvefit_app.project.method import method_of
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, ExportChoices
@@ -142,7 +144,9 @@ def test_every_export_is_written_and_none_is_later_taken_for_data(tmp_path):
         *FORMATS, at=((7.0,),), standards=ACCEPTANCE_PRESETS["chromatography"], limits="din"
     )
     assert run_batch(everything, [data], tmp_path).failed == 0
-    assert all((tmp_path / f"a{format.ending}").stat().st_size for format in FORMATS.values())
+    missing = {key for key, each in FORMATS.items() if not (tmp_path / f"a{each.ending}").exists()}
+    assert missing == {"by-curve-csv", "qcs-csv"}  # it has one curve, and no QCs
+    assert all(path.stat().st_size for path in tmp_path.glob("a-*"))
     assert files_in([tmp_path]) == files_in(sorted(tmp_path.iterdir())) == [data]
 
 
@@ -203,3 +207,18 @@ def test_the_command_expands_patterns_and_loads_no_qt(tmp_path):
     assert b"PySide6" not in done.stderr
     # A command that exported nothing saves a method that asks for nothing.
     assert {path.name for path in (tmp_path / "out").iterdir()} == ONLY_SUMMARY
+
+
+def test_the_summary_has_intervals_and_words_for_what_is_not_determined(tmp_path):
+    dose, noise = np.geomspace(1, 1e4, 12), np.tile([1.0, -1, -1, 1], 3)
+    curves = {"active": 100 / (1 + dose / 80), "flat": 100 + 0 * dose}
+    for name, y in curves.items():
+        pd.DataFrame({"conc": dose, "abs": y + noise}).to_csv(tmp_path / f"{name}.csv", index=False)
+    files = [tmp_path / f"{name}.csv" for name in curves]
+    active, flat = rows_of(run_batch(method(fit=FitSpec(Model("4pl"))), files, tmp_path / "out"))
+    assert active["EC50 95% low"] < 80 < active["EC50 95% high"]
+    assert (flat["EC50"], flat["EC50 95% high"]) == ("no response", "open")
+
+    (line,) = rows_of(run_batch(method(), files[:1], tmp_path / "line"))
+    peer = sm.WLS(curves["active"] + noise, sm.add_constant(dose), dose**-2).fit()
+    assert [line["b1 95% low"], line["b1 95% high"]] == pytest.approx(peer.conf_int()[1])
