@@ -34,9 +34,10 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
     if regroups := is_by_file(analysis) and "x_columns" in given and "group" not in given:
         analysis = for_one_file(analysis)
     if guessed and given.get("x_columns", opened.settings.columns.x) != opened.settings.columns.x:
-        # The group and the replicates were guessed for another x.
+        # The group, the replicates and a qPCR model were guessed for another x.
         first_y = opened.settings.columns.y[:1]
         analysis = analysis.with_settings(y=first_y, group=None, replicate_columns=False)
+        analysis = analysis.with_model(kind="polynomial").with_view(log_x=False)
     if guessed and "degree" in given:  # it asks for a polynomial, whatever the columns suggest
         given.setdefault("model", "polynomial")
     if auto := given.get("model") == "auto":

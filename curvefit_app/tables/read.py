@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -189,7 +190,11 @@ def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetL
                 raise CurvefitError("No table was found: the file is nearly all words.")
     rows = with_cuts(rows, options)
     # A short file is its own sample, and a batch of them would spend much of its time here.
-    candidates = sample.candidates if rows == sample.rows else find_candidates(rows, sample.mark)
+    content = attrgetter("line", "cells", "text", "run")
+    is_sample = len(rows) == len(sample.rows) and [*map(content, rows)] == [
+        *map(content, sample.rows)
+    ]
+    candidates = sample.candidates if is_sample else find_candidates(rows, sample.mark)
     sheet = replace(sample, rows=rows, candidates=candidates, ends_mid_line=last != b"\n")
     return sheet, "\n".join(lines[:RAW_LINES])
 

@@ -36,6 +36,14 @@ def test_a_degree_still_asks_for_a_polynomial(plate):
     assert len(fit_json(plate, "--degree", "2")[0]["coefficients"]) == 3
 
 
+def test_logarithms_that_are_named_as_x_are_fitted_as_they_are(tmp_path):
+    columns = {"Starting Quantity (SQ)": COPIES, "Log Quantity": np.log10(COPIES), "Cq": CT}
+    pd.DataFrame(columns).to_csv(path := tmp_path / "cfx.csv", index=False)
+    slope = approx(np.polyfit(np.log10(COPIES), CT, 1)[0])
+    assert fit_json(path)[0]["coefficients"][1]["value"] == slope
+    assert fit_json(path, "--x", "Log Quantity")[0]["coefficients"][1]["value"] == slope
+
+
 def test_an_electrode_has_no_efficiency(tmp_path):
     (path := tmp_path / "fluoride.csv").write_text("ppm,mV\n1,100\n10,41\n100,-18.5\n")
     assert fit_json(path, "--model", "log10-line")[0]["derived"] == []
