@@ -71,6 +71,9 @@ def likely_series(wells: Collection[Well], start: Well) -> tuple[Replicates, Dir
 def likely_replicates(wells: Collection[Well], readings: Mapping[Well, float]) -> Replicates:
     """The largest sets within which the readings are clearly alike, or else single wells."""
     read = sorted((well for well in wells if well in readings), key=readings.__getitem__)
+    if 1 < len(read) == len(wells) <= 3:  # too few to compare sets, but they may be one sample
+        low, high = readings[read[0]], readings[read[-1]]
+        return max(replicates_offered(wells)) if high - low < 0.2 * abs(high) else Replicates()
     rank = {well: at for at, well in enumerate(read)}
     for replicates in sorted(replicates_offered(wells)[1:], reverse=True):
         sets = replicate_sets(wells, replicates, "down")

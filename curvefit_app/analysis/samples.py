@@ -19,6 +19,7 @@ from curvefit_app.errors import CurvefitError, MapNeeded, Notice, listing, name_
 from curvefit_app.fitting.rows import Skipped
 from curvefit_app.memo import Memo
 from curvefit_app.project.columns import Axis, axis_of, column_of
+from curvefit_app.project.plate.headings import NAME_HEADING, SUPERSEDED, TYPE_HEADING
 from curvefit_app.project.records import Amendment
 from curvefit_app.project.settings import ColumnChoice
 from curvefit_app.tables.groups import groups_of
@@ -33,10 +34,6 @@ Roles = NDArray[np.int8]
 _NONE = -1  # in place of a role, where a cell names none
 _MOST_TEXTS = 10_000  # a column with more different words is a log, and is not searched
 _MOST_COLUMNS = 30  # of words, from the left
-_TYPE_HEADING = re.compile(r"(?i)((sample|well|injection)[ _]?)?(type?|role|task|content|kind)")
-_NAME_HEADING = re.compile(
-    r"(?i)((sample|specimen|probe)[ _]?(name|id|label|text)?|well[ _]?(id|name)|name|id|label)"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,13 +140,14 @@ def _with_label_columns(samples: Samples) -> Samples:
     """Find the columns that hold each sample's type and name."""
     table, choice = samples.table, samples.choice
     spare = [c for c in table.columns if c.id not in (*choice.y, *choice.x[1:], choice.group)]
+    spare = [column for column in spare if not column.name.endswith(SUPERSEDED)]
     worded = list(islice((c for c in spare if 0 < len(c.texts) <= _MOST_TEXTS), _MOST_COLUMNS))
     chosen = choice.role_column if choice.recognise_roles else None
     types = column_of(table, chosen) if chosen else None
     if types is None and _may_recognise(samples):
         types = max(worded, key=_score_as_types, default=None)
         types = types if types and _score_as_types(types) else None
-    headed = [c for c in spare if _NAME_HEADING.fullmatch(c.name) and c.id not in choice.x]
+    headed = [c for c in spare if NAME_HEADING.fullmatch(c.name) and c.id not in choice.x]
     candidates = [c for c in dict.fromkeys((*headed, *worded)) if c is not types]
 
     def score(column: Column) -> tuple[bool, bool, int]:
@@ -180,11 +178,11 @@ def _score_as_types(column: Column) -> int:
     if column.kind != "text" or len(column.texts) > 200:
         return 0
     texts = [text.strip() for text in column.texts if not NOTHING.fullmatch(text.strip())]
-    if _TYPE_HEADING.fullmatch(column.name):
+    if TYPE_HEADING.fullmatch(column.name):
         roles = set(map(role_in_type, texts))
         says_role = column.name.casefold() == "role" and roles - {None}
         return 2 if says_role or roles & {Role.STANDARD, Role.QC, Role.BLANK} else 0
-    if _NAME_HEADING.fullmatch(column.name) or any(re.search(r"\d", text) for text in texts):
+    if NAME_HEADING.fullmatch(column.name) or any(re.search(r"\d", text) for text in texts):
         return 0
     roles = set(map(role_in_name, texts))
     return int(None not in roles and Role.STANDARD in roles and len(roles) > 1)

@@ -45,7 +45,7 @@ class MainWindow(QMainWindow):
         self.autosave = Autosave(controller, self.documents, preferences.home)
         tip = "While this is down, a click or a box on the plot excludes or restores points."
         self.exclude_tool = action(self, "exclude", "E&xclude with the mouse", tip)
-        data = DataPanel(controller, self.documents)
+        data = DataPanel(controller, self.documents, self.exclude_tool)
         self.plot = PlotPanel(controller, self.exclude_tool)
         self.table_commands = TableCommands(
             controller, data.table, preferences, self.documents.paste
@@ -73,9 +73,8 @@ class MainWindow(QMainWindow):
 
         def show_work() -> None:
             pages.setCurrentWidget(whole)
-            whole.suggest(
-                data, min(max(280, data.table.natural_width()), int(0.325 * self.width()))
-            )
+            wanted = 400 if data.pages.has_wells else max(280, data.table.natural_width())
+            whole.suggest(data, min(wanted, int(0.325 * self.width())))
             results.ask_for_room()
             (data.table if controller.analysis.table.row_count == 0 else self.plot.main).setFocus()
 

@@ -1,6 +1,7 @@
 """A plate as plain data: each well's colour, label and description, for any renderer."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -108,6 +109,12 @@ def plate_drawing(
     return PlateDrawing(places.shape, marks, legend)
 
 
+def abbreviated(label: str) -> str:
+    """For a small well. The number in a name such as SPL17 tells it from its neighbours."""
+    found = re.fullmatch(r"[^\W\d].*?(\d+)", label)
+    return found[1] if found else label
+
+
 def _short(value: float | None) -> str:
     if value is None:
         return ""
@@ -167,8 +174,9 @@ def _of_curve(result: Result) -> _Finding:
     """In a kinetic read, a well's result is the slope of its straight line."""
     if (fit := result.fit) is None:
         return _Finding(math.nan, "no fit")
-    is_line = tuple(fit.names) == ("b0", "b1")
-    return _Finding(float(fit.values[1]) if is_line else math.nan, OK)
+    is_polynomial = fit.spec.model.kind == "polynomial"  # others' intervals would take long
+    values = {each.name: each.value for each in fit.coefficients} if is_polynomial else {}
+    return _Finding(values["b1"] if list(values) == ["b0", "b1"] else math.nan, OK)
 
 
 def _read_off(outcome: Outcome, result: Result) -> Iterator[tuple[int, _Finding]]:

@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import curve_fit
 
+from curvefit_app.tables.plates.wells import well_named
+
 RUNS = Path(__file__).parent.parent / "data" / "runs"
 GRID, LAYOUT = RUNS / "elisa_grid.txt", RUNS / "elisa_layout.csv"
 
@@ -33,3 +35,11 @@ def elisa_results(readings, levels):
     bottom, top, middle, hill = found
     means = (readings[:, 2::2] + readings[:, 3::2]).T.ravel() / 2
     return middle * ((means - bottom) / (top - means)) ** (1 / hill) * np.repeat([2, 10], [24, 16])
+
+
+def place_of(user, name):
+    return user["plate"].box_of(well_named(name)).center().toPoint()
+
+
+def drag_over(user, first, last):
+    user.drag(user["plate"], place_of(user, first), place_of(user, last), steps=2)

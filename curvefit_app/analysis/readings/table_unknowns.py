@@ -14,9 +14,12 @@ from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import column_of
+from curvefit_app.project.plate.headings import SUPERSEDED
 from curvefit_app.project.records import Amendment, Unknown, is_off_scale
 from curvefit_app.setting import used_columns
+from curvefit_app.tables.groups import as_people_sort
 from curvefit_app.tables.guess.headings import Meaning, meanings_of
+from curvefit_app.tables.plates.wells import well_column
 from curvefit_app.tables.table import Column
 from curvefit_app.tables.values.dilution import dilution_column, factor_in, stray_unit
 
@@ -85,7 +88,9 @@ def _in_rows(outcome: Outcome, curve: CurveData) -> list[Unknown]:
     others = [
         column
         for column in table.columns
-        if column.id not in used and column is not samples.type_column
+        if column.id not in used
+        and column is not samples.type_column
+        and not column.name.endswith(SUPERSEDED)
     ]
     dilutions, fault = [""] * len(rows), ""
     try:
@@ -94,9 +99,11 @@ def _in_rows(outcome: Outcome, curve: CurveData) -> list[Unknown]:
     except CurvefitError:
         fault = "head its dilution column “Dilution”"
     names, are_names = _names(others, samples, rows)
+    wells = well_column(table)
     replicates: dict[tuple[str, float | None, int | None], list[int]] = {}
     for row, written, dilution in zip(rows, names, dilutions, strict=True):
-        name = f"Row {row + 1}" if NO_NAME.fullmatch(written) else written
+        place_name = (wells and wells.written(row)) or f"Row {row + 1}"
+        name = place_name if NO_NAME.fullmatch(written) else written
         if (factor := None if fault else factor_in(dilution)) is None:
             # One bad cell must not stop the other samples, so this one alone gets no value.
             name += f" (not read: {fault or f'its dilution “{dilution}” is not a factor'})"
@@ -114,6 +121,8 @@ def _in_rows(outcome: Outcome, curve: CurveData) -> list[Unknown]:
             marks=tuple(cell for cell in cells if isinstance(cell, str)),
         )
         unknowns.append(unknown)
+    if wells and are_names:  # a plate is read across its rows, but is often filled down its columns
+        unknowns.sort(key=lambda unknown: as_people_sort(unknown.name))
     return unknowns
 
 

@@ -1,5 +1,6 @@
 """The left of the window: which columns to fit, and the table."""
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from curvefit_app.gui.controller import Controller
@@ -8,6 +9,7 @@ from curvefit_app.gui.data.response_rows import add_controls, add_corrections
 from curvefit_app.gui.data.table_list import table_list
 from curvefit_app.gui.data.table_view import DataTable
 from curvefit_app.gui.files.documents import Documents
+from curvefit_app.gui.plate.tabs import TableOrPlate
 from curvefit_app.gui.widgets.basics import column, named, row
 from curvefit_app.gui.widgets.settings_form import SettingsForm
 from curvefit_app.project.analysis import Analysis
@@ -17,7 +19,7 @@ from curvefit_app.project.settings import SETTINGS
 
 
 class DataPanel(QWidget):
-    def __init__(self, controller: Controller, documents: Documents) -> None:
+    def __init__(self, controller: Controller, documents: Documents, exclude_tool: QAction) -> None:
         super().__init__()
         self._controller, form = controller, SettingsForm(controller)
         tables = table_list(controller, documents)
@@ -32,7 +34,8 @@ class DataPanel(QWidget):
         form.add_remaining("data")
         add_controls(form)
         self.table = DataTable(controller)
-        self.setLayout(column(row(form, margin=8), self.table, gap=0))
+        self.pages = TableOrPlate(controller, documents, exclude_tool, self.table)
+        self.setLayout(column(row(form, margin=8), self.pages, gap=0))
 
     def _picker(self, form: SettingsForm, axis: str, tip: str) -> ColumnPicker:
         setting = SETTINGS[f"{axis}_columns"]

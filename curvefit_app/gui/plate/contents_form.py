@@ -38,7 +38,11 @@ _LINES = {  # label, example, tip
     "factor": ("Diluted by", "", "Each standard is this many times weaker than the last."),
     "nominal": ("Nominal", "30 300 800", "One value for each QC, or one for them all."),
     "dilution": ("Dilution", "none", "Such as 10 or 1:10. The results are multiplied by it."),
-    "names": ("Names", "Paste a list", "One for each set of replicates. Left empty, they count up."),
+    "names": (
+        "Names",
+        "Paste a list",
+        "One for each set of replicates. With none, they count up.",
+    ),
 }
 
 

@@ -18,6 +18,7 @@ from curvefit_app.gui.outcome_watcher import OutcomeWatcher
 from curvefit_app.gui.plate.contents_form import ContentsForm, Filling
 from curvefit_app.gui.plate.map_files import MapMenu
 from curvefit_app.gui.plate.well_grid import WellGrid
+from curvefit_app.gui.treat_menu import TreatMenu
 from curvefit_app.gui.widgets.basics import (
     action,
     button,
@@ -94,8 +95,8 @@ class PlatePane(QWidget):
             name = f"plate_{label.strip('…').lower()}"
             layout.addWidget(button(name, label, f"{tip} ({key})", run), *divmod(at, 3))
             self._add_action(action(self, f"{name}_action", label, tip, run, key))
-        clear = partial(self._fill, Contents())
-        self._add_action(action(self, "plate_clear", "Clear", "", clear, QKeySequence.StandardKey.Delete))
+        clear, delete = partial(self._fill, Contents()), QKeySequence.StandardKey.Delete
+        self._add_action(action(self, "plate_clear", "Clear", "", clear, delete))
         return layout
 
     def _add_action(self, made: QAction) -> None:
@@ -106,6 +107,7 @@ class PlatePane(QWidget):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction(action(menu, "plate_exclude", "Exclude or restore\tSpace", "", self._toggle))
+        menu.addMenu(TreatMenu(self._controller, menu))
         menu.addSeparator()
         menu.addActions(self.grid.actions())
         menu.popup(self.grid.mapToGlobal(at))
@@ -130,7 +132,7 @@ class PlatePane(QWidget):
 
     def _drawing(self, outcome: Outcome) -> PlateDrawing | None:
         places = well_places(outcome.analysis.table)
-        return places and plate_drawing(outcome.analysis, places, self._colouring, outcome)
+        return plate_drawing(outcome.analysis, places, self._colouring, outcome) if places else None
 
     def _show(self, drawing: PlateDrawing | None) -> None:
         if drawing is None and self.isVisible() and (places := self.places):

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from curvefit_app.gui.widgets.basics import as_tip, named
 from curvefit_app.gui.widgets.theme import ink
-from curvefit_app.presentation.plate import PlateDrawing, WellMark
+from curvefit_app.presentation.plate import PlateDrawing, WellMark, abbreviated
 from curvefit_app.project.plate.exclusion import block
 from curvefit_app.tables.plates.wells import ROW_LETTERS, SHAPES, Well
 
@@ -186,12 +186,11 @@ class WellGrid(QWidget):
         if mark.label and pitch >= _LABELLED:
             is_dark = 0.3 * fill.redF() + 0.59 * fill.greenF() + 0.11 * fill.blueF() < 0.52
             painter.setPen(ink("muted") if mark.excluded else ink("text", dark=is_dark))
-            # The end of a name, such as 17 in SPL17, is what tells it from its neighbours.
             label, metrics = mark.label, painter.fontMetrics()
-            if metrics.horizontalAdvance(label) > pitch:
-                is_name = label[0].isalpha()
-                where = Qt.TextElideMode.ElideLeft if is_name else Qt.TextElideMode.ElideRight
-                label = metrics.elidedText(label, where, int(pitch))
+            if metrics.horizontalAdvance(label) > pitch - 1:
+                label = metrics.elidedText(
+                    abbreviated(label), Qt.TextElideMode.ElideRight, int(pitch)
+                )
             painter.drawText(box, _CENTRE | Qt.TextFlag.TextDontClip, label)
         if mark.excluded:
             inner = box.adjusted(pitch / 6, pitch / 6, -pitch / 6, -pitch / 6)

@@ -14,6 +14,7 @@ from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, column_of, id_of
 from curvefit_app.project.computed import recomputed
 from curvefit_app.project.edits import remove_columns, rename_column
+from curvefit_app.project.plate.headings import CONC, SUPERSEDED, subject_of
 from curvefit_app.project.plate.places import WellPlaces, well_places
 from curvefit_app.tables.editing import moved, with_cells
 from curvefit_app.tables.guess import group_column
@@ -128,15 +129,22 @@ def _placed(plate_map: PlateMap, earlier: PlateMap, analysis: Analysis) -> Plate
                 id += "'"
             taken.add(id)
         columns.append(structs.replace(column, id=id))
+    if not columns:
+        raise CurvefitError("That holds only readings, and says nothing of what is in the wells.")
     return PlateMap(tuple(columns), plate_map.size)
 
 
 def _with_names_freed(analysis: Analysis, plate_map: PlateMap, ids: Collection[str]) -> Analysis:
-    """A column of the file keeps its cells, but gives its name up to the map's."""
+    """A column of the file that says what the map says keeps its cells, but is no longer read."""
     names = {column.name.casefold() for column in plate_map.columns}
+    subjects = {subject_of(column.name) for column in plate_map.columns} - {None}
+    chosen = analysis.settings.columns
     for at, column in enumerate(analysis.table.columns):
-        if column.name.casefold() in names and column.id not in ids:
-            analysis = rename_column(analysis, at, f"{column.name} in file")
+        subject = subject_of(column.name)
+        is_rival = subject in subjects and (subject != CONC or column.id in chosen.x)
+        is_spared = column.id in ids or column.name.endswith(SUPERSEDED)
+        if (is_rival or column.name.casefold() in names) and not is_spared:
+            analysis = rename_column(analysis, at, column.name + SUPERSEDED)
     return analysis
 
 

@@ -19,6 +19,7 @@ _FACTOR_UNIT = any_case(r"-?|[x×]|1 ?(?:[:/]|in) ?\w*|fold|times|df|fa[ck]tor|f
 _DILUTION = any_case(
     r"(\w+[ _-]|fa\w+ de )?(dil|dilu[tc]i[oó]n|verd|verd[üu]e?nnungs?)\.?[ _]?(fa[ck]tor|fold)?"
     rf"( ?\(({_FACTOR_UNIT.pattern})\))?|df( ?\(({_FACTOR_UNIT.pattern})\))?|factor"
+    r"|conc/dil \(samples\)"  # as the plate reader parts it from Gen5's concentrations
 )
 # In a file, 1:10 reads as a time, and comes back with seconds or hours added.
 _FACTOR = any_case(r"((?:0:0|0)?1 ?(?:[:/]|in) ?|[x×] ?)?([^:]+?)(:00| ?[x×]|[- ]?fold)?")
