@@ -31,8 +31,9 @@ from curvefit_app.tables.reading import ReadOptions
 from tests.gui.conftest import start, user  # noqa: F401 (fixtures)
 from tests.support.fit_command import fit
 
-TEXT = "x,y,spare,y2,when\n" + "".join(
-    f"{x},{2 * x + 1 + (x * 7 % 5) / 9},{1 + x % 2},{2 * x + 1 + x % 4 / 7},2026-04-01 10:{x:02}\n"
+TEXT = "x,y,spare,y2,when,by\n" + "".join(
+    f"{x},{2 * x + 1 + (x * 7 % 5) / 9},{1 + x % 2},{2 * x + 1 + x % 4 / 7},"
+    f"2026-04-01 10:{x:02},Jo\n"
     for x in range(24)
 )
 # Options that bring about each situation in which some settings apply.
@@ -46,7 +47,7 @@ SITUATIONS = [
     *(["--model", kind] for kind, model in MODELS.items() if model.options),
 ]
 # Their values have a type of their own, so their options and controls are tested one by one.
-SPECIAL = {"model", "x_range", "at", "acceptance"}
+SPECIAL = {"model", "x_range", "at", "acceptance", "zero", "hundred"}
 PLAIN = [key for key in SETTINGS if key not in SPECIAL]
 
 
@@ -110,7 +111,8 @@ def test_every_field_is_declared_and_no_name_is_used_twice():
                 yield (*path, field.name)
 
     undeclared = set(fields(Settings)) - {setting.path for setting in SETTINGS.values()}
-    assert undeclared == {("fit", "model", "options"), ("fit", "model", "parameters")}
+    lists = {("fit", "model", "options"), ("fit", "model", "parameters"), ("columns", "treated")}
+    assert undeclared == lists
     options = {option for model in MODELS.values() for option in model.options}
     assert len(SETTINGS) == len(declared(Settings)) + len(options)
     for setting in SETTINGS.values():

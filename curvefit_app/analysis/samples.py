@@ -27,7 +27,7 @@ from curvefit_app.tables.guess.headings import Meaning, meanings_of
 from curvefit_app.tables.plates.wells import well_column
 from curvefit_app.tables.table import Column, ColumnId, Table
 from curvefit_app.tables.values.cells import parse_number
-from curvefit_app.tables.values.dilution import NOTHING
+from curvefit_app.tables.values.dilution import NOTHING, is_about_dilution
 
 Roles = NDArray[np.int8]
 
@@ -113,6 +113,9 @@ def _with_roles(samples: Samples, by_row: Sequence[Amendment]) -> Samples:
     no_nominal = (roles == Role.QC) & ~(np.abs(x) > 0)
     roles[no_nominal] = Role.CONTROL
     notices += _faults(samples, doubtful, (roles == Role.STANDARD) & np.isnan(x), no_nominal)
+    if is_about_dilution(samples.x[0].name) and ((roles == Role.UNKNOWN) & (x < 1)).any():
+        text = f"Dilutions below 1 in {samples.x[0].name} are not applied: type each one's factor."
+        notices.append(Notice("fractional-dilution", text))
     return replace(
         samples,
         roles=roles,
@@ -127,7 +130,7 @@ def _faults(samples: Samples, doubtful: Mask, no_x: Mask, no_nominal: Mask) -> I
     if len(rows := np.flatnonzero(doubtful)) and (types := samples.type_column):
         words = listing([f"“{w}”" for w in dict.fromkeys(map(types.written, rows[:100].tolist()))])
         text = f"{types.name} has {words} in {name_rows(rows)}, which is no known role"
-        yield Notice("unknown-role", f"{text}, so it is not fitted until you say what it is.")
+        yield Notice("unknown-role", f"{text}: correct it, or use Treat as.")
     if len(rows := np.flatnonzero(no_x)):
         text = f"A standard with no {x} cannot be fitted: give it a value in {name_rows(rows)}."
         yield Notice("standard-without-value", text)
@@ -179,13 +182,22 @@ def _score_as_types(column: Column) -> int:
         return 0
     texts = [text.strip() for text in column.texts if not NOTHING.fullmatch(text.strip())]
     if TYPE_HEADING.fullmatch(column.name):
-        roles = set(map(role_in_type, texts))
-        says_role = column.name.casefold() == "role" and roles - {None}
-        return 2 if says_role or roles & {Role.STANDARD, Role.QC, Role.BLANK} else 0
+        return 2 if _holds_types(column.name, texts) else 0
     if NAME_HEADING.fullmatch(column.name) or any(re.search(r"\d", text) for text in texts):
         return 0
     roles = set(map(role_in_name, texts))
     return int(None not in roles and Role.STANDARD in roles and len(roles) > 1)
+
+
+def _holds_types(heading: str, texts: Sequence[str]) -> bool:
+    """A plain “Type” may as well be A and B, or Standard and Premium, so it needs more proof."""
+    clear, roles = set(map(role_in_name, texts)) - {None}, set(map(role_in_type, texts))
+    if heading.casefold() == "role":
+        return bool(roles - {None})
+    if None not in roles and {Role.STANDARD, Role.UNKNOWN} <= roles:
+        return True
+    is_enough = len(clear) > 1 or None not in roles or heading.casefold() not in ("type", "kind")
+    return is_enough and not clear.isdisjoint({Role.STANDARD, Role.QC, Role.BLANK})
 
 
 def _roles_in(column: Column, of_texts: Sequence[int | None]) -> Roles:
@@ -213,7 +225,8 @@ def _recognised(samples: Samples) -> tuple[Roles, Mask] | None:
     written = _roles_in(types, [None if NOTHING.fullmatch(t.strip()) else 0 for t in types.texts])
     roles = typed if roles is None else np.where(typed == _NONE, roles, typed)
     doubtful = (roles == _NONE) & ((written != _NONE) | np.isfinite(types.values))
-    roles[doubtful & np.isfinite(x)] = Role.IGNORED  # it may be a QC, which must never be fitted
+    if (typed != _NONE).any():  # otherwise the wrong column was chosen, and says nothing
+        roles[doubtful & np.isfinite(x)] = Role.IGNORED  # it may be a QC, which is never fitted
     return roles, doubtful
 
 

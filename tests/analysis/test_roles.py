@@ -77,6 +77,8 @@ def test_a_column_of_types_can_be_named(run):
         ("Sample,conc,abs", [f"Sample {i}" for i in range(8)]),
         ("Sample,conc,abs", ["Control", *"ABCDEFG"]),
         ("Sample,conc,abs", ["Standard"] * 4 + ["Sample 1"] * 4),
+        ("Type,conc,abs", ["A", "B"] * 4),
+        ("Type,conc,abs", ["Standard", "Premium"] * 4),
         ("Type,conc,abs", ["Blank", *["Sample"] * 7]),
         ("Sample,Time (s),abs", ["Blank"] * 4 + ["QC"] * 4),
     ],
@@ -84,6 +86,19 @@ def test_a_column_of_types_can_be_named(run):
 def test_names_that_are_no_roles_leave_every_row_in_the_fit(run, header, names):
     path = run(header=header, standards=[f"{n},{x},{2 * x + x % 2}" for x, n in enumerate(names)])
     assert command(path, "--x", "2", "--y", "3")["n"] == 8
+
+
+def test_a_column_of_concentrations_may_hold_the_samples_dilutions(run):
+    rows = [*(f"STD{x},{x},{2 * x}" for x in range(1, 7)), "SPL1,10,5", "SPL2,0.5,5"]
+    found = command(run(header="Well ID,Conc/Dil,abs", standards=rows), "--x", "2", "--y", "3")
+    assert [u["x"] for u in found["unknowns"]] == approx([25, 2.5])
+    assert "fractional-dilution" in codes(found)
+
+
+def test_a_chosen_column_with_no_role_words_loses_nothing(run):
+    path = run(header="By,conc,abs", standards=[f"Jo,{x},{2 * x}" for x in range(1, 7)])
+    found = command(path, *AXES, "--role", "By")
+    assert found["n"] == 6 and "unknown-role" in codes(found)
 
 
 def test_a_plain_file_has_no_roles(run):

@@ -21,7 +21,12 @@ from curvefit_app.tables.groups import as_people_sort
 from curvefit_app.tables.guess.headings import Meaning, meanings_of
 from curvefit_app.tables.plates.wells import well_column
 from curvefit_app.tables.table import Column
-from curvefit_app.tables.values.dilution import dilution_column, factor_in, stray_unit
+from curvefit_app.tables.values.dilution import (
+    dilution_column,
+    factor_in,
+    is_about_dilution,
+    stray_unit,
+)
 
 LEFT_OUT = "left out: "  # begins the mark for a reading that cannot be corrected
 
@@ -96,6 +101,8 @@ def _in_rows(outcome: Outcome, curve: CurveData) -> list[Unknown]:
     try:
         if (place := dilution_column([column.name for column in others])) is not None:
             dilutions = _cells(others.pop(place), rows)
+        elif (x := samples.x[0].column) and is_about_dilution(x.name):  # Gen5's “Conc/Dil”
+            dilutions = [x.written(row).strip() if x.values[row] >= 1 else "" for row in rows]
     except CurvefitError:
         fault = "head its dilution column “Dilution”"
     names, are_names = _names(others, samples, rows)
