@@ -1,0 +1,1 @@
+"""Curves that share parameters: one joint fit, whether they differ, and their potencies."""
