@@ -1,14 +1,16 @@
 """The estimation stage: a fit for each curve, or the reason why it has none."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec import structs
 
 from curvefit_app.analysis.curves import CurveData
-from curvefit_app.errors import CurvefitError
+from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.engine import fit_outputs
 from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.sharing.joint import fit_jointly
 from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.memo import Memo
 
@@ -30,9 +32,33 @@ def estimated(curves: list[CurveData], spec: FitSpec, draft: bool) -> dict[Curve
     if usable := [curve for curve in curves if not curve.error]:
         # The rows' own weighting calls its column by name, as the fit's description must.
         spec = structs.replace(spec, weighting=usable[0].output.data.weighting)
-        fits = fit_outputs([curve.output for curve in usable], spec, draft=draft)
+        outputs = [curve.output for curve in usable]
+        if spec.is_joint:
+            fits = fit_jointly(outputs, spec, reference_among(usable, spec.reference))
+        else:
+            fits = fit_outputs(outputs, spec, draft=draft)
         results |= {curve: _result(curve, fit) for curve, fit in zip(usable, fits, strict=True)}
     return results
+
+
+def reference_among(curves: Sequence[CurveData], name: str | None) -> int | None:
+    """The place of the curve with this label, or else of the only one with this group."""
+    if name is None:
+        return None
+    labels = [curve.label for curve in curves]
+    if name in labels:
+        return labels.index(name)
+    wanted = name.strip().casefold()
+    found = [
+        i
+        for i, c in enumerate(curves)
+        if wanted in (c.label.casefold(), (c.group or "").casefold())
+    ]
+    if len(found) != 1:
+        raise CurvefitError(
+            f"The reference must be one of the curves ({listing(labels, 12)}), not “{name}”."
+        )
+    return found[0]
 
 
 def _result(curve: CurveData, fit: Fit | CurvefitError) -> Result:

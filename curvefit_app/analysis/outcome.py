@@ -118,6 +118,14 @@ def analyse(analysis: Analysis, workspace: Workspace | None = None, draft: bool 
     workspace, spec = workspace or Workspace(), analysis.settings.fit
     samples, curves = prepared(analysis, workspace)
     known = workspace.results.peek(repr(spec)) or {}
+    if spec.is_joint:
+        if _acceptance(analysis, samples):
+            raise CurvefitError(
+                "Sharing cannot be combined with acceptance limits or QCs, which judge each curve "
+                "by its own standards: share nothing, or leave those out."
+            )
+        if tuple(known) != curves:  # each fit rests on the rows of all
+            known = {}
     fresh = estimated([curve for curve in curves if curve not in known], spec, draft)
     results = tuple(known.get(curve) or fresh[curve] for curve in curves)
     final = (result for result in results if not (result.fit and result.fit.provisional))

@@ -1,6 +1,6 @@
 """Models and penalties, as Python users name them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Literal, TypedDict, Unpack, cast
 
@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curvefit_app.api.result import FitResult, as_columns
-from curvefit_app.arrays import Inputs, take
+from curvefit_app.arrays import Indices, Inputs, take
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.catalogue import BASES, MODELS, Family, Request, options_of
 from curvefit_app.fitting.formula import Node, parse_terms
 from curvefit_app.fitting.linear.basis import Basis, Function, TermBasis
-from curvefit_app.fitting.rows import Series, prepare
+from curvefit_app.fitting.rows import Output, Series, prepare
 from curvefit_app.fitting.solution import input_names
 from curvefit_app.fitting.spec import FitSpec, Model, Parameter, Penalty, Value, Weighting
 
@@ -74,12 +74,19 @@ class Regression:
         measured_y: bool = False,
         level: float = 0.95,
         trust_weights: bool = False,
+        groups: ArrayLike | None = None,
+        share: str | Sequence[str] = (),
+        reference: Hashable | None = None,
     ) -> FitResult:
         """Fit y, or each column of y, on x or its columns. Rows with a gap are left out.
 
         `weights` multiply the squared residuals: an array, or "1/x", "1/x^2", "1/y", "1/y^2"
         or "replicates". `sigma` gives weights of 1/σ² instead. `trust_weights` gives the
         textbook prediction band even if the scatter contradicts the weights.
+
+        `groups` names each row's curve; the curves keep the order in which they first appear.
+        `share` names the parameters that have one value for all the curves. `reference` is the
+        group, or the place of the column of y, that potency is measured against.
         """
         if weights is not None and sigma is not None:
             raise CurvefitError("Give weights or sigma, not both.")
@@ -107,7 +114,41 @@ class Regression:
                 raise CurvefitError(
                     f"x has {len(inputs[0]):,} rows but {series.label} has {len(series.values):,}."
                 )
-        return FitResult(prepare(xs, ys, weighting, column), self, level, flat, trust_weights)
+        if groups is None:
+            curves = dict[Hashable, Output](enumerate(prepare(xs, ys, weighting, column)))
+        else:
+            curves, flat = _by_group(groups, xs, ys, weighting, column), False
+        if reference is not None and reference not in curves:
+            raise CurvefitError(
+                f"The reference must be one of {listing([*map(repr, curves)], 12)}."
+            )
+        place = None if reference is None else list(curves).index(reference)
+        share = [share] if isinstance(share, str) else share
+        return FitResult([*curves.values()], self, level, flat, trust_weights, share, place)
+
+
+def _by_group(
+    groups: ArrayLike,
+    xs: list[Series],
+    ys: list[Series],
+    weighting: Weighting,
+    column: Series | None,
+) -> dict[Hashable, Output]:
+    labels = np.asarray(groups, object)
+    if len(ys) > 1 or labels.shape != ys[0].values.shape:
+        raise CurvefitError("groups needs one column of y, and one name for each of its rows.")
+    members: dict[Hashable, list[int]] = {}
+    for row, label in enumerate(labels.tolist()):
+        if label is None or label != label:  # NaN
+            raise CurvefitError(f"groups has no name for row {row + 1}.")
+        members.setdefault(label, []).append(row)
+
+    def output(rows: Indices) -> Output:
+        *x, y = (Series(each.label, each.values[rows]) for each in (*xs, *ys))
+        own = column and Series(column.label, column.values[rows])
+        return prepare(x, [y], weighting, own, rows=rows)[0]
+
+    return {label: output(np.array(rows)) for label, rows in members.items()}
 
 
 class PolynomialRegression(Regression):

@@ -15,6 +15,8 @@ from curvefit_app.fitting.engine import fit_outputs
 from curvefit_app.fitting.estimates import profile_together
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.rows import Output
+from curvefit_app.fitting.sharing.estimation import SharingTest, comparison_of, potency_of
+from curvefit_app.fitting.sharing.joint import fit_jointly
 
 if TYPE_CHECKING:
     from curvefit_app.api.models import Regression
@@ -58,7 +60,7 @@ class _Each:
 class FitResult:
     """Coefficients run from the intercept upward. What does not exist is NaN."""
 
-    coefficients = _Each(lambda fit: fit.estimation.parameters)
+    coefficients = _Each(lambda fit: fit.parameters)
     standard_errors = _Each(lambda fit: fit.standard_errors)
     confidence_intervals = _Each(
         lambda fit: np.array([(c.low, c.high) for c in fit.coefficients]), profiled=True
@@ -85,6 +87,7 @@ class FitResult:
     derived = _Each(
         lambda fit: {value.name: value for value in fit.derived}, numeric=False, profiled=True
     )
+    potency = _Each(potency_of, numeric=False, profiled=True)
     statistics = _Each(lambda fit: fit.statistics, numeric=False)
     notices = _Each(lambda fit: fit.notices, numeric=False)
     formula = _Each(lambda fit: fit.formula(), numeric=False)
@@ -100,16 +103,26 @@ class FitResult:
         level: float,
         flat: bool,
         trust_weights: bool,
+        share: Sequence[str] = (),
+        reference: int | None = None,
     ) -> None:
         self._outputs, self._level, self._flat = outputs, level, flat
-        self._trust_weights = trust_weights
+        self._trust_weights, self._share, self._reference = trust_weights, share, reference
         data = outputs[0].data
         check_parameters(model.spec.model, len(data.domain.x))
         spec = replace(
-            model.spec, weighting=data.weighting, level=level, trust_weights=trust_weights
+            model.spec,
+            weighting=data.weighting,
+            level=level,
+            trust_weights=trust_weights,
+            shared=tuple(share),
+            reference=None if reference is None else str(reference),
         )
         with one_thread():
-            found = fit_outputs(outputs, spec, family=model.family)
+            if spec.is_joint:
+                found = fit_jointly(outputs, spec, reference, model.family)
+            else:
+                found = fit_outputs(outputs, spec, family=model.family)
         for fit in found:
             if isinstance(fit, CurvefitError):
                 raise fit
@@ -117,7 +130,14 @@ class FitResult:
 
     def refit(self, model: "Regression") -> "FitResult":
         """The same rows and weights under another model, reusing the reduction where it can."""
-        return FitResult(self._outputs, model, self._level, self._flat, self._trust_weights)
+        kept = self._level, self._flat, self._trust_weights, self._share, self._reference
+        return FitResult(self._outputs, model, *kept)
+
+    @property
+    def comparison(self) -> SharingTest | None:
+        """The F test of whether the curves differ in what they share."""
+        with one_thread():
+            return comparison_of(self.fits[0])
 
     def gather(self, read: Callable[[Fit], Any], numeric: bool = True) -> Any:
         """One output's value, or all of them: along a last axis if `numeric`, else as a list."""

@@ -200,6 +200,8 @@ _OWN_SYNTAX: dict[str, dict[str, Any]] = {
     | {"metavar": "NAME", "help": ", ".join(MODELS) + ", or auto for the recommended fit"},
     "weights": _one_of([kind for kind in WEIGHTINGS if kind not in ("column", "sigma")], _weights),
     "weight_column": {"metavar": "COL", "help": "The column that holds each row's weight."},
+    "share": {"metavar": "P", "action": "append", "type": str.strip},
+    "reference": {"metavar": "GROUP"},
     "at": {"metavar": "X[,X2…]", "action": "append", "type": _numbers},
     "acceptance": {"metavar": "|".join(ACCEPTANCE_PRESETS), "type": _preset},
 }

@@ -100,6 +100,11 @@ def fit_outputs(
     return [fits[number] for number in range(len(outputs))]
 
 
+def first_weights(output: Output, spec: FitSpec) -> Weights:
+    """Before any iteration."""
+    return _job(output, spec, draft=False).weights
+
+
 def _job(output: Output, spec: FitSpec, draft: bool) -> _Job:
     data = output.data
     if not data.domain.count:

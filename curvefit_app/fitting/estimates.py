@@ -10,6 +10,7 @@ import numpy as np
 from curvefit_app.arrays import Array
 from curvefit_app.fitting.distributions import f_tail, t_tails
 from curvefit_app.fitting.estimation import Profiler, ProfileRequest
+from curvefit_app.fitting.solution import Doses
 
 if TYPE_CHECKING:
     from curvefit_app.fitting.result import Fit
@@ -63,7 +64,10 @@ def profile_together(fits: Iterable["Fit"]) -> None:
 
 
 def _is_profiled(fit: "Fit") -> bool:
-    return fit.has_errors and fit.solution.parameter_count > 0 and not has_no_response(fit)
+    solution = fit.solution
+    if not fit.has_errors or not solution.parameter_count:
+        return False
+    return bool(solution.shared) or not has_no_response(fit)
 
 
 def _listed(fit: "Fit") -> tuple[list[str], Array, Array]:
@@ -98,13 +102,28 @@ def has_no_response(fit: "Fit") -> bool:
     doses = fit.solution.doses
     if doses is None or not doses.is_response or not fit.solution.parameter_count:
         return False
+    if fit.solution.shared and _lies_on_a_plateau(fit, doses):
+        return False
     explained = fit.statistics.r_squared
     if not explained > 0:
         return True
     if explained > _PLAIN_R_SQUARED or fit.dof < 1:
         return False
     extra = max(fit.solution.parameter_count - 1, 1)
-    return f_tail(explained / extra / (1 - explained) * fit.dof, extra, fit.dof) > _BY_CHANCE
+    own_share = fit.solution.rss / fit.estimation.objective  # of the pooled scatter
+    f = explained / extra / (1 - explained) * fit.dof * own_share
+    return f_tail(f, extra, fit.dof) > _BY_CHANCE
+
+
+def _lies_on_a_plateau(fit: "Fit", doses: Doses) -> bool:
+    """With its whole shape shared, a flat curve is one whose EC50 is above or below every dose."""
+    solution, (lowest, highest) = fit.solution, _dose_range(fit, doses)
+    held = solution.shared | solution.fixed
+    own = {
+        n: v for n, v in zip(solution.names, solution.coefficients, strict=True) if n not in held
+    }
+    is_beyond = all(name in doses.names and not lowest <= v <= highest for name, v in own.items())
+    return bool(own) and is_beyond
 
 
 @np.errstate(all="ignore")
@@ -118,16 +137,16 @@ def estimates_of(fit: "Fit") -> tuple[Estimate, ...]:
         if each.ends and fit.has_errors:
             ends[i] = each.ends(errors[i] * fit.quantile)
     words = [""] * len(names)
-    if has_no_response(fit):
-        for i, name in enumerate(names):
-            if name not in fit.solution.fixed:
-                ends[i], words[i] = (-np.inf, np.inf), NO_RESPONSE
-    elif fit.estimation.profiler:
+    if fit.estimation.profiler:
         profile_together([fit])
         if (found := fit.estimation.ends.get(fit.curve_index)) is not None:
             ends = np.where(np.isnan(found), ends, found)
         is_open = [math.isinf(low) or math.isinf(high) for low, high in ends.tolist()]
         words = [_instead(fit, *each) for each in zip(names, values, is_open, strict=True)]
+    if has_no_response(fit):
+        for i, name in enumerate(names):
+            if name not in fit.solution.fixed | fit.solution.shared:
+                ends[i], words[i] = (-np.inf, np.inf), NO_RESPONSE
     rows = np.array([values, errors, *ends.T, t, t_tails(t, fit.interval_dof)]).T.tolist()
     return tuple(
         Estimate(name, term, *row, instead=word)  # type: ignore[misc]
@@ -135,18 +154,23 @@ def estimates_of(fit: "Fit") -> tuple[Estimate, ...]:
     )
 
 
+def _dose_range(fit: "Fit", doses: Doses) -> tuple[float, float]:
+    """Without a zero dose."""
+    x, (lowest, highest) = fit.domain.x[0], fit.domain.ranges[0]
+    if lowest <= 0 < highest and not doses.are_logs:
+        lowest = float(x.min(where=x > 0, initial=highest))
+    return lowest, highest
+
+
 def _instead(fit: "Fit", name: str, value: float, is_open: bool) -> str:
     solution, doses = fit.solution, fit.solution.doses
     is_loose = is_open or name in solution.undetermined
     if doses and name in doses.names and name not in solution.fixed:
-        lowest, highest = fit.domain.ranges[0]
+        lowest, highest = _dose_range(fit, doses)
         if doses.are_logs:
             margin = (highest - lowest) / 2
             is_far = not lowest - margin <= value <= highest + margin
         else:
-            if lowest <= 0 < highest:
-                x = fit.domain.x[0]
-                lowest = float(x.min(where=x > 0, initial=highest))
             is_far = not lowest / _FAR <= value <= highest * _FAR
         if is_loose or (is_far and doses.is_response):
             if value > highest:

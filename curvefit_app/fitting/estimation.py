@@ -31,8 +31,8 @@ class Estimation:
     """Parameters, their covariance and the objective Σ w·(y − f(x))², summed over its curves.
 
     `solve` gives one `Solution` a curve, and is put off until something needs it. Each holds its
-    curve's share of the RSS and its rows of the joint covariance root; `parameter_count` is that
-    of the whole. A parameter that curves share appears in each of them.
+    curve's share of the RSS and a root of its block of the covariance. A parameter that curves
+    share appears in each of them.
 
     `count` is the number of points in all the curves. `parameters` may be given if they are known
     without `solve`. A nonlinear model has a `profiler`, which may serve other estimations too;

@@ -48,6 +48,11 @@ class Fit:
         return solution
 
     @property
+    def parameters(self) -> Array:
+        """The coefficients' values. A curve fitted alone need not work out its errors for them."""
+        return self.solution.coefficients if self.spec.is_joint else self.estimation.parameters
+
+    @property
     def domain(self) -> Domain:
         return self.output.data.domain
 
@@ -186,7 +191,8 @@ class Fit:
             # The bisquare weights in RSS would hide the very scatter that χ² tests for.
             size = float(length(self.residuals * self.root_weights))
             chi_squared = size * size
-        return statistics(self.solution, self._totals, bool(self.robust), chi_squared)
+        has_likelihood = not (self.robust or self.solution.shared)
+        return statistics(self.solution, self._totals, has_likelihood, chi_squared)
 
     def values(self, x: Inputs) -> Array:
         return self.solution.curve.values(x)

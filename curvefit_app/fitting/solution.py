@@ -99,4 +99,5 @@ class Solution:
     penalised: Penalised | None = None
     undetermined: frozenset[str] = frozenset()  # coefficients and derived values, by their errors
     fixed: frozenset[str] = frozenset()
+    shared: frozenset[str] = frozenset()  # with other curves
     doses: Doses | None = None

@@ -223,3 +223,25 @@ class FitSpec(Record, frozen=True):
             "shows.",
         ),
     ] = False
+    shared: Annotated[
+        tuple[str, ...],
+        Setting(
+            "Share",
+            "Give a parameter one value for all the curves, and test whether they differ in it.",
+            panel="elsewhere",
+            key="share",
+        ),
+    ] = ()
+    reference: Annotated[
+        str | None,  # a curve's label or group
+        Setting(
+            "Reference",
+            "Give each curve's potency against this one, and test whether they are parallel.",
+            panel="elsewhere",
+        ),
+    ] = None
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether the curves are fitted together, by `sharing.joint`."""
+        return bool(self.shared) or self.reference is not None

@@ -62,7 +62,9 @@ def totals(y: Array, root: Array | None) -> Totals:
     return Totals(len(y), high - low, about_mean, about_zero, logs, heaviest)
 
 
-def statistics(solution: Solution, sums: Totals, robust: bool, chi_squared: float) -> Statistics:
+def statistics(
+    solution: Solution, sums: Totals, has_likelihood: bool, chi_squared: float
+) -> Statistics:
     """`chi_squared` is NaN unless the SDs are absolute."""
     n, p, rss, nan = sums.count, solution.parameter_count, solution.rss, math.nan
     dof = n - p if n - p > 1e-9 else nan
@@ -74,7 +76,7 @@ def statistics(solution: Solution, sums: Totals, robust: bool, chi_squared: floa
     centred = explained(sums.about_mean)
     r_squared = explained(sums.about_zero) if solution.through_origin else centred
     likelihood = nan
-    if rss > 0 and dof > 0 and not robust:
+    if rss > 0 and dof > 0 and has_likelihood:
         likelihood = sums.log_roots - n / 2 * (math.log(2 * math.pi / n) + math.log(rss) + 1)
     k = p + 1
     return Statistics(

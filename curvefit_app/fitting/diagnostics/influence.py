@@ -94,7 +94,7 @@ def _reference_fit(fit: Fit) -> _ReferenceFit:
     set it follows the closest few points, and flags the rest in a fifth of good data sets.
     """
     if fit.robust is None:
-        return _ReferenceFit(math.sqrt(fit.solution.rss), fit.dof)
+        return _ReferenceFit(math.sqrt(fit.estimation.objective), fit.dof)
     aside = fit.robust.weights == 0
     while True:
         rows, found = np.flatnonzero(aside), _fit_without(fit, aside)

@@ -38,6 +38,8 @@ def lone_spike(fit: Fit) -> Spike | None:
     """The row, if there is one, that the curve through the others misses by too much."""
     if fit.dof < 2 or fit.solution.root is None or fit.robust or fit.is_penalised or is_exact(fit):
         return None
+    if fit.solution.shared:  # the curve through the others would be one that shares nothing
+        return None
     best, largest = None, critical_t(fit, fit.dof - 1)
     for place in _likeliest(fit):
         rest = part_of(fit.output, np.delete(np.arange(fit.n), place), fit.spec.weighting)

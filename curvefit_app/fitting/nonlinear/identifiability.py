@@ -18,7 +18,7 @@ from curvefit_app.fitting.nonlinear.variable_projection import UNBOUNDED, Separa
 from curvefit_app.fitting.nonlinear.x_origin import phases
 
 _DEPENDENT = 1e-11
-_VAGUE, _ADRIFT = 0.5, 2  # errors, as multiples of the value itself
+VAGUE, ADRIFT = 0.5, 2  # errors, as multiples of the value itself
 
 
 @dataclass(frozen=True)
@@ -59,12 +59,12 @@ def assess(
     errors = length(root, 1) * max(scatter, 100 * states.noise[0])
     shares = errors / _reference_sizes(problem, values, errors)
     vague = np.zeros(len(values), bool)
-    for i in count + np.flatnonzero(((shares > _VAGUE) & ~at_bound)[count:]):
+    for i in count + np.flatnonzero(((shares > VAGUE) & ~at_bound)[count:]):
         name = model.names[i]
         vague[i] = name in problem.scales or _bends(
             problem.on(sample), problem.values(states), name, errors[i], 1e-3 * scatter
         )
-    adrift = vague & (shares > _ADRIFT)
+    adrift = vague & (shares > ADRIFT)
     if adrift.any():
         # A parameter with a large error that comes almost wholly from these is undetermined too.
         unit_rows = np.nan_to_num(root / length(root, 1)[:, None])
@@ -103,7 +103,7 @@ def _reference_sizes(problem: SeparableProblem, values: Array, errors: Array) ->
     sizes = np.abs(values)
     sizes[np.isin(problem.model.names, [*phases(problem.tree)])] = 1
     narrowest = min(np.ptp(x) for x in problem.points.x)
-    if (errors[len(problem.model.linear) :] <= _VAGUE * narrowest).all():
+    if (errors[len(problem.model.linear) :] <= VAGUE * narrowest).all():
         return sizes  # no position could be vague by its span, and finding the positions is slow
     for name, (index, _) in Magnitudes(problem).places.items():
         if name in problem.model.nonlinear:

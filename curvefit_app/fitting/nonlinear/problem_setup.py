@@ -40,7 +40,7 @@ def check_points(
                 "if x is a log dose, choose the sigmoid."
             )
             errors[i] = CurvefitError(text, rows=bad)
-    needed = max(1, len(definition.meanings) - len(_fixed(settings)))
+    needed = max(1, len(definition.meanings) - len(fixed_values(settings)))
     counts = 1 + (x[:, 1:] != x[:, :-1]).sum(axis=1) if len(stack.x) == 1 else stack.counts
     for i in np.flatnonzero(counts < needed).tolist():
         what = "points" if counts[i] == stack.counts[i] else "different x values"
@@ -51,15 +51,15 @@ def check_points(
     return errors
 
 
-def _fixed(settings: Sequence[Parameter]) -> dict[str, float]:
+def fixed_values(settings: Sequence[Parameter]) -> dict[str, float]:
     pinned = {p.name: p.low for p in settings if p.low is not None and p.low == p.high}
     return pinned | {p.name: p.fixed for p in settings if p.fixed is not None}
 
 
-def build_problem(
-    definition: CurveDefinition, settings: Sequence[Parameter], stack: PointStack
-) -> SeparableProblem:
-    constants = _fixed(settings)
+def constants_and_bounds(
+    definition: CurveDefinition, settings: Sequence[Parameter]
+) -> tuple[dict[str, float], dict[str, tuple[float, float]]]:
+    constants = fixed_values(settings)
     bounds = {name: (low, math.inf) for name, low in definition.floors.items()}
     for p in settings:
         if not all(math.isfinite(value) for value in (p.start, p.fixed) if value is not None):
@@ -70,7 +70,13 @@ def build_problem(
             raise CurvefitError(f"The lower bound of {p.name} must lie below its upper bound.")
         if p.low is not None or p.high is not None:
             bounds[p.name] = low, high
-    bounds = {name: limits for name, limits in bounds.items() if name not in constants}
+    return constants, {name: limits for name, limits in bounds.items() if name not in constants}
+
+
+def build_problem(
+    definition: CurveDefinition, settings: Sequence[Parameter], stack: PointStack
+) -> SeparableProblem:
+    constants, bounds = constants_and_bounds(definition, settings)
     origins = {}
     if definition.moved:
         # A setting on a value at x = 0 holds only while x is counted from there.

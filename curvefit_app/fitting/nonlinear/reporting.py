@@ -13,7 +13,7 @@ from curvefit_app.fitting.formula import Node, Program, derivative, substitute
 from curvefit_app.fitting.nonlinear.cautions import cautions
 from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Values, parsed
 from curvefit_app.fitting.nonlinear.identifiability import Identifiability
-from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem, States
+from curvefit_app.fitting.nonlinear.separable import FittedCurve
 from curvefit_app.fitting.nonlinear.x_origin import ORIGIN, phases
 from curvefit_app.fitting.solution import Derived, Solution, Template
 
@@ -55,14 +55,15 @@ def shift_origin(
 
 def solution_of(
     definition: CurveDefinition,
-    problem: SeparableProblem,
-    states: States,
+    curve: FittedCurve,
+    rss: float,
     known: Identifiability,
-    heaviest: float,
-    beat_starts: bool,
+    is_constrained: bool,
+    heaviest: float = 1.0,
+    beat_starts: bool = False,
 ) -> Solution:
     """`heaviest` is the largest √w, which the problem's weights were divided by."""
-    names, free, own = tuple(definition.meanings), problem.model.names, problem.values(states)
+    names, free, own = tuple(definition.meanings), curve.model.names, curve.parameters
     origin = own[ORIGIN] if definition.moved else 0.0
     values, jacobian = shift_origin(definition, own, origin)
     terms, notices = tuple(definition.meanings.values()), [_STARTS_LEFT] if beat_starts else []
@@ -85,12 +86,10 @@ def solution_of(
     if not root.shape[1]:  # with no columns, a row could not hold its NaN
         root, coefficient_root = np.zeros((len(free), 1)), np.zeros((len(names), 1))
     coefficient_root[undetermined | held] = np.nan
-    rss = float((length(states.residual[0]) * problem.unit[0] * heaviest) ** 2)
 
     loose = [*compress(names, undetermined & ~held)]
     derived = list(_derived(definition, values, from_free, known))
     notices += cautions(definition, free, known, loose)
-    is_constrained = problem.bounds or len(free) < len(names)
     if is_constrained and definition.caution and (caution := definition.caution(values)):
         notices.append(caution)
 
@@ -99,12 +98,14 @@ def solution_of(
         if definition.written:
             yield Template(parsed(definition.written(values)), coefficients)
         elif not too_far:
-            yield Template(_about(definition, problem, 0), coefficients)
+            yield Template(_about(definition, curve.model.tree, 0), coefficients)
         if origin:
-            yield Template(_about(definition, problem, origin), {name: own[name] for name in names})
+            yield Template(
+                _about(definition, curve.model.tree, origin), {name: own[name] for name in names}
+            )
 
     return Solution(
-        curve=problem.curve(own),
+        curve=curve,
         names=names,
         terms=terms,
         coefficients=frozen(np.array([values[name] for name in names])),
@@ -144,8 +145,8 @@ def _is_too_far(
     )
 
 
-def _about(definition: CurveDefinition, problem: SeparableProblem, origin: float) -> Node:
-    return substitute(problem.tree, {ORIGIN: origin}) if definition.moved else problem.tree
+def _about(definition: CurveDefinition, tree: Node, origin: float) -> Node:
+    return substitute(tree, {ORIGIN: origin}) if definition.moved else tree
 
 
 def _derived(

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, blocks
+from curvefit_app.arrays import Array, Indices, blocks, length
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.estimation import Estimation
@@ -100,7 +100,14 @@ class StackFitter:
             one, own = problem.single(i), states.single(i)
             with np.errstate(all="ignore"):
                 known = assess(one, own, minimiser.sample.stack.curve(i), stuck[i])
-                return (solution_of(definition, one, own, known, heaviest[i], beat_starts[i]),)
+                curve = one.curve(one.values(own))
+                rss = float((length(own.residual[0]) * one.unit[0] * heaviest[i]) ** 2)
+                is_held = bool(one.bounds) or len(one.model.names) < len(definition.meanings)
+                return (
+                    solution_of(
+                        definition, curve, rss, known, is_held, heaviest[i], beat_starts[i]
+                    ),
+                )
 
         values = problem.all_values(states)
         table = np.stack([values[name] for name in definition.meanings], axis=1)

@@ -145,7 +145,7 @@ class Trials:
     def _refitted(
         self, stepped: Array, before: Array, rounds: int, tolerance: float
     ) -> tuple[Array, Mask]:
-        """Single curves, from where the joint step put them, or where they were if that is better."""
+        """Single curves, from where the joint step put them or, if better, where they were."""
         shape, own, every = stepped.shape, self.model.own, np.arange(len(self.members))
         stayed = np.concatenate([before[..., :own], stepped[..., own:]], axis=2)
         stepped, stayed = (each.reshape(-1, 1, shape[2]) for each in (stepped, stayed))

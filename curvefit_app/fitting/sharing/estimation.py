@@ -8,7 +8,13 @@ import numpy as np
 
 from curvefit_app.arrays import Array, Indices, length
 from curvefit_app.fitting.distributions import f_tail
-from curvefit_app.fitting.estimates import NO_RESPONSE, NOT_DETERMINED, Estimate, has_no_response
+from curvefit_app.fitting.estimates import (
+    NO_RESPONSE,
+    NOT_DETERMINED,
+    Estimate,
+    has_no_response,
+    profile_together,
+)
 from curvefit_app.fitting.estimation import Estimation
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.sharing.choices import dose_of, shape_parameters
@@ -61,7 +67,7 @@ class JointEstimation(Estimation):
         self._levels, self.shared, self.reference = levels, shared, reference
         self._free = trials.free(at)
         self._roots = eliminate(at.triangles, model.own, self._free, min(_RIDGE, model.ridge))
-        self._potencies: list[Estimate] | None = None
+        self.fits: list[Fit] = []  # each curve's view, which the fitter adds
         if isinstance(model, SharedFormula) and not model.is_exact:
             self.profiler = JointProfiler(model, trials, at)
 
@@ -119,27 +125,32 @@ class JointEstimation(Estimation):
         is_parallelism = bool(self.shared) and {*self.shared} == {*shape_parameters(self._spec)}
         return SharingTest(self.shared, f, (extra, dof), p, is_parallelism)
 
+    @cached_property
     @np.errstate(all="ignore")
-    def potencies(self, fit: Fit) -> list[Estimate]:
-        """The reference's dose over each curve's. `fit` is any of the curves'."""
-        if self._potencies is None:
-            profiler, dose = self.profiler, dose_of(self._spec)
-            assert isinstance(profiler, JointProfiler) and dose and self.reference is not None
-            margin = fit.quantile * fit.error_scale
-            logs, errors, ends = profiler.log_ratios(dose[0], self.reference, margin)
-            meaning = f"the reference's {dose[0]} over this curve's"
-            self._potencies = [
-                Estimate(
-                    POTENCY, meaning, value, value * error, low, high, t=math.nan, p=math.nan
-                )
-                for value, error, (low, high) in zip(
-                    np.exp(logs).tolist(),
-                    (errors * fit.error_scale).tolist(),
-                    np.exp(ends).tolist(),
-                    strict=True,
-                )
-            ]
-        return self._potencies
+    def potencies(self) -> list[Estimate | None]:
+        """The reference's dose over each other curve's."""
+        profiler, dose = self.profiler, dose_of(self._spec)
+        if self.reference is None or dose is None or not isinstance(profiler, JointProfiler):
+            return [None] * len(self.fits)
+        profile_together(self.fits)
+        name, reference = dose[0], self.fits[self.reference]
+        scale, meaning = reference.error_scale, f"the reference's {name} over this curve's"
+        logs, errors, ends = profiler.log_ratios(name, self.reference, reference.quantile * scale)
+        rows = np.c_[np.exp(logs), np.exp(logs) * errors * scale, np.exp(ends)].tolist()
+
+        def is_known(fit: Fit) -> bool:
+            return any(each.name == name and each.determined for each in fit.estimates)
+
+        def potency(fit: Fit, value: float, se: float, low: float, high: float) -> Estimate:
+            instead = ""
+            if has_no_response(fit):
+                low, high, instead = -math.inf, math.inf, NO_RESPONSE
+            elif low == 0 or math.isinf(high) or not (is_known(fit) and is_known(reference)):
+                instead = NOT_DETERMINED
+            return Estimate(POTENCY, meaning, value, se, low, high, math.nan, math.nan, instead)
+
+        pairs = zip(self.fits, rows, strict=True)
+        return [None if fit is reference else potency(fit, *row) for fit, row in pairs]
 
 
 def comparison_of(fit: Fit) -> SharingTest | None:
@@ -147,15 +158,7 @@ def comparison_of(fit: Fit) -> SharingTest | None:
     return joint.comparison if isinstance(joint, JointEstimation) and joint.shared else None
 
 
-def potency_of(fit: Fit, reference: Fit) -> Estimate:
-    """It is given in words unless both curves respond, and both doses are within reach."""
-    joint, dose = fit.estimation, dose_of(fit.spec)
-    assert isinstance(joint, JointEstimation) and dose
-    found = joint.potencies(reference)[fit.curve_index]
-    if has_no_response(fit):
-        return replace(found, low=-math.inf, high=math.inf, instead=NO_RESPONSE)
-    doses = (e for each in (fit, reference) for e in each.estimates if e.name == dose[0])
-    is_open = found.low == 0 or math.isinf(found.high) or not math.isfinite(found.value)
-    if is_open or not all(each.determined for each in doses):
-        return replace(found, instead=NOT_DETERMINED)
-    return found
+def potency_of(fit: Fit) -> Estimate | None:
+    """None for the reference itself, or if there is none."""
+    joint = fit.estimation
+    return joint.potencies[fit.curve_index] if isinstance(joint, JointEstimation) else None

@@ -121,7 +121,7 @@ class _JointFitter:
             self._model, self._trials, self._at, spec, self._shared, levels, reference
         )
         dof = sum(each.dof for each in weights)  # the pooled scatter rests on all the replicates
-        return [
+        joint.fits = [
             Fit(
                 output,
                 spec,
@@ -132,6 +132,7 @@ class _JointFitter:
             )
             for i, (output, each) in enumerate(zip(self._outputs, weights, strict=True))
         ]
+        return joint.fits
 
     def _weigh(self, roots: Sequence[Array]) -> None:
         xs, ys = [domain.x for domain in self._domains], [output.y for output in self._outputs]
@@ -152,12 +153,13 @@ class _JointFitter:
         trials = replace(self._trials, members=self._trials.members.repeat(len(starts), axis=0))
         every = np.arange(len(starts))
         first = trials.at(starts, every).triangles
-        if (undefined := ~np.isfinite(first).all((2, 3))).any(axis=1).all():
+        undefined = np.asarray(~np.isfinite(first).all((2, 3)))
+        if undefined.any(axis=1).all():
             raise _Unfit(np.flatnonzero(undefined[undefined.sum(axis=1).argmin()]))
         if isinstance(self._model, SharedTerms):
             self._check_rank(first)
         found = trials.descend(starts, every, ROUNDS, TOLERANCE)
-        return self._search_again(found.take(found.cost.argmin(keepdims=True)))
+        return self._search_again(found.take(np.argsort(found.cost, kind="stable")[:1]))
 
     def _check_rank(self, triangles: Array) -> None:
         own = self._model.own

@@ -28,7 +28,7 @@ _SINGLE_STARTS = 3
 
 
 class SharedFormula:
-    """Starts come from the single fits' global search, run freely and with the shared values held."""
+    """Starts come from the single fits' search, run freely and with the shared values held."""
 
     ridge = 1e-8
 
@@ -124,7 +124,7 @@ class SharedFormula:
             vague=shares > VAGUE,
             redundant=redundant,
             scatter=scatter,
-            chances=lambda: np.zeros(0),
+            chances=lambda: np.zeros(len(values)),
         )
         named = {name: float(value) for name, value in self.named(values, curve).items()}
         fitted = FittedCurve(self.separable, named)

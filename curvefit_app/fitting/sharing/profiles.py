@@ -178,12 +178,12 @@ class JointProfiler:
     def _linearised(self, curves: Indices, reference: Indices, walks_each: int) -> Others:
         """For each of `curves`, what the rest but the `reference` say of the shared values."""
         own, count = self._model.own, self._values.shape[1]
-        free = np.c_[self._trials.free(self._at)[0, :, :own] & ~self._at.adrift[0, :, None]]
+        free = self._trials.free(self._at)[0, :, :own] & ~self._at.adrift[0, :, None]
         triangles = self._rows.triangles(self._model, self._values, self._every)
         # A parameter that cannot move takes up none of its curve's pull on the shared values.
         triangles[..., :own] *= free[:, None]
         stops = np.eye(own, count + 1) * ~free[..., None]
-        rests = np.linalg.qr(np.concatenate([triangles, stops], axis=1), "r")[:, own:, own:]
+        rests = _merged(triangles, stops)[:, own:, own:]
         rests[reference] = 0
         empty = np.zeros(rests.shape[1:])
         before = np.array([*accumulate(rests[:-1], _merged, initial=empty)])
@@ -275,7 +275,9 @@ class _JointHolder:
         symmetric = np.where(errors > 0, errors, np.inf) * np.sqrt(self.allowance[walks])
         size = np.abs(self._values(points)[:, 0, self._trials.model.is_linear]).max(1, initial=0)
         modest = np.maximum(np.abs(found), size) / 2
-        return np.asarray(np.fmin(symmetric, np.where(self.is_log[walks] | (modest == 0), 1, modest)))
+        return np.asarray(
+            np.fmin(symmetric, np.where(self.is_log[walks] | (modest == 0), 1, modest))
+        )
 
     def _spring(
         self, targets: Array, stiffness: Array, values: Array, walks: Indices

@@ -49,7 +49,7 @@ class JointRows:
             counts = self.counts[curves, None]
             points = np.arange(counts.max())
             places = counts.cumsum()[:, None] - counts + np.minimum(points, counts - 1)
-            columns = zip(*((*xs[i], ys[i], roots[i]) for i in curves), strict=True)
+            columns = zip(*((*xs[i], ys[i], roots[i]) for i in curves.tolist()), strict=True)
             *x, y, root = (np.concatenate(parts)[places] for parts in columns)
             self._buckets.append(_Bucket(tuple(x), y, root / self.unit * (points < counts)))
 
@@ -83,7 +83,7 @@ class JointRows:
         found = [np.empty(0)] * len(self)
         for number, bucket in enumerate(self._buckets):
             curves, y = np.flatnonzero(self._bucket == number), np.empty(bucket.y.shape)
-            for points in blocks(y.shape[1], max(1, _CELLS // values.size)):
+            for points in blocks(bucket.y.shape[1], max(1, _CELLS // values.size)):
                 x = tuple(each[:, points] for each in bucket.x)
                 y[:, points] = model.run(values[curves], curves, x)[-1]
             for curve, row in zip(curves.tolist(), y, strict=True):

@@ -71,7 +71,8 @@ class Bands:
     def reading_quantile(self) -> float:
         """t for a new reading. The scatter model is worth about half the degrees of freedom."""
         fit = self.source
-        return t_quantile((1 + fit.spec.level) / 2, fit.dof / 2) if self.mismatch else fit.quantile
+        own_dof = fit.n - fit.solution.parameter_count  # the model is of this curve's scatter alone
+        return t_quantile((1 + fit.spec.level) / 2, own_dof / 2) if self.mismatch else fit.quantile
 
     @np.errstate(all="ignore")
     def reading_sd(self, x: Inputs, values: Array) -> Array:

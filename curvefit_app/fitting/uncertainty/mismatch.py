@@ -49,9 +49,13 @@ def mismatch_of(fit: "Fit") -> Mismatch | None:
     if not ratio > CONTRADICTION:
         return None
     pulls = rows.terms * rows.root * (rows.root * scatter.sd(signal))
-    return Mismatch(
-        scatter, np.transpose(np.linalg.qr(pulls.T, "r")) * np.sqrt(fit.n / len(signal))
-    )
+    sampling = np.sqrt(fit.n / len(signal))
+    root = np.transpose(np.linalg.qr(pulls.T, "r")) * sampling
+    if fit.solution.shared:  # the other curves' rows give the rest, with the pooled scatter
+        own = rows.terms * rows.root * sampling
+        shares, directions = np.linalg.eigh(own @ own.T)
+        root = np.c_[root, directions * np.sqrt((1 - shares).clip(0)) * fit.error_scale]
+    return Mismatch(scatter, root)
 
 
 def _compare(fit: "Fit", rows: Tangent, kept: Mask) -> tuple[Scatter, float, Array] | None:
@@ -62,7 +66,7 @@ def _compare(fit: "Fit", rows: Tangent, kept: Mask) -> tuple[Scatter, float, Arr
     if len(root) - len(terms) < 2 or not np.abs(residuals * root).max() > rounding:
         return None
     if fit.n > _MANY_ROWS:
-        residuals = residuals * np.sqrt(fit.n / fit.dof)
+        residuals = residuals * np.sqrt(fit.n / (fit.n - fit.solution.parameter_count))
     deviations = Deviations(residuals, np.ones(len(root)), terms[:, kept])
     scatter, deviance = fit_scatter(deviations, signal[kept])
     if len(terms) and scatter.proportional and np.isfinite(deviance):
