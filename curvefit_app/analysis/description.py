@@ -3,8 +3,10 @@
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.statuses import percentages_apply
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
+from curvefit_app.errors import listing
 from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
 from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.sharing.choices import dose_of
 from curvefit_app.fitting.spec import PENALTIES, WEIGHTINGS
 from curvefit_app.fitting.uncertainty.bands import Bands
 from curvefit_app.fitting.uncertainty.mismatch import CONTRADICTION, is_tested
@@ -33,6 +35,8 @@ def describe(fit: Fit) -> str:
     if solution.penalised:
         label = PENALTIES[spec.penalty.kind].label.lower()
         parts.append(f"{label} λ = {solution.penalised.strength:.3g}")
+    if solution.shared:
+        parts.append(f"shared {listing([n for n in solution.names if n in solution.shared], 8)}")
     return ", ".join(parts + ["robust"] * spec.robust)
 
 
@@ -83,6 +87,14 @@ def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
             if fit.is_absolute
             else f"Errors are scaled by the residual SD, and {level} Student's t on {dof}."
         )
+    if fit.solution.shared:
+        rules.append(
+            "The curves are fitted together: the scatter is pooled, and n − p counts all their "
+            "rows and free parameters. The F test is against sharing nothing, under the same "
+            "weights."
+        )
+    if spec.reference is not None and (dose := dose_of(spec)):
+        rules.append(f"Potency is the {dose[0]} of {spec.reference} over the curve's own.")
     rules += _profile_rules(fit)
     rules += _scatter_rule(outcome, result, fit)
     rules.append(

@@ -22,6 +22,7 @@ from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import listing
 from curvefit_app.export.figure.writer import figure_key, figure_svg
 from curvefit_app.presentation import fit_sheets, wording
+from curvefit_app.presentation.comparison import comparison_sentence
 from curvefit_app.presentation.direction import left_to_right
 from curvefit_app.presentation.readable import ReadableTable, readable, rounded_coefficients
 from curvefit_app.presentation.result_tables import Destination, sheets_for
@@ -129,6 +130,11 @@ def _verdicts(outcome: Outcome) -> Iterator[ReportBlock]:
         yield VerdictBlock("", [(line.passed, one_line(line.text)) for line in lines[:_MOST_ROWS]])
 
 
+def _comparison(outcome: Outcome) -> Iterator[ReportBlock]:
+    if sentence := comparison_sentence(outcome):
+        yield _text("Comparison", [sentence], prominent=True)
+
+
 def _figure(outcome: Outcome) -> Iterator[ReportBlock]:
     """Without its own title and equation, since the report has both."""
     analysis = outcome.analysis.with_view(title="", equation=False, legend=True)
@@ -183,6 +189,7 @@ def _record(outcome: Outcome) -> Iterator[ReportBlock]:
 
 SECTIONS: tuple[Callable[[Outcome], Iterable[ReportBlock]], ...] = (
     _verdicts,
+    _comparison,
     _figure,
     _equations,
     _coefficients,

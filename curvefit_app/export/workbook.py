@@ -16,6 +16,7 @@ from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation import wording
+from curvefit_app.presentation.comparison import comparison_in, comparison_sheet
 from curvefit_app.presentation.formulas import column_letters, excel_formula
 from curvefit_app.presentation.result_tables import Destination, sheets_for
 from curvefit_app.presentation.sheet import Cell, Sheet, brief
@@ -47,6 +48,8 @@ def write_workbook(outcome: Outcome, file: BinaryIO) -> None:
     with _new_book(file) as book:
         if outcome.acceptance:
             book.table(verdict_sheet(outcome))
+        if comparison_in(outcome):
+            book.table(comparison_sheet(outcome))
         for sheet in sheets[:2]:  # the coefficients and the statistics
             book.table(sheet)
         book.calculator(outcome)

@@ -7,6 +7,7 @@ from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.fitting.estimates import profile_together
 from curvefit_app.presentation import answer_sheets, fit_sheets, wording
+from curvefit_app.presentation.comparison import comparison_sentence
 from curvefit_app.presentation.readable import readable, rounded_coefficients
 from curvefit_app.presentation.result_tables import Destination, sheets_for
 from curvefit_app.presentation.sheet import Sheet
@@ -21,6 +22,8 @@ def summary(outcome: Outcome) -> str:
     """The verdicts, the answers, each curve's fit, other tables and notes; no final newline."""
     verdicts = [line.text for line in verdict_lines(outcome)]
     parts = ["\n".join(map(one_line, verdicts))] if verdicts else []
+    if sentence := comparison_sentence(outcome):
+        parts.append(one_line(sentence))
     profile_together(fit for _, fit in outcome.fitted)
     if len(outcome.results) > 1 and outcome.fitted:
         parts.append(_table(answer_sheets.rounded_by_curve(outcome)))

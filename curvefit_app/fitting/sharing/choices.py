@@ -41,7 +41,7 @@ def asked_to_share(spec: FitSpec, inputs: int = 1) -> tuple[str, ...]:
 
 def check_combination(spec: FitSpec, curves: int) -> None:
     if curves < 2:
-        raise CurvefitError("Sharing and potency need several curves, and there is only one.")
+        raise CurvefitError("There is only one curve: group the rows, or share nothing.")
     for applies, setting, remedy in (
         (is_penalised(spec), "regularisation", "turn it off"),
         (spec.robust, "a robust fit", "turn it off"),

@@ -10,6 +10,7 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.model.advice import Advice
 from curvefit_app.gui.model.model_list import add_keep_button, add_model_list
 from curvefit_app.gui.model.parameters import add_parameters
+from curvefit_app.gui.model.sharing import add_sharing
 from curvefit_app.gui.model.strength import StrengthControl
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets.basics import column, fold, holding, row
@@ -34,6 +35,7 @@ class ModelPanel(QScrollArea):
             form.add_setting(name, partial(_with_option, name))
         add_parameters(form)
         add_keep_button(form, preferences)
+        add_sharing(form)
         form.add_setting("weights", with_weights)
         form.add_setting("weight_column")
         form.add_setting("absolute_sigma")

@@ -100,7 +100,10 @@ def add_sharing(form: SettingsForm) -> None:
 
     def items(analysis: Analysis) -> list[tuple[object, str]]:
         names = [*sharing.curves, reference(analysis)] if is_offered(analysis) else []
-        return [(None, "None"), *((name, name) for name in dict.fromkeys(names) if name is not None)]
+        return [
+            (None, "None"),
+            *((name, name) for name in dict.fromkeys(names) if name is not None),
+        ]
 
     picker = bind.choice(
         setting.key,
