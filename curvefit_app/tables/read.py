@@ -191,10 +191,10 @@ def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetL
     rows = with_cuts(rows, options)
     # A short file is its own sample, and a batch of them would spend much of its time here.
     content = attrgetter("line", "cells", "text", "run")
-    is_sample = len(rows) == len(sample.rows) and [*map(content, rows)] == [
-        *map(content, sample.rows)
-    ]
-    candidates = sample.candidates if is_sample else find_candidates(rows, sample.mark)
+    if len(rows) == len(sample.rows) and [*map(content, rows)] == [*map(content, sample.rows)]:
+        rows, candidates = list(sample.rows), sample.candidates  # its headers are among its rows
+    else:
+        candidates = find_candidates(rows, sample.mark)
     sheet = replace(sample, rows=rows, candidates=candidates, ends_mid_line=last != b"\n")
     return sheet, "\n".join(lines[:RAW_LINES])
 
