@@ -17,13 +17,13 @@ from curvefit_app.fitting.result import Fit
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.columns import column_of, is_time
 from curvefit_app.project.records import CurveKey
-from curvefit_app.project.settings import ResponseRule
 from curvefit_app.tables.guess.headings import name_and_unit
 from curvefit_app.tables.table import ColumnId
 
 NOT_FITTED, RUN_FAILS, SUSPECTS = "not fitted", "run fails", "suspect points"
 
-_NO_FLAG = {"no-errors", "approximate-errors", "undetermined"}  # the cells show these already
+# These say how the fit was made, or what the cells show already.
+_NO_FLAG = {"no-errors", "approximate-errors", "undetermined", "origin-moved", "starts-left"}
 
 
 @dataclass(frozen=True)
@@ -151,8 +151,11 @@ def _units(outcome: Outcome) -> tuple[str, str]:
         return name_and_unit(column)[1] if column else ""
 
     ys = {unit_of(id) for id in settings.columns.y}
-    keeps_unit = settings.response in (ResponseRule(), ResponseRule(subtract_blank=True))
-    return unit_of(outcome.x[0].id), ys.pop() if len(ys) == 1 and keeps_unit else ""
+    if settings.response.zero and settings.response.hundred:
+        ys = {"%"}
+    elif settings.response.divide_by:
+        ys = set()
+    return unit_of(outcome.x[0].id), ys.pop() if len(ys) == 1 else ""
 
 
 def _unit(dimension: Dimension | None, x: str, y: str) -> str:

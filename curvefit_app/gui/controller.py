@@ -15,6 +15,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.workers import Runner, Stopped, Workers
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import keep_unknowns_with_their_y
+from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.project.opening import blank_analysis
 from curvefit_app.project.project import Project
 
@@ -69,6 +70,7 @@ class Controller(QObject):
     fitted = Signal()  # a new `analysis`, or the `error` that there is instead
     outdated = Signal()  # the numbers on screen are not yet the project's
     selected = Signal()
+    highlighted = Signal()
     told = Signal(Note)
     hinted = Signal(str)  # a passing word for the status bar
 
@@ -79,6 +81,7 @@ class Controller(QObject):
         self.outcome: Outcome | None = None
         self.error: CurvefitError | None = None
         self.selection: Indices = np.empty(0, np.intp)
+        self.highlighted_curve: CurveKey | None = None
         self._drag: object = None
         self._workspace = Workspace()
         self._waiting: list[Callable[[Outcome], None]] = []
@@ -116,7 +119,7 @@ class Controller(QObject):
         size = 1 + sum(8 * d.table.row_count * len(d.table.columns) for d in project.datasets)
         self.history.setUndoLimit(min(1000, max(20, _UNDO_BYTES // size)))
         self.project, self.is_open, self._workspace = project, True, Workspace()
-        self.outcome = self.error = self._drag = None
+        self.outcome = self.error = self._drag = self.highlighted_curve = None
         if not saved:
             self.history.resetClean()
         self.select(np.empty(0, np.intp))
@@ -163,6 +166,12 @@ class Controller(QObject):
     def select(self, rows: Indices) -> None:
         self.selection = rows
         self.selected.emit()
+
+    def highlight(self, curve: CurveKey | None) -> None:
+        """Single out one of several curves. Like the selection, this is no part of the project."""
+        if curve != self.highlighted_curve:
+            self.highlighted_curve = curve
+            self.highlighted.emit()
 
     def report(self, error: CurvefitError) -> None:
         self.told.emit(Note(str(error), "error"))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from curvefit_app.analysis.curve_table import CurveRow, CurveTable, ValueColumn, curve_table
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.fitting.estimates import NO_RESPONSE, Estimate
+from curvefit_app.presentation.pin_sheets import beside_pins
 from curvefit_app.presentation.rounding import (
     RoundedNumber,
     error_text,
@@ -18,6 +19,8 @@ from curvefit_app.presentation.wording import level_percent, require_fits
 
 BY_CURVE = "By curve"
 ACROSS_CURVES = "Mean", "SD"  # the last rows of a table of curves
+
+_MOST_OTHER_VALUES = 8
 
 
 def by_curve(outcome: Outcome) -> Sheet:
@@ -55,7 +58,13 @@ def rounded_by_curve(outcome: Outcome, table: CurveTable | None = None) -> Sheet
         cells = [own.get(column.name, (None, None)) for own in texts]
         cells += [(supported(mean, sd, fewest=2), None), (supported(sd, sd), None)]
         columns += zip(*cells, strict=True)
-    columns.append([*(RoundedNumber(brief(row.r_squared, 4)) for row in table.rows), None, None])
+    columns.append(
+        [
+            *(RoundedNumber.of(row.r_squared, brief(row.r_squared, 4)) for row in table.rows),
+            None,
+            None,
+        ]
+    )
     return _finished(table, header, columns)
 
 
@@ -82,25 +91,36 @@ def _finished(table: CurveTable, header: list[str], columns: list[Sequence[Cell]
     )
 
 
-def one_curve(outcome: Outcome, columns: Sequence[ValueColumn], row: CurveRow) -> Sheet:
-    """All the values of one curve, the answers first."""
-    header = "Name", "Value", "Std. error", f"{level_percent(outcome)} interval", "Unit", "Meaning"
-    rows = [
-        (
-            column.label,
-            value_text(e),
-            error_text(e),
-            interval_text(e),
-            column.unit,
-            _meaning(column, e),
-        )
-        for column in columns
-        if (e := row.values.get(column.name))
+def one_curve(outcome: Outcome, table: CurveTable) -> Sheet:
+    """All the values of a lone curve, the answers first, beside those of any pinned fits."""
+    require_fits(outcome)
+    curve, places = table.rows[0], {name: i for i, name in enumerate(table.rows[0].values)}
+    columns = table.columns
+    if len(table.answers) == len(columns):  # as in the equation, then
+        columns = tuple(sorted(columns, key=lambda column: places[column.name]))
+    rows: dict[tuple[Cell, ...], tuple[Cell, ...]] = {}
+    for column in columns:
+        e = curve.values[column.name]
+        numbers = value_text(e), error_text(e), interval_text(e)
+        rows[e.name, e.term] = column.heading, *numbers, _meaning(column, e)
+    header = "Name", "Value", "Std. error", f"{level_percent(outcome)} interval", "Term"
+    return beside_pins(outcome, curve.result, "Results", header, rows)
+
+
+def other_values(table: CurveTable, curve: CurveRow) -> str:
+    """What the table of curves has no room for, about one of them."""
+    if curve.result.error:
+        return f"{curve.label} was not fitted. {curve.result.error}"
+    if curve.flag == NO_RESPONSE:
+        return f"{curve.label} fits no better than a flat line."
+    parts = [
+        f"{column.heading} {value_text(e)}" + (f" ({interval_text(e)})" if interval_text(e) else "")
+        for column in table.columns
+        if not column.is_answer and (e := curve.values.get(column.name))
     ]
-    return Sheet.of_rows("Results", header, rows)
+    return f"{curve.label}: {'; '.join(parts[:_MOST_OTHER_VALUES])}" if parts else ""
 
 
 def _meaning(column: ValueColumn, estimate: Estimate) -> str:
     """With the name that the equation and the parameters' controls use, if that is another."""
-    term = "the constant" if estimate.term == "1" else estimate.term
-    return term if column.label == column.name else f"{column.name}: {term}"
+    return estimate.term if column.label == column.name else f"{estimate.term} ({column.name})"

@@ -16,6 +16,7 @@ from curvefit_app.setting import Setting
 from curvefit_app.tables.guess import guess_axes, uncertainty_of
 from curvefit_app.tables.table import ColumnId, Table
 
+_AGAINST_LOG_DOSE = "4pl", "5pl", "log10-line"
 _WEIGHTS = re.compile(r"\b(w|wt|weights?)\b", re.IGNORECASE)
 
 
@@ -137,7 +138,14 @@ def with_weights(analysis: Analysis, kind: str) -> Analysis:
 def with_model_kind(analysis: Analysis, kind: str) -> Analysis:
     """Starts and limits were for the model that is left, even if a name recurs."""
     same = kind == analysis.settings.fit.model.kind
-    return analysis if same else analysis.with_model(kind=kind, parameters=())
+    return analysis if same else with_axis_for_model(analysis.with_model(kind=kind, parameters=()))
+
+
+def with_axis_for_model(analysis: Analysis) -> Analysis:
+    """A dose response is an S only against the logarithm of the dose."""
+    if analysis.settings.fit.model.kind not in _AGAINST_LOG_DOSE or analysis.view.log_x:
+        return analysis
+    return analysis.with_view(log_x=True, x_limits=None)
 
 
 def with_option(analysis: Analysis, name: str, value: object) -> Analysis:

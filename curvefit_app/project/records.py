@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from curvefit_app.fitting.spec import FitSpec, Record
+from curvefit_app.project.curve_key import CurveKey as CurveKey
 from curvefit_app.project.settings import RoleName, TimeUnit
 from curvefit_app.tables.table import ColumnId
 
@@ -23,13 +24,6 @@ LEVEL_WORD = re.compile("high|low", re.IGNORECASE)  # a mark among readings, but
 
 def is_off_scale(text: str) -> bool:
     return bool(OVER_RANGE.fullmatch(text) or UNDER_RANGE.fullmatch(text))
-
-
-class CurveKey(Record, frozen=True):
-    """A y column within one group. Labels are for display, and only this says which curve."""
-
-    y: ColumnId  # replicate columns go by the first of them
-    group: str | None = None  # as it is written in the group column
 
 
 class Unknown(Record, frozen=True):

@@ -11,6 +11,7 @@ from msgspec import Meta
 from curvefit_app.fitting.calibration.detection import METHODS
 from curvefit_app.fitting.catalogue import MODEL_OPTIONS
 from curvefit_app.fitting.spec import FitSpec
+from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.setting import Record, Setting, declared
 from curvefit_app.tables.table import ColumnId
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 TimeUnit = Literal["s", "min", "h", "d"]
 LimitMethod = Literal["din", "ich-residual", "ich-intercept", "ich-blanks"]
+ErrorBars = Literal["none", "sd", "sem"]
 Span = tuple[float, float]
 RoleName = Literal["standard", "blank", "unknown", "anchor", "qc", "control", "ignored"]
 ROLE_NAMES: dict[RoleName, str] = {key: "QC" if key == "qc" else key for key in get_args(RoleName)}
@@ -296,12 +298,15 @@ class View(Record, frozen=True):
     residuals: bool = True
     several_inputs: Literal["observed", "slice", "contour"] = "observed"
     slice_input: Annotated[int, Meta(ge=0)] = 0
+    error_bars: ErrorBars = "none"  # any other shows replicates as their mean
+    grid: bool = False  # a small plot for each curve
+    hidden: tuple[CurveKey, ...] = ()  # they are still fitted and listed
 
 
 class ExportChoices(Record, frozen=True):
     """What one Export writes."""
 
-    items: tuple[str, ...] = ("coefficients-csv", "unknowns-csv", "figure-png")
+    items: tuple[str, ...] = ("coefficients-csv", "by-curve-csv", "unknowns-csv", "figure-png")
     delimiter: Literal[",", ";", "\t"] = ","
     decimal: Literal[".", ","] = "."
     width_mm: Annotated[float, Setting("Width", "The figure's width.", low=40, high=500)] = 160.0

@@ -33,6 +33,7 @@ _LONGEST_WIDE_LINE = 5000  # pixels; Qt takes a second over a long, jagged, wide
 _BORDER = 24  # pixels around a picture of markers, so that none runs off it
 _PIXEL_FORMAT = QImage.Format.Format_ARGB32_Premultiplied
 _THEMED = {
+    style.PAPER: "base",
     style.INK: "text",
     style.GREY: "muted",
     style.FAINT: "faded",

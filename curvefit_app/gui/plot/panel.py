@@ -16,7 +16,13 @@ from curvefit_app.gui.plot.pointer import PointGraph
 from curvefit_app.gui.plot.switches import ViewActions
 from curvefit_app.gui.widgets.basics import column, heading
 from curvefit_app.gui.workers import Runner
-from curvefit_app.presentation.plot.compose import DATA, RESIDUALS, quick_plot, slow_marks
+from curvefit_app.presentation.plot.compose import (
+    DATA,
+    RESIDUALS,
+    highlight,
+    quick_plot,
+    slow_marks,
+)
 from curvefit_app.presentation.plot.marks import Depth, LegendEntry, Mark, Panel, Plot
 from curvefit_app.presentation.plot.points import selection
 from curvefit_app.presentation.plot.scale import Scale
@@ -36,6 +42,7 @@ class PlotPanel(QWidget):
         self._plot = Plot(())
         self._slow: MarksByPanel = {}
         self._selected: MarksByPanel = {}
+        self._highlighted: MarksByPanel = {}
         self._arranged: object = None
         self._quick, self._whole, self._selecting = (
             Runner(controller.workers, lane) for lane in ("picture", "whole picture", "points")
@@ -60,6 +67,8 @@ class PlotPanel(QWidget):
         controller.fitted.connect(self._compose)
         controller.outdated.connect(self._outdate)
         controller.selected.connect(self._select)
+        controller.highlighted.connect(self._highlight)
+        self._highlighting = Runner(controller.workers, "points")
         OutcomeWatcher(controller, self, slow_marks, self._show_slow, lambda: self._show_slow(None))
 
     def _add_graph(self, name: str, label: str, row: int, place: int) -> PointGraph:
@@ -102,7 +111,9 @@ class PlotPanel(QWidget):
                 graph.set_faded(False)
         self._title.setText(plot.title)
         self._title.setVisible(bool(plot.title))
+        self.main.box.setMouseEnabled(plot.can_zoom, plot.can_zoom)
         self._select()
+        self._highlight()
         if outcome:
             self._arrange(plot.panels)
         if outcome and plot.is_draft:
@@ -143,8 +154,20 @@ class PlotPanel(QWidget):
     def _show_marks(self) -> None:
         own = {panel.name: panel.marks for panel in self._plot.panels}
         for name, graph in self._graphs.items():
-            parts = (own, self._slow, self._selected) if name in own else ()
+            parts = (own, self._slow, self._highlighted, self._selected) if name in own else ()
             graph.show_marks([mark for part in parts for mark in part.get(name, ())])
+
+    def _highlight(self) -> None:
+        def show(marks: MarksByPanel) -> None:
+            self._highlighted = marks
+            self._show_marks()
+
+        outcome, curve = self.main.outcome, self._controller.highlighted_curve
+        if outcome and curve:
+            self._highlighting.submit(lambda: highlight(outcome, curve), show, wait=_WAIT)
+        else:
+            self._highlighting.cancel()
+            show({})
 
     def _select(self) -> None:
         plot, outcome, rows = self._plot, self.main.outcome, self._controller.selection

@@ -20,6 +20,7 @@ _SWITCHES = {
     "log_y": ("Log y", "Give y a logarithmic axis; the fit does not change."),
     "residuals": ("Residuals", "Show each point's distance from the curve under the plot."),
     "legend": ("Legend", "Name the curves when there are several."),
+    "grid": ("Grid of curves", "Give each curve a small plot, in its well's place if it is one."),
     "equation": ("Equation on the plot", "Write the equation on the plot and its exports."),
 }
 
@@ -29,6 +30,8 @@ class ViewActions(QObject):
         super().__init__(plot)
         self._controller, self._plot, bind = controller, plot, Binder(controller)
         self.each = {name: self._switch(bind, name) for name in _SWITCHES}
+        self.each |= {f"{kind}_bars": self._bars(bind, kind) for kind in ("sd", "sem")}
+        controller.fitted.connect(self._offer)
         self.titles = action(
             self, "titles", "Titles…", "Type the titles of the plot and its axes.", self._ask_titles
         )
@@ -63,6 +66,18 @@ class ViewActions(QObject):
         switch.triggered.connect(lambda on: self._change(label, **{name: on}, **more))
         bind.follow(lambda analysis: switch.setChecked(getattr(analysis.view, name)))
         return switch
+
+    def _bars(self, bind: Binder, kind: str) -> QAction:
+        label = f"Mean ± {kind.upper()}"
+        tip = "Show replicates as their mean with a bar; the fit still uses each of them."
+        switch = action(self, f"show_mean_{kind}", label, tip)
+        switch.triggered.connect(lambda on: self._change(label, error_bars=kind if on else "none"))
+        bind.follow(lambda analysis: switch.setChecked(analysis.view.error_bars == kind))
+        return switch
+
+    def _offer(self) -> None:
+        outcome = self._controller.outcome
+        self.each["grid"].setVisible(bool(outcome and len(outcome.results) > 1 == len(outcome.x)))
 
     def _change(self, text: str, **changes: Any) -> None:
         self._controller.edit(text, lambda analysis: analysis.with_view(**changes))

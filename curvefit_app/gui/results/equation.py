@@ -8,7 +8,6 @@ from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QScrollArea, QToolButton, QWidget
 
 from curvefit_app.analysis.outcome import doubt_about
-from curvefit_app.analysis.prefetch import EQUATIONS_SHOWN
 from curvefit_app.errors import MapNeeded, name_rows
 from curvefit_app.fitting.result import Fit
 from curvefit_app.gui.controller import Controller, Note
@@ -50,7 +49,12 @@ class EquationBar(QWidget):
         self._problem = NoteBox("fit_problem", wide=True, stacked=True)
         self.setLayout(column(self._problem, self._numbers, margin=6, gap=4))
         controller.fitted.connect(self._show)
+        controller.highlighted.connect(self._follow_highlight)
         controller.outdated.connect(lambda: self._fade(True))
+
+    def _follow_highlight(self) -> None:
+        self._show()
+        self._fade(not self._controller.is_current)
 
     def _fade(self, faded: bool) -> None:
         for widget in (self._equation, self._headline, self._problem):
@@ -59,18 +63,24 @@ class EquationBar(QWidget):
     def _show(self) -> None:
         outcome = self._controller.outcome
         fits = outcome.fitted if outcome else []
+        if own := [
+            each for each in fits if each[0].curve.key == self._controller.highlighted_curve
+        ]:
+            fits = own
+        shown = fits if len(fits) <= _LINES else fits[:1]  # the table of curves needs the room
         lines = [
             one_line(
                 f"{result.curve.group}: {fit.equation}" if result.curve.group else fit.equation
             )
-            for result, fit in fits[:EQUATIONS_SHOWN]
+            for result, fit in shown
         ]
         text = "\n".join(lines)
-        if len(text) > _LONGEST or len(fits) > len(lines):
+        if len(text) > _LONGEST:
             text = f"{text[:_LONGEST]} …\nCopy gives the whole of it."
         self._equation.setText(left_to_right(text))
-        self._headline.setText(_headline(fits[0][1]) if len(fits) == 1 else "")
-        self._headline.setVisible(len(fits) == 1)
+        others = f"One of {len(fits):,} curves: select another in Results, or Copy them all."
+        self._headline.setText(_headline(fits[0][1]) if len(fits) == 1 else others)
+        self._headline.setVisible(len(shown) == 1)
         self._numbers.setVisible(bool(fits))
         self._problem.show_note(self._note())
         self._fade(False)

@@ -1,4 +1,4 @@
-"""The tabs that every fit has: coefficients, statistics, and the curve at typed points."""
+"""The tab that gives the curve at typed points."""
 
 import re
 from dataclasses import replace
@@ -13,44 +13,11 @@ from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets.basics import plain
 from curvefit_app.gui.widgets.binding import TextBox, number_text
 from curvefit_app.presentation import fit_sheets
-from curvefit_app.presentation.pin_sheets import coefficients_and_pins
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import SECONDS, column_of
 from curvefit_app.project.settings import SETTINGS
 from curvefit_app.tables.values.cells import parse_cell
 from curvefit_app.tables.values.typed import numbers
-
-
-class CoefficientsTab(Tab):
-    title = "Coefficients"
-
-    def __init__(self, controller: Controller, preferences: Preferences) -> None:
-        super().__init__(controller, preferences, "coefficients")
-        self.lay_out()
-
-    def compute(self, outcome: Outcome) -> Page:
-        sheet = coefficients_and_pins(outcome)
-        if all(fit.is_penalised for _, fit in outcome.fitted):  # t and p would be empty
-            sheet = replace(sheet, header=sheet.header[:-2], columns=sheet.columns[:-2])
-        return Page(sheet)
-
-
-class StatisticsTab(Tab):
-    title = "Statistics"
-    _SHEETS = (
-        ("Statistics", fit_sheets.statistics),
-        ("Covariance", fit_sheets.covariance),
-        ("Rows left out", fit_sheets.left_out),
-    )
-
-    def __init__(self, controller: Controller, preferences: Preferences) -> None:
-        super().__init__(controller, preferences, "statistics")
-        items = {make: label for label, make in self._SHEETS}
-        self.picker = self.choice("show", "Show", "Which table to show.", items)
-        self.lay_out(plain("Show"), self.picker, None)
-
-    def compute(self, outcome: Outcome) -> Page:
-        return Page(self.chosen["show"](outcome))
 
 
 class EvaluateTab(Tab):

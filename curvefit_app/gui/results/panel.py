@@ -6,10 +6,11 @@ from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 from curvefit_app.fitting.spec import is_penalised
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.results.answers import ResultsTab
 from curvefit_app.gui.results.compare import CompareTab
 from curvefit_app.gui.results.diagnostics import DiagnosticsTab
 from curvefit_app.gui.results.equation import EquationBar
-from curvefit_app.gui.results.fit_tabs import CoefficientsTab, EvaluateTab, StatisticsTab
+from curvefit_app.gui.results.fit_tabs import EvaluateTab
 from curvefit_app.gui.results.path import PathTab
 from curvefit_app.gui.results.samples import SamplesTab
 from curvefit_app.gui.results.tab_bar import FlatTabBar
@@ -18,15 +19,16 @@ from curvefit_app.gui.widgets.basics import column, holding, named
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.tables.plates.wells import well_column
 
+_FEW_CURVES = 2  # whose table needs no more room than one curve's
+
 
 def _has_one_input(analysis: Analysis) -> bool:
     return len(analysis.settings.columns.x) == 1
 
 
 _TABS = {
-    CoefficientsTab: None,
+    ResultsTab: None,
     SamplesTab: _has_one_input,
-    StatisticsTab: None,
     DiagnosticsTab: None,
     CompareTab: None,
     EvaluateTab: None,
@@ -42,6 +44,7 @@ class ResultsPanel(QWidget):
     def __init__(self, controller: Controller, preferences: Preferences, equation: EquationBar):
         super().__init__()
         self._controller, self._preferences = controller, preferences
+        self._has_many_curves = False
         self.tabs = named(QTabWidget(), "results", "Results")
         self.tabs.setTabBar(named(FlatTabBar(expanding=False), "results_tabs", "Results"))
         self.tabs.setDocumentMode(True)
@@ -59,6 +62,7 @@ class ResultsPanel(QWidget):
         layout.setStretch(2, 1)
         self.setLayout(layout)
         controller.changed.connect(self._follow_project)
+        controller.fitted.connect(self._count_curves)
         self._is_fresh = False
         controller.opened.connect(self._start_afresh)
         controller.fitted.connect(self._open_samples)
@@ -86,7 +90,13 @@ class ResultsPanel(QWidget):
 
     def ask_for_room(self) -> None:
         is_long = list(_TABS)[self.tabs.currentIndex()] in (CompareTab, SamplesTab)
-        self.wants_share.emit(0.5 if is_long else 0.34)
+        self.wants_share.emit(0.5 if is_long else 0.46 if self._has_many_curves else 0.34)
+
+    def _count_curves(self) -> None:
+        outcome = self._controller.outcome
+        if outcome and (len(outcome.results) > _FEW_CURVES) != self._has_many_curves:
+            self._has_many_curves = not self._has_many_curves
+            self.ask_for_room()
 
     def _focus(self) -> None:
         """Put the cursor in the tab's text box, if it has one."""

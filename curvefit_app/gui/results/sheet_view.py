@@ -10,6 +10,7 @@ from curvefit_app.export.csv_file import as_text
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets.basics import named
 from curvefit_app.gui.widgets.fast_table import Cell, FastTable, FastTableModel, Index, Role
+from curvefit_app.presentation.rounding import RoundedNumber, unrounded
 from curvefit_app.presentation.sheet import Sheet, brief
 
 _DIGITS = {"Value": 7, "Std. error": 4, "t": 4, "p": 3}
@@ -34,7 +35,7 @@ class SheetModel(FastTableModel):
         return [
             Cell(
                 brief(cell, digits)[:400],
-                not isinstance(cell, str),
+                isinstance(cell, RoundedNumber) or not isinstance(cell, str),
                 colour,
                 "caution" if flagged is not None and flagged[row] else "",
             )
@@ -44,7 +45,7 @@ class SheetModel(FastTableModel):
         ]
 
     def exact_text(self, row: int, column: int) -> str:
-        return brief(self.sheet.columns[column][row], 15)
+        return brief(unrounded(self.sheet.columns[column][row]), 15)
 
     def tip(self, row: int, column: int) -> str:
         if self.titles[column] != "Status":
@@ -65,8 +66,10 @@ class SheetModel(FastTableModel):
 class SheetView(FastTable):
     deleted = Signal(object)  # the selected rows
 
-    def __init__(self, name: str, label: str, preferences: Preferences) -> None:
-        self.rows = SheetModel()
+    def __init__(
+        self, name: str, label: str, preferences: Preferences, rows: SheetModel | None = None
+    ) -> None:
+        self.rows = rows or SheetModel()
         super().__init__(self.rows)
         self._preferences = preferences
         named(self, name, label)
@@ -133,7 +136,8 @@ class SheetView(FastTable):
             if rows.stop - top > _MOST_COPIED:
                 QGuiApplication.clipboard().setText("Too many rows to copy: use Export.")
                 return
-            part = Sheet("", sheet.header[columns], tuple(c[rows] for c in sheet.columns[columns]))
+            cells = tuple(list(map(unrounded, c[rows])) for c in sheet.columns[columns])
+            part = Sheet("", sheet.header[columns], cells)
             text = as_text(part, "\t", self._preferences.export.decimal)
             whole = part.row_count == sheet.row_count > 1
             QGuiApplication.clipboard().setText(

@@ -8,10 +8,23 @@ import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.presentation.direction import left_to_right
-from curvefit_app.presentation.plot import fits, points
-from curvefit_app.presentation.plot.marks import LegendEntry, Mark, Panel, Plot, PlotAxis, guide
+from curvefit_app.presentation.plot import fits, points, replicates
+from curvefit_app.presentation.plot.grid import Grid
+from curvefit_app.presentation.plot.marks import (
+    Area,
+    Depth,
+    LegendEntry,
+    Mark,
+    Panel,
+    Plot,
+    PlotAxis,
+    Polyline,
+    guide,
+)
 from curvefit_app.presentation.plot.scale import about_zero
 from curvefit_app.presentation.plot.scene import Scene
+from curvefit_app.presentation.plot.style import PAPER
+from curvefit_app.project.curve_key import CurveKey
 
 Builder = Callable[[Scene], Iterable[Mark]]
 
@@ -22,6 +35,8 @@ _DATA_MARKS: tuple[Builder, ...] = (
     fits.diagonal,
     fits.curves,
     fits.pins,
+    fits.axis_break,
+    replicates.means,
     points.error_bars,
     points.points,
 )
@@ -31,6 +46,7 @@ _SLOW_MARKS: dict[str, tuple[Builder, ...]] = {
     RESIDUALS: (partial(points.suspects, as_residuals=True),),
 }
 _MOST_EQUATIONS = 4
+_VEIL = 0.75  # the opacity of what covers the other curves while one is highlighted
 
 
 def compose(outcome: Outcome, residuals: bool | None = None) -> Plot:
@@ -46,18 +62,45 @@ def quick_plot(outcome: Outcome, draft: bool = False, residuals: bool | None = N
     return Plot(
         (*_panels(scene), *fits.colour_bar(scene)),
         scene.view.title,
-        _legend(scene) if scene.view.legend else (),
+        _legend(scene) if scene.view.legend and not scene.is_grid else (),
         _equations(scene) if scene.view.equation else (),
         tuple(_cautions(scene)),
         is_draft=scene.is_draft,
-        x_is_first_input=scene.mode != "observed" and scene.along == 0,
+        x_is_first_input=scene.mode != "observed" and scene.along == 0 and not scene.is_grid,
+        can_zoom=not scene.is_grid,
     )
 
 
 def slow_marks(outcome: Outcome) -> dict[str, tuple[Mark, ...]]:
     """By the name of their panel."""
     scene = Scene(outcome)
+    if scene.is_grid:
+        return {DATA: tuple(Grid(scene).marks(partial(_built, builders=_SLOW_MARKS[DATA])))}
     return {name: _built(scene, builders) for name, builders in _SLOW_MARKS.items()}
+
+
+def highlight(outcome: Outcome, key: CurveKey) -> dict[str, tuple[Mark, ...]]:
+    """The marks that single out one curve: a veil over them all, and that curve again on top."""
+    scene = Scene(outcome)
+    curve = next((curve for curve in scene.curves if curve.data.key == key), None)
+    if curve is None or len(scene.curves) < 2:
+        return {}
+    if scene.is_grid:
+        return {DATA: (Grid(scene).highlight(curve),)}
+    corners = np.inf * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])
+    veil: Mark = Area(corners[0], corners[1], PAPER, _VEIL)
+    alone = scene.only(curve)
+    own: dict[str, tuple[Mark, ...]] = {
+        DATA: _built(alone, _DATA_MARKS),
+        RESIDUALS: (guide(y=0), *points.residuals(alone)),
+    }
+    return {name: tuple(_raised(mark) for mark in (veil, *marks)) for name, marks in own.items()}
+
+
+def _raised(mark: Mark) -> Mark:
+    if isinstance(mark, Polyline) and len(mark.x) > 3 and not mark.meaning:
+        mark = replace(mark, pen=replace(mark.pen, width=max(mark.pen.width, 1.0)))
+    return replace(mark, depth=Depth.SELECTION)
 
 
 def _built(scene: Scene, builders: Iterable[Builder]) -> tuple[Mark, ...]:
@@ -66,12 +109,21 @@ def _built(scene: Scene, builders: Iterable[Builder]) -> tuple[Mark, ...]:
 
 def _panels(scene: Scene) -> Iterator[Panel]:
     x, y = PlotAxis(scene.scales[0], _x_title(scene)), PlotAxis(scene.scales[1], _y_title(scene))
+    if scene.is_grid:
+        grid = Grid(scene)
+        axes = zip(grid.scales, (x, y), strict=True)
+        x, y = (PlotAxis(scale, grid.title(own.title, own.scale)) for scale, own in axes)
+        cells = grid.kept_marks(partial(_built, builders=_DATA_MARKS))
+        yield Panel(DATA, x, y, (*grid.frames(), *cells))
+        return
     bare_x = PlotAxis(x.scale, labelled=False)
     yield Panel(DATA, bare_x if scene.has_residuals else x, y, _built(scene, _DATA_MARKS))
     if scene.has_residuals:
         marks = list(points.residuals(scene))
         # Points that were left out are hollow. They may lie off the axis, or they would flatten it.
         used = [mark.y for mark in marks if not mark.symbol.outline]
+        if not scene.is_large:
+            used = [np.concatenate([[0.0], *used])]
         ends = [extreme.reduce(each) for each in used for extreme in (np.fmin, np.fmax)]
         scale = about_zero(float(np.fmax.reduce(np.abs(ends), initial=0)))
         weighted = scene.outcome.analysis.settings.fit.weighting.kind != "none"
@@ -100,7 +152,7 @@ def _legend(scene: Scene) -> tuple[LegendEntry, ...]:
         LegendEntry(curve.data.label, scene.pen(curve), replace(scene.symbol(curve), size=4.7))
         for curve in scene.curves
     ]
-    entries += [LegendEntry(f"Pinned: {name}", pen) for name, pen, *_ in scene.pins]
+    entries += [LegendEntry(f"Pinned: {pin.name}", pin.pen) for pin in scene.pins]
     return (*(entries if len(entries) > 1 else ()), *points.role_legend(scene))
 
 

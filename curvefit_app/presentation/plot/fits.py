@@ -1,6 +1,7 @@
 """Builders of the marks that show fits: curves, bands, pins and the contour map."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -17,52 +18,82 @@ from curvefit_app.presentation.plot.marks import (
     Polyline,
     Texts,
     band,
+    strokes,
 )
-from curvefit_app.presentation.plot.scale import Scale
-from curvefit_app.presentation.plot.scene import CROWD, Scene
+from curvefit_app.presentation.plot.scale import ZERO_GAP, Scale
+from curvefit_app.presentation.plot.scene import CROWD, PlottedCurve, Scene
 from curvefit_app.presentation.plot.style import GREY, MAP_INK, Pen, map_colour
 from curvefit_app.progress import checkpoint
 
 _Grid = tuple[Array, Array, Array, list[float]]
 
 _MOST_BANDED = 8  # curves; the bands of more would be one fog
+_MOST_BANDED_CELLS = 48
 _BAND_OPACITY = {"confidence": 0.22, "prediction": 0.1}
 _MAP_STEPS = 60
 
 
 def curves(scene: Scene) -> Iterator[Mark]:
-    view, level = scene.view, scene.outcome.analysis.settings.fit.level
+    view = scene.view
     wanted = {"confidence": view.confidence_band, "prediction": view.prediction_band}
-    kinds = [kind for kind in wanted if wanted[kind] and len(scene.curves) <= _MOST_BANDED]
+    most = _MOST_BANDED_CELLS if scene.is_grid else _MOST_BANDED
+    kinds = [kind for kind in wanted if wanted[kind] and scene.curve_count <= most]
+    look = scene.scales[0], kinds, scene.along, scene.curve_count
     for curve, fit in scene.fitted if scene.mode in ("curve", "slice") else ():
-        checkpoint()
-        if (x := _x_along(scene, fit)) is None:
-            continue
-        if kinds and fit.has_errors:
-            at = fit.predict(scene.inputs_at(fit, x), view.prediction_band)
-            y, noun = at.y, "bands" if len(kinds) > 1 else "band"
-            meaning = f"Shaded: {100 * level:g}% {listing(kinds)} {noun}."
-            for kind in kinds:
-                if (half := getattr(at, kind)) is not None:
-                    yield band(x, at.middle, half, curve.style.colour, _BAND_OPACITY[kind], meaning)
-        else:
-            y = fit.values(scene.inputs_at(fit, x))
-        depth = Depth.FRONT if curve.count > CROWD and scene.has_few_curves else Depth.LINES
-        yield Polyline(x, np.where(np.isfinite(y), y, np.nan), scene.pen(curve), depth=depth)
+        make = partial(_curve_marks, scene, curve, fit, kinds)
+        yield from curve.kept_with_fit("curve marks", (look, curve.style), make)
+
+
+def _curve_marks(scene: Scene, curve: PlottedCurve, fit: Fit, kinds: list[str]) -> list[Mark]:
+    checkpoint()
+    if (x := _x_along(scene, fit)) is None:
+        return []
+    marks: list[Mark] = []
+    if kinds and fit.has_errors:
+        at = fit.predict(scene.inputs_at(fit, x), scene.view.prediction_band)
+        y, noun = at.y, "bands" if len(kinds) > 1 else "band"
+        meaning = f"Shaded: {100 * fit.spec.level:g}% {listing(kinds)} {noun}."
+        for kind in kinds:
+            if (half := getattr(at, kind)) is not None:
+                colour, opacity = curve.style.colour, _BAND_OPACITY[kind]
+                marks.append(band(x, at.middle, half, colour, opacity, meaning))
+    else:
+        y = fit.values(scene.inputs_at(fit, x))
+    if (zero := scene.scales[0].zero) is not None and fit.domain.ranges[0][0] == 0:
+        # A short level stroke shows the curve's value at zero, on the far side of the break.
+        x = np.r_[10 ** (zero + ZERO_GAP * np.array([-0.15, 0.3])), np.nan, x]
+        y = np.r_[fit.values((np.zeros(2),)), np.nan, y]
+    depth = Depth.FRONT if curve.count > CROWD and scene.has_few_curves else Depth.LINES
+    return [*marks, Polyline(x, np.where(np.isfinite(y), y, np.nan), scene.pen(curve), depth=depth)]
+
+
+def axis_break(scene: Scene) -> Iterator[Mark]:
+    """Two slashes on a logarithmic x axis, between zero and the lowest dose."""
+    x, y = scene.scales
+    if x.zero is not None:
+        at = float(x.place([x.break_at])[0])
+        starts, ends = (
+            [x.value_at(at + shift + step) for step in (-0.008, 0)] for shift in (0, 0.008)
+        )
+        slashes = strokes(starts, y.value_at(0), ends, y.value_at(0.04))
+        yield Polyline(*slashes, Pen(GREY, 0.8), meaning="x = 0 stands left of the break.")
 
 
 def _x_along(scene: Scene, fit: Fit) -> Array | None:
     """Even steps across the part of the fitted range that is in view, if any is."""
     scale, (low, high) = scene.scales[0], fit.domain.ranges[scene.along]
-    low, high = max(low, scale.value_at(0)), min(high, scale.value_at(1))
+    low, high = (
+        max(low, scale.value_at(0), scale.break_at * 10 ** (0.15 * ZERO_GAP)),
+        min(high, scale.value_at(1)),
+    )
     if not low <= high or (scale.log and low <= 0):
         return None
-    count = max(400 if len(scene.curves) <= 100 else 100, 8 * len(fit.solution.names))
+    count = max(400 if scene.curve_count <= 100 else 50, 8 * len(fit.solution.names))
     return (np.geomspace if scale.log else np.linspace)(low, high, count)
 
 
 def pins(scene: Scene) -> Iterator[Mark]:
-    for _, pen, x, y in scene.pins:
+    for *_, pen, x, y in scene.pins:
         yield Polyline(x, y, pen, depth=Depth.FRONT)
 
 

@@ -128,6 +128,7 @@ class Plot:
     cautions: tuple[str, ...] = ()  # about what the plot cannot show
     is_draft: bool = False  # a sample stands in for the points that move with the fit
     x_is_first_input: bool = False  # so that a range of it can be chosen on the plot
+    can_zoom: bool = True
 
     @property
     def key(self) -> list[str]:

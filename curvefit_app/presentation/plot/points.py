@@ -39,7 +39,7 @@ def points(scene: Scene) -> Iterator[Markers]:
     for curve in scene.curves:
         checkpoint()
         make = partial(_points_of, scene, curve)
-        key = "points", scene.mode, scene.symbol(curve)
+        key = "points", scene.mode, scene.symbol(curve), scene.shows_means, scene.scales[0].zero
         yield from make() if scene.points_move else curve.kept(key, make)
 
 
@@ -47,6 +47,7 @@ def _points_of(scene: Scene, curve: PlottedCurve) -> list[Markers]:
     return [
         mark
         for readings in scene.readings(curve, sampled=scene.is_draft and scene.points_move)
+        if not (scene.shows_means and readings.places is not None)
         for mark in _by_role(
             scene, _markers(scene, curve, readings, *scene.position(curve, readings))
         )
@@ -97,13 +98,25 @@ def _markers(
 
 
 def residuals(scene: Scene) -> Iterator[Markers]:
+    """Those of many small curves are kept, so that a change to one leaves the others drawn."""
+    look = scene.mode, scene.along, scene.marker_size, scene.scales[0].zero
     for curve, fit in scene.fitted:
-        checkpoint()
-        for readings in scene.readings(curve, sampled=scene.is_draft):
-            x, y = scene.position(curve, readings)[0], _weighted_residuals(fit, readings)
-            if readings.places is not None:
-                scene.choose_draft_points(curve, x, y)
-            yield from _by_role(scene, _markers(scene, curve, readings, x, y))
+        make = partial(_residuals_of, scene, curve, fit)
+        if scene.is_large:
+            yield from make()
+        else:
+            yield from curve.kept_with_fit("residual marks", (look, curve.style), make)
+
+
+def _residuals_of(scene: Scene, curve: PlottedCurve, fit: Fit) -> list[Markers]:
+    checkpoint()
+    marks: list[Markers] = []
+    for readings in scene.readings(curve, sampled=scene.is_draft):
+        x, y = scene.position(curve, readings)[0], _weighted_residuals(fit, readings)
+        if readings.places is not None:
+            scene.choose_draft_points(curve, x, y)
+        marks += _by_role(scene, _markers(scene, curve, readings, x, y))
+    return marks
 
 
 @np.errstate(all="ignore")
@@ -120,7 +133,7 @@ def error_bars(scene: Scene) -> Iterator[Mark]:
     step = scene.count // _MOST_BARS + 1
     meaning = "Bars: ± σ." if step == 1 else f"Bars: ± σ, on one point in {step:,}."
     for curve in scene.curves:
-        if curve.sigma is None or scene.mode == "contour":
+        if curve.sigma is None or scene.mode == "contour" or scene.shows_means:
             continue
         places, colour = np.arange(0, curve.count, step), curve.style.colour
         x, y = scene.position(curve, scene.used(curve, places))
@@ -132,7 +145,7 @@ def error_bars(scene: Scene) -> Iterator[Mark]:
 
 def suspects(scene: Scene, as_residuals: bool = False) -> Iterator[Mark]:
     symbol, meaning = ring(scene.marker_size), "Ringed: suspect, but used."
-    for curve, fit in scene.fitted:
+    for curve, fit in scene.fitted if as_residuals or not scene.shows_means else ():
         checkpoint()
         if len(places := suspect_places(curve.result, fit)):
             readings = scene.used(curve, places)
@@ -187,4 +200,5 @@ def count_off_log_axes(scene: Scene) -> int:
         return 0
     if scene.points_move:
         return sum(map(count, scene.curves))
-    return sum(c.kept(("off log", scene.mode, logs), partial(count, c)) for c in scene.curves)
+    key = "off log", scene.mode, logs, scene.scales[0].zero
+    return sum(c.kept(key, partial(count, c)) for c in scene.curves)

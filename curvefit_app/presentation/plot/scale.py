@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,8 @@ from curvefit_app.arrays import Array
 from curvefit_app.project.settings import Span
 
 Ticks = tuple[list[float], list[str]]
+
+ZERO_GAP = 1.0  # decades from a zero dose's place on a logarithmic axis to the lowest dose
 
 _FAR = 1e3  # lengths of the axis; anything further off is moved to here, to stay finite
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
@@ -40,6 +42,7 @@ class Scale:
     high: float
     log: bool = False
     fixed_ticks: tuple[float, ...] | None = None  # None chooses them to suit the axis's length
+    zero: float | None = None  # where a logarithmic axis shows 0, as a logarithm, beyond a break
 
     @classmethod
     def over(
@@ -80,6 +83,8 @@ class Scale:
         if (fixed := self.fixed_ticks) is not None:
             power = math.floor(math.log10(max(fixed, default=1)) + 1e-9)
             return self.place(fixed).tolist(), _labels(fixed, power)
+        if self.zero is not None:
+            return self._ticks_with_zero(self.zero, length, room_for)
         values, labels = self._round_values(9)
         for most in range(8, 0, -1):
             gap = np.diff(self.place(values)).min(initial=1) * length
@@ -88,6 +93,26 @@ class Scale:
                 break
             values, labels = fewer
         return self.place(values).tolist(), labels
+
+    def _ticks_with_zero(
+        self, zero: float, length: float, room_for: Callable[[str], float]
+    ) -> Ticks:
+        places, labels = replace(self, zero=None).ticks(length, room_for)
+        at_zero = (zero - self.low) / (self.high - self.low)
+        kept = [
+            (place, label)
+            for place, label in zip(places, labels, strict=True)
+            if self.value_at(place) > self.break_at
+            and (place - at_zero) * length > 0.4 * (room_for("0") + room_for(label))
+        ]
+        if 0 <= at_zero <= 1:
+            kept.insert(0, (at_zero, "0"))
+        return [place for place, _ in kept], [label for _, label in kept]
+
+    @property
+    def break_at(self) -> float:
+        """The value below which the axis is no longer logarithmic; 0 if it has no break."""
+        return 0.0 if self.zero is None else float(10 ** (self.zero + ZERO_GAP / 2))
 
     def steps(self, most: int) -> list[float]:
         """Even, round values that enclose the span."""
@@ -99,7 +124,8 @@ class Scale:
     def minor_ticks(self) -> list[float]:
         if not self.log or self.high - self.low > 10:
             return []
-        places: list[float] = self.place(self._multiples(range(1, 10))).tolist()
+        values = [value for value in self._multiples(range(1, 10)) if value > self.break_at]
+        places: list[float] = self.place(values).tolist()
         return places
 
     def _multiples(self, factors: Iterable[int], stride: int = 1) -> list[float]:

@@ -1,9 +1,10 @@
 """Where an outcome's points and curves lie in the chosen view, and how each curve looks."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,9 +13,10 @@ from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.arrays import Array, Indices, Inputs, take
 from curvefit_app.fitting.result import Fit
+from curvefit_app.memo import Memo
 from curvefit_app.presentation.plot.marks import Observations
 from curvefit_app.presentation.plot.raster import thin
-from curvefit_app.presentation.plot.scale import Scale
+from curvefit_app.presentation.plot.scale import ZERO_GAP, Scale
 from curvefit_app.presentation.plot.style import (
     COLOURS,
     DASHED,
@@ -27,6 +29,7 @@ from curvefit_app.presentation.plot.style import (
     marker_size,
 )
 from curvefit_app.project.columns import SECONDS
+from curvefit_app.project.records import CurveKey, Pin
 
 T = TypeVar("T")
 
@@ -34,8 +37,10 @@ CROWD = 150  # points, which would hide a line of their own colour
 
 _DRAFT_ABOVE = 6_000  # points
 _SAMPLE = 2_000
+_FEW_POINTS = 200  # in a curve; a sample of them would be no quicker to place than all
 _DRAFT_GRID = 300, 36
 _KEPT: WeakKeyDictionary[CurveData, dict[Hashable, Any]] = WeakKeyDictionary()
+_PIN_LINES: Memo[tuple[tuple[Pin, ...], list[Array]]] = Memo(1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +74,22 @@ class PlottedCurve:
         value: T = self.store[key]
         return value
 
+    def kept_with_fit(self, name: str, key: object, make: Callable[[], T]) -> T:
+        """A cache that lasts until the fit or `key` changes."""
+        latest = self.result.derived.peek(name)
+        if latest is None or latest[0] != key:
+            latest = self.result.derived.put(name, (key, make()))
+        value: T = latest[1]
+        return value
+
+
+class PinnedLine(NamedTuple):
+    name: str
+    key: CurveKey
+    pen: Pen
+    x: Array
+    y: Array
+
 
 @dataclass(frozen=True, eq=False)
 class CurvePoints:
@@ -98,17 +119,42 @@ class Scene:
         if self.mode == "contour" and inputs > 2:
             self.mode = "observed"
         self.along = min(self.view.slice_input, inputs - 1) if self.mode == "slice" else 0
-        results = outcome.results[:1] if self.mode == "contour" else outcome.results
-        self.curves = [PlottedCurve(result, curve_style(i)) for i, result in enumerate(results)]
+        hidden = set(self.view.hidden if len(outcome.results) > 1 else ())
+        every = [PlottedCurve(result, curve_style(i)) for i, result in enumerate(outcome.results)]
+        self.curves = [curve for curve in every if curve.data.key not in hidden]
+        if self.mode == "contour":
+            self.curves = (self.curves or every)[:1]
+        self._measured = self.curves or every  # the axes must span something
+        self.is_grid = self.view.grid and self.mode == "curve" and len(self.curves) > 1
+        if self.is_grid:  # each has a place of its own, so it needs no colour of its own
+            self.curves = [replace(curve, style=curve_style(0)) for curve in self.curves]
+        self.curve_count = len(self.curves)
+        self.shows_means = self.view.error_bars != "none" and self.mode == "curve"
         self.fitted = [(c, c.result.fit) for c in self.curves if c.result.fit]
-        self.has_few_curves = len(results) <= len(COLOURS)
+        self.has_few_curves = self.curve_count <= len(COLOURS)
         chosen = self.view.residuals and self.mode != "contour"  # no axis of a map is the response
-        self.has_residuals = chosen if residuals is None else residuals
+        self.has_residuals = (chosen if residuals is None else residuals) and not self.is_grid
         self.points_move = self.mode in ("observed", "slice")
         self.count = sum(curve.count + len(curve.data.left_out.y) for curve in self.curves)
         self.marker_size = marker_size(self.count)
-        slow = self.count > _DRAFT_ABOVE and (self.has_residuals or self.points_move)
-        self.is_draft = draft and slow
+        self.is_large = self.count > max(_DRAFT_ABOVE, _FEW_POINTS * self.curve_count)
+        self.is_draft = draft and self.is_large and (self.has_residuals or self.points_move)
+
+    def only(self, curve: PlottedCurve) -> "Scene":
+        """One of the curves, on the same axes and in the same style."""
+        _ = self.scales, self._pins_by_curve  # found once, for every copy to share
+        alone = copy(self)
+        alone.curves = [curve]
+        alone.fitted = [(curve, curve.result.fit)] if curve.result.fit else []
+        alone.pins = self._pins_by_curve.get(curve.data.key, [])
+        return alone
+
+    @cached_property
+    def _pins_by_curve(self) -> dict[CurveKey, list[PinnedLine]]:
+        found: dict[CurveKey, list[PinnedLine]] = {}
+        for pin in self.pins:
+            found.setdefault(pin.key, []).append(pin)
+        return found
 
     def symbol(self, curve: PlottedCurve) -> Symbol:
         colour = MAP_INK if self.mode == "contour" else curve.style.colour
@@ -123,16 +169,48 @@ class Scene:
     def scales(self) -> tuple[Scale, Scale]:
         """The axes follow the points and not the curve, so that they hold still in a refit."""
         view, log = self.view, self.view.log_x or self.view.log_y
-        ends = [_extremes(curve, log) for curve in self.curves]
+        ends = [_extremes(curve, log) for curve in self._measured]
         xs = [each[-1 if self.mode == "observed" else self.along] for each in ends]
         ys = [each[1 if self.mode == "contour" else -1] for each in ends]
         for curve in self.curves if self.points_move else ():
             x, y = self.position(curve, self.used(curve, _sample(curve.count, curve.count)))
             xs, ys = [*xs, x], [*ys, y]
-        return (
-            Scale.over([np.concatenate(xs)], (), view.log_x, view.x_limits),
-            Scale.over([np.concatenate(ys)], [y for *_, y in self.pins], view.log_y, view.y_limits),
+        for curve in self.curves if self.shows_means else ():
+            _, mean, half = self.means(curve)
+            ys += [mean - half, mean + half]
+        across = Scale.over(
+            [self.with_zero_placed(np.concatenate(xs))], (), view.log_x, view.x_limits
         )
+        pinned = [np.concatenate([pin.y for pin in self.pins])] if self.pins else []
+        up = Scale.over([np.concatenate(ys)], pinned, view.log_y, view.y_limits)
+        return replace(across, zero=self._zero), up
+
+    @cached_property
+    def _zero(self) -> float | None:
+        """The logarithm at which to draw x = 0, if that is the lowest x on a logarithmic axis."""
+        if not (self.view.log_x and self.mode == "curve"):
+            return None
+        x = np.concatenate([_extremes(curve, log=True)[0] for curve in self._measured])
+        lowest = x.min(where=x > 0, initial=np.inf)
+        has_zero = np.isfinite(lowest) and x.min() == 0
+        return float(np.log10(lowest)) - ZERO_GAP if has_zero else None
+
+    def with_zero_placed(self, x: Array) -> Array:
+        return x if self._zero is None else np.where(x == 0, 10**self._zero, x)
+
+    def means(self, curve: PlottedCurve) -> tuple[Array, Array, Array]:
+        """Each fitted x, the mean y there, and half the length of its bar; NaN for one reading."""
+
+        @np.errstate(all="ignore")
+        def measure() -> tuple[Array, Array, Array]:
+            points = self.used(curve)
+            x, level, counts = np.unique(points.x[0], return_inverse=True, return_counts=True)
+            mean = np.bincount(level, points.y) / counts
+            sd = np.sqrt(np.bincount(level, (points.y - mean[level]) ** 2) / (counts - 1))
+            half = sd / np.sqrt(counts) if self.view.error_bars == "sem" else sd
+            return x, mean, np.where(counts > 1, half, np.nan)
+
+        return curve.kept(("means", self.view.error_bars), measure)
 
     def used(self, curve: PlottedCurve, places: Indices | None = None) -> CurvePoints:
         """The points that were fitted, or those at `places` among them."""
@@ -161,7 +239,7 @@ class Scene:
         The closest fit so far separates the points best. Another fit moves all the residuals at
         one x alike, so the same points serve it too.
         """
-        if self.is_draft or self.count <= _DRAFT_ABOVE:
+        if self.is_draft or not self.is_large:
             return
         reach = float(max(np.fmax.reduce(residuals), -np.fmin.reduce(residuals)))
         if reach < curve.store.get("draft", (np.inf,))[0]:
@@ -173,7 +251,7 @@ class Scene:
     def position(self, curve: PlottedCurve, readings: CurvePoints) -> tuple[Array, Array]:
         x, y, fit = readings.x, readings.y, curve.result.fit
         if not self.points_move:
-            return x[0], y if self.mode == "curve" else x[1]
+            return self.with_zero_placed(x[0]), y if self.mode == "curve" else x[1]
         if fit is None:
             return x[self.along] if self.mode == "slice" else np.full_like(y, np.nan), y
         if self.mode == "observed":
@@ -188,21 +266,30 @@ class Scene:
         )
 
     @cached_property
-    def pins(self) -> list[tuple[str, Pen, Array, Array]]:
-        """The name, pen, x and y of each pinned fit of the columns on show."""
+    def pins(self) -> list[PinnedLine]:
+        """The pinned fits of the columns on show."""
         analysis, found = self.outcome.analysis, []
         columns, shown = analysis.settings.columns, {curve.data.key.y for curve in self.curves}
-        for i, pin in enumerate(analysis.pins):
-            if pin.points and pin.x == columns.x and pin.key.y in shown:
-                x, y = np.array(pin.points).T
+        hidden, least = set(self.view.hidden), 0 if self._zero is None else 10**self._zero
+        for i, (pin, (x, y)) in enumerate(zip(analysis.pins, _lines(analysis.pins), strict=True)):
+            if pin.points and pin.x == columns.x and pin.key.y in shown and pin.key not in hidden:
                 column = self.outcome.x[0].column
                 if column and column.kind not in ("number", "text"):
                     x = x * SECONDS[pin.time_unit] / SECONDS[columns.time_unit]
                 if self.view.log_x:
-                    x = np.where(x > 0, x, np.nan)
+                    x = np.where(x > least * 10 ** (ZERO_GAP / 2), x, np.nan)
                 pen = Pen(curve_style(len(self.curves) + i).colour, 1.0, DASHED)
-                found.append((pin.name, pen, x, y))
+                found.append(PinnedLine(pin.name, pin.key, pen, x, y))
         return found
+
+
+def _lines(pins: tuple[Pin, ...]) -> list[Array]:
+    """Each pin's x and y. A thousand pins are too slow to convert for every plot."""
+    known = _PIN_LINES.peek(id(pins))
+    if known is None:  # the pins are kept too, so that no others can take their id
+        lines = [np.array(pin.points).reshape(-1, 2).T for pin in pins]
+        known = _PIN_LINES.put(id(pins), (pins, lines))
+    return known[1]
 
 
 def _sample(count: int, total: int) -> Indices:

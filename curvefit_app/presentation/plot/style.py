@@ -8,6 +8,7 @@ from curvefit_app.arrays import Array
 
 # Colours are given for white paper. The screen adapts them to its dark theme.
 INK, GREY, FAINT, ALERT = "#1B2027", "#616B78", "#A3ABB5", "#C25400"
+PAPER = "#FFFFFF"
 MAP_INK = "#10141A"  # on a contour map, which is pale in either theme
 
 # Okabe and Ito's six, then four dark ones, for colour-blind readers.
