@@ -36,7 +36,7 @@ def main() -> None:
     user.click("cancel")
     user.tab("Samples")
     take("calibration")
-    user.tab("Coefficients")
+    user.tab("Results")
     sample("overfitting")
     take("overfitting")
     user.menu("appearance_dark")

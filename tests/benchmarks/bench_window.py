@@ -40,7 +40,7 @@ from tests.benchmarks.timing import Row
 from tests.support.driver import User, spin
 
 SIZES = [int(float(n)) for n in os.environ.get("CURVEFIT_BENCH_ROWS", "20 1e3 1e4 1e6 1e7").split()]
-TABS = "Statistics", "Diagnostics", "Compare", "Samples", "Evaluate", "λ path"
+TABS = "Diagnostics", "Compare", "Samples", "Evaluate", "λ path"
 
 
 def analysis_of(count, degree=10):
@@ -130,7 +130,7 @@ def at_size(user, count):
     for title in TABS:
         user.tab(title)
         worst[title] = drag(user, "lambda", steps[::2])
-    user.tab("Coefficients")
+    user.tab("Results")
     title = max(worst, key=worst.get)
     yield Row(f"window, {size}: drag λ, slowest tab ({title})", worst[title], goal=frame)
     user["penalty"].setCurrentText("None")
@@ -203,7 +203,7 @@ def unknowns(user):
         spin()
         times.append(time.perf_counter() - start)
         user.settle()
-    user.tab("Coefficients")
+    user.tab("Results")
     yield Row("window: refit with 1,000 unknowns", statistics.median(times), goal="50 ms")
 
 

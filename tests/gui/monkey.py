@@ -25,6 +25,7 @@ from PySide6.QtWidgets import QApplication
 
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
+from curvefit_app.presentation.sheet import brief
 from tests.support.driver import LEFT, PLAIN, Key, User, spin
 
 TEXTS = [
@@ -194,12 +195,15 @@ class Monkey:
             for fit, (_, shown) in zip(fits, user.controller.outcome.fitted, strict=True):
                 ours, theirs = (each.values(fit.domain.x) for each in (shown, fit))
                 np.testing.assert_allclose(ours, theirs, 0, 1e-7 * np.abs(theirs).max())
-            assert user.controller.outcome.fitted[0][1].equation[:200] in user["equation"].text()
-        if fits and user.sees("coefficients") and not user.analysis.pins:
-            held = [fit for _, fit in user.controller.outcome.fitted]
-            values = [c.value for fit in held for c in (*fit.coefficients, *fit.derived)]
+            assert (
+                user.controller.outcome.fitted[0][1].equation[:200] in user["equation"].text()
+                or user.controller.highlighted_curve
+            )
+        shows_answer = user.sees("coefficients") and not user["results_details"].isChecked()
+        if fits and shows_answer and not user.analysis.pins:
+            estimates = user.controller.outcome.fitted[0][1].estimates
             assert not user["coefficients"].faded
-            np.testing.assert_allclose(user.numbers(), values, 1e-14)
+            assert sorted(user.column("Value")) == sorted(brief(e.shown, 15) for e in estimates)
 
 
 def main(count=20_000, seed=0):

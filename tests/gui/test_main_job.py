@@ -63,6 +63,7 @@ def test_a_file_shows_statsmodels_line_at_once(fitting, standards):
     oracle = sm.OLS(y, sm.add_constant(x)).fit()
     assert fitting.numbers() == pytest.approx(oracle.params)
     assert fitting.numbers("Std. error") == pytest.approx(oracle.bse)
+    fitting.details("Coefficients")
     assert fitting.numbers("95% high") == pytest.approx(oracle.conf_int()[:, 1])
     assert f"R² = {oracle.rsquared:.6g}" in fitting["headline"].text()
     assert fitting["equation"].text() == "abs = {:.4g} + {:.4g}·conc".format(*oracle.params)
@@ -86,7 +87,7 @@ def test_every_sample_opens_fitted_and_fits_the_window(user, sample):
 
 def test_every_control_has_a_name(user):
     user.click("sample_overfitting")
-    for title in ("Statistics", "Diagnostics", "Compare", "Samples", "Evaluate"):
+    for title in ("Results", "Diagnostics", "Compare", "Samples", "Evaluate"):
         user.tab(title)
     kinds = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QSpinBox
     controls = [control for kind in kinds for control in user.window.findChildren(kind)]

@@ -84,8 +84,8 @@ def test_an_sd_column_is_found_and_can_be_trusted(decaying):
 def test_a_named_curve_needs_no_start_and_hides_the_penalty(decaying):
     decaying.pick("model", "Decay with an offset")
     expected = curve_fit(lambda x, a, tau, c: a * np.exp(-x / tau) + c, X, Y, (2, 1.3, 0.5))[0]
-    assert decaying.numbers()[:3] == pytest.approx(expected, rel=1e-5)
-    assert "half-life" in decaying.column("Name")
+    assert decaying.numbers()[2:] == pytest.approx(expected, rel=1e-5)
+    assert decaying.column("Name")[0] == "half-life"
     assert not decaying.sees("penalty") and not decaying.sees("degree")
 
 
@@ -129,6 +129,7 @@ def test_ticking_columns_gives_several_inputs_and_outputs(user, write):
     user.pick("y_columns", "v", tick=True)
     user.pick("x_columns", "b", tick=True)
     expected = np.linalg.lstsq(np.c_[np.ones(40), a, b], np.c_[u, v])[0].T.ravel()
+    user.details("Coefficients")
     assert user.numbers() == pytest.approx(expected)
     for view in ("Contour map", "Slice along b", "Observed against predicted"):
         user.pick("several_inputs", view)
@@ -140,8 +141,8 @@ def test_groups_get_a_curve_each_in_one_table(user, tmp_path):
     (tmp_path / "g.csv").write_text("\n".join(["plate,x,y", *lines, ""]))
     user.drop(tmp_path / "g.csv")
     user.pick("group", "plate")
-    assert user.column("Curve") == ["A", "A", "B", "B"]
-    assert user.numbers() == pytest.approx([1, 2, 1, 3])
+    assert user.column("Curve", "curves") == ["A", "B", "Mean", "SD"]
+    assert user.numbers("slope", "curves") == pytest.approx([2, 3, 2.5, 0.5**0.5])
     assert user.numbers("Residual", "data_table") == pytest.approx([0] * 10, abs=1e-12)
 
 

@@ -42,9 +42,8 @@ def test_text_in_a_cell_is_kept_and_its_row_left_out(small):
     small.edit_cell(0, 2, "<LOD")
     assert small.column("y", "data_table")[0] == "<LOD"
     assert small.numbers() == pytest.approx([1, 2])
-    small.tab("Statistics")
-    small.pick("statistics_show", "Rows left out")
-    assert small.column("Row", "statistics") == ["1"]
+    small.details("Rows left out")
+    assert small.column("Row") == ["1"]
 
 
 def test_a_sorted_view_keeps_row_numbers_and_edits_the_right_row(small):

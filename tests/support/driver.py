@@ -187,6 +187,11 @@ class User:
         assert bar.isTabVisible(place)
         self.click(bar, bar.tabRect(place).center())
 
+    def details(self, title):
+        """One of the tables behind the Results tab's Details."""
+        self.click("results_details")
+        self.pick("coefficients_show", title)
+
     def choose_file(self, path):
         """In the file dialog: a double click if the file is listed, or else its name typed."""
         dialog = QApplication.activeModalWidget()
