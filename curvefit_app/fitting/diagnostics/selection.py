@@ -156,6 +156,7 @@ def _candidates(
     # These two are one curve under two names.
     skipped = {"decay" if trends.sum() > 0 else "plateau"}
     skipped.add("voigt")  # slow, and seldom told from the two peak shapes that it lies between
+    skipped.add("two-lines")  # it can mimic any bend, so a break is for the user to claim
     # A curve is slowest to fit where it has no chance.
     turn = np.median([_turning(y) for y in ys])
     if turn < 0.25:

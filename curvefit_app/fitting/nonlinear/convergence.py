@@ -11,12 +11,15 @@ from curvefit_app.fitting.nonlinear.identifiability import assess
 from curvefit_app.fitting.nonlinear.levenberg_marquardt import Descent
 from curvefit_app.fitting.nonlinear.minimisation import Minimiser, has_settled
 from curvefit_app.fitting.nonlinear.starts.search import polish
+from curvefit_app.fitting.nonlinear.two_lines import settle_on_corners
 from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem, States
 
 
 def conclude(minimiser: Minimiser, found: Descent) -> tuple[Mask, dict[int, CurvefitError]]:
     """Finish `found` in place. Gives stuck[curve, parameter], and the curves that failed."""
     problem = minimiser.problem
+    if minimiser.definition.has_break:
+        settle_on_corners(problem, found)
     stuck = np.zeros((len(found.converged), len(problem.model.names)), bool)
     errors: dict[int, CurvefitError] = {}
 

@@ -51,6 +51,7 @@ class CurveDefinition:
     grid: Callable[[Array], Guesses] | None = None  # x alone, as [point, curve], for a whole stack
     guess: Callable[[SearchData], Guesses] | None = None  # a search of one curve's data
     has_rival_minima: bool = False  # so even a close, sharp fit from the grid may not be the best
+    has_break: bool = False  # it is two joined lines, whose break `two_lines` finds exactly
     scales: tuple[str, ...] = ()  # parameters that keep the sign of their guess
     derived: tuple[Quantity, ...] = ()
     moved: Mapping[str, str | Node] = field(default_factory=dict)

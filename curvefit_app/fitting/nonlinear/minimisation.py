@@ -24,6 +24,7 @@ from curvefit_app.fitting.nonlinear.starts.search import (
     promising,
     sift,
 )
+from curvefit_app.fitting.nonlinear.two_lines import gaps_of
 from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem, States
 
 _MIDDLE_SIZE = 12_000
@@ -65,8 +66,20 @@ class Minimiser:
             return problem
         return replace(problem, stack=problem.stack.thinned(size, self.definition.smooth))
 
+    def _exact(self) -> Descent | None:
+        """The minima, if they need no search."""
+        if not self.definition.has_break:
+            return None
+        gaps = [gaps_of(self.problem, i) for i in self.curves.tolist()]
+        if len(theta := [each.best()[:1] for each in gaps if each]) < len(gaps):
+            return None
+        states = self.problem.at(np.array(theta), self.curves)
+        return Descent(states, np.ones(len(gaps), bool), np.zeros(len(gaps), bool))
+
     def resume(self, theta: Array, hasty: bool) -> Descent:
         """Go on from an earlier fit. A `hasty` one stops most of the way to the minimum."""
+        if exact := self._exact():
+            return exact
         problem = self.problem
         found = descend(problem, theta, 60, EXACT, 1e-8, _HASTY * hasty, self.curves)
         if hasty and not found.converged.all():
@@ -78,6 +91,8 @@ class Minimiser:
 
     def search(self, starts: Values, earlier: Array | None = None) -> Descent:
         """Search from the data alone, then from the user's `starts`, which win a tie."""
+        if exact := self._exact():
+            return exact
         problem, definition = self.middle, self.definition
         best = self._from_data(self.sample, earlier)
         for i in self.curves.tolist() if not definition.smooth else ():

@@ -16,6 +16,7 @@ from curvefit_app.fitting.nonlinear.definition import (
 )
 from curvefit_app.fitting.nonlinear.starts import grids
 from curvefit_app.fitting.nonlinear.starts.waves import guess_wave
+from curvefit_app.fitting.nonlinear.two_lines import guess_break
 from curvefit_app.fitting.solution import Doses
 
 _GAS_CONSTANT = 8.31446261815324
@@ -321,6 +322,25 @@ CURVES: dict[str, NamedCurve] = {
             },
         ),
         (1, 7, 0.3),
+    ),
+    "two-lines": NamedCurve(
+        "Two lines",
+        "Two straight lines that meet at a break, such as the end point of a titration.",
+        CurveDefinition(
+            "level + slope1*(x - break) + (slope2 - slope1)*max(x - break, 0)",
+            {
+                "level": "y at the break",
+                "slope1": "slope before the break",
+                "slope2": "slope after the break",
+                "break": "x where the lines meet",
+            },
+            guess=guess_break,
+            has_break=True,
+            derived=(Quantity("intercept", "the first line at x = 0", "level - slope1*break"),),
+            answers=("break", "slope1", "slope2"),
+            units={"x": ("break",), "y": ("level", "intercept"), "y/x": ("slope1", "slope2")},
+        ),
+        (0.1, -2, 1, 0.45),
     ),
     "gaussian": NamedCurve(
         "Gaussian peaks",

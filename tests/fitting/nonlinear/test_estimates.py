@@ -156,7 +156,7 @@ def assert_agrees(fit, peer):
 
 
 def test_every_named_curve_has_a_case():
-    assert CASES.keys() == CURVES.keys()
+    assert CASES.keys() == CURVES.keys() - {"two-lines"}  # lmfit allows no parameter `break`
 
 
 @pytest.mark.parametrize("shift", [0, 4], ids=["near zero", "further out"])

@@ -117,6 +117,9 @@ TRUTHS = {
     "sigmoid": on_unit_range(lambda r, x: 1 / (1 + step(r, x)) + r.normal(), FAR),
     "logistic": on_unit_range(lambda r, x: 1 / (1 + step(r, x)), FAR),
     "gompertz": on_unit_range(lambda r, x: np.exp(-step(r, x)), FAR),
+    "two-lines": on_unit_range(
+        lambda r, x: np.abs(x - r.uniform(0.2, 0.8)) + r.normal() * x + r.normal(), FAR
+    ),
     **{name: peaks(outline, 1) for name, outline in OUTLINES.items()},
     "sine": on_unit_range(lambda r, x: wave(r, x) + 3 * r.normal(), FAR),
     "damped-sine": on_unit_range(

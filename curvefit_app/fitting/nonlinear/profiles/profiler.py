@@ -14,6 +14,7 @@ from curvefit_app.fitting.nonlinear.profiles.holding import StackHolder
 from curvefit_app.fitting.nonlinear.profiles.quantities import REPORTED_ORIGIN, Quantities
 from curvefit_app.fitting.nonlinear.profiles.search import find_ends
 from curvefit_app.fitting.nonlinear.reporting import ORIGIN_MOVED
+from curvefit_app.fitting.nonlinear.two_lines import BREAK, gaps_of
 from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem, States
 from curvefit_app.fitting.nonlinear.x_origin import ORIGIN
 
@@ -69,6 +70,12 @@ class StackProfiler:
         sizes = np.where(np.isinf(found), found, np.exp(found)) * np.sign(values)[..., None]
         ends = np.sort(np.where(quantities.is_log[:, None], sizes, found + turns[..., None]))
         places = {name: i for i, name in enumerate(quantities.names)}
+        if self.definition.has_break and BREAK in places and self.count <= _LONG:
+            # The break's profile has a corner at every x, and may dip below the limit again.
+            rises = holder.allowance[2 * places[BREAK] :: walks]
+            for i in np.flatnonzero(wanted[:, places[BREAK]]).tolist():
+                if gaps := gaps_of(problem, i):
+                    ends[i, places[BREAK]] = gaps.interval(float(rises[i]))
         ends = np.concatenate([ends, np.full((len(ends), 1, 2), np.nan)], axis=1)
         return [
             each[[places.get(name, -1) for name in request.wanted]]
