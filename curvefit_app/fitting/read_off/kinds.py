@@ -1,0 +1,203 @@
+"""What can be read off a curve. A new kind is one record in `KINDS`.
+
+It then has its entry in the Find menu, its handles, its `--find` word, its marks and its rows.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from curvefit_app.arrays import Array
+from curvefit_app.errors import CurvefitError, listing
+from curvefit_app.fitting.calibration.sampled_curve import SampledCurve
+from curvefit_app.fitting.nonlinear import parsed
+from curvefit_app.fitting.nonlinear.definition import Dimension
+from curvefit_app.fitting.read_off import calculus, crossings, offset_line
+from curvefit_app.fitting.read_off.crossings import Partner
+from curvefit_app.fitting.read_off.measurement import Measurement
+from curvefit_app.fitting.read_off.own_values import own_value
+from curvefit_app.fitting.result import Fit
+from curvefit_app.setting import Record
+
+OWN = "own"
+
+
+class Find(Record, frozen=True):
+    """A request for one value from every curve."""
+
+    kind: str
+    at: tuple[float, ...] = ()  # the numbers that its kind takes
+    name: str = ""  # this and the next are for a user's own value
+    formula: str = ""
+
+    def __post_init__(self) -> None:
+        if (kind := KINDS.get(self.kind)) is None:
+            raise CurvefitError(f"“{self.kind}” cannot be found: choose from {usage()}.")
+        if len(self.at) != len(kind.takes) or not all(map(math.isfinite, self.at)):
+            wanted = listing(kind.takes) if kind.takes else "no number"
+            raise CurvefitError(f"{kind.label} takes {wanted}.")
+        if self.kind == OWN:
+            if not self.name.strip():
+                raise CurvefitError("The value needs a name, as in ratio = b1/b0.")
+            parsed(self.formula)
+
+    @classmethod
+    def own(cls, text: str) -> "Find":
+        """From NAME=FORMULA."""
+        name, equals, formula = text.partition("=")
+        return cls(OWN, name=name.strip() if equals else "", formula=formula.strip())
+
+    @property
+    def label(self) -> str:
+        return self.name or KINDS[self.kind].title.format(*(f"{x:.12g}" for x in self.at))
+
+
+class Subject(Protocol):
+    """One fitted curve, and what lies about it. Each part is worked out only if it is used."""
+
+    @property
+    def fit(self) -> Fit: ...
+
+    @property
+    def curve(self) -> SampledCurve: ...
+
+    @property
+    def data(self) -> tuple[Array, Array]:
+        """x and y, in the table's order, with the rows outside the chosen range."""
+
+    @property
+    def x_unit(self) -> str: ...
+
+    @property
+    def partners(self) -> Sequence[Partner]: ...
+
+
+@dataclass(frozen=True)
+class Kind:
+    label: str  # in the menu
+    tip: str
+    title: str  # of its row, with {} for each number that it takes
+    measure: Callable[[Subject, Find], Measurement | list[Measurement]]
+    dimension: Dimension | None
+    rule: str  # for the conventions in exports
+    takes: tuple[str, ...] = ()  # the names of its numbers
+    start: tuple[float, ...] = ()  # those numbers at first
+    has_handles: bool = False  # they are places on x, and `start` is in shares of the data's span
+    follows_bands: bool = True  # under Auto degree, its errors come from one degree higher
+
+
+def _crossings(subject: Subject, _: Find) -> list[Measurement]:
+    return [crossings.crossing(subject.curve, other) for other in subject.partners]
+
+
+_DELTA = "Slopes, areas, turning points and own values take their errors from the covariance."
+_INVERSION = (
+    "A crossing's interval is by inversion, with no term for a new reading; a pin's errors are "
+    "taken as independent of the curve's."
+)
+_OFFSET = (
+    "An offset line meets a parabola through the data within a quarter of the offset, and the "
+    "error is that of both."
+)
+
+KINDS: dict[str, Kind] = {
+    "slope": Kind(
+        "Slope at a point",
+        "The slope of the tangent, at a handle on the plot.",
+        "slope at {}",
+        lambda on, find: calculus.slope(on.curve, *find.at),
+        "y/x",
+        _DELTA,
+        takes=("X",),
+        start=(0.5,),
+        has_handles=True,
+    ),
+    "area": Kind(
+        "Area",
+        "The area from the curve to y = 0, between two handles on the plot.",
+        "area from {} to {}",
+        lambda on, find: calculus.area(on.curve, *find.at),
+        "x·y",
+        _DELTA,
+        takes=("LO", "HI"),
+        start=(0.0, 1.0),
+        has_handles=True,
+    ),
+    "maximum": Kind(
+        "Maximum",
+        "The x at which the curve is highest.",
+        "maximum",
+        lambda on, _: calculus.extreme(on.curve, 1),
+        "x",
+        _DELTA,
+    ),
+    "minimum": Kind(
+        "Minimum",
+        "The x at which the curve is lowest.",
+        "minimum",
+        lambda on, _: calculus.extreme(on.curve, -1),
+        "x",
+        _DELTA,
+    ),
+    "inflection": Kind(
+        "Inflection",
+        "The x at which the curve changes its bend; of several, the steepest.",
+        "inflection",
+        lambda on, _: calculus.inflection(on.curve),
+        "x",
+        _DELTA,
+    ),
+    "x-intercept": Kind(
+        "x-intercept",
+        "The x at which y is zero. Its size is the result of a standard addition.",
+        "x-intercept",
+        lambda on, _: crossings.x_intercept(on.curve),
+        "x",
+        _INVERSION,
+    ),
+    "crossing": Kind(
+        "Crossing of two curves",
+        "The x at which the curve meets another, or a pinned fit.",
+        "crossing",
+        _crossings,
+        "x",
+        _INVERSION,
+    ),
+    "yield": Kind(
+        "Yield (0.2% offset)",
+        "The proof stress. Fit a line to the elastic part first, with the x range.",
+        "{}% yield",
+        lambda on, find: offset_line.proof_stress(on.curve, on.data, find.at[0], on.x_unit),
+        "y",
+        _OFFSET,
+        takes=("PERCENT",),
+        start=(0.2,),
+        follows_bands=False,
+    ),
+    "offset": Kind(
+        "Offset line",
+        "The y at which the fitted line, moved along x by a typed amount, meets the data.",
+        "y at an offset of {}",
+        lambda on, find: offset_line.offset_crossing(on.curve, on.data, *find.at),
+        "y",
+        _OFFSET,
+        takes=("DX",),
+        start=(1.0,),
+        follows_bands=False,
+    ),
+    OWN: Kind(
+        "Your own value…",
+        "A formula in the fit's parameters, such as Vmax/Km.",
+        "",
+        lambda on, find: own_value(on.fit, find.formula),
+        None,
+        _DELTA,
+        follows_bands=False,
+    ),
+}
+
+
+def usage() -> str:
+    """As `--find` takes them."""
+    return ", ".join(":".join((key, *kind.takes)) for key, kind in KINDS.items() if key != OWN)
