@@ -26,6 +26,7 @@ from curvefit_app.tables.values.numbers import shown
 from curvefit_app.tables.values.patterns import value_columns
 from curvefit_app.tables.values.pieces import Piece, empty_piece, pieces_of
 from curvefit_app.tables.values.raw_column import LineNumbers, RawColumn
+from curvefit_app.tables.values.sampling import with_sample_times
 
 _DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
 _ROWS_IN_A_PIECE = 10_000
@@ -50,7 +51,13 @@ def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
     for raw, name in zip(raws, distinct_names(names, groups), strict=True):
         raw.name = name
     converter = ColumnConverter(delimiter, options, LineNumbers(lines, word))
-    table, markers = _without_markers(converter.columns(raws, units), converter.lines)
+    columns = converter.columns(raws, units)
+    if chosen.header.units and (
+        timed := with_sample_times(columns, lines, chosen.header.units.line + 1)
+    ):
+        columns = timed
+        converter.notes.append("column “Time” made from Start and Increment")
+    table, markers = _without_markers(columns, converter.lines)
     if all(column.kind == "text" for column in table.columns):
         raise CurvefitError("No table of numbers was found: every column holds text.")
     comma_doubt = _comma_doubt(sheet, chosen, table, options)

@@ -14,15 +14,21 @@ import numpy as np
 from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.guess.candidates import Candidate, has_values
 from curvefit_app.tables.guess.headings import Meaning, is_unnamed, name_and_unit
+from curvefit_app.tables.plates.wells import well_column
 from curvefit_app.tables.table import Column, Table
 
 _MOST_CANDIDATES = 60  # varying columns, from the left
 _FINALISTS = 8  # for x
 _PASSED_OVER = -8.0
+_MOST_DOSES = 24
+_LONG = 20  # rows, over which a noisy reading would not run one way
 _SWEEPS = (
     (Meaning.DEFORMATION, Meaning.FORCE),
     (Meaning.TEMPERATURE, Meaning.THERMAL),
+    (Meaning.TEMPERATURE, Meaning.MAGNETIC),
     (Meaning.VOLTAGE, Meaning.CURRENT),
+    (Meaning.FIELD, Meaning.MAGNETIC),
+    (Meaning.FREQUENCY, Meaning.IMPEDANCE),
 )
 """What a machine sweeps, and what it then measures. These make a better pair than time does."""
 
@@ -47,6 +53,8 @@ def best_axes(table: Table) -> Axes:
     candidates = list(islice(_worth_scoring(usable), _MOST_CANDIDATES))
     if not candidates:
         raise CurvefitError("No column holds numbers, so there is nothing to fit.")
+    if wells := _wells_without_amounts(table, candidates):
+        return Axes(wells.name, candidates[0].column.name)
     if len(candidates) == 1:
         return _beside_empty_readings(table, candidates[0])
     faults = _faults(candidates)
@@ -63,6 +71,18 @@ def best_axes(table: Table) -> Axes:
     if _is_empty_x(table.columns[0]) and as_x[finalists[0]] < 3:
         return Axes(None, min(candidates, key=lambda y: -faults[y]).column.name)
     return best
+
+
+def _wells_without_amounts(table: Table, candidates: list[Candidate]) -> Column | None:
+    """The wells of a list that has only readings. Like a grid, it must wait for its map."""
+    wells = well_column(table)
+    if wells is None or not len(wells.texts) == table.row_count >= _LONG:
+        return None
+    measured = all(
+        c.meanings <= {Meaning.RESPONSE} and c.one_way < 1 and not (c.is_round and c.repeats)
+        for c in candidates
+    )
+    return wells if measured and not any(c.is_swept for c in candidates) else None
 
 
 def _worth_scoring(columns: Iterator[Column]) -> Iterator[Candidate]:
@@ -91,13 +111,20 @@ def _faults(candidates: list[Candidate]) -> dict[Candidate, float]:
         label = c.means(Meaning.LABEL) and (c.is_whole or c.repeats or bool(c.column.texts))
         if ((counter or label) and not named_x) or c.is_flag or c.means(Meaning.UNCERTAINTY):
             return _PASSED_OVER
-        if c.means(Meaning.HOUSEKEEPING, Meaning.CALCULATED):
+        if c.means(Meaning.HOUSEKEEPING, Meaning.CALCULATED) or _numbers_rows(c, candidates):
             return -4
         if elapsed and c.means(Meaning.TIME) and c.restarts:
             return _PASSED_OVER  # the time within a step
         return -3 if elapsed and c.column.kind in ("datetime", "clock") else 0
 
     return {candidate: fault(candidate) for candidate in candidates}
+
+
+def _numbers_rows(c: Candidate, candidates: list[Candidate]) -> bool:
+    """Whether it is 1, 2, 3 with no heading, before a scale and its readings."""
+    leads = len(candidates) > 2 and c is candidates[0] and is_unnamed(c.column)
+    counts = leads and len(c.first) >= _LONG and c.first[0] == 1 and c.counts
+    return bool(counts and (np.diff(candidates[1].first) > 0).all() and candidates[1].varies)
 
 
 def _scores_as_x(
@@ -158,21 +185,27 @@ def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
     if y.means(Meaning.SCANNED) and y.one_way == 1:
         return -2  # the same scale in another unit
     is_set = (y.means(Meaning.CURRENT) and y.is_held) or (y.restarts and y.is_round)
-    return -2.5 if is_set else 0
+    return -2.5 if is_set or y.is_mostly_zero else 0
 
 
 def _signs_of_measurement(x: Candidate, y: Candidate) -> float:
-    if x.is_swept and any(x.means(swept) and y.means(measured) for swept, measured in _SWEEPS):
+    # A field or a frequency is always set by the machine, in whatever steps.
+    is_set = x.is_swept or (x.means(Meaning.FIELD, Meaning.FREQUENCY) and x.ranges_widely)
+    if is_set and any(x.means(swept) and y.means(measured) for swept, measured in _SWEEPS):
         return 9.5
     score = 0.0
     if y.means(Meaning.RESPONSE, Meaning.FORCE):
         score = 2
     elif y.means(Meaning.THERMAL) and not x.means(Meaning.CONCENTRATION):
         score = 2  # beside standards, a weight is the sample's
+    elif x.means(Meaning.TIME) and y.means(Meaning.CONCENTRATION) and len(y.levels) > _MOST_DOSES:
+        score = 2  # an analyser's result, which may follow its raw signals
     elif y.means(Meaning.VOLTAGE, Meaning.CURRENT) and not y.is_held:
         score = 1
     if x.means(Meaning.CONCENTRATION) and not y.means(Meaning.CONCENTRATION):
-        chosen = x.means(Meaning.NOMINAL) or (len(x.levels) <= 24 and (x.repeats or x.is_round))
+        chosen = x.means(Meaning.NOMINAL) or (
+            len(x.levels) <= _MOST_DOSES and (x.repeats or x.is_round)
+        )
         score += 3 if chosen else 0
     return score
 

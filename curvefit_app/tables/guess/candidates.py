@@ -105,6 +105,17 @@ class Candidate:
         return bool(np.sort(np.bincount(bins.astype(int)))[-3:].sum() >= 0.9 * len(bins))
 
     @cached_property
+    def ranges_widely(self) -> bool:
+        """Whether it covers much of its own size, unlike a setting that is read back with noise."""
+        many = len(self.levels) >= _ENOUGH and not self.is_held
+        return many and bool(np.ptp(self.levels) > 0.5 * np.abs(self.levels).max())
+
+    @cached_property
+    def is_mostly_zero(self) -> bool:
+        """As a count of events is, or a sum that has yet to begin."""
+        return len(self.values) >= _ENOUGH and bool(np.mean(self.values == 0) > 0.5)
+
+    @cached_property
     def is_round(self) -> bool:
         """Whether most values have two significant digits at most, as chosen ones do."""
         levels = self.levels[:50].tolist()

@@ -26,6 +26,10 @@ class Meaning(Enum):
     FORCE = auto()
     VOLTAGE = auto()
     CURRENT = auto()
+    FIELD = auto()
+    MAGNETIC = auto()
+    FREQUENCY = auto()
+    IMPEDANCE = auto()
 
 
 # Each is matched against whole words of the name, in lower case and without accents or its unit.
@@ -70,7 +74,7 @@ _WORDS = {
     Meaning.RESPONSE: (
         r"^y$|abs|absorb\w*|od|extinction|transmi\w*|reflect\w*|signal|response|area|intensit\w*"
         r"|counts|cps|cpm|rfu|rlu|mfi|fluor\w+|lumin\w*|cq|ct|rn|moment"
-        r"|^[a-p] \d\d?$|^a \d{3}$"
+        r"|^[a-p] \d\d?$|^a \d{3}$|^(y |measured )?value$"
     ),
     Meaning.TEMPERATURE: r"temp|temperatur\w*|t°|^t[rs]$",
     Meaning.THERMAL: r"mass|masse|weight|tga?|dsc|dta|heat ?flow",
@@ -81,6 +85,10 @@ _WORDS = {
     Meaning.FORCE: r"force|load|stress|\w*kraft|torque|viscosity|modulus",
     Meaning.VOLTAGE: r"volt\w*|potential|ewe|ecell|bias|\w+ v$",
     Meaning.CURRENT: r"current|\w+ i$",
+    Meaning.FIELD: r"field",
+    Meaning.MAGNETIC: r"moment|magneti[sz]ation",
+    Meaning.FREQUENCY: r"freq\w*",
+    Meaning.IMPEDANCE: r"impedance|^z ?(re|real|im|imag|mod)?$|^(re|im) z$",
 }
 _PATTERNS = {meaning: re.compile(rf"(?<!\S)(?:{words})(?!\S)") for meaning, words in _WORDS.items()}
 _UNITS = {
@@ -92,6 +100,8 @@ _UNITS = {
 }
 _UNIT_IN_NAME = re.compile(r"(.+?)\s*(?:\(([^()]*)\)|\[(.*?)\]|/((?!s$|min$|h$)[^/]{1,4}$))(?!\S)")
 _WORD = re.compile(r"[A-Z]?[a-z]+°?|[A-Z]+(?![a-z])°?|\d+|[^\W\d_]+|[#±]")
+FRACTION = re.compile(r"frac\w*[ _.]*sec\w*|(?P<milli>milli[ _]?sec\w*|msec|ms)", re.IGNORECASE)
+"""The heading of a clock's parts of a second."""
 _UNNAMED = re.compile(r"Column \d+")
 _LONGEST = 120  # characters of a heading that are read
 
@@ -127,6 +137,8 @@ def meanings_of(column: Column) -> frozenset[Meaning]:
     found |= {m for m, pattern in _UNITS.items() if pattern.fullmatch(unit or whole)}
     if _UNITS[Meaning.CONCENTRATION].fullmatch(whole):
         found.add(Meaning.CONCENTRATION)
-    if name == "t":
+    if _PATTERNS[Meaning.HOUSEKEEPING].fullmatch(unit.casefold()):  # Temperature (Program)
+        found.add(Meaning.HOUSEKEEPING)
+    if name == "t" or FRACTION.fullmatch(name):
         found.add(Meaning.TIME)
     return frozenset(found)

@@ -22,6 +22,8 @@ from curvefit_app.tables.values.patterns import value_columns, value_pattern
 _LONGEST_GAP = 1000  # rows
 _WORDIEST_GAP = 60  # rows with no value
 _NEAR = 12  # rows on each side of a gap that are compared
+_AS_GOOD = 0.85  # of the best score, which a further column or a few more rows would explain
+_LONG = 20  # rows, more than a table of settings has
 
 THRESHOLD_CYCLE = re.compile(r"(mean )?c[tтqp](?![a-z])", re.IGNORECASE)
 _QUANTITY = re.compile(r"quantity|copies|conc", re.IGNORECASE)
@@ -72,7 +74,10 @@ def find_candidates(rows: Sequence[SourceRow], mark: Mark) -> list[FoundTable]:
 
 
 def best_candidate(candidates: Sequence[FoundTable]) -> FoundTable:
-    """A qPCR export's Ct values come before its far longer table of amplification curves."""
+    """The first of those that score about the best, since derived tables follow their source.
+
+    A qPCR export's Ct values come before its far longer table of amplification curves.
+    """
     with_ct = [
         candidate
         for candidate in candidates
@@ -80,7 +85,10 @@ def best_candidate(candidates: Sequence[FoundTable]) -> FoundTable:
         if any(THRESHOLD_CYCLE.fullmatch(cell.strip()) for cell in names.cells)
         if any(_QUANTITY.search(cell) for cell in names.cells)
     ]
-    return max(with_ct or candidates, key=lambda candidate: candidate.weight)
+    candidates = with_ct or candidates
+    best = max(candidates, key=lambda candidate: candidate.weight)
+    rivals = (c for c in candidates if c.size >= _LONG and c.weight >= _AS_GOOD * best.weight)
+    return next(rivals, best)
 
 
 class _Finder:

@@ -18,6 +18,7 @@ _BASE = (
     r")(?:\^?-?\d|[²³]|⁻[¹²³])?"
 )
 _UNIT = re.compile(rf"[\[(].*[\])]|{_BASE}(?:[/·*. ]{_BASE}){{0,3}}(?: vs\.? .*)?")
+_KEYWORD = re.compile(r"[*$_][A-Z][A-Z_]{2}")  # as in *SCAN_UNIT "deg"
 _PROSE = re.compile(r"^(?!.*\S  +\S).*\b(?:by|from|with|the) |\d:\d\d:\d\d")
 
 
@@ -46,10 +47,16 @@ def find_header(above: Sequence[SourceRow], profile: Profile) -> Header:
         paired = names in full or (names in covering and units in full)
         if paired and not marker and _are_units(units.cells[: len(profile.pattern)], lenient):
             return _header(above, stack, names, units, profile)
-    names = min(full, key=lambda row: profile.match(row).hits)
+    names = min(full, key=lambda row: (profile.match(row).hits, _gives_conditions(row)))
     if not _stands_as_header(names, stack, above, profile):
         return Header()
     return _header(above, stack, names, None, profile)
+
+
+def _gives_conditions(row: SourceRow) -> bool:
+    """Whether it has no corner, and says how each column was read: `24.8 °C` or `dwell=0.05`."""
+    cells = zip(row.cells, row.pattern, strict=False)
+    return not row.cell(0) and all(kind != "t" or "=" in cell for cell, kind in cells)
 
 
 def is_another_header(row: SourceRow, header: Header, profile: Profile) -> bool:
@@ -183,6 +190,7 @@ def _filled(row: SourceRow, profile: Profile) -> int:
 def _covers(row: SourceRow, profile: Profile) -> bool:
     is_setting = row.cell(0).endswith((":", "=")) and not row.cell(1).endswith(":")
     is_setting = is_setting or "=" in row.cells or row.cell(0) == "@"
+    is_setting = is_setting or [bool(_KEYWORD.match(cell)) for cell in row.cells] == [True, False]
     in_margin = profile.pattern[0] == "_" and profile.width > 1 and profile.is_heading(row)
     if row.is_rule or (is_setting and not in_margin):
         return False

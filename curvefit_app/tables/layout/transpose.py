@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 
 from curvefit_app import limits
 from curvefit_app.tables.layout.row_profile import Profile, direction, is_count
 from curvefit_app.tables.layout.scoring import AXIS
 from curvefit_app.tables.sources.rows import SourceRow, count_lines, expanded, make_row
-from curvefit_app.tables.values.numbers import Mark, shown
+from curvefit_app.tables.values.numbers import EXACT, Mark, shown
 from curvefit_app.tables.values.patterns import value_columns
 
 _SCALE = re.compile(r"([_t]*)(?=(?:[m_]*[nud]){4})[nudm_]+t*")  # unknowns may follow standards
@@ -23,6 +24,10 @@ _AMOUNT = re.compile(
 _NAMES_THE_LINES = re.compile(r"(?:sample|well|name|id)s?(?:[ _]?(?:name|id))?", re.IGNORECASE)
 _WELL = re.compile(r"([A-Z]{1,2}) ?(\d\d?)(?: .*)?")
 _MOST_REPLICATES = 4  # lines that are only numbered, or have no name
+_WAVELENGTH = re.compile(
+    r"(?P<before>A|Abs|OD)?[ _]?(?P<number>\d{3,4}(?:[.,]\d+)?)(?P<unit> ?nm)?(?P<note> ?\(.*\))?"
+)
+_SPECTRUM = 20  # wavelengths, more than are ever picked one by one
 _TOP_LINES = 4  # among which the scale is looked for
 
 
@@ -41,6 +46,8 @@ def transposed(
     lines = [row for row in (*heading[top:], *body) if row.pattern and not row.is_rule]
     if len(lines) < 2:
         return []
+    if names and (spectra := _spectra(names, body)):
+        return spectra
     few = len(lines) <= 3 and all(_NUMBERS.fullmatch(row.pattern) for row in lines)
     pair = len(lines) == 2 and all(_SHORT.fullmatch(row.pattern) for row in lines)
     if few or pair:
@@ -63,6 +70,41 @@ def transposed(
         if (named or replicates) and readings and _is_scale(row, start, mark, at == 0, heads):
             return _turned(lines, at, start)
     return []
+
+
+def _spectra(names: SourceRow, body: Sequence[SourceRow]) -> list[SourceRow]:
+    """The spectra alone, where each line has one among a sample's name and other results."""
+    if len(names.cells) <= _SPECTRUM:
+        return []
+    headings = [_WAVELENGTH.fullmatch(shown(cell)) for cell in names.cells]
+    runs = groupby(range(len(headings)), lambda at: _spelling_of(headings[at]))
+    columns = max((list(run) for spelt, run in runs if spelt), key=len, default=[])
+    found = [heading for at in columns if (heading := headings[at])]
+    scale = [float(heading["number"].replace(",", ".")) for heading in found]
+    if len(set(scale)) < _SPECTRUM or not direction(scale):
+        return []
+    lines = list(expanded(body))
+    marked = bool(found[0]["before"] or found[0]["unit"])
+    has_results = any("n" in row.pattern[: columns[0]] for row in lines)
+    labels = [
+        at
+        for at in range(columns[0])
+        if all(row.pattern[at : at + 1] == "t" for row in lines)
+        if len({row.cell(at) for row in lines}) == len(lines)
+    ]
+    if not labels or not (marked or has_results):
+        return []
+    label = max(labels, key=lambda at: "name" in names.cell(at).casefold())
+    corner = "Wavelength (nm)" if marked else ""
+    rows = [make_row(names.line, [corner, *(row.cell(label) for row in lines)])]
+    for at, value in zip(columns, scale, strict=True):
+        rows.append(make_row(names.line, [EXACT + repr(value), *(row.cell(at) for row in lines)]))
+    rows[-1].line = lines[-1].last_line
+    return rows
+
+
+def _spelling_of(heading: re.Match[str] | None) -> tuple[str, ...]:
+    return heading.group("before", "unit", "note") if heading else ()
 
 
 def _is_scale(row: SourceRow, start: int, mark: Mark, first: bool, heads: bool) -> bool:

@@ -13,7 +13,9 @@ CONCENTRATION = re.compile(
     re.IGNORECASE,
 )
 _COMPUTED = re.compile(r"calc|found|result|fit|interp|recover|deviation", re.IGNORECASE)
-_DESCRIBES = re.compile(r"dil|layout|map\b|sample|role|group|replicate|volume", re.IGNORECASE)
+_DESCRIBES = re.compile(
+    r"(?:\d+[.)] *)?(?:dil|layout|map\b|sample|role|group|replicate|volume)", re.IGNORECASE
+)
 
 
 def plate_axes(table: Table, in_layout: Sequence[bool]) -> tuple[str, str]:

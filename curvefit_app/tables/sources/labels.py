@@ -14,6 +14,7 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _MENTION = re.compile(r"(?<![a-z])(?:mean|average|avg|mittelwert|moyenne)(?![a-z])", re.IGNORECASE)
+_SETTING = re.compile(r"(?:[:=]|\w ?\[[^\[\]]{1,8}\])$")
 
 
 def label_of(row: SourceRow) -> str:
@@ -27,7 +28,8 @@ def has_summary_label(row: SourceRow) -> bool:
 
 
 def has_setting_label(row: SourceRow) -> bool:
-    return label_of(row).endswith((":", "="))
+    """Whether it is like `Gain:`, `Gain =` or `Delay [s]`."""
+    return bool(_SETTING.search(label_of(row)))
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from curvefit_app.arrays import Array
 from curvefit_app.tables.guess import joined_name
+from curvefit_app.tables.guess.headings import FRACTION
 from curvefit_app.tables.reading import Doubt, ReadOptions
 from curvefit_app.tables.table import DAY, Column
 from curvefit_app.tables.values.codes import missing_value_codes
@@ -146,9 +148,19 @@ class ColumnConverter:
                 if date.name in doubt.columns:
                     self.doubts[at] = Doubt((date.name, name), doubt.message, doubt.choices)
             self.notes.append(f"column “{name}” added")
-            values = date.values + clock.values % DAY
+            values = date.values + clock.values % DAY + _fractions(clock, columns)
             return [Column(name, values, "datetime", codes=date.codes, texts=date.texts)]
         return []
+
+
+def _fractions(clock: Column, columns: Sequence[Column]) -> Array | float:
+    """The parts of a second, where a clock that shows whole ones has them in a column apart."""
+    for column in columns:
+        if (found := FRACTION.fullmatch(column.name)) and not (clock.values % 1 > 0).any():
+            parts = np.nan_to_num(column.values) / (1000 if found["milli"] else 1)
+            if ((parts >= 0) & (parts < 1)).all():
+                return parts
+    return 0.0
 
 
 def _kind(raw: RawColumn) -> str:
