@@ -26,7 +26,7 @@ from curvefit_app.tables.values.numbers import shown
 from curvefit_app.tables.values.patterns import value_columns
 from curvefit_app.tables.values.pieces import Piece, empty_piece, pieces_of
 from curvefit_app.tables.values.raw_column import LineNumbers, RawColumn
-from curvefit_app.tables.values.sampling import with_sample_times
+from curvefit_app.tables.values.sampling import in_pairs, with_sample_times
 
 _DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
 _ROWS_IN_A_PIECE = 10_000
@@ -57,6 +57,9 @@ def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
     ):
         columns = timed
         converter.notes.append("column “Time” made from Start and Increment")
+    elif paired := in_pairs(columns):
+        columns = paired
+        converter.notes.append("x and y on alternate lines")
     table, markers = _without_markers(columns, converter.lines)
     if all(column.kind == "text" for column in table.columns):
         raise CurvefitError("No table of numbers was found: every column holds text.")

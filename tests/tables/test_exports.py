@@ -81,8 +81,8 @@ def test_unnamed_row_numbers_give_way_to_an_uneven_scale():
 @pytest.mark.parametrize(
     "text",
     [
-        "CH1,CH2,Start,Increment,\nVolt,Volt,-4e-03,2e-05\n" + lines(CURVE, NOISE[1]),
-        "X,CH1,Start,Increment,\nSequence,Volt,-4e-03,2e-05\n" + lines(ROWS, CURVE),
+        "CH1,CH2,Start,Increment,\nVolt,Volt,-4e-03,2e-05\n" + lines(CURVE, NOISE[1], [""] * 40),
+        "X,CH1,Start,Increment,\nSequence,Volt,-4e-03,2e-05\n" + lines(ROWS, CURVE, [""] * 40),
     ],
     ids=["bare", "numbered"],
 )
@@ -124,3 +124,43 @@ def test_what_was_swept_and_what_was_measured(names, second, third, wanted):
 def test_the_programmed_temperature_gives_way_to_the_samples():
     text = "Temperature (Program),Temperature (Sample),Weight\n"
     assert opened(text + lines(RAMP, RAMP + NOISE[1] / 9, CURVE))[1][0] == "Temperature (Sample)"
+
+
+@pytest.mark.parametrize("count", [40, 1000])
+def test_the_steps_among_a_cyclers_records_are_no_readings(count):
+    records = [f",{at},Rest,0:00:{at % 60:02},3.{at},2026-03-16,0:01:00\n" for at in range(count)]
+    records.insert(count // 2, "2,2,Rest,0.5,0:05:00,9.9,9.9\n")
+    reading = read_text(",Point,Mode,Clock,Volts,Day,Span\n" + "".join(records))
+    assert reading.table.row_count == count
+    assert f"line {count // 2 + 2}" in reading.summary
+
+
+def test_a_closing_row_of_zeros_is_no_reading_but_a_blank_is():
+    assert len(opened("No.,p,V\n" + lines(ROWS + 1, RAMP, CURVE) + "0,0,0\n")[0]["p"]) == 40
+    assert len(opened("c,a,b\n1,2,2\n2,4,5\n4,8,9\n0,0,0\n")[0]["c"]) == 4
+
+
+def test_wider_lines_of_numbers_under_a_title_are_no_data():
+    head = "Small angles\n40 0 0 0 0\n30.0 5.6 0.0 0.0\n"
+    columns, (x, _) = opened(head + lines(1 + ROWS / 8, CURVE, NOISE[1], between=" "))
+    np.testing.assert_array_equal(columns[x], 1 + ROWS / 8)
+
+
+def test_results_below_a_spectrum_are_no_readings():
+    spectrum = "".join(f"{nm}nm\t{nm % 7}.50\n" for nm in range(380, 781))
+    assert read_text(spectrum + "CCT\t5465.00\nDuv\t0.01\nCRI\t98.77\n").table.row_count == 401
+
+
+def test_x_and_y_on_alternate_lines():
+    columns, _ = opened(lines(250 + ROWS, CURVE, between="\n"))
+    np.testing.assert_array_equal([columns["x"], columns["y"]], [250 + ROWS, CURVE])
+    assert list(opened("Count\n" + lines(ROWS))[0]) == ["Count"]
+
+
+def test_a_setting_above_a_lone_column_is_not_its_name():
+    assert list(opened("Gain:,0.5,0.5\n" + lines(np.tile(ROWS**2, 9)))[0]) == ["Column 1"]
+
+
+def test_the_times_of_spectra_do_not_name_their_wavelengths():
+    head = "Time,2026-03-16 10:00:01,2026-03-16 10:00:05\n[nm],\n"
+    assert opened(head + lines(RAMP, CURVE, NOISE[1]))[1][0] == "[nm]"

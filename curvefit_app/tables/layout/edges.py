@@ -7,7 +7,7 @@ from curvefit_app.tables.layout.header import are_details
 from curvefit_app.tables.layout.row_profile import FEW_ROWS, Profile, direction
 from curvefit_app.tables.layout.spacing import opens_group
 from curvefit_app.tables.layout.summaries import summary_rows
-from curvefit_app.tables.sources.labels import has_setting_label, has_summary_label
+from curvefit_app.tables.sources.labels import has_setting_label, has_summary_label, label_of
 from curvefit_app.tables.sources.rows import SourceRow, count_lines
 from curvefit_app.tables.values.numbers import decimals_of
 from curvefit_app.tables.values.patterns import value_pattern
@@ -15,6 +15,7 @@ from curvefit_app.tables.values.patterns import value_pattern
 _NEAR = 20  # rows of data that a doubtful row is compared with
 _ALL_DIGITS = 10  # decimals, beyond which a number was not rounded
 _SCAN = 12  # rows at even steps that make a scan, to which a stray number cannot belong
+_LONG = 200  # rows, more than a list of standards has
 
 
 def first_data_row(
@@ -43,7 +44,7 @@ def first_data_row(
         return under
     if headed:
         start += _column_details(rows[start : min(stop, start + _NEAR)], profile)
-    else:
+    if not headed or len(above[-1].pattern) < len(profile.columns):  # a title heads nothing
         start += _strays(rows[start:stop], profile, at_top=True)
     while start + 1 < stop and not rows[start].run:
         near = rows[start + 1 : min(stop, start + _NEAR)]
@@ -60,10 +61,15 @@ def end_of_data(
 ) -> int:
     """The index past the last row of data, near `stop` and not beyond `ceiling`."""
     near = rows[max(start, stop - _NEAR) : stop]
-    while stop < ceiling and (
-        _is_spoilt_data(rows[stop], profile, near) or _is_written_alike(rows[stop], profile, near)
+    end = stop
+    while end < ceiling and (
+        _is_spoilt_data(rows[end], profile, near) or _is_written_alike(rows[end], profile, near)
     ):
-        stop += 1
+        end += 1
+    # Names below a few standards are unknowns, but below a long scan they are its results.
+    if len({label_of(row) for row in rows[stop:end]}) < 3 or count_lines(rows[start:stop]) < _LONG:
+        stop = end
+    stop = _without_closing_zeros(rows, start, stop, profile)
     stop = _without_placeholders(rows, start, stop, profile)
     stop -= _strays(rows[start:stop][::-1], profile, at_top=False)
     filled = [at for at in range(start, stop) if rows[at].pattern]
@@ -212,6 +218,20 @@ def _is_preamble(row: SourceRow, near: Sequence[SourceRow], profile: Profile) ->
     return len(row.cells) not in widths or (
         profile.match(row).hits == 1 and not profile.is_plausible(row, near[:4])
     )
+
+
+def _without_closing_zeros(
+    rows: Sequence[SourceRow], start: int, stop: int, profile: Profile
+) -> int:
+    """`stop`, less the last rows in which even the count or the clock falls back to zero."""
+    end = stop
+    while end > start and not rows[end - 1].run and set(_across(rows[end - 1], profile)) == {0}:
+        end -= 1
+    if end == stop or len(profile.columns) < 3 or count_lines(rows[start:end]) < _NEAR:
+        return stop
+    scale = profile.values(rows[max(start, end - _NEAR) : end], profile.columns[0])
+    rises = len(scale) > 1 and all(0 <= a < b for a, b in pairwise(scale))
+    return end if rises and all(map(profile.is_full, rows[end:stop])) else stop
 
 
 def _without_placeholders(

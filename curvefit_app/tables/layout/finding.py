@@ -212,7 +212,7 @@ class _Finder:
         step = 1 if beyond > edge else -1
         odd = [self.rows[at] for at in gap if not profile.match(self.rows[at]).is_data]
         titles = [row for row in odd if profile.match(row).clashes or "m" not in row.pattern]
-        if all(map(has_summary_label, titles)):
+        if all(has_summary_label(row) or profile.match(row).is_outer for row in titles):
             return True
         behind = range(edge, origin - step, -step)[:_NEAR][::-1]
         near = [row for at in behind if profile.match(row := self.rows[at]).is_data]

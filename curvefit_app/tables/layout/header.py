@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from curvefit_app.tables.layout.row_profile import Profile, direction
-from curvefit_app.tables.sources.rows import SourceRow
+from curvefit_app.tables.sources.rows import SourceRow, make_row
 
 _BASE = (
     r"(?:[fpnuµμmcdhkKMG]?(?:m|g|s|A|V|W|J|N|L|l|M|S|Hz|Pa|mol|Ohm|ohm|Ω|bar|eV|Nm|Bq|Gy|Sv|Oe|emu|cal|Ah|Wh|AU|Torr|Da)"
@@ -19,6 +19,7 @@ _BASE = (
 )
 _UNIT = re.compile(rf"[\[(].*[\])]|{_BASE}(?:[/·*. ]{_BASE}){{0,3}}(?: vs\.? .*)?")
 _KEYWORD = re.compile(r"[*$_][A-Z][A-Z_]{2}")  # as in *SCAN_UNIT "deg"
+_UNSPLIT_SETTING = re.compile(r"\w[\w ]*:[,;\t]")
 _PROSE = re.compile(r"^(?!.*\S  +\S).*\b(?:by|from|with|the) |\d:\d\d:\d\d")
 
 
@@ -97,7 +98,8 @@ def are_details(row: SourceRow, over: SourceRow | None, profile: Profile) -> boo
     if len(values) > 2 and direction(values):
         return False
     named = over is not None and over.pattern == "t" * len(row.pattern)
-    if named and not _are_units(row.cells, lenient=True):
+    over_data = row.cells[: len(profile.pattern)]
+    if named and not any(_are_units(cells, lenient=True) for cells in (row.cells, over_data)):
         return True
     return bool(own.columns) and (extra > 1 or "t" not in row.pattern)
 
@@ -135,6 +137,9 @@ def _header(
     height = len(above) - above.index(groups or names)
     if not groups and len(set(words)) < len(words) and stack[0] not in (names, units):
         groups = stack[0]  # such as a concentration under each name
+    lone_unit = stack[0].pattern == "t" and _are_units(stack[0].cells, lenient=False)
+    if lone_unit and set(names.pattern[1:]) == {"d"}:  # `Time` names that line, not the column
+        names = make_row(names.line, [stack[0].cell(0), *names.cells[1:]], names.text)
     return Header(names, units, groups, height)
 
 
@@ -191,6 +196,7 @@ def _covers(row: SourceRow, profile: Profile) -> bool:
     is_setting = row.cell(0).endswith((":", "=")) and not row.cell(1).endswith(":")
     is_setting = is_setting or "=" in row.cells or row.cell(0) == "@"
     is_setting = is_setting or [bool(_KEYWORD.match(cell)) for cell in row.cells] == [True, False]
+    is_setting = is_setting or (len(row.cells) == 1 and bool(_UNSPLIT_SETTING.match(row.cell(0))))
     in_margin = profile.pattern[0] == "_" and profile.width > 1 and profile.is_heading(row)
     if row.is_rule or (is_setting and not in_margin):
         return False

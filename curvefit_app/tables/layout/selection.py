@@ -145,10 +145,12 @@ def _below_header(rows: Sequence[SourceRow], candidate: FoundTable, count: int) 
 
 
 def _is_aside(row: SourceRow, headings: list[list[str]], profile: Profile) -> bool:
-    """A repeated header, a comment, a ruled line, or a title in the margin."""
+    """A repeated header, a comment, a ruled line, or what begins in the margin."""
     ruled = row.is_rule and (len(row.pattern) == 1 or "t" in row.pattern)
     in_margin = row.pattern == "t" and len(row.cells) == 1 and profile.pattern[0] == "_"
-    return row.cells in headings or row.is_comment or ruled or in_margin
+    return (
+        row.cells in headings or row.is_comment or ruled or in_margin or profile.match(row).is_outer
+    )
 
 
 def _counting_rows(body: Sequence[SourceRow], profile: Profile) -> set[int]:

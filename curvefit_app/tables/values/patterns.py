@@ -27,6 +27,7 @@ class Match(NamedTuple):
     hits: int
     clashes: int
     is_data: bool
+    is_outer: bool  # another kind of record, which begins in the margin, as a cycler's steps do
 
 
 @lru_cache(maxsize=4096)
@@ -34,7 +35,10 @@ def match_of(pattern: str, usual: str) -> Match:
     pairs = [(own, due) for own, due in zip(pattern, usual, strict=False) if due in VALUES]
     hits = sum(own == due for own, due in pairs)
     clashes = sum(own not in (due, "_", "m") for own, due in pairs)
-    return Match(hits, clashes, hits > 0 and (not clashes or pairs[0][0] == pairs[0][1]))
+    margin = len(usual) - len(usual.lstrip("_"))
+    is_outer = hits > 0 and clashes > 1 and "n" in pattern[:margin]
+    is_data = hits > 0 and not is_outer and (not clashes or pairs[0][0] == pairs[0][1])
+    return Match(hits, clashes, is_data, is_outer)
 
 
 @lru_cache(maxsize=8192)
