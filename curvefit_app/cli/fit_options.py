@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from curvefit_app.analysis.role_words import typed_role
 from curvefit_app.cli.read import add_reading_options
+from curvefit_app.cli.view_options import add_view_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.spec import WEIGHTINGS
@@ -85,6 +86,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--unknown", metavar="Y[,Y…]", action="append", type=_sample, help="A sample's readings.")
     add("--unknowns", metavar="PATH", type=Path, help="Names, readings, dilutions and weights.")
 
+    add_view_options(parser)
     add = partial(parser.add_argument_group("files to write").add_argument, type=Path)
     add("--export", metavar="PATH", action="append", help=".csv .xlsx .json .png .svg .pdf")
     add("--report", metavar="PATH.pdf", help="The report.")

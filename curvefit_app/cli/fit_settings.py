@@ -9,12 +9,18 @@ from msgspec import structs
 from curvefit_app.analysis.diagnosis.recommendation import with_recommended_fit
 from curvefit_app.analysis.readings.unknown_lists import curves_of, unknowns_from_file
 from curvefit_app.analysis.treatments import treat_named
+from curvefit_app.cli.view_options import with_view_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODEL_OPTIONS
 from curvefit_app.fitting.curves import check_parameters
 from curvefit_app.fitting.spec import Parameter, Weighting, is_linear
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.choices import keep_unknowns_with_their_y, with_time_unit, with_value
+from curvefit_app.project.choices import (
+    keep_unknowns_with_their_y,
+    with_axis_for_model,
+    with_time_unit,
+    with_value,
+)
 from curvefit_app.project.columns import ROW_NUMBER, id_of, resolve
 from curvefit_app.project.plate.exclusion import exclude_listed
 from curvefit_app.project.settings import SETTINGS
@@ -71,7 +77,9 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
         analysis = _with_excluded(analysis, words)
     if auto:
         analysis = with_recommended_fit(analysis, keep_weights="weights" in given)
-    analysis = keep_unknowns_with_their_y(opened, analysis)
+    if analysis.settings.fit.model.kind != opened.settings.fit.model.kind:
+        analysis = with_axis_for_model(analysis)
+    analysis = keep_unknowns_with_their_y(opened, with_view_options(analysis, args))
     unknowns = list(args.unknown or ())
     if args.unknowns:
         unknowns += unknowns_from_file(args.unknowns, curves_of(analysis))
