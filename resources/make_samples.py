@@ -68,6 +68,37 @@ def peaks(random):
     write("peaks", {"nm": nm, "absorbance": 0.05 + signal + random.normal(0, 0.012, len(nm))})
 
 
+def plate(random):
+    """As a reader saves it, with no map: standards in columns 1 and 2, and 40 samples in pairs."""
+    conc = np.exp(random.uniform(np.log(25), np.log(800), (8, 6)))
+    conc[:, 0] = [*(1000 / 2.0 ** np.arange(7)), 0]
+    conc[2, 4] = 1500
+    conc = conc.repeat(2, axis=1)
+    conc[4, 7] *= 1.7  # a slip of the pipette
+    od = 0.06 + 3.1 * conc**1.1 / (conc**1.1 + 380**1.1)
+    od *= 1 + 0.015 * random.normal(size=od.shape).clip(-2, 2)
+    columns = {str(number): own.round(3) for number, own in enumerate(od.T, 1)}
+    write("plate", {"OD450": "ABCDEFGH", **columns})
+
+
+def sequence(random):
+    """Two analytes by LC-MS. The QCs of the second read a quarter too high."""
+    levels = 1, 2, 5, 10, 50, 100, 250, 500
+    vials = [("Blank", "Blank", 0)] + [(f"STD{i}", "Standard", x) for i, x in enumerate(levels, 1)]
+    qcs = [("LQC", "QC", 3), ("MQC", "QC", 80), ("HQC", "QC", 400)]
+    vials += qcs + [(f"Plasma {i}", "Unknown", random.uniform(4, 420)) for i in range(1, 11)] + qcs
+    rows = []
+    for analyte, slope, bias in (("Caffeine", 0.02, 1.0), ("Paraxanthine", 0.013, 1.25)):
+        for name, kind, x in vials:
+            internal = round(random.normal(2e5, 1.2e4))
+            ratio = 4e-4 + slope * x * (bias if kind == "QC" else 1) * random.normal(1, 0.025)
+            nominal = x if kind in ("Standard", "QC") else ""
+            rows.append((name, kind, analyte, nominal, str(round(ratio * internal)), str(internal)))
+    names = "Sample", "Type", "Analyte", "Conc (ng/mL)", "Area", "IS Area"
+    write("sequence", dict(zip(names, zip(*rows, strict=True), strict=True)))
+
+
 if __name__ == "__main__":
-    for make in (calibration, overfitting, two_inputs, several_outputs, elisa, decay, peaks):
+    curves = calibration, overfitting, two_inputs, several_outputs, elisa, decay, peaks
+    for make in (*curves, plate, sequence):
         make(np.random.default_rng(3))

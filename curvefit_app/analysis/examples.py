@@ -29,6 +29,13 @@ EXAMPLES = {
         "ELISA (4PL)",
         lambda p: p.with_model(kind="4pl").with_weighting(kind="1/y^2").with_view(log_x=True),
     ),
+    "plate": Example(
+        "A plate to map", lambda p: p.with_model(kind="4pl").with_weighting(kind="1/y^2")
+    ),
+    "sequence": Example(
+        "An LC-MS sequence",
+        lambda p: p.with_settings(divide_by=("IS Area",)).with_weighting(kind="1/x^2"),
+    ),
     "decay": Example("Decay", lambda p: p.with_model(kind="decay").with_weighting(kind="1/y")),
     "peaks": Example(
         "Overlapping peaks", lambda p: p.with_model(kind="gaussian").with_options(peaks=3)

@@ -13,6 +13,7 @@ from curvefit_app.tables.layout.sheet import SheetLayout
 from curvefit_app.tables.plates.axes import CONCENTRATION, plate_axes
 from curvefit_app.tables.plates.conversion import convert
 from curvefit_app.tables.plates.grids import find_grids, may_hold_grids
+from curvefit_app.tables.plates.groups import with_groups
 from curvefit_app.tables.plates.joining import WellTable, is_masked, join_grids
 from curvefit_app.tables.plates.wells import WELL, well_named
 from curvefit_app.tables.reading import Choice, Reading, ReadOptions
@@ -76,7 +77,7 @@ def _plates(sheet: SheetLayout) -> list[WellTable]:
         return []
     rows = list(expanded(sheet.rows))
     spaced = bool(sheet.dialect and sheet.dialect.delimiter == " ")
-    return join_grids(rows, find_grids(rows, spaced), spaced)
+    return with_groups(join_grids(rows, find_grids(rows, spaced), spaced), rows)
 
 
 def _beside_maps(sheet: SheetLayout, maps: Sequence[WellTable]) -> SheetLayout:
