@@ -83,6 +83,25 @@
     if it.table.rows != () { results-table(it.table) }
     paragraphs(it.table.notes)
   },
+  plate: it => block(breakable: false, {
+    set text(size: 0.75 * size)
+    let count = it.rows.first().last().len()
+    let well((label, fill, dark, excluded)) = table.cell(fill: rgb(fill), {
+      set text(fill: white) if dark
+      if excluded { strike[#label ×] } else { box(typeset(label)) }
+    })
+    table(
+      columns: (2em,) + (1fr,) * count,
+      align: center,
+      inset: (x: 0pt, y: 0.4em),
+      stroke: (x, y) => if x > 0 and y > 0 { rule },
+      [],
+      ..range(1, count + 1).map(str),
+      ..it.rows.map(((letters, wells)) => (letters, wells.map(well))).flatten(),
+    )
+    for (colour, meaning) in it.legend [#text(fill: rgb(colour))[■] #meaning #h(1em)]
+    [× excluded]
+  }),
   numbers: it => grid(
     columns: (1fr, 1fr, 1fr),
     gutter: 3em,

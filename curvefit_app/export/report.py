@@ -29,10 +29,14 @@ from curvefit_app.presentation.result_tables import Destination, sheets_for
 from curvefit_app.presentation.sheet import Sheet, brief
 from curvefit_app.presentation.verdicts import verdict_lines
 from curvefit_app.presentation.wording import one_line
+from curvefit_app.presentation.plate import WellMark, abbreviated, plate_drawing
+from curvefit_app.project.plate.places import well_places
+from curvefit_app.tables.plates.wells import ROW_LETTERS, Well
 from curvefit_app.progress import checkpoint
 
 _MOST_ROWS = 400  # of a table, or paragraphs of a section; Typst cannot be cancelled in mid-layout
 _MOST_ROW_RANGES = 200
+_PLATE_CHARACTERS = 144  # across the page
 _FIGURE_MM = 176, 100
 _NOTICES_SAID_ELSEWHERE = "suspects", "standards-fail", "qcs-fail", "undefined-weight"
 _MINOR_STATISTICS = "Maximum-likelihood σ", "Log-likelihood", "BIC"
@@ -72,6 +76,11 @@ class FactsBlock(ReportBlock, tag="facts"):
     """Named texts, one a line."""
 
     pairs: list[tuple[str, str]]
+
+
+class PlateBlock(ReportBlock, tag="plate"):
+    rows: list[tuple[str, list[tuple[str, str, bool, bool]]]]  # label, fill, is dark, is excluded
+    legend: tuple[tuple[str, str], ...]
 
 
 def write_report(outcome: Outcome, file: BinaryIO) -> None:
@@ -168,6 +177,25 @@ def _other_tables(outcome: Outcome) -> Iterable[ReportBlock]:
     return map(_table, sheets_for(Destination.PRINTED, outcome))
 
 
+def _plate(outcome: Outcome) -> Iterator[ReportBlock]:
+    """What each well was said to hold, so that whoever signs can check it."""
+    places = well_places(outcome.analysis.table)
+    if not places or not (outcome.analysis.dataset.plate_map or outcome.samples.has_roles):
+        return
+    drawing = plate_drawing(outcome.analysis, places, "role", outcome)
+    rows, columns = drawing.shape
+
+    def cell(well: Well) -> tuple[str, str, bool, bool]:
+        mark = drawing.wells.get(well, WellMark(None, "", ""))
+        room = _PLATE_CHARACTERS // columns
+        label = one_line(mark.label if len(mark.label) <= room else abbreviated(mark.label))
+        label = label if len(label) <= room else label[: room - 1] + "…"
+        return label, mark.fill or "#FFFFFF", mark.is_dark, mark.excluded
+
+    lines = [(ROW_LETTERS[r], [cell(Well(r, c)) for c in range(columns)]) for r in range(rows)]
+    yield PlateBlock("Plate", lines, drawing.legend)
+
+
 def _diagnostics(outcome: Outcome) -> Iterator[ReportBlock]:
     findings = [(result, diagnose(outcome, result).summary) for result, _ in outcome.fitted]
     notices = wording.all_notices(outcome, without=_NOTICES_SAID_ELSEWHERE)
@@ -195,6 +223,7 @@ SECTIONS: tuple[Callable[[Outcome], Iterable[ReportBlock]], ...] = (
     _coefficients,
     _statistics,
     _other_tables,
+    _plate,
     _diagnostics,
     _rows_left_out,
     _conventions,

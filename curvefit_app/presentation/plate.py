@@ -48,6 +48,12 @@ class WellMark:
     description: str
     excluded: bool = False
 
+    @property
+    def is_dark(self) -> bool:
+        """Whether its label must be white to be read."""
+        red, green, blue = bytes.fromhex((self.fill or "#FFFFFF")[1:])
+        return 0.3 * red + 0.59 * green + 0.11 * blue < 133
+
 
 @dataclass(frozen=True)
 class PlateDrawing:

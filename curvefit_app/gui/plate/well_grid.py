@@ -184,7 +184,7 @@ class WellGrid(QWidget):
         painter.setPen(QPen(ink("faded"), 0.7))
         painter.drawRoundedRect(box, pitch / 3.5, pitch / 3.5)
         if mark.label and pitch >= _LABELLED:
-            is_dark = 0.3 * fill.redF() + 0.59 * fill.greenF() + 0.11 * fill.blueF() < 0.52
+            is_dark = mark.is_dark if mark.fill else None
             painter.setPen(ink("muted") if mark.excluded else ink("text", dark=is_dark))
             label, metrics = mark.label, painter.fontMetrics()
             if metrics.horizontalAdvance(label) > pitch - 1:

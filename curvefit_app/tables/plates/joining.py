@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from curvefit_app.tables.plates.captions import Caption, captions_of
 from curvefit_app.tables.plates.grids import Grid, Layer
-from curvefit_app.tables.plates.wells import WELL
+from curvefit_app.tables.plates.wells import WELL, Well
+from curvefit_app.tables.values.cells import parse_number
 from curvefit_app.tables.sources.rows import SourceRow
 from curvefit_app.tables.values.numbers import shape_of
 from curvefit_app.tables.values.patterns import pattern_letter
@@ -172,10 +173,19 @@ def _with_dilutions_apart(titled: Sequence[Titled]) -> list[Titled]:
         if title.lower() == "conc/dil" and diluted and len(diluted) < len(layer.cells):
             rest = {well: cell for well, cell in layer.cells.items() if well not in samples}
             parted.append((title, replace(layer, cells=rest), True))
-            parted.append((f"{title} (samples)", replace(layer, cells=diluted), True))
+            parted.append((f"{title} (samples)", replace(layer, cells=_as_factors(diluted)), True))
         else:
             parted.append((title, layer, is_layout))
     return parted
+
+
+def _as_factors(dilutions: dict[Well, str]) -> dict[Well, str]:
+    """A series written 1, 0.5, 0.25 is diluted 1, 2 and 4 times, and results are multiplied."""
+    shares = {well: parse_number(cell, ".") or 0.0 for well, cell in dilutions.items()}
+    if not all(0 < share <= 1 for share in shares.values()):
+        return dilutions
+    mark = "," if any("," in cell for cell in dilutions.values()) else "."
+    return {well: f"{1 / share:.6g}".replace(".", mark) for well, share in shares.items()}
 
 
 def _is_unused(layer: Layer) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -54,6 +55,7 @@ def row_named(letters: str) -> int | None:
     return _ROWS.get(letters.upper())
 
 
+@lru_cache(4096)
 def well_named(text: str) -> Well | None:
     """The well that is called B7, b07 or AF48; None if no plate has it."""
     found = _NAME.fullmatch(text.strip())

@@ -36,10 +36,17 @@ def test_groups_describe_their_plate():
 
 @pytest.mark.parametrize("plate", [1, 2])
 def test_softmax_plates_come_near_the_files_results(reference, plate):
-    """SoftMax fitted one curve to both plates, whose standards differ by about 1%."""
+    """SoftMax fitted one log-log line to the means of both plates, and we fit each alone."""
     path = reference / "plate-readers" / "softmax_elisa.txt"
     lines = path.read_text(encoding="utf-16").partition("Group: Unknowns")[2].splitlines()
     own = [line.split("\t") for line in lines if f"\tPlate0{plate}" in line]
-    (found,) = fit_json(path, "--table", plate, "--model", "4pl")
+    (found,) = fit_json(path, "--table", plate, "--model", "power", "--weights", "1/y^2")
     each = [x for u in found["unknowns"] if u["name"].isdecimal() for x in u["each"]]
     assert each == pytest.approx([float(cells[4]) for cells in own], rel=0.01)
+
+
+def test_every_step_of_a_gen5_dilution_series_gives_the_samples_concentration(reference):
+    """The file lists 769.537, 778.272 and 766.005 for the undiluted wells, and halves after."""
+    (found,) = fit_json(reference / "plate-readers" / "gen5_bca.txt")
+    series = [u["x"] for u in found["unknowns"] if u["name"].startswith("SPL1:")]
+    assert series == pytest.approx([771.27] * 4, rel=2e-3)
