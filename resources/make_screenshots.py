@@ -9,6 +9,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 from PySide6.QtWidgets import QApplication
 
 from tests.support.driver import User
+from tests.support.plates import drag_over
 
 OUT = Path(__file__).parent.absolute() / "screenshots"
 
@@ -39,6 +40,21 @@ def main() -> None:
     user.tab("Results")
     sample("overfitting")
     take("overfitting")
+    sample("plate")
+    drag_over(user, "A1", "H2")
+    user.click("plate_standards")
+    user.keys("1000 pg/mL", enter=False)
+    user.click("plate_zero")
+    take("plate_map")
+    user.click("plate_set")
+    drag_over(user, "A3", "H12")
+    user.click("plate_samples")
+    user.keys("10")
+    user.pick("plate_colour", "Status")
+    drag_over(user, "E7", "E8")
+    take("plate_status")
+    sample("sequence")
+    take("sequence")
     user.menu("appearance_dark")
     sample("elisa")
     take("dark")

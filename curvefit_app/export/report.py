@@ -24,15 +24,15 @@ from curvefit_app.export.figure.writer import figure_key, figure_svg
 from curvefit_app.presentation import fit_sheets, wording
 from curvefit_app.presentation.comparison import comparison_sentence
 from curvefit_app.presentation.direction import left_to_right
+from curvefit_app.presentation.plate import WellMark, abbreviated, plate_drawing
 from curvefit_app.presentation.readable import ReadableTable, readable, rounded_coefficients
 from curvefit_app.presentation.result_tables import Destination, sheets_for
 from curvefit_app.presentation.sheet import Sheet, brief
 from curvefit_app.presentation.verdicts import verdict_lines
 from curvefit_app.presentation.wording import one_line
-from curvefit_app.presentation.plate import WellMark, abbreviated, plate_drawing
+from curvefit_app.progress import checkpoint
 from curvefit_app.project.plate.places import well_places
 from curvefit_app.tables.plates.wells import ROW_LETTERS, Well
-from curvefit_app.progress import checkpoint
 
 _MOST_ROWS = 400  # of a table, or paragraphs of a section; Typst cannot be cancelled in mid-layout
 _MOST_ROW_RANGES = 200

@@ -9,8 +9,8 @@ from itertools import pairwise
 from curvefit_app.tables.plates.captions import Caption, captions_of
 from curvefit_app.tables.plates.grids import Grid, Layer
 from curvefit_app.tables.plates.wells import WELL, Well
-from curvefit_app.tables.values.cells import parse_number
 from curvefit_app.tables.sources.rows import SourceRow
+from curvefit_app.tables.values.cells import parse_number
 from curvefit_app.tables.values.numbers import shape_of
 from curvefit_app.tables.values.patterns import pattern_letter
 

@@ -125,7 +125,7 @@ def with_sigma(analysis):
 
 
 X = np.arange(1.0, 9)
-HARD = {key: lambda key=key: open_example(key) for key in EXAMPLES} | {
+HARD = {key: lambda key=key: open_example(key) for key in EXAMPLES if key != "plate"} | {
     "everything": lambda: calibration().with_view(title="long " * 60, equation=True),
     "96 outputs": lambda: plate().with_view(equation=True),
     "slice": lambda: open_example("two_inputs").with_view(several_inputs="slice"),
