@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import name_of
+from curvefit_app.project.plate.headings import DILUTION, subject_of
 from curvefit_app.tables.analytes import is_internal_standard
 from curvefit_app.tables.guess.headings import words_of
 from curvefit_app.tables.table import Column, ColumnId
@@ -25,7 +26,8 @@ def spare_readings(analysis: Analysis) -> list[Column]:
     """The columns of numbers that could correct y."""
     chosen = analysis.settings.columns
     taken = {*chosen.x, *chosen.y, chosen.group}
-    return [c for c in analysis.table.columns if c.kind == "number" and c.id not in taken]
+    spare = [c for c in analysis.table.columns if c.kind == "number" and c.id not in taken]
+    return [column for column in spare if subject_of(column.name) != DILUTION]
 
 
 def obvious_references(analysis: Analysis) -> tuple[ColumnId, ...]:
