@@ -22,7 +22,9 @@ from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.arrays import blocks
 from curvefit_app.fitting.estimates import Estimate, profile_together
 from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.sharing.estimation import potency_of
 from curvefit_app.presentation import fit_sheets, wording
+from curvefit_app.presentation.comparison import comparison_in, comparison_sentence
 from curvefit_app.progress import checkpoint
 from curvefit_app.version import __version__
 
@@ -34,7 +36,7 @@ _LIST_KEYS = "coefficients derived suspect_rows predictions unknowns conventions
 _OTHER_KEYS = """
     n dof degree lambda description covariance rss residual_sd r_squared r_squared_centred
     r_squared_is_centred adjusted_r_squared sigma_ml log_likelihood aicc bic chi_squared
-    chi_squared_p effective_parameters equation formula standards limits
+    chi_squared_p effective_parameters equation formula standards limits potency
 """
 _MOST_BYTES_INDENTED = 10**7  # nobody reads more by eye, and indenting it would double the memory
 _ROWS_AT_ONCE = 10_000
@@ -59,12 +61,22 @@ def results_json(outcome: Outcome) -> bytes:
             "version": __version__,
             "source": sources[0],
             **({"sources": sources} if len(sources) > 1 else {}),
+            **(
+                {"comparison": _comparison(outcome)}
+                if outcome.analysis.settings.fit.is_joint
+                else {}
+            ),
             "fits": [_entry(outcome, result) for result in outcome.results],
         }
     )
     if len(text) <= _MOST_BYTES_INDENTED:
         text = msgspec.json.format(text, indent=2)
     return text + b"\n"
+
+
+def _comparison(outcome: Outcome) -> Json | None:
+    test = comparison_in(outcome)
+    return asdict(test) | {"finding": comparison_sentence(outcome)} if test else None
 
 
 def values_json(outcome: Outcome) -> bytes:
@@ -185,6 +197,7 @@ def _fit(fit: Fit) -> Json:
         "description": describe(fit),
         "coefficients": [_estimate(e) for e in fit.coefficients],
         "derived": [_estimate(e) for e in fit.derived],
+        "potency": _estimate(potency) if (potency := potency_of(fit)) else None,
         "covariance": fit.covariance if fit.has_errors else None,
         "rss": solution.rss,
         "residual_sd": fit.residual_sd,

@@ -85,7 +85,8 @@ class SharedFormula:
         if len(rows) <= _FEW_CURVES and not self.is_exact:
             likely += list(known[:: -(-len(known) // _SINGLE_STARTS)])
         for values in likely:
-            spare = np.tile(values, (len(rows), 1))
+            spare = np.where(np.isfinite(self.separate_values), self.separate_values, values)
+            spare[:, self.own :] = values[self.own :]
             found = self.searched(spare)
             yield spare if found is None else found
 
@@ -99,7 +100,17 @@ class SharedFormula:
         spec = structs.replace(self._spec, model=structs.replace(self._spec.model, parameters=held))
         found = self._values_of(fit_outputs(self._outputs, spec))
         found[:, self.own :] = values[:, self.own :]
-        return np.where(np.isfinite(found), found, values)
+        return np.where(self._is_as_named(found)[:, None], found, values)
+
+    def _is_as_named(self, values: Array) -> Mask:
+        """A search may turn a curve over or swap two parts, and so share its bottom as “top”."""
+        found = np.asarray(np.isfinite(values).all(axis=1))
+        if conventional := self.definition.conventional:
+            named = self.named(values, np.arange(len(values)))
+            named = {name: np.broadcast_to(each, len(values)) for name, each in named.items()}
+            for name, usual in conventional(named).items():
+                found &= np.isclose(usual, named[name], rtol=1e-9, atol=0)
+        return found
 
     def _values_of(self, fits: Sequence[Fit | CurvefitError]) -> Array:
         found = np.full((len(fits), len(self.names)), np.nan)
