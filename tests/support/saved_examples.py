@@ -35,17 +35,19 @@ FIT = FitSpec(
     level=0.99,
 )
 SETTINGS = Settings(
-    ColumnChoice(("time",), ("濃度", "twice"), "plate", True, "min"),
+    ColumnChoice(("time",), ("濃度", "twice"), "plate", True, "min", recognise_roles=False),
     ResponseRule(subtract_blank=True),
     RowRule(x_range=(0.5, 100.0)),
     FIT,
-    ReadingRule(((1.0,), (2.5,)), Acceptance(25.0, 10.0, 12.0), "ich-blanks", 0.05),
+    ReadingRule(
+        ((1.0,), (2.5,)), Acceptance(25.0, 10.0, 12.0), "ich-blanks", 0.05, from_rows=False
+    ),
 )
 VIEW = View(
     "R&D", "a < b", "$x$", True, True, (0.1, 10.0), (1.0, 2.0), False, True, False, True, False,
     "slice", 1,
 )  # fmt: skip
-READING = ReadOptions("cp1252", ";", ",", "dmy", "Run 2", 2, 1, 3, 9)
+READING = ReadOptions("cp1252", ";", ",", "dmy", None, "Run 2", 2, 1, 3, 9)
 COMPUTED = (Computed("twice", "2*濃度"),)
 METHOD = Method(
     2, READING, SETTINGS, VIEW, ExportChoices(("report",), ";", ",", 85.0, 60.0, 600), COMPUTED
