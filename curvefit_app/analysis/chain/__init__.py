@@ -1,0 +1,1 @@
+"""Analyses whose data are the results of an earlier one."""

@@ -1,0 +1,211 @@
+"""Making an analysis from another's results, and bringing it up to date with them.
+
+Only the analysis on show has to be up to date. The others are brought up to date when they are
+shown or saved, so that a chain costs an edit of the first analysis nothing.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from msgspec import structs
+
+from curvefit_app import limits
+from curvefit_app.analysis.chain.first_choices import with_first_choices
+from curvefit_app.analysis.chain.results_as_data import (
+    ResultColumns,
+    at_rows,
+    cells_at,
+    ids_of,
+    named_apart,
+    result_columns,
+)
+from curvefit_app.analysis.description import describe
+from curvefit_app.analysis.outcome import Outcome, analyse
+from curvefit_app.arrays import Indices
+from curvefit_app.errors import CurvefitError
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.computed import recomputed, respelled, sources_of
+from curvefit_app.project.dataset import Computed, Dataset, Source
+from curvefit_app.project.edits import with_rows_moved
+from curvefit_app.project.method import Method, apply_method
+from curvefit_app.project.plate.mapping import is_waiting
+from curvefit_app.project.project import Project
+from curvefit_app.project.records import CurveKey, Link
+from curvefit_app.project.several_files.grouping import by_file, for_one_file, is_by_file
+from curvefit_app.setting import used_columns
+from curvefit_app.tables.reading import Doubt
+from curvefit_app.tables.table import EMPTY_CELL, Column, Table
+
+Analyser = Callable[[Analysis], Outcome]
+"""`analyse`, perhaps with a workspace that remembers earlier fits."""
+
+
+def with_results_as_data(
+    project: Project, analyser: Analyser = analyse, trend: bool | None = None
+) -> Project:
+    """With a new analysis on show, whose table is the results of the one that was."""
+    if len(project.analyses) >= limits.ANALYSES:
+        raise CurvefitError(f"The limit is {limits.ANALYSES} analyses in one project.")
+    outcome = analyser(project.analysis)
+    if not outcome.fitted:
+        raise outcome.failure or CurvefitError("There is no fit.")
+    if len(outcome.results) < 2:
+        raise CurvefitError(
+            "Results become data when there are several curves: add files, choose a group, or "
+            "choose several columns for y."
+        )
+    results = result_columns(outcome)
+    empty = Analysis(Dataset(Table(())), link=Link(project.current))
+    fresh = _with_results(empty, project.analysis, results, _about(outcome), "")
+    fresh = with_first_choices(fresh, project.analysis, results, trend)
+    return Project((*project.analyses, fresh), len(project.analyses))
+
+
+def with_chain(project: Project, method: Method, analyser: Analyser = analyse) -> Project:
+    """With the analyses that the method makes from the one on show. The last is then on show."""
+    parent = project.current
+    if method.is_over_files and len(project.analysis.dataset.sources) < 2:
+        return project  # one run has no trend
+    for step in method.then:
+        project = with_results_as_data(replace(project, current=parent), analyser)
+        project = project.with_analysis(apply_method(step, project.analysis))
+        project = with_chain(project, step, analyser)
+    return project
+
+
+def showing(project: Project, place: int, analyser: Analyser = analyse) -> Project:
+    """With this analysis on show, and up to date."""
+    return replace(_updated(project, project.lineage(place), analyser), current=place)
+
+
+def all_up_to_date(project: Project, analyser: Analyser = analyse) -> Project:
+    return _updated(project, range(len(project.analyses)), analyser)
+
+
+def _updated(project: Project, places: Sequence[int], analyser: Analyser) -> Project:
+    for place in places:
+        if link := (analysis := project.analyses[place]).link:
+            parent, title = project.analyses[link.parent], project.titles[link.parent]
+            after = _following(analysis, parent, title, analyser)
+            if not _has_same_data(analysis, after):
+                project = project.with_analysis(after, place)
+    return project
+
+
+def _following(analysis: Analysis, parent: Analysis, title: str, analyser: Analyser) -> Analysis:
+    try:
+        outcome = analyser(parent)
+        if not outcome.fitted:
+            raise outcome.failure or CurvefitError("There is no fit.")
+    except CurvefitError as error:
+        nothing = ResultColumns((), (), ())
+        return _with_results(analysis, parent, nothing, "", f"“{title}” has no results. {error}")
+    results = result_columns(outcome)
+    lost = f"“{title}” no longer gives a column that is used here: choose another for x or y."
+    after = _with_results(analysis, parent, results, _about(outcome), lost)
+    if is_waiting(after):  # the map may have come meanwhile
+        return with_first_choices(after, parent, results)
+    return by_file(for_one_file(after)) if is_by_file(after) else after
+
+
+def _about(outcome: Outcome) -> str:
+    fits = " or ".join(dict.fromkeys(describe(fit) for _, fit in outcome.fitted[:20]))
+    x = ", ".join(axis.title for axis in outcome.x)
+    return f"the results of {len(outcome.results):,} curves against {x} ({fits})"
+
+
+def _with_results(
+    analysis: Analysis, parent: Analysis, results: ResultColumns, about: str, if_lost: str
+) -> Analysis:
+    """What the user did to a row goes where its curve goes."""
+    link = analysis.link or Link(0)
+    keys = [row.key for row in results.rows]
+    earlier = _in_terms_of(keys, link.curves)
+    present = set(keys)
+    # A curve may come back, as when a well is restored, so its row waits with no results.
+    curves = (*keys, *(earlier[i] for i in _rows_with_work(analysis) if earlier[i] not in present))
+    row_of = {key: row for row, key in enumerate(earlier)}
+    were_at = np.array([row_of.get(key, -1) for key in curves], np.intp)
+    analysis = with_rows_moved(analysis, partial(cells_at, were_at))
+
+    rows = np.array([*range(len(keys)), *[-1] * (len(curves) - len(keys))], np.intp)
+    own = [column for column in analysis.table.columns if column.id not in link.columns]
+    fresh = list(named_apart([at_rows(c, rows) for c in (*results.about, *results.values)], own))
+    lost = _lost_columns(analysis, link, fresh)
+    fresh += named_apart(lost, [*fresh, *own])
+    dataset = replace(
+        analysis.dataset,
+        table=Table((*fresh, *own)),
+        sources=_sources(parent, (Doubt(ids_of(lost), if_lost),) if lost else ()),
+        computed=_respelled(analysis, fresh),
+        edited=parent.dataset.edited,
+    )
+    link = Link(link.parent, curves, ids_of(fresh), about)
+    return recomputed(replace(analysis, dataset=dataset, link=link), Table(()))
+
+
+def _in_terms_of(keys: Sequence[CurveKey], earlier: Sequence[CurveKey]) -> Sequence[CurveKey]:
+    """A file or a group is still the same run when another column is chosen as its one y."""
+    now, was = ({key.y for key in each} for each in (keys, earlier))
+    if len(now) == len(was) == 1:
+        return [structs.replace(key, y=keys[0].y) for key in earlier]
+    return earlier
+
+
+def _rows_with_work(analysis: Analysis) -> Indices:
+    excluded, followed = analysis.excluded, analysis.link.columns if analysis.link else ()
+    has_work = excluded.mask(analysis.table.row_count)
+    for rows in (*excluded.cells.values(), *(list(each.rows) for each in analysis.amendments)):
+        has_work[rows] = True
+    computed = {each.name for each in analysis.dataset.computed}
+    for column in analysis.table.columns:
+        if column.id not in followed and column.name not in computed:
+            has_work |= ~np.isnan(column.values)
+            has_work |= False if column.codes is None else column.codes >= 0
+    return np.flatnonzero(has_work)
+
+
+def _lost_columns(analysis: Analysis, link: Link, fresh: Sequence[Column]) -> list[Column]:
+    """Those that are in use here but no longer among the results. They stay, emptied."""
+    used = {*used_columns(analysis.settings), *analysis.excluded.cells}
+    spelt = {name for computed in analysis.dataset.computed for name in sources_of(computed)}
+    gone = set(link.columns) - set(ids_of(fresh))
+    nowhere = np.full(analysis.table.row_count, -1)
+    return [
+        at_rows(column, nowhere)
+        for column in analysis.table.columns
+        if column.id in gone and (column.id in used or column.name in spelt)
+    ]
+
+
+def _sources(parent: Analysis, doubts: tuple[Doubt, ...]) -> tuple[Source, ...]:
+    """The parent's files, which exports name. What was wrong with their reading is not ours."""
+    first, *rest = (structs.replace(s, doubts=()) for s in parent.dataset.sources or (Source(),))
+    return structs.replace(first, doubts=doubts), *rest
+
+
+def _respelled(analysis: Analysis, fresh: Sequence[Column]) -> tuple[Computed, ...]:
+    now = {column.id: column.name for column in fresh}
+    names = {c.name: now[c.id] for c in analysis.table.columns if now.get(c.id, c.name) != c.name}
+    return tuple(Computed(c.name, respelled(c.formula, names)) for c in analysis.dataset.computed)
+
+
+def _has_same_data(one: Analysis, other: Analysis) -> bool:
+    """If so, the very same analysis is kept: its fit is remembered, and nothing needs saving."""
+
+    def contents(analysis: Analysis) -> object:
+        columns = [
+            (c.id, c.name, c.kind, c.unit, c.texts, *(_bytes_of(c, field) for field in EMPTY_CELL))
+            for c in analysis.table.columns
+        ]
+        dataset = analysis.dataset
+        return analysis.link, analysis.settings, dataset.sources, dataset.edited, columns
+
+    return contents(one) == contents(other)
+
+
+def _bytes_of(column: Column, field: str) -> bytes:
+    cells = getattr(column, field)
+    return b"" if cells is None else bytes(cells.tobytes())
