@@ -3,13 +3,19 @@
 import os
 import sys
 from argparse import Namespace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
 
+from curvefit_app.analysis.chain.updating import Analyser, all_up_to_date, with_chain
+from curvefit_app.analysis.outcome import Workspace
+from curvefit_app.export.formats import Format
+from curvefit_app.project.method import method_of_project
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.batch.files import files_to_stack
-from curvefit_app.cli.fit_options import configure
+from curvefit_app.cli.fit_chain import chosen, configure, steps_of, with_options, with_step
 from curvefit_app.cli.fit_settings import apply_options
 from curvefit_app.cli.read import reading_options
 from curvefit_app.errors import CurvefitError
@@ -33,63 +39,98 @@ from curvefit_app.tables.reading import Reading
 
 __all__ = ["configure", "run"]
 
+_NAMED_TWICE = "{} is named for two different files: give each its own name"
 _NOT_FOR_METHODS = {SUFFIX, ".txt", ".tsv", ".dat", ".xls", ".xlsm", ".ods"} | {
     Path(format.ending).suffix for format in FORMATS.values() if ".json" not in format.ending
 }
 
 
 def run(args: Namespace) -> int:
-    try:
-        outputs = [(format_for(path), path) for path in args.export or ()]
-    except CurvefitError as error:
-        args.usage_error(str(error))
-    outputs += [(FORMATS["report"], args.report)] if args.report else []
-    targets = [(kind.ending, path) for kind, path in outputs]
-    targets += [(name, path) for name in ("save", "save_method") if (path := getattr(args, name))]
-    wanted: dict[str, str] = {}
-    for what, path in targets:
-        if wanted.setdefault(os.path.normcase(os.path.realpath(path)), what) != what:
-            args.usage_error(f"{path} is named for two different files: give each its own name")
+    steps = steps_of(args)
+    outputs = [_outputs(step) for step in steps]
+    targets = _targets(steps, outputs)
     method = load_method(args.method) if args.method else None
     is_one = len(args.files) == 1 and not args.files[0].is_dir()
     files = args.files if is_one else files_to_stack(args.files)
     project, is_fresh = _opened(files, method, args)
-    analysis = project.analysis
     for what, path in targets:
         inputs = {
             "the file being fitted": files if is_fresh or what != "save" else [],
-            "the list of unknowns": [args.unknowns],
-            "the plate map": [args.layout],
+            "the list of unknowns": [step.unknowns for step in steps],
+            "the plate map": [step.layout for step in steps],
             "the method in use": [args.method] if what != "save_method" else [],
         }
-        _refuse_inputs(path, inputs, analysis.dataset)
-    if fault := _wrong_ending(args):
+        _refuse_inputs(path, inputs, project.analyses[0].dataset)
+    for fault in filter(None, map(_wrong_ending, steps)):
         args.usage_error(fault)
+    analyser = partial(analyse, workspace=Workspace())
+    project = _set_up(project, method, args, is_fresh, analyser)
+    outcomes = [analyser(project.analysis)]
+    for step in steps[1:]:
+        project = with_step(project, step, analyser)
+        outcomes.append(analyser(project.analysis))
+    if outcomes[-1].fitted:
+        # A saved method asks a batch for the same kinds of export as this command wrote.
+        items = tuple(key for key, kind in FORMATS.items() if kind in outputs[-1].values())
+        choices = method.export if method else ExportChoices(items)
+        with all_or_none():
+            for step, wanted, outcome in zip(steps, outputs, outcomes, strict=True):
+                write(wanted, outcome, choices)
+                if step.save:
+                    save_project(all_up_to_date(project, analyser), step.save)
+                if step.save_method:
+                    save_method(method_of_project(project, choices), step.save_method)
+        if any(step.json for step in steps):
+            sys.stdout.write(results_json(outcomes[-1]).decode())
+        else:
+            print(summary(outcomes[-1]))
+    for outcome in outcomes:
+        if failure := outcome.failure:
+            raise failure
+    return 0
+
+
+def _outputs(args: Namespace) -> dict[Path, Format]:
+    try:
+        outputs = {path: format_for(path) for path in args.export or ()}
+    except CurvefitError as error:
+        args.usage_error(str(error))
+    if args.report in outputs:
+        args.usage_error(_NAMED_TWICE.format(args.report))
+    return outputs | ({args.report: FORMATS["report"]} if args.report else {})
+
+
+def _targets(steps: list[Namespace], outputs: list[dict[Path, Format]]) -> list[tuple[str, Path]]:
+    """Every file that will be written, with what it is. One name cannot serve two."""
+    targets = [
+        (f"{kind.ending} {i}", path) for i, own in enumerate(outputs) for path, kind in own.items()
+    ]
+    for name in ("save", "save_method"):
+        targets += [(name, path) for step in steps if (path := getattr(step, name))]
+    wanted: dict[str, str] = {}
+    for what, path in targets:
+        if wanted.setdefault(os.path.normcase(os.path.realpath(path)), what) != what:
+            steps[0].usage_error(_NAMED_TWICE.format(path))
+    return targets
+
+
+def _set_up(
+    project: Project, method: Method | None, args: Namespace, is_fresh: bool, analyser: Analyser
+) -> Project:
+    """With a method, options change the first analysis. Without, they change the one reported."""
+    project = replace(project, current=0) if method else chosen(project, args, analyser)
+    analysis = project.analysis
     layout = read_map(text_of_file(args.layout)) if args.layout else None
     if method:
         plate_map = layout or method.plate_map
         analysis = apply_method(structs.replace(method, plate_map=plate_map), analysis)
     if layout:
         analysis = with_map(analysis, layout)
-    analysis = apply_options(analysis, args, guessed=is_fresh and not method)
-    outcome = analyse(analysis)
-    if outcome.fitted:
-        # A saved method asks a batch for the same kinds of export as this command wrote.
-        items = tuple(key for key, kind in FORMATS.items() if any(kind is k for k, _ in outputs))
-        choices = method.export if method else ExportChoices(items)
-        with all_or_none():
-            write({path: kind for kind, path in outputs}, outcome, choices)
-            if args.save:
-                save_project(project.with_analysis(analysis), args.save)
-            if args.save_method:
-                save_method(method_of(analysis, choices), args.save_method)
-        if args.json:
-            sys.stdout.write(results_json(outcome).decode())
-        else:
-            print(summary(outcome))
-    if failure := outcome.failure:
-        raise failure
-    return 0
+    analysis = with_options(analysis, args, guessed=is_fresh and not method)
+    if method and method.then:
+        return chosen(with_chain(Project.of(analysis), method, analyser), args, analyser)
+    project = project.with_analysis(analysis)
+    return chosen(project, args, analyser) if method else project
 
 
 def _opened(files: list[Path], method: Method | None, args: Namespace) -> tuple[Project, bool]:

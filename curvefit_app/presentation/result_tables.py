@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Flag, auto
 
+from curvefit_app.analysis.chain.trend import has_trends
+from curvefit_app.presentation import trend_sheet
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.readings.table_unknowns import has_unknowns
 from curvefit_app.presentation import answer_sheets, calibration_sheets, fit_sheets
@@ -59,6 +61,7 @@ RESULT_TABLES = (
     ResultTable("coefficients", "Coefficients", fit_sheets.coefficients, destinations=_FILES),
     ResultTable("statistics", "Statistics", fit_sheets.statistics, destinations=_FILES),
     ResultTable("by-curve", "One row a curve", answer_sheets.by_curve, _has_several_curves, _FILES),
+    ResultTable("trend", "Trend", trend_sheet.runs, has_trends, _NO_BATCH),
     ResultTable("predictions", "Predictions", fit_sheets.predictions, _has_predictions),
     ResultTable("unknowns", "Unknowns", calibration_sheets.unknowns, has_unknowns),
     ResultTable("qcs", "QCs", calibration_sheets.quality_controls, _has_qcs),

@@ -104,7 +104,8 @@ def readings(outcome: Outcome) -> list[str]:
     names: dict[str, list[str]] = {}
     for source in sources:
         names.setdefault(source.summary, []).append(source.name or source.label)
-    return [f"{listing(own, 3)}: {text}" if sources[1:] else text for text, own in names.items()]
+    lines = [f"{listing(own, 3)}: {text}" if sources[1:] else text for text, own in names.items()]
+    return [*lines, f"The data are {link.about}."] if (link := outcome.analysis.link) else lines
 
 
 def origin(outcome: Outcome) -> list[tuple[str, str]]:
@@ -115,6 +116,8 @@ def origin(outcome: Outcome) -> list[tuple[str, str]]:
         if source.name and dataset.edited:
             name += ", edited since it was read"
         facts += [("Source", name), ("SHA-256", source.sha256), ("Read as", source.summary)]
+    if link := outcome.analysis.link:
+        facts.append(("Data", link.about))
     facts += [
         *((f"Column {c.name}", f"computed as {c.formula}") for c in dataset.computed),
         ("Date", datetime.now().astimezone().isoformat(" ", "seconds")),

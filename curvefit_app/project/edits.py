@@ -26,8 +26,19 @@ from curvefit_app.tables.editing import moved, with_cells
 from curvefit_app.tables.table import Column, ColumnId, Table
 from curvefit_app.tables.values.typed import decimal_of
 
+_Move = Callable[[NDArray[Any], Any], NDArray[Any]]
+
 
 def _with_table(analysis: Analysis, table: Table) -> Analysis:
+    if link := analysis.link:
+        now = {column.id: column for column in table.columns}
+        for was in analysis.table.columns:
+            kept = now.get(was.id)
+            if was.id in link.columns and not (kept and kept.values is was.values and kept.name == was.name):
+                raise CurvefitError(
+                    f"{was.name} follows the results of another analysis, so change it there. "
+                    "Here you can exclude rows, and add columns of your own."
+                )
     return recomputed(analysis.with_dataset(table=table, edited=True), analysis.table)
 
 
@@ -84,7 +95,12 @@ def clear_cells(analysis: Analysis, rows: Indices, places: Sequence[int]) -> Ana
     return _with_table(analysis, Table(tuple(columns)))
 
 
-def _with_rows(analysis: Analysis, move: Callable[[NDArray[Any], Any], NDArray[Any]]) -> Analysis:
+def _with_rows(analysis: Analysis, move: _Move) -> Analysis:
+    after = with_rows_moved(analysis, move)
+    return _with_table(after.with_dataset(table=analysis.table), after.table)
+
+
+def with_rows_moved(analysis: Analysis, move: _Move) -> Analysis:
     """`move(cells, gap)` inserts or removes cells. What refers to a row goes where it goes."""
     count = analysis.table.row_count
 
@@ -100,7 +116,7 @@ def _with_rows(analysis: Analysis, move: Callable[[NDArray[Any], Any], NDArray[A
     )
     table = Table(tuple(moved(column, move) for column in analysis.table.columns))
     excluded = analysis.excluded.moved(renumbered)
-    return _with_table(replace(analysis, excluded=excluded, amendments=amendments), table)
+    return replace(analysis.with_dataset(table=table), excluded=excluded, amendments=amendments)
 
 
 def insert_rows(analysis: Analysis, before: int, how_many: int = 1) -> Analysis:

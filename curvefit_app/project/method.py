@@ -8,6 +8,8 @@ from pathlib import Path
 import msgspec
 from msgspec import structs
 
+from curvefit_app import limits
+from curvefit_app.project.project import Project
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.spec import Record
 from curvefit_app.project.analysis import Analysis
@@ -53,6 +55,9 @@ class Method(Record, frozen=True):
     shape: Shape = Shape()
     plate_map: PlateMap | None = None
     pools_files: bool = False  # several files do not get a curve each
+    name: str = ""  # of the analysis
+    then: tuple["Method", ...] = ()  # for the analyses that use this one's results as data
+    is_over_files: bool = False  # those compare files, and so do not apply to a single one
 
 
 def method_of(analysis: Analysis, export: ExportChoices) -> Method:
@@ -66,6 +71,19 @@ def method_of(analysis: Analysis, export: ExportChoices) -> Method:
     shape = shape_of(analysis, {name: name for name in _columns_read(method)})
     plate_map = map_of(analysis)
     return structs.replace(method, shape=shape, plate_map=plate_map and plate_map.unplaced())
+
+
+def method_of_project(project: Project, export: ExportChoices) -> Method:
+    """The first analysis's method, with the chain of those that follow it."""
+
+    def of(place: int) -> Method:
+        analysis, links = project.analyses[place], (each.link for each in project.analyses)
+        then = tuple(of(i) for i, link in enumerate(links) if link and link.parent == place)
+        method = method_of(analysis, ExportChoices() if place else export)
+        is_over_files = any(step.pools_files for step in then)
+        return structs.replace(method, name=analysis.name, then=then, is_over_files=is_over_files)
+
+    return of(0)
 
 
 def _columns_read(method: Method) -> list[str]:
@@ -96,6 +114,15 @@ def _read(text: bytes) -> Method:
     if version == 1:
         fields = version_1.method_fields(fields)
     method = msgspec.convert(fields | {"version": VERSION}, Method)
+    steps = [method]
+    for step in steps:  # the list grows with each one's followers
+        _check(step)
+        steps += step.then
+        require(len(steps) <= limits.ANALYSES, f"it has more than {limits.ANALYSES} analyses")
+    return method
+
+
+def _check(method: Method) -> None:
     require(
         method.settings.columns.x and method.settings.columns.y, "it names no columns for x and y"
     )
@@ -104,7 +131,6 @@ def _read(text: bytes) -> Method:
     check_map(method.plate_map)
     for computed in method.computed:
         check_formula(computed)
-    return method
 
 
 def apply_method(method: Method, analysis: Analysis) -> Analysis:
@@ -121,7 +147,8 @@ def apply_method(method: Method, analysis: Analysis) -> Analysis:
     found = _matched(analysis.table, used_columns(method.settings), method.shape)
     ids = {wanted: id_of(analysis.table, name) for wanted, name in found.items()}
     settings = with_columns_replaced(method.settings, ids.get)
-    analysis = replace(analysis, settings=settings, view=method.view)
+    name = method.name or analysis.name
+    analysis = replace(analysis, settings=settings, view=method.view, name=name)
     return analysis if method.pools_files else by_file(analysis)
 
 

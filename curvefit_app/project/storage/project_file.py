@@ -7,13 +7,14 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from curvefit_app import limits
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.spec import Record
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Computed, Dataset, Source
 from curvefit_app.project.exclusions import Exclusions
 from curvefit_app.project.project import Project
-from curvefit_app.project.records import Amendment, Pin, Unknown
+from curvefit_app.project.records import Amendment, Link, Pin, Unknown
 from curvefit_app.project.settings import Settings, View
 from curvefit_app.project.storage import table_members, version_1
 from curvefit_app.project.storage.archive import entry_of, read_array, write_array, write_member
@@ -50,6 +51,8 @@ class _AnalysisEntry(Record, frozen=True):
     amendments: tuple[Amendment, ...] = ()
     pins: tuple[Pin, ...] = ()
     dataset: Count = 0
+    name: str = ""
+    link: Link | None = None
 
 
 class _Manifest(_DatasetEntry, frozen=True, kw_only=True):
@@ -128,6 +131,8 @@ def _entry_of(analysis: Analysis, project: Project) -> _AnalysisEntry:
         amendments=analysis.amendments,
         pins=analysis.pins,
         dataset=project.datasets.index(analysis.dataset),
+        name=analysis.name,
+        link=analysis.link,
     )
 
 
@@ -165,7 +170,10 @@ def _read_manifest(text: bytes) -> tuple[_Manifest, version_1.OldLists | None]:
     for dataset in manifest.datasets:
         table_members.check_entries(dataset.columns, dataset.row_count)
     require(manifest.current < len(manifest.analyses), "the analysis on show is missing")
-    for analysis in manifest.analyses:
+    most = limits.ANALYSES
+    require(len(manifest.analyses) <= most, f"it has more than {most} analyses")
+    for place, analysis in enumerate(manifest.analyses):
+        require(not analysis.link or analysis.link.parent < place, "an analysis follows no other")
         require(analysis.dataset < len(manifest.datasets), "an analysis has no data")
         most = max([analysis.excluded_count, *(count for _, count in analysis.excluded_cells)])
         row_count = manifest.datasets[analysis.dataset].row_count
@@ -216,4 +224,6 @@ def _read_analysis(
         amendments=entry.amendments,
         pins=entry.pins,
         view=entry.view,
+        name=entry.name,
+        link=entry.link,
     )

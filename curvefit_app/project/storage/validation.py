@@ -135,6 +135,9 @@ def check_analysis(analysis: Analysis) -> None:
         require(_finite((typed.dilution, typed.weight)), "a value of an unknown is not a number")
     check_settings(analysis.settings, analysis.view)
     ids = {ROW_NUMBER, *(column.id for column in table.columns)}
+    if link := analysis.link:
+        is_whole = len(link.curves) == table.row_count and ids.issuperset(link.columns)
+        require(is_whole, "a table of results does not match its curves")
     for id in used_columns(analysis.settings):
         require(id in ids, f"the fit's column “{id}” is missing")
     for unknown in analysis.unknowns:
