@@ -65,6 +65,8 @@ class Menus:
         data = window.menuBar().addMenu("&Data")
         window.table_commands.fill(data)
         self._need_data += data.actions()
+        data.addSeparator()
+        data.addActions(window.strip.commands)
         self._view()
         self._help()
         self._toolbar()

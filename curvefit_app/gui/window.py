@@ -5,8 +5,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QStackedWidget
 
+from curvefit_app.gui.analysis_strip import AnalysisStrip
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.data.commands import TableCommands
 from curvefit_app.gui.data.panel import DataPanel
@@ -24,7 +25,7 @@ from curvefit_app.gui.results.equation import EquationBar
 from curvefit_app.gui.results.panel import ResultsPanel
 from curvefit_app.gui.status_bar import StatusBar
 from curvefit_app.gui.welcome import Welcome
-from curvefit_app.gui.widgets.basics import action, finish_typing
+from curvefit_app.gui.widgets.basics import action, column, finish_typing, holding
 from curvefit_app.gui.widgets.floating_note import FloatingNote
 from curvefit_app.gui.widgets.prompts import pop_up
 from curvefit_app.gui.widgets.splitter import Splitter
@@ -64,7 +65,9 @@ class MainWindow(QMainWindow):
         )
         pages = QStackedWidget()
         pages.addWidget(Welcome(self.documents, preferences))
-        pages.addWidget(whole)
+        self.strip = AnalysisStrip(controller)
+        pages.addWidget(work := holding(column(self.strip, whole, gap=0)))
+        whole.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setCentralWidget(pages)
         self.setStatusBar(StatusBar(controller, self.show_reading))
         FloatingNote(controller, pages)
@@ -72,7 +75,7 @@ class MainWindow(QMainWindow):
         self._may_close = False
 
         def show_work() -> None:
-            pages.setCurrentWidget(whole)
+            pages.setCurrentWidget(work)
             wanted = 400 if data.pages.has_wells else max(280, data.table.natural_width())
             whole.suggest(data, min(wanted, int(0.325 * self.width())))
             results.ask_for_room()

@@ -1,6 +1,7 @@
 """A method run over many files. A click on a row of the summary opens that fit."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -8,6 +9,9 @@ from msgspec import structs
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QWidget
 
+from curvefit_app.analysis.chain.updating import with_chain
+from curvefit_app.gui.files.opening import opened_as_trend
+from curvefit_app.batch.rows import FAILED
 from curvefit_app.batch.output_folder import RECORD
 from curvefit_app.batch.run import BatchSummary, files_in, open_with_method, run_batch
 from curvefit_app.errors import CurvefitError
@@ -20,7 +24,7 @@ from curvefit_app.gui.status_bar import Progress
 from curvefit_app.gui.widgets.basics import NoteBox, button, column, named, plain, row
 from curvefit_app.gui.widgets.prompts import FolderField, choose_paths, confirm
 from curvefit_app.gui.workers import Runner
-from curvefit_app.project.method import Method, load_method, method_of
+from curvefit_app.project.method import Method, load_method, method_of_project
 from curvefit_app.project.project import Project
 
 
@@ -69,9 +73,12 @@ class BatchDialog(QDialog):
         form.addRow("Results in", self._folder)
         form.addRow("", self._each)
         close = button("cancel", "Close", "Close this window, and stop the batch.", self.reject)
+        tip = "Plot a result from run to run, with its mean and ±2 and ±3 SD."
+        self._trend = button("batch_trend", "Show the trend", tip, self._open_trend)
+        self._trend.hide()
         progress = Progress(controller.workers, "batch_progress", self._runner)
         layout = column(
-            form, self._note, self._view, row(progress, None, self._run, close), margin=12, gap=10
+            form, self._note, self._view, row(progress, None, self._trend, self._run, close), margin=12, gap=10
         )
         layout.setStretch(2, 1)
         self.setLayout(layout)
@@ -99,7 +106,7 @@ class BatchDialog(QDialog):
     def _start(self) -> None:
         path, paths, out = self._method_path, self._paths, self._folder.path
         only_summary = not self._each.isChecked()
-        own = method_of(self._controller.analysis, self._preferences.export)
+        own = method_of_project(self._controller.project, self._preferences.export)
 
         def work() -> tuple[Method, BatchSummary]:
             method = load_method(path) if path else own
@@ -116,6 +123,7 @@ class BatchDialog(QDialog):
         self._ran, summary = ran, ran[1]
         self._run.setEnabled(True)
         self._view.show_sheet(summary.sheet)
+        self._trend.setVisible(len(_fitted_files(summary)) > 1)
         text = f"{summary.sheet.row_count - summary.failed:,} fitted, {summary.failed:,} failed."
         if summary.failed_runs:
             text += f" The run fails its limits in {summary.failed_runs:,} of those fitted."
@@ -126,9 +134,22 @@ class BatchDialog(QDialog):
         self._run.setEnabled(True)
         self._note.show_note(Note(str(error), "error"))
 
+    def _open_trend(self) -> None:
+        if self._ran:
+            work = partial(opened_as_trend, self._ran[0], _fitted_files(self._ran[1]))
+            self._documents.load(work, self._fail, then=self.accept)
+
     def _open(self, index: QModelIndex) -> None:
         if self._ran:
             method, path = self._ran[0], self._ran[1].files[index.row()]
-            self._documents.load(
-                lambda: Opened(Project.of(open_with_method(method, path)), path), self._fail
-            )
+
+            def work() -> Opened:
+                return Opened(with_chain(Project.of(open_with_method(method, path)), method), path)
+
+            self._documents.load(work, self._fail)
+
+
+def _fitted_files(summary: BatchSummary) -> list[Path]:
+    statuses = summary.sheet.columns[summary.sheet.header.index("Status")][:]
+    pairs = zip(summary.files, statuses, strict=True)
+    return list(dict.fromkeys(file for file, status in pairs if status != FAILED))

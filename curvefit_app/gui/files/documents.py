@@ -1,5 +1,6 @@
 """Opening and saving, with a question first whenever work would be lost."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from curvefit_app.analysis.chain.updating import all_up_to_date
 from curvefit_app.analysis.examples import open_example
 from curvefit_app.batch.files import files_to_stack
 from curvefit_app.errors import CurvefitError
@@ -81,15 +83,14 @@ class Documents(QObject):
 
     @property
     def contents(self) -> Contents:
-        if not self.is_one_file:
+        if self._controller.analysis.link or not self.is_one_file:
             return NO_CONTENTS
         return self._contents.get(self._controller.analysis.source.options, NO_CONTENTS)
 
     @property
     def is_one_file(self) -> bool:
-        """Whether the table on show is all that `origin` holds, and no more."""
-        analysis = self._controller.analysis
-        return len(analysis.dataset.sources) < 2 and not analysis.link
+        """Whether the data are what `origin` holds, and no more."""
+        return len(self._controller.analysis.dataset.sources) < 2
 
     @property
     def files(self) -> list[Path]:
@@ -108,6 +109,13 @@ class Documents(QObject):
         if len(sources) > 1 and not self.path:
             return f"{Path(sources[0].name).stem or 'Untitled'} and {len(sources) - 1} more"
         return Path(self.name).stem
+
+    @property
+    def export_stem(self) -> str:
+        """Each analysis of a chain has its own, so that their exports can share a folder."""
+        project = self._controller.project
+        title = re.sub(r"[^\w–+-]+", " ", project.titles[project.current])[:60].strip()
+        return f"{self.stem} {title}".strip() if project.current else self.stem
 
     @property
     def folder(self) -> Path:
@@ -140,23 +148,14 @@ class Documents(QObject):
 
         def work() -> Opened:
             opened = opened_together(earlier, paths)
-            dataset = opened.project.analyses[0].dataset
-            texts = (
-                [f"{len(dataset.sources):,} files are on one plot."] if dataset.sources[1:] else []
-            )
-            texts += [opened.note.text] if opened.note else []
-            texts += [doubt.message for doubt in dataset.doubts[:2]]
-            tone: Literal["caution", "info"] = "caution" if dataset.doubts else "info"
-            return replace(
-                opened, note=Note(" ".join(texts) or "There is one file.", tone, (batch,))
-            )
+            return replace(opened, note=opened.note and replace(opened.note, buttons=(batch,)))
 
         self.load(work, lambda e: self._controller.told.emit(Note(str(e), "error", (batch,))))
 
     def add(self, paths: Sequence[Path]) -> None:
         """More curves beside those that are open, as a step that can be undone."""
         controller = self._controller
-        choice = controller.analysis.settings.columns
+        choice = controller.project.analyses[0].settings.columns
         open_one = partial(open_file, options=controller.analysis.source.options, named_y=choice.y)
         opening = self._openings
 
@@ -168,12 +167,12 @@ class Documents(QObject):
             if opening == self._openings:
                 files, more = found
                 self._files = {**self._files, **whereabouts([a.source for a in more], files)}
-                controller.edit_rows("Add files", lambda a: with_files(a, more), self._name_doubts)
+                controller.edit_first("Add files", lambda a: with_files(a, more), self._name_doubts)
 
         self._opener.submit(work, done, controller.report, wait=_IN_PLACE)
 
     def _name_doubts(self) -> None:
-        if doubts := self._controller.analysis.dataset.doubts:
+        if doubts := self._controller.project.analyses[0].dataset.doubts:
             self._controller.told.emit(Note(" ".join(d.message for d in doubts[-2:]), "caution"))
 
     def open(self, path: Path, options: ReadOptions | None = None) -> None:
@@ -216,10 +215,10 @@ class Documents(QObject):
     def sample(self, key: str) -> None:
         self.load(lambda: Opened(Project.of(open_example(key))))
 
-    def _earlier(self) -> Analysis | None:
+    def _earlier(self) -> Project | None:
         """The project whose settings may serve the next file. An untouched sample's do not."""
         is_own = self.origin or self.path or self.is_modified
-        return self._controller.analysis if is_own else None
+        return self._controller.project if is_own else None
 
     def load(
         self,
@@ -265,7 +264,7 @@ class Documents(QObject):
         self.renamed.emit()
         controller.hinted.emit(opened.hint)
         if note and (fresh := opened.fresh):
-            afresh = "Start afresh", lambda: controller.edit("Start afresh", lambda _: fresh)
+            afresh = "Start afresh", lambda: controller.edit_project("Start afresh", Project.of(fresh))
             note = replace(note, buttons=(*note.buttons, afresh))
         if note:
             controller.told.emit(note)
@@ -300,8 +299,8 @@ class Documents(QObject):
                 change = partial(read_again, reading=found, options=options)
             else:
                 change = partial(with_choices_of, fresh=found)
-            go = partial(self._controller.edit, "Read again", change)
-            if self._controller.analysis.dataset.edited:
+            go = partial(self._controller.edit_first, "Read again", change)
+            if self._controller.project.analyses[0].dataset.edited:
                 confirm(
                     self._window, "Reading again drops your edits to the table.", {"Read again": go}
                 )
@@ -339,7 +338,7 @@ class Documents(QObject):
 
         def work() -> str:
             self.check_not_source(path)
-            return save_revision(project, path, replaces)
+            return save_revision(all_up_to_date(project), path, replaces)
 
         def done(revision: str) -> None:
             self._preferences.keep_recent(path)

@@ -80,7 +80,7 @@ class Exporter(QObject):
         def show(outcome: Outcome) -> None:
             remembered = self._preferences.now.export_folder
             folder = Path(remembered) if remembered else self._documents.folder
-            stem = self._documents.stem
+            stem = self._documents.export_stem
             pop_up(
                 ExportDialog(
                     self._window, outcome, self._preferences.export, folder, stem, self._plan

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from curvefit_app.analysis.chain.updating import Analyser, with_chain
+from curvefit_app.project.project import Project
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.files.documents import Documents, read
@@ -39,7 +41,7 @@ class Methods:
         choose_paths(self._window, "Save the method", "save", start, self._write, KINDS)
 
     def _write(self, path: Path) -> None:
-        made = method.method_of(self._controller.analysis, self._preferences.export)
+        made = method.method_of_project(self._controller.project, self._preferences.export)
 
         def work() -> Note:
             self._documents.check_not_source(path)
@@ -75,6 +77,11 @@ class Methods:
                 analysis = read_again(analysis, *read_for(found, partial(read, origin)))
             return method.apply_method(found, analysis)
 
-        self._controller.edit_rows(
-            "Apply a method", change, lambda: self._preferences.keep(export=found.export)
-        )
+        def chain(project: Project, analyser: Analyser) -> Project:
+            return with_chain(Project.of(change(project.analyses[0])), found, analyser)
+
+        keep = partial(self._preferences.keep, export=found.export)
+        if found.then:
+            self._controller.rework("Apply a method", chain, keep)
+        else:
+            self._controller.edit_first("Apply a method", change, keep)

@@ -1,10 +1,18 @@
 """The work of opening files, which is done off the window's thread."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from curvefit_app.analysis.chain.updating import with_chain, with_results_as_data
+from curvefit_app.project.several_files.opening import map_among, open_each
+from curvefit_app.project.several_files.stacking import stacked
+from curvefit_app.project.plate.mapping import with_map
+from curvefit_app.tables.plates.maps import read_map
+from curvefit_app.tables.read import text_of_file
+from curvefit_app.project.settings import ExportChoices
 from curvefit_app.batch.files import files_to_stack
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Note
@@ -51,35 +59,69 @@ def whereabouts(sources: Sequence[Source], paths: Sequence[Path]) -> Whereabouts
 
 def opened_with(chosen: method.Method, files: Sequence[Path]) -> Opened:
     analysis = method.apply_method(chosen, open_together(files, partial(open_for, chosen)))
-    return Opened(
-        Project.of(analysis), files[0], files=whereabouts(analysis.dataset.sources, files)
-    )
+    found = whereabouts(analysis.dataset.sources, files)
+    return Opened(with_chain(Project.of(analysis), chosen), files[0], files=found)
 
 
-def opened_together(earlier: Analysis | None, paths: Sequence[Path]) -> Opened:
-    """Files and folders on one plot, under a method if one is among them."""
+def opened_as_trend(chosen: method.Method, files: Sequence[Path]) -> Opened:
+    """A batch's files on one plot, and their results from run to run."""
+    opened = opened_with(chosen, files)
+    if chosen.is_over_files:
+        return opened
+    return replace(opened, project=with_results_as_data(opened.project, trend=True))
+
+
+def opened_together(earlier: Project | None, paths: Sequence[Path]) -> Opened:
+    """Files and folders on one plot. A method or a plate map among them is applied."""
     files = files_to_stack(paths)
     if chosen := next((path for path in paths if path.suffix.lower() == method.SUFFIX), None):
-        return opened_with(method.load_method(chosen), files)
-    fresh = open_together(files, partial(open_file, options=ReadOptions()))
-    opened = _carried(earlier, fresh, files[0])
-    return replace(opened, files=whereabouts(fresh.dataset.sources, files))
+        opened = opened_with(method.load_method(chosen), files)
+    else:
+        each = open_each(files, partial(open_file, options=ReadOptions()))
+        plate_map = None
+        if (place := map_among(each)) is not None:
+            plate_map = read_map(text_of_file(files[place]))
+            del files[place], each[place]
+        fresh = stacked(each[0], each[1:]) if each[1:] else each[0]
+        if plate_map:  # the last settings would bring the last map with them
+            earlier, fresh = None, with_map(fresh, plate_map)
+        found = whereabouts(fresh.dataset.sources, files)
+        opened = replace(_carried(earlier, fresh, files[0]), files=found)
+    doubts = opened.project.analyses[0].dataset.doubts
+    texts = [f"{len(files):,} files are on one plot."] if files[1:] else []
+    texts += [opened.note.text] if opened.note else []
+    texts += [doubt.message for doubt in doubts[:2]]
+    note = Note(" ".join(texts), "caution" if doubts else "info")
+    return replace(opened, note=note if texts else None)
 
 
 def with_settings_of(
-    earlier: Analysis | None, fresh: Analysis, origin: Path | str, reading: Reading
+    earlier: Project | None, fresh: Analysis, origin: Path | str, reading: Reading
 ) -> Opened:
     contents = contents_of(reading, fresh.source.options)
-    if earlier and is_same_file(earlier, fresh):
+    if earlier and is_same_file(first := earlier.analyses[0], fresh):
         kept = Note("This file was open already, so your work on it was kept.")
-        note = kept if loses_work(Project.of(earlier), Project.of(fresh)) else None
-        if earlier.source.options != fresh.source.options:
-            contents = contents_of(read(origin, earlier.source.options), earlier.source.options)
-        return Opened(Project.of(earlier), origin, note=note, fresh=fresh, contents=contents)
+        note = kept if loses_work(earlier, Project.of(fresh)) else None
+        if first.source.options != fresh.source.options:
+            contents = contents_of(read(origin, first.source.options), first.source.options)
+        return Opened(earlier, origin, note=note, fresh=fresh, contents=contents)
     return replace(_carried(earlier, fresh, origin), contents=contents)
 
 
-def _carried(earlier: Analysis | None, fresh: Analysis, origin: Path | str) -> Opened:
+def _carried(earlier: Project | None, fresh: Analysis, origin: Path | str) -> Opened:
+    """With the last settings if the columns match, and then with the last chain too."""
+    opened = _with_last_settings(earlier and earlier.analyses[0], fresh, origin)
+    if earlier and earlier.analyses[1:]:
+        with suppress(CurvefitError):
+            carried_over(earlier.analyses[0], fresh)
+            chain = method.method_of_project(earlier, ExportChoices())
+            if (project := with_chain(opened.project, chain)).analyses[1:]:
+                note = Note("The columns match, so the last analyses were kept.")
+                return replace(opened, project=project, note=note, fresh=fresh)
+    return opened
+
+
+def _with_last_settings(earlier: Analysis | None, fresh: Analysis, origin: Path | str) -> Opened:
     analysis, undone = fresh, None
     said: list[str] = []
     hints: list[str] = []

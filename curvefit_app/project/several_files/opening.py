@@ -6,6 +6,8 @@ from pathlib import Path
 
 from msgspec import structs
 
+from curvefit_app.project.plate.places import well_places
+from curvefit_app.tables.plates.axes import CONCENTRATION
 from curvefit_app.errors import CurvefitError
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.analysis import Analysis
@@ -51,10 +53,19 @@ def open_together(paths: Sequence[Path], open_one: Opener) -> Analysis:
     return stacked(first, more) if more else first
 
 
+def map_among(opened: Sequence[Analysis]) -> int | None:
+    """The place of the one file that gives wells their concentrations, if the rest are plates."""
+    tables = [each.table for each in opened]
+    places = [i for i, t in enumerate(tables) if any(map(CONCENTRATION.search, t.names))]
+    if len(tables) < 2 or len(places) != 1 or not all(map(well_places, tables)):
+        return None
+    own = set(tables[places[0]].names)
+    readings = (y for i, each in enumerate(opened) if i != places[0] for y in each.settings.columns.y)
+    return places[0] if own.isdisjoint(readings) else None
+
+
 def with_files(analysis: Analysis, more: Sequence[Analysis]) -> Analysis:
     """It refuses files that would stop the present fit."""
-    if analysis.link:
-        raise CurvefitError("This table holds results: add files to the first analysis.")
     present = {(source.name, source.sha256) for source in analysis.dataset.sources}
     for each in more:
         if (each.source.name, each.source.sha256) in present:
