@@ -70,3 +70,4 @@ class Link(Record, frozen=True):
     parent: Annotated[int, Meta(ge=0)]  # its place in the project
     curves: tuple[CurveKey, ...] = ()  # one for each row
     columns: tuple[ColumnId, ...] = ()  # those that follow; any others are the user's own
+    about: str = ""  # whose results they are, in words for exports
