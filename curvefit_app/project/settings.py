@@ -296,6 +296,7 @@ class View(Record, frozen=True):
     legend: bool = True  # drawn when there is more than one curve
     equation: bool = False
     residuals: bool = True
+    control_lines: bool = False  # the mean of y, with ±2 and ±3 SD
     several_inputs: Literal["observed", "slice", "contour"] = "observed"
     slice_input: Annotated[int, Meta(ge=0)] = 0
     error_bars: ErrorBars = "none"  # any other shows replicates as their mean
@@ -306,7 +307,7 @@ class View(Record, frozen=True):
 class ExportChoices(Record, frozen=True):
     """What one Export writes."""
 
-    items: tuple[str, ...] = ("coefficients-csv", "by-curve-csv", "unknowns-csv", "figure-png")
+    items: tuple[str, ...] = ("coefficients-csv", "by-curve-csv", "unknowns-csv", "trend-csv", "figure-png")
     delimiter: Literal[",", ";", "\t"] = ","
     decimal: Literal[".", ","] = "."
     width_mm: Annotated[float, Setting("Width", "The figure's width.", low=40, high=500)] = 160.0
