@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from curvefit_app.presentation.plot.control_lines import control_lines
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.presentation.direction import left_to_right
 from curvefit_app.presentation.plot import fits, points, replicates
@@ -35,6 +36,7 @@ _DATA_MARKS: tuple[Builder, ...] = (
     fits.diagonal,
     fits.curves,
     fits.pins,
+    control_lines,
     fits.axis_break,
     replicates.means,
     points.error_bars,
