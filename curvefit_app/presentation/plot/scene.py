@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from curvefit_app.analysis.chain.trend import trend_of
 from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.arrays import Array, Indices, Inputs, take
@@ -172,6 +173,8 @@ class Scene:
         ends = [_extremes(curve, log) for curve in self._measured]
         xs = [each[-1 if self.mode == "observed" else self.along] for each in ends]
         ys = [each[1 if self.mode == "contour" else -1] for each in ends]
+        trends = filter(None, (trend_of(self.outcome, curve.result) for curve in self.curves))
+        ys += [np.array(list(trend.lines.values())) for trend in trends]
         for curve in self.curves if self.points_move else ():
             x, y = self.position(curve, self.used(curve, _sample(curve.count, curve.count)))
             xs, ys = [*xs, x], [*ys, y]
