@@ -19,6 +19,7 @@ _SWITCHES = {
     "log_x": ("Log x", "Give x a logarithmic axis; the fit does not change."),
     "log_y": ("Log y", "Give y a logarithmic axis; the fit does not change."),
     "residuals": ("Residuals", "Show each point's distance from the curve under the plot."),
+    "control_lines": ("Mean and SD lines", "Draw the mean of y, with ±2 and ±3 SD, for a trend."),
     "legend": ("Legend", "Name the curves when there are several."),
     "grid": ("Grid of curves", "Give each curve a small plot, in its well's place if it is one."),
     "equation": ("Equation on the plot", "Write the equation on the plot and its exports."),
