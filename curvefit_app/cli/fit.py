@@ -10,21 +10,23 @@ from pathlib import Path
 from msgspec import structs
 
 from curvefit_app.analysis.chain.updating import Analyser, all_up_to_date, with_chain
-from curvefit_app.analysis.outcome import Workspace
-from curvefit_app.export.formats import Format
-from curvefit_app.project.method import method_of_project
-from curvefit_app.analysis.outcome import analyse
+from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.batch.files import files_to_stack
 from curvefit_app.cli.fit_chain import chosen, configure, steps_of, with_options, with_step
-from curvefit_app.cli.fit_settings import apply_options
 from curvefit_app.cli.read import reading_options
 from curvefit_app.errors import CurvefitError
-from curvefit_app.export.formats import FORMATS, format_for, write
+from curvefit_app.export.formats import FORMATS, Format, format_for, write
 from curvefit_app.export.json_file import results_json
 from curvefit_app.presentation.summary import summary
 from curvefit_app.project.dataset import Dataset
 from curvefit_app.project.method import SUFFIX as METHOD_SUFFIX
-from curvefit_app.project.method import Method, apply_method, load_method, method_of, save_method
+from curvefit_app.project.method import (
+    Method,
+    apply_method,
+    load_method,
+    method_of_project,
+    save_method,
+)
 from curvefit_app.project.next_file import open_for
 from curvefit_app.project.opening import is_source, open_file
 from curvefit_app.project.plate.mapping import with_map

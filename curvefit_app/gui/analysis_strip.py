@@ -35,8 +35,12 @@ class AnalysisStrip(QTabBar):
             self, "use_as_data", "&Use results as data", USE_AS_DATA_TIP, controller.use_as_data
         )
         self._next = action(self, "next_analysis", "Next analysis", "", self._step, "F6")
-        self._renames = action(self, "rename_analysis", "Rename analysis…", "", on_show(self._rename))
-        self._removes = action(self, "remove_analysis", "Remove analysis", "", on_show(self._remove))
+        self._renames = action(
+            self, "rename_analysis", "Rename analysis…", "", on_show(self._rename)
+        )
+        self._removes = action(
+            self, "remove_analysis", "Remove analysis", "", on_show(self._remove)
+        )
         controller.changed.connect(self._follow)
         self._follow()
 

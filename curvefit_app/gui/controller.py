@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from curvefit_app.analysis.chain.updating import Analyser, showing, with_results_as_data
 from curvefit_app.analysis.outcome import Outcome, Workspace, analyse
 from curvefit_app.analysis.prefetch import is_worth_preparing, prepare_degrees, ready_to_show
 from curvefit_app.arrays import Indices
@@ -20,6 +21,7 @@ from curvefit_app.project.opening import blank_analysis
 from curvefit_app.project.project import Project
 
 Change = Callable[[Analysis], Analysis]
+Rework = Callable[[Project, Analyser], Project]
 
 _IN_PLACE = 0.010  # seconds that a fit may take and still be drawn in the same frame
 _UNDO_BYTES = 2 * 10**9
@@ -65,7 +67,7 @@ class _Edit(QUndoCommand):
 
 
 class Controller(QObject):
-    opened = Signal()  # another project, with no history
+    opened = Signal()  # another project or another of its analyses, so the panels start afresh
     changed = Signal()
     fitted = Signal()  # a new `analysis`, or the `error` that there is instead
     outdated = Signal()  # the numbers on screen are not yet the project's
@@ -83,13 +85,14 @@ class Controller(QObject):
         self.selection: Indices = np.empty(0, np.intp)
         self.highlighted_curve: CurveKey | None = None
         self._drag: object = None
-        self._workspace = Workspace()
+        self._workspaces: dict[int | None, Workspace] = {}
         self._waiting: list[Callable[[Outcome], None]] = []
         self._fits, self._ahead = (
             Runner(self.workers, "fit", "The fit"),
             Runner(self.workers, "fit"),
         )
         self._edits = Runner(self.workers, "edit", "The edit", queues=True)
+        self._chain = Runner(self.workers, "fit", "Updating the analyses", queues=True)
         self._lag = QTimer(self, singleShot=True, interval=40)
         self._lag.timeout.connect(self.outdated)
 
@@ -113,15 +116,21 @@ class Controller(QObject):
         return isinstance(self.error, Stopped)
 
     def open(self, project: Project, saved: bool = True) -> None:
-        self._edits.cancel()
-        self._waiting.clear()
+        self._chain.cancel()
         self.history.clear()
         size = 1 + sum(8 * d.table.row_count * len(d.table.columns) for d in project.datasets)
         self.history.setUndoLimit(min(1000, max(20, _UNDO_BYTES // size)))
-        self.project, self.is_open, self._workspace = project, True, Workspace()
-        self.outcome = self.error = self._drag = self.highlighted_curve = None
+        self.project, self.is_open, self._workspaces = project, True, {}
         if not saved:
             self.history.resetClean()
+        self._start(project)
+
+    def _start(self, project: Project) -> None:
+        """Show another analysis. Nothing that belonged to the last one may stay on screen."""
+        self._edits.cancel()
+        self._waiting.clear()
+        self.project = project
+        self.outcome = self.error = self._drag = self.highlighted_curve = None
         self.select(np.empty(0, np.intp))
         self.opened.emit()
         self.changed.emit()
@@ -136,8 +145,57 @@ class Controller(QObject):
             self.report(error)
             return
         if after != self.analysis:
-            project = self.project.with_analysis(after)
-            self.history.push(_Edit(text, self._show, self.project, project, self._drag or gesture))
+            self.edit_project(text, self.project.with_analysis(after), gesture)
+
+    def edit_project(self, text: str, project: Project, gesture: object = None) -> None:
+        """As `edit`, for the list of analyses. The one on show must be up to date."""
+        if project != self.project:
+            gesture = self._drag or (gesture and (gesture, project.current))
+            self.history.push(_Edit(text, self._show, self.project, project, gesture))
+
+    def rework(self, text: str | None, change: Rework, then: Callable[[], object] = tuple) -> None:
+        """A change to the project that needs fits. With no `text`, it is not a step to undo."""
+        before = self.project
+
+        def done(after: Project) -> None:
+            if self.project is not before:
+                self.rework(text, change, then)
+                return
+            if text:
+                self.edit_project(text, after)
+            else:
+                self._show(after)
+            then()
+
+        def analyser(analysis: Analysis) -> Outcome:
+            return analyse(analysis, self._workspace_of(analysis))
+
+        self._chain.submit(lambda: change(before, analyser), done, self.report, wait=0.06)
+
+    def show_analysis(self, place: int) -> None:
+        def change(project: Project, analyser: Analyser) -> Project:
+            return showing(project, min(place, len(project.analyses) - 1), analyser)
+
+        self.rework(None, change)
+
+    def use_as_data(self) -> None:
+        self.rework("Use as data", with_results_as_data)
+
+    def edit_first(self, text: str, change: Change, then: Callable[[], object] = tuple) -> None:
+        """As `edit_rows`, for the analysis that holds the files, whichever is on show."""
+
+        def changed(project: Project, analyser: Analyser) -> Project:
+            project = project.with_analysis(change(project.analyses[0]), 0)
+            return showing(project, project.current, analyser)
+
+        if self.project.current:
+            self.rework(text, changed, then)
+        else:
+            self.edit_rows(text, change, then)
+
+    def _workspace_of(self, analysis: Analysis) -> Workspace:
+        parent = analysis.link.parent if analysis.link else None
+        return self._workspaces.setdefault(parent, Workspace())
 
     def edit_rows(self, text: str, change: Change, then: Callable[[], object] = tuple) -> None:
         """As `edit`, for a change whose time grows with the table."""
@@ -186,7 +244,11 @@ class Controller(QObject):
             self.report(self.error or CurvefitError("There is no fit yet: open a file first."))
 
     def refit(self) -> None:
-        analysis, workspace, draft = self.analysis, self._workspace, self.is_dragging
+        analysis, workspace, draft = (
+            self.analysis,
+            self._workspace_of(self.analysis),
+            self.is_dragging,
+        )
         self._ahead.cancel()
         if not self._lag.isActive():
             self._lag.start()
@@ -198,6 +260,9 @@ class Controller(QObject):
         )
 
     def _show(self, project: Project) -> None:
+        if project.current != self.project.current:
+            self._start(project)
+            return
         before, analysis, self.project = self.analysis, project.analysis, project
         if analysis.table.row_count != before.table.row_count:
             self.select(np.empty(0, np.intp))

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from enum import Flag, auto
 
 from curvefit_app.analysis.chain.trend import has_trends
-from curvefit_app.presentation import trend_sheet
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.readings.table_unknowns import has_unknowns
-from curvefit_app.presentation import answer_sheets, calibration_sheets, fit_sheets
+from curvefit_app.presentation import answer_sheets, calibration_sheets, fit_sheets, trend_sheet
 from curvefit_app.presentation.sheet import Sheet
 
 

@@ -34,7 +34,9 @@ def _with_table(analysis: Analysis, table: Table) -> Analysis:
         now = {column.id: column for column in table.columns}
         for was in analysis.table.columns:
             kept = now.get(was.id)
-            if was.id in link.columns and not (kept and kept.values is was.values and kept.name == was.name):
+            if was.id in link.columns and not (
+                kept and kept.values is was.values and kept.name == was.name
+            ):
                 raise CurvefitError(
                     f"{was.name} follows the results of another analysis, so change it there. "
                     "Here you can exclude rows, and add columns of your own."

@@ -9,7 +9,6 @@ import msgspec
 from msgspec import structs
 
 from curvefit_app import limits
-from curvefit_app.project.project import Project
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.spec import Record
 from curvefit_app.project.analysis import Analysis
@@ -17,6 +16,7 @@ from curvefit_app.project.columns import id_of, match_name, name_of
 from curvefit_app.project.computed import add_computed, respelled, sources_of
 from curvefit_app.project.dataset import Computed
 from curvefit_app.project.plate.mapping import map_of, with_map
+from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ExportChoices, Settings, View
 from curvefit_app.project.several_files.grouping import (
     by_file,

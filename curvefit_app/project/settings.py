@@ -307,7 +307,13 @@ class View(Record, frozen=True):
 class ExportChoices(Record, frozen=True):
     """What one Export writes."""
 
-    items: tuple[str, ...] = ("coefficients-csv", "by-curve-csv", "unknowns-csv", "trend-csv", "figure-png")
+    items: tuple[str, ...] = (
+        "coefficients-csv",
+        "by-curve-csv",
+        "unknowns-csv",
+        "trend-csv",
+        "figure-png",
+    )
     delimiter: Literal[",", ";", "\t"] = ","
     decimal: Literal[".", ","] = "."
     width_mm: Annotated[float, Setting("Width", "The figure's width.", low=40, high=500)] = 160.0

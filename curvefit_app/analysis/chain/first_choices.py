@@ -6,7 +6,7 @@ from curvefit_app.analysis.chain.results_as_data import OUTPUT, RUN, ResultColum
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER
 from curvefit_app.project.dataset import FILE
-from curvefit_app.project.settings import ColumnChoice, Settings
+from curvefit_app.project.settings import ColumnChoice
 from curvefit_app.project.several_files.grouping import by_file, for_one_file
 from curvefit_app.tables.guess import group_column
 from curvefit_app.tables.plates.axes import mapped_input

@@ -73,7 +73,9 @@ def at_rows(column: Column, rows: Indices) -> Column:
 
 def _words(name: str, cells: Sequence[str]) -> Column:
     codes = {text: code for code, text in enumerate(dict.fromkeys(filter(None, cells)))}
-    return text_column(name, name, list(codes), np.array([codes.get(c, -1) for c in cells], np.intp))
+    return text_column(
+        name, name, list(codes), np.array([codes.get(c, -1) for c in cells], np.intp)
+    )
 
 
 def _values(table: CurveTable) -> Iterator[Column]:

@@ -10,14 +10,14 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QWidget
 
 from curvefit_app.analysis.chain.updating import with_chain
-from curvefit_app.gui.files.opening import opened_as_trend
-from curvefit_app.batch.rows import FAILED
 from curvefit_app.batch.output_folder import RECORD
+from curvefit_app.batch.rows import FAILED
 from curvefit_app.batch.run import BatchSummary, files_in, open_with_method, run_batch
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.files.documents import Documents, Opened
 from curvefit_app.gui.files.methods import KINDS
+from curvefit_app.gui.files.opening import opened_as_trend
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.sheet_view import SheetView
 from curvefit_app.gui.status_bar import Progress
@@ -78,7 +78,12 @@ class BatchDialog(QDialog):
         self._trend.hide()
         progress = Progress(controller.workers, "batch_progress", self._runner)
         layout = column(
-            form, self._note, self._view, row(progress, None, self._trend, self._run, close), margin=12, gap=10
+            form,
+            self._note,
+            self._view,
+            row(progress, None, self._trend, self._run, close),
+            margin=12,
+            gap=10,
         )
         layout.setStretch(2, 1)
         self.setLayout(layout)

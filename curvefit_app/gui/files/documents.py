@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
@@ -264,7 +263,10 @@ class Documents(QObject):
         self.renamed.emit()
         controller.hinted.emit(opened.hint)
         if note and (fresh := opened.fresh):
-            afresh = "Start afresh", lambda: controller.edit_project("Start afresh", Project.of(fresh))
+            afresh = (
+                "Start afresh",
+                lambda: controller.edit_project("Start afresh", Project.of(fresh)),
+            )
             note = replace(note, buttons=(*note.buttons, afresh))
         if note:
             controller.told.emit(note)

@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from curvefit_app.analysis.chain.updating import Analyser, with_chain
-from curvefit_app.project.project import Project
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.files.documents import Documents, read
@@ -17,6 +16,7 @@ from curvefit_app.gui.workers import Runner
 from curvefit_app.project import method
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.next_file import read_again, read_for
+from curvefit_app.project.project import Project
 from curvefit_app.tables.reading import ReadOptions
 
 KINDS = f"Curvefit methods (*{method.SUFFIX});;All files (*)"

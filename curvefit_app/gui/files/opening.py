@@ -7,12 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from curvefit_app.analysis.chain.updating import with_chain, with_results_as_data
-from curvefit_app.project.several_files.opening import map_among, open_each
-from curvefit_app.project.several_files.stacking import stacked
-from curvefit_app.project.plate.mapping import with_map
-from curvefit_app.tables.plates.maps import read_map
-from curvefit_app.tables.read import text_of_file
-from curvefit_app.project.settings import ExportChoices
 from curvefit_app.batch.files import files_to_stack
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Note
@@ -22,11 +16,15 @@ from curvefit_app.project.columns import match_name, name_of
 from curvefit_app.project.dataset import Source
 from curvefit_app.project.next_file import carried_over, is_same_file, loses_work, open_for
 from curvefit_app.project.opening import open_file
+from curvefit_app.project.plate.mapping import with_map
 from curvefit_app.project.project import Project
-from curvefit_app.project.several_files.opening import open_together
+from curvefit_app.project.settings import ExportChoices
+from curvefit_app.project.several_files.opening import map_among, open_each, open_together
+from curvefit_app.project.several_files.stacking import stacked
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.contents import Contents, contents_of
-from curvefit_app.tables.read import read_file, read_text
+from curvefit_app.tables.plates.maps import read_map
+from curvefit_app.tables.read import read_file, read_text, text_of_file
 from curvefit_app.tables.reading import Reading, ReadOptions
 
 NO_CONTENTS = Contents()

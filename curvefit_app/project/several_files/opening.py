@@ -6,16 +6,16 @@ from pathlib import Path
 
 from msgspec import structs
 
-from curvefit_app.project.plate.places import well_places
-from curvefit_app.tables.plates.axes import CONCENTRATION
 from curvefit_app.errors import CurvefitError
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.plate.mapping import map_of, with_map
+from curvefit_app.project.plate.places import well_places
 from curvefit_app.project.project import Project
 from curvefit_app.project.several_files.stacking import check_count, check_rows, stacked
 from curvefit_app.project.storage.project_file import is_project
 from curvefit_app.setting import used_columns
+from curvefit_app.tables.plates.axes import CONCENTRATION
 from curvefit_app.tables.reading import Reading
 
 Opener = Callable[[Path], tuple[Project, Reading | None]]
@@ -60,7 +60,9 @@ def map_among(opened: Sequence[Analysis]) -> int | None:
     if len(tables) < 2 or len(places) != 1 or not all(map(well_places, tables)):
         return None
     own = set(tables[places[0]].names)
-    readings = (y for i, each in enumerate(opened) if i != places[0] for y in each.settings.columns.y)
+    readings = (
+        y for i, each in enumerate(opened) if i != places[0] for y in each.settings.columns.y
+    )
     return places[0] if own.isdisjoint(readings) else None
 
 
