@@ -157,8 +157,10 @@ def _in_terms_of(keys: Sequence[CurveKey], earlier: Sequence[CurveKey]) -> Seque
 def _rows_with_work(analysis: Analysis) -> Indices:
     excluded, followed = analysis.excluded, analysis.link.columns if analysis.link else ()
     has_work = excluded.mask(analysis.table.row_count)
-    for rows in (*excluded.cells.values(), *(list(each.rows) for each in analysis.amendments)):
+    for rows in excluded.cells.values():
         has_work[rows] = True
+    for amendment in analysis.amendments:
+        has_work[list(amendment.rows)] = True
     computed = {each.name for each in analysis.dataset.computed}
     for column in analysis.table.columns:
         if column.id not in followed and column.name not in computed:

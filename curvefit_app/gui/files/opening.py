@@ -108,7 +108,7 @@ def with_settings_of(
 
 def _carried(earlier: Project | None, fresh: Analysis, origin: Path | str) -> Opened:
     """With the last settings if the columns match, and then with the last chain too."""
-    opened = _with_last_settings(earlier and earlier.analyses[0], fresh, origin)
+    opened = _with_last_settings(earlier.analyses[0] if earlier else None, fresh, origin)
     if earlier and earlier.analyses[1:]:
         with suppress(CurvefitError):
             carried_over(earlier.analyses[0], fresh)

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from curvefit_app.gui.analysis_strip import USE_AS_DATA_TIP
+from curvefit_app.gui.widgets.basics import button
 from curvefit_app.analysis.curve_table import CurveTable, curve_table
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller
@@ -67,6 +69,7 @@ class ResultsTab(Tab):
                 lambda analysis: analysis.view.grid,
                 lambda analysis, value: analysis.with_view(grid=value),
             ),
+            button("use_as_data_button", "Use as data", USE_AS_DATA_TIP, controller.use_as_data),
         )
         """The controls that are on show only with several curves."""
         self._several = holding(self.for_several)

@@ -36,4 +36,7 @@ def control_lines(scene: Scene) -> Iterator[Mark]:
             levels = [level for level in trend.lines if level]
             labels = tuple(f"{level:+} SD".replace("-", "−") for level in levels)
             x = np.full(len(levels), scene.scales[0].value_at(0.06))
-            yield Texts(x, np.array([trend.lines[level] for level in levels]), labels, GREY)
+            up = scene.scales[1]
+            places = up.place([trend.lines[level] for level in levels])
+            above = [up.value_at(place + 0.025) for place in places]
+            yield Texts(x, np.array(above), labels, GREY)

@@ -174,7 +174,7 @@ class Scene:
         xs = [each[-1 if self.mode == "observed" else self.along] for each in ends]
         ys = [each[1 if self.mode == "contour" else -1] for each in ends]
         trends = filter(None, (trend_of(self.outcome, curve.result) for curve in self.curves))
-        ys += [np.array(list(trend.lines.values())) for trend in trends]
+        ys += [trend.mean + np.array([-3.3, 3.3]) * trend.sd for trend in trends]  # labels too
         for curve in self.curves if self.points_move else ():
             x, y = self.position(curve, self.used(curve, _sample(curve.count, curve.count)))
             xs, ys = [*xs, x], [*ys, y]
