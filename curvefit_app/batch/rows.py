@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from curvefit_app.analysis.chain.updating import with_chain
 from curvefit_app.analysis.description import conventions
 from curvefit_app.analysis.diagnosis import notices_of, or_reason
 from curvefit_app.analysis.outcome import Outcome, Result, analyse
@@ -24,6 +25,7 @@ from curvefit_app.presentation.sheet import Cell, Sheet
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.method import Method, apply_method, shape_under
 from curvefit_app.project.next_file import open_for
+from curvefit_app.project.project import Project
 from curvefit_app.project.shape import Shape
 
 OK = "ok"
@@ -63,7 +65,7 @@ def rows_of_files(method: Method, out: Path, tasks: Sequence[FileTask]) -> list[
     Each step is done for all the files in turn, which keeps its code in the processor's cache.
     """
     analyses = [_or_failure(partial(open_with_method, method), Path(task.path)) for task in tasks]
-    outcomes = [_or_failure(analyse, analysis) for analysis in analyses]
+    outcomes = [_or_failure(partial(_fitted, method), analysis) for analysis in analyses]
     found = [
         _or_failure(partial(_exported, method, out, task), outcome)
         for task, outcome in zip(tasks, outcomes, strict=True)
@@ -82,7 +84,15 @@ def _or_failure(step: Callable[[_In], _Out], value: _In | str) -> _Out | str:
         return _reason(error)
 
 
-def _exported(method: Method, out: Path, task: FileTask, outcome: Outcome) -> FileResult:
+def _fitted(method: Method, analysis: Analysis) -> tuple[Analysis, Outcome]:
+    """The file's own analysis, and the outcome at the end of the method's chain."""
+    return analysis, analyse(with_chain(Project.of(analysis), method).analysis)
+
+
+def _exported(
+    method: Method, out: Path, task: FileTask, fitted: tuple[Analysis, Outcome]
+) -> FileResult:
+    first, outcome = fitted
     rows = _rows(outcome, task.label)
     if not outcome.fitted:
         return FileResult(rows)
@@ -90,7 +100,7 @@ def _exported(method: Method, out: Path, task: FileTask, outcome: Outcome) -> Fi
         write(planned(outcome, method.export, out, task.stem), outcome, method.export)
     except Exception as error:
         rows[SUMMARY] = [_not_exported(row, _reason(error)) for row in rows[SUMMARY]]
-    return FileResult(rows, shape_under(method, outcome.analysis))
+    return FileResult(rows, shape_under(method, first))
 
 
 def _not_exported(row: BatchRow, reason: str) -> BatchRow:

@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-from curvefit_app.gui.analysis_strip import USE_AS_DATA_TIP
-from curvefit_app.gui.widgets.basics import button
 from curvefit_app.analysis.curve_table import CurveTable, curve_table
 from curvefit_app.analysis.outcome import Outcome
+from curvefit_app.gui.analysis_strip import USE_AS_DATA_TIP
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.curves_view import CurvesView
 from curvefit_app.gui.results.tab import Page, Tab
-from curvefit_app.gui.widgets.basics import column, fold, holding, named, plain, row
+from curvefit_app.gui.widgets.basics import button, column, fold, holding, named, plain, row
 from curvefit_app.presentation import answer_sheets, fit_sheets
 from curvefit_app.presentation.pin_sheets import coefficients_and_pins
 from curvefit_app.presentation.sheet import Sheet
