@@ -194,8 +194,8 @@ def test_zooming_alone_is_not_unsaved_work(fitting):
     assert fitting.window.close()
 
 
-def test_several_names_in_the_open_dialog_start_a_batch(fitting, write):
+def test_several_names_in_the_open_dialog_are_several_curves(fitting, write):
     names = [write(name, conc=range(5), abs=range(5)).name for name in ("a.csv", "b.csv")]
     fitting.menu("open")
     type_names(" ".join(map(json.dumps, names)))
-    assert fitting.sees("batch_dialog")
+    assert [result.curve.group for result in fitting.controller.outcome.results] == ["a", "b"]
