@@ -24,8 +24,8 @@ def block(one: Well, other: Well) -> list[Well]:
 
 def excluded_wells(analysis: Analysis, places: WellPlaces) -> set[Well]:
     count, y = analysis.table.row_count, analysis.settings.columns.y
-    if places.columns:
-        return {well for well, id in places.columns.items() if id not in y}
+    if places.columns:  # to look at a single well is not to exclude all the others
+        return {well for well, id in places.columns.items() if id not in y and len(y) > 1}
     if not analysis.excluded:
         return set()
     left_out = np.logical_and.reduce([analysis.excluded.mask(count, id) for id in y or ("",)])
