@@ -8,7 +8,7 @@ from curvefit_app.errors import CurvefitError
 
 _PADDING = "\0\x1a\ufeff\x02"  # fillers and marks that are no part of any cell
 # Left unrestricted, a detector reads a short file's µg as Chinese.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 def encoding_of(data: bytes) -> str:
@@ -22,7 +22,7 @@ def encoding_of(data: bytes) -> str:
         raise CurvefitError(
             "This is not a text file or a workbook: export the data from its program as text."
         )
-    return found["encoding"]
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
 
 def without_end_padding(data: bytes) -> bytes:

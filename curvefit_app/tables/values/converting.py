@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,8 +32,7 @@ def number_reader(mark: Mark, suffix: str, strict: bool) -> ShapeReader:
         if _fixed_point(shape, mark) and len(cells[0]) == len(shape):
             return _fixed_point_values(shape, cells)
         if mark in spelt.plain or spelt.exact:
-            texts = joined(cells).replace(",", ".").replace(EXACT, "").split(SEPARATOR)
-            values = np.fromiter(map(float, texts), np.float64, len(texts))
+            values = np.array(_floats(joined(cells).replace(",", ".").replace(EXACT, "")))
             return np.where(np.isinf(values), np.nan, values)
         if mark not in spelt.marks and (strict or spelt.groups):
             return None
@@ -42,6 +42,14 @@ def number_reader(mark: Mark, suffix: str, strict: bool) -> ShapeReader:
         return [spelt.value(text, mark) for text in texts]
 
     return read
+
+
+def _floats(joined_numbers: str) -> list[float]:
+    """The JSON decoder rounds as `float` does, and is several times as fast on long numbers."""
+    try:
+        return msgspec.json.decode(f"[{joined_numbers.replace(SEPARATOR, ',')}]", type=list[float])
+    except msgspec.DecodeError:  # JSON has no +1, .5 or 007, and nothing beyond the largest float
+        return list(map(float, joined_numbers.split(SEPARATOR)))
 
 
 def _fixed_point(shape: str, mark: Mark) -> re.Match[str] | None:

@@ -73,6 +73,12 @@ def test_the_first_sign_of_the_encoding_may_come_late(encoding, cell, read):
     assert (reading.table.columns[1].values[25_000], reading.used.encoding) == (-7.5, encoding)
 
 
+def test_plain_letters_are_utf_8_and_so_is_a_sign_after_megabytes(read):
+    text = "Protein assay of the standards, in duplicate\nConcentration,Absorbance\n1,2\n2,3\n"
+    assert read(text).used.encoding == "utf-8"
+    assert read(text + "3.25,4.125\n" * 200_000 + "4,−7.5\n").table.columns[1].values[-1] == -7.5
+
+
 @pytest.mark.parametrize("filler", ["\n", ",\n", "\0"])
 def test_a_long_empty_tail(filler, read, cells):
     assert cells(read("x,y\n1,2\n2,5\n" + filler * 10**6)) == {"x": [1, 2], "y": [2, 5]}

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from curvefit_app.tables.read import read_text
+from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.values.cells import format_value, parse_number
 
 
@@ -142,3 +144,15 @@ def test_typed_numbers(text, decimal, expected):
 @given(st.floats(allow_nan=False, allow_infinity=False))
 def test_a_formatted_number_reads_back(value):
     assert parse_number(format_value(value, "number")) == value
+
+
+@given(
+    st.lists(
+        st.from_regex(r"[-+]?[0-9]{1,20}\.[0-9]{4,25}(e-?[0-9]{1,2})?", fullmatch=True),
+        min_size=1,
+        max_size=4,
+    )
+)
+def test_long_numbers_round_as_python_rounds_them(texts):
+    reading = read_text(table(texts), ReadOptions(first_line=2, last_line=len(texts) + 1))
+    assert reading.table.columns[1].values.tolist() == list(map(float, texts))
