@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import fields, is_dataclass
+from functools import cache
 from threading import Lock
 from typing import Any, Generic, TypeVar
 
@@ -14,15 +15,27 @@ def same_values(a: Any, b: Any) -> bool:
     """Whether two records of arrays hold the same, bit for bit. Their functions do not count."""
     if a is b:
         return True
-    if type(a) is not type(b):
+    kind = type(a)
+    if kind is not type(b):
         return False
+    if kind is str:
+        return bool(a == b)
     if isinstance(a, np.ndarray):
         return bool(a.shape == b.shape and a.tobytes() == b.tobytes())
     if isinstance(a, tuple | list):
         return len(a) == len(b) and all(map(same_values, a, b))
-    if is_dataclass(a):
-        return all(same_values(getattr(a, f.name), getattr(b, f.name)) for f in fields(a))
+    if names := _field_names(kind):
+        for name in names:
+            one, other = getattr(a, name), getattr(b, name)
+            if one is not other and not same_values(one, other):
+                return False
+        return True
     return callable(a) or bool(a == b)
+
+
+@cache
+def _field_names(kind: type) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(kind)) if is_dataclass(kind) else ()
 
 
 class Memo(Generic[T]):

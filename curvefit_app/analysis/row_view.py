@@ -31,9 +31,10 @@ def fitted_at(outcome: Outcome, y: ColumnId, rows: Indices) -> tuple[Array, Arra
     offset = np.zeros(len(rows))
     grouping = column_of(table, settings.columns.group) if settings.columns.group else None
     groups = [grouping.written(row).strip() if grouping else None for row in rows.tolist()]
+    in_sight = set(groups)
     for result, fit in outcome.fitted:
         curve = result.curve
-        if curve.group in groups and y in curve.y_columns:
+        if curve.response.key.group in in_sight and y in curve.y_columns:
             own = np.array([group == curve.group for group in groups])
             fitted[own] = fit.values(tuple(v[own] for v in x))
             if (blank := curve.output.blank) and blank.hundred:

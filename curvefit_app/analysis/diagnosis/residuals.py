@@ -65,9 +65,9 @@ def suspect_places(result: Result, fit: Fit) -> Indices:
 
 def suspects_of(result: Result) -> Indices:
     """The table rows that fail the outlier test."""
-    if (fit := result.fit) is None:
+    if (fit := result.fit) is None or not len(places := suspect_places(result, fit)):
         return np.empty(0, np.intp)
-    return np.unique(fit.domain.table_rows(suspect_places(result, fit)))
+    return np.unique(fit.domain.table_rows(places))
 
 
 def diagnose(outcome: Outcome, result: Result) -> Diagnosis:

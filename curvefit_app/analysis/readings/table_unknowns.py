@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from msgspec import structs
@@ -30,6 +31,7 @@ from curvefit_app.tables.values.dilution import (
 
 LEFT_OUT = "left out: "  # begins the mark for a reading that cannot be corrected
 
+_HOLDS_SAMPLES: WeakKeyDictionary[Samples, bool] = WeakKeyDictionary()
 _MOST_ROWS_UNASKED = 100_000
 
 
@@ -48,7 +50,9 @@ def reads_rows(outcome: Outcome) -> bool:
     """
     if (chosen := outcome.analysis.settings.readings.from_rows) is not None:
         return chosen
-    return _holds_samples(outcome.samples)
+    if outcome.samples not in _HOLDS_SAMPLES:  # it is asked once for every curve
+        _HOLDS_SAMPLES[outcome.samples] = _holds_samples(outcome.samples)
+    return _HOLDS_SAMPLES[outcome.samples]
 
 
 def _holds_samples(samples: Samples) -> bool:

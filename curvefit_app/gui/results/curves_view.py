@@ -51,6 +51,7 @@ class CurvesView(SheetView):
         self._shown: tuple[Sheet, CurveTable] | None = None
         self._sorted_by, self._descending = "", False
         self._current: CurveKey | None = None
+        self.fits_width = True
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         header = self.horizontalHeader()
         header.sectionClicked.connect(self._sort)
@@ -65,6 +66,8 @@ class CurvesView(SheetView):
         current: CurveKey | None,
     ) -> None:
         """`sheet` has the rows of `table` first, and in the same order."""
+        if self._shown and self._shown[0].header != sheet.header:
+            self.scrollToTop()
         self._shown, self._current = (sheet, table), current
         self.listed.hidden = frozenset(hidden)
         self._arrange()

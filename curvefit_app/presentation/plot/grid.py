@@ -14,7 +14,7 @@ import numpy as np
 from curvefit_app.arrays import Array
 from curvefit_app.presentation.plot.geometry import placed
 from curvefit_app.presentation.plot.marks import Depth, Mark, Markers, Polyline, Texts
-from curvefit_app.presentation.plot.scale import Scale, Ticks
+from curvefit_app.presentation.plot.scale import MARGIN, Scale, Ticks
 from curvefit_app.presentation.plot.scene import PlottedCurve, Scene
 from curvefit_app.presentation.plot.style import FAINT, INK, Pen
 from curvefit_app.presentation.sheet import brief
@@ -86,8 +86,12 @@ class Grid:
         """A plate's ticks name its wells, so the title says what each small axis spans."""
         if not self.is_plate:
             return title
-        low = 0.0 if scale.zero is not None else scale.value_at(0)
-        ends = (brief(float(f"{end:.2g}")) for end in (low, scale.value_at(1)))
+        low, high = scale.low, scale.high
+        margin = (high - low) * MARGIN / (1 + 2 * MARGIN)
+        if not (self.scene.view.x_limits or self.scene.view.y_limits):
+            low, high = low + margin, high - margin  # the data's own range
+        span = (10**low if scale.zero is None else 0, 10**high) if scale.log else (low, high)
+        ends = (brief(float(f"{end:.3g}")) if abs(end) > 1e-9 * abs(span[1]) else "0" for end in span)
         return f"{title}: {' to '.join(ends)}{', log scale' if scale.log else ''}"
 
     def marks(self, build: Callable[[Scene], Iterable[Mark]]) -> Iterator[Mark]:

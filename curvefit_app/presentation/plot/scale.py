@@ -12,6 +12,7 @@ from curvefit_app.project.settings import Span
 
 Ticks = tuple[list[float], list[str]]
 
+MARGIN = 0.04  # of the range of the data, at each end of an axis
 ZERO_GAP = 1.0  # decades from a zero dose's place on a logarithmic axis to the lowest dose
 
 _FAR = 1e3  # lengths of the axis; anything further off is moved to here, to stay finite
@@ -51,7 +52,7 @@ class Scale:
         lines: Iterable[ArrayLike] = (),
         log: bool = False,
         limits: Span | None = None,
-        margin: float = 0.04,
+        margin: float = MARGIN,
     ) -> "Scale":
         """The user's limits, or else every point and as much of the lines as stays near them."""
         low, high = on_scale(limits or (0, 0), log).tolist()

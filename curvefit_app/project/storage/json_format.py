@@ -10,6 +10,8 @@ import msgspec
 
 from curvefit_app.errors import CurvefitError
 
+_MOST_INDENTED = 200_000  # bytes; indenting is ten times slower, and nobody reads so long a file
+
 
 class Invalid(Exception):
     """Something that a saved file must not hold. The text is a clause that says what."""
@@ -28,7 +30,9 @@ def json_bytes(value: object, indent: int | None = None) -> bytes:
 
 def encode(record: msgspec.Struct, kind: str, version: int) -> bytes:
     fields = msgspec.to_builtins(record, enc_hook=lambda number: number.item())  # numpy's scalars
-    return json_bytes({"format": f"curvefit-{kind}", "version": version, **fields}, indent=2)
+    whole = {"format": f"curvefit-{kind}", "version": version, **fields}
+    compact = json_bytes(whole)
+    return compact if len(compact) > _MOST_INDENTED else json_bytes(whole, indent=2)
 
 
 def decode(data: bytes, kind: str, version: int) -> tuple[dict[str, Any], int]:
