@@ -12,6 +12,7 @@ from tests.support.driver import User
 from tests.support.plates import drag_over
 
 OUT = Path(__file__).parent.absolute() / "screenshots"
+RUNS = OUT.parents[1] / "tests" / "data" / "runs"
 
 
 def main() -> None:
@@ -55,6 +56,15 @@ def main() -> None:
     take("plate_status")
     sample("sequence")
     take("sequence")
+    for name, picture in (("compounds_long.csv", "many_curves"), ("kinetics.txt", "many_wells")):
+        user.controller.history.setClean()
+        user.drop(RUNS / name)
+        if picture == "many_curves":
+            user.pick("model", "4PL (dose response)")
+            user.pick("replicates_as", "Mean ± SD")
+        else:
+            user.pick("curves_as", "Grid")
+        take(picture)
     user.menu("appearance_dark")
     sample("elisa")
     take("dark")

@@ -21,7 +21,7 @@ from curvefit_app.analysis.diagnosis import diagnose
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import listing
 from curvefit_app.export.figure.writer import figure_key, figure_svg
-from curvefit_app.presentation import fit_sheets, wording
+from curvefit_app.presentation import answer_sheets, fit_sheets, wording
 from curvefit_app.presentation.comparison import comparison_sentence
 from curvefit_app.presentation.direction import left_to_right
 from curvefit_app.presentation.plate import WellMark, abbreviated, plate_drawing
@@ -152,6 +152,11 @@ def _figure(outcome: Outcome) -> Iterator[ReportBlock]:
     yield FigureBlock("", svg.decode(), one_line(" ".join(figure_key(shown))))
 
 
+def _by_curve(outcome: Outcome) -> Iterator[ReportBlock]:
+    if len(outcome.results) > 1:
+        yield _table(answer_sheets.rounded_by_curve(outcome))
+
+
 def _equations(outcome: Outcome) -> Iterator[ReportBlock]:
     equations = [left_to_right(wording.named_equation(*pair)) for pair in outcome.fitted]
     single = len(equations) == 1
@@ -219,6 +224,7 @@ SECTIONS: tuple[Callable[[Outcome], Iterable[ReportBlock]], ...] = (
     _verdicts,
     _comparison,
     _figure,
+    _by_curve,
     _equations,
     _coefficients,
     _statistics,

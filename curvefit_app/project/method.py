@@ -64,7 +64,7 @@ def method_of(analysis: Analysis, export: ExportChoices) -> Method:
     """All that does not belong to the analysis's own rows. Columns go by their present names."""
     pools = bool(file_column(analysis.table)) and not is_by_file(analysis)
     analysis = for_one_file(analysis)
-    view = structs.replace(analysis.view, x_limits=None, y_limits=None)
+    view = structs.replace(analysis.view, x_limits=None, y_limits=None, hidden=())
     settings = with_columns_replaced(analysis.settings, partial(name_of, analysis.table))
     reading, computed = analysis.source.options, analysis.dataset.computed
     method = Method(VERSION, reading, settings, view, export, computed, pools_files=pools)

@@ -11,6 +11,7 @@ import numpy as np
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, match_name
 from curvefit_app.project.dataset import Dataset, Source
+from curvefit_app.project.plate.places import well_places
 from curvefit_app.project.project import Project
 from curvefit_app.project.qpcr import with_qpcr_fit
 from curvefit_app.project.settings import ColumnChoice, Settings
@@ -30,6 +31,10 @@ def analysis_of(
     guess = _by_analyte(reading, named_y) or arranged(reading, named_y)
     reading = guess.reading
     columns = ColumnChoice((guess.x or ROW_NUMBER,), guess.y, guess.group, len(guess.y) > 1)
+    # In a kinetic read, every well is a curve of its own.
+    wells = None if named_y or guess.group else well_places(reading.table)
+    if wells and guess.y[0] in (ids := tuple(wells.columns.values())) and guess.x not in ids:
+        columns = ColumnChoice(columns.x, ids)
     decimal = reading.used.decimal or "."
     source = Source(
         name,

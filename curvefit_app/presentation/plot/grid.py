@@ -91,7 +91,9 @@ class Grid:
         if not (self.scene.view.x_limits or self.scene.view.y_limits):
             low, high = low + margin, high - margin  # the data's own range
         span = (10**low if scale.zero is None else 0, 10**high) if scale.log else (low, high)
-        ends = (brief(float(f"{end:.3g}")) if abs(end) > 1e-9 * abs(span[1]) else "0" for end in span)
+        ends = (
+            brief(float(f"{end:.3g}")) if abs(end) > 1e-9 * abs(span[1]) else "0" for end in span
+        )
         return f"{title}: {' to '.join(ends)}{', log scale' if scale.log else ''}"
 
     def marks(self, build: Callable[[Scene], Iterable[Mark]]) -> Iterator[Mark]:
