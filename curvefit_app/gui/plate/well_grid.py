@@ -156,10 +156,21 @@ class WellGrid(QWidget):
             painter.setFont(font)
             for well, mark in self.drawing.wells.items():
                 self._paint_well(painter, self.box_of(well), mark, well in self.selection)
+            self._outline_selection(painter)
             if self.hasFocus():
                 painter.setPen(QPen(ink("text"), 1, Qt.PenStyle.DotLine))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(self.box_of(self._cursor))
+
+    def _outline_selection(self, painter: QPainter) -> None:
+        """A tint alone is lost among small blue wells."""
+        painter.setPen(QPen(ink("text"), 1.6))
+        for well in self.selection:
+            box = self.box_of(well)
+            corners = box.topLeft(), box.topRight(), box.bottomRight(), box.bottomLeft()
+            for side, (down, right) in enumerate(((-1, 0), (0, 1), (1, 0), (0, -1))):
+                if Well(well.row + down, well.column + right) not in self.selection:
+                    painter.drawLine(corners[side], corners[(side + 1) % 4])
 
     def _paint_margins(self, painter: QPainter) -> None:
         (rows, columns), pitch = self.drawing.shape, self._pitch
