@@ -100,7 +100,8 @@ def test_columns_cover_every_files_model(tmp_path):
     auto = analysis().with_weighting(kind="none").with_options(degree="auto")
     summary = run_batch(method_of(auto, ExportChoices(())), files, tmp_path)
     start = summary.sheet.header.index("b1 std. error")
-    assert summary.sheet.header[start + 1 : start + 4] == ("b2", "b2 std. error", "n")
+    after_b1 = "b1 95% low", "b1 95% high", "b2", "b2 std. error", "b2 95% low", "b2 95% high", "n"
+    assert summary.sheet.header[start + 1 : start + 8] == after_b1
     assert [row["b2"] for row in rows_of(summary)] == pytest.approx([None, 1], abs=1e-3)
 
 
