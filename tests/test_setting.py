@@ -19,6 +19,7 @@ from curvefit_app.cli.fit_options import configure
 from curvefit_app.cli.fit_settings import apply_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS
+from curvefit_app.gui.widgets.growing_line import GrowingLine
 from curvefit_app.gui.widgets.settings_form import is_shown
 from curvefit_app.presentation.summary import summary
 from curvefit_app.project.choices import with_value
@@ -191,7 +192,7 @@ def test_each_control_sets_its_setting_and_shows_only_while_it_applies(user, dat
         elif isinstance(control, QComboBox):
             user.pick(name, setting.choices.get(value, value))
         else:
-            assert isinstance(control, QLineEdit | QSpinBox)
+            assert isinstance(control, QLineEdit | QSpinBox | GrowingLine)
             user.type(name, str(100 * value if setting.percent else value))
         assert setting.value_in(user.analysis.settings) == value, setting.key
 

@@ -113,6 +113,9 @@ class Menus:
         for key, sample in EXAMPLES.items():
             self._add(samples, f"open_{key}", sample.title, partial(documents.sample, key))
         add_for_data("reading", "&How the file is read…", window.show_reading)
+        tip = "Take in the rows that have been added to the file."
+        add_for_data("reload", "Reloa&d", window.reloader.reload, "F5", tip)
+        self._place(menu, window.reloader.follow, True)
         menu.addSeparator()
         tip = "Save the data and all your choices as a project."
         add_for_data("save", "&Save", documents.save, Key.Save, tip)

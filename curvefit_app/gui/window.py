@@ -17,6 +17,7 @@ from curvefit_app.gui.files.autosave import Autosave
 from curvefit_app.gui.files.documents import Documents
 from curvefit_app.gui.files.exporting import Exporter
 from curvefit_app.gui.files.methods import Methods
+from curvefit_app.gui.files.reloading import Reloader
 from curvefit_app.gui.menus import Menus
 from curvefit_app.gui.model.panel import ModelPanel
 from curvefit_app.gui.plot.panel import PlotPanel
@@ -43,6 +44,7 @@ class MainWindow(QMainWindow):
         self.preferences, self.documents = preferences, Documents(controller, preferences, self)
         self.exporter = Exporter(controller, preferences, self.documents, self)
         self.methods = Methods(controller, preferences, self.documents, self)
+        self.reloader = Reloader(controller, self.documents)
         self.autosave = Autosave(controller, self.documents, preferences.home)
         tip = "While this is down, a click or a box on the plot excludes or restores points."
         self.exclude_tool = action(self, "exclude", "E&xclude with the mouse", tip)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from curvefit_app.errors import CurvefitError
-from curvefit_app.fitting.curves import parameters_of
+from curvefit_app.fitting.curves import formula_of, parameters_of
 from curvefit_app.fitting.formula import parse_terms
 from curvefit_app.fitting.solution import input_names
 from curvefit_app.project.analysis import Analysis
@@ -136,9 +136,16 @@ def with_weights(analysis: Analysis, kind: str) -> Analysis:
 
 
 def with_model_kind(analysis: Analysis, kind: str) -> Analysis:
-    """Starts and limits were for the model that is left, even if a name recurs."""
-    same = kind == analysis.settings.fit.model.kind
-    return analysis if same else with_axis_for_model(analysis.with_model(kind=kind, parameters=()))
+    """Starts and limits were for the model that is left, even if a name recurs.
+
+    Going from a named curve to a typed formula takes them along, with the equation to edit.
+    """
+    model = analysis.settings.fit.model
+    if kind == model.kind:
+        return analysis
+    if kind == "formula" and (equation := formula_of(model)):
+        return analysis.with_model(kind=kind).with_options(formula=equation)
+    return with_axis_for_model(analysis.with_model(kind=kind, parameters=()))
 
 
 def with_axis_for_model(analysis: Analysis) -> Analysis:

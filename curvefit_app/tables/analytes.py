@@ -11,9 +11,9 @@ from os.path import commonprefix
 
 import numpy as np
 
-from curvefit_app.tables.editing import moved
+from curvefit_app.tables.editing import end_to_end, moved
 from curvefit_app.tables.guess.headings import Meaning, meanings_of, name_and_unit
-from curvefit_app.tables.table import EMPTY_CELL, Column, Kind, Table
+from curvefit_app.tables.table import Column, Kind, Table
 
 ANALYTE = "Analyte"
 
@@ -122,24 +122,8 @@ def _analytes(table: Table) -> list[str]:
 def _joined(name: str, parts: Sequence[Column | None]) -> Column:
     """End to end. An analyte that lacks the column gets empty cells."""
     given = [part for part in parts if part]
-    size = len(given[0].values)
-    texts = tuple(dict.fromkeys(text for part in given for text in part.texts))
-    code_of = {text: code for code, text in enumerate(texts)}
-
-    def recoded(part: Column) -> Column:
-        if part.codes is None:
-            return part
-        codes = np.array([*(code_of[text] for text in part.texts), -1], np.int32)
-        return replace(part, codes=codes[part.codes])
-
-    parts = [part and recoded(part) for part in parts]
-    arrays = {}
-    for field, empty in EMPTY_CELL.items():
-        own = [getattr(part, field, None) for part in parts]
-        if (like := next((cells for cells in own if cells is not None), None)) is not None:
-            filler = np.full(size, empty, like.dtype)
-            arrays[field] = np.concatenate([filler if cells is None else cells for cells in own])
     units = {_without_unit(part)[1] for part in given}
     kind: Kind = next((part.kind for part in given if part.kind != "text"), "text")
     unit = units.pop() if len(units) == 1 else ""
-    return replace(given[0], name=name, id=name, kind=kind, unit=unit, texts=texts, **arrays)
+    model = replace(given[0], name=name, id=name, kind=kind, unit=unit)
+    return end_to_end(model, [part or len(model.values) for part in parts])

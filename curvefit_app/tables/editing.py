@@ -1,6 +1,6 @@
 """Changes to the cells of one column. Each gives a new column."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -23,6 +23,26 @@ def moved(column: Column, move: Callable[[NDArray[Any], Any], NDArray[Any]]) -> 
         if (cells := getattr(column, field)) is not None
     }
     return replace(column, **arrays)
+
+
+def end_to_end(model: Column, parts: Sequence[Column | int]) -> Column:
+    """`model` with the cells of each part in turn. A number stands for so many empty cells."""
+    texts: dict[str, int] = {}
+    pieces = []
+    for part in parts:
+        if isinstance(part, int):
+            part = Column(model.name, np.full(part, np.nan))
+        elif part.codes is not None:
+            codes = [texts.setdefault(text, len(texts)) for text in part.texts]
+            part = replace(part, codes=np.array([*codes, -1], np.int32)[part.codes])
+        pieces.append(part)
+    arrays: dict[str, Any] = dict.fromkeys(EMPTY_CELL)
+    for field, empty in EMPTY_CELL.items():
+        own = [(getattr(piece, field), len(piece.values)) for piece in pieces]
+        if kinds := [cells.dtype for cells, _ in own if cells is not None]:
+            filled = (np.full(n, empty, kinds[0]) if cells is None else cells for cells, n in own)
+            arrays[field] = np.concatenate(list(filled))
+    return replace(model, texts=tuple(texts), **arrays)
 
 
 def with_cells(column: Column, cells: Mapping[int, str], decimal: str) -> Column:

@@ -25,6 +25,7 @@ from PySide6.QtWidgets import QApplication
 
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
+from curvefit_app.gui.widgets.growing_line import GrowingLine
 from curvefit_app.presentation.sheet import brief
 from tests.support.driver import LEFT, PLAIN, Key, User, spin
 
@@ -39,6 +40,7 @@ KEYS = [
 ]  # fmt: skip
 CONTROLS = (
     QtWidgets.QAbstractButton, QtWidgets.QComboBox, QtWidgets.QSlider, QtWidgets.QSpinBox,
+    GrowingLine,
     QtWidgets.QLineEdit, QtWidgets.QTabBar, QtWidgets.QTableView, QtWidgets.QGraphicsView,
 )  # fmt: skip
 LEAVES_THE_PROGRAM = "quit", "Show folder"
@@ -120,10 +122,10 @@ class Monkey:
             self.log.append(widget.currentText())
         elif isinstance(widget, QtWidgets.QSpinBox):
             widget.setValue(widget.minimum() + min(pick.randrange(22), pick.randrange(22)))
-        elif isinstance(widget, QtWidgets.QLineEdit):
+        elif isinstance(widget, QtWidgets.QLineEdit | GrowingLine):
             self.log.append(text := pick.choice(TEXTS))
             widget.selectAll()
-            widget.insert(text)
+            (widget.insertPlainText if type(widget) is GrowingLine else widget.insert)(text)
             QTest.keyClick(widget, Key.Key_Return)
         elif isinstance(widget, QtWidgets.QAbstractButton):
             widget.click()

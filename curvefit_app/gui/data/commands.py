@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.csv_file import as_text, without_guard
-from curvefit_app.fitting.formula import parse
+from curvefit_app.fitting.formula import Name, parse, render
 from curvefit_app.gui.controller import Change, Controller
 from curvefit_app.gui.data.table_view import DataTable
 from curvefit_app.gui.preferences import Preferences
@@ -25,7 +25,7 @@ from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation.sheet import Cells, Sheet
 from curvefit_app.project import edits
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.choices import with_axis, with_group
+from curvefit_app.project.choices import numeric_columns, with_axis, with_group
 from curvefit_app.project.computed import add_computed, check_new_name
 from curvefit_app.project.exclusions import Exclusions
 from curvefit_app.tables.values.cells import format_cell
@@ -279,8 +279,10 @@ class TableCommands(QObject):
             change: Change = lambda analysis: add_computed(analysis, name, formula)  # noqa: E731
             self._controller.edit_rows("Add a computed column", change)
 
-        hint = "Use the columns' names, in brackets if they hold spaces: log([peak area]) / 2"
-        ask_texts(self._table, "Computed column", {"Name": "", "Formula": ""}, add, hint)
+        hint = "Type a formula such as log([peak area]) / 2, and click a column to put it in."
+        names = numeric_columns(self._model.table).values()
+        columns = {name: render(Name(name), "text") for name in names}
+        ask_texts(self._table, "Computed column", {"Name": "", "Formula": ""}, add, hint, columns)
 
     def _sort(self, falling: bool) -> None:
         self._table.sort_by(next(iter(self._table.selected_columns()), 1), falling)

@@ -26,7 +26,7 @@ def _kept_name(preferences: Preferences, analysis: Analysis) -> str | None:
     return next((name for name, own in preferences.now.formulas.items() if own == text), None)
 
 
-def add_model_list(form: SettingsForm, preferences: Preferences) -> None:
+def add_model_list(form: SettingsForm, preferences: Preferences) -> Picker:
     """A value in the list is a kind, or the name of a kept formula in a tuple."""
 
     def items(_: Analysis) -> list[tuple[object, str]]:
@@ -52,6 +52,7 @@ def add_model_list(form: SettingsForm, preferences: Preferences) -> None:
     form.add_setting("model", control=picker)
     form.add("", equation, lambda analysis: analysis.settings.fit.model.kind in CURVES)
     form.bind.follow(lambda analysis: equation.setText(_equation(analysis)))
+    return picker
 
 
 def add_keep_button(form: SettingsForm, preferences: Preferences) -> None:

@@ -14,7 +14,8 @@ from curvefit_app.gui.model.sharing import add_sharing
 from curvefit_app.gui.model.strength import StrengthControl
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets.basics import column, fold, holding, row
-from curvefit_app.gui.widgets.settings_form import SettingsForm
+from curvefit_app.gui.widgets.binding import TextBox
+from curvefit_app.gui.widgets.settings_form import SettingsForm, control_for
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import with_option, with_penalty_kind, with_range, with_weights
 from curvefit_app.project.settings import SETTINGS
@@ -30,18 +31,27 @@ class ModelPanel(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
         form = SettingsForm(controller)
-        add_model_list(form, preferences)
+        models = add_model_list(form, preferences)
+        typed = "formula", "terms"
         for name in MODEL_OPTIONS:
-            form.add_setting(name, partial(_with_option, name))
-        add_parameters(form)
-        add_keep_button(form, preferences)
+            if name not in typed:
+                form.add_setting(name, partial(_with_option, name))
         add_sharing(form)
         form.add_setting("weights", with_weights)
         form.add_setting("weight_column")
         form.add_setting("absolute_sigma")
         form.add_setting("penalty", with_penalty_kind)
         form.add_setting("lambda", control=StrengthControl(form.bind))
-        form.add_remaining("model")
+        form.add_remaining("model", but=typed)
+        # What grows with a formula comes last, so that the other controls stay where they are.
+        editors = {
+            name: control_for(form.bind, name, partial(_with_option, name)) for name in typed
+        }
+        for name, editor in editors.items():
+            form.add_setting(name, control=editor)
+        add_keep_button(form, preferences)
+        add_parameters(form)
+        models.activated.connect(lambda: _start_typing(editors.get(str(models.value))))
 
         more = SettingsForm(controller)
         more.add_setting("through_origin")
@@ -53,6 +63,13 @@ class ModelPanel(QScrollArea):
         toggle = fold("more_options", "More options", "Settings that few fits need.", more)
         parts = form, row(toggle, None), more, Advice(controller), None
         self.setWidget(holding(column(*parts, margin=8, gap=8)))
+
+
+def _start_typing(editor: TextBox | None) -> None:
+    """Keys would otherwise go on to the list, and pick another model."""
+    if editor:
+        editor.setFocus()
+        editor.line.selectAll()
 
 
 def _with_option(name: str, analysis: Analysis, value: object) -> Analysis:

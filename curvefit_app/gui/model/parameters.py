@@ -4,7 +4,6 @@ from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.curves import parameters_of
@@ -19,6 +18,7 @@ from curvefit_app.tables.values.typed import optional_number
 
 _FIELDS = {"start": "Start", "fixed": "Fix", "low": "Min", "high": "Max"}
 _MOST_LINES = 8
+_ROOM = 230  # pixels, in the panel at its narrowest
 
 
 class _Parameters(FastTableModel):
@@ -59,12 +59,25 @@ class _Parameters(FastTableModel):
         return True
 
 
+def _fit_columns(grid: FastTable, model: _Parameters) -> int:
+    """Give each column what its longest number needs, and share out the rest. Gives the total."""
+    rows, measure = range(len(model.names)), grid.fontMetrics().horizontalAdvance
+    needs = [
+        14 + max(map(measure, [title, *(model.exact_text(row, place) for row in rows)]))
+        for place, title in enumerate(model.titles)
+    ]
+    spare = max(0, _ROOM - sum(needs)) // len(_FIELDS)
+    for place, width in enumerate(needs):
+        grid.setColumnWidth(place, width + spare if place else width)
+    return sum(needs)
+
+
 def add_parameters(form: SettingsForm) -> None:
     model = _Parameters(form.controller)
     grid = named(FastTable(model), "parameters", "Parameters")
     grid.verticalHeader().hide()
-    grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-    grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
+    grid.horizontalHeader().setMinimumSectionSize(1)
+    grid.horizontalHeader().setStretchLastSection(True)
     grid.setEditTriggers(
         FastTable.EditTrigger.AllEditTriggers ^ FastTable.EditTrigger.CurrentChanged
     )
@@ -75,9 +88,10 @@ def add_parameters(form: SettingsForm) -> None:
         model.follow(analysis)
         if model.names:
             line = grid.verticalHeader().defaultSectionSize()
-            grid.setFixedHeight(line * (min(len(model.names), _MOST_LINES) + 1) + 3)
-            widest = max(map(grid.fontMetrics().horizontalAdvance, model.names))
-            grid.setColumnWidth(0, min(widest + 14, 90))
+            height = line * (min(len(model.names), _MOST_LINES) + 1) + 3
+            if _fit_columns(grid, model) > _ROOM:
+                height += grid.horizontalScrollBar().sizeHint().height()
+            grid.setFixedHeight(height)
             grid.viewport().update()
             # A fixed value must never act unseen.
             if (

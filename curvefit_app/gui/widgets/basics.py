@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from curvefit_app.gui.controller import Note
+from curvefit_app.gui.widgets.growing_line import GrowingLine
 from curvefit_app.gui.widgets.theme import ink
 
 W = TypeVar("W", bound=QWidget)
@@ -39,7 +40,7 @@ def literal(text: str) -> str:
 
 def finish_typing() -> None:
     """Commit half-typed text, as a toolbar button or a shortcut does not move the focus."""
-    if isinstance(focus := QApplication.focusWidget(), QLineEdit | QSpinBox):
+    if isinstance(focus := QApplication.focusWidget(), QLineEdit | QSpinBox | GrowingLine):
         focus.clearFocus()
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QWidget
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.widgets.basics import NoteBox, Picker, column, named, picker
+from curvefit_app.gui.widgets.growing_line import GrowingLine
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.tables.values.typed import optional_number
 
@@ -101,10 +102,19 @@ class Binder:
 class TextBox(QWidget):
     """A line of typed text. What is wrong with it appears just below."""
 
-    def __init__(self, controller: Controller, name: str, label: str, tip: str, write: Write):
+    def __init__(
+        self,
+        controller: Controller,
+        name: str,
+        label: str,
+        tip: str,
+        write: Write,
+        grows: bool = False,
+    ):
         super().__init__()
         self._controller, self._write, self._label, self._shown = controller, write, label, ""
-        self.line = named(QLineEdit(), name, label, tip)
+        self.line: QLineEdit | GrowingLine = GrowingLine() if grows else QLineEdit()
+        named(self.line, name, label, tip)
         self.line.setMinimumWidth(44)
         self.problem = NoteBox(f"{name}_problem")
         self.setLayout(column(self.line, self.problem, gap=3))
@@ -123,7 +133,8 @@ class TextBox(QWidget):
             self.problem.show_note(None)
             if text != self.line.text():
                 self.line.setText(text)
-                self.line.setCursorPosition(0)
+                if isinstance(self.line, QLineEdit):
+                    self.line.setCursorPosition(0)
 
     def check(self) -> Analysis | None:
         """The analysis as the text would make it, or None if the text is at fault."""

@@ -11,6 +11,8 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QLineEdit,
+    QListWidget,
+    QListWidgetItem,
     QMessageBox,
     QWidget,
 )
@@ -98,8 +100,12 @@ def ask_texts(
     fields: Mapping[str, str],
     then: Callable[..., None],
     hint: str = "",
+    insertions: Mapping[str, str] | None = None,
 ) -> None:
-    """A line for each field. If `then` refuses the texts, the box stays open and says why."""
+    """A line for each field. If `then` refuses the texts, the box stays open and says why.
+
+    `insertions` are listed by their keys, and a click types one's value into the last line.
+    """
     dialog = named(QDialog(parent), "ask", title)
     dialog.setWindowTitle(title)
     dialog.setMinimumWidth(380)
@@ -123,10 +129,27 @@ def ask_texts(
     parts = [column(plain(line.accessibleName()), line, gap=2) for line in lines]
     buttons = ok_and_cancel(dialog, "OK", accept)
     hints = [plain(hint, muted=True, wrap=True)] if hint else []
-    dialog.setLayout(column(*parts, *hints, problem, buttons, margin=12, gap=10))
+    lists = [_insertion_list(insertions, lines[-1])] if insertions else []
+    dialog.setLayout(column(*parts, *hints, *lists, problem, buttons, margin=12, gap=10))
     lines[0].selectAll()
     lines[0].setFocus()
     pop_up(dialog)
+
+
+def _insertion_list(insertions: Mapping[str, str], line: QLineEdit) -> QListWidget:
+    listed = named(
+        QListWidget(), "ask_insertions", "Columns", "Click one to put it in the formula."
+    )
+    listed.addItems(list(insertions))
+    listed.setMaximumHeight(140)
+    listed.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the line keeps its cursor
+
+    def insert(item: QListWidgetItem) -> None:
+        line.insert(insertions[item.text()])
+        line.setFocus(Qt.FocusReason.OtherFocusReason)
+
+    listed.itemClicked.connect(insert)
+    return listed
 
 
 class FolderField(QWidget):

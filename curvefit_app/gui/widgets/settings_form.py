@@ -1,6 +1,6 @@
 """The control for a declared setting, and the form that lists such controls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
@@ -64,11 +64,11 @@ class SettingsForm(QWidget):
             label, control = "", holding(column(plain(label), control, gap=3))
         self.add(label, control, partial(is_shown, setting))
 
-    def add_remaining(self, panel: Panel) -> None:
+    def add_remaining(self, panel: Panel, but: Collection[str] = ()) -> None:
         """Add the panel's settings that were not added by name, with the tick boxes first."""
         own = [setting for setting in SETTINGS.values() if setting.panel == panel]
         for setting in sorted(own, key=lambda setting: not _is_switch(setting)):
-            if setting.key not in self._added:
+            if setting.key not in self._added and setting.key not in but:
                 self.add_setting(setting.key)
 
 
@@ -134,7 +134,7 @@ def _number_box(bind: Binder, setting: Setting, write: Write) -> QWidget:
 
 def _text_box(bind: Binder, setting: Setting, write: Write) -> QWidget:
     """It is checked at every key, and takes effect when the typing pauses."""
-    box = TextBox(bind.controller, *_names(setting), write)
+    box = TextBox(bind.controller, *_names(setting), write, grows=True)
     pause = QTimer(box, singleShot=True, interval=_TYPING_PAUSE_MS)
     pause.timeout.connect(lambda: box.commit(gesture=setting.key) if box.isVisible() else None)
     box.line.textEdited.connect(lambda: pause.start() if box.check() else pause.stop())

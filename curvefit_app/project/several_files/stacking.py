@@ -24,9 +24,10 @@ from curvefit_app.project.several_files.grouping import (
     with_new_column,
 )
 from curvefit_app.project.shape import difference, is_known_by_place, shape_of, unit_difference
+from curvefit_app.tables.editing import end_to_end
 from curvefit_app.tables.guess.headings import name_and_unit
 from curvefit_app.tables.reading import Doubt
-from curvefit_app.tables.table import EMPTY_CELL, Column, ColumnId, Table
+from curvefit_app.tables.table import Column, ColumnId, Table
 
 # From the strictest. A column that the user has renamed still has its file's name for an id.
 _MATCH_BY: tuple[Callable[[Column], str], ...] = (
@@ -175,26 +176,9 @@ def _mismatches(
 
 def _joined(model: Column, parts: dict[int, Column], counts: list[int]) -> Column:
     """One column from each file's part of it. A file that has none gets empty cells."""
-    texts: dict[str, int] = {}
-    pieces = []
-    for place, count in enumerate(counts):
-        part = parts.get(place) or Column(model.name, np.full(count, np.nan))
-        if part.codes is not None:
-            codes = [texts.setdefault(text, len(texts)) for text in part.texts]
-            part = replace(part, codes=np.array([*codes, -1], np.int32)[part.codes])
-        pieces.append(part)
-    arrays: dict[str, Any] = {}
-    for field, empty in EMPTY_CELL.items():
-        own = [getattr(piece, field) for piece in pieces]
-        if kinds := [cells.dtype for cells in own if cells is not None]:
-            arrays[field] = np.concatenate(
-                [
-                    np.full(count, empty, kinds[0]) if cells is None else cells
-                    for cells, count in zip(own, counts, strict=True)
-                ]
-            )
     like = next(filter(_is_filled, parts.values()), model)
-    return replace(model, kind=like.kind, unit=like.unit, texts=tuple(texts), **arrays)
+    pieces = [parts.get(place, count) for place, count in enumerate(counts)]
+    return end_to_end(replace(model, kind=like.kind, unit=like.unit), pieces)
 
 
 def _kept_to_first(analysis: Analysis, label: str) -> Analysis:
