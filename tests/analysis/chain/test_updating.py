@@ -1,0 +1,82 @@
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+
+from curvefit_app import limits
+from curvefit_app.analysis.chain.updating import showing, with_results_as_data
+from curvefit_app.analysis.outcome import analyse
+from curvefit_app.errors import CurvefitError
+from curvefit_app.project import edits
+from curvefit_app.project.computed import add_computed
+from curvefit_app.project.opening import open_file
+from curvefit_app.project.project import Project
+from curvefit_app.project.several_files.opening import open_together
+from curvefit_app.tables.reading import ReadOptions
+
+X = np.arange(1.0, 7)
+SLOPES = {20: 1.0, 30: 2.0, 40: 5.0, 50: 7.0}  # by temperature
+
+
+@pytest.fixture
+def chain(tmp_path):
+    for heat, slope in SLOPES.items():
+        rows = (f"{x},{slope * x + 1},{heat}" for x in X)
+        (tmp_path / f"at{heat}.csv").write_text("\n".join(["x,y,Bath", *rows]))
+    first = open_together(sorted(tmp_path.iterdir()), partial(open_file, options=ReadOptions()))
+    return with_results_as_data(Project.of(first.with_settings(x=("x",), y=("y",))))
+
+
+def after(project, change):
+    """The second analysis, once the first has been changed."""
+    return showing(project.with_analysis(change(project.analyses[0]), 0), 1)
+
+
+def cells(project, name):
+    table = project.analysis.table
+    return list(table.columns[table.names.index(name)].values)
+
+
+def test_the_files_own_column_stands_beside_the_results_and_is_x(chain):
+    line = analyse(chain.analysis).fitted[0][1].solution.coefficients
+    assert line[::-1] == pytest.approx(np.polyfit(list(SLOPES), list(SLOPES.values()), 1))
+    assert showing(chain, 1) == chain
+
+
+def test_exclusions_and_typed_cells_stay_with_their_curves_even_through_an_absence(chain):
+    second = edits.exclude(chain.analysis, np.array([2]))
+    second = edits.set_cells(second, [1, 2], len(second.table.columns), [["8"], ["9"]])
+    second = add_computed(edits.rename_column(second, -1, "pH"), "both", "pH * slope")
+    chain = chain.with_analysis(second)
+    gone = np.r_[0:6, 12:18]  # the first file's rows and the third's
+    fewer = after(chain, lambda first: edits.remove_rows(first, gone))
+    assert cells(fewer, "both") == pytest.approx([16, np.nan, np.nan], nan_ok=True)
+    again = after(fewer, lambda _: chain.analyses[0])
+    assert list(again.analysis.excluded.rows) == [2]
+    assert cells(again, "both") == pytest.approx([np.nan, 16, 45, np.nan], nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda first: first.with_options(degree=0), "no longer gives"),
+        (lambda first: first.with_settings(x_range=(90, 99)), "has no results"),
+    ],
+)
+def test_no_earlier_number_outlives_the_fit_that_gave_it(chain, change, words):
+    broken = after(chain, change)
+    assert np.isnan(cells(broken, "slope")).all()
+    with pytest.raises(CurvefitError, match=words):
+        analyse(broken.analysis)
+    mended = after(broken, lambda _: chain.analyses[0])
+    assert cells(mended, "slope") == pytest.approx(list(SLOPES.values()))
+    assert analyse(mended.analysis).fitted
+
+
+def test_removing_one_analysis_keeps_the_others_linked_and_their_number_is_limited(chain):
+    while len(chain.analyses) < limits.ANALYSES:
+        chain = with_results_as_data(replace(chain, current=0))
+    with pytest.raises(CurvefitError, match="limit"):
+        with_results_as_data(replace(chain, current=0))
+    assert chain.without(1).analysis == chain.analysis
