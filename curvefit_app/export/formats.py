@@ -102,9 +102,10 @@ def write(files: Mapping[Path, Format], outcome: Outcome, choices: ExportChoices
 
 
 def format_for(path: Path) -> Format:
-    """The first format with the path's extension, unless its name asks for one row a curve."""
-    if path.name.lower().endswith("by-curve.csv"):
-        return FORMATS["by-curve-csv"]
+    """The first format with the path's extension, unless its name asks for another table."""
+    for table, ending in (("by-curve", "by-curve.csv"), ("trend", "-trend.csv")):
+        if path.name.lower().endswith(ending):
+            return FORMATS[f"{table}-csv"]
     extensions = [Path(format.ending).suffix for format in FORMATS.values()]
     if path.suffix.lower() not in extensions:
         known = ", ".join(dict.fromkeys(extensions))

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from curvefit_app.analysis.chain.trend import LEVELS, run_names, trend_of
+from curvefit_app.errors import CurvefitError
+from curvefit_app.analysis.chain.trend import FEWEST_RUNS, LEVELS, run_names, trend_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.presentation.sheet import Cells, Sheet, stack
 from curvefit_app.tables.table import format_value
@@ -10,7 +11,9 @@ from curvefit_app.tables.table import format_value
 
 def runs(outcome: Outcome) -> Sheet:
     sheets = [(result.curve.label, _of_curve(outcome, result)) for result in outcome.results]
-    return stack([(label, sheet) for label, sheet in sheets if sheet])
+    if not (found := [(label, sheet) for label, sheet in sheets if sheet]):
+        raise CurvefitError(f"A trend needs the mean and SD lines, and {FEWEST_RUNS} runs or more.")
+    return stack(found)
 
 
 def _of_curve(outcome: Outcome, result: Result) -> Sheet | None:

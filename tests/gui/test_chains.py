@@ -61,6 +61,7 @@ def test_an_edit_of_the_first_reaches_the_second_through_undo_save_and_open(star
 
 def test_twenty_days_give_a_falling_trend_within_eight_actions(user, tmp_path):
     user.drop(shutil.copytree(DAYS[0].parent, tmp_path / "days"))
+    user.tab("Results")
     user.click("use_as_data_button")
     user.click("export_button")
     user.click("ok")
