@@ -12,8 +12,16 @@ from curvefit_app.gui.widgets.basics import as_tip, button, literal, named, plai
 from curvefit_app.gui.widgets.icons import INK
 from curvefit_app.gui.workers import Job, Runner, Workers
 from curvefit_app.presentation.wording import all_left_out
+from curvefit_app.project.analysis import Analysis
 
 _PATIENCE = 0.3  # seconds before progress is shown
+
+
+def _about(analysis: Analysis) -> str:
+    source, count = analysis.source, len(analysis.dataset.sources)
+    if analysis.link:
+        return f"The data are {analysis.link.about}." if analysis.link.about else ""
+    return f"{count:,} files. {source.name}: {source.summary}" if count > 1 else source.summary
 
 
 class Progress(QWidget):
@@ -83,7 +91,7 @@ class StatusBar(QStatusBar):
         controller.hinted.connect(lambda text: self.showMessage(text, 2000 + 30 * len(text)))
 
     def _show_reading(self) -> None:
-        if (summary := self._controller.analysis.source.summary) != self._summary:
+        if (summary := _about(self._controller.analysis)) != self._summary:
             self._summary = summary
             self._reading.setToolTip(as_tip(f"{summary}\nClick to change how it is read."))
             self._reading.setVisible(bool(summary))

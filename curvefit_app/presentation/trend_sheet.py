@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from curvefit_app.errors import CurvefitError
 from curvefit_app.analysis.chain.trend import FEWEST_RUNS, LEVELS, run_names, trend_of
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation.sheet import Cells, Sheet, stack
 from curvefit_app.tables.table import format_value
 

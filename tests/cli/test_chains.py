@@ -22,7 +22,7 @@ def test_a_project_and_a_method_hold_the_chain(tmp_path):
     assert values(fit_json(KINETICS, "--method", method)) == expected
     assert len(fit_json(project, "--analysis", "1", "--range", "0:100", "--save", project)) == 48
     early = pytest.approx(list(vmax_and_km(slice(6))), rel=1e-6)
-    assert values(fit_json(project, "--analysis", "michaelis–menten")) == early
+    assert values(fit_json(project, "--analysis", "MICHAELIS-MENTEN")) == early
 
 
 def test_each_plate_gives_its_own_km_in_a_batch_and_on_one_plot(tmp_path):

@@ -26,7 +26,7 @@ def to_km(user, folder):
     user.drop(*(shutil.copy(path, folder) for path in (KINETICS, KINETICS_MAP)))
     assert not user.sees("analyses")
     user.click("use_as_data_button")
-    user.pick("model", "Michaelis–Menten")
+    user.pick("model", "Michaelis-Menten")
 
 
 def test_a_kinetic_plate_and_its_map_give_km_within_twelve_actions(user, tmp_path):
@@ -34,10 +34,10 @@ def test_a_kinetic_plate_and_its_map_give_km_within_twelve_actions(user, tmp_pat
     user.click("export_button")
     user.click("ok")
     assert user.actions <= 12
-    table = pd.read_csv(tmp_path / "kinetics Michaelis–Menten-coefficients.csv")
+    table = pd.read_csv(tmp_path / "kinetics Michaelis-Menten-coefficients.csv")
     assert list(table["Value"][:2]) == pytest.approx(vmax_and_km(), rel=1e-6)
     assert table["Value"][1] == pytest.approx(25, rel=0.03)
-    assert not QImage(str(tmp_path / "kinetics Michaelis–Menten-figure.png")).isNull()
+    assert not QImage(str(tmp_path / "kinetics Michaelis-Menten-figure.png")).isNull()
 
 
 def test_an_edit_of_the_first_reaches_the_second_through_undo_save_and_open(start, tmp_path):
