@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from curvefit_app.analysis.units import unit_for, units_of
+from curvefit_app.analysis.readings.found import found_of
 from curvefit_app.analysis.diagnosis.residuals import suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.quality_controls import verdict_of
@@ -93,7 +95,10 @@ def curve_table(outcome: Outcome) -> CurveTable:
             row = CurveRow(result, row.values, row.r_squared, RUN_FAILS)
         rows.append(row)
         names.append(own)
-    return CurveTable(_columns(outcome, rows, names), tuple(rows))
+    columns, found = _columns(outcome, rows, names), dict[str, ValueColumn]()
+    if outcome.analysis.settings.readings.find:
+        rows = [_with_found(outcome, row, found) for row in rows]
+    return CurveTable((*found.values(), *columns), tuple(rows))
 
 
 def _row_and_names(result: Result) -> tuple[CurveRow, tuple[LabName, ...]]:
@@ -128,47 +133,25 @@ def _columns(
     for own in dict.fromkeys([own for own in responding if own] or names):
         for each in own:
             by_name.setdefault(each.name, []).append(each)
-    x, y = _units(outcome)
+    x, y = units_of(outcome)
     columns = []
     for name, found in by_name.items():
         labels, dimensions = sorted({f.label for f in found}), {f.dimension for f in found}
         # Under Auto, b1 may be one curve's slope and a mere coefficient of another's parabola.
         agree = len(dimensions) == 1
         label = " or ".join(labels) if agree else name
-        unit = _unit(found[0].dimension, x, y) if agree else ""
+        unit = unit_for(found[0].dimension, x, y) if agree else ""
         columns.append(ValueColumn(name, label, unit, any(f.is_answer for f in found)))
     return tuple(sorted(columns, key=lambda column: not column.is_answer))
 
 
-def _units(outcome: Outcome) -> tuple[str, str]:
-    """Of x and of y; "" where the file gives none, or the curves' units differ."""
-    table, settings = outcome.analysis.table, outcome.analysis.settings
-
-    def unit_of(id: ColumnId) -> str:
-        if is_time(table, id):
-            return settings.columns.time_unit
-        column = column_of(table, id)
-        return name_and_unit(column)[1] if column else ""
-
-    ys = {unit_of(id) for id in settings.columns.y}
-    if settings.response.zero and settings.response.hundred:
-        ys = {"%"}
-    elif settings.response.divide_by:
-        ys = set()
-    return unit_of(outcome.x[0].id), ys.pop() if len(ys) == 1 else ""
-
-
-def _unit(dimension: Dimension | None, x: str, y: str) -> str:
-    """A unit that rests on an unknown one is left out, but for the “per” of a rate."""
-    match dimension:
-        case "x":
-            return x
-        case "y":
-            return y
-        case "1/x" if x:
-            return f"per {x}"
-        case "y/x" if x:
-            return f"{y} per {x}".strip()
-        case "x·y" if x and y:
-            return f"{y}·{x}"
-    return ""
+def _with_found(outcome: Outcome, row: CurveRow, columns: dict[str, ValueColumn]) -> CurveRow:
+    """Values that were read off the curve are answers too. Their `columns` are added to."""
+    values, flag = dict(row.values), row.flag
+    for found in found_of(outcome, row.result):
+        name = found.estimate.name
+        name = f"{name} (found)" if name in row.values else name
+        values[name] = found.estimate
+        columns.setdefault(name, ValueColumn(name, name, found.unit, is_answer=True))
+        flag = flag or found.estimate.instead
+    return CurveRow(row.result, values, row.r_squared, flag)

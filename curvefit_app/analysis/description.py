@@ -1,5 +1,6 @@
 """A fit's settings and conventions, in words."""
 
+from curvefit_app.fitting.read_off.kinds import KINDS
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.statuses import percentages_apply
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
@@ -106,7 +107,8 @@ def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
 
 
 def _reading_rules(outcome: Outcome, result: Result) -> list[str]:
-    readings, rules = outcome.analysis.settings.readings, []
+    readings = outcome.analysis.settings.readings
+    rules = list(dict.fromkeys(KINDS[find.kind].rule for find in readings.find))
     if outcome.acceptance:
         rules.append(
             "The worst failing standard is rejected and the curve refitted, one at a time, if "

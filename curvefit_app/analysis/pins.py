@@ -1,21 +1,24 @@
 """Keeping a fit to compare with the next."""
 
+import math
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 from msgspec import structs
 
+from curvefit_app.fitting.read_off.measurement import error_terms
 from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.prefetch import EQUATIONS_SHOWN
-from curvefit_app.arrays import Array
+from curvefit_app.arrays import Array, length
 from curvefit_app.fitting.result import Fit
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import is_time
 from curvefit_app.project.records import CurveKey, Pin
 
 _POINTS = 400
+_REACH = 30  # spans of x, outside the fitted range
 _POINTS_IN_ALL, _FEWEST_POINTS = 30_000, 40  # many curves share these, or a project grows huge
 
 
@@ -32,6 +35,7 @@ def pinned(outcome: Outcome) -> Analysis:
     unit = f", time in {columns.time_unit}" if timed else ""
     for place, (result, fit) in enumerate(fits):
         whose = f"{result.curve.label}: " if len(outcome.results) > 1 else ""
+        inside, beyond = _samples(fit, count) if len(outcome.x) == 1 else ([], [])
         pin = Pin(
             name=whose + describe(fit) + unit,
             x=columns.x,
@@ -41,19 +45,36 @@ def pinned(outcome: Outcome) -> Analysis:
             terms=fit.solution.terms,
             names=fit.solution.names,
             values=tuple(fit.solution.coefficients.tolist()),
-            points=_points(fit, count) if len(outcome.x) == 1 else (),
+            points=tuple((x, y) for x, y, _ in inside),
             time_unit=columns.time_unit,
+            errors=tuple(se for *_, se in inside) if fit.has_errors else (),
+            beyond=tuple((x, y, se) for x, y, se in beyond),
+            dof=None if math.isinf(fit.interval_dof) else float(fit.interval_dof),
         )
         if pin not in known.get(pin.key, ()):
             pins.append(pin)
     return replace(analysis, pins=tuple(pins))
 
 
-def _points(fit: Fit, count: int) -> tuple[tuple[float, float], ...]:
-    x = _steps(*fit.domain.ranges[0], count)
-    y = fit.values((x,))
-    is_finite = np.isfinite(y)
-    return tuple(zip(x[is_finite].tolist(), y[is_finite].tolist(), strict=True))
+@np.errstate(all="ignore")
+def _samples(fit: Fit, count: int) -> tuple[list[list[float]], list[list[float]]]:
+    """Rows of x, y and the standard error: along the fitted range, then outside it.
+
+    Two lines that were fitted to different ranges cross outside both.
+    """
+    low, high = fit.domain.ranges[0]
+    outward = (high - low) * _outward(count // 10 + 2)
+    x = np.concatenate([_steps(low, high, count), low - outward, high + outward])
+    errors = length(error_terms(fit, x)) if fit.has_errors else np.zeros(len(x))
+    rows = np.column_stack([x, fit.values((x,)), errors])
+    rows = rows[np.isfinite(rows).all(axis=1)]
+    is_inside = (rows[:, 0] >= low) & (rows[:, 0] <= high)
+    return rows[is_inside].tolist(), rows[~is_inside].tolist()
+
+
+@lru_cache(maxsize=4)
+def _outward(count: int) -> Array:
+    return np.geomspace(0.01, _REACH, count)
 
 
 @lru_cache(maxsize=4)

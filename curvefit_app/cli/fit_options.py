@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from curvefit_app.fitting.read_off.kinds import KINDS, Find, usage
 from curvefit_app.analysis.role_words import typed_role
 from curvefit_app.cli.read import add_reading_options
 from curvefit_app.cli.view_options import add_view_options
@@ -83,6 +84,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = groups["weights"].add_argument
     add("--sigma-column", metavar="COL", help="The column that holds each row's SD.")
     add = groups["reading off the curve"].add_argument
+    add(
+        "--derive",
+        dest="find",
+        metavar="NAME=FORMULA",
+        action="append",
+        default=argparse.SUPPRESS,
+        type=_as_usage_error(Find.own),
+        help="A value from the parameters, with its error; repeatable.",
+    )
     add("--unknown", metavar="Y[,Y…]", action="append", type=_sample, help="A sample's readings.")
     add("--unknowns", metavar="PATH", type=Path, help="Names, readings, dilutions and weights.")
 
@@ -187,6 +197,14 @@ def _preset(name: str) -> Acceptance:
     return ACCEPTANCE_PRESETS[name.lower()]
 
 
+@_as_usage_error
+def _find(text: str) -> Find:
+    word, *places = text.split(":")
+    kind = KINDS.get(word := word.strip().lower())
+    usual = kind.start if kind and not kind.takes_x else ()
+    return Find(word, tuple(map(number, places)) or usual).checked()
+
+
 def _weights(text: str) -> str:
     return text.lower().replace("²", "^2").replace("**", "^").replace(" ", "")
 
@@ -205,5 +223,7 @@ _OWN_SYNTAX: dict[str, dict[str, Any]] = {
     "share": {"metavar": "P", "action": "append", "type": str.strip},
     "reference": {"metavar": "GROUP"},
     "at": {"metavar": "X[,X2…]", "action": "append", "type": _numbers},
+    "find": {"metavar": "WHAT", "action": "append", "type": _find}
+    | {"help": f"One of {usage()}; repeatable."},
     "acceptance": {"metavar": "|".join(ACCEPTANCE_PRESETS), "type": _preset},
 }

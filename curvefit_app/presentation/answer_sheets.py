@@ -32,14 +32,14 @@ def by_curve(outcome: Outcome) -> Sheet:
     for column in table.answers:
         parts = "std. error", f"{level} low", f"{level} high"
         header += [column.heading, *(f"{column.label} {part}" for part in parts)]
-        cells = [_exact_cells(row.values.get(column.name)) for row in table.rows]
+        cells = [exact_cells(row.values.get(column.name)) for row in table.rows]
         cells += [(number, None, None, None) for number in table.mean_and_sd(column.name)]
         columns += zip(*cells, strict=True)
     columns.append([*(row.r_squared for row in table.rows), None, None])
     return _finished(table, header, columns)
 
 
-def _exact_cells(estimate: Estimate | None) -> tuple[Cell, ...]:
+def exact_cells(estimate: Estimate | None) -> tuple[Cell, ...]:
     if estimate is None or estimate.instead == NO_RESPONSE:
         return estimate.shown if estimate else None, None, None, None
     ends = ("open" if math.isinf(end) else end for end in (estimate.low, estimate.high))

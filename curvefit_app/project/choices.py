@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from curvefit_app.fitting.read_off.kinds import KINDS
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.curves import formula_of, parameters_of
 from curvefit_app.fitting.formula import parse_terms
@@ -109,7 +110,15 @@ def with_time_unit(analysis: Analysis, unit: TimeUnit) -> Analysis:
 
     x_range = tuple(end and moved(end, first) for first in x[:1] for end in settings.rows.x_range)
     at = tuple(tuple(map(moved, point, x)) for point in settings.readings.at)
-    analysis = analysis.with_settings(time_unit=unit, x_range=x_range or (None, None), at=at)
+    finds = tuple(
+        structs.replace(find, at=tuple(moved(place, x[0]) for place in find.at))
+        if x and KINDS[find.kind].takes_x
+        else find
+        for find in settings.readings.find
+    )
+    analysis = analysis.with_settings(
+        time_unit=unit, x_range=x_range or (None, None), at=at, find=finds
+    )
     return analysis.with_view(x_limits=None, y_limits=None)
 
 

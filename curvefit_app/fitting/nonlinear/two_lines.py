@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvefit_app.arrays import Array
+from curvefit_app.arrays import Array, Indices
 from curvefit_app.fitting.nonlinear.levenberg_marquardt import Descent
 from curvefit_app.fitting.nonlinear.starts.search import Guesses, SearchData
 from curvefit_app.fitting.nonlinear.variable_projection import UNBOUNDED, SeparableProblem
@@ -29,7 +29,7 @@ class _FreeLines(NamedTuple):
     rss: Array
 
 
-def _running_lines(x: Array, y: Array, w: Array, counts: Array, fixed: float | None) -> _FreeLines:
+def _running_lines(x: Array, y: Array, w: Array, counts: Indices, fixed: float | None) -> _FreeLines:
     """Through the first `counts` points. Welford's updates keep the sums from cancelling."""
     total = np.cumsum(w)
     centre, level = (v[0] + np.cumsum(w * (v - v[0])) / total for v in (x, y))

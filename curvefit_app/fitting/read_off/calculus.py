@@ -66,7 +66,7 @@ def area(curve: SampledCurve, start: float, stop: float) -> Measurement:
     weights, y = (halves * _GAUSS_WEIGHTS).ravel(), curve.at(nodes)
     # A pole shows as a cell on which the rule's answer changes when the cell is halved.
     parts = [(edges[:-1, None] + halves * (side + _GAUSS_NODES / 2)).ravel() for side in (0.5, 1.5)]
-    value = (curve.at(parts[0]) + curve.at(parts[1])) @ weights / 2
+    value = float((curve.at(parts[0]) + curve.at(parts[1])) @ weights / 2)
     if not abs(value - y @ weights) <= 1e-4 * (np.abs(y) @ weights):
         raise CurvefitError(f"The curve is undefined or infinite between {low:g} and {high:g}.")
     se = float(length(error_terms(fit, nodes) @ weights))

@@ -31,7 +31,7 @@ class Find(Record, frozen=True):
     name: str = ""  # this and the next are for a user's own value
     formula: str = ""
 
-    def __post_init__(self) -> None:
+    def checked(self) -> "Find":
         if (kind := KINDS.get(self.kind)) is None:
             raise CurvefitError(f"“{self.kind}” cannot be found: choose from {usage()}.")
         if len(self.at) != len(kind.takes) or not all(map(math.isfinite, self.at)):
@@ -41,12 +41,13 @@ class Find(Record, frozen=True):
             if not self.name.strip():
                 raise CurvefitError("The value needs a name, as in ratio = b1/b0.")
             parsed(self.formula)
+        return self
 
     @classmethod
     def own(cls, text: str) -> "Find":
         """From NAME=FORMULA."""
         name, equals, formula = text.partition("=")
-        return cls(OWN, name=name.strip() if equals else "", formula=formula.strip())
+        return cls(OWN, name=name.strip() if equals else "", formula=formula.strip()).checked()
 
     @property
     def label(self) -> str:
@@ -83,6 +84,7 @@ class Kind:
     rule: str  # for the conventions in exports
     takes: tuple[str, ...] = ()  # the names of its numbers
     start: tuple[float, ...] = ()  # those numbers at first
+    takes_x: bool = True  # they are in the unit of x
     has_handles: bool = False  # they are places on x, and `start` is in shares of the data's span
     follows_bands: bool = True  # under Auto degree, its errors come from one degree higher
 
@@ -173,6 +175,7 @@ KINDS: dict[str, Kind] = {
         _OFFSET,
         takes=("PERCENT",),
         start=(0.2,),
+        takes_x=False,
         follows_bands=False,
     ),
     "offset": Kind(

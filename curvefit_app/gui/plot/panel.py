@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.outcome_watcher import PAUSE, OutcomeWatcher
-from curvefit_app.gui.plot.handles import RangeHandles
+from curvefit_app.gui.plot.handles import FindHandles, RangeHandles
 from curvefit_app.gui.plot.painting import PIXELS_PER_POINT
 from curvefit_app.gui.plot.pointer import PointGraph
 from curvefit_app.gui.plot.switches import ViewActions
@@ -56,6 +56,7 @@ class PlotPanel(QWidget):
         self.main.box.setMouseEnabled(True, True)
         self.main.box.sigRangeChangedManually.connect(self._zoomed)
         self.handles = RangeHandles(controller, self.main)
+        self.find_handles = FindHandles(controller, self.main)
         self.switches = ViewActions(controller, self)
         self._title = heading("")
         self._title.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -121,6 +122,8 @@ class PlotPanel(QWidget):
                 lambda: quick_plot(outcome), lambda whole: self._show(outcome, whole), delay=PAUSE
             )
         self.handles.refresh(plot.x_is_first_input)
+        has_one_input = len(self._controller.analysis.settings.columns.x) == 1
+        self.find_handles.refresh(plot.x_is_first_input and has_one_input)
 
     def _arrange(self, panels: tuple[Panel, ...]) -> None:
         """Show the graphs that have a panel, with the y axes of each column in line."""

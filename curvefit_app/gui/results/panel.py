@@ -10,7 +10,7 @@ from curvefit_app.gui.results.answers import ResultsTab
 from curvefit_app.gui.results.compare import CompareTab
 from curvefit_app.gui.results.diagnostics import DiagnosticsTab
 from curvefit_app.gui.results.equation import EquationBar
-from curvefit_app.gui.results.fit_tabs import EvaluateTab
+from curvefit_app.gui.results.read_off import ReadOffTab
 from curvefit_app.gui.results.path import PathTab
 from curvefit_app.gui.results.samples import SamplesTab
 from curvefit_app.gui.results.tab_bar import FlatTabBar
@@ -31,7 +31,7 @@ _TABS = {
     SamplesTab: _has_one_input,
     DiagnosticsTab: None,
     CompareTab: None,
-    EvaluateTab: None,
+    ReadOffTab: None,
     PathTab: lambda analysis: is_penalised(analysis.settings.fit),
 }
 

@@ -1,0 +1,41 @@
+"""The units of a fit's values, from those of its columns."""
+
+from curvefit_app.analysis.outcome import Outcome
+from curvefit_app.fitting.nonlinear.definition import Dimension
+from curvefit_app.project.columns import column_of, is_time
+from curvefit_app.tables.guess.headings import name_and_unit
+from curvefit_app.tables.table import ColumnId
+
+
+def units_of(outcome: Outcome) -> tuple[str, str]:
+    """Of x and of y; "" where the file gives none, or the curves' units differ."""
+    table, settings = outcome.analysis.table, outcome.analysis.settings
+
+    def unit_of(id: ColumnId) -> str:
+        if is_time(table, id):
+            return settings.columns.time_unit
+        column = column_of(table, id)
+        return name_and_unit(column)[1] if column else ""
+
+    ys = {unit_of(id) for id in settings.columns.y}
+    if settings.response.zero and settings.response.hundred:
+        ys = {"%"}
+    elif settings.response.divide_by:
+        ys = set()
+    return unit_of(outcome.x[0].id), ys.pop() if len(ys) == 1 else ""
+
+
+def unit_for(dimension: Dimension | None, x: str, y: str) -> str:
+    """A unit that rests on an unknown one is left out, but for the “per” of a rate."""
+    match dimension:
+        case "x":
+            return x
+        case "y":
+            return y
+        case "1/x" if x:
+            return f"per {x}"
+        case "y/x" if x:
+            return f"{y} per {x}".strip()
+        case "x·y" if x and y:
+            return f"{y}·{x}"
+    return ""
