@@ -6,21 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from curvefit_app.analysis.units import unit_for, units_of
-from curvefit_app.analysis.readings.found import found_of
 from curvefit_app.analysis.diagnosis.residuals import suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.readings.found import found_of
 from curvefit_app.analysis.readings.quality_controls import verdict_of
+from curvefit_app.analysis.units import unit_for, units_of
 from curvefit_app.arrays import Array
 from curvefit_app.fitting.answers import LabName, lab_names
 from curvefit_app.fitting.estimates import NO_RESPONSE, NOT_DETERMINED, Estimate, profile_together
-from curvefit_app.fitting.nonlinear.definition import Dimension
 from curvefit_app.fitting.result import Fit
 from curvefit_app.progress import checkpoint
-from curvefit_app.project.columns import column_of, is_time
 from curvefit_app.project.records import CurveKey
-from curvefit_app.tables.guess.headings import name_and_unit
-from curvefit_app.tables.table import ColumnId
 
 NOT_FITTED, RUN_FAILS, SUSPECTS = "not fitted", "run fails", "suspect points"
 
@@ -150,7 +146,6 @@ def _with_found(outcome: Outcome, row: CurveRow, columns: dict[str, ValueColumn]
     values, flag = dict(row.values), row.flag
     for found in found_of(outcome, row.result):
         name = found.estimate.name
-        name = f"{name} (found)" if name in row.values else name
         values[name] = found.estimate
         columns.setdefault(name, ValueColumn(name, name, found.unit, is_answer=True))
         flag = flag or found.estimate.instead

@@ -1,11 +1,11 @@
 """A fit's settings and conventions, in words."""
 
-from curvefit_app.fitting.read_off.kinds import KINDS
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.statuses import percentages_apply
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.errors import listing
 from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
+from curvefit_app.fitting.read_off.kinds import KINDS
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.sharing.choices import dose_of
 from curvefit_app.fitting.spec import PENALTIES, WEIGHTINGS

@@ -7,11 +7,11 @@ from functools import lru_cache
 import numpy as np
 from msgspec import structs
 
-from curvefit_app.fitting.read_off.measurement import error_terms
 from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.prefetch import EQUATIONS_SHOWN
 from curvefit_app.arrays import Array, length
+from curvefit_app.fitting.read_off.measurement import error_terms
 from curvefit_app.fitting.result import Fit
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import is_time
@@ -49,7 +49,7 @@ def pinned(outcome: Outcome) -> Analysis:
             time_unit=columns.time_unit,
             errors=tuple(se for *_, se in inside) if fit.has_errors else (),
             beyond=tuple((x, y, se) for x, y, se in beyond),
-            dof=None if math.isinf(fit.interval_dof) else float(fit.interval_dof),
+            dof=float(fit.interval_dof) if 0 < fit.interval_dof < math.inf else None,
         )
         if pin not in known.get(pin.key, ()):
             pins.append(pin)

@@ -12,6 +12,7 @@ from curvefit_app.analysis.description import conventions
 from curvefit_app.analysis.diagnosis import notices_of, or_reason
 from curvefit_app.analysis.outcome import Outcome, Result, analyse
 from curvefit_app.analysis.readings.calibration import limits_of, standards_of
+from curvefit_app.analysis.readings.found import found_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of, verdict_of
 from curvefit_app.batch.files import SUMMARY
 from curvefit_app.batch.summary_table import BatchRow
@@ -149,7 +150,8 @@ def _rows(outcome: Outcome, label: str) -> RowsByTable:
 def _summary_row(outcome: Outcome, result: Result, fit: Fit, curve: _Cells) -> BatchRow:
     coefficients: _Cells = {}
     level = wording.level_percent(outcome)
-    for estimate in fit.estimates:
+    found = [each.estimate for each in found_of(outcome, result)]
+    for estimate in (*found, *fit.estimates):
         coefficients[estimate.name] = estimate.shown
         coefficients[f"{estimate.name} std. error"] = estimate.se if estimate.determined else None
         for side, end in (("low", estimate.low), ("high", estimate.high)):
@@ -167,7 +169,7 @@ def _summary_row(outcome: Outcome, result: Result, fit: Fit, curve: _Cells) -> B
     if (verdict := verdict_of(outcome, result)) and not verdict.passed:
         first |= {"Status": RUN_FAILED, "Reason": f"The run fails: {verdict.reason}."}
     rest = dict(fit_sheets.statistic_rows(fit)), _calibration(outcome, result), words
-    is_flagged = first["Status"] != OK
+    is_flagged = first["Status"] != OK or not all(each.determined for each in found)
     return BatchRow((first, _without_clashes(coefficients, first, *rest), *rest), is_flagged)
 
 

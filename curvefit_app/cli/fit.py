@@ -11,6 +11,7 @@ from msgspec import structs
 
 from curvefit_app.analysis.chain.updating import Analyser, all_up_to_date, with_chain
 from curvefit_app.analysis.outcome import Workspace, analyse
+from curvefit_app.analysis.readings.found import check_own_values
 from curvefit_app.batch.files import files_to_stack
 from curvefit_app.cli.fit_chain import chosen, configure, steps_of, with_options, with_step
 from curvefit_app.cli.read import reading_options
@@ -68,6 +69,7 @@ def run(args: Namespace) -> int:
     analyser = partial(analyse, workspace=Workspace())
     project = _set_up(project, method, args, is_fresh, analyser)
     outcomes = [analyser(project.analysis)]
+    check_own_values(outcomes[0], getattr(args, "find", ()))
     for step in steps[1:]:
         project = with_step(project, step, analyser)
         outcomes.append(analyser(project.analysis))

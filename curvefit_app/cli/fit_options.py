@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from curvefit_app.fitting.read_off.kinds import KINDS, Find, usage
 from curvefit_app.analysis.role_words import typed_role
 from curvefit_app.cli.read import add_reading_options
 from curvefit_app.cli.view_options import add_view_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS
+from curvefit_app.fitting.read_off.kinds import KINDS, Find, usage
 from curvefit_app.fitting.spec import WEIGHTINGS
 from curvefit_app.project.records import Unknown, is_off_scale
 from curvefit_app.project.settings import (

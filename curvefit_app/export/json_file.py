@@ -17,10 +17,12 @@ from curvefit_app.analysis.readings.calibration import (
     standards_of,
     unknowns_of,
 )
+from curvefit_app.analysis.readings.found import Found, found_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of, verdict_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.arrays import blocks
 from curvefit_app.fitting.estimates import Estimate, profile_together
+from curvefit_app.fitting.read_off.kinds import OWN
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.sharing.estimation import potency_of
 from curvefit_app.presentation import fit_sheets, wording
@@ -32,7 +34,7 @@ Json = dict[str, Any]
 Records = list[Iterator[Json]]
 
 # Every entry has every key, even if its curve was not fitted.
-_LIST_KEYS = "coefficients derived suspect_rows predictions unknowns conventions"
+_LIST_KEYS = "coefficients derived suspect_rows predictions found unknowns conventions"
 _OTHER_KEYS = """
     n dof degree lambda description covariance rss residual_sd r_squared r_squared_centred
     r_squared_is_centred adjusted_r_squared sigma_ml log_likelihood aicc bic chi_squared
@@ -173,11 +175,13 @@ def _entry(outcome: Outcome, result: Result) -> Json:
         entry |= _fit(fit) | {
             "suspect_rows": (suspects_of(result) + 1).tolist(),
             "predictions": _predictions(outcome, fit),
+            "found": [_found(each) for each in found_of(outcome, result)],
             "unknowns": _unknowns(outcome, result),
             "standards": _standards(outcome, result),
             "limits": _limits(outcome, result),
             "conventions": conventions(outcome, result, fit),
         }
+        entry["derived"] += [each for each in entry["found"] if each["kind"] == OWN]
     return entry
 
 
@@ -206,6 +210,19 @@ def _fit(fit: Fit) -> Json:
         "effective_parameters": float(solution.parameter_count),
         "equation": fit.equation,
         "formula": fit.formula() or None,
+    }
+
+
+def _found(found: Found) -> Json:
+    find, point = found.find, found.measurement.point
+    return _estimate(found.estimate) | {
+        "name": find.name or find.kind,
+        "kind": find.kind,
+        "label": found.estimate.name,
+        "at": find.at,
+        "point": point and [float(each) for each in point],
+        "unit": found.unit or None,
+        "note": found.note or None,
     }
 
 

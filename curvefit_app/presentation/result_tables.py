@@ -8,6 +8,7 @@ from curvefit_app.analysis.chain.trend import has_trends
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.readings.table_unknowns import has_unknowns
 from curvefit_app.presentation import answer_sheets, calibration_sheets, fit_sheets, trend_sheet
+from curvefit_app.presentation.found_sheets import found_values, has_found
 from curvefit_app.presentation.sheet import Sheet
 
 
@@ -61,6 +62,7 @@ RESULT_TABLES = (
     ResultTable("statistics", "Statistics", fit_sheets.statistics, destinations=_FILES),
     ResultTable("by-curve", "One row a curve", answer_sheets.by_curve, _has_several_curves, _FILES),
     ResultTable("trend", "Trend", trend_sheet.runs, has_trends, _NO_BATCH),
+    ResultTable("found", "Values found", found_values, has_found, _NO_BATCH),
     ResultTable("predictions", "Predictions", fit_sheets.predictions, _has_predictions),
     ResultTable("unknowns", "Unknowns", calibration_sheets.unknowns, has_unknowns),
     ResultTable("qcs", "QCs", calibration_sheets.quality_controls, _has_qcs),

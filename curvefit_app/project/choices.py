@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from curvefit_app.fitting.read_off.kinds import KINDS
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.curves import formula_of, parameters_of
 from curvefit_app.fitting.formula import parse_terms
+from curvefit_app.fitting.read_off.kinds import KINDS
 from curvefit_app.fitting.solution import input_names
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, SECONDS, column_of, id_of, is_time

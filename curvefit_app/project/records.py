@@ -62,6 +62,10 @@ class Pin(Record, frozen=True):
     values: tuple[float, ...]
     points: tuple[tuple[float, float], ...] = ()  # along the curve, if it has one input
     time_unit: TimeUnit = "s"
+    # A crossing with it needs these.
+    errors: tuple[float, ...] = ()  # the standard error at each of `points`, if the fit had any
+    beyond: tuple[tuple[float, float, float], ...] = ()  # x, y and that error, outside its range
+    dof: Positive | None = None  # None for absolute SDs
 
 
 class Link(Record, frozen=True):

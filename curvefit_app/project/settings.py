@@ -10,6 +10,7 @@ from msgspec import Meta
 
 from curvefit_app.fitting.calibration.detection import METHODS
 from curvefit_app.fitting.catalogue import MODEL_OPTIONS
+from curvefit_app.fitting.read_off.kinds import Find
 from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.setting import Record, Setting, declared
@@ -209,6 +210,14 @@ class ReadingRule(Record, frozen=True):
         Setting(
             "Values of x",
             "Give the curve's value at each of these x, with both intervals.",
+            panel="elsewhere",
+        ),
+    ] = ()
+    find: Annotated[
+        tuple[Find, ...],
+        Setting(
+            "Values to find",
+            "Read a slope, an area, a turning point, a crossing or your own value off each curve.",
             panel="elsewhere",
         ),
     ] = ()

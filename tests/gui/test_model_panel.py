@@ -156,7 +156,7 @@ def test_a_pin_keeps_its_coefficients_beside_the_next(decaying):
 
 
 def test_the_curve_is_evaluated_at_typed_points(decaying):
-    decaying.tab("Evaluate")
+    decaying.tab("Read off")
     decaying.keys("1.5; 9")
     frame = sm.OLS(Y, sm.add_constant(X)).fit().get_prediction([[1, 1.5], [1, 9]]).summary_frame()
     found = decaying.numbers("95% prediction high", "predictions")

@@ -138,7 +138,7 @@ def test_the_range_and_typed_dates_keep_their_moments_in_another_unit(user, tmp_
     user.drop(tmp_path / "d.csv")
     user.click("more_options")
     user.type("x_to", "350000")
-    user.tab("Evaluate")
+    user.tab("Read off")
     user.keys("2026-03-03")
     user.pick("time_unit", "Days")
     assert user["equation"].text() == "mass = −1 + 6·day"

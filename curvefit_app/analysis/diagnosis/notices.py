@@ -9,6 +9,7 @@ from curvefit_app.analysis.diagnosis.advice import describe_suspects
 from curvefit_app.analysis.diagnosis.residuals import or_reason, suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings import calibration, statuses
+from curvefit_app.analysis.readings.found import NOT_FOUND, found_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.errors import Notice, listing, name_rows
@@ -37,6 +38,10 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
     if points and (outside := int(((points < low) | (points > high)).any(axis=1).sum())):
         text = f"The curve is extrapolated at {outside:,} of the points asked for."
         found.append(Notice("extrapolated", text))
+    for each in found_of(outcome, result):
+        if doubt := each.measurement.note:
+            code = "not-found" if each.estimate.instead == NOT_FOUND else "found-doubtful"
+            found.append(Notice(code, f"{each.estimate.name}: {doubt}"))
     return found + _file_notices(outcome, result) + _calibration_notices(outcome, result)
 
 

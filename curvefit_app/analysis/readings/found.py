@@ -8,7 +8,6 @@ from functools import cached_property, partial
 import numpy as np
 
 from curvefit_app.analysis.curves import OUT_OF_RANGE
-from curvefit_app.analysis.diagnosis.residuals import or_reason
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.acceptance import sampled_curve_of
 from curvefit_app.analysis.readings.pinned_curves import partner_of, pins_beside
@@ -141,13 +140,16 @@ def _estimate(fit: Fit, find: Find, found: Measurement) -> Estimate:
     elif math.isinf(found.low) or math.isinf(found.high):
         instead = NOT_DETERMINED
     label = f"{find.label} with {found.partner}" if found.partner else find.label
-    numbers = found.value, found.se, found.low, found.high, math.nan, math.nan
-    return Estimate(label, find.formula, *numbers, instead=instead)
+    if label in (*fit.solution.names, *(each.name for each in fit.solution.derived)):
+        label += " (found)"  # tables have a column for each name
+    value, se, low, high = map(float, (found.value, found.se, found.low, found.high))
+    return Estimate(label, find.formula, value, se, low, high, math.nan, math.nan, instead)
 
 
 def check_own_values(outcome: Outcome, finds: Iterable[Find]) -> None:
     """Refuse a formula with a name that none of the curves has."""
     for formula in (find.formula for find in finds if find.kind == OWN):
-        faults = [or_reason(partial(check_names, fit, formula)) for _, fit in outcome.fitted]
-        if faults and all(faults):
-            raise CurvefitError(str(faults[0]))
+        if outcome.fitted:
+            # Under Auto, the curve of the highest degree has every name.
+            fits = (fit for _, fit in outcome.fitted)
+            check_names(max(fits, key=lambda fit: len(fit.solution.names)), formula)

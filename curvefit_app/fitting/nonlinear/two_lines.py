@@ -29,7 +29,9 @@ class _FreeLines(NamedTuple):
     rss: Array
 
 
-def _running_lines(x: Array, y: Array, w: Array, counts: Indices, fixed: float | None) -> _FreeLines:
+def _running_lines(
+    x: Array, y: Array, w: Array, counts: Indices, fixed: float | None
+) -> _FreeLines:
     """Through the first `counts` points. Welford's updates keep the sums from cancelling."""
     total = np.cumsum(w)
     centre, level = (v[0] + np.cumsum(w * (v - v[0])) / total for v in (x, y))

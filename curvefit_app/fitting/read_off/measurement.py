@@ -52,7 +52,7 @@ def height(fit: Fit, x: float) -> float:
 
 def outside_note(fit: Fit, *places: float) -> str:
     low, high = fit.domain.ranges[0]
-    slack = 1e-9 * (high - low)
+    slack = 1e-3 * (high - low)  # the first of some logged x is seldom exactly zero
     return "" if all(low - slack <= x <= high + slack for x in places) else EXTRAPOLATED
 
 

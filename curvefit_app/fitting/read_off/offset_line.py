@@ -98,7 +98,8 @@ def _loading(x: Array, y: Array, direction: float) -> tuple[Array, Array]:
     """The rows in order of strain, without the way back that a logger records after the end."""
     onward = direction * x
     end = int(onward.argmax()) + 1
-    if end > len(x) / 4 and np.corrcoef(onward[:end], np.arange(end))[0, 1] > 0.7:
-        onward = onward[:end]
-    order = np.argsort(onward, kind="stable")
+    order = np.argsort(onward[:end], kind="stable")
+    is_logged = end > len(x) / 10 and np.corrcoef(order, np.arange(end))[0, 1] > 0.9
+    if not is_logged:  # the rows are in some other order than that of time
+        order = np.argsort(onward, kind="stable")
     return x[order], y[order]

@@ -8,12 +8,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QObject, QSignalBlocker, Qt
 
 from curvefit_app.fitting.read_off.kinds import KINDS, Find
-from curvefit_app.presentation.plot.scale import Scale
-from curvefit_app.project.finds import with_find_replaced
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.graph import Graph
 from curvefit_app.gui.widgets.basics import action
 from curvefit_app.gui.widgets.theme import ink
+from curvefit_app.presentation.plot.scale import Scale
+from curvefit_app.project.finds import with_find_replaced
 
 _PARKED = 0.012, 0.988  # along the axis, for an end that has no limit
 _MOST_HANDLES = 40
@@ -130,4 +130,6 @@ class FindHandles:
     def _dragged(self, number: int, x: float) -> None:
         for place, find, which in self._owners()[number : number + 1]:
             moved = Find(find.kind, (*find.at[:which], x, *find.at[which + 1 :]))
-            self._controller.edit("Move handle", partial(with_find_replaced, place=place, find=moved))
+            self._controller.edit(
+                "Move handle", partial(with_find_replaced, place=place, find=moved)
+            )

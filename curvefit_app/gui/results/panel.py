@@ -10,8 +10,8 @@ from curvefit_app.gui.results.answers import ResultsTab
 from curvefit_app.gui.results.compare import CompareTab
 from curvefit_app.gui.results.diagnostics import DiagnosticsTab
 from curvefit_app.gui.results.equation import EquationBar
-from curvefit_app.gui.results.read_off import ReadOffTab
 from curvefit_app.gui.results.path import PathTab
+from curvefit_app.gui.results.read_off import ReadOffTab
 from curvefit_app.gui.results.samples import SamplesTab
 from curvefit_app.gui.results.tab_bar import FlatTabBar
 from curvefit_app.gui.results.verdict import VerdictBar

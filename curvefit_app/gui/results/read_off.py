@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPushButton
 
@@ -15,6 +14,7 @@ from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.read_off.kinds import KINDS, OWN, Find
 from curvefit_app.fitting.read_off.own_values import usable_names
 from curvefit_app.gui.controller import Controller
+from curvefit_app.gui.plot.handles import rounded_place
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.sheet_view import SheetView
 from curvefit_app.gui.results.tab import Page, Tab
@@ -22,7 +22,6 @@ from curvefit_app.gui.widgets.basics import action, column, holding, named, plai
 from curvefit_app.gui.widgets.binding import TextBox, number_text
 from curvefit_app.gui.widgets.prompts import ask_texts
 from curvefit_app.presentation import fit_sheets, found_sheets
-from curvefit_app.gui.plot.handles import rounded_place
 from curvefit_app.presentation.plot.scale import Scale
 from curvefit_app.presentation.sheet import Sheet
 from curvefit_app.project.analysis import Analysis
@@ -94,7 +93,7 @@ class ReadOffTab(Tab):
             # With no fit, the requests are still listed, so that they can be removed.
             sheet = Sheet("Read off", ("Name",), ([find.label for find in finds],))
             self._places = list(range(len(finds)))
-        self.found.rows.editable = [sheet.header.index("At") if page.more else -1]
+        self.found.rows.editable = [sheet.header.index("At") if sheet and page.more else -1]
         self.found.show_sheet(sheet)
 
     def fade(self) -> None:
@@ -158,9 +157,8 @@ def _first_numbers(key: str, outcome: Outcome) -> tuple[float, ...]:
         return kind.start
     ends = np.array([fit.domain.ranges[0] for _, fit in outcome.fitted])
     scale = Scale.over([ends.ravel()], log=outcome.analysis.view.log_x, margin=0)
-    low, high = float(ends.min()), float(ends.max())
-    inner = (rounded_place(scale, share, 100) for share in kind.start)
-    return tuple({0: low, 1: high}.get(share, x) for share, x in zip(kind.start, inner, strict=True))
+    exact = {0.0: float(ends.min()), 1.0: float(ends.max())}
+    return tuple(exact.get(share, rounded_place(scale, share, 100)) for share in kind.start)
 
 
 def _moments(analysis: Analysis, text: str) -> tuple[float, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.presentation.direction import left_to_right
-from curvefit_app.presentation.plot import fits, points, replicates
+from curvefit_app.presentation.plot import fits, found, points, replicates
 from curvefit_app.presentation.plot.control_lines import control_lines
 from curvefit_app.presentation.plot.grid import Grid
 from curvefit_app.presentation.plot.marks import (
@@ -44,7 +44,7 @@ _DATA_MARKS: tuple[Builder, ...] = (
 )
 # These need a pass over every row or unknown, so the screen adds them when a drag pauses.
 _SLOW_MARKS: dict[str, tuple[Builder, ...]] = {
-    DATA: (points.suspects, points.unknowns),
+    DATA: (points.suspects, points.unknowns, found.slow_found),
     RESIDUALS: (partial(points.suspects, as_residuals=True),),
 }
 _MOST_EQUATIONS = 4
@@ -119,7 +119,8 @@ def _panels(scene: Scene) -> Iterator[Panel]:
         yield Panel(DATA, x, y, (*grid.frames(), *cells))
         return
     bare_x = PlotAxis(x.scale, labelled=False)
-    yield Panel(DATA, bare_x if scene.has_residuals else x, y, _built(scene, _DATA_MARKS))
+    on_plot = _built(scene, (*_DATA_MARKS, found.quick_found))
+    yield Panel(DATA, bare_x if scene.has_residuals else x, y, on_plot)
     if scene.has_residuals:
         marks = list(points.residuals(scene))
         # Points that were left out are hollow. They may lie off the axis, or they would flatten it.

@@ -73,6 +73,11 @@ def check_settings(settings: Settings, view: View) -> None:
     ends = (end for end in settings.rows.x_range if end is not None)
     require(not any(map(math.isnan, ends)), "an end of the x range is not a number")
     require(all(map(_finite, settings.readings.at)), "a point to evaluate is not a number")
+    for find in settings.readings.find:
+        try:
+            find.checked()
+        except CurvefitError as error:
+            raise Invalid(f"a value to find cannot be read: {str(error).rstrip('.')}") from error
     for span in (view.x_limits, view.y_limits):
         require(_finite(span or ()), "a limit of the plot is not a number")
     require(view.slice_input < limits.COLUMNS, "the plot is along an input that does not exist")
