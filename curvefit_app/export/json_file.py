@@ -172,16 +172,17 @@ def _entry(outcome: Outcome, result: Result) -> Json:
     entry["skipped_rows"] = _skipped_rows(result)
     entry["notices"] = [asdict(notice) for notice in notices_of(outcome, result)]
     if fit := result.fit:
+        found = [_found(each) for each in found_of(outcome, result)]
         entry |= _fit(fit) | {
+            "derived": [*map(_estimate, fit.derived), *(f for f in found if f["kind"] == OWN)],
             "suspect_rows": (suspects_of(result) + 1).tolist(),
             "predictions": _predictions(outcome, fit),
-            "found": [_found(each) for each in found_of(outcome, result)],
+            "found": found,
             "unknowns": _unknowns(outcome, result),
             "standards": _standards(outcome, result),
             "limits": _limits(outcome, result),
             "conventions": conventions(outcome, result, fit),
         }
-        entry["derived"] += [each for each in entry["found"] if each["kind"] == OWN]
     return entry
 
 
@@ -200,7 +201,6 @@ def _fit(fit: Fit) -> Json:
         "lambda": float(solution.penalised.strength) if solution.penalised else None,
         "description": describe(fit),
         "coefficients": [_estimate(e) for e in fit.coefficients],
-        "derived": [_estimate(e) for e in fit.derived],
         "potency": _estimate(potency) if (potency := potency_of(fit)) else None,
         "covariance": fit.covariance if fit.has_errors else None,
         "rss": solution.rss,
