@@ -49,7 +49,7 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
     if auto := given.get("model") == "auto":
         del given["model"]
         if (
-            given.keys() & {*MODEL_OPTIONS, "penalty", "lambda"}
+            given.keys() & {*MODEL_OPTIONS, "penalty", "lambda", "share", "reference"}
             or args.start
             or args.fix
             or args.bounds

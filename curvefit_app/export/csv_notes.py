@@ -8,6 +8,7 @@ from curvefit_app.analysis.description import conventions
 from curvefit_app.analysis.diagnosis import notices_of
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.presentation import wording
+from curvefit_app.presentation.comparison import comparison_sentence
 from curvefit_app.presentation.sheet import Cell, Sheet
 
 _HEADER = "Fit", "Rows left out", "Conventions", "Notices"
@@ -32,6 +33,6 @@ def with_note_columns(sheet: Sheet, outcome: Outcome) -> Sheet:
                     " ".join(conventions(outcome, result, fit)),
                     wording.one_line(" ".join(n.text for n in notices_of(outcome, result))),
                 )
-        about_all_curves = [*wording.failures(outcome), sheet.note]
+        about_all_curves = [comparison_sentence(outcome), *wording.failures(outcome), sheet.note]
         notes[-1, 0] = wording.one_line(" ".join([*about_all_curves, notes[-1, 0]])).strip()
     return replace(sheet, header=(*sheet.header, *_HEADER), columns=(*sheet.columns, *notes))

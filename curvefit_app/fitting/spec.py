@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from msgspec import field
+from msgspec import field, structs
 
 from curvefit_app.setting import Record as Record
 from curvefit_app.setting import Setting
@@ -240,6 +240,12 @@ class FitSpec(Record, frozen=True):
             panel="elsewhere",
         ),
     ] = None
+
+    def with_model(self, model: Model) -> "FitSpec":
+        """What was shared under another kind of model is forgotten, even if a name recurs."""
+        if model.kind == self.model.kind:
+            return structs.replace(self, model=model)
+        return structs.replace(self, model=model, shared=(), reference=None)
 
     @property
     def is_joint(self) -> bool:

@@ -65,3 +65,4 @@ def test_refusals():
     assert "only one curve" in refusal(RUNS[0], "--share", "b1")
     assert "acceptance limits" in refusal(*RUNS, "--share", "b1", "--standards", "chromatography")
     assert "run1, run2 and run3" in refusal(*RUNS, "--model", "hill", "--reference", "run4")
+    assert "--model auto" in fit(*RUNS, "--share", "b1", "--model", "auto")[2]

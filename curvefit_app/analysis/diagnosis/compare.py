@@ -132,14 +132,14 @@ def _grid(present: FitSpec, best: Model, curve: CurveData) -> Iterator[FitSpec]:
             models.insert(0, wanted)
     for model in models:
         for weighting in weightings:
-            yield structs.replace(present, model=model, weighting=weighting, penalty=Penalty())
+            yield structs.replace(present.with_model(model), weighting=weighting, penalty=Penalty())
 
 
 def _named(present: FitSpec, weighting: Weighting, curve: CurveData) -> Iterator[FitSpec]:
     models = _polynomials(present, curve)[:3]
     models += [present.model if kind == present.model.kind else Model(kind) for kind in CURVES]
     for model in models:
-        yield structs.replace(present, model=model, weighting=weighting, penalty=Penalty())
+        yield structs.replace(present.with_model(model), weighting=weighting, penalty=Penalty())
 
 
 def _fit_all(outcome: Outcome, result: Result, entries: Sequence[_NamedSpec]) -> list[ComparedFit]:

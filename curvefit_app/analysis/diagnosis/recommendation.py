@@ -56,7 +56,7 @@ def recommend(outcome: Outcome, keep_weights: bool = False) -> Recommendation:
     def spec_of(model: Model) -> FitSpec:
         if same_model(model, present.model):
             model = present.model
-        return structs.replace(present, model=model, weighting=weighting, penalty=Penalty())
+        return structs.replace(present.with_model(model), weighting=weighting, penalty=Penalty())
 
     best, least = found.ranking[0]
     reason = "is the simplest fit that no other clearly beats"

@@ -97,7 +97,8 @@ class Trials:
             new = self._relaxed(moved, at.values, trials[going], rounds, tolerance)
             gain, least = at.cost - new.cost, tolerance * at.cost + _ROUNDING
             # So near the minimum that rounding hides the gain, the step is still worth taking.
-            better = gain > -np.minimum(least, 1e-14 * at.cost + _ROUNDING)
+            noise = 1e-14 * at.cost + _ROUNDING
+            better = gain > np.where(np.abs(promise) < 100 * noise, -noise, noise)
             for kept, part in zip(best, new, strict=True):
                 kept[going[better]] = part[better]
             was = damping[going]
@@ -113,7 +114,9 @@ class Trials:
         is_loose[self.tied :, : model.own] = True
         curved = ~model.is_linear
         free = self.free(at) & ~(at.adrift[..., None] & is_loose & curved)
-        found = self.eliminated(at, free, damping[:, None, None] * (curved & ~is_loose))
+        is_damped = np.where(is_loose, False, curved)
+        is_damped[:, model.own :] |= (is_loose & curved).any()  # those must be able to follow
+        found = self.eliminated(at, free, damping[:, None, None] * is_damped)
         step = found.step(at.pull, at.miss)
         logs = np.where(model.is_scale & ~is_loose, np.abs(step / values), 0)
         step /= np.fmax(logs.max((1, 2)) / _LARGEST_LOG_STEP, 1)[:, None, None]
@@ -151,7 +154,7 @@ class Trials:
         stepped, stayed = (each.reshape(-1, 1, shape[2]) for each in (stepped, stayed))
         is_better = self.at(stepped, every).cost <= self.at(stayed, every).cost
         start = np.where(is_better[:, None, None], stepped, stayed)
-        at = self.descend(start, every, min(rounds, 25), tolerance)
+        at = self.descend(start, every, min(rounds // 2, 25), tolerance)
         left = np.square(self.eliminated(at, self.free(at)).own_residual).sum((1, 2))
         adrift = left > max(_ADRIFT, 100 * tolerance) * at.cost + _ROUNDING
         return at.values.reshape(shape), adrift.reshape(shape[:2])

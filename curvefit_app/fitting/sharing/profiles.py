@@ -109,14 +109,28 @@ class JointProfiler:
     ) -> tuple[Array, list[tuple[Array, bool]]]:
         """Their ends, and every curve's values at each end, with whether it is open."""
         if self._common is None:
-            gradients = self._measure(self._values[:1, None], self._every[:1, None])[1]
-            wanted = self._is_common & gradients.any(axis=(2, 3))
-            trials = Trials(self._model, self._rows, self._every[None])
-            holder = _JointHolder(trials, self._values, self._measure, self._quantities.is_log)
+            is_log = self._quantities.is_log
+            gradients = self._measure(self._values[:, None], self._every[:, None])[1]
+            wanted, members = self._is_common & gradients[:1].any(axis=(2, 3)), self._every
+            # If the curves run off together, as with a top that none of them nears, a linear value
+            # is too far out to walk back from. One curve's scales then lead the way.
+            is_far = False
+            for guide in np.flatnonzero(is_log & ~self._is_common)[:1]:
+                errors = self._unit_errors(self._every[:, None], gradients[:, guide]) * margin
+                if is_far := not (errors < 1).any():
+                    members, wanted[0, guide] = np.argsort(errors), True
+            trials = Trials(self._model, self._rows, members[None], tied=int(is_far))
+            holder = _JointHolder(trials, self._values, self._measure, is_log)
             ends = holder.ends(wanted, margin, half_widths[None])[0]
             walked = np.flatnonzero(~np.isnan(ends.ravel()))
             self._common = ends, [(holder.farthest[i], np.isinf(ends.flat[i])) for i in walked]
         return self._common
+
+    def _unit_errors(self, involved: Indices, gradients: Array) -> Array:
+        """Of values that each rest on the curves in a row of `involved`."""
+        roots = self._trials.eliminated(self._at, self._trials.free(self._at))
+        own, shared = roots.own_root[0, involved], roots.shared_root[0, involved]
+        return replace(roots, own_root=own, shared_root=shared).unit_errors(gradients) / self._unit
 
     def log_ratios(self, name: str, reference: int, margin: float) -> tuple[Array, Array, Array]:
         """ln(the reference's value / each curve's), its error for unit scatter, and its ends."""
@@ -137,11 +151,7 @@ class JointProfiler:
 
         pairs = np.c_[self._every, np.full(len(self._every), reference)]
         logs, gradients = measure(self._values[pairs], pairs)
-        roots = self._trials.eliminated(self._at, self._trials.free(self._at))
-        of_pairs = replace(
-            roots, own_root=roots.own_root[0, pairs], shared_root=roots.shared_root[0, pairs]
-        )
-        errors = of_pairs.unit_errors(gradients[:, 0]) / self._unit
+        errors = self._unit_errors(pairs, gradients[:, 0])
         half_widths = errors[:, None] * (margin if self._is_long else np.nan)
         others, ends = self._every != reference, np.full((len(pairs), 1, 2), np.nan)
         wanted, is_log = np.isfinite(logs[others]), np.ones(1, bool)
