@@ -51,7 +51,8 @@ class Analysis:
         return replace(self, settings=settings)
 
     def with_fit(self, **changes: Any) -> "Analysis":
-        return self.with_settings(fit=structs.replace(self.settings.fit, **changes))
+        fit = self.settings.fit.with_model(changes.get("model", self.settings.fit.model))
+        return self.with_settings(fit=structs.replace(fit, **changes))
 
     def with_model(self, **changes: Any) -> "Analysis":
         return self.with_fit(model=structs.replace(self.settings.fit.model, **changes))

@@ -69,6 +69,18 @@ def many_curves():
     yield Row("the same with every profile interval", ours, "lmfit, from 10 curves", peer, "50×")
 
 
+def shared_plateaus():
+    random, x = np.random.default_rng(0), np.geomspace(0.01, 100, 12)
+    shapes = np.exp(random.normal(size=384)), random.uniform(0.8, 1.3, 384)
+    y = four_pl(x[:, None], 5, 100, *shapes) + random.normal(0, 3, (12, 384))
+
+    def intervals(share):
+        return NonlinearRegression("4pl").fit(x, y, share=share).confidence_intervals
+
+    ours, alone = seconds(lambda: intervals(["bottom", "top"])), seconds(lambda: intervals([]))
+    yield Row("384 4PLs that share both plateaus, with intervals", ours, "unshared", alone, "2 s")
+
+
 def lmfit_profiles(x, y, truth):
     start = dict(zip(("bottom", "top", "ec50", "hill"), truth, strict=True))
     model = Model(lambda x, bottom, top, ec50, hill: four_pl(x, bottom, top, ec50, hill))
@@ -120,6 +132,7 @@ def label(name, count):
 
 def run():
     yield from many_curves()
+    yield from shared_plateaus()
     yield from small_fits()
     yield from large_fits()
     if folder := os.environ.get("CURVEFIT_REFERENCE_DATA"):

@@ -131,16 +131,20 @@ class JointEstimation(Estimation):
         profiler, dose = self.profiler, dose_of(self._spec)
         if self.reference is None or dose is None or not isinstance(profiler, JointProfiler):
             return [None] * len(self.fits)
+        profile_together(self.fits)
         name, reference = dose[0], self.fits[self.reference]
         scale, meaning = reference.error_scale, f"the reference's {name} over this curve's"
         logs, errors, ends = profiler.log_ratios(name, self.reference, reference.quantile * scale)
         rows = np.c_[np.exp(logs), np.exp(logs) * errors * scale, np.exp(ends)].tolist()
 
+        def is_known(fit: Fit) -> bool:
+            return any(each.name == name and each.determined for each in fit.estimates)
+
         def potency(fit: Fit, value: float, se: float, low: float, high: float) -> Estimate:
             instead = ""
             if has_no_response(fit):
                 low, high, instead = -math.inf, math.inf, NO_RESPONSE
-            elif low == 0 or math.isinf(high) or math.isnan(value) or has_no_response(reference):
+            elif low == 0 or math.isinf(high) or math.isnan(value) or has_no_response(reference) or is_known(fit) != is_known(reference):
                 instead = NOT_DETERMINED
             return Estimate(POTENCY, meaning, value, se, low, high, math.nan, math.nan, instead)
 

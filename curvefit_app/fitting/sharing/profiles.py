@@ -123,7 +123,8 @@ class JointProfiler:
             holder = _JointHolder(trials, self._values, self._measure, is_log)
             ends = holder.ends(wanted, margin, half_widths[None])[0]
             walked = np.flatnonzero(~np.isnan(ends.ravel()))
-            self._common = ends, [(holder.farthest[i], np.isinf(ends.flat[i])) for i in walked]
+            points = holder.farthest[:, np.argsort(members)]
+            self._common = ends, [(points[i], np.isinf(ends.flat[i])) for i in walked]
         return self._common
 
     def _unit_errors(self, involved: Indices, gradients: Array) -> Array:

@@ -173,6 +173,17 @@ def test_the_bottom_is_never_shared_under_the_name_of_the_top(hill):
     assert fit.coefficients[1, 0] > 20 and fit.comparison.p < 1e-6
 
 
+def test_a_top_that_no_curve_nears_is_open_though_potency_is_not():
+    x, groups = np.tile(np.geomspace(0.01, 1, 8), 3), np.arange(3).repeat(8)
+    noise = np.random.default_rng(0).normal(0, 0.01, 24)
+    y = np.array([3, 6, 1.5])[groups] * x**1.1 + noise
+    fit = NonlinearRegression("4pl").fit(x, y, groups=groups, reference=0)
+    assert not fit.determined[1:3].any()
+    potency = fit.potency[1]
+    assert potency.determined
+    assert_allclose([potency.low, potency.high], 2 ** (1 / 1.1), rtol=0.02)
+
+
 def test_splines_share_coefficients_on_common_knots():
     x = np.r_[np.linspace(0, 9, 30), np.linspace(1, 10, 30)]
     y, names = np.sin(x) + (np.arange(60) >= 30), [f"b{i}" for i in range(1, 7)]
