@@ -46,6 +46,7 @@ def check_combination(spec: FitSpec, curves: int) -> None:
         (is_penalised(spec), "regularisation", "turn it off"),
         (spec.robust, "a robust fit", "turn it off"),
         (options_of(spec.model).get("degree") == "auto", "Auto degree", "choose a degree"),
+        (options_of(spec.model).get("peaks") == "auto", "Auto peaks", "choose their number"),
     ):
         if applies:
             raise CurvefitError(f"Sharing cannot be combined with {setting}: {remedy}.")

@@ -13,6 +13,7 @@ from curvefit_app.fitting.estimates import (
     NOT_DETERMINED,
     Estimate,
     has_no_response,
+    profile_together,
 )
 from curvefit_app.fitting.estimation import Estimation
 from curvefit_app.fitting.result import Fit
@@ -144,7 +145,13 @@ class JointEstimation(Estimation):
             instead = ""
             if has_no_response(fit):
                 low, high, instead = -math.inf, math.inf, NO_RESPONSE
-            elif low == 0 or math.isinf(high) or math.isnan(value) or has_no_response(reference) or is_known(fit) != is_known(reference):
+            elif (
+                low == 0
+                or math.isinf(high)
+                or math.isnan(value)
+                or has_no_response(reference)
+                or is_known(fit) != is_known(reference)
+            ):
                 instead = NOT_DETERMINED
             return Estimate(POTENCY, meaning, value, se, low, high, math.nan, math.nan, instead)
 
