@@ -26,7 +26,7 @@ from curvefit_app.tables.values.numbers import shown
 from curvefit_app.tables.values.patterns import value_columns
 from curvefit_app.tables.values.pieces import Piece, empty_piece, pieces_of
 from curvefit_app.tables.values.raw_column import LineNumbers, RawColumn
-from curvefit_app.tables.values.sampling import in_pairs, with_sample_times
+from curvefit_app.tables.values.sampling import at_sampling_rate, in_pairs, with_sample_times
 
 _DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
 _ROWS_IN_A_PIECE = 10_000
@@ -51,15 +51,7 @@ def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
     for raw, name in zip(raws, distinct_names(names, groups), strict=True):
         raw.name = name
     converter = ColumnConverter(delimiter, options, LineNumbers(lines, word))
-    columns = converter.columns(raws, units)
-    if chosen.header.units and (
-        timed := with_sample_times(columns, lines, chosen.header.units.line + 1)
-    ):
-        columns = timed
-        converter.notes.append("column “Time” made from Start and Increment")
-    elif paired := in_pairs(columns):
-        columns = paired
-        converter.notes.append("x and y on alternate lines")
+    columns = _with_x_rebuilt(converter.columns(raws, units), sheet, chosen, converter)
     table, markers = _without_markers(columns, converter.lines)
     if all(column.kind == "text" for column in table.columns):
         raise CurvefitError("No table of numbers was found: every column holds text.")
@@ -123,6 +115,21 @@ def check_rows(count: int) -> None:
 def check_columns(count: int) -> None:
     if count > limits.COLUMNS:
         raise CurvefitError(f"The table has more columns than the limit of {limits.COLUMNS:,}.")
+
+
+def _with_x_rebuilt(
+    columns: list[Column], sheet: SheetLayout, chosen: Selection, converter: ColumnConverter
+) -> list[Column]:
+    """The columns, with an x that the file gives in some other way."""
+    units = chosen.header.units
+    preamble = "\n".join(row.text[:200] for row in sheet.rows[: min(chosen.start, 50)])
+    if units and (rebuilt := with_sample_times(columns, converter.lines.runs, units.line + 1)):
+        converter.notes.append("column “Time” made from Start and Increment")
+    elif rebuilt := at_sampling_rate(columns, preamble):
+        converter.notes.append("column “Time” made from the sampling rate")
+    elif rebuilt := in_pairs(columns):
+        converter.notes.append("x and y on alternate lines")
+    return rebuilt or columns
 
 
 def _without_markers(columns: list[Column], lines: LineNumbers) -> tuple[Table, list[str]]:

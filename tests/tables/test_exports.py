@@ -164,3 +164,11 @@ def test_a_setting_above_a_lone_column_is_not_its_name():
 def test_the_times_of_spectra_do_not_name_their_wavelengths():
     head = "Time,2026-03-16 10:00:01,2026-03-16 10:00:05\n[nm],\n"
     assert opened(head + lines(RAMP, CURVE, NOISE[1]))[1][0] == "[nm]"
+
+
+def test_traces_one_after_another_share_the_times_of_their_rate():
+    head = "Sampling Rate:,20.0,20.0,Hz\nTotal Data Points:,400,400,Pts.\n"
+    first, second = np.tile(ROWS**2, 10), np.tile(ROWS**3, 10)
+    columns, axes = opened(head + lines([*first, *second]))
+    assert axes == ("Time", "Trace 1")
+    np.testing.assert_array_equal(list(columns.values()), [np.arange(400) / 20, first, second])

@@ -1,5 +1,6 @@
-"""An x that has no column of its own: it is given as a start and a step, or on every other line."""
+"""An x that has no column of its own: it is a start and a step, a rate, or every other line."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,6 +13,8 @@ from curvefit_app.tables.values.cells import parse_number
 
 _HEADINGS = ["start", "increment"]
 _FEWEST_PAIRS = 10
+_RATE = re.compile(r"(?im)^sampl(?:e|ing) rate[:=,;\t ]+(\d+(?:\.\d+)?)(?:[,;\t]\1)*[,;\t ]+Hz\b")
+_COUNTS = re.compile(r"(?im)^[a-z ]*points[:=,;\t ]+(\d{1,9})((?:[,;\t]\1\b)+)")
 
 
 def with_sample_times(
@@ -46,6 +49,29 @@ def in_pairs(columns: list[Column]) -> list[Column] | None:
 
     if not is_scale(values[::2]) or is_scale(values[1::2]):
         return None
-    x = moved(columns[0], lambda cells, _: cells[::2].copy())
-    y = moved(columns[0], lambda cells, _: cells[1::2].copy())
+    x, y = (_part(columns[0], slice(first, None, 2)) for first in (0, 1))
     return [replace(x, name="x", id="", unit=""), replace(y, name="y", id="")]
+
+
+def at_sampling_rate(columns: list[Column], preamble: str) -> list[Column] | None:
+    """A lone column with its times, if the lines above give its rate in Hz.
+
+    A chromatograph writes its detectors' traces one after another, and lists their lengths.
+    """
+    if len(columns) > 1 or not (rate := _RATE.search(preamble)) or not float(rate[1]):
+        return None
+    traces, length = columns, len(columns[0].values)
+    counts = _COUNTS.search(preamble)
+    if counts and int(counts[1]) * (1 + counts[2].count(counts[1])) == length:
+        size = int(counts[1])
+        traces = [
+            replace(_part(columns[0], slice(start, start + size)), name=f"Trace {number}", id="")
+            for number, start in enumerate(range(0, length, size), 1)
+        ]
+    if traces[0].name.casefold() == "time":
+        return None
+    return [Column("Time", np.arange(len(traces[0].values)) / float(rate[1]), unit="s"), *traces]
+
+
+def _part(column: Column, rows: slice) -> Column:
+    return moved(column, lambda cells, _: cells[rows].copy())
