@@ -4,7 +4,7 @@
 sees in their values. `replicates`, `grouping` and `uncertainty` find the columns that go with them.
 """
 
-from curvefit_app.tables.guess.axes import Axes, best_axes, guess_axes, joined_name
+from curvefit_app.tables.guess.axes import Axes, best_axes, guess_axes
 from curvefit_app.tables.guess.grouping import group_column
 from curvefit_app.tables.guess.replicates import Arrangement, arranged
 from curvefit_app.tables.guess.uncertainty import uncertainty_of
@@ -16,6 +16,5 @@ __all__ = [
     "best_axes",
     "group_column",
     "guess_axes",
-    "joined_name",
     "uncertainty_of",
 ]

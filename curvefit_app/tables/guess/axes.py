@@ -16,6 +16,7 @@ from curvefit_app.tables.guess.candidates import Candidate, has_values
 from curvefit_app.tables.guess.headings import Meaning, is_unnamed, name_and_unit
 from curvefit_app.tables.plates.wells import well_column
 from curvefit_app.tables.table import Column, Table
+from curvefit_app.tables.values.columns import joined_name
 
 _MOST_CANDIDATES = 60  # varying columns, from the left
 _FINALISTS = 8  # for x
@@ -230,11 +231,6 @@ def _beside_empty_readings(table: Table, lone: Candidate) -> Axes:
     if beside and _is_empty(beside[0]) and rising:
         return Axes(lone.column.name, beside[0].name)
     return Axes(None, lone.column.name)
-
-
-def joined_name(date: Column, clock: Column) -> str:
-    """The name of the column that the reader makes from a date and the clock time beside it."""
-    return f"{date.name} + {clock.name}"
 
 
 def _with_moments_joined(table: Table) -> list[Column]:

@@ -5,6 +5,7 @@ import unicodedata
 from enum import Enum, auto
 
 from curvefit_app.tables.table import Column
+from curvefit_app.tables.values.times import FRACTION
 
 
 class Meaning(Enum):
@@ -100,8 +101,6 @@ _UNITS = {
 }
 _UNIT_IN_NAME = re.compile(r"(.+?)\s*(?:\(([^()]*)\)|\[(.*?)\]|/((?!s$|min$|h$)[^/]{1,4}$))(?!\S)")
 _WORD = re.compile(r"[A-Z]?[a-z]+°?|[A-Z]+(?![a-z])°?|\d+|[^\W\d_]+|[#±]")
-FRACTION = re.compile(r"frac\w*[ _.]*sec\w*|(?P<milli>milli[ _]?sec\w*|msec|ms)", re.IGNORECASE)
-"""The heading of a clock's parts of a second."""
 _UNNAMED = re.compile(r"Column \d+")
 _LONGEST = 120  # characters of a heading that are read
 

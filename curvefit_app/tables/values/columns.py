@@ -8,8 +8,6 @@ from itertools import pairwise
 import numpy as np
 
 from curvefit_app.arrays import Array
-from curvefit_app.tables.guess import joined_name
-from curvefit_app.tables.guess.headings import FRACTION
 from curvefit_app.tables.reading import Doubt, ReadOptions
 from curvefit_app.tables.table import DAY, Column
 from curvefit_app.tables.values.codes import missing_value_codes
@@ -19,7 +17,7 @@ from curvefit_app.tables.values.decimals import MarkChooser, proven_marks
 from curvefit_app.tables.values.numbers import Mark, shape_of, spelling
 from curvefit_app.tables.values.patterns import pattern_letter
 from curvefit_app.tables.values.raw_column import LineNumbers, RawColumn
-from curvefit_app.tables.values.times import Order, time_form
+from curvefit_app.tables.values.times import FRACTION, Order, time_form
 
 
 @dataclass
@@ -151,6 +149,11 @@ class ColumnConverter:
             values = date.values + clock.values % DAY + _fractions(clock, columns)
             return [Column(name, values, "datetime", codes=date.codes, texts=date.texts)]
         return []
+
+
+def joined_name(date: Column, clock: Column) -> str:
+    """The name of the column that the reader makes from a date and the clock time beside it."""
+    return f"{date.name} + {clock.name}"
 
 
 def _fractions(clock: Column, columns: Sequence[Column]) -> Array | float:

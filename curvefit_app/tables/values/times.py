@@ -15,6 +15,8 @@ from curvefit_app.arrays import Array
 from curvefit_app.tables.table import DAY
 
 Order = Literal["dmy", "mdy", "ymd"]
+FRACTION = re.compile(r"frac\w*[ _.]*sec\w*|(?P<milli>milli[ _]?sec\w*|msec|ms)", re.IGNORECASE)
+"""The heading of a clock's parts of a second."""
 
 _MONTH_NAMES = (
     "january januar janvier enero gennaio janeiro januari jänner",
