@@ -15,6 +15,7 @@ from curvefit_app.arrays import Array
 from curvefit_app.fitting.answers import LabName, lab_names
 from curvefit_app.fitting.estimates import NO_RESPONSE, NOT_DETERMINED, Estimate, profile_together
 from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.sharing.estimation import potency_of
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.records import CurveKey
 
@@ -103,6 +104,9 @@ def _row_and_names(result: Result) -> tuple[CurveRow, tuple[LabName, ...]]:
 
     def describe() -> tuple[dict[str, Estimate], tuple[LabName, ...], str]:
         values, names = {each.name: each for each in fit.estimates}, tuple(lab_names(fit))
+        if potency := potency_of(fit):
+            values[potency.name] = potency
+            names += (LabName(potency.name, potency.name, None, is_answer=True),)
         answers = [values[each.name] for each in names if each.is_answer]
         return values, names, _flag(result, fit, answers)
 

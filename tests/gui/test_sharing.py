@@ -82,3 +82,4 @@ def test_a_reference_makes_the_curves_parallel(user, write):
     user.pick("reference", "a")
     assert [user[f"share_{name}"].isChecked() for name in ("top", "hill", "EC50")] == [1, 1, 0]
     assert "parallel" in user.note("comparison")
+    assert float(user.column("potency", "curves")[1]) == pytest.approx(4, rel=0.1)
