@@ -63,6 +63,7 @@ def results_json(outcome: Outcome) -> bytes:
             "version": __version__,
             "source": sources[0],
             **({"sources": sources} if len(sources) > 1 else {}),
+            **({"data": wording.one_line(link.about)} if (link := outcome.analysis.link) else {}),
             **(
                 {"comparison": _comparison(outcome)}
                 if outcome.analysis.settings.fit.is_joint

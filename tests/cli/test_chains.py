@@ -48,5 +48,12 @@ def test_runs_that_are_excluded_are_judged_by_the_others(tmp_path):
     assert rates.read_text().count('"group"') >= 20
 
 
+def test_a_run_that_failed_is_named_in_the_fit_of_the_results():
+    failed = [each["group"] for each in fit_json(*DAYS[:4]) if not each["run_passed"]]
+    notices = fit_json(*DAYS[:4], "--then")[0]["notices"]
+    said = " ".join(notice["text"] for notice in notices if notice["code"] == "flagged-results")
+    assert failed and all(name in said for name in failed)
+
+
 def test_one_curve_is_not_data():
     assert "several curves" in refusal(DAYS[0], "--then")

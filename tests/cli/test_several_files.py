@@ -75,6 +75,15 @@ def test_groups_within_files_are_not_merged(tmp_path):
     assert slopes(alone) == pytest.approx({"P": 10, "Q": 20})
 
 
+def test_each_file_keeps_its_own_blanks(tmp_path):
+    for name, blank in (("a", 1), ("b", 5)):
+        rows = [f"{g},{x},{k * x + blank}" for g, k in (("P", 1), ("Q", 2)) for x in X]
+        lines = ["Compound,Conc,Signal", *rows, f"Blank,0,{blank}", f"Blank,0,{blank}"]
+        (tmp_path / f"{name}.csv").write_text("\n".join(lines))
+    fits = fit_json(tmp_path, "--subtract-blank")
+    assert [each["coefficients"][0]["value"] for each in fits] == pytest.approx([0] * 4, abs=1e-9)
+
+
 def test_no_input_is_overwritten_even_from_the_saved_project(tmp_path):
     files = line(tmp_path / "a.csv", 2), line(tmp_path / "b.csv", 3)
     before = files[1].read_bytes()

@@ -43,7 +43,7 @@ CONTROLS = (
     GrowingLine,
     QtWidgets.QLineEdit, QtWidgets.QTabBar, QtWidgets.QTableView, QtWidgets.QGraphicsView,
 )  # fmt: skip
-LEAVES_THE_PROGRAM = "quit", "Show folder"
+LEAVES_THE_PROGRAM = "quit", "close_window", "new_window", "Show folder"
 
 
 def make_files(folder):

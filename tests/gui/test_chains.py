@@ -23,7 +23,8 @@ def show(user, place):
 
 
 def to_km(user, folder):
-    user.drop(*(shutil.copy(path, folder) for path in (KINETICS, KINETICS_MAP)))
+    for path in (KINETICS, KINETICS_MAP):
+        user.drop(shutil.copy(path, folder))
     assert not user.sees("analyses")
     user.click("use_as_data_button")
     user.pick("model", "Michaelis-Menten")
@@ -38,6 +39,12 @@ def test_a_kinetic_plate_and_its_map_give_km_within_twelve_actions(user, tmp_pat
     assert list(table["Value"][:2]) == pytest.approx(vmax_and_km(), rel=1e-6)
     assert table["Value"][1] == pytest.approx(25, rel=0.03)
     assert not QImage(str(tmp_path / "kinetics Michaelis-Menten-figure.png")).isNull()
+
+
+def test_a_plate_may_be_dropped_with_its_map(user):
+    user.drop(KINETICS_MAP, KINETICS)
+    user.menu("use_as_data")
+    assert user.analysis.settings.columns.x == ("Conc (µM)",)
 
 
 def test_an_edit_of_the_first_reaches_the_second_through_undo_save_and_open(start, tmp_path):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from curvefit_app.analysis.chain.flags import FLAG
 from curvefit_app.analysis.curve_table import CurveRow, CurveTable, curve_table
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.arrays import Indices
@@ -93,7 +94,7 @@ def _values(table: CurveTable) -> Iterator[Column]:
         columns += [column, Column(f"{value.label} SE", errors, unit=value.unit)]
     explained = np.array([row.r_squared for row in table.rows], float)
     columns.append(Column("R²", np.where(np.isfinite(explained), explained, np.nan)))
-    columns.append(_words("Flag", [row.flag for row in table.rows]))
+    columns.append(_words(FLAG, [row.flag for row in table.rows]))
     return named_apart(columns, ())
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from curvefit_app.analysis.chain.flags import flag_notices
 from curvefit_app.analysis.chain.trend import trend_notices
 from curvefit_app.analysis.diagnosis.advice import describe_suspects
 from curvefit_app.analysis.diagnosis.residuals import or_reason, suspects_of
@@ -26,6 +27,7 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
     ]
     found += outcome.samples.notices
     found += trend_notices(outcome, result)
+    found += flag_notices(outcome, result)
     if (fit := result.fit) is None:
         return found
     found = [*fit.notices, *found]

@@ -15,7 +15,8 @@ from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.uncertainty.blank import Blank
 from curvefit_app.project.exclusions import Exclusions
 from curvefit_app.project.settings import ResponseRule
-from curvefit_app.tables.table import ColumnId
+from curvefit_app.project.several_files.grouping import file_column
+from curvefit_app.tables.table import Column, ColumnId
 
 _Groups = dict[str | None, Indices | None]
 _MOST_ROWS = 200_000  # a longer table is a recording, and has no controls to offer
@@ -28,13 +29,16 @@ class _Baseline:
 
     name: str
     outputs: dict[ColumnId, Response]
+    files: Column | None  # each row's, if several are stacked
 
     def readings_for(self, response: Response) -> Array:
-        """Those among the curve's own rows, as when each plate has its controls; else all."""
+        """Those in the curve's own rows, as when each plate has some; else its file; else all."""
         own = self.outputs[response.key.y]
         usable = own.is_read
         if own.rows is not None and response.rows is not None:
             within = np.isin(own.rows, response.rows)
+            if not within.any() and self.files and (codes := self.files.codes) is not None:
+                within = np.isin(codes[own.rows], codes[response.rows])
             usable = usable & within if within.any() else usable
         return own.readings[usable]
 
@@ -51,7 +55,7 @@ def with_baselines(
 
     def baseline(name: str, rows: Indices) -> _Baseline:
         found = observations_of(samples, signals, excluded, {name: rows}, roles)
-        return _Baseline(name, {each.key.y: each for each in found})
+        return _Baseline(name, {each.key.y: each for each in found}, file_column(samples.table))
 
     if len(controls) == 2:
         if rule.zero == rule.hundred:

@@ -36,6 +36,7 @@ from curvefit_app.project.next_file import (
     with_choices_of,
 )
 from curvefit_app.project.opening import analysis_of, blank_analysis, is_source, open_file
+from curvefit_app.project.plate.mapping import with_map
 from curvefit_app.project.project import Project
 from curvefit_app.project.several_files.opening import open_each, open_together, with_files
 from curvefit_app.project.storage import project_file
@@ -233,7 +234,9 @@ class Documents(QObject):
                 then()
 
             finish_typing()
-            if self.path or opened.path or loses_work(self._controller.project, opened.project):
+            if plate_map := opened.plate_map:
+                self._controller.edit_first("Plate map", lambda first: with_map(first, plate_map))
+            elif self.path or opened.path or loses_work(self._controller.project, opened.project):
                 # Saving may change the very project that was just loaded.
                 self.guard(take, partial(self.load, work, failed, then) if opened.path else None)
             else:

@@ -19,11 +19,17 @@ from curvefit_app.project.opening import open_file
 from curvefit_app.project.plate.mapping import with_map
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ExportChoices
-from curvefit_app.project.several_files.opening import map_among, open_each, open_together
+from curvefit_app.project.several_files.opening import (
+    is_map_for,
+    map_among,
+    open_each,
+    open_together,
+)
 from curvefit_app.project.several_files.stacking import stacked
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.contents import Contents, contents_of
 from curvefit_app.tables.plates.maps import read_map
+from curvefit_app.tables.plates.plate_map import PlateMap
 from curvefit_app.tables.read import read_file, read_text, text_of_file
 from curvefit_app.tables.reading import Reading, ReadOptions
 
@@ -45,6 +51,7 @@ class Opened:
     hint: str = ""
     contents: Contents = NO_CONTENTS
     files: Whereabouts = field(default_factory=dict)  # if there are several
+    plate_map: PlateMap | None = None  # the file was only a map, for the plate that is open
 
 
 def read(origin: Path | str, options: ReadOptions) -> Reading:
@@ -96,6 +103,8 @@ def opened_together(earlier: Project | None, paths: Sequence[Path]) -> Opened:
 def with_settings_of(
     earlier: Project | None, fresh: Analysis, origin: Path | str, reading: Reading
 ) -> Opened:
+    if earlier and isinstance(origin, Path) and is_map_for(earlier.analyses[0], fresh):
+        return Opened(earlier, plate_map=read_map(text_of_file(origin)))
     contents = contents_of(reading, fresh.source.options)
     if earlier and is_same_file(first := earlier.analyses[0], fresh):
         kept = Note("This file was open already, so your work on it was kept.")

@@ -15,7 +15,7 @@ from curvefit_app.project.project import Project
 from curvefit_app.project.several_files.stacking import check_count, check_rows, stacked
 from curvefit_app.project.storage.project_file import is_project
 from curvefit_app.setting import used_columns
-from curvefit_app.tables.plates.axes import CONCENTRATION
+from curvefit_app.tables.plates.axes import CONCENTRATION, mapped_input
 from curvefit_app.tables.reading import Reading
 
 Opener = Callable[[Path], tuple[Project, Reading | None]]
@@ -64,6 +64,13 @@ def map_among(opened: Sequence[Analysis]) -> int | None:
         y for i, each in enumerate(opened) if i != places[0] for y in each.settings.columns.y
     )
     return places[0] if own.isdisjoint(readings) else None
+
+
+def is_map_for(plate: Analysis, fresh: Analysis) -> bool:
+    """Whether a newly opened file holds no readings, but the map that a plate lacks."""
+    numbers = (column for column in fresh.table.columns if column.kind != "text")
+    has_readings = any(mapped_input([c]) and not CONCENTRATION.search(c.name) for c in numbers)
+    return not has_readings and map_among([plate, fresh]) == 1
 
 
 def with_files(analysis: Analysis, more: Sequence[Analysis]) -> Analysis:
