@@ -51,7 +51,6 @@ class CurvesView(SheetView):
         self._shown: tuple[Sheet, CurveTable] | None = None
         self._sorted_by, self._descending = "", False
         self._current: CurveKey | None = None
-        self.fits_width = True
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         header = self.horizontalHeader()
         header.sectionClicked.connect(self._sort)
@@ -66,7 +65,8 @@ class CurvesView(SheetView):
         current: CurveKey | None,
     ) -> None:
         """`sheet` has the rows of `table` first, and in the same order."""
-        if self._shown and self._shown[0].header != sheet.header:
+        sheet = _with_flags_in_sight(sheet)
+        if self._shown and self._shown[0].header[:2] != sheet.header[:2]:
             self.scrollToTop()
         self._shown, self._current = (sheet, table), current
         self.listed.hidden = frozenset(hidden)
@@ -139,6 +139,16 @@ class CurvesView(SheetView):
             self.clearSelection()
         else:
             super().keyPressEvent(event)
+
+
+def _with_flags_in_sight(sheet: Sheet) -> Sheet:
+    """The flags follow the first value and its interval, or are left out if there are none."""
+    flags = sheet.header.index("Flag")
+    order = [place for place in range(len(sheet.header)) if place != flags]
+    if sheet.flags.any():
+        order.insert(3, flags)
+    header = tuple(sheet.header[i] for i in order)
+    return replace(sheet, header=header, columns=tuple(sheet.columns[i] for i in order))
 
 
 def _sort_key(cell: SheetCell) -> tuple[str | float, ...]:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QScrollArea, QToolButton, QWidget
 
 from curvefit_app.analysis.outcome import doubt_about
 from curvefit_app.errors import MapNeeded, name_rows
+from curvefit_app.fitting.estimates import has_no_response
 from curvefit_app.fitting.result import Fit
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.widgets.basics import NoteBox, column, heading, holding, named, plain, row
@@ -119,6 +120,8 @@ class EquationBar(QWidget):
 
 
 def _headline(fit: Fit) -> str:
+    if has_no_response(fit):
+        return f"n = {fit.n:,}      No response: the equation's numbers mean nothing."
     r_squared = "R² (uncentred)" if fit.solution.through_origin else "R²"
     weighted = "Residual SD" if fit.root_weights is None else "Residual SD (weighted)"
     numbers = {r_squared: brief(fit.statistics.r_squared), weighted: brief(fit.residual_sd, 4)}
