@@ -1,6 +1,7 @@
 """Colours, marker shapes and dashes. Sizes are in points, to go with 9-point text."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -78,6 +79,7 @@ class CurveStyle:
     dash: tuple[float, ...]
 
 
+@cache
 def curve_style(index: int) -> CurveStyle:
     """The first is a solid blue line with dots. Colour and shape together repeat after 100."""
     lap, place = divmod(index, len(COLOURS))
