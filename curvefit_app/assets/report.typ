@@ -133,6 +133,6 @@
 #let table-rows = report.blocks.filter(it => it.type == "table").map(it => it.table.rows.len())
 #context {
   let fits(width) = measure(body(width), width: body-width).height <= body-height
-  let width = if table-rows.sum(default: 0) < 50 { (100%, 90%, 80%, 70%).find(fits) }
+  let width = if table-rows.sum(default: 0) < 50 { (100%, 90%, 80%, 70%, 60%).find(fits) }
   body(if width == none { 100% } else { width })
 }

@@ -123,4 +123,6 @@ def other_values(table: CurveTable, curve: CurveRow) -> str:
 
 def _meaning(column: ValueColumn, estimate: Estimate) -> str:
     """With the name that the equation and the parameters' controls use, if that is another."""
-    return estimate.term if column.label == column.name else f"{estimate.term} ({column.name})"
+    if column.label == column.name:
+        return estimate.term
+    return column.name if estimate.term == "1" else f"{column.name}: {estimate.term}"

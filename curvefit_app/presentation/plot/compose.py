@@ -10,7 +10,7 @@ from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.presentation.direction import left_to_right
 from curvefit_app.presentation.plot import fits, found, points, replicates
 from curvefit_app.presentation.plot.control_lines import control_lines
-from curvefit_app.presentation.plot.grid import Grid
+from curvefit_app.presentation.plot.grid import CurveGrid
 from curvefit_app.presentation.plot.marks import (
     Area,
     Depth,
@@ -77,7 +77,7 @@ def slow_marks(outcome: Outcome) -> dict[str, tuple[Mark, ...]]:
     """By the name of their panel."""
     scene = Scene(outcome)
     if scene.is_grid:
-        return {DATA: tuple(Grid(scene).marks(partial(_built, builders=_SLOW_MARKS[DATA])))}
+        return {DATA: tuple(CurveGrid(scene).marks(partial(_built, builders=_SLOW_MARKS[DATA])))}
     return {name: _built(scene, builders) for name, builders in _SLOW_MARKS.items()}
 
 
@@ -88,7 +88,7 @@ def highlight(outcome: Outcome, key: CurveKey) -> dict[str, tuple[Mark, ...]]:
     if curve is None or len(scene.curves) < 2:
         return {}
     if scene.is_grid:
-        return {DATA: (Grid(scene).highlight(curve),)}
+        return {DATA: (CurveGrid(scene).highlight(curve),)}
     corners = np.inf * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])
     veil: Mark = Area(corners[0], corners[1], PAPER, _VEIL)
     alone = scene.only(curve)
@@ -112,7 +112,7 @@ def _built(scene: Scene, builders: Iterable[Builder]) -> tuple[Mark, ...]:
 def _panels(scene: Scene) -> Iterator[Panel]:
     x, y = PlotAxis(scene.scales[0], _x_title(scene)), PlotAxis(scene.scales[1], _y_title(scene))
     if scene.is_grid:
-        grid = Grid(scene)
+        grid = CurveGrid(scene)
         axes = zip(grid.scales, (x, y), strict=True)
         x, y = (PlotAxis(scale, grid.title(own.title, own.scale)) for scale, own in axes)
         cells = grid.kept_marks(partial(_built, builders=_DATA_MARKS))

@@ -55,7 +55,7 @@ class GridScale(Scale):
         return places, labels
 
 
-class Grid:
+class CurveGrid:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         wells = _wells(scene)

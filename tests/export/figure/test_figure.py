@@ -101,7 +101,9 @@ def test_the_legend_names_curves_and_pins():
 
 def test_the_caption_owns_up_to_what_cannot_be_seen():
     assert "row 14" in " ".join(texts_of(standards()))
-    assert "2 points" in " ".join(texts_of(open_example("elisa")))
+    assert "x = 0 stands left of the break" in " ".join(texts_of(open_example("elisa")))
+    negative = analysis_of({"x": [-1, 0, 1, 10, 100], "y": [1, 2, 3, 5, 9]}).with_view(log_x=True)
+    assert "2 points" in " ".join(texts_of(negative))
 
 
 def test_no_outlier_is_lost_in_a_crowd_and_the_file_stays_small():
