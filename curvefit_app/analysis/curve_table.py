@@ -15,7 +15,7 @@ from curvefit_app.arrays import Array
 from curvefit_app.fitting.answers import LabName, lab_names
 from curvefit_app.fitting.estimates import NO_RESPONSE, NOT_DETERMINED, Estimate, profile_together
 from curvefit_app.fitting.result import Fit
-from curvefit_app.fitting.sharing.estimation import potency_of
+from curvefit_app.fitting.sharing.estimation import POTENCY, potency_of
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.records import CurveKey
 
@@ -129,6 +129,12 @@ def _columns(
 ) -> tuple[ValueColumn, ...]:
     """A flat curve rises or falls by chance, so it has no say in IC50 against EC50."""
     responding = [own for row, own in zip(rows, names, strict=True) if row.flag != NO_RESPONSE]
+    clear = {
+        each
+        for row, own in zip(rows, names, strict=True)
+        if row.flag not in (NO_RESPONSE, NOT_DETERMINED)
+        for each in own
+    }
     by_name: dict[str, list[LabName]] = {}
     for own in dict.fromkeys([own for own in responding if own] or names):
         for each in own:
@@ -136,13 +142,14 @@ def _columns(
     x, y = units_of(outcome)
     columns = []
     for name, found in by_name.items():
-        labels, dimensions = sorted({f.label for f in found}), {f.dimension for f in found}
+        labels = sorted({f.label for f in clear.intersection(found) or found})
+        dimensions = {f.dimension for f in found}
         # Under Auto, b1 may be one curve's slope and a mere coefficient of another's parabola.
         agree = len(dimensions) == 1
         label = " or ".join(labels) if agree else name
         unit = unit_for(found[0].dimension, x, y) if agree else ""
         columns.append(ValueColumn(name, label, unit, any(f.is_answer for f in found)))
-    return tuple(sorted(columns, key=lambda column: not column.is_answer))
+    return tuple(sorted(columns, key=lambda column: (not column.is_answer, column.name != POTENCY)))
 
 
 def _with_found(outcome: Outcome, row: CurveRow, columns: dict[str, ValueColumn]) -> CurveRow:
