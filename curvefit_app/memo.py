@@ -24,7 +24,7 @@ def same_values(a: Any, b: Any) -> bool:
         return bool(a.shape == b.shape and a.tobytes() == b.tobytes())
     if isinstance(a, tuple | list):
         return len(a) == len(b) and all(map(same_values, a, b))
-    if names := _field_names(kind):
+    if names := _field_names(kind):  # type: ignore[arg-type]  # a class is hashable
         for name in names:
             one, other = getattr(a, name), getattr(b, name)
             if one is not other and not same_values(one, other):
