@@ -48,7 +48,7 @@ SITUATIONS = [
     *(["--model", kind] for kind, model in MODELS.items() if model.options),
 ]
 # Their values have a type of their own, so their options and controls are tested one by one.
-SPECIAL = {"model", "x_range", "at", "acceptance", "zero", "hundred", "share", "reference"}
+SPECIAL = {"model", "x_range", "at", "find", "acceptance", "zero", "hundred", "share", "reference"}
 PLAIN = [key for key in SETTINGS if key not in SPECIAL]
 
 

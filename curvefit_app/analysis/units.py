@@ -7,8 +7,8 @@ from curvefit_app.tables.guess.headings import name_and_unit
 from curvefit_app.tables.table import ColumnId
 
 
-def units_of(outcome: Outcome) -> tuple[str, str]:
-    """Of x and of y; "" where the file gives none, or the curves' units differ."""
+def units_of(outcome: Outcome, y: tuple[ColumnId, ...] = ()) -> tuple[str, str]:
+    """Of x and of the `y` columns, by default all; "" where the file gives none, or they differ."""
     table, settings = outcome.analysis.table, outcome.analysis.settings
 
     def unit_of(id: ColumnId) -> str:
@@ -17,7 +17,7 @@ def units_of(outcome: Outcome) -> tuple[str, str]:
         column = column_of(table, id)
         return name_and_unit(column)[1] if column else ""
 
-    ys = {unit_of(id) for id in settings.columns.y}
+    ys = {unit_of(id) for id in y or settings.columns.y}
     if settings.response.zero and settings.response.hundred:
         ys = {"%"}
     elif settings.response.divide_by:

@@ -35,8 +35,8 @@ def test_a_titration_gives_its_end_point_in_three_actions(user):
     user.pick("model", "Two lines")
     assert user.actions <= 3
     assert user.sees("coefficients")
-    first = [user.column(title, "coefficients")[0] for title in ("Name", "Value", "Unit")]
-    assert (first[0], round(float(first[1]), 2), first[2]) == ("break", 9.43, "mL")
+    first = [user.column(title, "coefficients")[0] for title in ("Name", "Value")]
+    assert (first[0], round(float(first[1]), 2)) == ("break (mL)", 9.43)
 
 
 def test_a_tensile_test_gives_its_modulus_and_yield_in_ten_actions(user):
@@ -48,7 +48,7 @@ def test_a_tensile_test_gives_its_modulus_and_yield_in_ten_actions(user):
     assert float(found(user)["0.2% yield"]) == pytest.approx(276, abs=0.6)
     user.tab("Results")
     answers = dict(zip(*(user.column(t, "coefficients") for t in ("Name", "Value")), strict=True))
-    assert float(answers["slope"]) == pytest.approx(69_000, rel=0.01)
+    assert float(answers["slope (MPa per mm/mm)"]) == pytest.approx(69_000, rel=0.01)
     assert user.actions <= 10
 
 

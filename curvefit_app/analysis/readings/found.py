@@ -48,6 +48,7 @@ class _CurveSubject:
     outcome: Outcome
     result: Result
     fit: Fit
+    units: tuple[str, str]  # of x and of y
 
     @cached_property
     def curve(self) -> SampledCurve:
@@ -67,8 +68,7 @@ class _CurveSubject:
 
     @property
     def x_unit(self) -> str:
-        name = self.outcome.x[0].name
-        return units_of(self.outcome)[0] or ("%" if "%" in name else "")
+        return self.units[0] or ("%" if "%" in self.outcome.x[0].name else "")
 
     @property
     def partners(self) -> list[Partner]:
@@ -96,7 +96,8 @@ def found_of(outcome: Outcome, result: Result) -> list[Found]:
     if not finds or (fit := result.fit) is None:
         return []
     checkpoint()
-    subject, units = _CurveSubject(outcome, result, fit), units_of(outcome)
+    units = units_of(outcome, result.curve.y_columns)
+    subject = _CurveSubject(outcome, result, fit, units)
     kept: Memo[list[Measurement]] = result.derived.get("found", lambda: Memo(_KEPT))
     pins = [(number, pin.name, pin.values) for number, pin in pins_beside(outcome, result)]
     surroundings = *pins, *_earlier(outcome, result), subject.x_unit

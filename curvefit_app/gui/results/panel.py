@@ -45,6 +45,7 @@ class ResultsPanel(QWidget):
         super().__init__()
         self._controller, self._preferences = controller, preferences
         self._has_many_curves = False
+        self._reads_much = False
         self.tabs = named(QTabWidget(), "results", "Results")
         self.tabs.setTabBar(named(FlatTabBar(expanding=False), "results_tabs", "Results"))
         self.tabs.setDocumentMode(True)
@@ -89,7 +90,8 @@ class ResultsPanel(QWidget):
             tab.show()
 
     def ask_for_room(self) -> None:
-        is_long = list(_TABS)[self.tabs.currentIndex()] in (CompareTab, SamplesTab)
+        tab = list(_TABS)[self.tabs.currentIndex()]
+        is_long = tab in (CompareTab, SamplesTab) or (tab is ReadOffTab and self._reads_much)
         self.wants_share.emit(0.5 if is_long else 0.46 if self._has_many_curves else 0.34)
 
     def _count_curves(self) -> None:
@@ -104,6 +106,11 @@ class ResultsPanel(QWidget):
             tab.setFocus()
 
     def _follow_project(self) -> None:
+        readings = self._controller.analysis.settings.readings
+        has_two_tables = bool(readings.find and readings.at)
+        if (has_two_tables or len(readings.find) > 2) != self._reads_much:
+            self._reads_much = not self._reads_much
+            self.ask_for_room()
         for place, applies in enumerate(_TABS.values()):
             wanted = applies is None or applies(self._controller.analysis)
             if wanted != self.tabs.isTabVisible(place):

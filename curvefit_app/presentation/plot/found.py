@@ -7,16 +7,15 @@ import numpy as np
 from curvefit_app.analysis.readings.found import found_of
 from curvefit_app.fitting.read_off.kinds import KINDS
 from curvefit_app.presentation.plot.marks import Depth, Mark, Markers, Polyline, band, strokes
-from curvefit_app.presentation.plot.scene import Scene
+from curvefit_app.presentation.plot.scene import FOUND_AT_ONCE, Scene
 from curvefit_app.presentation.plot.style import ALERT, DASHED, Pen, Symbol
 
-_QUICK_POINTS = 20_000
 _DIAMOND = Symbol(ALERT, 7.5, "diamond", outline=1.2)
 _MEANING = "Diamonds: values read off the curve."
 
 
 def _is_quick(scene: Scene) -> bool:
-    return scene.has_few_curves and scene.count <= _QUICK_POINTS
+    return scene.has_few_curves and scene.count <= FOUND_AT_ONCE and not scene.is_grid
 
 
 def quick_found(scene: Scene) -> Iterator[Mark]:

@@ -12,6 +12,7 @@ import numpy as np
 from curvefit_app.analysis.chain.trend import trend_of
 from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.readings.found import found_of
 from curvefit_app.arrays import Array, Indices, Inputs, take
 from curvefit_app.fitting.result import Fit
 from curvefit_app.memo import Memo
@@ -35,7 +36,9 @@ from curvefit_app.project.records import CurveKey, Pin
 T = TypeVar("T")
 
 CROWD = 150  # points, which would hide a line of their own colour
+FOUND_AT_ONCE = 20_000  # points; with more, found values are drawn when a drag pauses
 
+_FOUND_REACH = 4  # spans of x
 _DRAFT_ABOVE = 6_000  # points
 _SAMPLE = 2_000
 _FEW_POINTS = 200  # in a curve; a sample of them would be no quicker to place than all
@@ -181,12 +184,30 @@ class Scene:
         for curve in self.curves if self.shows_means else ():
             _, mean, half = self.means(curve)
             ys += [mean - half, mean + half]
+        if self.mode == "curve" and self.has_few_curves and self.count <= FOUND_AT_ONCE:
+            x, y = self._found_nearby(np.concatenate(xs))
+            xs, ys = [*xs, x], [*ys, y]
         across = Scale.over(
             [self.with_zero_placed(np.concatenate(xs))], (), view.log_x, view.x_limits
         )
         pinned = [np.concatenate([pin.y for pin in self.pins])] if self.pins else []
         up = Scale.over([np.concatenate(ys)], pinned, view.log_y, view.y_limits)
         return replace(across, zero=self._zero), up
+
+    def _found_nearby(self, x: Array) -> Array:
+        """Found places that the axes should reach, such as the intercept of a standard addition.
+
+        A point with a handle is not among them, or the axes would move during its drag.
+        """
+        points = [
+            each.measurement.point
+            for curve, _ in self.fitted
+            for each in found_of(self.outcome, curve.result)
+            if each.measurement.point and each.estimate.determined and not each.find.at
+        ]
+        x = x[np.isfinite(x)]
+        near = [p for p in points if abs(p[0] - x.mean()) <= _FOUND_REACH * np.ptp(x)]
+        return np.reshape(near, (-1, 2)).T
 
     @cached_property
     def _zero(self) -> float | None:
