@@ -15,6 +15,7 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.treatments import treat_rows
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS, format_for, planned, write
+from curvefit_app.fitting.read_off.kinds import Find
 from curvefit_app.presentation import result_tables
 from curvefit_app.presentation.formulas import equation_as
 from curvefit_app.presentation.result_tables import ResultTable
@@ -42,7 +43,9 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 def words_of(analysis, key):
     """All that a reader of the format finds in the file, metadata included."""
-    data = exported(analysis, key)
+    if key == "found-csv":
+        analysis = analysis.with_settings(find=(Find("slope", (2.0,)),))
+    data = exported(analysis.with_view(control_lines=key == "trend-csv"), key)
     match Path(FORMATS[key].ending).suffix:
         case ".csv":
             return " ".join(f"{k} {v}" for row in csv_rows(data) for k, v in row.items())
@@ -148,7 +151,7 @@ UNUSUAL = {
 @pytest.mark.parametrize("name", UNUSUAL)
 def test_unusual_fits_in_every_format(name):
     analysis = asking_for_everything(UNUSUAL[name]())
-    may_be_empty = "left-out-csv", "predictions-csv", "qcs-csv"
+    may_be_empty = "left-out-csv", "predictions-csv", "qcs-csv", "trend-csv", "found-csv"
     for key in FORMATS.keys() - {"figure-png", "figure-pdf", *may_be_empty}:
         assert "Least squares" in words_of(analysis, key), key
 
@@ -156,12 +159,12 @@ def test_unusual_fits_in_every_format(name):
 def test_only_tables_with_something_in_them_are_planned(tmp_path):
     everything = ExportChoices(items=tuple(FORMATS))
     written = planned(analyse(with_a_qc(calibration())), everything, tmp_path, "a").values()
-    assert [key for key, format in FORMATS.items() if format not in written] == ["by-curve-csv"]
+    unwritten = {key for key, format in FORMATS.items() if format not in written}
+    assert unwritten == {"by-curve-csv", "trend-csv", "found-csv"}
     names = {path.name for path in planned(analyse(line()), everything, tmp_path, "a")}
     missing = {f"a{format.ending}" for format in FORMATS.values()} - names
-    assert missing == {
-        f"a-{n}.csv" for n in ("by-curve", "predictions", "unknowns", "qcs", "standards", "limits")
-    }
+    asked_for = "trend", "found", "predictions", "unknowns", "qcs", "standards", "limits"
+    assert missing == {f"a-{name}.csv" for name in ("by-curve", *asked_for)}
     with pytest.raises(CurvefitError, match="figure-gif"):
         planned(analyse(line()), ExportChoices(items=("figure-gif",)), tmp_path, "a")
 

@@ -111,3 +111,10 @@ def test_an_analysis_is_renamed_and_removed_and_its_results_cannot_be_typed_over
     assert not user.sees("analyses") and len(user.controller.outcome.results) == 3
     user.menu("undo")
     assert user.controller.project.titles == ["Line", "R&D <b>"]
+
+
+def test_a_followed_file_is_still_followed_from_the_second_analysis(user, tmp_path):
+    user.drop(shutil.copy(KINETICS, tmp_path))
+    user.menu("follow_file")
+    user.menu("use_as_data")
+    assert user.controller.project.current == 1 and user.window.reloader.follow.isChecked()

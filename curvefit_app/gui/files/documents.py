@@ -51,6 +51,7 @@ _IN_PLACE = 0.05
 
 
 class Documents(QObject):
+    replaced = Signal()  # another project is about to be shown
     renamed = Signal()
     method_opened = Signal(object)
     batch_wanted = Signal(object)  # files or folders
@@ -261,6 +262,7 @@ class Documents(QObject):
         self._contents = {opened.project.analysis.source.options: opened.contents}
         if isinstance(own := opened.path or opened.origin, Path):
             self._preferences.keep_recent(own)
+        self.replaced.emit()
         controller.open(opened.project, opened.saved)
         self._saved = opened.project if opened.saved else None
         self.renamed.emit()

@@ -32,7 +32,7 @@ class Reloader(QObject):
         tip = "Take in new rows as they are written to the file."
         self.follow = action(self, "follow_file", "F&ollow file", tip)
         self.follow.toggled.connect(self._set_following)
-        controller.opened.connect(self._start_afresh)
+        documents.replaced.connect(self._start_afresh)
         controller.changed.connect(self._note_unedited)
 
     @property
