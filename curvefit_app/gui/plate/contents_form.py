@@ -18,7 +18,7 @@ from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.widgets.basics import NoteBox, button, column, named, picker, plain, row
 from curvefit_app.presentation.sheet import brief
 from curvefit_app.project.plate import drawing
-from curvefit_app.project.plate.drawing import Contents, Direction, Replicates
+from curvefit_app.project.plate.drawing import Direction, Replicates, WellContents
 from curvefit_app.project.plate.places import WellPlaces
 from curvefit_app.tables.plates.plate_map import PlateMap
 from curvefit_app.tables.plates.wells import Well
@@ -114,7 +114,7 @@ class ContentsForm(QWidget):
         self._direction.show_value(direction)
         self._preview()
 
-    def _described(self) -> tuple[list[tuple[list[Well], Contents]], str]:
+    def _described(self) -> tuple[list[tuple[list[Well], WellContents]], str]:
         """Each set of replicates with what it holds, and the unit that was typed."""
         texts = {key: line.text() for key, line in self._lines.items()}
         decimal, unit = self._controller.analysis.source.decimal, ""
@@ -134,10 +134,10 @@ class ContentsForm(QWidget):
             values, unit = drawing.amounts_in(texts["nominal"], decimal)
             contents = drawing.quality_controls(names, values)
         elif self._filling == "controls":
-            contents = [Contents("Control", name) for name in names]
+            contents = [WellContents("Control", name) for name in names]
         else:
             dilution = drawing.factor_of(texts["dilution"], decimal)
-            contents = [Contents("Unknown", name, dilution=dilution) for name in names]
+            contents = [WellContents("Unknown", name, dilution=dilution) for name in names]
         return list(zip(sets, contents, strict=True)), unit
 
     def _preview(self) -> None:

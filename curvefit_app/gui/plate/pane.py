@@ -32,7 +32,7 @@ from curvefit_app.gui.widgets.basics import (
 from curvefit_app.memo import Memo
 from curvefit_app.presentation.plate import Colouring, PlateDrawing, plate_drawing
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.plate.drawing import Contents, blank, drawn
+from curvefit_app.project.plate.drawing import WellContents, blank, drawn
 from curvefit_app.project.plate.exclusion import exclude_wells
 from curvefit_app.project.plate.mapping import is_waiting, with_map
 from curvefit_app.project.plate.places import WellPlaces, well_places
@@ -86,7 +86,11 @@ class PlatePane(QWidget):
             "Samples…": ("U", "Unknowns, to be read off the curve.", partial(self._ask, "samples")),
             "QCs…": ("Q", "Known values that judge the run.", partial(self._ask, "QCs")),
             "Controls…": ("C", "Read, but not fitted or judged.", partial(self._ask, "controls")),
-            "Empty": ("E", "Wells that were not used.", partial(self._fill, Contents("Ignored"))),
+            "Empty": (
+                "E",
+                "Wells that were not used.",
+                partial(self._fill, WellContents("Ignored")),
+            ),
         }
         layout = QGridLayout()
         layout.setContentsMargins(0, 0, 0, 0)
@@ -95,7 +99,7 @@ class PlatePane(QWidget):
             name = f"plate_{label.strip('…').lower()}"
             layout.addWidget(button(name, label, f"{tip} ({key})", run), *divmod(at, 3))
             self._add_action(action(self, f"{name}_action", label, tip, run, key))
-        clear, delete = partial(self._fill, Contents()), QKeySequence.StandardKey.Delete
+        clear, delete = partial(self._fill, WellContents()), QKeySequence.StandardKey.Delete
         self._add_action(action(self, "plate_clear", "Clear", "", clear, delete))
         return layout
 
@@ -199,10 +203,10 @@ class PlatePane(QWidget):
         self._form.hide()
         self._buttons.show()
 
-    def _fill(self, contents: Contents) -> None:
+    def _fill(self, contents: WellContents) -> None:
         self._draw("wells", dict.fromkeys(self.grid.selection, contents))
 
-    def _draw(self, what: str, contents: dict[Well, Contents], unit: str = "") -> None:
+    def _draw(self, what: str, contents: dict[Well, WellContents], unit: str = "") -> None:
         if not (contents and (places := self.places)):
             return
 

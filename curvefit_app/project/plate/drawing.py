@@ -27,7 +27,7 @@ class Replicates(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Contents:
+class WellContents:
     """What one well holds. With no role, the map says nothing of it."""
 
     role: str = ""
@@ -75,7 +75,7 @@ def factor_of(text: str, decimal: str) -> float:
 
 def standards(
     levels: int, values: Sequence[float], factor: float, zero_last: bool
-) -> list[Contents]:
+) -> list[WellContents]:
     """`values` is the top of a dilution series, or else every level. A zero is a blank."""
     if not values:
         raise CurvefitError("A standard needs a value: type the top one, or all of them.")
@@ -87,21 +87,21 @@ def standards(
     _check_count(len(values), diluted, "values", "levels")
     number = count(1)
     return [
-        Contents("Standard", f"STD{next(number)}", value) if value else blank()
+        WellContents("Standard", f"STD{next(number)}", value) if value else blank()
         for value in (*values, *[0.0] * (levels - diluted))
     ]
 
 
-def blank() -> Contents:
-    return Contents("Blank", "BLK", 0.0)
+def blank() -> WellContents:
+    return WellContents("Blank", "BLK", 0.0)
 
 
-def quality_controls(names: Sequence[str], values: Sequence[float]) -> list[Contents]:
+def quality_controls(names: Sequence[str], values: Sequence[float]) -> list[WellContents]:
     if not values or 0 in values:
         raise CurvefitError("A QC needs its nominal value, above 0.")
     values = list(values) * len(names) if len(values) == 1 else values
     _check_count(len(values), len(names), "values", "QCs")
-    return [Contents("QC", name, value) for name, value in zip(names, values, strict=True)]
+    return [WellContents("QC", name, value) for name, value in zip(names, values, strict=True)]
 
 
 def names_in(text: str, needed: int) -> list[str]:
@@ -125,7 +125,7 @@ def _check_count(given: int, needed: int, what: str, of: str) -> None:
         raise CurvefitError(f"The {what} number {given:,}, but the {of} {needed:,}.")
 
 
-def drawn(plate_map: PlateMap, contents: dict[Well, Contents], unit: str = "") -> PlateMap:
+def drawn(plate_map: PlateMap, contents: dict[Well, WellContents], unit: str = "") -> PlateMap:
     """The map with these wells described anew. A column is added when it is first needed."""
 
     def text(value: float | None) -> str:
