@@ -103,7 +103,11 @@ def write(files: Mapping[Path, Format], outcome: Outcome, choices: ExportChoices
 
 def format_for(path: Path) -> Format:
     """The first format with the path's extension, unless its name asks for another table."""
-    for table, ending in (("by-curve", "by-curve.csv"), ("trend", "-trend.csv")):
+    for table, ending in (
+        ("by-curve", "by-curve.csv"),
+        ("trend", "-trend.csv"),
+        ("found", "found.csv"),
+    ):
         if path.name.lower().endswith(ending):
             return FORMATS[f"{table}-csv"]
     extensions = [Path(format.ending).suffix for format in FORMATS.values()]
