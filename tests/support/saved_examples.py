@@ -40,12 +40,16 @@ SETTINGS = Settings(
     RowRule(x_range=(0.5, 100.0)),
     FIT,
     ReadingRule(
-        ((1.0,), (2.5,)), Acceptance(25.0, 10.0, 12.0), "ich-blanks", 0.05, from_rows=False
+        at=((1.0,), (2.5,)),
+        standards=Acceptance(25.0, 10.0, 12.0),
+        limits="ich-blanks",
+        alpha=0.05,
+        from_rows=False,
     ),
 )
 VIEW = View(
     "R&D", "a < b", "$x$", True, True, (0.1, 10.0), (1.0, 2.0), False, True, False, True, False,
-    "slice", 1,
+    several_inputs="slice", slice_input=1,
 )  # fmt: skip
 READING = ReadOptions("cp1252", ";", ",", "dmy", None, "Run 2", 2, 1, 3, 9)
 COMPUTED = (Computed("twice", "2*濃度"),)
