@@ -1,6 +1,6 @@
 """The curves stage: which of each curve's observations are fitted, and with what weights."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from curvefit_app.progress import checkpoint
 from curvefit_app.project.columns import axis_of
 from curvefit_app.project.records import CurveKey, Unknown
 from curvefit_app.project.settings import ResponseRule, RowRule
+from curvefit_app.tables.table import ColumnId
 
 EXCLUDED = "excluded by the user"
 OUT_OF_RANGE = "outside the chosen x range"
@@ -60,6 +61,7 @@ class CurveInputs:
     ungrouped: tuple[Skipped, ...]
     rules: CurveRules
     has_roles: bool = False  # as in `Samples`
+    x_sd: Series | None = None
     rejected: tuple[int, ...] = ()  # places in the response's arrays
 
 
@@ -144,30 +146,46 @@ def curves_of(
     earlier: Sequence[CurveData] = (),
 ) -> tuple[CurveData, ...]:
     """A curve whose inputs equal those of an `earlier` one is that very one, and keeps its fit."""
-    weighting, axis = rules.weighting, None
+    weighting, is_sigma = rules.weighting, rules.weighting.kind == "sigma"
+    weights_of = x_sd_of = _per_row(samples, None, None)
     if weighting.kind in ("column", "sigma"):
-        if weighting.column is None:
-            raise CurvefitError("Choose the column that holds the weights.")
-        axis = axis_of(samples.table, weighting.column, samples.choice.time_unit)
+        if weighting.column is None and not (is_sigma and weighting.y_sigma):
+            other = ", or give one SD for every y" if is_sigma else ""
+            raise CurvefitError(f"Choose the column that holds the weights{other}.")
+        weights_of = _per_row(samples, weighting.column, weighting.y_sigma)
+    if is_sigma:
+        x_sd_of = _per_row(samples, weighting.x_sigma_column, weighting.x_sigma)
     has_roles = samples.has_roles or bool(rules.response.zero or rules.response.hundred)
     ungrouped = (*samples.ungrouped, *_groups_not_fitted(samples, responses))
     known, curves = {curve.key: curve for curve in earlier}, {}
     sharing_rows: dict[int, list[CurveInputs]] = {}
     for response in responses:
-        weights = axis.series(response.rows) if axis else None
-        if weights and weighting.kind == "sigma":
+        weights = weights_of(response)
+        if weights and is_sigma:
             weights = replace(weights, values=response.sd_from_column(weights.values))
-        inputs = CurveInputs(response, weights, ungrouped, rules, has_roles)
+        inputs = CurveInputs(response, weights, ungrouped, rules, has_roles, x_sd_of(response))
         if response.key in known and same_values(known[response.key].inputs, inputs):
             curves[response.key] = known[response.key]
         else:
-            has_own_sds = weighting.kind == "sigma" and response.is_scaled
+            has_own_sds = is_sigma and response.is_scaled
             sharing = id(response if has_own_sds else response.excluded)
             sharing_rows.setdefault(sharing, []).append(inputs)
     for outputs in sharing_rows.values():
         checkpoint()
         curves |= {curve.key: curve for curve in _prepared(outputs)}
     return tuple(curves[response.key] for response in responses)
+
+
+def _per_row(
+    samples: Samples, column: ColumnId | None, constant: float | None
+) -> Callable[[Response], Series | None]:
+    """What gives a response's weights or SDs: the column if there is one, or else the constant."""
+    if column is not None:
+        axis = axis_of(samples.table, column, samples.choice.time_unit)
+        return lambda response: axis.series(response.rows)
+    if constant:
+        return lambda response: Series("the SD", np.full(len(response.roles), constant))
+    return lambda _: None
 
 
 def _groups_not_fitted(samples: Samples, responses: Sequence[Response]) -> Iterator[Skipped]:
@@ -192,7 +210,7 @@ def with_none_rejected(curve: CurveData) -> CurveData:
 
 def _prepared(outputs: Sequence[CurveInputs]) -> Iterator[CurveData]:
     """Outputs with the same x and exclusions."""
-    first, weights = outputs[0].response, outputs[0].weights
+    first, weights, x_sd = outputs[0].response, outputs[0].weights, outputs[0].x_sd
     response_rule, row_rule, weighting, has_limits = outputs[0].rules
     reasons: list[Reason] = [(EXCLUDED, first.excluded)]
     if response_rule.subtract_blank:
@@ -210,10 +228,13 @@ def _prepared(outputs: Sequence[CurveInputs]) -> Iterator[CurveData]:
         below, above = x < (-np.inf if low is None else low), x > (np.inf if high is None else high)
         reasons.append((OUT_OF_RANGE, below | above))
     ys, fault = [inputs.response.y for inputs in outputs], None
-    if weights:
-        weighting = structs.replace(weighting, column=weights.label)  # the engine only shows it
+    # The engine only shows the columns, so it gets their names.
+    if weights and weighting.column is not None:
+        weighting = structs.replace(weighting, column=weights.label)
+    if x_sd and weighting.x_sigma_column is not None:
+        weighting = structs.replace(weighting, x_sigma_column=x_sd.label)
     try:
-        prepared = prepare(first.x, ys, weighting, weights, reasons, first.rows)
+        prepared = prepare(first.x, ys, weighting, weights, reasons, first.rows, x_sd)
     except CurvefitError as error:  # the points can still be shown
         prepared = prepare(first.x, ys, Weighting(), None, reasons, first.rows)
         fault = error.with_traceback(None)

@@ -30,7 +30,7 @@ def describe(fit: Fit) -> str:
     if spec.model.kind in BASES and not spec.model.intercept:
         parts.append("no intercept")
     if spec.weighting.kind in ("column", "sigma"):
-        parts.append(f"weights from {spec.weighting.column}")
+        parts.append(f"weights from {spec.weighting.source}")
     elif spec.weighting.kind != "none":
         parts.append(f"weights {WEIGHTINGS[spec.weighting.kind].lower()}")
     if solution.penalised:
@@ -44,8 +44,9 @@ def describe(fit: Fit) -> str:
 def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
     """The rules that this fit's numbers follow, a sentence each."""
     spec, unit = fit.spec, outcome.analysis.settings.columns.time_unit
-    rules = ["Least squares on y itself; a weight multiplies the squared residual."]
-    rules.append(fit.weights.rule)
+    rules = [fit.weights.rule]
+    if fit.output.data.x_sd is None:
+        rules.insert(0, "Least squares on y itself; a weight multiplies the squared residual.")
     rules += [f"{x.name} is in {unit} since {x.origin}." for x in outcome.x if x.origin]
     rules += result.curve.response.rules
     if fit.output.blank and depends_on_y(spec.weighting):

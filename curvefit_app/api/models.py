@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from typing import Literal, TypedDict, Unpack, cast
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import ArrayLike
 
 from curvefit_app.api.result import FitResult, as_columns
@@ -70,6 +71,7 @@ class Regression:
         weights: ArrayLike | str | None = None,
         *,
         sigma: ArrayLike | None = None,
+        x_sigma: ArrayLike | None = None,
         absolute_sigma: bool = False,
         measured_y: bool = False,
         level: float = 0.95,
@@ -82,7 +84,8 @@ class Regression:
 
         `weights` multiply the squared residuals: an array, or "1/x", "1/x^2", "1/y", "1/y^2"
         or "replicates". `sigma` gives weights of 1/σ² instead. `trust_weights` gives the
-        textbook prediction band even if the scatter contradicts the weights.
+        textbook prediction band even if the scatter contradicts the weights. With `x_sigma`
+        beside `sigma`, the fit uses the errors in x too. Either may be one number for every row.
 
         `groups` names each row's curve; the curves keep the order in which they first appear.
         `share` names the parameters that have one value for all the curves. `reference` is the
@@ -92,6 +95,8 @@ class Regression:
             raise CurvefitError("Give weights or sigma, not both.")
         if absolute_sigma and sigma is None:
             raise CurvefitError("absolute_sigma needs sigma.")
+        if x_sigma is not None and sigma is None:
+            raise CurvefitError("x_sigma needs sigma, the SD of y.")
         (inputs, _), (outputs, flat) = as_columns(x, "x"), as_columns(y, "y")
         weighting, column = Weighting(), None
         if isinstance(weights, str):
@@ -100,24 +105,26 @@ class Regression:
             weighting = Weighting(cast("Literal['none']", weights), measured_y=measured_y)
         elif (given := sigma if weights is None else weights) is not None:
             label = "weights" if sigma is None else "sigma"
-            values, *more = as_columns(given, label)[0]
-            if more:
-                raise CurvefitError(f"{label} must have one value for each row.")
-            column = Series(label, values)
+            column = _per_row(given, label, len(inputs[0]))
             weighting = Weighting(
                 "column" if sigma is None else "sigma", None, False, absolute_sigma
             )
+        x_sd = None if x_sigma is None else _per_row(x_sigma, "x_sigma", len(inputs[0]))
+        if x_sd:
+            weighting = structs.replace(weighting, column="sigma", x_sigma_column="x_sigma")
         xs = [Series(*pair) for pair in zip(input_names(len(inputs)), inputs, strict=True)]
         ys = [Series("y" if flat else f"y{i + 1}", values) for i, values in enumerate(outputs)]
-        for series in (*ys, *([column] if column else [])):
+        for series in (*ys, *filter(None, (column, x_sd))):
             if len(series.values) != len(inputs[0]):
                 raise CurvefitError(
                     f"x has {len(inputs[0]):,} rows but {series.label} has {len(series.values):,}."
                 )
         if groups is None:
-            curves = dict[Hashable, Output](enumerate(prepare(xs, ys, weighting, column)))
+            curves = dict[Hashable, Output](
+                enumerate(prepare(xs, ys, weighting, column, x_sd=x_sd))
+            )
         else:
-            curves, flat = _by_group(groups, xs, ys, weighting, column), False
+            curves, flat = _by_group(groups, xs, ys, weighting, column, x_sd), False
         if reference is not None and reference not in curves:
             raise CurvefitError(
                 f"The reference must be one of {listing([*map(repr, curves)], 12)}."
@@ -127,12 +134,21 @@ class Regression:
         return FitResult([*curves.values()], self, level, flat, trust_weights, share, place)
 
 
+def _per_row(given: ArrayLike, label: str, count: int) -> Series:
+    """One number serves for every row."""
+    values, *more = as_columns(np.full(count, given) if np.isscalar(given) else given, label)[0]
+    if more:
+        raise CurvefitError(f"{label} must have one value for each row.")
+    return Series(label, values)
+
+
 def _by_group(
     groups: ArrayLike,
     xs: list[Series],
     ys: list[Series],
     weighting: Weighting,
     column: Series | None,
+    x_sd: Series | None,
 ) -> dict[Hashable, Output]:
     labels = np.asarray(groups, object)
     if len(ys) > 1 or labels.shape != ys[0].values.shape:
@@ -146,7 +162,8 @@ def _by_group(
     def output(rows: Indices) -> Output:
         *x, y = (Series(each.label, each.values[rows]) for each in (*xs, *ys))
         own = column and Series(column.label, column.values[rows])
-        return prepare(x, [y], weighting, own, rows=rows)[0]
+        own_x_sd = x_sd and Series(x_sd.label, x_sd.values[rows])
+        return prepare(x, [y], weighting, own, rows=rows, x_sd=own_x_sd)[0]
 
     return {label: output(np.array(rows)) for label, rows in members.items()}
 

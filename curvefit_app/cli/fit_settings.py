@@ -17,6 +17,7 @@ from curvefit_app.fitting.spec import Parameter, Weighting, is_linear
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import (
     keep_unknowns_with_their_y,
+    sd_column,
     with_axis_for_model,
     with_time_unit,
     with_value,
@@ -32,6 +33,7 @@ from curvefit_app.tables.table import ColumnId, Table
 # These are applied last, and by hand: x and y are guessed among the columns that other settings
 # leave, and a change of time unit converts the range and the points that were there before it.
 _LAST = ("x_columns", "y_columns", "time_unit", "x_range", "at")
+_SDS = ("x_sigma_column", "x_sigma", "y_sigma")
 
 
 def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysis:
@@ -55,6 +57,13 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
             or args.bounds
         ):
             args.usage_error("--model auto takes no degree, penalty or other option of one model")
+    if sds := [key for key in _SDS if key in given]:
+        if given.get("weights", "sigma") != "sigma":
+            args.usage_error(f"{SETTINGS[sds[0]].option} goes with no weights but those from SDs")
+        if "y_sigma" in given or analysis.settings.fit.weighting.kind != "sigma":
+            given["weights"] = "sigma"
+        if "x_sigma" in given:
+            analysis = analysis.with_weighting(x_sigma_column=None)
     if "weights" in given:  # the switches of the earlier weighting go with it
         analysis = analysis.with_fit(weighting=Weighting())
     for key, value in given.items():
@@ -67,6 +76,8 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
         analysis = with_time_unit(analysis, given["time_unit"])
     for key in given.keys() & {"x_range", "at"}:
         analysis = with_value(analysis, key, given[key])
+    if sds:
+        analysis = _with_sd_of_y(analysis, args)
     if fault := _misuse(analysis, given):
         args.usage_error(fault)
 
@@ -84,6 +95,16 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
     if args.unknowns:
         unknowns += unknowns_from_file(args.unknowns, curves_of(analysis))
     return replace(analysis, unknowns=(*analysis.unknowns, *unknowns))
+
+
+def _with_sd_of_y(analysis: Analysis, args: Namespace) -> Analysis:
+    """If only x was given an SD, y takes the column that is named for it."""
+    weighting, y = analysis.settings.fit.weighting, analysis.settings.columns.y
+    if weighting.column or weighting.y_sigma:
+        return analysis
+    if (column := sd_column(analysis.table, y[0]) if y else None) is None:
+        args.usage_error("an SD for x needs one for y too: give --sigma-column or --y-sigma")
+    return analysis.with_weighting(column=column)
 
 
 def _settings_given(args: Namespace, table: Table) -> dict[str, Any]:

@@ -163,7 +163,7 @@ class LinearFormula:
         return factor != ONE, np.nan_to_num(at_two)
 
     def _without_offset(self, offset: Node, problem: Problem, output: int) -> Problem:
-        domain = self._domain
+        domain = problem.domain
         y = problem.ys[output] - evaluate(offset, dict(zip(domain.names, domain.x, strict=True)))
         if len(bad := np.flatnonzero(~np.isfinite(y))):
             rows, text = domain.table_rows(bad), render(offset, "text", domain.label_of)

@@ -6,6 +6,7 @@ Linear models are solved exactly, one output at a time. Nonlinear ones are solve
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from curvefit_app.arrays import Array, Indices, blocks
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.catalogue import BASES, Family, options_of
 from curvefit_app.fitting.curves import LinearFormula, NeedsSearch, definition_for
+from curvefit_app.fitting.errors_in_x import fit_with_errors_in_x, has_errors_in_x
 from curvefit_app.fitting.estimation import Estimation
 from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.linear.solver import LinearSolver
@@ -64,6 +66,9 @@ def fit_outputs(
     """
     try:
         check(spec)
+        if has_errors_in_x(outputs):
+            fit_in_y = partial(fit_outputs, spec=spec, family=family)
+            return fit_with_errors_in_x(outputs, spec, fit_in_y)
     except CurvefitError as error:
         return [error.with_traceback(None)] * len(outputs)
     family = family or BASES.get(spec.model.kind)

@@ -1,7 +1,7 @@
 """Which rows a fit uses, and why the others are left out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -46,6 +46,7 @@ class Data:
     y_labels: tuple[str, ...]
     weighting: Weighting
     column: Array | None
+    x_sd: Array | None = None  # if x has errors too; `column` then holds those of y
     bases: Memo[Basis] = field(default_factory=lambda: Memo(48))
     weights: dict[object, Weights] = field(default_factory=dict)
 
@@ -88,6 +89,7 @@ def prepare(
     column: Series | None = None,
     left_out: Sequence[Reason] = (),
     rows: Indices | None = None,
+    x_sd: Series | None = None,
 ) -> list[Output]:
     """Select each output's rows. `rows` gives the table row of each value, if not its place."""
     shared = [*left_out, *(reason for series in x for reason in _missing(series))]
@@ -96,6 +98,8 @@ def prepare(
     if column is not None:
         zero = "weight is zero" if weighting.kind == "column" else "σ is zero"
         shared += [*_missing(column), (f"its {zero} in {column.label}", column.values == 0)]
+    if x_sd is not None:  # an SD of zero is an exact x
+        shared += _missing(x_sd)
     usable, skipped = _apply(shared, np.ones(len(x[0].values), bool), rows)
     groups: dict[bytes, tuple[Mask, list[int]]] = {}
     lost = []
@@ -111,6 +115,9 @@ def prepare(
     outputs: dict[int, Output] = {}
     for mask, numbers in groups.values():
         data = _gather(x, [ys[number] for number in numbers], weighting, column, mask, rows)
+        if x_sd is not None:
+            data = replace(data, x_sd=x_sd.values[mask])
+            _refuse_negative(x_sd.values[mask], x_sd.label, "A standard deviation", data.domain)
         places = np.flatnonzero(~mask)
         outputs |= {n: Output(data, i, lost[n], places, ys[n].blank) for i, n in enumerate(numbers)}
     return [outputs[number] for number in range(len(ys))]
@@ -160,12 +167,17 @@ def _gather(
         arrays = take(arrays, mask)
         rows = np.flatnonzero(mask) if rows is None else rows[mask]
     domain = Domain(arrays[: len(x)], tuple(series.label for series in x), rows, order)
-    if column is not None and len(negative := np.flatnonzero(arrays[-1] < 0)):
-        places = domain.table_rows(negative)
+    if column is not None:
         what = "A weight" if weighting.kind == "column" else "A standard deviation"
-        raise CurvefitError(
-            f"{what} cannot be negative, but {column.label} is negative in {name_rows(places)}.",
-            rows=places,
-        )
+        _refuse_negative(arrays[-1], column.label, what, domain)
     outputs, labels = arrays[len(x) :][: len(ys)], tuple(y.label for y in ys)
     return Data(domain, outputs, labels, weighting, arrays[-1] if column else None)
+
+
+def _refuse_negative(values: Array, label: str, what: str, domain: Domain) -> None:
+    if len(negative := np.flatnonzero(values < 0)):
+        places = domain.table_rows(negative)
+        raise CurvefitError(
+            f"{what} cannot be negative, but {label} is negative in {name_rows(places)}.",
+            rows=places,
+        )

@@ -171,7 +171,6 @@ class Weighting(Record, frozen=True):
             panel="model",
             key="weight_column",
             caption="Column",
-            empty="",
         ),
     ] = None
     measured_y: Annotated[
@@ -189,10 +188,54 @@ class Weighting(Record, frozen=True):
             "Trust these SDs (absolute σ)",
             "Take the errors from the SDs alone, and test the fit against them with χ².",
             when=lambda fit: fit.weighting.kind == "sigma",
-            needs="--sigma-column",
+            needs="--sigma-column or --y-sigma",
             panel="model",
         ),
     ] = False
+    y_sigma: Annotated[
+        float | None,
+        Setting(
+            "SD of y",
+            "One SD for every y, in place of a column.",
+            above=0,
+            when=lambda fit: fit.weighting.kind == "sigma" and fit.weighting.column is None,
+            needs="no --sigma-column beside it",
+            panel="model",
+            empty="one for all rows",
+        ),
+    ] = None
+    x_sigma_column: Annotated[
+        str | None,
+        Setting(
+            "Column for the SD of x",
+            "The column that holds the SD of each x. The fit then uses the errors in x and in y.",
+            column="numbers",
+            when=lambda fit: fit.weighting.kind == "sigma",
+            panel="model",
+            caption="Column for x",
+        ),
+    ] = None
+    x_sigma: Annotated[
+        float | None,
+        Setting(
+            "SD of x",
+            "One SD for every x, in place of a column.",
+            low=0,
+            when=lambda fit: fit.weighting.kind == "sigma" and fit.weighting.x_sigma_column is None,
+            needs="no --x-sigma-column beside it",
+            panel="model",
+            empty="x is exact",
+        ),
+    ] = None
+
+    @property
+    def source(self) -> str:
+        """Where weights or SDs come from, in words, once the columns are called by name."""
+        of_y = self.column or (f"{self.y_sigma:g}" if self.y_sigma else "the values given")
+        of_x = self.x_sigma_column or (f"{self.x_sigma:g}" if self.x_sigma else None)
+        if self.kind == "sigma" and of_x:
+            return f"SDs of {of_x} in x and {of_y} in y"
+        return f"an SD of {of_y}" if self.y_sigma and not self.column else of_y
 
 
 class FitSpec(Record, frozen=True):

@@ -25,6 +25,7 @@ class Weights:
     rule: str  # a sentence for exports
     follow_curve: bool = False  # so `problem` holds only the first guess at them
     dof: float = math.inf  # of the scatter that they were estimated from
+    reading_spread: Spread | None = None  # of y alone, if `spread` holds the error in x as well
 
 
 def depends_on_y(weighting: Weighting) -> bool:
@@ -63,14 +64,21 @@ def weigh(
     assert column is not None
     root = np.sqrt(column) if kind == "column" else 1 / column
     rule = "Weights are " + ("taken from" if kind == "column" else "1/σ², with σ from")
-    rule += f" the column {weighting.column}. " if weighting.column else " the values given. "
+    if weighting.column:
+        rule += f" the column {weighting.column}. "
+    elif weighting.y_sigma:
+        rule = f"Weights are 1/σ², with {weighting.source}. "
+    else:
+        rule += " the values given. "
     rule += "For a new point, 1/w is " + (
         "interpolated along x." if len(domain.x) == 1 else "the mean over the rows."
     )
-    return Weights(Problem(domain, ys, root), _interpolated(domain, root), rule)
+    return Weights(Problem(domain, ys, root), interpolated_spread(domain, root), rule)
 
 
-def _interpolated(domain: Domain, root: Array) -> Spread:
+def interpolated_spread(domain: Domain, root: Array) -> Spread:
+    """From the rows' own √w."""
+
     @cache
     def by_level() -> tuple[Array, Array]:
         levels, x = domain.levels, np.empty(domain.level_count)

@@ -10,6 +10,7 @@ from curvefit_app.fitting.curves import formula_of, parameters_of
 from curvefit_app.fitting.formula import parse_terms
 from curvefit_app.fitting.read_off.kinds import KINDS
 from curvefit_app.fitting.solution import input_names
+from curvefit_app.fitting.spec import is_penalised
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, SECONDS, column_of, id_of, is_time
 from curvefit_app.project.settings import SETTINGS, TimeUnit
@@ -69,7 +70,7 @@ def with_axis(analysis: Analysis, axis: str, ids: tuple[ColumnId, ...]) -> Analy
         after = after.with_settings(x_range=(None, None)).with_view(x_title=None)
     if after.settings.columns.y != was.y:
         after = after.with_view(y_title=None)
-    return after.with_view(x_limits=None, y_limits=None)
+    return _with_sds_following(analysis, after).with_view(x_limits=None, y_limits=None)
 
 
 def with_group(analysis: Analysis, id: ColumnId) -> Analysis:
@@ -141,7 +142,29 @@ def with_weights(analysis: Analysis, kind: str) -> Analysis:
             paired = {sd_column(analysis.table, y) for y in chosen.y[:1]}
             likely = [id for id in free if id in paired]
         column = likely[0] if likely else free[0] if len(free) == 1 else None
-    return analysis.with_weighting(kind=kind, column=column)
+    of_x = None
+    if kind == "sigma" and len(chosen.x) == 1 and not is_penalised(analysis.settings.fit):
+        of_x = sd_column(analysis.table, chosen.x[0])
+    if column == of_x:  # the only column left is named for x
+        column = None
+    return analysis.with_weighting(kind=kind, column=column, x_sigma_column=of_x)
+
+
+def _with_sds_following(before: Analysis, after: Analysis) -> Analysis:
+    """SDs belong to their measurements, so they must not stay behind when an axis changes."""
+    was, now = before.settings.columns, after.settings.columns
+    weighting, table = before.settings.fit.weighting, after.table
+    of_x = weighting.x_sigma_column, weighting.x_sigma
+    if weighting.kind != "sigma" or of_x == (None, None):
+        return after
+    known = {was.x[:1]: of_x, was.y[:1]: (weighting.column, weighting.y_sigma)}
+    (x_column, x_sigma), (column, y_sigma) = (
+        known.get(ids[:1]) or (sd_column(table, ids[0]) if ids else None, None)
+        for ids in (now.x, now.y)
+    )
+    return after.with_weighting(
+        column=column, y_sigma=y_sigma or None, x_sigma_column=x_column, x_sigma=x_sigma
+    )
 
 
 def with_model_kind(analysis: Analysis, kind: str) -> Analysis:

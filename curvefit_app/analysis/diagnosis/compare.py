@@ -104,7 +104,7 @@ def name_of(spec: FitSpec) -> str:
     if model.kind in BASES and not model.intercept:
         parts.append("no intercept")
     if weighting.kind in ("column", "sigma"):
-        parts.append(f"weights from {weighting.column}")
+        parts.append(f"weights from {weighting.source}")
     elif weighting.kind != "none":
         parts.append(f"weights {WEIGHTINGS[weighting.kind].lower()}")
     if model.kind in BASES and spec.penalty.kind != "none":

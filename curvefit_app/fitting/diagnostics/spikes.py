@@ -30,7 +30,10 @@ def part_of(output: Output, places: Indices, weighting: Weighting) -> Output:
     y, column = Series(data.y_labels[output.index], output.y[places], blank=output.blank), None
     if data.column is not None and weighting.kind in ("column", "sigma"):
         column = Series(weighting.column or "", data.column[places])
-    return prepare(x, [y], weighting, column, rows=domain.table_rows(places))[0]
+    x_sd = None
+    if data.x_sd is not None and weighting.kind == "sigma":
+        x_sd = Series(weighting.x_sigma_column or "", data.x_sd[places])
+    return prepare(x, [y], weighting, column, rows=domain.table_rows(places), x_sd=x_sd)[0]
 
 
 @np.errstate(all="ignore")

@@ -11,6 +11,7 @@ from curvefit_app.fitting.catalogue import BASES, Family
 from curvefit_app.fitting.curves import definition_for
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.engine import first_weights, fit_outputs
+from curvefit_app.fitting.errors_in_x import fit_with_errors_in_x, has_errors_in_x
 from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.reweighting import settle
@@ -51,6 +52,10 @@ def fit_jointly(
     """
     check(spec)
     check_combination(spec, len(outputs))
+    if has_errors_in_x(outputs):
+        return fit_with_errors_in_x(
+            outputs, spec, lambda adjusted: fit_jointly(adjusted, spec, reference, family)
+        )
     found: dict[int, Fit | CurvefitError] = {}
     weights: dict[int, Weights] = {}
     for number, output in enumerate(outputs):

@@ -80,7 +80,7 @@ class Bands:
         fit = self.source
         if self.mismatch:
             return self.mismatch.scatter.sd(values + fit.output.offset)
-        return fit.unit_sd * fit.weights.spread(x, values)
+        return fit.unit_sd * (fit.weights.reading_spread or fit.weights.spread)(x, values)
 
     def comparison_sd(self, x: Inputs) -> Array:
         """The error of the fit's own curve, as a new reading is compared with it."""

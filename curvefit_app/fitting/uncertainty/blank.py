@@ -78,7 +78,8 @@ def blank_effect(fit: "Fit") -> BlankEffect | None:
     if (blank := fit.output.blank) is None or fit.solution.root is None:
         return None
     rows, levels = tangent_of(fit), np.array([part.mean - blank.mean for part in blank.parts])
-    spread = fit.weights.spread((np.zeros(len(levels)),) * len(fit.domain.x), levels)
+    spread_of = fit.weights.reading_spread or fit.weights.spread
+    spread = spread_of((np.zeros(len(levels)),) * len(fit.domain.x), levels)
     # 1/x weights say nothing at x = 0, so the standard that reads most alike speaks for it.
     nearest = np.abs(rows.fitted - levels[:, None]).argmin(axis=1)
     root = rows.root[nearest] if blank.hundred else rows.root.max()

@@ -26,6 +26,8 @@ class Mismatch:
 
 def is_tested(fit: "Fit") -> bool:
     """Weights from replicates are the scatter model already, and absolute SDs are trusted."""
+    if fit.output.data.x_sd is not None:  # the model is of scatter in y alone
+        return False
     trusted = fit.spec.trust_weights or fit.is_absolute or fit.spec.weighting.kind == "replicates"
     return fit.solution.root is not None and fit.dof >= 2 and not (trusted or fit.is_penalised)
 

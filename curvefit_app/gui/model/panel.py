@@ -38,8 +38,8 @@ class ModelPanel(QScrollArea):
                 form.add_setting(name, partial(_with_option, name))
         add_sharing(form)
         form.add_setting("weights", with_weights)
-        form.add_setting("weight_column")
-        form.add_setting("absolute_sigma")
+        for key in ("weight_column", "y_sigma", "x_sigma_column", "x_sigma", "absolute_sigma"):
+            form.add_setting(key)
         form.add_setting("penalty", with_penalty_kind)
         form.add_setting("lambda", control=StrengthControl(form.bind))
         form.add_remaining("model", but=typed)

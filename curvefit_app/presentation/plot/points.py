@@ -141,6 +141,8 @@ def error_bars(scene: Scene) -> Iterator[Mark]:
         yield Polyline(*ends, Pen(colour), meaning=meaning)
         if scene.count <= CROWD:
             yield Markers(*ends, Symbol(colour, scene.marker_size, "cap"), depth=Depth.LINES)
+        if (x_sd := curve.data.output.data.x_sd) is not None and scene.mode == "curve":
+            yield Polyline(*strokes(x - x_sd[places], y, x + x_sd[places], y), Pen(colour))
 
 
 def suspects(scene: Scene, as_residuals: bool = False) -> Iterator[Mark]:
