@@ -33,7 +33,8 @@ def lab_names(fit: Fit) -> list[LabName]:
     solution, model = fit.solution, fit.spec.model
     derived = [each.name for each in solution.derived]
     if model.kind in CURVES:
-        return _of_named_curve(fit, CURVES[model.kind].define(model.options), derived)
+        options = model.options | {"peaks": solution.peaks}
+        return _of_named_curve(fit, CURVES[model.kind].define(options), derived)
     own = [LabName(name, name, None, i < _MOST_ANSWERS) for i, name in enumerate(solution.names)]
     if _is_line(fit):
         *constant, slope = solution.names

@@ -21,7 +21,7 @@ from curvefit_app.fitting.linear.polynomial import ChebyshevBasis, PowerBasis
 from curvefit_app.fitting.linear.spline import SplineBasis
 from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.solution import Derived, Solution
-from curvefit_app.fitting.spec import Model
+from curvefit_app.fitting.spec import Model, PlacedPeak
 from curvefit_app.setting import Record, Setting, declared
 
 
@@ -225,4 +225,15 @@ def options_of(model: Model) -> dict[str, Any]:
     for option in MODELS[model.kind].options:
         value = model.options.get(option.name)
         options[option.name] = option.default if value is None else option.checked(value)
+    if "peaks" in options and model.placed:
+        _check_places(model.placed)
+        if options["peaks"] != "auto":
+            options["peaks"] = max(options["peaks"], len(model.placed))
     return options
+
+
+def _check_places(placed: tuple[PlacedPeak, ...]) -> None:
+    MODEL_OPTIONS["peaks"].checked(len(placed))
+    for peak in placed:
+        if not np.isfinite(peak.centre) or not (peak.width is None or 0 < peak.width < np.inf):
+            raise CurvefitError("A placed peak needs a finite centre, and a width above 0.")

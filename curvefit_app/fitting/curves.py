@@ -25,6 +25,7 @@ from curvefit_app.fitting.linear.ordinary import invert, solve_ordinary
 from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.nonlinear import CURVES, parsed
 from curvefit_app.fitting.nonlinear.definition import CurveDefinition
+from curvefit_app.fitting.nonlinear.peaks.shapes import SHAPES
 from curvefit_app.fitting.nonlinear.starts.typed import typed_definition
 from curvefit_app.fitting.solution import Curve, Solution, Template, input_names
 from curvefit_app.fitting.spec import Model, Parameter
@@ -43,6 +44,8 @@ def parameters_of(model: Model, inputs: int) -> tuple[str, ...]:
     """The names that can be given a start, bounds or a fixed value."""
     text = formula_of(model)
     found = names(parsed(text)) if text is not None else ()
+    if model.kind in SHAPES and options_of(model)["peaks"] == "auto":  # none has a number yet
+        found = tuple(name for name in found if SHAPES[model.kind].tag_in(name) is None)
     return tuple(name for name in found if name not in input_names(inputs))
 
 

@@ -21,7 +21,11 @@ from curvefit_app.fitting.estimation import Estimation
 from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.linear.solver import LinearSolver
 from curvefit_app.fitting.nonlinear.definition import CurveDefinition
+from curvefit_app.fitting.nonlinear.peaks.shapes import SHAPES
+from curvefit_app.fitting.nonlinear.peaks.survey import PeakSurvey
 from curvefit_app.fitting.nonlinear.points import STACK_CELLS, PointStack, stacked
+from curvefit_app.fitting.nonlinear.problem_setup import check_points
+from curvefit_app.fitting.nonlinear.profiles.profiler import StackProfiler
 from curvefit_app.fitting.nonlinear.separable import FittedCurve
 from curvefit_app.fitting.nonlinear.stack_fitter import StackFitter
 from curvefit_app.fitting.result import Fit
@@ -89,11 +93,16 @@ def fit_outputs(
                     continue
             if data not in definitions:
                 definitions[data] = definition_for(spec.model, data.domain)
+            definition = definitions[data]
+            if spec.model.kind in SHAPES:
+                checkpoint(number / len(outputs) or None)
+                definition = _surveyed(definition, job, spec)
         except CurvefitError as error:
             fits[number] = error.with_traceback(None)
             continue
-        definition = definitions[data]
-        key = definition.equation, len(data.domain.x), data.domain.count, job.provisional
+        # Surveyed peaks have limits and starts of their own.
+        own = (definition.guess, *definition.limits.items()) if definition.peaks else None
+        key = definition.equation, own, len(data.domain.x), data.domain.count, job.provisional
         stacks.setdefault(key, (definition, {}))[1][number] = job
     for definition, jobs in stacks.values():
         numbers = list(jobs)
@@ -145,10 +154,23 @@ def _fit_stack(
 
 def _stack_fitter(definition: CurveDefinition, jobs: Sequence[_Job], spec: FitSpec) -> StackFitter:
     domains = [job.output.data.domain for job in jobs]
-    x = tuple(map(stacked, zip(*(domain.x for domain in domains), strict=True)))
+    return StackFitter(definition, spec.model.parameters, domains, _points(jobs))
+
+
+def _points(jobs: Sequence[_Job]) -> PointStack:
+    x = tuple(map(stacked, zip(*(job.output.data.domain.x for job in jobs), strict=True)))
     y = stacked([job.output.y for job in jobs])
-    points = PointStack(x, y, _first_roots(jobs), np.full(len(y), y.shape[1]))
-    return StackFitter(definition, spec.model.parameters, domains, points)
+    return PointStack(x, y, _first_roots(jobs), np.full(len(y), y.shape[1]))
+
+
+def _surveyed(definition: CurveDefinition, job: _Job, spec: FitSpec) -> CurveDefinition:
+    """The definition of peaks, with the number, limits and starts that suit this curve."""
+    model, points = spec.model, _points([job])
+    points = points.reordered(points.order())
+    settings = [p for p in model.parameters if p.name in definition.meanings]
+    if errors := check_points(definition, settings, points, [job.output.data.domain]):
+        raise errors[0]
+    return PeakSurvey(SHAPES[model.kind], model, options_of(model), points).definition()
 
 
 def _first_roots(jobs: Sequence[_Job]) -> Array | None:
@@ -226,5 +248,10 @@ def curve_under(fit: Fit, root: Array) -> Curve:
         with suppress(NeedsSearch):
             return solve(problem, 0, fit.solution, True).curve
     job = _Job(output, replace(fit.weights, problem=problem), 0, provisional=True)
-    fitter = _stack_fitter(definition_for(spec.model, fit.domain), [job], spec)
+    profiler = fit.estimation.profiler
+    if isinstance(profiler, StackProfiler):  # it has the number of peaks, and their limits
+        definition = profiler.definition
+    else:
+        definition = definition_for(spec.model, fit.domain)
+    fitter = _stack_fitter(definition, [job], spec)
     return fitter.curve_from(start.parameters if isinstance(start, FittedCurve) else None)

@@ -96,6 +96,7 @@ class Solution:
     notices: tuple[Notice, ...] = ()
     through_origin: bool = False  # linear with no intercept, so R² is uncentred
     degree: int | None = None
+    peaks: int | None = None  # how many, for a model of peaks
     penalised: Penalised | None = None
     undetermined: frozenset[str] = frozenset()  # coefficients and derived values, by their errors
     fixed: frozenset[str] = frozenset()

@@ -51,6 +51,19 @@ def is_penalised(fit: "FitSpec") -> bool:
     return fit.penalty.kind != "none" and is_linear(fit)
 
 
+def has_peaks(fit: "FitSpec") -> bool:
+    from curvefit_app.fitting.nonlinear.peaks.shapes import SHAPES  # which imports this module
+
+    return fit.model.kind in SHAPES
+
+
+class PlacedPeak(Record, frozen=True):
+    """Where the user put a peak. The fit keeps near it."""
+
+    centre: float
+    width: float | None = None  # the FWHM, if that was set too
+
+
 class Parameter(Record, frozen=True):
     """What the user says about one parameter of a curve."""
 
@@ -93,6 +106,26 @@ class Model(Record, frozen=True):
         ),
     ] = None
     parameters: tuple[Parameter, ...] = ()
+    mixed_signs: Annotated[
+        bool,
+        Setting(
+            "Peaks and dips together",
+            "Let each peak point up or down; otherwise all point the way that the data do.",
+            when=has_peaks,
+            needs="a model of peaks",
+        ),
+    ] = False
+    placed: Annotated[
+        tuple[PlacedPeak, ...],
+        Setting(
+            "Peaks at",
+            "Put a peak at this x, and keep it near there.",
+            when=has_peaks,
+            needs="a model of peaks",
+            panel="elsewhere",
+            key="peak_at",
+        ),
+    ] = ()
 
 
 class Penalty(Record, frozen=True):

@@ -18,6 +18,7 @@ from curvefit_app.setting import Setting
 
 Dimension = Literal["x", "y", "y/x", "1/x", "x·y"]
 Values = Mapping[str, float]
+Limits = Mapping[str, tuple[float, float]]  # the lower and upper bound, by name
 ValueStack = Mapping[str, Array]  # one value for each curve of a stack
 
 
@@ -66,7 +67,8 @@ class CurveDefinition:
     doses: Doses | None = None
     answers: tuple[str, ...] = ()  # the values that it is fitted for; if none, every parameter
     units: Mapping[Dimension, tuple[str, ...]] = field(default_factory=dict)  # of its values
-    floors: Values = field(default_factory=dict)  # lower bounds, unless the user gives others
+    limits: Limits = field(default_factory=dict)  # each end holds unless the user gives another
+    peaks: int | None = None  # how many it has, if it is made of peaks
     sought: Mapping[str, str] = field(default_factory=dict)  # each size, and its searched position
     domain: Literal["any", "not negative", "positive"] = "any"
     sample: int = 200  # how many rows the search needs

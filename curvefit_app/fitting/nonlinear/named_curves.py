@@ -6,7 +6,6 @@ import numpy as np
 
 from curvefit_app.arrays import Array, Mask
 from curvefit_app.errors import Notice
-from curvefit_app.fitting.nonlinear import peaks
 from curvefit_app.fitting.nonlinear.definition import (
     CurveDefinition,
     NamedCurve,
@@ -14,6 +13,7 @@ from curvefit_app.fitting.nonlinear.definition import (
     Values,
     ValueStack,
 )
+from curvefit_app.fitting.nonlinear.peaks import shapes as peaks
 from curvefit_app.fitting.nonlinear.starts import grids
 from curvefit_app.fitting.nonlinear.starts.waves import guess_wave
 from curvefit_app.fitting.nonlinear.two_lines import guess_break
@@ -361,6 +361,13 @@ CURVES: dict[str, NamedCurve] = {
         "Peaks with both Gaussian and Lorentzian broadening, as in diffraction.",
         peaks.VOIGT.define,
         (1, 0.5, 0.07, 0.05, 0),
+        peaks.OPTIONS,
+    ),
+    "pseudo-voigt": NamedCurve(
+        "Pseudo-Voigt peaks",
+        "A mix of a Gaussian and a Lorentzian of one width, as in diffraction and XPS.",
+        peaks.PSEUDO_VOIGT.define,
+        (1, 0.5, 0.2, 0.5, 0),
         peaks.OPTIONS,
     ),
     "sine": NamedCurve(

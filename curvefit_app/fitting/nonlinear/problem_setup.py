@@ -13,7 +13,7 @@ from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Values
 from curvefit_app.fitting.nonlinear.points import PointStack
 from curvefit_app.fitting.nonlinear.reporting import shift_origin
 from curvefit_app.fitting.nonlinear.small_matrices import column_lengths
-from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem
+from curvefit_app.fitting.nonlinear.variable_projection import UNBOUNDED, SeparableProblem
 from curvefit_app.fitting.nonlinear.x_origin import ORIGIN, origins_of
 from curvefit_app.fitting.spec import Parameter
 
@@ -60,12 +60,12 @@ def constants_and_bounds(
     definition: CurveDefinition, settings: Sequence[Parameter]
 ) -> tuple[dict[str, float], dict[str, tuple[float, float]]]:
     constants = fixed_values(settings)
-    bounds = {name: (low, math.inf) for name, low in definition.floors.items()}
+    bounds = dict(definition.limits)
     for p in settings:
         if not all(math.isfinite(value) for value in (p.start, p.fixed) if value is not None):
             raise CurvefitError(f"The value given for {p.name} must be a finite number.")
-        low = definition.floors.get(p.name, -math.inf) if p.low is None else p.low
-        high = math.inf if p.high is None else p.high
+        low, high = definition.limits.get(p.name, UNBOUNDED)
+        low, high = low if p.low is None else p.low, high if p.high is None else p.high
         if not (low <= high and low < math.inf and high > -math.inf):
             raise CurvefitError(f"The lower bound of {p.name} must lie below its upper bound.")
         if p.low is not None or p.high is not None:

@@ -119,6 +119,7 @@ def solution_of(
         undetermined=frozenset([*loose, *(each.name for each, is_loose in derived if is_loose)]),
         fixed=frozenset(names) - {*free},
         doses=definition.doses,
+        peaks=definition.peaks,
     )
 
 

@@ -1,54 +1,78 @@
 """One or several peaks on a baseline: their equation and their conventional order."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
+from math import comb
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from curvefit_app.arrays import Array
 from curvefit_app.fitting.formula import special
-from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Quantity, ValueStack
-from curvefit_app.fitting.nonlinear.starts.peaks import Outline, guess_peaks
+from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Limits, Quantity, ValueStack
+from curvefit_app.fitting.nonlinear.peaks.search import Outline, PeakSearch
+from curvefit_app.fitting.nonlinear.starts.search import Guesses, SearchData, leaders
 from curvefit_app.fitting.spec import Value
 from curvefit_app.setting import Record, Setting, declared
 
-_BASELINES = {"constant": "baseline", "linear": "baseline + slope*{x}", "none": ""}
-_BASELINE_MEANINGS = {
-    "constant": {"baseline": "level of the baseline"},
-    "linear": {"baseline": "level of the baseline at x = 0", "slope": "slope of the baseline"},
-    "none": {},
+MOST_PEAKS = 12
+
+_BASELINE_SIZES = {"none": 0, "constant": 1, "linear": 2, "quadratic": 3, "cubic": 4}
+_BASELINE_TERMS = {
+    "baseline": ("baseline", "level of the baseline at x = 0"),
+    "slope": ("slope*{x}", "slope of the baseline at x = 0"),
+    "quadratic": ("quadratic*{x}^2", "the baseline's coefficient of x²"),
+    "cubic": ("cubic*{x}^3", "the baseline's coefficient of x³"),
 }
 
 
 class _PeakOptions(Record, frozen=True):
-    peaks: Annotated[int, Setting("Peaks", "How many peaks to fit.", low=1, high=12)] = 1
+    peaks: Annotated[
+        int | Literal["auto"], Setting("Peaks", "How many peaks to fit.", low=1, high=MOST_PEAKS)
+    ] = 1
     baseline: Annotated[
-        Literal["constant", "linear", "none"], Setting("Baseline", "What the peaks stand on.")
+        Literal["constant", "linear", "quadratic", "cubic", "none"],
+        Setting("Baseline", "What the peaks stand on."),
     ] = "constant"
 
 
 OPTIONS = declared(_PeakOptions)
 
 
+def tags_of(count: int) -> list[str]:
+    """What follows the names of each peak's parameters. A lone peak has no number."""
+    return [""] if count == 1 else [str(i + 1) for i in range(count)]
+
+
 @dataclass(frozen=True, eq=False)
-class Peak:
-    """A peak shape. In its texts, # stands for the peak's number."""
+class PeakShape:
+    """In its texts, # stands for the peak's number."""
 
     term: str
     meanings: Mapping[str, str]
     outline: Outline
     derived: tuple[Quantity, ...]
+    limits: Limits = field(default_factory=dict)
 
     def define(self, options: Mapping[str, Value]) -> CurveDefinition:
-        return _definition(self, int(options["peaks"] or 1), str(options["baseline"]))
+        """An automatic number of peaks counts as one, until there are data to count them in."""
+        count = options["peaks"]
+        return self.defined(count if isinstance(count, int) else 1, str(options["baseline"]))
+
+    def defined(self, count: int, baseline: str) -> CurveDefinition:
+        return _definition(self, count, baseline)
+
+    def tag_in(self, parameter: str) -> str | None:
+        """The number of the peak that a parameter belongs to; None if it is the baseline's."""
+        name = parameter.rstrip("0123456789")
+        return parameter.removeprefix(name) if name in self.meanings else None
 
 
 _HEIGHT = {"height": "height of peak # above the baseline", "centre": "position of peak #"}
 _FWHM, _AREA = "full width of peak # at half its height", "area of peak #"
 
-GAUSSIAN = Peak(
+GAUSSIAN = PeakShape(
     "height#*exp(-0.5*((x - centre#)/sigma#)^2)",
     _HEIGHT | {"sigma": "standard deviation of peak #"},
     Outline("height", {"sigma": 0.85}, lambda square: np.exp2(-np.minimum(square, 60))),
@@ -57,7 +81,7 @@ GAUSSIAN = Peak(
         Quantity("area#", _AREA, "sqrt(2*pi)*height#*abs(sigma#)"),
     ),
 )
-LORENTZIAN = Peak(
+LORENTZIAN = PeakShape(
     "height#/(1 + ((x - centre#)/gamma#)^2)",
     _HEIGHT | {"gamma": "half width of peak # at half its height"},
     Outline("height", {"gamma": 1.0}, lambda square: 1 / (1 + square)),
@@ -66,7 +90,7 @@ LORENTZIAN = Peak(
         Quantity("area#", _AREA, "pi*height#*abs(gamma#)"),
     ),
 )
-VOIGT = Peak(
+VOIGT = PeakShape(
     "area#*voigt(x - centre#, sigma#, gamma#)",
     {
         "area": _AREA,
@@ -84,12 +108,29 @@ VOIGT = Peak(
         ),
         Quantity("height#", _HEIGHT["height"], "area#*voigt(0, sigma#, gamma#)"),
     ),
+    {"gamma": (0, np.inf)},
 )
+PSEUDO_VOIGT = PeakShape(
+    "height#*(eta#/(1 + 4*((x - centre#)/FWHM#)^2)"
+    " + (1 - eta#)*exp(-4*ln(2)*((x - centre#)/FWHM#)^2))",
+    _HEIGHT | {"FWHM": _FWHM, "eta": "Lorentzian share of the height of peak #"},
+    Outline("height", {"FWHM": 2.0}, VOIGT.outline.shape, {"eta": 0.5}),
+    (Quantity("area#", _AREA, "height#*abs(FWHM#)*(eta#*pi + (1 - eta#)*sqrt(pi/ln(2)))/2"),),
+    {"eta": (0, 1)},
+)
+
+SHAPES = {
+    "gaussian": GAUSSIAN,
+    "lorentzian": LORENTZIAN,
+    "voigt": VOIGT,
+    "pseudo-voigt": PSEUDO_VOIGT,
+}
+"""By the kind of their model."""
 
 
 @cache
-def _definition(peak: Peak, count: int, baseline: str) -> CurveDefinition:
-    tags = [str(i + 1) for i in range(count)] if count > 1 else [""]
+def _definition(peak: PeakShape, count: int, baseline: str) -> CurveDefinition:
+    tags, background = tags_of(count), list(_BASELINE_TERMS)[: _BASELINE_SIZES[baseline]]
 
     def told(meaning: str, tag: str) -> str:
         return meaning.replace("peak #", f"peak {tag}" if tag else "the peak")
@@ -99,21 +140,25 @@ def _definition(peak: Peak, count: int, baseline: str) -> CurveDefinition:
 
     terms = [peak.term.replace("#", tag) for tag in tags]
     meanings = {name + t: told(text, t) for t in tags for name, text in peak.meanings.items()}
-    first_width, *other_widths = peak.outline.widths
+    meanings |= {name: _BASELINE_TERMS[name][1] for name in background}
+    if background:  # the last term is the same at every x
+        meanings[background[-1]] = meanings[background[-1]].removesuffix(" at x = 0")
+    first_width = next(iter(peak.outline.widths))
     return CurveDefinition(
-        " + ".join(filter(None, [*terms, _BASELINES[baseline]])),
-        meanings | _BASELINE_MEANINGS[baseline],
-        guess=partial(guess_peaks, peak.outline, tags),
+        " + ".join([*terms, *(_BASELINE_TERMS[name][0] for name in background)]),
+        meanings,
+        guess=partial(_guess, peak.outline, tags),
         scales=tuple(first_width + tag for tag in tags),
         derived=tuple(
             Quantity(q.name.replace("#", tag), told(q.meaning, tag), q.formula.replace("#", tag))
             for tag in tags
             for q in peak.derived
         ),
-        moved={"baseline": "baseline - slope*_x0"} if baseline == "linear" else {},
+        moved=_about_zero(background),
         conventional=partial(_in_order, peak, tags),
         helpers=partial(_voigt_half_widths, tags) if peak is VOIGT else None,
-        floors={name + tag: 0.0 for tag in tags for name in other_widths},
+        limits={name + tag: ends for tag in tags for name, ends in peak.limits.items()},
+        peaks=count,
         sought={peak.outline.size + tag: "centre" + tag for tag in tags},
         sample=400 + 100 * count,
         answers=each("centre", "area", "FWHM"),
@@ -126,7 +171,23 @@ def _definition(peak: Peak, count: int, baseline: str) -> CurveDefinition:
     )
 
 
-def _in_order(peak: Peak, tags: list[str], values: ValueStack) -> ValueStack:
+def _guess(outline: Outline, tags: list[str], data: SearchData) -> Guesses:
+    found = leaders(PeakSearch(outline, tags, data.problem).best(), 3)
+    return dict(zip(data.problem.model.nonlinear, found.theta.T, strict=True))
+
+
+def _about_zero(names: list[str]) -> dict[str, str]:
+    """A polynomial's coefficients in x, from those in x − _x0, by the binomial theorem."""
+    return {
+        name: name
+        + "".join(
+            f" + {comb(k, i)}*{names[k]}" + "*(-_x0)" * (k - i) for k in range(i + 1, len(names))
+        )
+        for i, name in enumerate(names[:-1])
+    }
+
+
+def _in_order(peak: PeakShape, tags: list[str], values: ValueStack) -> ValueStack:
     """Peaks from left to right, with positive widths."""
     order = np.argsort([values["centre" + tag] for tag in tags], axis=0, kind="stable")
     found = {}

@@ -1,0 +1,1 @@
+"""Peaks on a baseline: their shapes, the search for them, and the limits that they keep to."""
