@@ -28,7 +28,7 @@ SHAPES = {
     "michaelis-menten": 5 * X / (2 + X),
     "sine": 1 + np.sin(2 * X),
     "damped-sine": 1 + np.sin(2 * X) * np.exp(-X / 5),
-} | dict.fromkeys(("gaussian", "lorentzian", "voigt"), PEAK)
+} | dict.fromkeys(("gaussian", "lorentzian", "voigt", "pseudo-voigt"), PEAK)
 OPTIONS = {
     "polynomial": {"degree": 9},
     "chebyshev": {"degree": 12},

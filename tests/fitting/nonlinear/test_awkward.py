@@ -83,13 +83,16 @@ def test_overlapping_peaks_come_in_order():
     assert_finds(fit, centre1=4, sigma1=0.6, centre2=5.5, sigma2=0.7, centre3=8, sigma3=0.3)
 
 
-def test_bounds_pick_the_smaller_peak_and_a_start_alone_does_not():
+def test_bounds_or_a_start_pick_the_smaller_of_named_peaks():
     y = bell(3, 0.3) + 0.5 * bell(7, 0.3) + NOISE
     bounded = fitted("gaussian", X, y, Parameter("centre", low=6, high=8))
     assert values_of(bounded)["centre"] == pytest.approx(7, abs=0.05)
     started = fitted("gaussian", X, y, Parameter("centre", 7))
-    assert values_of(started)["centre"] == pytest.approx(3, abs=0.05)
-    assert codes_of(started) == ["starts-left"]
+    assert values_of(started)["centre"] == pytest.approx(7, abs=0.05)
+    assert "starts-left" not in codes_of(started)
+    typed = fitted("a*exp(-((x - centre)/w)^2) + c", X, y, Parameter("centre", 7))
+    assert values_of(typed)["centre"] == pytest.approx(3, abs=0.05)
+    assert codes_of(typed) == ["starts-left"]
 
 
 @pytest.mark.parametrize("curve", ["sine", "amplitude*sin(2*pi*frequency*x + phase)"])

@@ -4,6 +4,7 @@ import lmfit
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from scipy.integrate import quad
 from scipy.optimize import brentq
 from scipy.special import voigt_profile
 
@@ -26,6 +27,11 @@ def five_pl(x, plateau1, plateau2, transition, slope, asymmetry):
 
 def five_pl_ec50(plateau1, plateau2, **shape):
     return brentq(lambda x: five_pl(x, 0, 1, **shape) - 0.5, 0.01, 100, xtol=1e-15)
+
+
+def pseudo_voigt(x, height, centre, FWHM, eta, baseline):  # noqa: N803
+    square = (2 * (x - centre) / FWHM) ** 2
+    return height * (eta / (1 + square) + (1 - eta) * 0.5**square) + baseline
 
 
 def voigt_fwhm(sigma, gamma, **_):
@@ -124,6 +130,11 @@ CASES = {
             "FWHM": voigt_fwhm,
             "height": lambda area, sigma, gamma, **_: area * voigt_profile(0, sigma, gamma),
         },
+    ),
+    "pseudo-voigt": (
+        pseudo_voigt,
+        (2, 4, 1.2, 0.4, 1),
+        {"area": lambda baseline, **peak: quad(pseudo_voigt, -np.inf, np.inf, (*peak.values(), 0))[0]},
     ),
     "sine": (wave, (2, 0.4, -2, 1), {"period": lambda frequency, **_: 1 / frequency}),
     "damped-sine": (

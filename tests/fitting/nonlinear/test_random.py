@@ -102,6 +102,7 @@ OUTLINES = {
     "gaussian": lambda r, u: 2 ** -(u * u),
     "lorentzian": lambda r, u: 1 / (1 + u * u),
     "voigt": voigt,
+    "pseudo-voigt": lambda r, u: (eta := r.random()) / (1 + u * u) + (1 - eta) * 2 ** -(u * u),
 }
 TRUTHS = {
     "exponential": on_unit_range(lambda r, x: np.exp(sign(r) * spread(r, 0.3, 12) * x), FAR),

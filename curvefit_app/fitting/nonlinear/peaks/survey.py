@@ -111,15 +111,17 @@ class PeakSurvey:
         sign = apparent_sign(self._sample.curve(0))
         found = with_sign(sign)
         if self._model.mixed_signs:  # which must do better than one sign to be preferred
-            return 0, found if found.is_complete else simplest([found, with_sign(0)])
-        if found.is_complete:
+            return 0, simplest([found, with_sign(0)])
+        if found.is_complete and (count or found.count <= 2):
             return sign, found
-        # Too few peaks may fit a little better upside down, so that alone is not enough.
         search = self._search(found.count, -sign)
         *_, grown = search.growing()
         other = FoundPeaks(search, grown)
-        if grown.cost[0] < found.states.cost[0] * (1 if other.is_complete else 0.5):
-            return -sign, with_sign(-sign)
+        # Too few peaks may fit a little better upside down, so that alone is not enough.
+        if other.is_complete or grown.cost[0] < found.states.cost[0] / 2:
+            other = with_sign(-sign)
+            if simplest([found, other]) is other:
+                return -sign, other
         return sign, found
 
     @property
