@@ -12,7 +12,7 @@ from curvefit_app.cli.view_options import add_view_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.read_off.kinds import KINDS, Find, usage
-from curvefit_app.fitting.spec import WEIGHTINGS
+from curvefit_app.fitting.spec import WEIGHTINGS, PlacedPeak
 from curvefit_app.project.records import Unknown, is_off_scale
 from curvefit_app.project.settings import (
     ACCEPTANCE_PRESETS,
@@ -221,6 +221,11 @@ _OWN_SYNTAX: dict[str, dict[str, Any]] = {
     "weights": _one_of([kind for kind in WEIGHTINGS if kind not in ("column", "sigma")], _weights),
     "weight_column": {"metavar": "COL", "help": "The column that holds each row's weight."},
     "share": {"metavar": "P", "action": "append", "type": str.strip},
+    "peak_at": {
+        "metavar": "X",
+        "action": "append",
+        "type": _as_usage_error(lambda text: PlacedPeak(number(text))),
+    },
     "reference": {"metavar": "GROUP"},
     "at": {"metavar": "X[,X2…]", "action": "append", "type": _numbers},
     "find": {"metavar": "WHAT", "action": "append", "type": _find}

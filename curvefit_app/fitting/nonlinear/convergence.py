@@ -44,9 +44,18 @@ def conclude(minimiser: Minimiser, found: Descent) -> tuple[Mask, dict[int, Curv
         if found.stalled[i] and (result := _around_obstacle(one, found.states.single(i))):
             found.states.put(np.array([i]), result[0]._replace(curve=np.array([i])))
             stuck[i] = result[1]
-        else:
+        elif not (has_stopped and _is_level(one, found.states.single(i))):
             errors[i] = _not_converged(minimiser.definition, one)
     return stuck, errors
+
+
+def _is_level(problem: SeparableProblem, states: States) -> bool:
+    """Whether the minimum is within a thousandth of an error. Large residuals, as from a peak that
+    the model leaves out, make the steps overshoot, so that they never reach the last digit."""
+    slopes, residual = states.projected[0].T, states.residual[0]
+    sizes = np.hypot.reduce(slopes)
+    removable = residual @ np.linalg.qr(slopes[:, sizes > 0] / sizes[sizes > 0])[0]
+    return bool(sizes.all() and removable @ removable < 1e-6 * states.cost[0] / len(problem.points))
 
 
 def _around_obstacle(problem: SeparableProblem, states: States) -> tuple[States, Mask] | None:

@@ -167,7 +167,7 @@ def test_as_many_points_as_parameters():
     [
         ("4pl", [1, 2, 3], [1, 2, 4], [], "at least 4 points"),
         ("a + b*x", [1, 1, 1], [1, 2, 4], [], "at least 2 different x"),
-        ("gaussian", X, 1 + 2 * X, [], "did not converge"),
+        ("gaussian", X, 1 + 2 * X, [Parameter("centre", low=-1e99, high=1e99)], "did not converge"),
         ("decay", X, 1e200 * (X + NOISE) ** 2, [], "overflows"),
         ("decay", X, 1e-200 * (X + NOISE) ** 2, [], "too small"),
         ("decay", (X, NOISE), X, [], "one x column"),

@@ -29,7 +29,7 @@ def five_pl_ec50(plateau1, plateau2, **shape):
     return brentq(lambda x: five_pl(x, 0, 1, **shape) - 0.5, 0.01, 100, xtol=1e-15)
 
 
-def pseudo_voigt(x, height, centre, FWHM, eta, baseline):  # noqa: N803
+def pseudo_voigt(x, height, centre, FWHM, eta, baseline):
     square = (2 * (x - centre) / FWHM) ** 2
     return height * (eta / (1 + square) + (1 - eta) * 0.5**square) + baseline
 
@@ -133,8 +133,12 @@ CASES = {
     ),
     "pseudo-voigt": (
         pseudo_voigt,
-        (2, 4, 1.2, 0.4, 1),
-        {"area": lambda baseline, **peak: quad(pseudo_voigt, -np.inf, np.inf, (*peak.values(), 0))[0]},
+        (2, 4, 1.2, 0.7, 1),
+        {
+            "area": lambda baseline, **peak: quad(
+                pseudo_voigt, -np.inf, np.inf, (*peak.values(), 0)
+            )[0]
+        },
     ),
     "sine": (wave, (2, 0.4, -2, 1), {"period": lambda frequency, **_: 1 / frequency}),
     "damped-sine": (
