@@ -1,7 +1,7 @@
 """The automatic number of peaks: add them one at a time, and keep the number with the least BIC."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,7 +14,8 @@ _NEIGHBOURS = 31  # points over which the scatter counts as constant
 _FAIR_GAIN = 0.03  # of the RSS; the search ends after two peaks in a row that gain less
 
 
-class FoundPeaks(NamedTuple):
+@dataclass(frozen=True)
+class FoundPeaks:
     search: PeakSearch
     states: States
 
@@ -36,8 +37,11 @@ class FoundPeaks(NamedTuple):
         return not self.search.leaves_structure(self.states)
 
 
-def counted(search_for: Callable[[int], PeakSearch], most: int) -> FoundPeaks:
-    """The best fit of up to `most` peaks. `search_for` gives the search for some number of them."""
+def counted(search_for: Callable[[int], PeakSearch], most: int, is_curved: bool) -> FoundPeaks:
+    """The best fit of up to `most` peaks, on a baseline that `is_curved` or not.
+
+    `search_for` gives the search for some number of them.
+    """
     first = search_for(1)
     fits, idle = [FoundPeaks(first, first.best())], 0
     while len(fits) < most and idle < 2 and not fits[-1].is_complete:
@@ -50,13 +54,30 @@ def counted(search_for: Callable[[int], PeakSearch], most: int) -> FoundPeaks:
     best = simplest(fits)
     best = FoundPeaks(best.search, best.search.improved(best.states))
     while best.count > 1:  # an early peak may have stood in for several that were found later
-        search, kept = search_for(best.count - 1), best.search.by_strength(best.values)[1:]
-        values = search.outline.renumbered(best.values, dict(zip(search.tags, kept, strict=True)))
-        fewer = FoundPeaks(search, search.best(values))
+        fewer = _keeping(best.search.by_strength(best.values)[1:], best, search_for)
         if simplest([fewer, best]) is best:
             break
         best = fewer
+    if is_curved and len(peaks := _apart_from_background(best)) < best.count:
+        return _keeping(peaks, best, search_for)
     return best
+
+
+def _keeping(
+    tags: list[str], found: FoundPeaks, search_for: Callable[[int], PeakSearch]
+) -> FoundPeaks:
+    search = search_for(len(tags))
+    values = search.outline.renumbered(found.values, dict(zip(search.tags, tags, strict=True)))
+    return FoundPeaks(search, search.best(values))
+
+
+def _apart_from_background(found: FoundPeaks) -> list[str]:
+    """A hump over a third of the range, and far wider than the rest, only mends the baseline."""
+    search = found.search
+    widths = {tag: 2 * search.outline.half_width(tag, found.values) for tag in search.tags}
+    typical = np.quantile(list(widths.values()), 0.5, method="lower")
+    widest = max(search.problem.points.span / 3, 3 * typical)
+    return [tag for tag, width in widths.items() if width <= widest]
 
 
 def simplest(fits: list[FoundPeaks]) -> FoundPeaks:

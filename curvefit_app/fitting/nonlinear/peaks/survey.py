@@ -104,7 +104,8 @@ class PeakSurvey:
 
         def with_sign(sign: int) -> FoundPeaks:
             if count is None:
-                return counted(lambda number: self._search(number, sign), self._most_peaks)
+                is_curved = self._baseline in ("quadratic", "cubic")
+                return counted(partial(self._search, sign=sign), self._most_peaks, is_curved)
             search = self._search(count, sign)
             return FoundPeaks(search, search.best())
 
@@ -184,7 +185,7 @@ class PeakSurvey:
         self, count: int, sign: int, confined: Mapping[str, Limits] | None = None
     ) -> CurveDefinition:
         definition, size = self._shape.defined(count, self._baseline), self._outline.size
-        usual = {"centre": self._range} if self._span else {}
+        usual = {"centre": self._range}
         if count > 1:  # a far wider peak would only trade places with the baseline
             usual |= self._width_limits(0, self._span)
         if sign:
