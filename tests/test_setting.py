@@ -43,6 +43,7 @@ SITUATIONS = [
     ["--penalty", "elastic-net"],
     ["--weights", "1/y"],
     ["--sigma-column", "y2"],
+    ["--y-sigma", "0.2"],
     ["--y", "y2"],
     ["--x", "when"],
     *(["--model", kind] for kind, model in MODELS.items() if model.options),
