@@ -19,6 +19,7 @@ from curvefit_app.project.choices import keep_unknowns_with_their_y
 from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.project.opening import blank_analysis
 from curvefit_app.project.project import Project
+from curvefit_app.project.view_edits import without_outlived
 
 Change = Callable[[Analysis], Analysis]
 Rework = Callable[[Project, Analyser], Project]
@@ -141,6 +142,7 @@ class Controller(QObject):
         """One step that can be undone. A change that is refused is reported and changes nothing."""
         try:
             after = keep_unknowns_with_their_y(self.analysis, change(self.analysis))
+            after = without_outlived(self.analysis, after)
         except CurvefitError as error:
             self.report(error)
             return

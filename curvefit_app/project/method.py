@@ -34,6 +34,7 @@ from curvefit_app.project.storage.validation import (
     check_map,
     check_settings,
 )
+from curvefit_app.project.view_edits import with_curves_renamed
 from curvefit_app.setting import used_columns, with_columns_replaced
 from curvefit_app.tables.plates.plate_map import PlateMap
 from curvefit_app.tables.reading import ReadOptions
@@ -65,6 +66,7 @@ def method_of(analysis: Analysis, export: ExportChoices) -> Method:
     pools = bool(file_column(analysis.table)) and not is_by_file(analysis)
     analysis = for_one_file(analysis)
     view = structs.replace(analysis.view, x_limits=None, y_limits=None, hidden=())
+    view = with_curves_renamed(view, partial(name_of, analysis.table))
     settings = with_columns_replaced(analysis.settings, partial(name_of, analysis.table))
     reading, computed = analysis.source.options, analysis.dataset.computed
     method = Method(VERSION, reading, settings, view, export, computed, pools_files=pools)
@@ -148,7 +150,8 @@ def apply_method(method: Method, analysis: Analysis) -> Analysis:
     ids = {wanted: id_of(analysis.table, name) for wanted, name in found.items()}
     settings = with_columns_replaced(method.settings, ids.get)
     name = method.name or analysis.name
-    analysis = replace(analysis, settings=settings, view=method.view, name=name)
+    view = with_curves_renamed(method.view, ids.get)
+    analysis = replace(analysis, settings=settings, view=view, name=name)
     return analysis if method.pools_files else by_file(analysis)
 
 

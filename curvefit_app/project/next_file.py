@@ -52,7 +52,7 @@ def carried_over(earlier: Analysis, fresh: Analysis) -> Analysis:
     method = method_of(earlier, ExportChoices())
     if method.plate_map and has_own_layout(fresh):
         raise CurvefitError("This plate has a layout of its own.")
-    carried = apply_method(method, fresh).with_view(title="")
+    carried = apply_method(method, fresh).with_view(title="", texts=())
     if is_waiting(carried):
         # The last plate was waiting for its map, but this one may have its own.
         return carried.with_settings(x=fresh.settings.columns.x)

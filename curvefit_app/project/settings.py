@@ -13,6 +13,7 @@ from curvefit_app.fitting.catalogue import MODEL_OPTIONS
 from curvefit_app.fitting.read_off.kinds import Find
 from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.project.curve_key import CurveKey
+from curvefit_app.project.plot_style import MOST_TEXTS, CurveLook, Ends, PlotText, Spot
 from curvefit_app.setting import Record, Setting, declared
 from curvefit_app.tables.table import ColumnId
 
@@ -298,7 +299,7 @@ class View(Record, frozen=True):
     y_title: str | None = None
     log_x: bool = False
     log_y: bool = False
-    x_limits: Span | None = None
+    x_limits: Span | None = None  # the zoom, which overrules `x_ends` until it is reset
     y_limits: Span | None = None
     confidence_band: bool = True
     prediction_band: bool = False
@@ -311,6 +312,13 @@ class View(Record, frozen=True):
     error_bars: ErrorBars = "none"  # any other shows replicates as their mean
     grid: bool = False  # a small plot for each curve
     hidden: tuple[CurveKey, ...] = ()  # they are still fitted and listed
+    x_ends: Ends = (None, None)
+    y_ends: Ends = (None, None)
+    x_reversed: bool = False
+    y_reversed: bool = False
+    legend_at: Spot | None = None  # None is above the axes, where it covers nothing
+    curves: tuple[CurveLook, ...] = ()
+    texts: Annotated[tuple[PlotText, ...], Meta(max_length=MOST_TEXTS)] = ()
 
 
 class ExportChoices(Record, frozen=True):

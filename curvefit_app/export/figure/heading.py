@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 from curvefit_app.export.figure.canvas import LEADING, Box, Canvas
 from curvefit_app.export.figure.fonts import fitted_lines, width
+from curvefit_app.export.figure.lettering import Line, draw_line, draw_lines, lettered, line_width
 from curvefit_app.export.figure.panel import pen_style, symbol_style
 from curvefit_app.presentation.plot.marks import LegendEntry, Plot
 from curvefit_app.presentation.plot.style import GREY
 from curvefit_app.presentation.wording import one_line
+
+SAMPLE = 3.7  # times the text's size: the room for an entry's line and marker
 
 _SHARE = 0.13  # of the height, for each of the three
 
@@ -16,11 +19,11 @@ def draw_heading(canvas: Canvas, box: Box, plot: Plot, size: float) -> Box:
     """Returns the part of `box` that is left."""
     most = max(1, int(_SHARE * box.height / (LEADING * size)))
     if title := one_line(plot.title).strip():
-        lines = fitted_lines(title, 1.15 * size, box.width, min(2, most), bold=True)
-        canvas.lines(box.left + box.width / 2, box.top, lines, 1.15 * size, True, ha="center")
-        box = box.inside(top=(1.15 * LEADING * len(lines) + 0.3) * size)
+        titles = lettered(title, True, 1.15 * size, box.width, min(2, most), bold=True)
+        draw_lines(canvas, box.left + box.width / 2, box.top, titles, 1.15 * size, True, centred=True)
+        box = box.inside(top=(1.15 * LEADING * len(titles) + 0.3) * size)
     size *= 0.9
-    if plot.legend:
+    if plot.legend and not plot.legend_at:
         rows = _draw_legend(canvas, box, plot.legend, size, most)
         box = box.inside(top=(rows * LEADING + 0.2) * size)
     for equation in plot.equations:
@@ -34,10 +37,10 @@ def _draw_legend(
     canvas: Canvas, box: Box, entries: Sequence[LegendEntry], size: float, most: int
 ) -> int:
     """As many entries as fit in `most` rows. Returns the number of rows."""
-    x, row, sample, gap = 0.0, 0, 3.7 * size, 1.3 * size
+    x, row, sample, gap = 0.0, 0, SAMPLE * size, 1.3 * size
     for i, entry in enumerate(entries):
-        label = fitted_lines(one_line(entry.text), size, box.width - sample, 1)[0]
-        needs, rest = sample + width(label, size), f"and {len(entries) - i:,} more"
+        label = lettered(entry.text or " ", entry.is_typed, size, box.width - sample, 1)[0]
+        needs, rest = sample + line_width(label, size), f"and {len(entries) - i:,} more"
         if x and x + needs > box.width and row < most - 1:
             x, row = 0.0, row + 1
         left, baseline = box.left + x, box.top + (row * LEADING + 1) * size
@@ -45,11 +48,17 @@ def _draw_legend(
         if x and row == most - 1 and x + needs + after > box.width:
             canvas.text(left, baseline, rest, size, color=GREY)
             break
-        y = baseline - 0.35 * size
-        if entry.pen:
-            canvas.line([left, left + 3.2 * size], [y, y], **pen_style(entry.pen, size))
-        if entry.symbol:
-            canvas.line([left + 1.6 * size], [y], **symbol_style(entry.symbol, size))
-        canvas.text(left + sample, baseline, label, size)
+        draw_entry(canvas, left, baseline, entry, label, size)
         x += needs + gap
     return row + 1
+
+
+def draw_entry(
+    canvas: Canvas, left: float, baseline: float, entry: LegendEntry, label: Line, size: float
+) -> None:
+    y = baseline - 0.35 * size
+    if entry.pen:
+        canvas.line([left, left + 3.2 * size], [y, y], **pen_style(entry.pen, size))
+    if entry.symbol:
+        canvas.line([left + 1.6 * size], [y], **symbol_style(entry.symbol, size))
+    draw_line(canvas, left + SAMPLE * size, baseline, label, size)

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from curvefit_app.export.figure.canvas import LEADING, Box, Canvas
-from curvefit_app.export.figure.fonts import fitted_lines, width
+from curvefit_app.export.figure.fonts import width
 from curvefit_app.export.figure.heading import draw_heading
+from curvefit_app.export.figure.lettering import draw_line, draw_lines, lettered
+from curvefit_app.export.figure.overlay import draw_overlay
 from curvefit_app.export.figure.panel import draw_axes, draw_marks
-from curvefit_app.presentation.plot.marks import Panel, Plot
+from curvefit_app.presentation.plot.marks import Panel, Plot, PlotAxis
 from curvefit_app.presentation.plot.scale import Ticks
-from curvefit_app.presentation.wording import one_line
+from curvefit_app.presentation.plot.scripts import Run
 
 
 def draw_plot(canvas: Canvas, box: Box, plot: Plot, size: float) -> None:
@@ -24,11 +26,12 @@ def draw_plot(canvas: Canvas, box: Box, plot: Plot, size: float) -> None:
     ]
     fixed = [(panels[0].width or 0) * size / 9 for panels in columns]
     spare = box.width - sum(margins) - sum(fixed) - size * (len(columns) - 1)
-    left = box.left
+    left, axes = box.left, []
     for panels, margin, own in zip(columns, margins, fixed, strict=True):
         length = own or max(1, spare / fixed.count(0))
-        _draw_column(canvas, panels, rows, left, margin, length, size)
+        axes += _draw_column(canvas, panels, rows, left, margin, length, size)
         left += margin + length + size
+    draw_overlay(canvas, axes[0], plot, size)
 
 
 def _rows(box: Box, panels: Sequence[Panel], size: float) -> dict[int, Box]:
@@ -37,7 +40,7 @@ def _rows(box: Box, panels: Sequence[Panel], size: float) -> dict[int, Box]:
     below = dict.fromkeys(shares, size)
     for panel in panels:
         if panel.x.labelled:
-            lines = len(_title_lines(panel.x.title, 0.7 * box.width, size))
+            lines = len(_title_lines(panel.x, 0.7 * box.width, size))
             below[panel.row] = max(below[panel.row], (1.9 + LEADING * lines) * size)
     unit = max(1, box.height - sum(below.values())) / sum(shares.values())
     rows, top = {}, box.top
@@ -47,14 +50,14 @@ def _rows(box: Box, panels: Sequence[Panel], size: float) -> dict[int, Box]:
     return rows
 
 
-def _title_lines(title: str, room: float, size: float) -> list[str]:
-    return fitted_lines(one_line(title), size, room, 2) if title else []
+def _title_lines(axis: PlotAxis, room: float, size: float) -> list[list[Run]]:
+    return lettered(axis.title, axis.is_typed, size, room, 2)
 
 
-def _y_labels(panel: Panel, row: Box, size: float) -> tuple[Ticks, list[str]]:
+def _y_labels(panel: Panel, row: Box, size: float) -> tuple[Ticks, list[list[Run]]]:
     """The y axis's ticks, and the lines of its title."""
     ticks = panel.y.scale.ticks(row.height, lambda _: min(2.4 * size, row.height / 4))
-    return ticks, _title_lines(panel.y.title, row.height + 2 * size, size)
+    return ticks, _title_lines(panel.y, row.height + 2 * size, size)
 
 
 def _left_margin(panel: Panel, row: Box, size: float) -> float:
@@ -71,22 +74,25 @@ def _draw_column(
     margin: float,
     length: float,
     size: float,
-) -> None:
+) -> list[Box]:
+    """Returns the axes of each panel."""
     x_ticks = [p.x.scale.ticks(length, lambda t: width(t, size) + 1.5 * size) for p in panels]
     overhangs = (  # the last label may reach past the end of its axis
-        width(label, size) / 2 - (1 - place) * length
-        for ticks in x_ticks
+        width(label, size) / 2 - (1 - float(panel.x.scale.drawn(place))) * length
+        for panel, ticks in zip(panels, x_ticks, strict=True)
         for place, label in zip(*ticks, strict=True)
     )
     length = max(1, length - max([1.0, *overhangs]))
-    for panel, ticks in zip(panels, x_ticks, strict=True):
+    axes = [Box(left + margin, rows[p.row].top, length, rows[p.row].height) for p in panels]
+    for panel, ticks, box in zip(panels, x_ticks, axes, strict=True):
         row = rows[panel.row]
-        box = Box(left + margin, row.top, length, row.height)
         y_ticks, y_title = _y_labels(panel, row, size)
         draw_marks(canvas, box, panel, size)
         draw_axes(canvas, box, panel, ticks, y_ticks, size)
         for i, line in enumerate(y_title):
             x, y = left + (0.9 + LEADING * i) * size, box.top + box.height / 2
-            canvas.text(x, y, line, size, rotation=90, rotation_mode="anchor", ha="center")
-        x_title = _title_lines(panel.x.title, 0.7 * row.width, size)
-        canvas.lines(box.left + length / 2, box.bottom + 1.9 * size, x_title, size, ha="center")
+            draw_line(canvas, x, y, line, size, centred=True, upwards=True)
+        x_title = _title_lines(panel.x, 0.7 * row.width, size)
+        top = box.bottom + 1.9 * size
+        draw_lines(canvas, box.left + length / 2, top, x_title, size, centred=True)
+    return axes

@@ -70,18 +70,19 @@ def draw_axes(
     """The left and bottom axes, with their ticks and the ticks' labels."""
     tick = size / 3
     x, y = [box.left, box.left, box.right], [box.top, box.bottom, box.bottom]
-    for places, length in ((x_ticks[0], tick), (panel.x.scale.minor_ticks(), tick / 2)):
-        for at in (box.left + place * box.width for place in places):
+    across, up = panel.x.scale, panel.y.scale
+    for places, length in ((x_ticks[0], tick), (across.minor_ticks(), tick / 2)):
+        for at in box.left + across.drawn(places) * box.width:
             x += np.nan, at, at
             y += np.nan, box.bottom, box.bottom + length
-    for places, length in ((y_ticks[0], tick), (panel.y.scale.minor_ticks(), tick / 2)):
-        for at in (box.bottom - place * box.height for place in places):
+    for places, length in ((y_ticks[0], tick), (up.minor_ticks(), tick / 2)):
+        for at in box.bottom - up.drawn(places) * box.height:
             x += np.nan, box.left, box.left - length
             y += np.nan, at, at
     canvas.line(x, y, linewidth=0.075 * size)
     for place, label in zip(*x_ticks, strict=True) if panel.x.labelled else ():
-        at = box.left + place * box.width
+        at = box.left + float(across.drawn(place)) * box.width
         canvas.text(at, box.bottom + tick + 1.1 * size, label, size, ha="center")
     for place, label in zip(*y_ticks, strict=True) if panel.y.labelled else ():
-        at = box.bottom - place * box.height + 0.36 * size
+        at = box.bottom - float(up.drawn(place)) * box.height + 0.36 * size
         canvas.text(box.left - tick - 0.3 * size, at, label, size, ha="right")

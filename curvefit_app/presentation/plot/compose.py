@@ -70,6 +70,8 @@ def quick_plot(outcome: Outcome, draft: bool = False, residuals: bool | None = N
         is_draft=scene.is_draft,
         x_is_first_input=scene.mode != "observed" and scene.along == 0 and not scene.is_grid,
         can_zoom=not scene.is_grid,
+        legend_at=scene.view.legend_at,
+        texts=scene.view.texts,
     )
 
 
@@ -110,11 +112,13 @@ def _built(scene: Scene, builders: Iterable[Builder]) -> tuple[Mark, ...]:
 
 
 def _panels(scene: Scene) -> Iterator[Panel]:
-    x, y = PlotAxis(scene.scales[0], _x_title(scene)), PlotAxis(scene.scales[1], _y_title(scene))
+    view = scene.view
+    x = PlotAxis(scene.scales[0], _x_title(scene), is_typed=view.x_title is not None)
+    y = PlotAxis(scene.scales[1], _y_title(scene), is_typed=view.y_title is not None)
     if scene.is_grid:
         grid = CurveGrid(scene)
-        axes = zip(grid.scales, (x, y), strict=True)
-        x, y = (PlotAxis(scale, grid.title(own.title, own.scale)) for scale, own in axes)
+        axes = zip(grid.scales, (x, y), (view.x_ends, view.y_ends), strict=True)
+        x, y = (replace(own, scale=scale, title=grid.title(own.title, own.scale, ends)) for scale, own, ends in axes)
         cells = grid.kept_marks(partial(_built, builders=_DATA_MARKS))
         yield Panel(DATA, x, y, (*grid.frames(), *cells))
         return
@@ -152,11 +156,12 @@ def _y_title(scene: Scene) -> str:
 
 def _legend(scene: Scene) -> tuple[LegendEntry, ...]:
     entries = [
-        LegendEntry(curve.data.label, scene.pen(curve), replace(scene.symbol(curve), size=4.7))
+        LegendEntry(curve.typed_name or curve.data.label, scene.pen(curve), replace(scene.symbol(curve), size=4.7), curve.data.key, is_typed=bool(curve.typed_name))
         for curve in scene.curves
     ]
     entries += [LegendEntry(f"Pinned: {pin.name}", pin.pen) for pin in scene.pins]
-    return (*(entries if len(entries) > 1 else ()), *points.role_legend(scene))
+    is_needed = len(entries) > 1 or any(entry.is_typed for entry in entries)
+    return (*(entries if is_needed else ()), *points.role_legend(scene))
 
 
 def _equations(scene: Scene) -> tuple[str, ...]:
@@ -171,5 +176,7 @@ def _equations(scene: Scene) -> tuple[str, ...]:
 
 
 def _cautions(scene: Scene) -> Iterator[str]:
+    if scene.ends_hide_points:
+        yield "Some points lie beyond the limits of the axes."
     if count := points.count_off_log_axes(scene):
         yield f"Off the log axis, but used: {count:,} {'point' if count == 1 else 'points'}."

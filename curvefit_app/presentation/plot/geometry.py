@@ -43,7 +43,7 @@ def placed(mark: Mark, x: Scale, y: Scale) -> tuple[Array, Array]:
     if not isinstance(mark, Area):
         places[:, _outside(places)] = np.nan
     across, up = places.clip(0, 1)  # which folds an area's outside onto the edges
-    return across, up
+    return x.drawn(across), y.drawn(up)
 
 
 def _outside(places: Array) -> Mask:

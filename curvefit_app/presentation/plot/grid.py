@@ -16,10 +16,12 @@ from curvefit_app.presentation.plot.geometry import placed
 from curvefit_app.presentation.plot.marks import Depth, Mark, Markers, Polyline, Texts
 from curvefit_app.presentation.plot.scale import MARGIN, Scale, Ticks
 from curvefit_app.presentation.plot.scene import PlottedCurve, Scene
+from curvefit_app.presentation.plot.scripts import unmarked
 from curvefit_app.presentation.plot.style import FAINT, INK, Pen
 from curvefit_app.presentation.sheet import brief
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.columns import name_of
+from curvefit_app.project.plot_style import Ends
 from curvefit_app.tables.plates.wells import ROW_LETTERS, Well, well_named
 
 _GAP = 0.05  # of a cell, on each side
@@ -42,7 +44,8 @@ class GridScale(Scale):
             step = math.ceil(0.6 * max(map(room_for, self.names), default=1) / max(each, 1))
             named = list(enumerate(self.names))[:: max(1, step)]
             return [(i + 0.5) / self.cells for i, _ in named], [name for _, name in named]
-        own = list(zip(*self.inner.ticks(each * (1 - 2 * _GAP), room_for), strict=True))
+        inside, texts = self.inner.ticks(each * (1 - 2 * _GAP), room_for)
+        own = sorted(zip(self.inner.drawn(inside).tolist(), texts, strict=True))
         places: list[float] = []
         labels: list[str] = []
         for cell in range(self.cells):
@@ -82,19 +85,20 @@ class CurveGrid:
         letters = ROW_LETTERS[top : top + self.rows][::-1]
         return replace(across, names=numbers), replace(up, names=letters)
 
-    def title(self, title: str, scale: Scale) -> str:
+    def title(self, title: str, scale: Scale, ends: Ends) -> str:
         """A plate's ticks name its wells, so the title says what each small axis spans."""
         if not self.is_plate:
             return title
         low, high = scale.low, scale.high
         margin = (high - low) * MARGIN / (1 + 2 * MARGIN)
         if not (self.scene.view.x_limits or self.scene.view.y_limits):
-            low, high = low + margin, high - margin  # the data's own range
+            low += margin if ends[0] is None else 0  # the data's own range
+            high -= margin if ends[1] is None else 0
         span = (10**low if scale.zero is None else 0, 10**high) if scale.log else (low, high)
-        ends = (
+        texts = (
             brief(float(f"{end:.3g}")) if abs(end) > 1e-9 * abs(span[1]) else "0" for end in span
         )
-        return f"{title}: {' to '.join(ends)}{', log scale' if scale.log else ''}"
+        return f"{title}: {' to '.join(texts)}{', log scale' if scale.log else ''}"
 
     def marks(self, build: Callable[[Scene], Iterable[Mark]]) -> Iterator[Mark]:
         """What `build` makes of each curve alone, in that curve's cell."""
@@ -124,7 +128,7 @@ class CurveGrid:
             rows, columns = np.array(self.places).T
             x, y = (columns + 0.5) / self.columns, 1 - (rows + _GAP + 0.04) / self.rows
             most = _LETTERS_ACROSS // self.columns
-            labels = (curve.data.label for curve in self.scene.curves)
+            labels = (unmarked(curve.typed_name) or curve.data.label for curve in self.scene.curves)
             names = tuple(text if len(text) <= most else f"{text[: most - 1]}…" for text in labels)
             yield Texts(x, y, names, INK)
 

@@ -4,6 +4,7 @@ Positions are in the data's units; an infinite one lies beyond the panel's edge.
 identity, so that the screen can tell at once which it need not draw again.
 """
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import IntEnum
 
@@ -13,6 +14,7 @@ from numpy.typing import ArrayLike
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.presentation.plot.scale import Scale
 from curvefit_app.presentation.plot.style import FAINT, Pen, Symbol
+from curvefit_app.project.plot_style import PlotText, Spot
 from curvefit_app.project.records import CurveKey
 from curvefit_app.tables.table import ColumnId
 
@@ -96,6 +98,7 @@ class PlotAxis:
     scale: Scale
     title: str = ""
     labelled: bool = True  # not if the panel below labels the same ticks
+    is_typed: bool = False  # the title is the user's own, and may have subscripts
 
 
 @dataclass(frozen=True)
@@ -117,24 +120,35 @@ class LegendEntry:
     text: str
     pen: Pen | None = None
     symbol: Symbol | None = None
+    curve: CurveKey | None = None
+    is_typed: bool = False
 
 
 @dataclass(frozen=True)
 class Plot:
     panels: tuple[Panel, ...]
-    title: str = ""
+    title: str = ""  # always typed by the user
     legend: tuple[LegendEntry, ...] = ()
     equations: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()  # about what the plot cannot show
     is_draft: bool = False  # a sample stands in for the points that move with the fit
     x_is_first_input: bool = False  # so that a range of it can be chosen on the plot
     can_zoom: bool = True
+    legend_at: Spot | None = None  # in the first panel, as are the texts; None is above it
+    texts: tuple[PlotText, ...] = ()
 
     @property
     def key(self) -> list[str]:
         """What the marks mean, a sentence each."""
         meanings = [mark.meaning for panel in self.panels for mark in panel.marks]
         return [text for text in dict.fromkeys([*meanings, *self.cautions]) if text]
+
+
+def shortened(entries: Sequence[LegendEntry], most: int) -> Sequence[LegendEntry]:
+    """At most `most` entries, the last of which counts any that had no room."""
+    if len(entries) <= most:
+        return entries
+    return [*entries[: most - 1], LegendEntry(f"and {len(entries) - most + 1:,} more")]
 
 
 def strokes(x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike) -> tuple[Array, Array]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curvefit_app.arrays import Array
+from curvefit_app.project.plot_style import Ends
 from curvefit_app.project.settings import Span
 
 Ticks = tuple[list[float], list[str]]
@@ -44,6 +45,7 @@ class Scale:
     log: bool = False
     fixed_ticks: tuple[float, ...] | None = None  # None chooses them to suit the axis's length
     zero: float | None = None  # where a logarithmic axis shows 0, as a logarithm, beyond a break
+    is_reversed: bool = False  # only `drawn` heeds this; places always rise with the value
 
     @classmethod
     def over(
@@ -68,6 +70,21 @@ class Scale:
         reach = 0.4 * (high - low)
         low, high = min(low, max(least, low - reach)), max(high, min(most, high + reach))
         return cls(low - margin * (high - low), high + margin * (high - low), log)
+
+    def within(self, ends: Ends) -> "Scale":
+        """With the ends that are given. The other one gives way if it is on the wrong side."""
+        low, high = on_scale([math.nan if end is None else end for end in ends], self.log).tolist()
+        length = self.high - self.low
+        if not math.isfinite(high):
+            high = low + max(length, 1e-9 * abs(low)) if low >= self.high else self.high
+        if not math.isfinite(low):
+            low = high - max(length, 1e-9 * abs(high)) if high <= self.low else self.low
+        return replace(self, low=low, high=high) if low < high else self
+
+    def drawn(self, places: ArrayLike) -> Array:
+        """Places as they are drawn, from the left or from the bottom. It is its own inverse."""
+        shares = np.asarray(places, float)
+        return 1 - shares if self.is_reversed else shares
 
     def place(self, values: ArrayLike) -> Array:
         """From 0 to 1 along the axis. What has no logarithm lies far below 0."""

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import get_args
 
 import numpy as np
 
 from curvefit_app.arrays import Array
+from curvefit_app.project.plot_style import CurveLook, LineName, MarkerName
 
 # Colours are given for white paper. The screen adapts them to its dark theme.
 INK, GREY, FAINT, ALERT = "#1B2027", "#616B78", "#A3ABB5", "#C25400"
@@ -19,6 +21,8 @@ COLOURS = (
 )
 # Lengths on and off, in line widths. Curves that share a dash differ in lightness, for grey print.
 DASHES = (), (7.0, 2.0), (7.0, 1.5, 1.5, 1.5), (1.5, 1.5), (4.0, 1.5, 1.0, 1.5, 1.0, 1.5)
+LINE_WIDTH = 1.25
+LINES = dict(zip(get_args(LineName), DASHES, strict=True))
 DASHED, DOTTED = (3.5, 2.5), (1.5, 2.5)
 
 _MAP_COLOURS = np.array([(47, 108, 142), (31, 154, 138), (78, 195, 107), (253, 231, 37)])
@@ -52,7 +56,7 @@ SHAPES = {
     "cross": _cross(0.68, 0.1, 1j**0.5),
     "cap": np.array([(-1, 0.14), (1, 0.14), (1, -0.14), (-1, -0.14)]) / 2,
 }
-_CURVE_SHAPES = list(SHAPES)[: len(COLOURS)]
+_CURVE_SHAPES = get_args(MarkerName)
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,15 @@ class CurveStyle:
     colour: str
     shape: str
     dash: tuple[float, ...]
+    width: float | None = None  # of the line, if the user has chosen anything about that
+
+    def under(self, look: CurveLook | None) -> "CurveStyle":
+        """With whatever the user has chosen instead."""
+        if look is None:
+            return self
+        dash = LINES[look.line] if look.line else self.dash
+        width = look.width or (LINE_WIDTH if look.line else None)
+        return CurveStyle(look.colour or self.colour, look.marker or self.shape, dash, width)
 
 
 @cache
