@@ -18,9 +18,8 @@ AxisName = Literal["x", "y"]
 _OWN_TO_AN_AXIS = "title", "ends", "limits", "reversed"
 
 
-def plot_mode(analysis: Analysis) -> tuple[str, int]:
+def plot_mode(view: View, inputs: int) -> tuple[str, int]:
     """What is plotted (curve, observed, slice or contour), and the input that runs along x."""
-    view, inputs = analysis.view, len(analysis.settings.columns.x)
     if inputs < 2:
         return "curve", 0
     if view.several_inputs == "slice":
@@ -30,7 +29,8 @@ def plot_mode(analysis: Analysis) -> tuple[str, int]:
 
 def _quantities(analysis: Analysis) -> tuple[object, object]:
     """What the x and y axes measure, as values to compare."""
-    columns, (mode, along) = analysis.settings.columns, plot_mode(analysis)
+    columns = analysis.settings.columns
+    mode, along = plot_mode(analysis.view, len(columns.x))
     formulas = {each.name: each.formula for each in analysis.dataset.computed}
 
     def measured(ids: tuple[ColumnId, ...]) -> list[object]:

@@ -23,6 +23,7 @@ from curvefit_app.presentation.plot.style import (
     COLOURS,
     DASHED,
     INK,
+    LINE_WIDTH,
     MAP_INK,
     CurveStyle,
     Pen,
@@ -31,7 +32,9 @@ from curvefit_app.presentation.plot.style import (
     marker_size,
 )
 from curvefit_app.project.columns import SECONDS
+from curvefit_app.project.plot_style import CurveLook
 from curvefit_app.project.records import CurveKey, Pin
+from curvefit_app.project.view_edits import plot_mode
 
 T = TypeVar("T")
 
@@ -51,6 +54,7 @@ _PIN_LINES: Memo[tuple[tuple[Pin, ...], list[Array]]] = Memo(1)
 class PlottedCurve:
     result: Result
     style: CurveStyle
+    typed_name: str = ""
 
     @property
     def data(self) -> CurveData:
@@ -87,6 +91,10 @@ class PlottedCurve:
         return value
 
 
+def _under(curve: PlottedCurve, look: CurveLook | None) -> PlottedCurve:
+    return PlottedCurve(curve.result, curve.style.under(look), look.name.strip()) if look else curve
+
+
 class PinnedLine(NamedTuple):
     name: str
     key: CurveKey
@@ -118,11 +126,8 @@ class Scene:
     def __init__(
         self, outcome: Outcome, draft: bool = False, residuals: bool | None = None
     ) -> None:
-        self.outcome, self.view, inputs = outcome, outcome.analysis.view, len(outcome.x)
-        self.mode: str = "curve" if inputs == 1 else self.view.several_inputs
-        if self.mode == "contour" and inputs > 2:
-            self.mode = "observed"
-        self.along = min(self.view.slice_input, inputs - 1) if self.mode == "slice" else 0
+        self.outcome, self.view = outcome, outcome.analysis.view
+        self.mode, self.along = plot_mode(self.view, len(outcome.x))
         hidden = set(self.view.hidden if len(outcome.results) > 1 else ())
         every = [PlottedCurve(result, curve_style(i)) for i, result in enumerate(outcome.results)]
         self.curves = [curve for curve in every if curve.data.key not in hidden]
@@ -132,6 +137,8 @@ class Scene:
         self.is_grid = self.view.grid and self.mode == "curve" and len(self.curves) > 1
         if self.is_grid:  # each has a place of its own, so it needs no colour of its own
             self.curves = [replace(curve, style=curve_style(0)) for curve in self.curves]
+        if looks := {look.key: look for look in self.view.curves}:
+            self.curves = [_under(curve, looks.get(curve.data.key)) for curve in self.curves]
         self.curve_count = len(self.curves)
         self.shows_means = self.view.error_bars != "none" and self.mode == "curve"
         self.fitted = [(c, c.result.fit) for c in self.curves if c.result.fit]
@@ -165,9 +172,11 @@ class Scene:
         return Symbol(colour, self.marker_size, curve.style.shape)
 
     def pen(self, curve: PlottedCurve) -> Pen:
-        if not self.has_few_curves:
-            return Pen(curve.style.colour)
-        return Pen(INK if curve.count > CROWD else curve.style.colour, 1.25, curve.style.dash)
+        style = curve.style
+        if not (self.has_few_curves or style.width):
+            return Pen(style.colour)
+        colour = INK if curve.count > CROWD and self.has_few_curves else style.colour
+        return Pen(colour, style.width or LINE_WIDTH, style.dash)
 
     @cached_property
     def scales(self) -> tuple[Scale, Scale]:
@@ -192,7 +201,25 @@ class Scene:
         )
         pinned = [np.concatenate([pin.y for pin in self.pins])] if self.pins else []
         up = Scale.over([np.concatenate(ys)], pinned, view.log_y, view.y_limits)
-        return replace(across, zero=self._zero), up
+        across = across if view.x_limits else across.within(view.x_ends)
+        up = up if view.y_limits else up.within(view.y_ends)
+        across = replace(across, zero=self._zero, is_reversed=view.x_reversed)
+        return across, replace(up, is_reversed=view.y_reversed)
+
+    @property
+    def ends_hide_points(self) -> bool:
+        """Whether typed limits cut off points. A method may bring them to a file they do not suit."""
+        view = self.view
+        if view.x_ends == view.y_ends == (None, None) or self.points_move:
+            return False
+        for curve in self.curves:
+            found = _extremes(curve, log=False)
+            for values, (low, high) in ((found[0], view.x_ends), (found[1], view.y_ends)):
+                if (low is not None and (values < low).any()) or (
+                    high is not None and (values > high).any()
+                ):
+                    return True
+        return False
 
     def _found_nearby(self, x: Array) -> Array:
         """Found places that the axes should reach, such as the intercept of a standard addition.

@@ -83,10 +83,8 @@ class CurveStyle:
     dash: tuple[float, ...]
     width: float | None = None  # of the line, if the user has chosen anything about that
 
-    def under(self, look: CurveLook | None) -> "CurveStyle":
+    def under(self, look: CurveLook) -> "CurveStyle":
         """With whatever the user has chosen instead."""
-        if look is None:
-            return self
         dash = LINES[look.line] if look.line else self.dash
         width = look.width or (LINE_WIDTH if look.line else None)
         return CurveStyle(look.colour or self.colour, look.marker or self.shape, dash, width)
