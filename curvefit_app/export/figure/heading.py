@@ -20,7 +20,9 @@ def draw_heading(canvas: Canvas, box: Box, plot: Plot, size: float) -> Box:
     most = max(1, int(_SHARE * box.height / (LEADING * size)))
     if title := one_line(plot.title).strip():
         titles = lettered(title, True, 1.15 * size, box.width, min(2, most), bold=True)
-        draw_lines(canvas, box.left + box.width / 2, box.top, titles, 1.15 * size, True, centred=True)
+        draw_lines(
+            canvas, box.left + box.width / 2, box.top, titles, 1.15 * size, True, centred=True
+        )
         box = box.inside(top=(1.15 * LEADING * len(titles) + 0.3) * size)
     size *= 0.9
     if plot.legend and not plot.legend_at:

@@ -102,7 +102,9 @@ class Legend(Movable):
         while True:
             shares_row = bool(cells) and cells[-1].box.top() == row * self._step
             left = cells[-1].box.right() + _GAP if shares_row else 0
-            rest = self._cell(LegendEntry(f"and {len(self.entries) - len(cells):,} more"), left, row)
+            rest = self._cell(
+                LegendEntry(f"and {len(self.entries) - len(cells):,} more"), left, row
+            )
             if not shares_row or rest.box.right() <= self.room.width():
                 return [*cells, rest]
             cells = cells[:-1]

@@ -118,7 +118,10 @@ def _panels(scene: Scene) -> Iterator[Panel]:
     if scene.is_grid:
         grid = CurveGrid(scene)
         axes = zip(grid.scales, (x, y), (view.x_ends, view.y_ends), strict=True)
-        x, y = (replace(own, scale=scale, title=grid.title(own.title, own.scale, ends)) for scale, own, ends in axes)
+        x, y = (
+            replace(own, scale=scale, title=grid.title(own.title, own.scale, ends))
+            for scale, own, ends in axes
+        )
         cells = grid.kept_marks(partial(_built, builders=_DATA_MARKS))
         yield Panel(DATA, x, y, (*grid.frames(), *cells))
         return
@@ -156,7 +159,13 @@ def _y_title(scene: Scene) -> str:
 
 def _legend(scene: Scene) -> tuple[LegendEntry, ...]:
     entries = [
-        LegendEntry(curve.typed_name or curve.data.label, scene.pen(curve), replace(scene.symbol(curve), size=4.7), curve.data.key, is_typed=bool(curve.typed_name))
+        LegendEntry(
+            curve.typed_name or curve.data.label,
+            scene.pen(curve),
+            replace(scene.symbol(curve), size=4.7),
+            curve.data.key,
+            is_typed=bool(curve.typed_name),
+        )
         for curve in scene.curves
     ]
     entries += [LegendEntry(f"Pinned: {pin.name}", pin.pen) for pin in scene.pins]

@@ -208,7 +208,7 @@ class Scene:
 
     @property
     def ends_hide_points(self) -> bool:
-        """Whether typed limits cut off points. A method may bring them to a file they do not suit."""
+        """Whether typed limits cut off points, as a method's may in another file."""
         view = self.view
         if view.x_ends == view.y_ends == (None, None) or self.points_move:
             return False

@@ -43,7 +43,9 @@ class PlotEditor(QObject):
         }
         tip = "Set a curve's name, colour, marker and line."
         style = action(self, "curve_style", "&Curve style…", tip, self._ask_curve)
-        text = action(self, "add_text", "Add &text…", "Write on the plot.", self._add_text, "Ctrl+T")
+        text = action(
+            self, "add_text", "Add &text…", "Write on the plot.", self._add_text, "Ctrl+T"
+        )
         self.commands = [*self._axes.values(), style, text, self.zoom.box_tool]
         legend = named(main.legend, "plot_legend", "Legend", _LEGEND_TIP)
         legend.let_be_edited(True)
