@@ -5,13 +5,12 @@ from typing import Any
 
 from curvefit_app.export.figure.canvas import LEADING, Canvas
 from curvefit_app.export.figure.fonts import fitted_lines, width
-from curvefit_app.presentation.plot.scripts import Run, in_runs
+from curvefit_app.presentation.plot.scripts import RISE, SCRIPT_SIZE, Run, in_runs
 from curvefit_app.presentation.wording import one_line
 
 Line = Sequence[Run]
 
 _LEAST_SCRIPT = 7.0  # points; journals accept no smaller text
-_RISE = {1: 0.38, 0: 0.0, -1: -0.22}  # of the text's size, for each level
 
 
 def lettered(
@@ -24,7 +23,7 @@ def lettered(
 
 
 def _size_of(run: Run, size: float) -> float:
-    return max(0.72 * size, min(size, _LEAST_SCRIPT)) if run.level else size
+    return max(SCRIPT_SIZE * size, min(size, _LEAST_SCRIPT)) if run.level else size
 
 
 def line_width(line: Line, size: float, bold: bool = False) -> float:
@@ -48,7 +47,7 @@ def draw_line(
         return
     along = -line_width(line, size, bold) / 2 if centred else 0.0
     for run in line:
-        rise, own = _RISE[run.level] * size, _size_of(run, size)
+        rise, own = RISE[run.level] * size, _size_of(run, size)
         at = (x - rise, y - along) if upwards else (x + along, y - rise)
         canvas.text(*at, run.text, own, bold, **style)
         along += width(run.text, own, bold)

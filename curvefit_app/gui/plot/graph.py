@@ -1,24 +1,27 @@
 """A widget that shows one panel of a plot."""
 
-import html
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Signal
 from PySide6.QtGui import QFontMetrics, QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
-from curvefit_app.gui.plot.painting import Surface, paint_legend, paint_marks, picture_of
+from curvefit_app.gui.plot.legend import Legend
+from curvefit_app.gui.plot.lettering import as_html, elided
+from curvefit_app.gui.plot.painting import Surface, paint_marks, picture_of
 from curvefit_app.gui.widgets.basics import named
 from curvefit_app.gui.widgets.theme import ink, is_dark
 from curvefit_app.gui.workers import Runner, Workers
 from curvefit_app.presentation.plot.marks import Depth, LegendEntry, Mark, Markers, Panel, PlotAxis
 from curvefit_app.presentation.plot.scale import Scale, Ticks
+from curvefit_app.project.plot_style import Spot
 
 _PAINTED_AFRESH = 6  # lines or areas; more are kept as a picture
 _PAINTED_IN_PLACE = 60_000  # points; more go to a worker
+_LEGEND_SHARE = 0.17  # of a graph's height, for the rows above its axes
 
 
 class _AxisItem(pg.AxisItem):
@@ -53,7 +56,7 @@ class _AxisItem(pg.AxisItem):
 
     def show_axis(self, axis: PlotAxis) -> None:
         before, self.plotted, self.picture = self.plotted, axis, None
-        if axis.title != self.title:
+        if (axis.title, axis.is_typed) != (self.title, before.is_typed):
             self.title = axis.title
             self.setLabel(self._markup())
             self.showLabel(bool(axis.title))
@@ -66,10 +69,8 @@ class _AxisItem(pg.AxisItem):
 
     def _markup(self) -> str:
         length = self.size().height() if self.orientation == "left" else self.size().width()
-        room = Qt.TextElideMode.ElideMiddle, max(90, int(length))
-        lines = "<br>".join(
-            html.escape(self._metrics.elidedText(line, *room)) for line in self.title.split("\n")
-        )
+        room = self.plotted.is_typed, QApplication.font(), max(90, length)
+        lines = "<br>".join(as_html(elided(line, *room)) for line in self.title.split("\n"))
         return f'<div align="center" style="white-space: pre">{lines}</div>'
 
     def resizeEvent(self, event: Any = None) -> None:
@@ -115,9 +116,9 @@ def _box_of(then: Surface, now: Surface) -> QRectF | None:
     ends = []
     for old, new in ((then.x, now.x), (then.y, now.y)):
         low, high = ((end - new.low) / (new.high - new.low) for end in (old.low, old.high))
-        if old.log != new.log or not -20 < low < high < 20:
+        if (old.log, old.is_reversed) != (new.log, new.is_reversed) or not -20 < low < high < 20:
             return None
-        ends.append((low, high))
+        ends.append(sorted(new.drawn([low, high]).tolist()))
     (left, right), (bottom, top) = ends
     corner = QPointF(left * now.width, (1 - top) * now.height)
     return QRectF(corner, QPointF(right * now.width, (1 - bottom) * now.height))
@@ -145,6 +146,8 @@ class _PaintedItem(pg.GraphicsObject):
 
 
 class Graph(pg.PlotWidget):
+    rearranged = Signal()  # the axes lie elsewhere in the widget
+
     def __init__(self, workers: Workers, name: str, label: str, box: Any = None) -> None:
         self.axes = {side: _AxisItem(side) for side in ("left", "bottom")}
         super().__init__(axisItems=self.axes, viewBox=box, enableMenu=False)
@@ -152,13 +155,15 @@ class Graph(pg.PlotWidget):
         self.marks: Sequence[Mark] = ()
         self.faded = False
         self.never_faded: Collection[Depth] = ()  # what stays true while the fit is out of date
-        self._legend: Sequence[LegendEntry] = ()
+        self.legend, self.notes = Legend(self), Legend(self, stacked=True)
+        self._headroom = 0
         self._layers = {depth: _Layer(workers, self.redraw) for depth in Depth}
         self.box = self.getPlotItem().getViewBox()
         self.box.setMouseEnabled(False, False)
         self.box.disableAutoRange()
         self.getPlotItem().hideButtons()
-        self.getPlotItem().layout.setContentsMargins(2, 8, 16, 2)
+        self._arrange_legend()
+        self.box.sigResized.connect(self._resized)
         self._canvas = _PaintedItem(self.box, self._paint)
         self.setMinimumSize(120, 50)
         self._colour()
@@ -169,7 +174,40 @@ class Graph(pg.PlotWidget):
         width, height = max(1, self.box.width()), max(1, self.box.height())
         return Surface(x, y, width, height, self.devicePixelRatioF(), is_dark())
 
-    def show_panel(self, panel: Panel, legend: Sequence[LegendEntry] = ()) -> None:
+    @property
+    def axes_area(self) -> QRect:
+        return QRect(self.mapFromScene(self.box.sceneBoundingRect()).boundingRect())
+
+    @property
+    def room(self) -> QRect:
+        """For what the user places inside the axes."""
+        return self.axes_area.adjusted(4, 2, -4, -4)
+
+    def show_legend(
+        self,
+        entries: Sequence[LegendEntry],
+        notes: Sequence[LegendEntry] = (),
+        at: Spot | None = None,
+    ) -> None:
+        """Both stand above the axes, where they cover no data, unless the legend has a spot."""
+        self.legend.entries, self.notes.entries, self.legend.at = entries, notes, at
+        self._arrange_legend()
+
+    def _arrange_legend(self) -> None:
+        top, room = 2, self.room
+        for each in (self.legend, self.notes):
+            top += each.arrange(room, top, _LEGEND_SHARE * self.height())
+        if (headroom := max(8, top + 4)) != self._headroom:
+            self._headroom = headroom
+            self.getPlotItem().layout.setContentsMargins(2, headroom, 16, 2)
+
+    def _resized(self) -> None:
+        self._arrange_legend()
+        self.rearranged.emit()
+
+    def show_panel(self, panel: Panel, legend: Sequence[LegendEntry] | None = None) -> None:
+        if legend is not None:
+            self.show_legend(legend)
         # A low panel has no room for its title on one line.
         y = (
             replace(panel.y, title=panel.y.title.replace(" ", "\n"))
@@ -177,7 +215,6 @@ class Graph(pg.PlotWidget):
             else panel.y
         )
         self._set_axes(panel.x, y)
-        self._legend = legend
         self.show_marks(panel.marks)
 
     def show_marks(self, marks: Sequence[Mark]) -> None:
@@ -190,12 +227,13 @@ class Graph(pg.PlotWidget):
         self.redraw()
 
     def _set_axes(self, x: PlotAxis, y: PlotAxis) -> None:
-        for side, axis, set_range in (
-            ("bottom", x, self.box.setXRange),
-            ("left", y, self.box.setYRange),
+        for side, axis, set_range, reverse in (
+            ("bottom", x, self.box.setXRange, self.box.invertX),
+            ("left", y, self.box.setYRange, self.box.invertY),
         ):
             if axis != self.axes[side].plotted:
                 self.axes[side].show_axis(axis)
+                reverse(axis.scale.is_reversed)
                 set_range(axis.scale.low, axis.scale.high, padding=0)
 
     def _paint(self, painter: QPainter) -> None:
@@ -203,8 +241,6 @@ class Graph(pg.PlotWidget):
         for depth, layer in self._layers.items():
             painter.setOpacity(0.35 if self.faded and depth not in self.never_faded else 1)
             layer.paint(painter, [mark for mark in self.marks if mark.depth == depth], surface)
-        if self._legend:
-            paint_legend(painter, self._legend, self.marks, surface)
 
     @property
     def is_painting(self) -> bool:
@@ -220,13 +256,13 @@ class Graph(pg.PlotWidget):
 
     def set_faded(self, faded: bool) -> None:
         if faded != self.faded:
-            self.faded = faded
+            self.faded = self.notes.faded = faded
+            self.notes.update()
             self.redraw()
 
     def redraw(self) -> None:
         """Through the widget: an item's own update would paint and flush the window at once."""
-        area = self.mapFromScene(self.box.sceneBoundingRect()).boundingRect()
-        self.viewport().update(area.adjusted(-1, -1, 1, 1))
+        self.viewport().update(self.axes_area.adjusted(-1, -1, 1, 1))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and "_canvas" in vars(self):

@@ -1,4 +1,4 @@
-"""Marks and legends, painted with Qt."""
+"""Marks, painted with Qt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike, NDArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from curvefit_app.arrays import Array, Indices, blocks
@@ -16,8 +16,6 @@ from curvefit_app.presentation.plot import style
 from curvefit_app.presentation.plot.geometry import batches, placed
 from curvefit_app.presentation.plot.marks import (
     Area,
-    Depth,
-    LegendEntry,
     Mark,
     Markers,
     Polyline,
@@ -54,17 +52,19 @@ class Surface:
     dark: bool
 
     def pixels(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-        return self.x.place(x) * self.width, (1 - self.y.place(y)) * self.height
+        across, up = self.x.drawn(self.x.place(x)), self.y.drawn(self.y.place(y))
+        return across * self.width, (1 - up) * self.height
 
     def values(self, point: QPointF) -> tuple[float, float]:
-        return self.x.value_at(point.x() / self.width), self.y.value_at(1 - point.y() / self.height)
+        across, up = self.x.drawn(point.x() / self.width), self.y.drawn(1 - point.y() / self.height)
+        return self.x.value_at(float(across)), self.y.value_at(float(up))
 
 
 def _colour(colour: str, dark: bool, opacity: float = 1.0) -> QColor:
     return ink(_THEMED.get(colour, colour), opacity, dark)
 
 
-def _qt_pen(pen: Pen, dark: bool, hairline: bool = False) -> QPen:
+def qt_pen(pen: Pen, dark: bool, hairline: bool = False) -> QPen:
     width = pen.width * PIXELS_PER_POINT
     made = QPen(_colour(pen.colour, dark), 0 if hairline or width <= 1 else width)
     made.setCapStyle(Qt.PenCapStyle.FlatCap)
@@ -85,7 +85,7 @@ def paint_marks(painter: QPainter, marks: Sequence[Mark], surface: Surface) -> N
         match mark:
             case Polyline():
                 jagged = np.nansum(np.abs(np.diff(y))) > _LONGEST_WIDE_LINE
-                painter.setPen(_qt_pen(mark.pen, surface.dark, hairline=bool(jagged)))
+                painter.setPen(qt_pen(mark.pen, surface.dark, hairline=bool(jagged)))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawPath(pg.arrayToQPath(x, y, connect="finite"))
             case Area():
@@ -126,7 +126,7 @@ def _clear_image(width: int, height: int, ratio: float) -> QImage:
     return image
 
 
-def _paint_symbol(painter: QPainter, symbol: Symbol, at: QPointF, dark: bool) -> None:
+def paint_symbol(painter: QPainter, symbol: Symbol, at: QPointF, dark: bool) -> None:
     colour, size = _colour(symbol.colour, dark), symbol.size * PIXELS_PER_POINT
     hollow = QPen(colour, symbol.outline * PIXELS_PER_POINT)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -141,7 +141,7 @@ def _stamp(symbol: Symbol, ratio: float, dark: bool) -> tuple[Indices, Indices, 
     side = 2 * _BORDER + 1
     image = _clear_image(side, side, ratio)
     with QPainter(image) as painter:
-        _paint_symbol(painter, symbol, QPointF(side, side) / (2 * ratio), dark)
+        paint_symbol(painter, symbol, QPointF(side, side) / (2 * ratio), dark)
     pixels = np.frombuffer(image.constBits(), np.uint32).reshape(side, side)
     down, across = np.nonzero(pixels >> 24 > 60)  # fainter pixels would only cost time
     return down - _BORDER, across - _BORDER, pixels[down, across]
@@ -156,7 +156,9 @@ def _stamped(markers: Sequence[Markers], surface: Surface) -> QImage:
         x, y = on_scale(mark.x, xs.log), on_scale(mark.y, ys.log)
         cells = occupied(x, y, (xs.low, xs.high), (ys.low, ys.high), width, height)
         up, across = np.divmod(cells, width)
-        middles = (height - 1 - up + _BORDER) * stride + across + _BORDER
+        across = width - 1 - across if xs.is_reversed else across
+        line = up if ys.is_reversed else height - 1 - up
+        middles = (line + _BORDER) * stride + across + _BORDER
         down, right, shades = _stamp(mark.symbol, surface.ratio, surface.dark)
         steps, solid = down * stride + right, shades >> 24 == 255
         for part in blocks(len(middles), 4096):
@@ -168,44 +170,3 @@ def _stamped(markers: Sequence[Markers], surface: Surface) -> QImage:
     image = QImage(pixels[corner:].data, width, height, 4 * stride, _PIXEL_FORMAT).copy()
     image.setDevicePixelRatio(surface.ratio)
     return image
-
-
-def paint_legend(
-    painter: QPainter, entries: Sequence[LegendEntry], marks: Sequence[Mark], surface: Surface
-) -> None:
-    """In the corner where it covers the fewest of the markers among `marks`."""
-    metrics, elide = painter.fontMetrics(), Qt.TextElideMode.ElideRight
-    step, room = metrics.height() + 1, int(0.9 * surface.width) - 56
-    if len(entries) > (most := max(2, int(0.7 * surface.height / step))):
-        entries = [*entries[: most - 1], LegendEntry(f"and {len(entries) - most + 1:,} more")]
-    texts = [metrics.elidedText(entry.text, elide, room) for entry in entries]
-    indent = 51 if any(entry.pen or entry.symbol for entry in entries) else 5
-    width, height = max(map(metrics.horizontalAdvance, texts)) + indent + 5, step * len(texts) + 6
-    box = _emptiest_corner(width, height, marks, surface)
-    painter.fillRect(box, ink("base", 0.8))
-    for i, (entry, text) in enumerate(zip(entries, texts, strict=True)):
-        left, top = box.left(), box.top() + 3 + i * step
-        sample = QLineF(left + 5, top + step / 2, left + 45, top + step / 2)
-        if entry.pen:
-            painter.setPen(_qt_pen(entry.pen, surface.dark))
-            painter.drawLine(sample)
-        if entry.symbol:
-            _paint_symbol(painter, entry.symbol, sample.center(), surface.dark)
-        painter.setPen(ink("text"))
-        painter.drawText(QPointF(left + indent, top + metrics.ascent()), text)
-
-
-def _emptiest_corner(width: int, height: int, marks: Sequence[Mark], surface: Surface) -> QRectF:
-    points = [mark for mark in marks if isinstance(mark, Markers) and mark.depth == Depth.POINTS]
-    samples = [
-        np.array([m.x[:: len(m.x) // 300 + 1], m.y[:: len(m.x) // 300 + 1]]) for m in points[:32]
-    ]
-    x, y = surface.pixels(*np.hstack([np.empty((2, 0)), *samples]))
-    right, bottom = surface.width - width - 8, surface.height - height - 4
-    left, top = min(
-        ((8, 4), (right, 4), (right, bottom), (8, bottom)),
-        key=lambda at: np.sum(
-            (x > at[0]) & (x < at[0] + width) & (y > at[1]) & (y < at[1] + height)
-        ),
-    )
-    return QRectF(left, top, width, height)

@@ -1,9 +1,7 @@
 """The live plot: a graph for each panel, kept in step with the fit."""
 
 from dataclasses import replace
-from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -13,8 +11,10 @@ from curvefit_app.gui.outcome_watcher import PAUSE, OutcomeWatcher
 from curvefit_app.gui.plot.handles import FindHandles, RangeHandles
 from curvefit_app.gui.plot.painting import PIXELS_PER_POINT
 from curvefit_app.gui.plot.pointer import PointGraph
+from curvefit_app.gui.plot.styling.editor import PlotEditor
+from curvefit_app.gui.plot.styling.texts import TitleLabel
 from curvefit_app.gui.plot.switches import ViewActions
-from curvefit_app.gui.widgets.basics import column, heading
+from curvefit_app.gui.widgets.basics import column
 from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation.plot.compose import (
     DATA,
@@ -25,7 +25,6 @@ from curvefit_app.presentation.plot.compose import (
 )
 from curvefit_app.presentation.plot.marks import Depth, LegendEntry, Mark, Panel, Plot
 from curvefit_app.presentation.plot.points import selection
-from curvefit_app.presentation.plot.scale import Scale
 
 MarksByPanel = dict[str, tuple[Mark, ...]]
 
@@ -53,15 +52,11 @@ class PlotPanel(QWidget):
         self.main = self._add_graph(DATA, "Plot", 0, 0)
         self.strip = self._add_graph(RESIDUALS, "Residuals", 1, 0)
         self.main.never_faded = Depth.POINTS, Depth.SELECTION, Depth.FINDINGS
-        self.main.box.setMouseEnabled(True, True)
-        self.main.box.sigRangeChangedManually.connect(self._zoomed)
         self.handles = RangeHandles(controller, self.main)
         self.find_handles = FindHandles(controller, self.main)
         self.switches = ViewActions(controller, self)
-        self._title = heading("")
-        self._title.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._title.setMinimumWidth(10)
-        self._title.hide()
+        self.editor = PlotEditor(controller, self.main, self.strip, self.switches)
+        self._title = TitleLabel(self.switches.titles)
         layout = column(self.switches.views, self._title, gap=0)
         layout.addLayout(self._grid, 1)
         self.setLayout(layout)
@@ -74,7 +69,6 @@ class PlotPanel(QWidget):
 
     def _add_graph(self, name: str, label: str, row: int, place: int) -> PointGraph:
         graph = self._graphs[name] = PointGraph(self._controller, name, label, self._tool)
-        graph.scene().sigMouseClicked.connect(lambda event: self._clicked(graph, event))
         self._grid.addWidget(graph, row, place)
         return graph
 
@@ -103,16 +97,16 @@ class PlotPanel(QWidget):
         for panel in plot.panels:
             if panel.name not in self._graphs:
                 self._add_graph(panel.name, panel.y.title, panel.row, panel.column)
-            legend = [*plot.legend, *notes] if panel is plot.panels[0] else []
-            self._graphs[panel.name].show_panel(panel, legend)
+            self._graphs[panel.name].show_panel(panel)
+        self.main.show_legend(plot.legend, notes, plot.legend_at)
+        self.editor.show_texts(plot.texts)
         for graph in self._graphs.values():
             graph.outcome, graph.is_draft = outcome, plot.is_draft
             graph.getPlotItem().setVisible(outcome is not None)
             if outcome and outcome.analysis is self._controller.analysis:
                 graph.set_faded(False)
-        self._title.setText(plot.title)
-        self._title.setVisible(bool(plot.title))
-        self.main.box.setMouseEnabled(plot.can_zoom, plot.can_zoom)
+        self._title.show_title(plot.title)
+        self.editor.zoom.allow(plot.can_zoom)
         self._select()
         self._highlight()
         if outcome:
@@ -187,31 +181,3 @@ class PlotPanel(QWidget):
                 self._show_selected,
                 wait=0.004,
             )
-
-    def _zoomed(self) -> None:
-        """The new axes show at once, and become part of the project."""
-        old = self.main.surface
-        (left, right), (bottom, top) = self.main.box.viewRange()
-        x, y = Scale(left, right, old.x.log), Scale(bottom, top, old.y.log)
-        if not (self.main.outcome and _is_drawable(x) and _is_drawable(y)):
-            self.main.box.setRange(
-                xRange=(old.x.low, old.x.high), yRange=(old.y.low, old.y.high), padding=0
-            )
-            return
-        self.main.set_scales(x, y)
-        self.strip.set_scales(x, self.strip.surface.y)
-        x_limits, y_limits = ((scale.value_at(0), scale.value_at(1)) for scale in (x, y))
-        self._controller.edit(
-            "Zoom", lambda a: a.with_view(x_limits=x_limits, y_limits=y_limits), gesture="zoom"
-        )
-
-    def _clicked(self, graph: PointGraph, event: Any) -> None:
-        """A double click on an axis edits the titles."""
-        if event.double() and not graph.box.sceneBoundingRect().contains(event.scenePos()):
-            self.switches.titles.trigger()
-
-
-def _is_drawable(scale: Scale) -> bool:
-    """Whether floating point can still tell its ends apart, and hold their distance."""
-    low, high = scale.value_at(0), scale.value_at(1)
-    return (low >= 1e-300 or not scale.log) and 1e-13 * abs(high) < high - low < 1e300

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QAction, QKeyEvent, QPalette
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QAction, QContextMenuEvent, QKeyEvent, QPalette
 from PySide6.QtWidgets import QMenu, QRubberBand
 
 from curvefit_app.analysis.outcome import Outcome
@@ -21,6 +21,7 @@ from curvefit_app.presentation.plot.compose import RESIDUALS, quick_plot
 from curvefit_app.presentation.plot.marks import Mark, Markers, Observations
 from curvefit_app.presentation.sheet import brief
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.project.edits import exclude
 from curvefit_app.tables.table import ColumnId
 
@@ -31,7 +32,8 @@ def _inside(
     marks: Iterable[Mark], surface: Surface, box: QRectF
 ) -> Iterator[tuple[Markers, Observations, Indices]]:
     """Each mark that has observations in a box of pixels, and their places in it."""
-    (left, top), (right, bottom) = surface.values(box.topLeft()), surface.values(box.bottomRight())
+    corners = surface.values(box.topLeft()), surface.values(box.bottomRight())
+    (left, bottom), (right, top) = np.sort(corners, axis=0)
     for mark in marks:
         if isinstance(mark, Markers) and mark.observations:
             near = np.flatnonzero((mark.x >= left) & (mark.x <= right))
@@ -61,7 +63,7 @@ class _PointerBox(pg.ViewBox):
             self.graph.click(QPointF(event.pos()), event.double(), extend)
         elif event.button() == Qt.MouseButton.RightButton:
             event.accept()
-            self.graph.offer_roles(QPointF(event.pos()), event.screenPos().toPoint())
+            self.graph.offer_menu(QPointF(event.pos()), event.screenPos().toPoint())
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         boxing = self.graph.tool.isChecked() and event.button() == Qt.MouseButton.LeftButton
@@ -75,6 +77,8 @@ class _PointerBox(pg.ViewBox):
 
 class PointGraph(Graph):
     """A graph whose points are cells of the table. `name` is that of its panel."""
+
+    menu_opening = Signal(QMenu, QPointF)  # others may add to it; the point is in the axes' pixels
 
     def __init__(self, controller: Controller, name: str, label: str, tool: QAction) -> None:
         super().__init__(controller.workers, name, label, _PointerBox(enableMenu=False))
@@ -93,9 +97,9 @@ class PointGraph(Graph):
         self.hover.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hover.hide()
         self.scene().sigMouseMoved.connect(self._hover)
-        tool.toggled.connect(self._show_tool)
+        tool.toggled.connect(self.show_tool)
 
-    def _show_tool(self, down: bool) -> None:
+    def show_tool(self, down: bool) -> None:
         self.box.setCursor(Qt.CursorShape.CrossCursor if down else Qt.CursorShape.ArrowCursor)
 
     def _live(self) -> Outcome | None:
@@ -124,16 +128,29 @@ class PointGraph(Graph):
         elif not double:
             controller.select(np.setxor1d(controller.selection, rows) if extend else rows)
 
-    def offer_roles(self, point: QPointF, on_screen: QPoint) -> None:
-        """For the point under the pointer, or for the selection if that point is part of it."""
+    def curve_at(self, point: QPointF) -> CurveKey | None:
+        """The curve of a point near the pointer."""
+        box = QRectF(point.x() - _REACH, point.y() - _REACH, 2 * _REACH, 2 * _REACH)
+        return next((found.curve for _, found, _ in _inside(self.marks, self.surface, box)), None)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if event.reason() == QContextMenuEvent.Reason.Keyboard:
+            self.offer_menu(self.box.rect().center(), self.mapToGlobal(self.axes_area.center()))
+
+    def offer_menu(self, point: QPointF, on_screen: QPoint) -> None:
+        """Roles are for the point under the pointer, or for the selection that it is part of."""
+        self.hover.hide()
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if found := self._cell_at(point):
             if not np.isin(found[1], self._controller.selection).all():
                 self._controller.select(found[1])
-            self.hover.hide()
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             menu.addMenu(TreatMenu(self._controller, menu))
             menu.addAction("Exclude or restore", lambda: self._toggle(self._controller.selection))
+        self.menu_opening.emit(menu, point)
+        if menu.isEmpty():
+            menu.deleteLater()
+        else:
             menu.popup(on_screen)
 
     def drag_box(self, box: QRectF, finished: bool) -> None:
@@ -171,6 +188,7 @@ class PointGraph(Graph):
         x = at.x() + 14 if at.x() + 14 + size.width() < self.width() else at.x() - 14 - size.width()
         self.hover.move(max(0, x), max(0, min(at.y() + 14, self.height() - size.height())))
         self.hover.show()
+        self.hover.raise_()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hover.hide()

@@ -10,8 +10,10 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.widgets.basics import action, holding, plain, row
 from curvefit_app.gui.widgets.binding import Binder
 from curvefit_app.gui.widgets.prompts import ask_texts
+from curvefit_app.presentation.plot.scripts import HINT
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import name_of
+from curvefit_app.project.view_edits import AxisName, plot_mode, with_log
 
 _SWITCHES = {
     "confidence_band": ("Confidence band", "Shade where the true curve probably lies."),
@@ -24,6 +26,7 @@ _SWITCHES = {
     "grid": ("Grid of curves", "Give each curve a small plot, in its well's place if it is one."),
     "equation": ("Equation on the plot", "Write the equation on the plot and its exports."),
 }
+_LOG_AXES: dict[str, AxisName] = {"log_x": "x", "log_y": "y"}
 
 
 class ViewActions(QObject):
@@ -40,7 +43,7 @@ class ViewActions(QObject):
             self,
             "reset_zoom",
             "Reset zoom",
-            "Show every point again.",
+            "Show the whole plot again.",
             lambda: self._change("Reset zoom", x_limits=None, y_limits=None),
             "Ctrl+0",
         )
@@ -50,7 +53,7 @@ class ViewActions(QObject):
             "Plot",
             "How to show a fit that has several inputs.",
             _views,
-            _view,
+            lambda p: plot_mode(p.view, len(p.settings.columns.x)),
             lambda p, value: p.with_view(
                 several_inputs=value[0], slice_input=value[1], x_limits=None, y_limits=None
             ),
@@ -62,9 +65,14 @@ class ViewActions(QObject):
     def _switch(self, bind: Binder, name: str) -> QAction:
         label, tip = _SWITCHES[name]
         switch = action(self, f"show_{name}", label, tip)
-        # Limits chosen for one kind of axis may not exist on the other.
-        more = {f"{name[-1]}_limits": None} if name.startswith("log") else {}
-        switch.triggered.connect(lambda on: self._change(label, **{name: on}, **more))
+
+        def switched(on: bool) -> None:
+            if name in _LOG_AXES:
+                self._controller.edit(label, lambda a: with_log(a, _LOG_AXES[name], on))
+            else:
+                self._change(label, **{name: on})
+
+        switch.triggered.connect(switched)
         bind.follow(lambda analysis: switch.setChecked(getattr(analysis.view, name)))
         return switch
 
@@ -92,7 +100,7 @@ class ViewActions(QObject):
             lambda title, x, y: self._change(
                 "Titles", title=title, x_title=x or None, y_title=y or None
             ),
-            "An axis that is left empty takes its column's name.",
+            f"An axis that is left empty takes its column's name. {HINT}",
         )
 
 
@@ -104,10 +112,3 @@ def _views(analysis: Analysis) -> list[tuple[object, str]]:
     return views + [
         (("slice", i), f"Slice along {name_of(analysis.table, x)}") for i, x in enumerate(inputs)
     ]
-
-
-def _view(analysis: Analysis) -> tuple[str, int]:
-    view, inputs = analysis.view, len(analysis.settings.columns.x)
-    if view.several_inputs == "slice":
-        return "slice", min(view.slice_input, inputs - 1)
-    return view.several_inputs if inputs == 2 else "observed", 0

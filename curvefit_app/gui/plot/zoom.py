@@ -41,6 +41,7 @@ class Zoom(QObject):
     def allow(self, possible: bool) -> None:
         self._main.box.setMouseEnabled(possible, possible)
         self._strip.box.setMouseEnabled(possible, False)  # it holds the x axis while it is shown
+        self.is_possible = possible
         self.box_tool.setEnabled(possible)
 
     def by(self, factor: float, axes: str = "xy") -> None:
@@ -63,7 +64,7 @@ class Zoom(QObject):
             replace(scale, low=low, high=high)
             for scale, (low, high) in ((old.x, x_span), (old.y, y_span))
         )
-        if not (main.outcome and self.box_tool.isEnabled() and _is_drawable(x) and _is_drawable(y)):
+        if not (main.outcome and self.is_possible and _is_drawable(x) and _is_drawable(y)):
             main.box.setRange(xRange=_span(old.x), yRange=_span(old.y), padding=0)
             strip.box.setRange(xRange=_span(old.x), padding=0)
             return
@@ -108,7 +109,7 @@ class Zoom(QObject):
         at, is_left = event.position().toPoint(), event.button() == Qt.MouseButton.LeftButton
         if self._corner is None:
             is_shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-            is_wanted = self.box_tool.isEnabled() and (is_shifted or self.box_tool.isChecked())
+            is_wanted = self.is_possible and (is_shifted or self.box_tool.isChecked())
             if is_wanted and is_left and event.type() == QEvent.Type.MouseButtonPress:
                 self._corner = at
             return self._corner is not None

@@ -9,6 +9,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 HINT = "Write IC_{50} for a subscript, and s^{-1} for a superscript."
+SCRIPT_SIZE = 0.72  # of the text's size
+RISE = {1: 0.38, 0: 0.0, -1: -0.22}  # likewise, for each level
 
 _SCRIPT = re.compile(r"([_^])\{([^{}]+)\}")
 

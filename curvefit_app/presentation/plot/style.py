@@ -19,6 +19,10 @@ COLOURS = (
     *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
     *("#332288", "#882255", "#333333", "#6B4A00"),
 )
+COLOUR_NAMES = (
+    *("Blue", "Vermilion", "Green", "Pink", "Orange", "Sky blue"),
+    *("Indigo", "Wine", "Charcoal", "Brown"),
+)
 # Lengths on and off, in line widths. Curves that share a dash differ in lightness, for grey print.
 DASHES = (), (7.0, 2.0), (7.0, 1.5, 1.5, 1.5), (1.5, 1.5), (4.0, 1.5, 1.0, 1.5, 1.0, 1.5)
 LINE_WIDTH = 1.25

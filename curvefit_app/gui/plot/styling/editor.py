@@ -137,7 +137,7 @@ class PlotEditor(QObject):
         menu.addSeparator()
         for way, factor in (("in", CLOSER), ("out", 1 / CLOSER)):
             step = menu.addAction(f"Zoom {way} along {axis}", partial(self.zoom.by, factor, axis))
-            step.setEnabled(self.zoom.box_tool.isEnabled())
+            step.setEnabled(self.zoom.is_possible)
         menu.addAction(self._switches.reset)
         menu.popup(graph.mapToGlobal(at))
 

@@ -3,22 +3,42 @@
 import math
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QWidget
 
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.graph import Graph
-from curvefit_app.gui.plot.lettering import advance, elided, paint_line
+from curvefit_app.gui.plot.lettering import advance, as_html, elided, paint_line
 from curvefit_app.gui.plot.movable import Movable
 from curvefit_app.gui.plot.styling.live_dialog import LiveDialog
 from curvefit_app.gui.widgets.basics import named
 from curvefit_app.gui.widgets.theme import ink
-from curvefit_app.presentation.plot.scripts import Run, unmarked
+from curvefit_app.presentation.plot.scripts import Run, in_runs, unmarked
 from curvefit_app.project.plot_style import PlotText
 from curvefit_app.project.view_edits import with_text
 
 _PAD = 3
 _TIP = "Click to change it, or drag it. The arrow keys move it, and Delete removes it."
+
+
+class TitleLabel(QLabel):
+    """The plot's title. A double click, or its menu, triggers `edit`."""
+
+    def __init__(self, edit: QAction) -> None:
+        super().__init__(textFormat=Qt.TextFormat.RichText, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.setObjectName("plot_title")
+        self.setMinimumWidth(10)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.addAction(edit)
+        self.hide()
+
+    def show_title(self, title: str) -> None:
+        (line,) = in_runs(title, True, lambda text: [text])
+        self.setText(f"<b>{as_html(line)}</b>")
+        self.setVisible(bool(title))
+
+    def mouseDoubleClickEvent(self, _: QMouseEvent) -> None:
+        self.actions()[0].trigger()
 
 
 class TextLabel(Movable):
