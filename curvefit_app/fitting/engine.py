@@ -71,8 +71,7 @@ def fit_outputs(
     try:
         check(spec)
         if has_errors_in_x(outputs):
-            fit_in_y = partial(fit_outputs, spec=spec, family=family)
-            return fit_with_errors_in_x(outputs, spec, fit_in_y)
+            return fit_with_errors_in_x(outputs, spec, partial(fit_outputs, family=family))
     except CurvefitError as error:
         return [error.with_traceback(None)] * len(outputs)
     family = family or BASES.get(spec.model.kind)

@@ -29,6 +29,7 @@ Fits = list[Fit | CurvefitError]
 Function = Callable[[Array], Array]
 
 _ROUNDS = 200
+_CHOOSING_ROUNDS = 3  # then Auto keeps its degree, or it might flip between two for ever
 _NEWTON_STEPS = 40
 _HALVINGS = 12
 _SETTLED = 1e-9  # in SDs
@@ -66,7 +67,7 @@ def has_errors_in_x(outputs: Sequence[Output]) -> bool:
 
 
 def fit_with_errors_in_x(
-    outputs: Sequence[Output], spec: FitSpec, fit_in_y: Callable[[Sequence[Output]], Fits]
+    outputs: Sequence[Output], spec: FitSpec, fit_in_y: Callable[[Sequence[Output], FitSpec], Fits]
 ) -> Fits:
     """`fit_in_y` fits outputs that have errors in y alone."""
     if is_penalised(spec):
@@ -74,10 +75,14 @@ def fit_with_errors_in_x(
     if len(outputs[0].data.domain.x) > 1:
         raise CurvefitError("A fit with errors in x takes one x column.")
     searches = [_Search(output, spec) for output in outputs]
-    going = searches
-    for _ in range(_ROUNDS):
+    going, is_auto = searches, options_of(spec.model).get("degree") == "auto" and not spec.is_joint
+    for turn in range(_ROUNDS):
         checkpoint()
-        for search, fit in zip(going, fit_in_y([each.adjusted() for each in going]), strict=True):
+        if is_auto and turn >= _CHOOSING_ROUNDS:
+            fits = [fit_in_y([each.adjusted()], each.with_degree_kept())[0] for each in going]
+        else:
+            fits = fit_in_y([each.adjusted() for each in going], spec)
+        for search, fit in zip(going, fits, strict=True):
             search.take(fit)
         if not (going := [search for search in going if not search.is_done]):
             break
@@ -93,6 +98,7 @@ class _Search:
         data = output.data
         assert data.column is not None and data.x_sd is not None
         self._output, self._x, self._sx, self._sy = output, data.domain.x[0], data.x_sd, data.column
+        self._spec = spec
         self._tangents = _Tangents(self._x, np.zeros(len(self._x)))
         named = CURVES.get(spec.model.kind)
         is_bounded = named and named.define(options_of(spec.model)).domain != "any"
@@ -115,6 +121,12 @@ class _Search:
             weights={},
         )
         return replace(self._output, data=adjusted, index=0)
+
+    def with_degree_kept(self) -> FitSpec:
+        assert isinstance(self._fit, Fit)
+        model, degree = self._spec.model, self._fit.solution.degree
+        model = structs.replace(model, options=model.options | {"degree": degree})
+        return structs.replace(self._spec, model=model)
 
     def take(self, fit: Fit | CurvefitError) -> None:
         """Move the points to the curve that was fitted to `adjusted`."""
@@ -161,7 +173,7 @@ class _Search:
             f"over the curve and the true positions u, with {weighting.source}. A point's weight "
             "is 1/(σy² + f′(u)²·σx²). A new reading has σy alone, interpolated along x.",
         )
-        spec = structs.replace(fit.spec, weighting=weighting)
+        spec = structs.replace(fit.spec, model=self._spec.model, weighting=weighting)
         solved = fit.solved or fit.weights.problem
         return replace(fit, output=output, spec=spec, weights=weights, solved=solved)
 

@@ -96,6 +96,17 @@ def test_curves_reach_the_direct_minimum(model, curve, truth):
     assert all(e.low < e.value < e.high for e in fit.coefficients)
 
 
+def test_auto_settles_on_one_degree():
+    u = np.linspace(0.1, 1, 30)
+    sds = {"sigma": 0.01 * np.ptp(np.sin(4 * u)), "x_sigma": 0.003 * (0.2 + u)}
+    for random in map(np.random.default_rng, range(20)):
+        x, y = random.normal(u, sds["x_sigma"]), random.normal(np.sin(4 * u), sds["sigma"])
+        (auto,) = PolynomialRegression("auto").fit(x, y, **sds).fits
+        (chosen,) = PolynomialRegression(auto.solution.degree).fit(x, y, **sds).fits
+        assert auto.parameters == pytest.approx(chosen.parameters, rel=1e-6)
+        assert auto.one_degree_higher
+
+
 def test_a_shared_slope():
     random, u, second = np.random.default_rng(2), np.tile(np.arange(8.0), 2), np.arange(16) > 7
     x, y = random.normal(u, 0.3), random.normal(2 * u + 3 * second, 0.2)

@@ -54,7 +54,7 @@ def fit_jointly(
     check_combination(spec, len(outputs))
     if has_errors_in_x(outputs):
         return fit_with_errors_in_x(
-            outputs, spec, lambda adjusted: fit_jointly(adjusted, spec, reference, family)
+            outputs, spec, lambda adjusted, own: fit_jointly(adjusted, own, reference, family)
         )
     found: dict[int, Fit | CurvefitError] = {}
     weights: dict[int, Weights] = {}
