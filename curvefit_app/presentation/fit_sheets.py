@@ -9,6 +9,8 @@ import numpy as np
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.fitting.estimates import NO_RESPONSE, Estimate, profile_together
 from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.rows import Skipped
+from curvefit_app.presentation.left_out import without_samples
 from curvefit_app.presentation.sheet import Cell, Sheet, stack
 from curvefit_app.presentation.wording import level_percent, require_fits
 
@@ -147,8 +149,7 @@ def fitted_values(outcome: Outcome) -> Sheet:
     return for_each(outcome, make)
 
 
-def rows_left_out(result: Result) -> Sheet:
-    skipped = result.curve.output.skipped
+def rows_left_out(skipped: list[Skipped]) -> Sheet:
     rows = np.concatenate([np.empty(0, np.intp), *(entry.rows for entry in skipped)])
     reasons = np.array([entry.reason for entry in skipped], object)
     order = np.argsort(rows, kind="stable")
@@ -158,4 +159,5 @@ def rows_left_out(result: Result) -> Sheet:
 
 def left_out(outcome: Outcome) -> Sheet:
     """Every row that was not used, with its reason."""
-    return _stack_curves([(result, rows_left_out(result)) for result in outcome.results])
+    each = [(result, without_samples(outcome, result)) for result in outcome.results]
+    return _stack_curves([(result, rows_left_out(skipped)) for result, skipped in each])

@@ -9,6 +9,7 @@ from curvefit_app.analysis.diagnosis import notices_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.errors import CurvefitError, listing, name_rows
 from curvefit_app.fitting.result import Fit
+from curvefit_app.presentation.left_out import without_samples
 from curvefit_app.project.columns import name_of
 from curvefit_app.version import __version__
 
@@ -55,9 +56,9 @@ def level_percent(outcome: Outcome) -> str:
     return f"{100 * outcome.analysis.settings.fit.level:g}%"
 
 
-def left_out(result: Result, most: int) -> str:
+def left_out(outcome: Outcome, result: Result, most: int) -> str:
     """Such as 'rows 3–5, 14 (excluded by the user)', listing about `most` ranges of rows."""
-    skipped = result.curve.output.skipped
+    skipped = without_samples(outcome, result)
     each = max(3, most // max(1, len(skipped)))
     return "; ".join(f"{name_rows(entry.rows, each)} ({entry.reason})" for entry in skipped)
 
@@ -78,7 +79,7 @@ def by_curve(outcome: Outcome, texts: Iterable[tuple[Result, str]], most: int = 
 
 
 def all_left_out(outcome: Outcome, most: int) -> list[str]:
-    texts = ((result, left_out(result, most)) for result in outcome.results)
+    texts = ((result, left_out(outcome, result, most)) for result in outcome.results)
     return by_curve(outcome, texts, most)
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from curvefit_app.errors import listing
 from curvefit_app.fitting.spec import Record
+from curvefit_app.project.report_fields import Fields, offered
 from curvefit_app.tables.plates.plate_map import PlateMap
 from curvefit_app.tables.reading import Doubt, ReadOptions
 from curvefit_app.tables.table import Table
@@ -33,6 +34,7 @@ class Source(Record, frozen=True):
     unused: tuple[str, ...] = ()  # the file's other tables and sheets
     label: str = ""  # what its rows have in the column of files, if there are several
     date: str = ""  # of the run, as it is written in the file's name or above its table
+    fields: Fields = ()  # what the lines above its table offer for a report's heading
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,10 @@ class Dataset:
         """Of its file or files; "" for typed or pasted data."""
         names = [source.name for source in self.sources if source.name]
         return listing(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1:,} more files"
+
+    @property
+    def offered_fields(self) -> dict[str, str]:
+        return offered(source.fields for source in self.sources)
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:

@@ -14,6 +14,7 @@ from curvefit_app.project.dataset import Dataset, Source
 from curvefit_app.project.plate.places import well_places
 from curvefit_app.project.project import Project
 from curvefit_app.project.qpcr import with_qpcr_fit
+from curvefit_app.project.report_fields import header_fields
 from curvefit_app.project.settings import ColumnChoice, Settings
 from curvefit_app.project.several_files.dates import written_date
 from curvefit_app.project.storage.project_file import is_project, load_project
@@ -46,6 +47,7 @@ def analysis_of(
         reading.table_lines,
         reading.unused,
         date=written_date(name, reading),
+        fields=header_fields(reading),
     )
     return with_qpcr_fit(Analysis(Dataset(reading.table, (source,)), Settings(columns)))
 

@@ -27,8 +27,11 @@ from curvefit_app.project import edits
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import numeric_columns, with_axis, with_group
 from curvefit_app.project.computed import add_computed, check_new_name
-from curvefit_app.project.exclusions import Exclusions
+from curvefit_app.project.exclusions import Exclusions, checked_reason
+from curvefit_app.tables.table import ColumnId
 from curvefit_app.tables.values.cells import format_cell
+
+_NO_ROWS = "Select one or more rows of the table first."
 
 
 class TableCommands(QObject):
@@ -56,6 +59,7 @@ class TableCommands(QObject):
         self.groups = [
             [
                 make("toggle_rows", "Exclude or restore\tSpace", self.toggle),
+                make("exclude_with_reason", "Exclude with a reason…", self._explain),
                 make("restore_all", "Restore every row", self._restore_all),
             ],
             [
@@ -127,7 +131,7 @@ class TableCommands(QObject):
         if len(rows := self._rows()):
             self._controller.edit_rows(text, lambda analysis: change(analysis, rows))
         else:
-            self._controller.report(CurvefitError("Select one or more rows of the table first."))
+            self._controller.report(CurvefitError(_NO_ROWS))
 
     def _with_columns(self, then: Callable[[list[int]], object]) -> None:
         if places := self._places():
@@ -153,11 +157,36 @@ class TableCommands(QObject):
 
         self._with_columns(use)
 
-    def toggle(self) -> None:
+    def _selected_column(self) -> ColumnId | None:
         """A selection within one of several y columns means those readings, not their rows."""
         columns = self._table.selected_columns()
         column = self._model.id_at(columns[0]) if len(columns) == 1 else None
+        y = self._controller.analysis.settings.columns.y
+        return column if len(y) > 1 and column in y else None
+
+    def toggle(self) -> None:
+        column = self._selected_column()
         self._with_rows("Exclude or restore", partial(edits.exclude, column=column))
+
+    def _explain(self) -> None:
+        column, rows = self._selected_column(), self._rows()
+
+        def exclude(text: str) -> None:
+            reason = checked_reason(text)
+
+            def change(analysis: Analysis) -> Analysis:
+                excluded = edits.exclude(analysis, rows, True, column).excluded
+                return replace(analysis, excluded=excluded.with_reason(rows, reason, column or ""))
+
+            self._controller.edit_rows("Exclude with a reason", change)
+
+        if not len(rows):
+            self._controller.report(CurvefitError(_NO_ROWS))
+            return
+        given = self._controller.analysis.excluded.explained([column or ""])
+        earlier = next((text for text, own in given if rows[0] in own), "")
+        hint = "The report gives it beside these rows."
+        ask_texts(self._table, "Exclude with a reason", {"Reason": earlier}, exclude, hint)
 
     def _restore_all(self) -> None:
         if self._controller.analysis.excluded:

@@ -47,6 +47,7 @@ class _AnalysisEntry(Record, frozen=True):
     view: View
     excluded_count: Count
     excluded_cells: tuple[tuple[ColumnId, Count], ...] = ()
+    reasons: tuple[tuple[ColumnId, str, Count], ...] = ()  # for exclusions
     unknowns: tuple[Unknown, ...] = ()
     amendments: tuple[Amendment, ...] = ()
     pins: tuple[Pin, ...] = ()
@@ -115,7 +116,8 @@ def save_project(project: Project, path: Path) -> None:
             table_members.write_table(archive, _folder("datasets", i), table)
         for i, analysis in enumerate(project.analyses):
             excluded = analysis.excluded
-            for k, rows in enumerate((excluded.rows, *excluded.cells.values())):
+            arrays = excluded.rows, *excluded.cells.values(), *excluded.reasons.values()
+            for k, rows in enumerate(arrays):
                 write_array(archive, _excluded_name(_folder("analyses", i), k), rows, "<i4")
         with faults_of(path, "save"):
             _check_unpacked_size(archive)
@@ -127,6 +129,7 @@ def _entry_of(analysis: Analysis, project: Project) -> _AnalysisEntry:
         view=analysis.view,
         excluded_count=len(analysis.excluded.rows),
         excluded_cells=tuple((id, len(rows)) for id, rows in analysis.excluded.cells.items()),
+        reasons=tuple((*key, len(rows)) for key, rows in analysis.excluded.reasons.items()),
         unknowns=analysis.unknowns,
         amendments=analysis.amendments,
         pins=analysis.pins,
@@ -137,7 +140,7 @@ def _entry_of(analysis: Analysis, project: Project) -> _AnalysisEntry:
 
 
 def _excluded_name(folder: str, number: int) -> str:
-    """Whole rows come first, and then the cells of each column."""
+    """Whole rows come first, then the cells of each column, then the rows of each reason."""
     return f"{folder}excluded-{number}.i32" if number else f"{folder}excluded.i32"
 
 
@@ -175,7 +178,8 @@ def _read_manifest(text: bytes) -> tuple[_Manifest, version_1.OldLists | None]:
     for place, analysis in enumerate(manifest.analyses):
         require(not analysis.link or analysis.link.parent < place, "an analysis follows no other")
         require(analysis.dataset < len(manifest.datasets), "an analysis has no data")
-        most = max([analysis.excluded_count, *(count for _, count in analysis.excluded_cells)])
+        counts = (each[-1] for each in (*analysis.excluded_cells, *analysis.reasons))
+        most = max([analysis.excluded_count, *counts])
         row_count = manifest.datasets[analysis.dataset].row_count
         require(most <= row_count, "an excluded row is not in the table")
     return manifest, old
@@ -212,14 +216,17 @@ def _read_analysis(
     archive: zipfile.ZipFile, folder: str, entry: _AnalysisEntry, dataset: Dataset
 ) -> Analysis:
     cells = dict(entry.excluded_cells)
-    rows, *alone = (
+    reasons = {(column, reason): count for column, reason, count in entry.reasons}
+    rows, *more = (
         read_array(archive, _excluded_name(folder, k), "<i4", count).astype(np.intp)
-        for k, count in enumerate((entry.excluded_count, *cells.values()))
+        for k, count in enumerate((entry.excluded_count, *cells.values(), *reasons.values()))
     )
+    alone = dict(zip(cells, more[: len(cells)], strict=True))
+    explained = dict(zip(reasons, more[len(cells) :], strict=True))
     return Analysis(
         dataset,
         entry.settings,
-        Exclusions(rows, dict(zip(cells, alone, strict=True))),
+        Exclusions(rows, alone, explained),
         unknowns=entry.unknowns,
         amendments=entry.amendments,
         pins=entry.pins,

@@ -132,7 +132,7 @@ def _check_rows(rows: Indices, row_count: int, what: str) -> None:
 
 def check_analysis(analysis: Analysis) -> None:
     table, excluded = analysis.table, analysis.excluded
-    for rows in (excluded.rows, *excluded.cells.values()):
+    for rows in (excluded.rows, *excluded.cells.values(), *excluded.reasons.values()):
         _check_rows(rows, table.row_count, "excluded")
     for typed in analysis.amendments:
         require(typed.rows, "an unknown has no rows")
