@@ -159,7 +159,7 @@ def _summary_row(outcome: Outcome, result: Result, fit: Fit, curve: _Cells) -> B
     words: _Cells = {
         "Equation": fit.equation,
         "Notices": " ".join(notice.text for notice in notices_of(outcome, result)),
-        "Rows left out": wording.left_out(result, _MOST_ROW_RANGES),
+        "Rows left out": wording.left_out(outcome, result, _MOST_ROW_RANGES),
         "Read as": outcome.analysis.source.summary,
         # The titles carry each file's own units and, for dates, the moment that counts as zero.
         "Fit": wording.fit_and_subject(outcome, result, fit),

@@ -29,7 +29,7 @@ def with_note_columns(sheet: Sheet, outcome: Outcome) -> Sheet:
             if (row := first_rows.get(result)) is not None:
                 notes[:, row] = (
                     wording.fit_and_subject(outcome, result, fit),
-                    wording.left_out(result, _MOST_ROW_RANGES) or "none",
+                    wording.left_out(outcome, result, _MOST_ROW_RANGES) or "none",
                     " ".join(conventions(outcome, result, fit)),
                     wording.one_line(" ".join(n.text for n in notices_of(outcome, result))),
                 )

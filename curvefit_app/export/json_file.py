@@ -27,6 +27,7 @@ from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.sharing.estimation import potency_of
 from curvefit_app.presentation import fit_sheets, wording
 from curvefit_app.presentation.comparison import comparison_in, comparison_sentence
+from curvefit_app.presentation.left_out import with_reasons
 from curvefit_app.progress import checkpoint
 from curvefit_app.version import __version__
 
@@ -123,8 +124,8 @@ def _interval(low: float, high: float) -> tuple[float, float] | None:
     return None if math.isnan(low) and math.isnan(high) else (float(low), float(high))
 
 
-def _skipped_rows(result: Result) -> Records:
-    rows, reasons = fit_sheets.rows_left_out(result).columns
+def _skipped_rows(outcome: Outcome, result: Result) -> Records:
+    rows, reasons = fit_sheets.rows_left_out(with_reasons(outcome, result)).columns
     return _records(row=rows, reason=reasons)
 
 
@@ -142,7 +143,7 @@ def _values_entry(outcome: Outcome, result: Result, fit: Fit) -> Json:
         "description": describe(fit),
         "level": fit.spec.level,
         "conventions": conventions(outcome, result, fit),
-        "skipped_rows": _skipped_rows(result),
+        "skipped_rows": _skipped_rows(outcome, result),
         "points": dict(zip(point_keys, fit_sheets.fitted_values(alone).columns, strict=False)),
         "curve": dict(zip(curve_keys, fit_sheets.sampled_curve(alone).columns, strict=False)),
     }
@@ -170,7 +171,7 @@ def _entry(outcome: Outcome, result: Result) -> Json:
     entry["run_passed"] = verdict and verdict.passed
     entry["run_reason"] = verdict and f"{verdict.reason}."
     entry["qc"] = _quality_controls(outcome, result) if result.fit else None
-    entry["skipped_rows"] = _skipped_rows(result)
+    entry["skipped_rows"] = _skipped_rows(outcome, result)
     entry["notices"] = [asdict(notice) for notice in notices_of(outcome, result)]
     if fit := result.fit:
         found = [_found(each) for each in found_of(outcome, result)]
