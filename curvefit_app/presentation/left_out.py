@@ -12,7 +12,7 @@ _SAMPLES = {NOT_FITTED[role] for role in (Role.UNKNOWN, Role.QC, Role.CONTROL)}
 
 
 def with_reasons(outcome: Outcome, result: Result) -> list[Skipped]:
-    """Every row that was not fitted. Excluded rows are divided by the reasons that the user gave."""
+    """Every row that was not fitted. Excluded rows are divided by the reasons given."""
     entries, excluded = [], outcome.analysis.excluded
     for entry in result.curve.output.skipped:
         rest = entry.rows
