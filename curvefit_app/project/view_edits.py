@@ -31,13 +31,9 @@ def _quantities(analysis: Analysis) -> tuple[object, object]:
     """What the x and y axes measure, as values to compare."""
     columns = analysis.settings.columns
     mode, along = plot_mode(analysis.view, len(columns.x))
-    formulas = {each.name: each.formula for each in analysis.dataset.computed}
 
     def measured(ids: tuple[ColumnId, ...]) -> list[object]:
-        return [
-            (id, columns.time_unit if is_time(analysis.table, id) else None, formulas.get(id))
-            for id in ids
-        ]
+        return [(id, columns.time_unit if is_time(analysis.table, id) else None) for id in ids]
 
     response = measured(columns.y), analysis.settings.response
     x = response if mode == "observed" else measured(columns.x[along : along + 1])

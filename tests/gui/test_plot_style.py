@@ -28,7 +28,9 @@ def on_axis(user, axis):
     graph = user["plot" if axis == "y" else "residual_plot"]
     area = graph.axes_area
     beside = QPoint(area.left() - 12, area.center().y())
-    return graph.viewport(), beside if axis == "y" else QPoint(area.center().x(), area.bottom() + 12)
+    return graph.viewport(), beside if axis == "y" else QPoint(
+        area.center().x(), area.bottom() + 12
+    )
 
 
 def choose(user, label):

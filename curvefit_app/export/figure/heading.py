@@ -13,6 +13,7 @@ from curvefit_app.presentation.wording import one_line
 SAMPLE = 3.7  # times the text's size: the room for an entry's line and marker
 
 _SHARE = 0.13  # of the height, for each of the three
+_FEW_ENTRIES, _SHARE_FOR_FEW = 12, 0.25  # so that even a small figure names ten curves
 
 
 def draw_heading(canvas: Canvas, box: Box, plot: Plot, size: float) -> Box:
@@ -26,7 +27,9 @@ def draw_heading(canvas: Canvas, box: Box, plot: Plot, size: float) -> Box:
         box = box.inside(top=(1.15 * LEADING * len(titles) + 0.3) * size)
     size *= 0.9
     if plot.legend and not plot.legend_at:
-        rows = _draw_legend(canvas, box, plot.legend, size, most)
+        share = _SHARE_FOR_FEW if len(plot.legend) <= _FEW_ENTRIES else _SHARE
+        most_rows = max(1, int(share * box.height / (LEADING * size)))
+        rows = _draw_legend(canvas, box, plot.legend, size, most_rows)
         box = box.inside(top=(rows * LEADING + 0.2) * size)
     for equation in plot.equations:
         each = max(1, (most + 1) // len(plot.equations))
@@ -39,7 +42,7 @@ def _draw_legend(
     canvas: Canvas, box: Box, entries: Sequence[LegendEntry], size: float, most: int
 ) -> int:
     """As many entries as fit in `most` rows. Returns the number of rows."""
-    x, row, sample, gap = 0.0, 0, SAMPLE * size, 1.3 * size
+    x, row, sample, gap = 0.0, 0, SAMPLE * size, size
     for i, entry in enumerate(entries):
         label = lettered(entry.text or " ", entry.is_typed, size, box.width - sample, 1)[0]
         needs, rest = sample + line_width(label, size), f"and {len(entries) - i:,} more"

@@ -21,7 +21,7 @@ from curvefit_app.project.plot_style import Spot
 
 _PAINTED_AFRESH = 6  # lines or areas; more are kept as a picture
 _PAINTED_IN_PLACE = 60_000  # points; more go to a worker
-_LEGEND_SHARE = 0.17  # of a graph's height, for the rows above its axes
+_LEGEND_SHARE = 0.25  # of a graph's height, for the rows above its axes
 
 
 class _AxisItem(pg.AxisItem):
@@ -194,9 +194,9 @@ class Graph(pg.PlotWidget):
         self._arrange_legend()
 
     def _arrange_legend(self) -> None:
-        top, room = 2, self.room
+        top, room, most_height = 2, self.room, int(_LEGEND_SHARE * self.height()) - 6
         for each in (self.legend, self.notes):
-            top += each.arrange(room, top, _LEGEND_SHARE * self.height())
+            top += each.arrange(room, QRect(4, top, self.width() - 8, most_height))
         if (headroom := max(8, top + 4)) != self._headroom:
             self._headroom = headroom
             self.getPlotItem().layout.setContentsMargins(2, headroom, 16, 2)

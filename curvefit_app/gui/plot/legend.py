@@ -37,7 +37,7 @@ class Legend(Movable):
         self.at: Spot | None = None
         self.faded = False
         self.cells: list[_Cell] = []
-        self._stacked = stacked
+        self._stacked, self._most_width = stacked, 0
         self._laid_out: object = None
         self.let_be_edited(False)
         self.hide()
@@ -50,25 +50,25 @@ class Legend(Movable):
     def _step(self) -> int:
         return self.fontMetrics().height() + 2
 
-    def arrange(self, room: QRect, top: int, most_height: float) -> int:
-        """Returns the height that it takes above the axes, from `top` down."""
+    def arrange(self, room: QRect, above: QRect) -> int:
+        """Returns the height that it takes of the space `above` the axes."""
         self.room = room
         self.setVisible(bool(self.entries))
         if not self.entries:
             return 0
         if self.at or self.is_in_hand:
-            self._lay_out(None)
+            self._lay_out(None, room.width())
             self.rest_at(self.at or (0, 0))
             return 0
-        self._lay_out(max(1, int(most_height / self._step)))
-        self.move(room.left(), top)
+        self._lay_out(max(1, above.height() // self._step), above.width())
+        self.move(max(above.left(), min(room.left(), above.right() - self.width())), above.top())
         return self.height()
 
-    def _lay_out(self, rows: int | None) -> None:
+    def _lay_out(self, rows: int | None, width: int) -> None:
         """In at most so many rows, or with None in a column."""
-        if (wanted := (self.entries, self.room.size(), rows)) == self._laid_out:
+        if (wanted := (self.entries, rows or self.room.size(), width)) == self._laid_out:
             return
-        self._laid_out = wanted
+        self._laid_out, self._most_width = wanted, width
         if rows is None or self._stacked:
             most = len(self.entries) if rows else max(2, self.room.height() // self._step)
             entries = shortened(self.entries, most)
@@ -80,7 +80,7 @@ class Legend(Movable):
 
     def _cell(self, entry: LegendEntry, left: int, row: int) -> _Cell:
         indent = _indent(entry)
-        line = elided(entry.text, entry.is_typed, self.font(), self.room.width() - indent - _PAD)
+        line = elided(entry.text, entry.is_typed, self.font(), self._most_width - indent - _PAD)
         width = indent + math.ceil(advance(line, self.font())) + _PAD
         return _Cell(entry, line, QRect(left, row * self._step, width, self._step))
 
@@ -89,7 +89,7 @@ class Legend(Movable):
         left = row = 0
         for entry in self.entries:
             cell = self._cell(entry, left, row)
-            if left and cell.box.right() > self.room.width():
+            if left and cell.box.right() > self._most_width:
                 if row == rows - 1:
                     return self._with_the_rest_counted(cells, row)
                 row += 1
@@ -105,7 +105,7 @@ class Legend(Movable):
             rest = self._cell(
                 LegendEntry(f"and {len(self.entries) - len(cells):,} more"), left, row
             )
-            if not shares_row or rest.box.right() <= self.room.width():
+            if not shares_row or rest.box.right() <= self._most_width:
                 return [*cells, rest]
             cells = cells[:-1]
 
@@ -115,7 +115,7 @@ class Legend(Movable):
     def pick_up(self, grip: QPoint) -> QPoint:
         if self.at:
             return grip
-        self._lay_out(None)
+        self._lay_out(None, self.room.width())
         return QPoint(min(grip.x(), self.width() // 2), self._step // 2)
 
     def spot(self) -> Spot | None:
@@ -130,16 +130,19 @@ class Legend(Movable):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for entry, line, box in self.cells:
                 middle = box.top() + box.height() / 2
-                sample = QLineF(box.left() + _PAD, middle, box.left() + _SAMPLE - _PAD, middle)
+                end = box.left() + _indent(entry)
+                sample = QLineF(box.left() + _PAD, middle, end - _PAD, middle)
                 if entry.pen:
                     painter.setPen(qt_pen(entry.pen, dark))
                     painter.drawLine(sample)
                 if entry.symbol:
                     paint_symbol(painter, entry.symbol, sample.center(), dark)
                 painter.setPen(ink("text"))
-                paint_line(painter, box.left() + _indent(entry), middle, line)
+                paint_line(painter, end, middle, line)
             self.paint_focus(painter)
 
 
 def _indent(entry: LegendEntry) -> int:
+    if entry.pen and not (entry.pen.dash or entry.symbol):
+        return _SAMPLE // 2  # a plain line shows only its colour
     return _SAMPLE if entry.pen or entry.symbol else _PAD

@@ -11,7 +11,7 @@ from curvefit_app.gui.plot.graph import Graph
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets.basics import holding, row
-from curvefit_app.presentation.plot.charts import chosen_strength, path_plot
+from curvefit_app.presentation.plot.charts import chosen_strength, decade_of, path_plot
 from curvefit_app.presentation.plot.marks import Plot
 from curvefit_app.project.choices import with_value
 
@@ -25,7 +25,7 @@ class PathTab(Tab):
             Graph(controller.workers, "path_error", "Cross-validation error against λ"),
             Graph(controller.workers, "path_coefficients", "Coefficients against λ"),
         ]
-        self._drawn: tuple[PenaltyPath, Plot] | None = None
+        self._drawn: tuple[PenaltyPath, int, Plot] | None = None
         self._shown: Plot | None = None
         for graph in self._graphs:
             graph.setToolTip("Click to set λ.")
@@ -42,9 +42,10 @@ class PathTab(Tab):
         if not (fit and (penalised := fit.solution.penalised)):
             return Page(note="Choose a regularisation to see how λ changes the fit.")
         path, drawn = penalised.path(), self._drawn
-        if drawn is None or drawn[0] is not path:
-            drawn = self._drawn = path, path_plot(path)
-        return Page(more=(drawn[1], penalised.strength))
+        decade = decade_of(path, penalised.strength)
+        if drawn is None or drawn[0] is not path or drawn[1] != decade:
+            drawn = self._drawn = path, decade, path_plot(path, decade)
+        return Page(more=(drawn[2], penalised.strength))
 
     def present(self, page: Page) -> None:
         for i, graph in enumerate(self._graphs):
@@ -52,7 +53,7 @@ class PathTab(Tab):
             if page.more:
                 plot, strength = page.more
                 panel = plot.panels[i]
-                if plot is not self._shown:  # a drag of λ moves only its own mark
+                if plot is not self._shown:  # within a decade, λ moves only its own mark
                     graph.show_panel(panel, plot.legend if panel is plot.panels[-1] else ())
                     graph.set_margin(graph.margin_needed())
                 graph.show_marks([*panel.marks, chosen_strength(strength)])

@@ -32,6 +32,7 @@ from curvefit_app.presentation.plot.style import (
 )
 
 _MOST_PATH_LINES = 40
+_NEAR_DECADES = 1.5
 
 
 def residual_chart(kind: str, outcome: Outcome, result: Result, found: Diagnosis) -> Panel:
@@ -65,18 +66,29 @@ def residual_chart(kind: str, outcome: Outcome, result: Result, found: Diagnosis
     return Panel(kind, *axes, marks)
 
 
-def path_plot(path: PenaltyPath) -> Plot:
-    """Cross-validation error against λ, and the coefficients, which the legend names."""
+def decade_of(path: PenaltyPath, strength: float) -> int:
+    """The power of ten on the path that is nearest to λ."""
+    return round(float(np.log10(np.clip(strength, path.strengths.min(), path.strengths.max()))))
+
+
+def path_plot(path: PenaltyPath, decade: int) -> Plot:
+    """Cross-validation error against λ, and the coefficients, which the legend names.
+
+    Both may grow a millionfold at a far end of the path, so the y axes suit λ near 10 ** `decade`.
+    """
     x, errors, colour = path.strengths, path.errors, curve_style(0).colour
+    distances = np.abs(np.log10(x) - decade)
+    near = distances <= max(_NEAR_DECADES, distances.min())
     across = PlotAxis(Scale.over([x], log=True, margin=0), "λ")
-    error_axis = PlotAxis(Scale.over([errors], log=True, margin=0.1), "CV error")
+    error_ends = errors[near], (errors + path.error_margins)[near], [np.nanmin(errors)]
+    error_axis = PlotAxis(Scale.over(error_ends, log=True, margin=0.1), "CV error")
     error_marks = (
         band(x, errors, path.error_margins, colour, 0.2),
         Polyline(x, errors, Pen(colour, 1.1)),
         guide(x=float(x[errors.argmin()])),
     )
     betas = path.scaled_coefficients.T[:_MOST_PATH_LINES]
-    beta_axis = PlotAxis(Scale.over([betas, [0.0]], margin=0.1), "Scaled\ncoefficient")
+    beta_axis = PlotAxis(Scale.over([betas[:, near], [0.0]], margin=0.1), "Scaled\ncoefficient")
     lines = (Polyline(x, beta, _term_pen(i)) for i, beta in enumerate(betas))
     panels = (
         Panel("path_error", across, error_axis, error_marks),

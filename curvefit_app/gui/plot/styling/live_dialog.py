@@ -27,7 +27,8 @@ class LiveDialog(QDialog):
         self._before, self._gesture, self._is_editing = controller.project, object(), False
         self._problem = NoteBox(f"{name}_problem")
         hint, buttons = plain(HINT, muted=True), ok_and_cancel(self, "OK", self._ok)
-        self.setLayout(column(self.form, hint, self._problem, buttons, margin=12, gap=10))
+        # A problem appears last, or it would push Cancel away from under the pointer.
+        self.setLayout(column(self.form, hint, buttons, self._problem, margin=12, gap=10))
         controller.changed.connect(self._close_if_outdated)
 
     def add_words(self, name: str, label: str, typed: Callable[[str], object]) -> QLineEdit:
