@@ -14,6 +14,10 @@ from curvefit_app.fitting.uncertainty.mismatch import CONTRADICTION, is_tested
 from curvefit_app.fitting.weights import depends_on_y
 
 
+def is_straight_line(fit: Fit) -> bool:
+    return fit.spec.model.kind == "polynomial" and fit.solution.degree == len(fit.domain.x) == 1
+
+
 def describe(fit: Fit) -> str:
     """A short name such as 'Polynomial, degree 2, weights 1/x²'."""
     spec, solution = fit.spec, fit.solution
@@ -27,6 +31,8 @@ def describe(fit: Fit) -> str:
         if (value := options[option.name]) is not None
         and (option.kind is not str or option.choices)
     ]
+    if is_straight_line(fit):
+        parts = ["Straight line"]
     if spec.model.kind in BASES and not spec.model.intercept:
         parts.append("no intercept")
     if spec.weighting.kind in ("column", "sigma"):

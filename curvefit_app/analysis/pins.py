@@ -11,6 +11,7 @@ from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.prefetch import EQUATIONS_SHOWN
 from curvefit_app.arrays import Array, length
+from curvefit_app.fitting.estimates import profile_together
 from curvefit_app.fitting.read_off.measurement import error_terms
 from curvefit_app.fitting.result import Fit
 from curvefit_app.project.analysis import Analysis
@@ -33,6 +34,7 @@ def pinned(outcome: Outcome) -> Analysis:
     count = max(_FEWEST_POINTS, min(_POINTS, _POINTS_IN_ALL // max(1, len(fits))))
     timed = any(is_time(analysis.table, name) for name in columns.x)
     unit = f", time in {columns.time_unit}" if timed else ""
+    profile_together(fit for _, fit in fits)
     for place, (result, fit) in enumerate(fits):
         whose = f"{result.curve.label}: " if len(outcome.results) > 1 else ""
         inside, beyond = _samples(fit, count) if len(outcome.x) == 1 else ([], [])
@@ -50,6 +52,7 @@ def pinned(outcome: Outcome) -> Analysis:
             errors=tuple(se for *_, se in inside) if fit.has_errors else (),
             beyond=tuple((x, y, se) for x, y, se in beyond),
             dof=float(fit.interval_dof) if 0 < fit.interval_dof < math.inf else None,
+            instead=tuple((e.name, e.instead) for e in fit.estimates if e.instead),
         )
         if pin not in known.get(pin.key, ()):
             pins.append(pin)

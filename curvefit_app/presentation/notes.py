@@ -7,11 +7,12 @@ from curvefit_app.analysis.diagnosis import Finding, diagnose, notices_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.errors import listing
 from curvefit_app.fitting.diagnostics.selection import evenly
+from curvefit_app.presentation.verdicts import verdict_lines
 
 MOST_NOTES = 3
 NOTICE = "notice"  # the code of a note that only informs
 
-_MOST_ROWS = 50_000  # that are diagnosed unasked; beyond that, only the Diagnostics tab does it
+_MOST_ROWS = 50_000  # that are diagnosed unasked; beyond that, only the Checks tab does it
 _MOST_CURVES = 12
 _FEW_CURVES = 4
 _NAMES = 3
@@ -55,6 +56,8 @@ def _all_notes(outcome: Outcome) -> Iterator[tuple[int, Finding]]:
         for result, _ in outcome.fitted
         for notice in notices_of(outcome, result)
     )
+    if any(not line.passed for line in verdict_lines(outcome)):  # which says this already
+        notices.pop("standards-fail", None)
     has_fault = False
     for code in sorted(advice.keys() - {"suspects"}, key=lambda code: (code != "shape", code)):
         # Among many curves a few draw advice by chance, and its button would change them all.

@@ -34,9 +34,10 @@ def beside_pins(
     cells = {key: [*row[:at], *[None] * len(titles), *row[at:]] for key, row in rows.items()}
     header = (*header[:at], *titles, *header[at:])
     for k, pin in enumerate(pins):
+        instead = dict(pin.instead)
         for name, term, value in zip(pin.names, pin.terms, pin.values, strict=True):
             alone = [{"Name": name, "Term": term}.get(heading) for heading in header]
-            cells.setdefault((name, term), list(alone))[at + k] = value
+            cells.setdefault((name, term), list(alone))[at + k] = instead.get(name, value)
     note = "  ".join(f"{title}: {pin.name}." for title, pin in zip(titles, pins, strict=False))
     return Sheet.of_rows(title, header, cells.values(), note)
 

@@ -5,6 +5,8 @@ import math
 from curvefit_app.fitting.estimates import NO_RESPONSE, Estimate
 from curvefit_app.presentation.sheet import Cell, brief
 
+LEAST_P = 0.0001
+
 _MOST_DIGITS = 10
 _PLAIN_POWERS = range(-5, 9)  # beyond these, a number is written with an exponent
 
@@ -23,6 +25,18 @@ class RoundedNumber(str):
 
 def unrounded(cell: Cell) -> Cell:
     return cell.exact if isinstance(cell, RoundedNumber) and not math.isnan(cell.exact) else cell
+
+
+def to_digits(cell: Cell, digits: int) -> str:
+    """As `brief`, but 4830 is not written 4.83e+03."""
+    if isinstance(cell, float) and 10**digits - 0.5 <= abs(cell) < 10**_PLAIN_POWERS.stop:
+        return f"{cell:.0f}"
+    return brief(cell, digits)
+
+
+def p_text(p: Cell) -> str:
+    """A p-value is never zero, though it can be too small for the computer."""
+    return f"< {LEAST_P}" if isinstance(p, float) and p < LEAST_P else brief(p, 3)
 
 
 def supported(value: float, error: float, fewest: int = 1) -> RoundedNumber:

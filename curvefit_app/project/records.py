@@ -66,6 +66,7 @@ class Pin(Record, frozen=True):
     errors: tuple[float, ...] = ()  # the standard error at each of `points`, if the fit had any
     beyond: tuple[tuple[float, float, float], ...] = ()  # x, y and that error, outside its range
     dof: Positive | None = None  # None for absolute SDs
+    instead: tuple[tuple[str, str], ...] = ()  # each undetermined value's name, and what to show
 
 
 class Link(Record, frozen=True):

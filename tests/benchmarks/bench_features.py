@@ -31,7 +31,7 @@ from tests.benchmarks.bench_window import QApplication, Stalls, User, analysis_o
 from tests.benchmarks.timing import Row, seconds
 
 SIZES = {"20": 20, "10⁴": 10**4, "10⁶": 10**6}
-TABS = "Diagnostics", "Compare", "Samples", "Read off", "Results"
+TABS = "Checks", "Compare", "Samples", "Read off", "Results"
 
 
 def curve_project(kind, count):

@@ -40,7 +40,7 @@ from tests.benchmarks.timing import Row
 from tests.support.driver import User, spin
 
 SIZES = [int(float(n)) for n in os.environ.get("CURVEFIT_BENCH_ROWS", "20 1e3 1e4 1e6 1e7").split()]
-TABS = "Diagnostics", "Compare", "Samples", "Read off", "λ path"
+TABS = "Checks", "Compare", "Samples", "Read off"
 
 
 def analysis_of(count, degree=10):

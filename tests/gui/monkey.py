@@ -27,6 +27,7 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.widgets.growing_line import GrowingLine
 from curvefit_app.presentation.sheet import brief
+from curvefit_app.presentation.short_equation import short_equation
 from tests.support.driver import LEFT, PLAIN, Key, User, spin
 
 TEXTS = [
@@ -197,10 +198,8 @@ class Monkey:
             for fit, (_, shown) in zip(fits, user.controller.outcome.fitted, strict=True):
                 ours, theirs = (each.values(fit.domain.x) for each in (shown, fit))
                 np.testing.assert_allclose(ours, theirs, 0, 1e-7 * np.abs(theirs).max())
-            assert (
-                user.controller.outcome.fitted[0][1].equation[:200] in user["equation"].text()
-                or user.controller.highlighted_curve
-            )
+            equation = short_equation(user.controller.outcome.fitted[0][1])
+            assert equation[:200] in user["equation"].text() or user.controller.highlighted_curve
         shows_answer = user.sees("coefficients") and not user["results_details"].isChecked()
         if fits and shows_answer and not user.analysis.pins:
             estimates = user.controller.outcome.fitted[0][1].estimates

@@ -87,7 +87,7 @@ def test_every_sample_opens_fitted_and_fits_the_window(user, sample):
 
 def test_every_control_has_a_name(user):
     user.click("sample_overfitting")
-    for title in ("Results", "Diagnostics", "Compare", "Samples", "Read off"):
+    for title in ("Results", "Checks", "Compare", "Samples", "Read off"):
         user.tab(title)
     kinds = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QSpinBox
     controls = [control for kind in kinds for control in user.window.findChildren(kind)]

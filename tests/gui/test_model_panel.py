@@ -58,7 +58,7 @@ def test_a_click_on_the_path_sets_lambda(decaying):
     user = decaying
     user.type("degree", "5")
     user.pick("penalty", "Ridge")
-    user.tab("λ path")
+    user.tab("Compare")
     plot = user["path_error"]
     user.click(*user.at(-1, np.mean(plot.box.viewRange()[1]), "path_error"))
     assert float(user["lambda_value"].text()) == pytest.approx(0.1, rel=0.2)

@@ -1,5 +1,6 @@
 """The cautions that go with a result, in the window and in every export."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -14,7 +15,18 @@ from curvefit_app.analysis.readings.found import NOT_FOUND, found_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.errors import Notice, listing, name_rows
+from curvefit_app.fitting.answers import lab_names
+from curvefit_app.fitting.result import Fit
 from curvefit_app.project.several_files.grouping import holds_file
+
+
+def _in_lab_words(notice: Notice, fit: Fit) -> Notice:
+    """The EC50 of a falling curve is called its IC50, as in the results."""
+    if "EC" not in notice.text:
+        return notice
+    labels = {each.name: each.label for each in lab_names(fit)}
+    text = re.sub(r"\bEC\d\d\b", lambda found: labels.get(found[0], found[0]), notice.text)
+    return Notice(notice.code, text)
 
 
 def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
@@ -30,7 +42,7 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
     found += flag_notices(outcome, result)
     if (fit := result.fit) is None:
         return found
-    found = [*fit.notices, *found]
+    found = [*(_in_lab_words(notice, fit) for notice in fit.notices), *found]
     if len(rows := suspects_of(result)):
         found.append(Notice("suspects", describe_suspects(rows) + "."))
     points = [

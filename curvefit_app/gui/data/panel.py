@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QWidget
 
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.data.column_picker import ColumnPicker
-from curvefit_app.gui.data.response_rows import add_controls, add_corrections
+from curvefit_app.gui.data.response_rows import add_controls, add_corrections, corrections_toggle
 from curvefit_app.gui.data.table_list import table_list
 from curvefit_app.gui.data.table_view import DataTable
 from curvefit_app.gui.files.documents import Documents
 from curvefit_app.gui.plate.tabs import TableOrPlate
-from curvefit_app.gui.widgets.basics import column, named, row
+from curvefit_app.gui.widgets.basics import column, holding, named, row
 from curvefit_app.gui.widgets.settings_form import SettingsForm
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import numeric_columns, with_axis, with_time_unit
@@ -24,13 +24,17 @@ class DataPanel(QWidget):
         self._controller, form = controller, SettingsForm(controller)
         tables = table_list(controller, documents)
         form.add("Table", tables, lambda _: len(documents.contents.choices) > 1)
+        toggle = corrections_toggle(form)
         for axis, what in (("x", "input"), ("y", "output")):
             tip = f"Click a column to make it {axis}, or tick several boxes for several {what}s. "
             tip += "Shift ticks a run of them, and Ctrl+A all."
-            form.add_setting(f"{axis}_columns", control=self._picker(form, axis, tip))
+            line = row(self._picker(form, axis, tip), gap=2)
+            if axis == "y":
+                line.addWidget(toggle)
+            form.add_setting(f"{axis}_columns", control=holding(line))
         form.add_setting("replicate_columns")
         form.add_setting("time_unit", with_time_unit)
-        add_corrections(form)
+        add_corrections(form, toggle)
         form.add_remaining("data")
         add_controls(form)
         self.table = DataTable(controller)

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from curvefit_app.analysis.response.baselines import possible_controls
-from curvefit_app.gui.widgets.basics import button, holding, literal, plain, row
+from curvefit_app.gui.widgets.basics import button, holding, literal, named, plain, row
 from curvefit_app.gui.widgets.settings_form import SettingsForm
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import with_value
@@ -20,16 +20,39 @@ from curvefit_app.project.settings import SETTINGS
 from curvefit_app.tables.table import ColumnId
 
 _Columns = tuple[ColumnId, ...]
+_OBVIOUS = {"subtract": obvious_references, "divide_by": obvious_standards}
 
 
-def add_corrections(form: SettingsForm) -> None:
-    """They are absent unless the table has a column of numbers to spare."""
-    for key, obvious in (("subtract", obvious_references), ("divide_by", obvious_standards)):
-        form.add(SETTINGS[key].caption, _correction(form, key, obvious), partial(_is_needed, key))
+def corrections_toggle(form: SettingsForm) -> QToolButton:
+    """Beside y, while a column to spare could correct it but no heading says so."""
+    tip = "Subtract a reference from y, or divide y by an internal standard."
+    toggle = named(QToolButton(autoRaise=True), "show_corrections", "Correct y", tip)
+    toggle.setText("− ÷")
+    toggle.setCheckable(True)
+    toggle.toggled.connect(lambda: form.controller.changed.emit())
+    form.controller.opened.connect(lambda: toggle.setChecked(False))
+
+    def show(analysis: Analysis) -> None:
+        is_all_shown = all(_is_called_for(key, analysis) for key in _OBVIOUS)
+        toggle.setHidden(is_all_shown or not spare_readings(analysis))
+
+    form.bind.follow(show)
+    return toggle
 
 
-def _is_needed(key: str, analysis: Analysis) -> bool:
-    return bool(SETTINGS[key].value_in(analysis.settings) or spare_readings(analysis))
+def add_corrections(form: SettingsForm, toggle: QToolButton) -> None:
+    """Each is absent unless it is in use, the headings point to it, or `toggle` is down."""
+
+    def is_needed(key: str, analysis: Analysis) -> bool:
+        is_asked_for = toggle.isChecked() and bool(spare_readings(analysis))
+        return is_asked_for or _is_called_for(key, analysis)
+
+    for key, obvious in _OBVIOUS.items():
+        form.add(SETTINGS[key].caption, _correction(form, key, obvious), partial(is_needed, key))
+
+
+def _is_called_for(key: str, analysis: Analysis) -> bool:
+    return bool(SETTINGS[key].value_in(analysis.settings) or _OBVIOUS[key](analysis))
 
 
 def _with_response(key: str, analysis: Analysis, value: object) -> Analysis:

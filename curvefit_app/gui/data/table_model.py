@@ -13,6 +13,7 @@ from curvefit_app.analysis.row_view import among, fitted_at, fitted_suffix, reas
 from curvefit_app.arrays import Indices
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.widgets.fast_table import Cell, FastTableModel, Index, Role
+from curvefit_app.presentation.rounding import to_digits
 from curvefit_app.presentation.sheet import brief
 from curvefit_app.project.columns import name_of
 from curvefit_app.project.edits import exclude, set_cells
@@ -134,7 +135,7 @@ class TableModel(FastTableModel):
         if column < self.first_result:
             return "00000" if column else ""
         is_residual = (column - self.first_result) % 2
-        return "-0.000000" if is_residual else "0.0000000"
+        return "-0.00000" if is_residual else "0.00000"
 
     def title_colour(self, column: int) -> str:
         used = self.id_at(column) in used_columns(self._controller.analysis.settings)
@@ -159,7 +160,7 @@ class TableModel(FastTableModel):
         suspect = among(rows, self.suspects) & bool(is_residual)
         return [
             Cell(
-                brief(value, 3 if is_residual else 5),
+                to_digits(value, 3 if is_residual else 5),
                 True,
                 "faded" if out or self.is_outdated else "muted",
                 "caution" if odd else "",

@@ -266,7 +266,7 @@ class Documents(QObject):
         controller.open(opened.project, opened.saved)
         self._saved = opened.project if opened.saved else None
         self.renamed.emit()
-        controller.hinted.emit(opened.hint)
+        controller.hinted.emit("")
         if note and (fresh := opened.fresh):
             afresh = (
                 "Start afresh",

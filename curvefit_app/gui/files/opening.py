@@ -48,7 +48,6 @@ class Opened:
     note: Note | None = None
     saved: bool = True
     fresh: Analysis | None = None  # as it would be without the settings that it took over
-    hint: str = ""
     contents: Contents = NO_CONTENTS
     files: Whereabouts = field(default_factory=dict)  # if there are several
     plate_map: PlateMap | None = None  # the file was only a map, for the plate that is open
@@ -131,7 +130,6 @@ def _carried(earlier: Project | None, fresh: Analysis, origin: Path | str) -> Op
 def _with_last_settings(earlier: Analysis | None, fresh: Analysis, origin: Path | str) -> Opened:
     analysis, undone = fresh, None
     said: list[str] = []
-    hints: list[str] = []
     if earlier and earlier.table.row_count:
         try:
             analysis = carried_over(earlier, fresh)
@@ -141,14 +139,15 @@ def _with_last_settings(earlier: Analysis | None, fresh: Analysis, origin: Path 
                 fresh.settings.fit,
                 fresh.settings.rows,
             ):
-                # A file with none of the columns is another job, which needs no banner.
+                # A file with none of the columns is another job, which needs no word.
                 related = any(
                     match_name(fresh.table, name_of(earlier.table, id))
                     for id in used_columns(earlier.settings)
                 )
-                (said if related else hints).append(f"The last settings were not kept. {reason}")
+                if related:
+                    said.append(f"The last settings were not kept. {reason}")
     if analysis.settings != fresh.settings:
         undone = fresh
         said.append("The columns match, so the last settings were kept.")
     note = Note(" ".join(said)) if said else None
-    return Opened(Project.of(analysis), origin, note=note, fresh=undone, hint="".join(hints))
+    return Opened(Project.of(analysis), origin, note=note, fresh=undone)

@@ -73,10 +73,11 @@ class ResultsTab(Tab):
         """The controls that are on show only with several curves."""
         self._several = holding(self.for_several)
         self._several.hide()
-        body = column(self.view, self.curves, self._about, gap=0)
+        controls = row(self._details, which, None, self._several, margin=3)
+        body = column(self.view, self.curves, self._about, controls, gap=0)
         body.setStretch(0, 1)
         body.setStretch(1, 1)
-        self.lay_out(self._details, which, None, self._several, body=holding(body))
+        self.lay_out(body=holding(body))
 
     def _refresh(self) -> None:
         self.chosen["details"] = self._details.isChecked()
@@ -95,6 +96,10 @@ class ResultsTab(Tab):
         if len(table.rows) > 1:
             return Page(answer_sheets.rounded_by_curve(outcome, table), more=table)
         return Page(answer_sheets.one_curve(outcome, table))
+
+    def shows_note(self, page: Page) -> bool:
+        """A table of curves has its note as the tooltip of the rows that it is about."""
+        return not isinstance(page.more, CurveTable)
 
     def present(self, page: Page) -> None:
         table: CurveTable | None = page.more

@@ -1,4 +1,7 @@
-"""The Compare tab: many fits side by side. A click on one adopts it."""
+"""The Compare tab: many fits side by side. A click on one adopts it.
+
+A regularised fit has its λ path here too.
+"""
 
 from dataclasses import replace
 
@@ -7,11 +10,12 @@ from PySide6.QtCore import QModelIndex
 from curvefit_app.analysis.diagnosis.compare import Comparison, compare, name_of
 from curvefit_app.analysis.diagnosis.recommendation import recommend
 from curvefit_app.analysis.outcome import Outcome, analyse
-from curvefit_app.fitting.spec import FitSpec
+from curvefit_app.fitting.spec import FitSpec, is_penalised
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.results.path import PathTab
 from curvefit_app.gui.results.tab import Page, Tab
-from curvefit_app.gui.widgets.basics import button
+from curvefit_app.gui.widgets.basics import button, column, holding
 from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation.diagnostic_sheets import comparison
 
@@ -36,14 +40,31 @@ class CompareTab(Tab):
         best = button("compare_best", "Use the best fit", tip, self._use_best)
         self._chooser = Runner(controller.workers, self.lane, "Choosing a model")
         controller.changed.connect(self._chooser.cancel)
-        self.lay_out(best, grid, curves, self.curve_choice(), None)
+        self._path = PathTab(controller, preferences)
+        tip = "Show how the error and the coefficients change with λ."
+        self._to_path = button("compare_path", PathTab.title, tip, lambda: self._start(None))
+        self._curve = holding(column(self.curve_choice()))
+        body = holding(column(self.view, self._path))
+        self.lay_out(best, grid, curves, self._to_path, self._curve, None, body=body)
+        controller.changed.connect(self._arrange)
         self.view.setSelectionBehavior(self.view.SelectionBehavior.SelectRows)
         self.view.clicked.connect(self._adopt)
         self.view.activated.connect(self._adopt)
-        controller.opened.connect(lambda: setattr(self, "_named", None))
+        controller.opened.connect(lambda: self._start(None))
+        self._arrange()
 
-    def _start(self, named: bool) -> None:
+    def _arrange(self) -> None:
+        """The λ path is on show until a comparison is asked for."""
+        has_path = is_penalised(self.controller.analysis.settings.fit)
+        shows_path = has_path and self._named is None
+        self._to_path.setVisible(has_path and not shows_path)
+        self._path.setVisible(shows_path)
+        self.view.setHidden(shows_path)
+        self._curve.setHidden(shows_path)
+
+    def _start(self, named: bool | None) -> None:
         self._named, self._is_new = named, True
+        self._arrange()
         self.watcher.refresh(at_once=True)
 
     def _use_best(self) -> None:
@@ -59,7 +80,7 @@ class CompareTab(Tab):
 
     def compute(self, outcome: Outcome) -> Page:
         if self._named is None:
-            return Page(note=_HINT)
+            return Page(note="" if is_penalised(outcome.analysis.settings.fit) else _HINT)
         found = compare(outcome, self.curve_of(outcome), self._named)
         sheet = comparison(found)
         names = [
@@ -73,13 +94,13 @@ class CompareTab(Tab):
         candidates = page.more.candidates if page.more else ()
         self.view.clearSelection()
         if (place := next((i for i, c in enumerate(candidates) if c.is_current), None)) is not None:
-            self.view.selectRow(place)
+            self.view.selectRow(self.view.rows.order.index(place))
         if self._is_new and page.more:
             self._is_new = False
-            best = self.view.model().index(page.more.recommended or 0, 0)
+            best = self.view.rows.index(self.view.rows.order.index(page.more.recommended or 0), 0)
             self.view.scrollTo(best, self.view.ScrollHint.PositionAtCenter)
 
     def _adopt(self, index: QModelIndex) -> None:
         found: Comparison | None = self.page.more
         if found and index.row() < len(found.candidates):
-            self._use(found.candidates[index.row()].spec)
+            self._use(found.candidates[self.view.rows.order[index.row()]].spec)

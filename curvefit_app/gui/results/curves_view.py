@@ -1,7 +1,5 @@
 """The table of curves: it sorts, its ticks hide curves, and its current row is highlighted."""
 
-import math
-import re
 from dataclasses import replace
 
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
@@ -11,9 +9,7 @@ from curvefit_app.analysis.curve_table import CurveRow, CurveTable
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.sheet_view import SheetModel, SheetView
 from curvefit_app.gui.widgets.fast_table import Cell
-from curvefit_app.presentation.rounding import RoundedNumber
-from curvefit_app.presentation.sheet import Cell as SheetCell
-from curvefit_app.presentation.sheet import Cells, Sheet
+from curvefit_app.presentation.sheet import Sheet
 from curvefit_app.project.curve_key import CurveKey
 
 _TICKS = 0  # the column
@@ -38,7 +34,13 @@ class CurvesModel(SheetModel):
             return (
                 "Untick a curve to hide it on the plot. A click on the heading ticks all or none."
             )
-        return super().tip(row, column)
+        if row >= len(self.curves) and column == 1:
+            return self.sheet.note
+        text = super().tip(row, column)
+        if "".join(self.titles[column + 1 : column + 2]).endswith("interval"):
+            interval = self.exact_text(row, column + 1)
+            return f"{text} ({interval})" if interval else text
+        return text
 
 
 class CurvesView(SheetView):
@@ -48,12 +50,10 @@ class CurvesView(SheetView):
     def __init__(self, preferences: Preferences) -> None:
         self.listed = CurvesModel()
         super().__init__("curves", "One row a curve", preferences, self.listed)
-        self._shown: tuple[Sheet, CurveTable] | None = None
-        self._sorted_by, self._descending = "", False
+        self._curves: tuple[CurveRow, ...] = ()
+        self.sorts = self.fits_width = True
         self._current: CurveKey | None = None
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
-        header = self.horizontalHeader()
-        header.sectionClicked.connect(self._sort)
         self.clicked.connect(self._click)
         self.selectionModel().selectionChanged.connect(self._announce)
 
@@ -66,30 +66,17 @@ class CurvesView(SheetView):
     ) -> None:
         """`sheet` has the rows of `table` first, and in the same order."""
         sheet = _with_flags_in_sight(sheet)
-        if self._shown and self._shown[0].header[:2] != sheet.header[:2]:
+        if self.listed.titles[1:3] != sheet.header[:2]:
             self.scrollToTop()
-        self._shown, self._current = (sheet, table), current
+        self._curves, self._current = table.rows, current
+        self.summary_rows = sheet.row_count - len(table.rows)
         self.listed.hidden = frozenset(hidden)
-        self._arrange()
+        columns = [""] * sheet.row_count, *sheet.columns
+        self.show_sheet(replace(sheet, header=(_TICKS_TITLE, *sheet.header), columns=columns))
 
-    def _arrange(self) -> None:
-        if not self._shown:
-            return
-        sheet, table = self._shown
-        order, titles = list(range(len(table.rows))), list(sheet.header)
-        if self._sorted_by in titles:
-            place = titles.index(self._sorted_by)
-            keys = [_sort_key(cell) for cell in sheet.columns[place]]
-            known = [i for i in order if keys[i]]
-            known.sort(key=keys.__getitem__, reverse=self._descending)
-            order = known + [i for i in order if not keys[i]]
-            titles[place] += " ▾" if self._descending else " ▴"
-        self.listed.curves = [table.rows[i] for i in order]
-        order += range(len(order), sheet.row_count)
-        columns: list[Cells] = [[""] * len(order)]
-        columns += ([cells[i] for i in order] for cells in sheet.columns)
-        header, flagged = (_TICKS_TITLE, *titles), sheet.flags[order]
-        self.show_sheet(replace(sheet, header=header, columns=tuple(columns), flagged=flagged))
+    def show_sheet(self, sheet: Sheet | None) -> None:
+        super().show_sheet(sheet)
+        self.listed.curves = [self._curves[i] for i in self.listed.order[: len(self._curves)]]
         keys_shown = [curve.key for curve in self.listed.curves]
         if self._current not in keys_shown:
             self.clearSelection()
@@ -98,17 +85,28 @@ class CurvesView(SheetView):
             index = self.listed.index(keys_shown.index(self._current), 1)
             self.selectionModel().setCurrentIndex(index, flag.ClearAndSelect | flag.Rows)
 
-    def _sort(self, column: int) -> None:
+    def _fit_width(self) -> None:
+        """The later values' intervals give way if that brings the rest into sight.
+
+        They are in the values' tooltips.
+        """
+        titles = self.listed.titles
+        spare = [place for place, title in enumerate(titles) if title.endswith("interval")][1:]
+        for place in range(len(titles)):
+            self.setColumnHidden(place, False)
+        room = self.width() - self.verticalScrollBar().sizeHint().width()
+        excess = self.horizontalHeader().length() - room
+        if excess <= sum(map(self.columnWidth, spare)):
+            while excess > 0:
+                excess -= self.columnWidth(spare[-1])
+                self.setColumnHidden(spare.pop(), True)
+
+    def sort_by(self, column: int) -> None:
         if column == _TICKS:
             every = tuple(curve.key for curve in self.listed.curves)
             self.hiding.emit(() if self.listed.hidden else every)
-        elif self._shown:
-            header = self._shown[0].header
-            # An interval sorts by the value that it belongs to.
-            title = header[column - 2 if header[column - 1].endswith("interval") else column - 1]
-            self._descending = title == self._sorted_by and not self._descending
-            self._sorted_by = title
-            self._arrange()
+        else:
+            super().sort_by(column)
 
     def _selected_curves(self) -> list[CurveRow]:
         parts = self.selected_parts()
@@ -149,14 +147,3 @@ def _with_flags_in_sight(sheet: Sheet) -> Sheet:
         order.insert(3, flags)
     header = tuple(sheet.header[i] for i in order)
     return replace(sheet, header=header, columns=tuple(sheet.columns[i] for i in order))
-
-
-def _sort_key(cell: SheetCell) -> tuple[str | float, ...]:
-    """Empty for a cell that goes last. Digits in names count as numbers, so A2 precedes A10."""
-    if isinstance(cell, RoundedNumber):
-        value = {">": math.inf, "<": -math.inf}.get(cell[:1], cell.exact)
-        return () if math.isnan(value) else (value,)
-    if not cell:
-        return ()
-    parts = re.split(r"(\d+(?:\.\d+)?)", str(cell).casefold())
-    return tuple(float(part) if i % 2 else part for i, part in enumerate(parts))

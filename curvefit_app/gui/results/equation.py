@@ -7,20 +7,33 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QScrollArea, QToolButton, QWidget
 
-from curvefit_app.analysis.outcome import doubt_about
-from curvefit_app.errors import MapNeeded, name_rows
+from curvefit_app.analysis.description import is_straight_line
+from curvefit_app.analysis.outcome import Result, doubt_about
+from curvefit_app.errors import MapNeeded, listing, name_rows
 from curvefit_app.fitting.estimates import has_no_response
 from curvefit_app.fitting.result import Fit
 from curvefit_app.gui.controller import Controller, Note
-from curvefit_app.gui.widgets.basics import NoteBox, column, heading, holding, named, plain, row
+from curvefit_app.gui.widgets.basics import (
+    NoteBox,
+    as_tip,
+    column,
+    heading,
+    holding,
+    named,
+    plain,
+    row,
+)
+from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation.direction import left_to_right
 from curvefit_app.presentation.sheet import brief
+from curvefit_app.presentation.short_equation import short_equation, undetermined_in
 from curvefit_app.presentation.wording import one_line
 from curvefit_app.project.edits import exclude
 from curvefit_app.tables.reading import ReadOptions
 
-_LINES = 3
+_LINES = 2
 _LONGEST = 1500  # characters; laying out more takes over a frame
+_QUICK = 0.025  # seconds that the window may wait for a nonlinear fit's equation
 
 
 class EquationBar(QWidget):
@@ -29,6 +42,7 @@ class EquationBar(QWidget):
     ) -> None:
         super().__init__()
         self._controller, self._reread = controller, reread
+        self._profiler = Runner(controller.workers, "detail")
         self._equation = named(heading(""), "equation", "Equation")
         self._equation.setWordWrap(True)
         self._equation.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -69,22 +83,26 @@ class EquationBar(QWidget):
         ]:
             fits = own
         shown = fits if len(fits) <= _LINES else fits[:1]  # the table of curves needs the room
-        lines = [
-            one_line(
-                f"{result.curve.group}: {fit.equation}" if result.curve.group else fit.equation
-            )
-            for result, fit in shown
-        ]
-        text = "\n".join(lines)
-        if len(text) > _LONGEST:
-            text = f"{text[:_LONGEST]} …\nCopy gives the whole of it."
-        self._equation.setText(left_to_right(text))
-        others = f"One of {len(fits):,} curves: select another in Results, or Copy them all."
-        self._headline.setText(_headline(fits[0][1]) if len(fits) == 1 else others)
-        self._headline.setVisible(len(shown) == 1)
         self._numbers.setVisible(bool(fits))
         self._problem.show_note(self._note())
         self._fade(False)
+        self._profiler.cancel()
+        if not any(fit.estimation.profiler for _, fit in shown):
+            self._write(_texts(shown, len(fits)))
+            return
+        # Which values are determined is known only from their profiles.
+        wait = 0 if self._controller.is_dragging else _QUICK
+        self._profiler.submit(partial(_texts, shown, len(fits)), self._write, wait=wait)
+        if self._profiler.jobs:
+            self._numbers.setEnabled(False)
+
+    def _write(self, texts: tuple[str, str]) -> None:
+        equation, headline = texts
+        self._equation.setText(equation)
+        self._headline.setText(headline)
+        self._headline.setToolTip(as_tip(headline))
+        self._headline.setVisible(bool(headline))
+        self._numbers.setEnabled(True)
         self._fit_height()
 
     def _note(self) -> Note | None:
@@ -119,10 +137,30 @@ class EquationBar(QWidget):
         self._fit_height()
 
 
+def _texts(shown: list[tuple[Result, Fit]], count: int) -> tuple[str, str]:
+    """The equations of those `shown` of `count` curves, and the line under them."""
+    lines = (
+        one_line(": ".join(filter(None, (result.curve.group, short_equation(fit)))))
+        for result, fit in shown
+    )
+    text = "\n".join(lines)
+    if len(text) > _LONGEST:
+        text = f"{text[:_LONGEST]} …\nCopy gives the whole of it."
+    if count == 1:
+        return left_to_right(text), _headline(shown[0][1])
+    others = f"One of {count:,} curves: select another in Results, or Copy them all."
+    return left_to_right(text), others if len(shown) == 1 else ""
+
+
 def _headline(fit: Fit) -> str:
     if has_no_response(fit):
-        return f"n = {fit.n:,}      No response: the equation's numbers mean nothing."
+        return f"n = {fit.n:,}      No response: the curve fits no better than a flat line."
     r_squared = "R² (uncentred)" if fit.solution.through_origin else "R²"
     weighted = "Residual SD" if fit.root_weights is None else "Residual SD (weighted)"
     numbers = {r_squared: brief(fit.statistics.r_squared), weighted: brief(fit.residual_sd, 4)}
-    return "      ".join([f"n = {fit.n:,}", *(f"{k} = {v}" for k, v in numbers.items() if v)])
+    parts = [f"n = {fit.n:,}", *(f"{k} = {v}" for k, v in numbers.items() if v)]
+    if loose := undetermined_in(fit):
+        parts.insert(0, f"Not determined: {listing(list(loose.values()), 3)}")
+    elif is_straight_line(fit):
+        parts.insert(0, "Straight line")
+    return "      ".join(parts)

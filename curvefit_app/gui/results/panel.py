@@ -3,14 +3,12 @@
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
-from curvefit_app.fitting.spec import is_penalised
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.answers import ResultsTab
+from curvefit_app.gui.results.checks import ChecksTab
 from curvefit_app.gui.results.compare import CompareTab
-from curvefit_app.gui.results.diagnostics import DiagnosticsTab
 from curvefit_app.gui.results.equation import EquationBar
-from curvefit_app.gui.results.path import PathTab
 from curvefit_app.gui.results.read_off import ReadOffTab
 from curvefit_app.gui.results.samples import SamplesTab
 from curvefit_app.gui.results.tab_bar import FlatTabBar
@@ -29,10 +27,9 @@ def _has_one_input(analysis: Analysis) -> bool:
 _TABS = {
     ResultsTab: None,
     SamplesTab: _has_one_input,
-    DiagnosticsTab: None,
-    CompareTab: None,
     ReadOffTab: None,
-    PathTab: lambda analysis: is_penalised(analysis.settings.fit),
+    ChecksTab: None,
+    CompareTab: None,
 }
 
 
@@ -64,7 +61,8 @@ class ResultsPanel(QWidget):
         self.setLayout(layout)
         controller.changed.connect(self._follow_project)
         controller.fitted.connect(self._count_curves)
-        self._is_fresh = False
+        self._is_fresh = self._chose_samples = False
+        self.tabs.tabBarClicked.connect(lambda: setattr(self, "_chose_samples", False))
         controller.opened.connect(self._start_afresh)
         controller.fitted.connect(self._open_samples)
 
@@ -80,6 +78,10 @@ class ResultsPanel(QWidget):
             is_run = samples.has_qcs or (samples.has_roles and well_column(samples.table))
             if is_run and _has_one_input(outcome.analysis):
                 self.tabs.setCurrentIndex(list(_TABS).index(SamplesTab))
+                self._chose_samples = True
+            elif self._chose_samples:  # for the last file, and this one has none
+                self.tabs.setCurrentIndex(0)
+                self._chose_samples = False
 
     def _build(self, place: int) -> None:
         layout = self.tabs.currentWidget().layout()

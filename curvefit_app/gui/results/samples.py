@@ -88,6 +88,7 @@ class SamplesTab(Tab):
         controller.fitted.connect(self._offer_controls)
         self._offer_controls()
         self.view.fits_width = True
+        self.view.rows.digits = 4
         self.view.rows.edited.connect(self._edit)
         self.view.deleted.connect(self._remove)
 

@@ -1,6 +1,7 @@
 """A sheet of results on screen."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -10,14 +11,17 @@ from curvefit_app.export.csv_file import as_text
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets.basics import named
 from curvefit_app.gui.widgets.fast_table import Cell, FastTable, FastTableModel, Index, Role
-from curvefit_app.presentation.rounding import RoundedNumber, unrounded
+from curvefit_app.presentation.rounding import RoundedNumber, p_text, to_digits, unrounded
+from curvefit_app.presentation.sheet import Cell as SheetCell
 from curvefit_app.presentation.sheet import Sheet, brief
+from curvefit_app.presentation.sorting import order_of
 
-_DIGITS = {"Value": 7, "Std. error": 4, "t": 4, "p": 3}
+_DIGITS = {"Value": 7, "Std. error": 4, "t": 4}
 _EMPTY = Sheet("", (), ((),))
 _MOST_MEASURED, _MARGINS = 400, 13  # rows; pixels
 _SHORTEST_NOTE = 120  # pixels
 _MOST_COPIED = 20_000  # rows; Export writes any number
+_MOST_SORTED = 50_000  # rows; more would hold the window up at every refit
 
 
 class SheetModel(FastTableModel):
@@ -27,14 +31,30 @@ class SheetModel(FastTableModel):
         super().__init__()
         self.sheet = _EMPTY
         self.editable: Collection[int] = ()
+        self.digits = 5
+        self.order: Sequence[int] = ()
+        """For each line on screen, its row in the sheet as that was given."""
+        self.sorted_by, self.descending = "", False
+
+    def shown_title(self, column: int) -> str:
+        title = self.titles[column]
+        if title and title == self.sorted_by:
+            return f"{'▾' if self.descending else '▴'} {title}"
+        return title
+
+    def _text(self, title: str, cell: SheetCell) -> str:
+        if title == "p":
+            return p_text(cell)
+        if title.endswith("%") and isinstance(cell, float) and abs(cell) < 1e6:
+            return f"{cell:z.1f}"
+        return to_digits(cell, _DIGITS.get(title, self.digits))[:400]
 
     def cells(self, rows: range, column: int) -> list[Cell]:
         title, flagged = self.titles[column], self.sheet.flagged
-        digits = _DIGITS.get(title, 3 if title.endswith("%") else 5)
         colour = "accent" if column in self.editable else "text"
         return [
             Cell(
-                brief(cell, digits)[:400],
+                self._text(title, cell),
                 isinstance(cell, RoundedNumber) or not isinstance(cell, str),
                 colour,
                 "caution" if flagged is not None and flagged[row] else "",
@@ -48,6 +68,8 @@ class SheetModel(FastTableModel):
         return brief(unrounded(self.sheet.columns[column][row]), 15)
 
     def tip(self, row: int, column: int) -> str:
+        if self.titles[column] == "p":
+            return p_text(self.sheet.columns[column][row])
         if self.titles[column] != "Status":
             return self.exact_text(row, column)
         places = [self.titles.index(t) for t in ("Status", "Each", "Note") if t in self.titles]
@@ -59,7 +81,7 @@ class SheetModel(FastTableModel):
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if value != self.exact_text(index.row(), index.column()):
-            self.edited.emit(index.row(), index.column(), value)
+            self.edited.emit(self.order[index.row()], index.column(), value)
         return True
 
 
@@ -76,9 +98,49 @@ class SheetView(FastTable):
         self.verticalHeader().hide()
         self.fits_width = False
         """Whether columns of text give way, so that nothing needs scrolling sideways."""
+        self.sorts = False
+        """Whether a click on a heading sorts: rising, then falling, then as at first."""
+        self.summary_rows = 0
+        """How many rows at the foot stay there."""
+        self._given = _EMPTY
+        self.horizontalHeader().sectionClicked.connect(self.sort_by)
+
+    def sort_by(self, column: int) -> None:
+        model = self.rows
+        if not self.sorts or model.count > _MOST_SORTED:
+            return
+        if model.titles[column].endswith("interval"):  # by the value that it belongs to
+            column = model.titles.index("Value") if "Value" in model.titles else column - 1
+        title, was_rising = model.titles[column], not model.descending
+        is_again = title == model.sorted_by
+        model.sorted_by = "" if is_again and not was_rising else title
+        model.descending = is_again and was_rising
+        was_faded = self.faded
+        if not self.summary_rows:  # the table of curves moves its own selection along
+            self.clearSelection()
+        self.show_sheet(self._given)
+        self.set_faded(was_faded)
+        self.setColumnWidth(column, max(self.columnWidth(column), self._title_width(column)))
+        self.horizontalHeader().viewport().update()
+
+    def _title_width(self, column: int) -> int:
+        return self.fontMetrics().horizontalAdvance(self.rows.shown_title(column)) + _MARGINS
+
+    def _sorted(self, sheet: Sheet) -> Sheet:
+        model, count = self.rows, sheet.row_count
+        model.order = range(count)
+        if not model.sorted_by or model.sorted_by not in sheet.header or count > _MOST_SORTED:
+            model.sorted_by = model.sorted_by if sheet is _EMPTY else ""
+            return sheet
+        body = count - self.summary_rows
+        cells = sheet.columns[sheet.header.index(model.sorted_by)][:body]
+        order = model.order = [*order_of(cells, model.descending), *range(body, count)]
+        columns = tuple([column[i] for i in order] for column in sheet.columns)
+        return replace(sheet, columns=columns, flagged=sheet.flags[order])
 
     def show_sheet(self, sheet: Sheet | None) -> None:
-        sheet = self.rows.sheet = sheet or _EMPTY
+        self._given = sheet or _EMPTY
+        sheet = self.rows.sheet = self._sorted(self._given)
         is_editing = self.state() == self.State.EditingState
         row, column = self.currentIndex().row(), self.currentIndex().column()
         self.rows.reshape(sheet.header, sheet.row_count)
@@ -103,10 +165,10 @@ class SheetView(FastTable):
         for place, title in enumerate(model.titles):
             cells = model.cells(range(min(model.count, _MOST_MEASURED)), place)
             texts = sorted({cell.text for cell in cells}, key=len)[-3:]
-            widths.append(max(map(measure, [title, *texts])) + _MARGINS)
+            widths.append(max(map(measure, [model.shown_title(place), *texts])) + _MARGINS)
             if any(cell.text and not cell.is_number for cell in cells):
                 self.text_columns.add(place)
-                least[place] = measure(title) + _MARGINS
+                least[place] = self._title_width(place)
             else:
                 self.text_columns.discard(place)
                 least[place] = max(map(measure, [title[:8], *texts])) + _MARGINS
@@ -115,8 +177,7 @@ class SheetView(FastTable):
         for title in ("Note", "Each"):  # the status's tooltip has these too
             if title in model.titles:
                 place = model.titles.index(title)
-                room = sum(widths[i] - least[i] for i in least if model.titles[i] != "Status")
-                is_gone = excess > (widths[place] - _SHORTEST_NOTE if title == "Note" else room)
+                is_gone = title == "Each" or excess > widths[place] - _SHORTEST_NOTE
                 if is_gone and excess > 0:
                     excess -= widths[place]
                     del least[place]
@@ -144,6 +205,8 @@ class SheetView(FastTable):
                 text if whole else text.partition("\n")[2].rstrip("\n")
             )
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and self.rows.editable:
-            self.deleted.emit({row for p in parts for row in range(p.top(), p.bottom() + 1)})
+            self.deleted.emit(
+                {row for p in parts for row in self.rows.order[p.top() : p.bottom() + 1]}
+            )
         else:
             super().keyPressEvent(event)

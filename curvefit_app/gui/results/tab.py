@@ -39,6 +39,7 @@ class Tab(QWidget):
         self.setObjectName(f"{name}_tab")
         self.controller, self.bind = controller, Binder(controller)
         self.view = SheetView(name, self.title, preferences)
+        self.view.sorts = True
         self.note = plain(wrap=True)
         self.note.setObjectName(f"{name}_note")
         self.note.setContentsMargins(6, 2, 6, 2)
@@ -102,6 +103,10 @@ class Tab(QWidget):
     def present(self, page: Page) -> None:
         self.view.show_sheet(page.sheet)
 
+    def shows_note(self, page: Page) -> bool:
+        """Whether the sheet's own note deserves a line above it."""
+        return True
+
     def fade(self) -> None:
         self.view.set_faded(True)
         self.note.setEnabled(False)
@@ -113,7 +118,7 @@ class Tab(QWidget):
             if page == self.page:
                 return
         self.page = page
-        text = page.note or (page.sheet.note if page.sheet else "")
+        text = page.note or (page.sheet.note if page.sheet and self.shows_note(page) else "")
         lines = text.replace("\n", "  ")
         self.note.setText(lines if len(lines) <= _LONGEST_NOTE else lines[:_LONGEST_NOTE] + "…")
         self.note.setToolTip(as_tip(text[:3000]))

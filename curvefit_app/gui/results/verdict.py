@@ -22,7 +22,7 @@ class VerdictBar(QWidget):
         self._comparison = NoteBox("comparison")
         self._comparison.box.setContentsMargins(7, 3, 7, 3)
         layout = row(*self._boxes.values(), self._comparison, margin=3, gap=4)
-        layout.setStretch(0, 3)
+        layout.setStretch(0, 5)
         layout.setStretch(1, 2)
         self.setLayout(layout)
         self.hide()
@@ -50,9 +50,10 @@ def _note(lines: list[VerdictLine]) -> Note:
 
 def _in_short(lines: list[VerdictLine]) -> str:
     """Curves with one verdict share a sentence. The tooltip has each one's reason."""
-    first, names = lines[0], listing([line.curve for line in lines[1:]], 4)
+    first = lines[0]
     if len(lines) == 1:
         return first.text
     if first.passed:
         return f"{listing([line.curve for line in lines], 4)} pass."
-    return f"{first.text} So {'does' if len(lines) == 2 else 'do'} {names}."
+    reason = first.text.partition(" fails: ")[2].partition("; ")[0].rstrip(".")
+    return f"{listing([line.curve for line in lines], 4)} fail. {first.curve}: {reason}."

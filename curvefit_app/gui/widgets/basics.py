@@ -1,6 +1,7 @@
 """Small parts that every panel uses. Users' text passes through them as text."""
 
 import html
+import textwrap
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
@@ -22,6 +23,8 @@ from PySide6.QtWidgets import (
 from curvefit_app.gui.controller import Note
 from curvefit_app.gui.widgets.growing_line import GrowingLine
 from curvefit_app.gui.widgets.theme import ink
+
+_LONGEST_BUTTON = 28  # characters on a line; more would widen the panel of notes
 
 W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | None
@@ -212,7 +215,10 @@ class NoteBox(QWidget):
             self.update()
 
     def _button(self, place: int, label: str) -> QPushButton:
-        return button(f"{self.objectName()}_{place}", label, "", lambda: self.press(place))
+        made = button(f"{self.objectName()}_{place}", label, "", lambda: self.press(place))
+        if self.box.direction() == QBoxLayout.Direction.TopToBottom:
+            made.setText(literal(textwrap.fill(label, _LONGEST_BUTTON)))
+        return made
 
     def press(self, place: int) -> None:
         if self.note:

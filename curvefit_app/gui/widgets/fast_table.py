@@ -65,6 +65,9 @@ class FastTableModel(QAbstractTableModel):
         """What a column should have room for, even while it is empty."""
         return "00"
 
+    def shown_title(self, column: int) -> str:
+        return self.titles[column]
+
     def title_colour(self, column: int) -> str:
         return "muted"
 
@@ -117,7 +120,7 @@ class _Header(QHeaderView):
         painter.fillRect(rect, self.palette().window())
         if self._across:
             title = self.fontMetrics().elidedText(
-                model.titles[section], Qt.TextElideMode.ElideRight, inner.width() + 1
+                model.shown_title(section), Qt.TextElideMode.ElideRight, inner.width() + 1
             )
             painter.setPen(ink(model.title_colour(section)))
             painter.drawText(inner, _LEFT if section in self._table.text_columns else _RIGHT, title)

@@ -1,4 +1,4 @@
-"""The Diagnostics tab: what the residuals show, as advice, plots and tables."""
+"""The Checks tab: what the residuals show, as advice, plots and tables."""
 
 from dataclasses import replace
 
@@ -25,9 +25,9 @@ _PLOTS = {
 _SHEETS = {diagnostic_sheets.diagnostics: "Each point", diagnostic_sheets.tests: "Tests"}
 
 
-class DiagnosticsTab(Tab):
+class ChecksTab(Tab):
     per_row = True
-    title, work = "Diagnostics", "Checking the residuals"
+    title, work = "Checks", "Checking the residuals"
 
     def __init__(self, controller: Controller, preferences: Preferences) -> None:
         super().__init__(controller, preferences, "diagnostics")

@@ -1,0 +1,46 @@
+"""The equation as it stands beside the plot: short, and with no number that means nothing."""
+
+from curvefit_app.fitting.answers import lab_names
+from curvefit_app.fitting.formula import Node, render, substitute
+from curvefit_app.fitting.result import Fit
+
+_LONGEST_NAME = 12  # characters
+_DIGITS = 4
+
+
+def undetermined_in(fit: Fit) -> dict[str, str]:
+    """The coefficients that the data leave open, each with its name in lab words.
+
+    A nonlinear fit is profiled for this, which can be slow.
+    """
+    if not fit.estimation.profiler:
+        return {}
+    loose = {estimate.name for estimate in fit.estimates if not estimate.determined}
+    labels = {each.name: each.label for each in lab_names(fit)}
+    return {name: labels[name] for name in fit.solution.names if name in loose}
+
+
+def short_equation(fit: Fit) -> str:
+    """In x and y if the columns' names are long. An undetermined value stands as its name."""
+    loose = undetermined_in(fit)
+    if (tree := _with_names_for(fit, loose) if loose else fit.rounded_tree) is None:
+        return fit.equation
+    inputs, y = fit.domain.label_of, fit.y_label
+    if len(inputs) == 1 and (len(y) > _LONGEST_NAME or _is_awkward(fit.domain.labels[0])):
+        inputs, y = {}, "y"
+    elif y.replace(".", "", 1).isdecimal():  # a wavelength, as in “450 = 0.3 + …”
+        y = "y"
+    words = {name: label for name, label in loose.items() if label.isidentifier()}
+    return f"{y} = {render(tree, 'text', words | inputs)}"
+
+
+def _is_awkward(name: str) -> bool:
+    """A name with a space or a unit has to be written in square brackets."""
+    return len(name) > _LONGEST_NAME or not name.isidentifier()
+
+
+def _with_names_for(fit: Fit, loose: dict[str, str]) -> Node | None:
+    if (template := next(iter(fit.solution.templates()), None)) is None:
+        return None
+    known = {name: value for name, value in template.values.items() if name not in loose}
+    return substitute(template.tree, {n: float(f"{v:.{_DIGITS}g}") for n, v in known.items()})
