@@ -9,5 +9,6 @@ ANALYSES = 20  # in one project
 DEGREE = 20
 TERMS = 500
 SHARED_PARAMETERS = 50  # in a model whose curves share any
+TABLE_STEPS = 10_000  # in a lookup table
 FORMULA_CHARACTERS = 2_000
 FORMULA_NESTING = 50

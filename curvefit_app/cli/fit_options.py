@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from curvefit_app.analysis.role_words import typed_role
 from curvefit_app.cli.read import add_reading_options
@@ -12,6 +12,7 @@ from curvefit_app.cli.view_options import add_view_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.read_off.kinds import KINDS, Find, usage
+from curvefit_app.fitting.read_off.lookup import Steps
 from curvefit_app.fitting.spec import WEIGHTINGS, PlacedPeak
 from curvefit_app.project.records import Unknown, is_off_scale
 from curvefit_app.project.settings import (
@@ -98,7 +99,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     add_view_options(parser)
     add = partial(parser.add_argument_group("files to write").add_argument, type=Path)
-    add("--export", metavar="PATH", action="append", help=".csv .xlsx .json .png .svg .pdf")
+    add("--export", metavar="PATH", action="append", help=".csv .xlsx .json .png .svg .pdf .c")
     add("--report", metavar="PATH.pdf", help="The report.")
     add("--save", metavar="PATH.curvefit", help="The project.")
     add("--save-method", metavar="PATH", help="The settings, for other files.")
@@ -170,8 +171,17 @@ def _named(convert: Callable[[str], T]) -> Callable[[str], tuple[str, T]]:
     return _as_usage_error(split)
 
 
+def _steps(text: str, along: Literal["x", "y"]) -> Steps:
+    if text.count(":") != 2:
+        raise CurvefitError(f"“{text}” is not FROM:TO:STEP.")
+    start, stop, step = map(number, text.split(":"))
+    return Steps(start, stop, step, along).checked()
+
+
 @_as_usage_error
-def _numbers(text: str) -> tuple[float, ...]:
+def _point_or_steps(text: str) -> tuple[float, ...] | Steps:
+    if ":" in text:
+        return _steps(text, "x")
     return tuple(number(part) for part in text.split(","))
 
 
@@ -227,7 +237,9 @@ _OWN_SYNTAX: dict[str, dict[str, Any]] = {
         "type": _as_usage_error(lambda text: PlacedPeak(number(text))),
     },
     "reference": {"metavar": "GROUP"},
-    "at": {"metavar": "X[,X2…]", "action": "append", "type": _numbers},
+    "at": {"metavar": "X[,X2…]|FROM:TO:STEP", "action": "append", "type": _point_or_steps},
+    "lookup": {"metavar": "FROM:TO:STEP", "type": _as_usage_error(partial(_steps, along="y"))}
+    | {"help": "A lookup table in even steps of y; --at gives one in steps of x."},
     "find": {"metavar": "WHAT", "action": "append", "type": _find}
     | {"help": f"One of {usage()}; repeatable."},
     "acceptance": {"metavar": "|".join(ACCEPTANCE_PRESETS), "type": _preset},

@@ -13,6 +13,7 @@ from curvefit_app.cli.view_options import with_view_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODEL_OPTIONS
 from curvefit_app.fitting.curves import check_parameters
+from curvefit_app.fitting.read_off.lookup import Steps
 from curvefit_app.fitting.spec import Parameter, Weighting, is_linear
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.choices import (
@@ -24,6 +25,7 @@ from curvefit_app.project.choices import (
 )
 from curvefit_app.project.columns import ROW_NUMBER, id_of, resolve
 from curvefit_app.project.plate.exclusion import exclude_listed
+from curvefit_app.project.sensor_columns import has_sensor_axes_swapped, with_temperature_unit
 from curvefit_app.project.settings import SETTINGS
 from curvefit_app.project.several_files.grouping import by_file, for_one_file, is_by_file
 from curvefit_app.setting import used_columns
@@ -32,7 +34,7 @@ from curvefit_app.tables.table import ColumnId, Table
 
 # These are applied last, and by hand: x and y are guessed among the columns that other settings
 # leave, and a change of time unit converts the range and the points that were there before it.
-_LAST = ("x_columns", "y_columns", "time_unit", "x_range", "at")
+_LAST = ("x_columns", "y_columns", "time_unit", "x_range", "at", "lookup")
 _SDS = ("x_sigma_column", "x_sigma", "y_sigma")
 
 
@@ -70,11 +72,13 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
         if key not in _LAST:
             analysis = with_value(analysis, key, value)
     analysis = _with_axes(analysis, given.get("x_columns", ()), given.get("y_columns", ()), guessed)
+    if given.keys() & {"model", "x_columns", "y_columns"}:
+        analysis = _for_sensor(analysis, given)
     if regroups:
         analysis = by_file(analysis)
     if "time_unit" in given:
         analysis = with_time_unit(analysis, given["time_unit"])
-    for key in given.keys() & {"x_range", "at"}:
+    for key in given.keys() & {"x_range", "at", "lookup"}:
         analysis = with_value(analysis, key, given[key])
     if sds:
         analysis = _with_sd_of_y(analysis, args)
@@ -97,6 +101,14 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
     return replace(analysis, unknowns=(*analysis.unknowns, *unknowns))
 
 
+def _for_sensor(analysis: Analysis, given: dict[str, Any]) -> Analysis:
+    """The headings choose a sensor's axes and its unit, unless options do."""
+    if not given.keys() & {"x_columns", "y_columns"} and has_sensor_axes_swapped(analysis):
+        columns = analysis.settings.columns
+        analysis = analysis.with_settings(x=columns.y, y=columns.x)
+    return analysis if "temperature_unit" in given else with_temperature_unit(analysis)
+
+
 def _with_sd_of_y(analysis: Analysis, args: Namespace) -> Analysis:
     """If only x was given an SD, y takes the column that is named for it."""
     weighting, y = analysis.settings.fit.weighting, analysis.settings.columns.y
@@ -116,6 +128,10 @@ def _settings_given(args: Namespace, table: Table) -> dict[str, Any]:
         given["weights"] = "column"
     elif args.sigma_column:
         given |= {"weights": "sigma", "weight_column": args.sigma_column}
+    if tables := [each for each in given.get("at", ()) if isinstance(each, Steps)]:
+        if len(tables) > 1 or "lookup" in given:
+            args.usage_error("give only one table, by --at or --at-y")
+        given |= {"lookup": tables[0], "at": [each for each in given["at"] if each not in tables]}
     if args.role is not None:
         given["recognise_roles"] = args.role.casefold() != "none"
         if given["recognise_roles"]:
@@ -150,6 +166,8 @@ def _misuse(analysis: Analysis, given: dict[str, Any]) -> str | None:
         return f"--penalty, --no-intercept and --centre do not apply to the {fit.model.kind} model"
     if given.get("lambda") and "penalty" not in given and fit.penalty.kind == "none":
         return "--lambda needs --penalty ridge, lasso or elastic-net"
+    if "lookup" in given and inputs > 1:
+        return "a table needs a curve with one x column"
     if any(len(point) != inputs for point in given.get("at", ())):
         return f"each --at needs one value for each input, and there are {inputs}"
     return None

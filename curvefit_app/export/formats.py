@@ -11,6 +11,7 @@ from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.export.csv_file import write_csv
 from curvefit_app.export.csv_notes import with_note_columns
 from curvefit_app.export.json_file import results_json, values_json
+from curvefit_app.presentation.c_source import c_source
 from curvefit_app.presentation.result_tables import Destination, ResultTable, tables_for
 from curvefit_app.presentation.wording import require_fits
 from curvefit_app.progress import checkpoint
@@ -46,6 +47,10 @@ def _values(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
     file.write(values_json(outcome))
 
 
+def _c(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
+    file.write(c_source(outcome).encode())
+
+
 # These three import their libraries on first use, to keep them out of the program's start.
 def _workbook(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
     from curvefit_app.export.workbook import write_workbook
@@ -70,6 +75,7 @@ FORMATS: dict[str, Format] = {
     "workbook": Format("Excel workbook", "Numbers", "-results.xlsx", _workbook),
     "json": Format("JSON", "Numbers", "-results.json", _json),
     "values-json": Format("Values and curve (JSON)", "Numbers", "-values.json", _values),
+    "c": Format("C function", "Numbers", "-curve.c", _c),
     "figure-png": Format("PNG", "Figure", "-figure.png", partial(_figure, "png")),
     "figure-svg": Format("SVG", "Figure", "-figure.svg", partial(_figure, "svg")),
     "figure-pdf": Format("PDF", "Figure", "-figure.pdf", partial(_figure, "pdf")),
@@ -107,6 +113,7 @@ def format_for(path: Path) -> Format:
         ("by-curve", "by-curve.csv"),
         ("trend", "-trend.csv"),
         ("found", "found.csv"),
+        ("lookup", "lookup.csv"),
     ):
         if path.name.lower().endswith(ending):
             return FORMATS[f"{table}-csv"]

@@ -26,6 +26,7 @@ from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.nonlinear import CURVES, parsed
 from curvefit_app.fitting.nonlinear.definition import CurveDefinition
 from curvefit_app.fitting.nonlinear.peaks.shapes import SHAPES
+from curvefit_app.fitting.nonlinear.sensors import SENSORS, sensor_definition
 from curvefit_app.fitting.nonlinear.starts.typed import typed_definition
 from curvefit_app.fitting.solution import Curve, Solution, Template, input_names
 from curvefit_app.fitting.spec import Model, Parameter
@@ -100,7 +101,7 @@ def definition_for(model: Model, domain: Domain) -> CurveDefinition:
     curve = CURVES[model.kind]
     if len(domain.x) > 1:
         raise CurvefitError(f"{curve.label} takes one x column; for more, type a formula.")
-    return curve.define(options)
+    return sensor_definition(model, domain) if model.kind in SENSORS else curve.define(options)
 
 
 class NeedsSearch(Exception):

@@ -15,7 +15,7 @@ def column_letters(index: int) -> str:
     return (column_letters(rest - 1) if rest else "") + chr(ord("A") + last)
 
 
-def _formula(fit: Fit, style: Style, labels: Mapping[str, str] | None = None) -> str:
+def exact_formula(fit: Fit, style: Style, labels: Mapping[str, str] | None = None) -> str:
     if not (text := fit.formula(style, labels)):
         raise CurvefitError("No formula can reproduce this curve: use units nearer to 1 for x.")
     return text
@@ -23,7 +23,7 @@ def _formula(fit: Fit, style: Style, labels: Mapping[str, str] | None = None) ->
 
 def excel_formula(fit: Fit, inputs: Sequence[str]) -> str:
     """The curve with every digit, where `inputs` are the cells that hold its inputs."""
-    return "=" + _formula(fit, "excel", dict(zip(fit.domain.names, inputs, strict=True)))
+    return "=" + exact_formula(fit, "excel", dict(zip(fit.domain.names, inputs, strict=True)))
 
 
 def equation_as(outcome: Outcome, style: Style, decimal: str = ".") -> str:
@@ -43,7 +43,7 @@ def equation_as(outcome: Outcome, style: Style, decimal: str = ".") -> str:
         named = len(outcome.results) > 1 and (style == "python" or result.curve.group)
         remark = one_line(", ".join([result.curve.label, *origins] if named else origins))
         if style == "python":
-            line, comment = _formula(fit, "python"), f"  # {remark}"
+            line, comment = exact_formula(fit, "python"), f"  # {remark}"
         elif style == "latex":
             line, comment = _latex(fit), rf" \quad ({render(Name(remark), 'latex')})"
         else:

@@ -6,9 +6,11 @@ from enum import Flag, auto
 
 from curvefit_app.analysis.chain.trend import has_trends
 from curvefit_app.analysis.outcome import Outcome
+from curvefit_app.analysis.readings.lookup_tables import has_lookup
 from curvefit_app.analysis.readings.table_unknowns import has_unknowns
 from curvefit_app.presentation import answer_sheets, calibration_sheets, fit_sheets, trend_sheet
 from curvefit_app.presentation.found_sheets import found_values, has_found
+from curvefit_app.presentation.lookup_sheet import lookup_sheet
 from curvefit_app.presentation.sheet import Sheet
 
 
@@ -64,6 +66,7 @@ RESULT_TABLES = (
     ResultTable("trend", "Trend", trend_sheet.runs, has_trends, _NO_BATCH),
     ResultTable("found", "Values found", found_values, has_found, _NO_BATCH),
     ResultTable("predictions", "Predictions", fit_sheets.predictions, _has_predictions),
+    ResultTable("lookup", "Lookup table", lookup_sheet, has_lookup),
     ResultTable("unknowns", "Unknowns", calibration_sheets.unknowns, has_unknowns),
     ResultTable("qcs", "QCs", calibration_sheets.quality_controls, _has_qcs),
     ResultTable("standards", "Standards", calibration_sheets.standards, _has_standards, _NO_BATCH),

@@ -11,6 +11,7 @@ from msgspec import Meta
 from curvefit_app.fitting.calibration.detection import METHODS
 from curvefit_app.fitting.catalogue import MODEL_OPTIONS
 from curvefit_app.fitting.read_off.kinds import Find
+from curvefit_app.fitting.read_off.lookup import Steps
 from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.project.plot_style import MOST_TEXTS, CurveLook, Ends, PlotText, Spot
@@ -222,6 +223,15 @@ class ReadingRule(Record, frozen=True):
             panel="elsewhere",
         ),
     ] = ()
+    lookup: Annotated[
+        Steps | None,
+        Setting(
+            "Lookup table",
+            "The curve in even steps, with the worst error of interpolating between its rows.",
+            panel="elsewhere",
+            option="--at-y",
+        ),
+    ] = None
     standards: Annotated[
         Acceptance | None,
         Setting(

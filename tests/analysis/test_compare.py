@@ -14,6 +14,7 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.pins import pinned
 from curvefit_app.fitting.diagnostics.validation import cross_validated_error
 from curvefit_app.fitting.nonlinear import CURVES
+from curvefit_app.fitting.nonlinear.sensors import SENSORS
 from curvefit_app.presentation import diagnostic_sheets
 from curvefit_app.project.edits import exclude
 from curvefit_app.project.opening import open_file
@@ -139,7 +140,7 @@ def test_every_named_curve_is_ranked_by_aicc():
     x = np.linspace(0, 60, 30)
     y = 9 * np.exp(-(((x - 25) / 7) ** 2) / 2) + np.random.default_rng(0).normal(1, 0.1, 30)
     found = compared(analysis_of(x, y), named=True)
-    assert {c.spec.model.kind for c in found.candidates} >= set(CURVES)
+    assert {c.spec.model.kind for c in found.candidates} >= CURVES.keys() - SENSORS
     fitted = [c.delta_aicc for c in found.candidates if not c.error]
     assert fitted == sorted(fitted) and all(c.error for c in found.candidates[len(fitted) :])
     assert recommended(found) == ("gaussian", "none")

@@ -105,7 +105,8 @@ def found_of(outcome: Outcome, result: Result) -> list[Found]:
     for place, find in enumerate(finds):
         unit = unit_for(KINDS[find.kind].dimension, *units)
         for each in kept.get((find, surroundings), partial(_measured, subject, find)):
-            found.append(Found(place, find, _estimate(fit, find, each), unit, each))
+            own_unit = "%" if each.is_percent else unit
+            found.append(Found(place, find, _estimate(fit, find, each), own_unit, each))
     return found
 
 
@@ -141,6 +142,8 @@ def _estimate(fit: Fit, find: Find, found: Measurement) -> Estimate:
     elif math.isinf(found.low) or math.isinf(found.high):
         instead = NOT_DETERMINED
     label = f"{find.label} with {found.partner}" if found.partner else find.label
+    if found.is_percent:
+        label += " of full scale"
     if label in (*fit.solution.names, *(each.name for each in fit.solution.derived)):
         label += " (found)"  # tables have a column for each name
     value, se, low, high = map(float, (found.value, found.se, found.low, found.high))

@@ -22,6 +22,7 @@ from curvefit_app.fitting.diagnostics.spikes import lone_spike, part_of
 from curvefit_app.fitting.diagnostics.validation import log_gcv
 from curvefit_app.fitting.engine import fit_outputs
 from curvefit_app.fitting.nonlinear import CURVES
+from curvefit_app.fitting.nonlinear.sensors import SENSORS
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.rows import Output
 from curvefit_app.fitting.spec import FitSpec, Model, Weighting
@@ -157,6 +158,7 @@ def _candidates(
     skipped = {"decay" if trends.sum() > 0 else "plateau"}
     skipped.add("voigt")  # slow, and seldom told from the two peak shapes that it lies between
     skipped.add("two-lines")  # it can mimic any bend, so a break is for the user to claim
+    skipped |= SENSORS.keys()  # they mean nothing unless the data are a sensor's
     # A curve is slowest to fit where it has no chance.
     turn = np.median([_turning(y) for y in ys])
     if turn < 0.25:

@@ -34,6 +34,7 @@ class Function:
     python: str = ""
     excel: str | None = ""
     latex: str = ""
+    c: str = ""
     expansion: Callable[[Node], Node] | None = None
 
 
@@ -57,6 +58,7 @@ def _chebyshev(degree: int) -> Function:
         partial(special.chebyshev, degree),
         ("+".join(lower) or "0",),
         latex=f"T_{{{degree}}}",
+        c=f"chebyshev({degree}, {{0}})",
         expansion=lambda u: _horner(cheb2poly([0] * degree + [1]).tolist(), u),
     )
 
@@ -75,7 +77,7 @@ _WIDTHS = "{0}, abs({1}), abs({2})"
 _ROWS = (
     Function("exp", np.exp, ("exp(u)",), latex=r"\exp"),
     Function("expm1", np.expm1, ("exp(u)",), excel="(EXP({0})-1)"),
-    Function("ln", np.log, ("1/u",), ("log",), python="log", latex=r"\ln"),
+    Function("ln", np.log, ("1/u",), ("log",), python="log", c="log", latex=r"\ln"),
     Function("log1p", np.log1p, ("1/(1+u)",), excel="LN(1+({0}))"),
     Function("log10", np.log10, ("1/(u*ln(10))",), ("lg",), latex=r"\log_{10}"),
     Function("log2", np.log2, ("1/(u*ln(2))",), excel="LOG({0},2)", latex=r"\log_{2}"),
@@ -87,8 +89,14 @@ _ROWS = (
         excel="(SIGN({0})*ABS({0})^(1/3))",
         latex=r"\sqrt[3]{{{0}}}",
     ),
-    Function("abs", np.abs, ("sign(u)",), latex=r"\left|{0}\right|"),
-    Function("sign", np.sign, ("0",), python="(1.0*({0} > 0) - 1.0*({0} < 0))"),
+    Function("abs", np.abs, ("sign(u)",), latex=r"\left|{0}\right|", c="fabs"),
+    Function(
+        "sign",
+        np.sign,
+        ("0",),
+        python="(1.0*({0} > 0) - 1.0*({0} < 0))",
+        c="({0} > 0.0 ? 1.0 : {0} < 0.0 ? -1.0 : 0.0)",
+    ),
     Function("floor", np.floor, ("0",), excel="INT"),
     Function("ceil", np.ceil, ("0",), excel="(-INT(-({0})))"),
     Function("sin", np.sin, ("cos(u)",), latex=r"\sin"),
@@ -116,6 +124,7 @@ _ROWS = (
         ("minimum",),
         python="(({0})*({0} <= {1}) + ({1})*({0} > {1}))",
         latex=r"\min",
+        c="fmin",
     ),
     Function(
         "max",
@@ -124,6 +133,7 @@ _ROWS = (
         ("maximum",),
         python="(({0})*({0} >= {1}) + ({1})*({0} < {1}))",
         latex=r"\max",
+        c="fmax",
     ),
     Function(
         "voigt",

@@ -1,4 +1,4 @@
-"""Write a tree as text for the screen, Python, an Excel formula or LaTeX."""
+"""Write a tree as text for the screen, Python, C, an Excel formula or LaTeX."""
 
 import keyword
 import math
@@ -25,7 +25,7 @@ from curvefit_app.fitting.formula.tree import (
     negate,
 )
 
-Style = Literal["text", "python", "excel", "latex"]
+Style = Literal["text", "python", "excel", "latex", "c"]
 
 
 class _Binding(IntEnum):
@@ -43,7 +43,7 @@ _TO_SUPERSCRIPT = str.maketrans("0123456789-", SUPERSCRIPTS)
 
 def render(node: Node, style: Style, labels: Mapping[str, str] = MappingProxyType({})) -> str:
     """The formula in `style`, with each name in `labels` replaced by the user's own."""
-    writer = {"text": _Text, "python": _Python, "excel": _Excel, "latex": _Latex}[style]
+    writer = {"text": _Text, "python": _Python, "excel": _Excel, "latex": _Latex, "c": _C}[style]
     try:
         return writer(labels).write(node)[0]
     except RecursionError:  # Chebyshev polynomials of one another, written out
@@ -170,6 +170,24 @@ class _Python(_Text):
         if function.expansion:
             return self.write(function.expansion(*arguments))
         return self.spell(function.python or function.name, arguments)
+
+
+class _C(_Text):
+    """`chebyshev` and `voigt` are not in <math.h>, so the file that uses them must define them."""
+
+    minus, times, pi = "-", " * ", repr(math.pi)
+
+    def number(self, value: float) -> _Piece:
+        return repr(float(value)) if math.isfinite(value) else "HUGE_VAL", _Binding.ATOM
+
+    def power(self, base: Node, exponent: Node) -> _Piece:
+        return self.spell("pow", (base, exponent))
+
+    def comparison(self, left: str, sign: str, right: str) -> _Piece:
+        return f"({left} {sign} {right} ? 1.0 : 0.0)", _Binding.ATOM
+
+    def call(self, function: Function, arguments: tuple[Node, ...]) -> _Piece:
+        return self.spell(function.c or function.name, arguments)
 
 
 class _Excel(_Text):

@@ -14,6 +14,7 @@ from curvefit_app.fitting.nonlinear.definition import (
     ValueStack,
 )
 from curvefit_app.fitting.nonlinear.peaks import shapes as peaks
+from curvefit_app.fitting.nonlinear.sensors import SENSORS
 from curvefit_app.fitting.nonlinear.starts import grids
 from curvefit_app.fitting.nonlinear.starts.waves import guess_wave
 from curvefit_app.fitting.nonlinear.two_lines import guess_break
@@ -414,4 +415,5 @@ CURVES: dict[str, NamedCurve] = {
         ),
         (1, 3, 3, 0, 0),
     ),
+    **SENSORS,
 }

@@ -13,7 +13,7 @@ from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.sampled_curve import SampledCurve
 from curvefit_app.fitting.nonlinear import parsed
 from curvefit_app.fitting.nonlinear.definition import Dimension
-from curvefit_app.fitting.read_off import calculus, crossings, offset_line
+from curvefit_app.fitting.read_off import calculus, crossings, deviation, offset_line
 from curvefit_app.fitting.read_off.crossings import Partner
 from curvefit_app.fitting.read_off.measurement import Measurement
 from curvefit_app.fitting.read_off.own_values import own_value
@@ -187,6 +187,16 @@ KINDS: dict[str, Kind] = {
         _OFFSET,
         takes=("DX",),
         start=(1.0,),
+        follows_bands=False,
+    ),
+    "worst-deviation": Kind(
+        "Worst deviation",
+        "How far the farthest point lies from the curve, also as a percentage of full scale.",
+        "worst deviation",
+        lambda on, _: deviation.worst_deviation(on.fit),
+        "y",
+        "The worst deviation is the largest |y − f(x)| of a fitted row, and full scale is the span "
+        "of the fitted values.",
         follows_bands=False,
     ),
     OWN: Kind(

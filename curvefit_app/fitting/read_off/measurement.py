@@ -24,6 +24,7 @@ class Measurement:
     note: str = ""  # a doubt, or the reason why there is no value
     remark: str = ""  # anything else that is worth saying
     partner: str = ""  # the other curve of a crossing
+    is_percent: bool = False  # of full scale, and so not in the unit of its kind
 
     # What the plot draws.
     point: tuple[float, float] | None = None

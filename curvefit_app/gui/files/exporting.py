@@ -23,6 +23,7 @@ from curvefit_app.gui.widgets.basics import action, finish_typing
 from curvefit_app.gui.widgets.prompts import confirm, pop_up
 from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation import fit_sheets
+from curvefit_app.presentation.c_source import c_source
 from curvefit_app.presentation.formulas import equation_as
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.storage.atomic import all_or_none
@@ -51,6 +52,7 @@ class Exporter(QObject):
         self._copier = Runner(controller.workers, "write", "Copying")
         copies: dict[str, tuple[str, _Copy]] = {
             **{style: (label, partial(_equation, style)) for style, label in _STYLES.items()},
+            "c": ("Copy it as a C function", lambda outcome, _: c_source(outcome)),
             "coefficients": ("Copy the coefficients", _table),
             "figure": ("Copy the figure", _figure),
         }

@@ -1,4 +1,4 @@
-"""The Read off tab: the curve at typed points, and the values that were found on it."""
+"""The Read off tab: the curve at typed points and in steps, and the values that were found on it."""
 
 import re
 from dataclasses import replace
@@ -10,18 +10,21 @@ from PySide6.QtWidgets import QMenu, QPushButton
 
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.readings.found import Found, check_own_values, found_of
+from curvefit_app.analysis.readings.lookup_tables import has_lookup
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.read_off.kinds import KINDS, OWN, Find
 from curvefit_app.fitting.read_off.own_values import usable_names
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.handles import rounded_place
 from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.results.lookup_button import LookupButton
 from curvefit_app.gui.results.sheet_view import SheetView
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets.basics import action, column, holding, named, plain
 from curvefit_app.gui.widgets.binding import TextBox, number_text
 from curvefit_app.gui.widgets.prompts import ask_texts
 from curvefit_app.presentation import fit_sheets, found_sheets
+from curvefit_app.presentation.lookup_sheet import lookup_sheet
 from curvefit_app.presentation.plot.scale import Scale
 from curvefit_app.presentation.sheet import Sheet
 from curvefit_app.project.analysis import Analysis
@@ -33,7 +36,10 @@ from curvefit_app.tables.values.typed import numbers
 
 
 class ReadOffTab(Tab):
-    """`view` holds the curve at typed points, and `found` the rest. An empty one is hidden."""
+    """`view` holds the curve at typed points, `lookup` in steps, and `found` the rest.
+
+    An empty one is hidden.
+    """
 
     title = "Read off"
 
@@ -61,8 +67,12 @@ class ReadOffTab(Tab):
         self._hint = plain("Type values of x, or find a slope, an area or a crossing.", muted=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
 
-        self.body = column(self.found, self.view, self._hint, gap=4)
-        self.lay_out(adder, plain("The curve at"), self._box, body=holding(self.body))
+        self.lookup = SheetView("lookup", "Lookup table", preferences)
+        self.lookup.fits_width = True
+        tabler = LookupButton(controller, self.bind)
+
+        self.body = column(self.found, self.view, self.lookup, self._hint, gap=4)
+        self.lay_out(adder, tabler, plain("The curve at"), self._box, body=holding(self.body))
         self.bind.follow(self._follow)
 
     def _follow(self, analysis: Analysis) -> None:
@@ -74,31 +84,36 @@ class ReadOffTab(Tab):
             entry.setEnabled(key == OWN or not several)
         self.found.setHidden(not readings.find)
         self.view.setHidden(not readings.at)
-        self._hint.setHidden(bool(readings.find or readings.at))
+        self.lookup.setHidden(not readings.lookup)
+        self._hint.setHidden(bool(readings.find or readings.at or readings.lookup))
 
     def compute(self, outcome: Outcome) -> Page:
         page = Page()
         if fit_sheets.points_to_evaluate(outcome):
             page = Page(replace(fit_sheets.predictions(outcome), note=""))
+        if table := lookup_sheet(outcome) if has_lookup(outcome) else None:
+            page = replace(page, note=table.note)
         if not found_sheets.has_found(outcome):
-            return page
+            return replace(page, more=(None, [], table))
         sheet = found_sheets.rounded_found_values(outcome, _asked)
         places = [each.place for result in outcome.results for each in found_of(outcome, result)]
-        return replace(page, more=(sheet, places))
+        return replace(page, more=(sheet, places, table))
 
     def present(self, page: Page) -> None:
         super().present(page)
-        sheet, self._places = page.more or (None, [])
+        sheet, self._places, table = page.more or (None, [], None)
+        self.lookup.show_sheet(table)
+        self.found.rows.editable = [sheet.header.index("At") if sheet else -1]
         if sheet is None and (finds := self.controller.analysis.settings.readings.find):
             # With no fit, the requests are still listed, so that they can be removed.
             sheet = Sheet("Read off", ("Name",), ([find.label for find in finds],))
             self._places = list(range(len(finds)))
-        self.found.rows.editable = [sheet.header.index("At") if sheet and page.more else -1]
         self.found.show_sheet(sheet)
 
     def fade(self) -> None:
         super().fade()
         self.found.set_faded(True)
+        self.lookup.set_faded(True)
 
     def _add(self, key: str) -> None:
         def add(outcome: Outcome) -> None:

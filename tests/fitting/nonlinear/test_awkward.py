@@ -149,7 +149,7 @@ def test_noise_alone_is_not_taken_for_a_shape(curve):
 
 
 @pytest.mark.parametrize("level", [0, 5])
-@pytest.mark.parametrize("curve", CURVES)
+@pytest.mark.parametrize("curve", sorted(CURVES.keys() - {"beta-thermistor"}))  # flat only at 25 °C
 def test_constant_y(curve, level):
     fit = fitted(curve, X + 1, np.full(80, level))
     assert "constant-y" in codes_of(fit)

@@ -9,6 +9,7 @@ from scipy.optimize import brentq
 from scipy.special import voigt_profile
 
 from curvefit_app.fitting.nonlinear import CURVES
+from curvefit_app.fitting.nonlinear.sensors import SENSORS
 from curvefit_app.fitting.spec import Parameter
 from tests.support.nonlinear import codes_of, errors_of, fitted, values_of
 
@@ -171,7 +172,8 @@ def assert_agrees(fit, peer):
 
 
 def test_every_named_curve_has_a_case():
-    assert CASES.keys() == CURVES.keys() - {"two-lines"}  # lmfit allows no parameter `break`
+    """lmfit allows no parameter `break`, and sensors are checked from the command."""
+    assert CASES.keys() == CURVES.keys() - {"two-lines", *SENSORS}
 
 
 @pytest.mark.parametrize("shift", [0, 4], ids=["near zero", "further out"])

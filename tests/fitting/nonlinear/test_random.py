@@ -6,6 +6,7 @@ from scipy.special import voigt_profile
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.nonlinear import CURVES
+from curvefit_app.fitting.nonlinear.sensors import SENSORS
 from tests.support.nonlinear import fitted
 
 
@@ -156,7 +157,7 @@ def reaches_the_truth(name, count, seed, n=None):
 
 
 def test_every_named_curve_has_random_sets():
-    assert TRUTHS.keys() == CURVES.keys()
+    assert TRUTHS.keys() == CURVES.keys() - SENSORS  # a sensor's units cannot be drawn at random
 
 
 @pytest.mark.parametrize(("name", "count"), CASES)

@@ -1,0 +1,46 @@
+"""What the columns' headings say to a temperature sensor's curve."""
+
+import numpy as np
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.nonlinear.sensors import SENSORS, quantity_in, unit_in, x_quantity
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.columns import column_of
+from curvefit_app.tables.table import Column
+
+_KELVIN_FROM = 200, 330  # a calibration that starts between these is hardly in °C
+
+
+def _axes(analysis: Analysis) -> tuple[Column, Column] | None:
+    """The x and the first y of a sensor's curve."""
+    chosen = analysis.settings.columns
+    if analysis.settings.fit.model.kind not in SENSORS or len(chosen.x) != 1 or not chosen.y:
+        return None
+    x, y = (column_of(analysis.table, ids[0]) for ids in (chosen.x, chosen.y))
+    return (x, y) if x and y else None
+
+
+def _heading(column: Column) -> str:
+    return f"{column.name} ({column.unit})" if column.unit else column.name
+
+
+def has_sensor_axes_swapped(analysis: Analysis) -> bool:
+    if (axes := _axes(analysis)) is None or len(analysis.settings.columns.y) > 1:
+        return False
+    wanted = x_quantity(analysis.settings.fit.model.kind)
+    of_x, of_y = (quantity_in(_heading(column)) for column in axes)
+    return of_x != wanted and (of_x is not None or of_y == wanted)
+
+
+def with_temperature_unit(analysis: Analysis) -> Analysis:
+    """As the heading names it, or else as the values suggest."""
+    if (axes := _axes(analysis)) is None:
+        return analysis
+    column = axes[0 if x_quantity(analysis.settings.fit.model.kind) == "temperature" else 1]
+    if (unit := unit_in(_heading(column))) == "F":
+        raise CurvefitError(f"{column.name} is in °F: add a computed column in °C, and use that.")
+    if unit is None:
+        lowest = np.fmin.reduce(column.values, initial=np.inf)
+        unit = "K" if _KELVIN_FROM[0] < lowest < _KELVIN_FROM[1] else "C"
+    options = analysis.settings.fit.model.options
+    return analysis.with_model(options=options | {"temperature_unit": unit})
