@@ -46,6 +46,7 @@ SITUATIONS = [
     ["--y-sigma", "0.2"],
     ["--y", "y2"],
     ["--x", "when"],
+    ["--model", "callendar-van-dusen"],  # the thermistors' curves refuse x = 0
     *(["--model", kind] for kind, model in MODELS.items() if model.options),
 ]
 # Their values have a type of their own, so their options and controls are tested one by one.

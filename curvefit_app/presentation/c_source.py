@@ -5,12 +5,13 @@ import textwrap
 
 import numpy as np
 
-from curvefit_app.analysis.description import describe
+from curvefit_app.analysis.description import conventions, describe
+from curvefit_app.analysis.diagnosis import notices_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.fitting.formula import names
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.formulas import exact_formula
-from curvefit_app.presentation.wording import require_fits
+from curvefit_app.presentation.wording import left_out, require_fits
 from curvefit_app.version import __version__
 
 _WIDTH = 92
@@ -57,7 +58,7 @@ static double voigt(double x, double sigma, double gamma)
 
 
 def c_source(outcome: Outcome) -> str:
-    """One curve is `curve`, and several are `curve_1`, `curve_2`, … by their place in the results."""
+    """One curve is `curve`, and several are `curve_1`, `curve_2`, … as placed in the results."""
     fits, places = require_fits(outcome), {r: i for i, r in enumerate(outcome.results, 1)}
     bodies = [exact_formula(fit, "c") for _, fit in fits]
     parts = [f"/* Fitted by Curvefit {__version__}. */\n#include <math.h>\n"]
@@ -79,7 +80,9 @@ def _about(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
     for name, axis, (low, high) in zip(fit.domain.names, outcome.x, fit.domain.ranges, strict=True):
         since = f", in {unit} since {axis.origin}" if axis.origin else ""
         lines.append(f"{name} is {axis.name}{since}, fitted from {low:.12g} to {high:.12g}.")
-    return lines
+    lines.append(f"Left out: {left_out(result) or 'no rows'}.")
+    notices = [notice.text for notice in notices_of(outcome, result)]
+    return [*lines, *conventions(outcome, result, fit), *notices]
 
 
 def _comment(lines: list[str]) -> str:

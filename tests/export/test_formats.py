@@ -16,6 +16,7 @@ from curvefit_app.analysis.treatments import treat_rows
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS, format_for, planned, write
 from curvefit_app.fitting.read_off.kinds import Find
+from curvefit_app.fitting.read_off.lookup import Steps
 from curvefit_app.presentation import result_tables
 from curvefit_app.presentation.formulas import equation_as
 from curvefit_app.presentation.result_tables import ResultTable
@@ -45,10 +46,14 @@ def words_of(analysis, key):
     """All that a reader of the format finds in the file, metadata included."""
     if key == "found-csv":
         analysis = analysis.with_settings(find=(Find("slope", (2.0,)),))
+    if key == "lookup-csv":
+        analysis = analysis.with_settings(lookup=Steps(0.0, 4.0, 1.0))
     data = exported(analysis.with_view(control_lines=key == "trend-csv"), key)
     match Path(FORMATS[key].ending).suffix:
         case ".csv":
             return " ".join(f"{k} {v}" for row in csv_rows(data) for k, v in row.items())
+        case ".c":
+            return data.decode().replace("\n * ", " ")
         case ".json":
             return json.dumps(json.loads(data), ensure_ascii=False)
         case ".xlsx":
@@ -160,11 +165,11 @@ def test_only_tables_with_something_in_them_are_planned(tmp_path):
     everything = ExportChoices(items=tuple(FORMATS))
     written = planned(analyse(with_a_qc(calibration())), everything, tmp_path, "a").values()
     unwritten = {key for key, format in FORMATS.items() if format not in written}
-    assert unwritten == {"by-curve-csv", "trend-csv", "found-csv"}
+    assert unwritten == {"by-curve-csv", "trend-csv", "found-csv", "lookup-csv"}
     names = {path.name for path in planned(analyse(line()), everything, tmp_path, "a")}
     missing = {f"a{format.ending}" for format in FORMATS.values()} - names
     asked_for = "trend", "found", "predictions", "unknowns", "qcs", "standards", "limits"
-    assert missing == {f"a-{name}.csv" for name in ("by-curve", *asked_for)}
+    assert missing == {f"a-{name}.csv" for name in ("by-curve", "lookup", *asked_for)}
     with pytest.raises(CurvefitError, match="figure-gif"):
         planned(analyse(line()), ExportChoices(items=("figure-gif",)), tmp_path, "a")
 

@@ -20,7 +20,8 @@ ICE_POINT = 273.15
 _AT_25 = 298.15
 _COLD = -10.0  # °C; above it, platinum's C term is worth less than 0.2 mK
 _UNIT = re.compile(
-    r"(?:[°º]\s*|\bdeg(?:rees?)?[ ._]*|[(\[/_,]\s*)([CKF])(?![\w/])|(℃|℉|celsius|kelvin|fahrenheit)",
+    r"(?:[°º]\s*|\bdeg(?:rees?)?[ ._]*|[(\[/_,]\s*)([CKF])(?![\w/])"
+    r"|(℃|℉|celsius|kelvin|fahrenheit)",
     re.IGNORECASE,
 )
 _TEMPERATURE = re.compile(r"^\s*(T(?![a-z])|[Tt]emp|TEMP)")

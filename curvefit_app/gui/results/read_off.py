@@ -1,4 +1,4 @@
-"""The Read off tab: the curve at typed points and in steps, and the values that were found on it."""
+"""The Read off tab: the curve at typed points and in steps, and the values found on it."""
 
 import re
 from dataclasses import replace
