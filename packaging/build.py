@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from curvefit_app.version import __version__
@@ -32,10 +33,25 @@ def pack_for_linux(name: str) -> Path:
 
 
 def pack_for_windows(name: str) -> Path:
-    usual = Path(os.environ["PROGRAMFILES(X86)"], "Inno Setup 6", "ISCC.exe")
-    compiler = shutil.which("iscc") or usual
-    run(compiler, f"/DVersion={__version__}", f"/O{DIST}", f"/F{name}", HERE / "curvefit.iss")
-    return DIST / f"{name}.exe"
+    """The installer, and beside it a zip that runs from any folder."""
+    folder, installer = DIST / "curvefit", DIST / f"{name}.exe"
+    shutil.make_archive(str(DIST / f"{name}-portable"), "zip", DIST, folder.name)
+    usual = Path(os.environ.get("PROGRAMFILES(X86)", ""), "NSIS", "makensis.exe")
+    with tempfile.TemporaryDirectory() as scratch:
+        top_files = Path(scratch, "top_files.nsh")
+        names = [path.name for path in folder.iterdir() if path.is_file()]
+        top_files.write_text("".join(f'Delete "$INSTDIR\\{each}"\n' for each in names))
+        run(
+            shutil.which("makensis") or usual,
+            "-V2",
+            "-WX",
+            f"-DVERSION={__version__}",
+            f"-DBUNDLE={folder}",
+            f"-DTOP_FILES={top_files}",
+            f"-DOUTPUT={installer}",
+            HERE / "windows" / "curvefit.nsi",
+        )
+    return installer
 
 
 def pack_for_macos(name: str) -> Path:
@@ -47,13 +63,16 @@ def pack_for_macos(name: str) -> Path:
 
 
 def main() -> None:
-    run(sys.executable, "-m", "PyInstaller", "--noconfirm", "--clean", HERE / "curvefit.spec")
-    system, pack = {
-        "linux": ("linux", pack_for_linux),
-        "win32": ("windows", pack_for_windows),
-        "darwin": ("macos", pack_for_macos),
-    }[sys.platform]
-    made = pack(f"curvefit-{__version__}-{system}-{platform.machine().lower()}")
+    if sys.argv[1:] == ["--pack-for-windows"]:  # a bundle made under Wine, packed by Linux's NSIS
+        made = pack_for_windows(f"curvefit-{__version__}-windows-amd64")
+    else:
+        run(sys.executable, "-m", "PyInstaller", "--noconfirm", "--clean", HERE / "curvefit.spec")
+        system, pack = {
+            "linux": ("linux", pack_for_linux),
+            "win32": ("windows", pack_for_windows),
+            "darwin": ("macos", pack_for_macos),
+        }[sys.platform]
+        made = pack(f"curvefit-{__version__}-{system}-{platform.machine().lower()}")
     print(f"Built {made} ({made.stat().st_size / 1e6:.0f} MB)")
 
 

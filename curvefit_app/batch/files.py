@@ -12,6 +12,7 @@ from pathlib import Path
 from curvefit_app.batch.output_folder import RECORD
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS
+from curvefit_app.paths import reachable
 from curvefit_app.project import method
 from curvefit_app.project.storage import project_file
 from curvefit_app.tables.groups import as_people_sort
@@ -23,9 +24,10 @@ _OUTPUT_NAMES = (f"{SUMMARY}.csv", f"{SUMMARY}.xlsx", RECORD, *_ENDINGS)
 _OUR_HEADER = re.compile(rb'\xef\xbb\xbf("?File\W+Output\W|[^\r]*\WConventions\W+Notices"?\r)')
 _NEVER_DATA = re.compile(
     r"\.(pdf|png|svg|jpe?g|gif|bmp|tiff?|json|html?|md|rtf|docx?|odt|pptx?|zip|7z|gz|exe|lnk"
-    rf"|ini|db|tmp|bak|py|bat|sh|{project_file.SUFFIX[1:]})$|^[.]|^~[$]|~$",
+    rf"|ini|db|tmp|bak|py|bat|sh|{project_file.SUFFIX[1:]})$|^[.]|~$",
     re.IGNORECASE,
 )
+_EXCEL_LOCK = "~$"  # starts the name of a file that Excel keeps beside an open workbook
 _STEM_BYTES = 200  # of the 255 in a file's name, leaving room for a number and an ending
 
 
@@ -34,7 +36,7 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
     found: dict[str, Path] = {}
     for path in paths:
         for file in _data_files(path) if os.path.isdir(path) else [path]:  # noqa: PTH112
-            if file.suffix.lower() != method.SUFFIX:
+            if file.suffix.lower() != method.SUFFIX and not file.name.startswith(_EXCEL_LOCK):
                 found.setdefault(os.path.realpath(file), file)
     # A pattern such as *.csv may match an earlier batch's outputs. Skip them, unless that is all.
     return [file for file in found.values() if not is_output(file)] or list(found.values())
@@ -54,7 +56,7 @@ def _data_files(folder: Path) -> list[Path]:
     except OSError as error:
         raise CurvefitError(f"Cannot open the folder {folder}: {error.strerror}.") from error
     files = (
-        folder / name for name in sorted(names, key=as_people_sort) if not _NEVER_DATA.search(name)
+        reachable(folder / name) for name in sorted(names, key=as_people_sort) if not _NEVER_DATA.search(name)
     )
     return [file for file in files if not is_output(file)]
 

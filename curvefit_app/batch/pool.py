@@ -56,8 +56,8 @@ def in_processes(
                 # Queue a second chunk, except near the end, where another core may be free first.
                 while waiting and len(worker.pending) < (2 if len(waiting) > 2 * size else 1):
                     worker.send(waiting.popleft(), tasks)
-            readable = wait([worker.outcomes for worker in workers], _POLL_SECONDS)
-            for worker in [worker for worker in workers if worker.outcomes in readable]:
+            news = wait([sign for worker in workers for sign in worker.signs], _POLL_SECONDS)
+            for worker in [each for each in workers if any(sign in news for sign in each.signs)]:
                 finished: Sequence[tuple[int, T | None]] | None = worker.receive()
                 if finished is None:
                     workers.remove(worker)
@@ -86,25 +86,37 @@ def _requeue(dead: "_Worker", waiting: deque[range], deaths: Counter[range | Non
 class _Worker:
     def __init__(self, work: Callable[..., object]) -> None:
         self.pending: deque[range] = deque()
+        self._unsent: deque[Sequence[object]] = deque()
         self.ready = False
         orders, self.orders = _SPAWN.Pipe(duplex=False)
         self.outcomes, outcomes = _SPAWN.Pipe(duplex=False)
         self.process = _SPAWN.Process(target=_serve, args=(work, orders, outcomes), daemon=True)
         with orders, outcomes, _ctrl_c_blocked():
             self.process.start()
+        # On Windows the pipes of a worker that dies while starting stay open, so watch it too.
+        self.signs: tuple[Connection, int] = (self.outcomes, self.process.sentinel)
 
     def send(self, chunk: range, tasks: Sequence[object]) -> None:
+        """Orders wait until it is ready: writing to a pipe that nobody reads may never end."""
         self.pending.append(chunk)
+        self._unsent.append(tasks[chunk.start : chunk.stop])
+        self._send_orders()
+
+    def _send_orders(self) -> None:
         with suppress(OSError):  # if it has died, `receive` will say so
-            self.orders.send(tasks[chunk.start : chunk.stop])
+            while self.ready and self._unsent:
+                self.orders.send(self._unsent.popleft())
 
     def receive(self) -> list[tuple[int, Any]] | None:
         """Its finished tasks, or None if it has died. Its first message only says it is ready."""
         try:
+            if not self.outcomes.poll():
+                return None
             outcomes = self.outcomes.recv()
         except (EOFError, OSError):
             return None
         chunk, self.ready = self.pending.popleft() if self.ready else (), True
+        self._send_orders()
         return list(zip(chunk, outcomes, strict=True))
 
     def close_pipes(self) -> None:

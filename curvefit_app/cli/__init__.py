@@ -15,6 +15,7 @@ from types import ModuleType
 
 from curvefit_app.blas import always_one_thread
 from curvefit_app.errors import CurvefitError
+from curvefit_app.paths import expanded, typed_path
 from curvefit_app.version import __version__
 
 COMMANDS = {
@@ -81,8 +82,17 @@ def _subcommand(name: str, words: list[str]) -> int:
     parser = argparse.ArgumentParser(prog=f"curvefit {name}", description=COMMANDS[name])
     module.configure(parser)
     parser.set_defaults(usage_error=parser.error)
-    status: int = module.run(parser.parse_args(_joined_to_options(words)))
+    status: int = module.run(_parsed(parser, _joined_to_options(words)))
     return status
+
+
+def _parsed(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    """Every path may be in quotes or very long, and each of several files may be a pattern."""
+    parser.register("type", Path, typed_path)
+    args = parser.parse_args(words)
+    if "files" in args:
+        args.files = [match for path in args.files for match in expanded(path)]
+    return args
 
 
 def _joined_to_options(words: list[str]) -> list[str]:
@@ -105,9 +115,9 @@ def _window(words: list[str]) -> int:
         + "\n".join(f"  curvefit {name:6} {about}" for name, about in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("file", nargs="?", type=Path, help="a data file or a project")
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="data files or a project")
     parser.add_argument("--version", action="version", version=f"Curvefit {__version__}")
-    path = parser.parse_args(words).file
+    paths = _parsed(parser, words).files
     screens = "DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):  # Qt would abort
         raise CurvefitError("There is no display for the window; `curvefit fit FILE` needs none.")
@@ -116,4 +126,4 @@ def _window(words: list[str]) -> int:
         from curvefit_app.gui.application import run
     except ImportError as error:
         raise CurvefitError(f"The window needs a library that is missing: {error}.") from error
-    return run(path)
+    return run(paths)

@@ -1,8 +1,6 @@
 """`curvefit batch`: a saved method over many files."""
 
 import argparse
-import glob
-import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -20,14 +18,13 @@ from curvefit_app.project.method import load_method
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("method", type=Path, metavar="METHOD", help="saved by the window, or by --save-method")
-    add("files", nargs="+", metavar="FILE", help="data files, or folders of them")
+    add("files", nargs="+", type=Path, metavar="FILE", help="data files, or folders of them")
     add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
 
 
 def run(args: argparse.Namespace) -> int:
     method = load_method(args.method)
-    paths = [path for word in args.files for path in _expanded(word)]
-    files = [file for file in files_in(paths) if file != args.method]
+    files = [file for file in files_in(args.files) if file != args.method]
     try:
         with _tidy_on_termination(), _progress(len(files)):
             summary = run_batch(method, files, args.out)
@@ -52,12 +49,6 @@ def run(args: argparse.Namespace) -> int:
 
 def _count(number: int, thing: str) -> str:
     return f"1 {thing}" if number == 1 else f"{number:,} {thing}s"
-
-
-def _expanded(word: str) -> list[Path]:
-    """Expand a pattern such as *.csv, which Windows' shells do not."""
-    matches = [] if os.path.lexists(word) else sorted(glob.glob(word))  # noqa: PTH207
-    return list(map(Path, matches or [word]))
 
 
 @contextmanager

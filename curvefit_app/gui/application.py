@@ -5,13 +5,14 @@ import importlib
 import signal
 import sys
 import traceback
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from importlib.resources import files
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QEvent, QObject, QStandardPaths, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QStandardPaths, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -33,7 +34,8 @@ def prepare(application: QApplication, preferences: Preferences) -> None:
         lambda: theme.apply(preferences.now.appearance)
     )
     # How long a worker may hold the interpreter's lock. The default, 5 ms, makes a drag jerky.
-    sys.setswitchinterval(0.0005)
+    # Windows counts in whole milliseconds, and would take less for no wait at all: a busy loop.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0005)
 
 
 def report_faults(window: MainWindow) -> None:
@@ -79,8 +81,18 @@ def load_in_background(window: MainWindow, *modules: str) -> None:
     runner.submit(lambda: list(map(importlib.import_module, modules)), done=lambda _: None)
 
 
-def run(path: Path | None) -> int:
-    application = QApplication(["curvefit"])
+def _new_application() -> QApplication:
+    # macOS sends the arguments as events too, and Qt drops those only if it was given the same.
+    arguments = sys.argv if sys.platform == "darwin" else ["curvefit"]
+    # If Qt cannot start it ends the process, and its reason has to reach the log.
+    qInstallMessageHandler(lambda _kind, _where, text: print(text, file=sys.stderr, flush=True))
+    application = QApplication(arguments)
+    qInstallMessageHandler(None)
+    return application
+
+
+def run(paths: Sequence[Path]) -> int:
+    application = _new_application()
     application.setApplicationName("Curvefit")
     application.setDesktopFileName("curvefit")
     home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
@@ -102,8 +114,8 @@ def run(path: Path | None) -> int:
 
     def begin() -> None:
         load_in_background(window, "pandas", "scipy.special")
-        if path:
-            window.documents.open(path)
+        if paths:
+            window.documents.open_all(paths)
             # Anything else that loads now would delay the file's fit.
             once = Qt.ConnectionType.SingleShotConnection
             window.controller.fitted.connect(after_first_fit, once)

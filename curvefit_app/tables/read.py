@@ -104,6 +104,11 @@ def _unmistakable(cell: str) -> str:
 def _failures_reported(path: Path) -> Iterator[None]:
     try:
         yield
+    except PermissionError as error:
+        raise CurvefitError(
+            f"Cannot open {path}: another program, such as Excel or the instrument's, has locked "
+            "it, or you may not read it. Close it there, or open a copy."
+        ) from error
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else error
         raise CurvefitError(f"Cannot open {path}: {reason}.") from error

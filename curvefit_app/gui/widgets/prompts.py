@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Note
 from curvefit_app.gui.widgets.basics import NoteBox, button, column, named, plain, row
+from curvefit_app.paths import typed_path
 
 _MODES = {
     "open": QFileDialog.FileMode.ExistingFile,
@@ -80,7 +81,7 @@ def choose_paths(
         dialog.selectFile(start.name)
 
     def accepted() -> None:
-        paths = list(map(Path, dialog.selectedFiles()))  # names can be typed, so even in "open"
+        paths = list(map(typed_path, dialog.selectedFiles()))  # several can be typed in any mode
         if mode == "several":
             then(*paths)
         elif mode != "save" or paths[0].suffix.lower() == start.suffix:
@@ -165,7 +166,7 @@ class FolderField(QWidget):
 
     @property
     def path(self) -> Path:
-        return Path(os.path.expanduser(self.line.text().strip())).absolute()  # noqa: PTH111 (never raises)
+        return typed_path(self.line.text().strip()).absolute()
 
     def _browse(self) -> None:
         choose_paths(self, "Folder", "folder", self.path, lambda path: self.line.setText(str(path)))

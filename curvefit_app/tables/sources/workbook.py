@@ -33,7 +33,8 @@ from curvefit_app.tables.values.pieces import pieces_of
 _BATCH = 5000  # rows
 _HAND_MADE = 100_000  # cells; finding the merged ones means reading the sheet again
 _TIMES = {datetime.date, datetime.datetime, datetime.time, datetime.timedelta}
-_DAY_ZERO = np.datetime64("1899-12-31")
+# Workbooks count days from one of two dates, and the 1904 system is still met in files from Macs.
+_DAY_ZERO = {1900: np.datetime64("1899-12-31"), 1904: np.datetime64("1904-01-01")}
 
 
 class WorkbookSource:
@@ -134,7 +135,9 @@ def _text(cell: Any) -> str:
         return str(cell).upper()
     if isinstance(cell, datetime.timedelta):
         return format_value(cell.total_seconds(), "duration")
-    if isinstance(cell, datetime.date) and (cell.year, cell.month) == (1900, 1):
-        # A time of over 24 hours in a clock's format is held as a day in January 1900.
-        return format_value((np.datetime64(cell) - _DAY_ZERO) / np.timedelta64(1, "s"), "duration")
+    if isinstance(cell, datetime.date) and cell.year in _DAY_ZERO and cell.month == 1:
+        # A time of over 24 hours in a clock's format is held as a day in the first January.
+        elapsed = np.datetime64(cell) - _DAY_ZERO[cell.year]
+        if elapsed >= np.timedelta64(1, "D"):
+            return format_value(elapsed / np.timedelta64(1, "s"), "duration")
     return cell.value if isinstance(cell, CellError) else str(cell.isoformat())
