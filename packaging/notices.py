@@ -59,7 +59,9 @@ def _of_python_libraries(sources: set[str]) -> Iterator[Notice]:
         texts = [f for f in files if _LICENCE.match(f.name) and f.suffix not in (".py", ".pyc")]
         terms = library.metadata.get("License-Expression") or "see its text"
         if "LGPL-3.0" in terms:  # PySide6 comes without the text
-            texts += sorted((HERE / "licences").iterdir())
+            texts += sorted((HERE / "licences").glob("*GPL-3.0.txt"))
+        if library.name == "typst":  # fonts are compiled into it, and it comes without their terms
+            texts.append(HERE / "licences" / "typst-assets-NOTICE.txt")
         if texts:  # a library written in Rust, such as typst, lists its crates' licences here
             texts += [f for f in files if f.name.endswith(".cyclonedx.json")]
         yield f"{library.name} {library.version}", terms, texts

@@ -56,7 +56,9 @@ def _data_files(folder: Path) -> list[Path]:
     except OSError as error:
         raise CurvefitError(f"Cannot open the folder {folder}: {error.strerror}.") from error
     files = (
-        reachable(folder / name) for name in sorted(names, key=as_people_sort) if not _NEVER_DATA.search(name)
+        reachable(folder / name)
+        for name in sorted(names, key=as_people_sort)
+        if not _NEVER_DATA.search(name)
     )
     return [file for file in files if not is_output(file)]
 

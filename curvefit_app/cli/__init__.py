@@ -115,7 +115,9 @@ def _window(words: list[str]) -> int:
         + "\n".join(f"  curvefit {name:6} {about}" for name, about in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="data files or a project")
+    parser.add_argument(
+        "files", nargs="*", type=Path, metavar="FILE", help="data files or a project"
+    )
     parser.add_argument("--version", action="version", version=f"Curvefit {__version__}")
     paths = _parsed(parser, words).files
     screens = "DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"
