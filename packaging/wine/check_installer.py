@@ -106,7 +106,7 @@ def started(*words: object) -> Iterator[Screen]:
         finally:
             wine("taskkill", "/f", "/im", "curvefit-window.exe")
     wait_for(lambda: not screen.find("Curvefit"), "the window to go")
-    shutil.rmtree(SETTINGS / "recovery", ignore_errors=True)  # or the next window would offer it
+    shutil.rmtree(SETTINGS / "autosave", ignore_errors=True)  # or the next window would offer it
 
 
 def export_from(screen: Screen, title: str) -> None:
