@@ -57,7 +57,9 @@ def test_several_files_reach_the_window_and_a_good_run_leaves_no_log(tmp_path):
     assert (done.returncode, done.stdout, logs) == (0, "a.csv b.csv\n", [])
 
 
-@pytest.mark.parametrize(("system", "given"), [("darwin", ["app", "a.csv"]), ("win32", ["curvefit"])])
+@pytest.mark.parametrize(
+    ("system", "given"), [("darwin", ["app", "a.csv"]), ("win32", ["curvefit"])]
+)
 def test_qt_gets_the_real_arguments_on_macos(monkeypatch, system, given):
     from curvefit_app.gui import application
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
+from curvefit_app.batch import pool
 from curvefit_app.batch.pool import cores, in_processes
 from curvefit_app.batch.run import run_batch
 from curvefit_app.errors import CurvefitError
@@ -45,6 +46,22 @@ class KillsOnArrival:
 def test_workers_that_cannot_start_are_not_tried_for_ever():
     with pytest.raises(CurvefitError):
         list(in_processes(KillsOnArrival(), range(1000), lots(1000, 1)))
+
+
+def test_a_dead_worker_is_noticed_though_its_pipes_stay_open(monkeypatch):
+    """As on Windows, where the parent holds them for a worker that never came to take them."""
+    real, held = pool._SPAWN.Process, []
+
+    def holding_its_pipes(args, **options):
+        held.extend(os.dup(end.fileno()) for end in args[1:] if sys.platform != "win32")
+        return real(args=args, **options)
+
+    monkeypatch.setattr(pool._SPAWN, "Process", holding_its_pipes)
+    more_than_a_pipe_holds = [bytes(10**6)] * 2
+    with pytest.raises(CurvefitError, match="could not start"):
+        list(in_processes(KillsOnArrival(), more_than_a_pipe_holds, lots(2, 1)))
+    for descriptor in held:
+        os.close(descriptor)
 
 
 def test_the_files_of_a_killed_worker_are_fitted_by_another(tmp_path):

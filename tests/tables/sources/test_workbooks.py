@@ -89,8 +89,13 @@ def test_a_clock_format_holds_over_a_day_and_1904_dates_are_right(read):
         for (cell,) in book["Data"]["A2:A4"]:
             cell.number_format = "h:mm"
 
-    elapsed = read(xlsx(as_clock, Data=[["t", "y"], [0.5, 1], [1, 2], [2.25, 4]])).table.columns[0]
-    assert (elapsed.kind, elapsed.values.tolist()) == ("duration", [43200, 86400, 194400])
+    def as_clock_from_1904(book):
+        as_clock(book)
+        book.epoch = CALENDAR_MAC_1904
+
+    for style in (as_clock, as_clock_from_1904):
+        elapsed = read(xlsx(style, Data=[["t", "y"], [0.5, 1], [1, 2], [2.25, 4]])).table.columns[0]
+        assert (elapsed.kind, elapsed.values.tolist()) == ("duration", [43200, 86400, 194400])
     rows = [["t", "y"], [date(1970, 1, 2), 1], [date(1970, 1, 4), 2]]
     data = xlsx(lambda book: setattr(book, "epoch", CALENDAR_MAC_1904), Data=rows)
     assert read(data).table.columns[0].values.tolist() == [86400, 259200]
