@@ -15,6 +15,7 @@ from curvefit_app.presentation.wording import left_out, require_fits
 from curvefit_app.version import __version__
 
 _WIDTH = 92
+_MOST_ROW_RANGES = 100
 _VOIGT_TERMS = 40
 
 _CHEBYSHEV = """\
@@ -80,7 +81,7 @@ def _about(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
     for name, axis, (low, high) in zip(fit.domain.names, outcome.x, fit.domain.ranges, strict=True):
         since = f", in {unit} since {axis.origin}" if axis.origin else ""
         lines.append(f"{name} is {axis.name}{since}, fitted from {low:.12g} to {high:.12g}.")
-    lines.append(f"Left out: {left_out(result) or 'no rows'}.")
+    lines.append(f"Left out: {left_out(result, _MOST_ROW_RANGES) or 'no rows'}.")
     notices = [notice.text for notice in notices_of(outcome, result)]
     return [*lines, *conventions(outcome, result, fit), *notices]
 
