@@ -81,7 +81,7 @@ def _about(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
     for name, axis, (low, high) in zip(fit.domain.names, outcome.x, fit.domain.ranges, strict=True):
         since = f", in {unit} since {axis.origin}" if axis.origin else ""
         lines.append(f"{name} is {axis.name}{since}, fitted from {low:.12g} to {high:.12g}.")
-    lines.append(f"Left out: {left_out(result, _MOST_ROW_RANGES) or 'no rows'}.")
+    lines.append(f"Left out: {left_out(outcome, result, _MOST_ROW_RANGES) or 'no rows'}.")
     notices = [notice.text for notice in notices_of(outcome, result)]
     return [*lines, *conventions(outcome, result, fit), *notices]
 

@@ -73,6 +73,8 @@ def check_settings(settings: Settings, view: View) -> None:
     ends = (end for end in settings.rows.x_range if end is not None)
     require(not any(map(math.isnan, ends)), "an end of the x range is not a number")
     require(all(map(_finite, settings.readings.at)), "a point to evaluate is not a number")
+    if settings.readings.lookup:
+        settings.readings.lookup.checked()
     for find in settings.readings.find:
         try:
             find.checked()
