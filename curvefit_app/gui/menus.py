@@ -172,7 +172,10 @@ class Menus:
     def _view(self) -> None:
         window, menu = self._window, self._window.menuBar().addMenu("&View")
         switches = window.plot.switches
-        for each in (*switches.each.values(), switches.titles):
+        for each in switches.each.values():
+            self._place(menu, each, needs_data=True)
+        menu.addSeparator()
+        for each in (switches.titles, *window.plot.editor.commands):
             self._place(menu, each, needs_data=True)
         self._place(menu, window.plot.handles.switch)
         self._place(menu, switches.reset)
