@@ -21,9 +21,8 @@ def is_straight_line(fit: Fit) -> bool:
 def describe(fit: Fit) -> str:
     """A short name such as 'Polynomial, degree 2, weights 1/x²'."""
     spec, solution = fit.spec, fit.solution
-    options = options_of(spec.model) | (
-        {} if solution.degree is None else {"degree": solution.degree}
-    )
+    chosen = {"degree": solution.degree, "peaks": solution.peaks}
+    options = options_of(spec.model) | {k: v for k, v in chosen.items() if v is not None}
     parts = [MODELS[spec.model.kind].label]
     parts += [
         f"{option.label.lower()} {value:{'g' if option.kind is float else ''}}"
@@ -103,6 +102,7 @@ def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
         )
     if spec.reference is not None and (dose := dose_of(spec)):
         rules.append(f"Potency is the {dose[0]} of {spec.reference} over the curve's own.")
+    rules += _peak_rules(fit) if fit.solution.peaks else []
     rules += _profile_rules(fit)
     rules += _scatter_rule(outcome, result, fit)
     rules.append(
@@ -111,6 +111,21 @@ def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
         else "R² is 1 − RSS/Σw(y − ȳ)², with ȳ the weighted mean."
     )
     return rules + _reading_rules(outcome, result)
+
+
+def _peak_rules(fit: Fit) -> list[str]:
+    model = fit.spec.model
+    signs = "either sign" if model.mixed_signs else "one sign"
+    rules = [
+        f"Peaks have {signs}, and centres inside the range of x unless set otherwise. An area is "
+        "the whole peak's, with tails beyond the data; a share is of the sum of the areas' sizes."
+    ]
+    if options_of(model)["peaks"] == "auto":
+        rules.append("The number of peaks is the one with the least BIC.")
+    if model.placed:
+        places = listing([f"{peak.centre:.12g}" for peak in model.placed], 12)
+        rules.append(f"A peak is kept near each place that was set by hand: {places}.")
+    return rules
 
 
 def _reading_rules(outcome: Outcome, result: Result) -> list[str]:

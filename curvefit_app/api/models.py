@@ -16,7 +16,15 @@ from curvefit_app.fitting.formula import Node, parse_terms
 from curvefit_app.fitting.linear.basis import Basis, Function, TermBasis
 from curvefit_app.fitting.rows import Output, Series, prepare
 from curvefit_app.fitting.solution import input_names
-from curvefit_app.fitting.spec import FitSpec, Model, Parameter, Penalty, Value, Weighting
+from curvefit_app.fitting.spec import (
+    FitSpec,
+    Model,
+    Parameter,
+    Penalty,
+    PlacedPeak,
+    Value,
+    Weighting,
+)
 
 Strength = float | Literal["auto"]
 
@@ -263,6 +271,8 @@ class NonlinearRegression(Regression):
         fix: Mapping[str, float] | None = None,
         bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
         robust: bool = False,
+        peak_at: Sequence[float] = (),
+        mixed_signs: bool = False,
         **options: Value,
     ) -> None:
         start, fix, bounds = start or {}, fix or {}, bounds or {}
@@ -283,4 +293,6 @@ class NonlinearRegression(Regression):
             raise CurvefitError(f"There is no curve called {curve}: {hint}")
         else:
             curve, options = "formula", {**options, "formula": curve}
-        super().__init__(Model(curve, options, parameters=parameters), None, robust)
+        placed = tuple(PlacedPeak(float(x)) for x in np.ravel(peak_at))
+        model = Model(curve, options, parameters=parameters, mixed_signs=mixed_signs, placed=placed)
+        super().__init__(model, None, robust)

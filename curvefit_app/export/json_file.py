@@ -22,6 +22,7 @@ from curvefit_app.analysis.readings.quality_controls import quality_controls_of,
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.arrays import blocks
 from curvefit_app.fitting.estimates import Estimate, profile_together
+from curvefit_app.fitting.nonlinear.peaks.fitted import FittedPeaks
 from curvefit_app.fitting.read_off.kinds import OWN
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.sharing.estimation import potency_of
@@ -35,7 +36,7 @@ Json = dict[str, Any]
 Records = list[Iterator[Json]]
 
 # Every entry has every key, even if its curve was not fitted.
-_LIST_KEYS = "coefficients derived suspect_rows predictions found unknowns conventions"
+_LIST_KEYS = "coefficients derived suspect_rows peaks predictions found unknowns conventions"
 _OTHER_KEYS = """
     n dof degree lambda description covariance rss residual_sd r_squared r_squared_centred
     r_squared_is_centred adjusted_r_squared sigma_ml log_likelihood aicc bic chi_squared
@@ -180,6 +181,7 @@ def _entry(outcome: Outcome, result: Result) -> Json:
             "suspect_rows": (suspects_of(result) + 1).tolist(),
             "predictions": _predictions(outcome, fit),
             "found": found,
+            "peaks": _peaks(fit),
             "unknowns": _unknowns(outcome, result),
             "standards": _standards(outcome, result),
             "limits": _limits(outcome, result),
@@ -213,6 +215,11 @@ def _fit(fit: Fit) -> Json:
         "equation": fit.equation,
         "formula": fit.formula() or None,
     }
+
+
+def _peaks(fit: Fit) -> list[Json]:
+    rows = FittedPeaks(fit).estimates if fit.solution.peaks else []
+    return [{name: _estimate(each) for name, each in row.items()} for row in rows]
 
 
 def _found(found: Found) -> Json:

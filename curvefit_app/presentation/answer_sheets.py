@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from curvefit_app.analysis.curve_table import CurveRow, CurveTable, ValueColumn, curve_table
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.fitting.estimates import NO_RESPONSE, Estimate
+from curvefit_app.presentation.peak_sheets import has_peak_rows, rounded_peaks
 from curvefit_app.presentation.pin_sheets import beside_pins
 from curvefit_app.presentation.rounding import (
     RoundedNumber,
@@ -94,6 +95,8 @@ def _finished(table: CurveTable, header: list[str], columns: list[Sequence[Cell]
 def one_curve(outcome: Outcome, table: CurveTable) -> Sheet:
     """All the values of a lone curve, the answers first, beside those of any pinned fits."""
     require_fits(outcome)
+    if has_peak_rows(outcome) and not outcome.analysis.pins:
+        return rounded_peaks(outcome)  # one row a peak has no room for pinned values
     curve, places = table.rows[0], {name: i for i, name in enumerate(table.rows[0].values)}
     columns = table.columns
     if len(table.answers) == len(columns):  # as in the equation, then

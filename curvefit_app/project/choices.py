@@ -192,6 +192,8 @@ def with_option(analysis: Analysis, name: str, value: object) -> Analysis:
     if name == "terms":
         parse_terms(str(value), input_names(len(analysis.settings.columns.x)))
     analysis = with_value(analysis, name, value)
+    if name == "peaks" and isinstance(value, int):
+        analysis = analysis.with_model(placed=analysis.settings.fit.model.placed[:value])
     model = analysis.settings.fit.model
     names = parameters_of(model, len(analysis.settings.columns.x))
     return analysis.with_model(parameters=tuple(p for p in model.parameters if p.name in names))

@@ -99,7 +99,7 @@ def name_of(spec: FitSpec) -> str:
         plain = _DEGREE_NAMES if model.kind == "polynomial" else {}
         name = plain.get(degree, f"{name}, degree {degree}")  # type: ignore[arg-type]
     if model.kind in CURVES and (peaks := options_of(model).get("peaks", 1)) != 1:
-        name = f"{peaks} {name}"
+        name = f"{name}, counted automatically" if peaks == "auto" else f"{peaks} {name}"
     parts = [name]
     if model.kind in BASES and not model.intercept:
         parts.append("no intercept")

@@ -37,7 +37,8 @@ def same_model(a: Model, b: Model) -> bool:
 
     def effective(model: Model) -> tuple[object, ...]:
         own = model.intercept if model.kind in BASES else model.parameters
-        return model.kind, options_of(model), own
+        peaks = (model.placed, model.mixed_signs) if "peaks" in options_of(model) else None
+        return model.kind, options_of(model), own, peaks
 
     try:
         return effective(a) == effective(b)

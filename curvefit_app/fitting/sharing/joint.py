@@ -106,6 +106,8 @@ class _JointFitter:
             self._model = SharedTerms(family, basis, self._shared)
         else:
             definition = definition_for(spec.model, self._domain)
+            if definition.peaks and spec.model.options.get("peaks") == "auto":
+                raise CurvefitError("To share a parameter, choose the number of peaks.")
             self._shared = shared_among(spec, [*definition.meanings], len(x))
             self._model = SharedFormula(definition, spec, outputs, self._shared)
 

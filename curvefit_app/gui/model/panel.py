@@ -10,6 +10,7 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.model.advice import Advice
 from curvefit_app.gui.model.model_list import add_keep_button, add_model_list
 from curvefit_app.gui.model.parameters import add_parameters
+from curvefit_app.gui.model.peak_places import add_peak_places
 from curvefit_app.gui.model.sharing import add_sharing
 from curvefit_app.gui.model.strength import StrengthControl
 from curvefit_app.gui.preferences import Preferences
@@ -50,6 +51,7 @@ class ModelPanel(QScrollArea):
         for name, editor in editors.items():
             form.add_setting(name, control=editor)
         add_keep_button(form, preferences)
+        add_peak_places(form)
         add_parameters(form)
         models.activated.connect(lambda: _start_typing(editors.get(str(models.value))))
 

@@ -10,6 +10,7 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.outcome_watcher import PAUSE, OutcomeWatcher
 from curvefit_app.gui.plot.handles import FindHandles, RangeHandles
 from curvefit_app.gui.plot.painting import PIXELS_PER_POINT
+from curvefit_app.gui.plot.peak_handles import PeakHandles
 from curvefit_app.gui.plot.pointer import PointGraph
 from curvefit_app.gui.plot.styling.editor import PlotEditor
 from curvefit_app.gui.plot.styling.texts import TitleLabel
@@ -54,6 +55,7 @@ class PlotPanel(QWidget):
         self.main.never_faded = Depth.POINTS, Depth.SELECTION, Depth.FINDINGS
         self.handles = RangeHandles(controller, self.main)
         self.find_handles = FindHandles(controller, self.main)
+        self.peak_handles = PeakHandles(controller, self.main)
         self.switches = ViewActions(controller, self)
         self.editor = PlotEditor(controller, self.main, self.strip, self.switches)
         self._title = TitleLabel(self.switches.titles)
@@ -159,6 +161,7 @@ class PlotPanel(QWidget):
             self._highlighted = marks
             self._show_marks()
 
+        self.peak_handles.refresh(self._plot.x_is_first_input)
         outcome, curve = self.main.outcome, self._controller.highlighted_curve
         if outcome and curve:
             self._highlighting.submit(lambda: highlight(outcome, curve), show, wait=_WAIT)

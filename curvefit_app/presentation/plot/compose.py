@@ -8,7 +8,7 @@ import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.presentation.direction import left_to_right
-from curvefit_app.presentation.plot import fits, found, points, replicates
+from curvefit_app.presentation.plot import fits, found, peaks, points, replicates
 from curvefit_app.presentation.plot.control_lines import control_lines
 from curvefit_app.presentation.plot.grid import CurveGrid
 from curvefit_app.presentation.plot.marks import (
@@ -34,6 +34,7 @@ DATA, RESIDUALS = "plot", "residual_plot"  # the panels' names
 _DATA_MARKS: tuple[Builder, ...] = (
     fits.contours,
     fits.diagonal,
+    peaks.components,
     fits.curves,
     fits.pins,
     control_lines,
