@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QToolButton, QWidget
 
 from curvefit_app.analysis.examples import EXAMPLES
 from curvefit_app.gui.files.documents import Documents
+from curvefit_app.gui.files.methods import Methods
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets.basics import button, column, heading, literal, named, plain, row
 from curvefit_app.gui.widgets.icons import INK
@@ -21,7 +22,7 @@ _RECENT_SHOWN = 7
 
 
 class Welcome(QWidget):
-    def __init__(self, documents: Documents, preferences: Preferences) -> None:
+    def __init__(self, documents: Documents, methods: Methods, preferences: Preferences) -> None:
         super().__init__(autoFillBackground=True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         logo = QLabel(pixmap=QApplication.windowIcon().pixmap(88, 88))
@@ -44,12 +45,16 @@ class Welcome(QWidget):
             for key, s in EXAMPLES.items()
         ]
         lists = [column(heading("  Try simulated data"), *samples, None, gap=1)]
-        recent = [
-            _link(f"recent_{i}", Path(name).name[:50], name, partial(documents.open, Path(name)))
-            for i, name in enumerate(preferences.now.recent[:_RECENT_SHOWN])
-        ]
-        if recent:
-            lists.append(column(heading("  Recent"), *recent, None, gap=1))
+        for key, title, names, use in (
+            ("recent", "Recent files", preferences.now.recent, documents.open),
+            ("method", "Recent methods", preferences.now.methods, methods.start_with),
+        ):
+            links = [
+                _link(f"{key}_{i}", Path(name).name[:40], name, partial(use, Path(name)))
+                for i, name in enumerate(names[:_RECENT_SHOWN])
+            ]
+            if links:
+                lists.append(column(heading(f"  {title}"), *links, None, gap=1))
         gap = [QWidget(minimumHeight=10) for _ in range(2)]
         rows = row(None, *starts, None, gap=10), row(None, *lists, None, gap=60)
         layout = column(

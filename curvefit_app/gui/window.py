@@ -11,8 +11,9 @@ from curvefit_app.gui.analysis_strip import AnalysisStrip
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.data.commands import TableCommands
 from curvefit_app.gui.data.panel import DataPanel
-from curvefit_app.gui.dialogs.help import HelpDialog
+from curvefit_app.gui.dialogs.help import HelpDialog, KeysDialog
 from curvefit_app.gui.dialogs.reading import ReadingDialog
+from curvefit_app.gui.enlarging import Enlarger
 from curvefit_app.gui.files.autosave import Autosave
 from curvefit_app.gui.files.documents import Documents
 from curvefit_app.gui.files.exporting import Exporter
@@ -28,10 +29,12 @@ from curvefit_app.gui.status_bar import StatusBar
 from curvefit_app.gui.welcome import Welcome
 from curvefit_app.gui.widgets.basics import action, column, finish_typing, holding
 from curvefit_app.gui.widgets.floating_note import FloatingNote
+from curvefit_app.gui.widgets.focus_ring import FocusRing
 from curvefit_app.gui.widgets.prompts import pop_up
 from curvefit_app.gui.widgets.splitter import Splitter
 from curvefit_app.tables.reading import ReadOptions
 
+_TITLE_BAR = QSize(0, 32)  # which a window's own size leaves out
 _OTHER_WINDOWS: list["MainWindow"] = []  # Python would destroy one that nothing refers to
 
 
@@ -62,11 +65,13 @@ class MainWindow(QMainWindow):
         panes = {data: 340, middle: 682, model: 250}
         whole = Splitter("columns", way.Horizontal, panes, middle, preferences)
         self._splitters = middle, whole
+        self.enlarger = Enlarger(self, self.plot, results, [data, model])
+        self.documents.replaced.connect(self.enlarger.restore)
         results.wants_share.connect(
             lambda share: middle.suggest(results, int(share * middle.height()))
         )
         pages = QStackedWidget()
-        pages.addWidget(Welcome(self.documents, preferences))
+        pages.addWidget(Welcome(self.documents, self.methods, preferences))
         self.strip = AnalysisStrip(controller)
         pages.addWidget(work := holding(column(self.strip, whole, gap=0)))
         whole.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -74,6 +79,7 @@ class MainWindow(QMainWindow):
         self.setStatusBar(StatusBar(controller, self.show_reading))
         FloatingNote(controller, pages)
         self._menus = Menus(self)
+        FocusRing(self)
         self._may_close = False
 
         def show_work() -> None:
@@ -89,7 +95,7 @@ class MainWindow(QMainWindow):
         self.documents.batch_wanted.connect(self.show_batch)
         self.documents.renamed.connect(self._name)
         self.documents.unreadable.connect(self._guide_reading)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
+        self.resize((self.screen().availableSize() - _TITLE_BAR).boundedTo(QSize(1280, 720)))
         self.restoreGeometry(preferences.now.layout.get("window", b""))
 
     def _name(self) -> None:
@@ -111,6 +117,9 @@ class MainWindow(QMainWindow):
 
     def show_help(self) -> None:
         pop_up(HelpDialog(self), modal=False)
+
+    def show_keys(self) -> None:
+        pop_up(KeysDialog(self), modal=False)
 
     def choose_batch(self) -> None:
         """Several files that are open need not be chosen again."""
@@ -168,6 +177,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             self.documents.guard(self._close_anyway)
             return
+        self.enlarger.restore()
         states = {s.objectName(): s.saveState() for s in self._splitters if s.is_set_by_user}
         layout = {
             name: bytes(state.data())

@@ -1,9 +1,58 @@
-"""The manual's page on what each number means, inside the program."""
+"""The manual's page on what each number means, and the list of keys."""
 
+import html
+
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
 from curvefit_app.gui.widgets.basics import column, named
 from curvefit_app.manual import page
+
+_OTHER_KEYS = {
+    "Anywhere": {
+        "Tab, Shift+Tab": "The next control, the one before",
+        "←, →": "Another tab, when the tabs have the focus",
+        "Ctrl+V": "Paste as a new table",
+    },
+    "In a table": {
+        "F2, or just type": "Change the cell",
+        "Ctrl+C, Ctrl+V": "Copy, paste",
+        "Space": "Exclude or restore the rows; hide or show the curves",
+        "Delete": "Empty the cells; remove the unknowns",
+    },
+    "In the x or y list": {
+        "Space": "Tick the column as well",
+        "Shift+↑, Shift+↓": "Tick a run of columns",
+        "Ctrl+A": "Tick them all",
+    },
+    "On the plot": {"Delete": "Exclude the selected points", "Esc": "Stop excluding"},
+}
+
+
+class KeysDialog(QDialog):
+    """The commands' keys are read from the window, so the list cannot fall behind."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Keys")
+        named(self, "keys_dialog", self.windowTitle())
+        commands = {
+            each.shortcut().toString(QKeySequence.SequenceFormat.NativeText): each.iconText()
+            for each in window.findChildren(QAction)
+            if not each.shortcut().isEmpty()
+        }
+        rows = []
+        for title, keys in ({"Commands": dict(sorted(commands.items()))} | _OTHER_KEYS).items():
+            rows.append(f"<tr><td colspan=2><h3>{title}</h3></td></tr>")
+            rows += (
+                f"<tr><td width=150>{html.escape(key)}</td><td>{html.escape(what)}</td></tr>"
+                for key, what in keys.items()
+            )
+        text = named(QTextBrowser(), "keys_text", "Keys")
+        text.document().setDocumentMargin(14)
+        text.setHtml(f"<table cellpadding=2>{''.join(rows)}</table>")
+        self.setLayout(column(text, margin=10))
+        self.resize(560, 600)
 
 
 class HelpDialog(QDialog):

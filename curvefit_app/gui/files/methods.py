@@ -17,6 +17,7 @@ from curvefit_app.project import method
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.next_file import read_again, read_for
 from curvefit_app.project.project import Project
+from curvefit_app.tables.groups import as_people_sort
 from curvefit_app.tables.reading import ReadOptions
 
 KINDS = f"Curvefit methods (*{method.SUFFIX});;All files (*)"
@@ -48,7 +49,21 @@ class Methods:
             method.save_method(made, path)
             return Note(f"Saved the method as {path.name}.")
 
-        self._runner.submit(work, self._controller.told.emit, self._controller.report)
+        def done(note: Note) -> None:
+            self._preferences.keep_method(path)
+            self._controller.told.emit(note)
+
+        self._runner.submit(work, done, self._controller.report)
+
+    def start_with(self, path: Path) -> None:
+        """Ask for the data files, and open them by the method."""
+
+        def chosen(*files: Path) -> None:
+            self._preferences.keep_method(path)
+            self._documents.open_all([*sorted(files, key=lambda f: as_people_sort(f.name)), path])
+
+        title = f"Data files for {path.stem}"
+        choose_paths(self._window, title, "several", self._documents.folder, chosen)
 
     def choose(self) -> None:
         choose_paths(
@@ -56,10 +71,12 @@ class Methods:
         )
 
     def apply(self, path: Path) -> None:
+        def use(found: method.Method) -> None:
+            self._preferences.keep_method(path)
+            self._use(found)
+
         if self._controller.is_open:
-            self._runner.submit(
-                lambda: method.load_method(path), self._use, self._controller.report
-            )
+            self._runner.submit(lambda: method.load_method(path), use, self._controller.report)
         else:
             self._controller.report(CurvefitError("That is a method: open a data file first."))
 
