@@ -180,6 +180,9 @@ class Menus:
         self._place(menu, window.plot.handles.switch)
         self._place(menu, switches.reset)
         menu.addSeparator()
+        for each in window.enlarger.actions():
+            self._place(menu, each, needs_data=True)
+        menu.addSeparator()
         looks, group = menu.addMenu("&Appearance"), QActionGroup(window)
         for name, label in theme.APPEARANCES.items():
             look = action(group, f"appearance_{name}", label, "")
@@ -195,6 +198,7 @@ class Menus:
         window, menu = self._window, self._window.menuBar().addMenu("&Help")
         about = Note(f"Curvefit {__version__}, free software under the MIT licence.")
         self._add(menu, "help", "&What the numbers mean", window.show_help, "F1")
+        self._add(menu, "keys", "&Keys", window.show_keys, "Shift+F1")
         self._add(menu, "about", "&About Curvefit", lambda: window.controller.told.emit(about))
 
     def _toolbar(self) -> None:
@@ -228,4 +232,8 @@ class Menus:
             add(f"show_{name}", label)
         add("x_range")
         add("reset_zoom")
+        for each in self._window.enlarger.actions():
+            each.setIcon(icon(each.objectName()))
+            each.setPriority(QAction.Priority.LowPriority)  # its icon alone
+            add(each.objectName())
         self._window.addToolBar(bar)
