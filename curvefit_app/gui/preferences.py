@@ -15,12 +15,19 @@ _RECENT = 10
 
 class Remembered(msgspec.Struct, frozen=True):
     recent: tuple[str, ...] = ()
+    methods: tuple[str, ...] = ()
     folder: str = ""
     appearance: str = "system"
     export: ExportChoices | None = None
     export_folder: str = ""  # empty for the data's own
     formulas: dict[str, str] = {}
     layout: dict[str, bytes] = {}
+
+
+def _first_among(path: Path, names: tuple[str, ...]) -> list[str]:
+    """Empty for a name in a foreign encoding, which cannot be stored as text."""
+    name = str(path.absolute())
+    return [*dict.fromkeys([name, *names])][:_RECENT] if name.isprintable() else []
 
 
 class Preferences:
@@ -54,10 +61,12 @@ class Preferences:
         self.now = self._read()
 
     def keep_recent(self, path: Path) -> None:
-        name = str(path.absolute())
-        if name.isprintable():  # a name in a foreign encoding cannot be stored as text
-            others = [other for other in self.now.recent if other != name]
-            self.keep(recent=[name, *others][:_RECENT], folder=str(Path(name).parent))
+        if names := _first_among(path, self.now.recent):
+            self.keep(recent=names, folder=str(Path(names[0]).parent))
+
+    def keep_method(self, path: Path) -> None:
+        if names := _first_among(path, self.now.methods):
+            self.keep(methods=names)
 
     @property
     def folder(self) -> Path:
