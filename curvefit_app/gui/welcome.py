@@ -45,7 +45,7 @@ class Welcome(QWidget):
             for key, s in EXAMPLES.items()
         ]
         lists = [column(heading("  Try simulated data"), *samples, None, gap=1)]
-        for key, title, names, use in (
+        for key, what, names, use in (
             ("recent", "Recent files", preferences.now.recent, documents.open),
             ("method", "Recent methods", preferences.now.methods, methods.start_with),
         ):
@@ -54,7 +54,7 @@ class Welcome(QWidget):
                 for i, name in enumerate(names[:_RECENT_SHOWN])
             ]
             if links:
-                lists.append(column(heading(f"  {title}"), *links, None, gap=1))
+                lists.append(column(heading(f"  {what}"), *links, None, gap=1))
         gap = [QWidget(minimumHeight=10) for _ in range(2)]
         rows = row(None, *starts, None, gap=10), row(None, *lists, None, gap=60)
         layout = column(
