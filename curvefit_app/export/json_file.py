@@ -18,6 +18,7 @@ from curvefit_app.analysis.readings.calibration import (
     unknowns_of,
 )
 from curvefit_app.analysis.readings.found import Found, found_of
+from curvefit_app.analysis.readings.lookup_tables import has_lookup, lookup_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of, verdict_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.arrays import blocks
@@ -40,7 +41,7 @@ _LIST_KEYS = "coefficients derived suspect_rows peaks predictions found unknowns
 _OTHER_KEYS = """
     n dof degree lambda description covariance rss residual_sd r_squared r_squared_centred
     r_squared_is_centred adjusted_r_squared sigma_ml log_likelihood aicc bic chi_squared
-    chi_squared_p effective_parameters equation formula standards limits potency
+    chi_squared_p effective_parameters equation formula standards limits potency lookup
 """
 _MOST_BYTES_INDENTED = 10**7  # nobody reads more by eye, and indenting it would double the memory
 _ROWS_AT_ONCE = 10_000
@@ -179,7 +180,8 @@ def _entry(outcome: Outcome, result: Result) -> Json:
         entry |= _fit(fit) | {
             "derived": [*map(_estimate, fit.derived), *(f for f in found if f["kind"] == OWN)],
             "suspect_rows": (suspects_of(result) + 1).tolist(),
-            "predictions": _predictions(outcome, fit),
+            "predictions": _predictions(outcome, result, fit),
+            "lookup": _lookup(outcome, result),
             "found": found,
             "peaks": _peaks(fit),
             "unknowns": _unknowns(outcome, result),
@@ -225,7 +227,7 @@ def _peaks(fit: Fit) -> list[Json]:
 def _found(found: Found) -> Json:
     find, point = found.find, found.measurement.point
     return _estimate(found.estimate) | {
-        "name": find.name or find.kind,
+        "name": f"{find.kind}-percent" if found.measurement.is_percent else find.name or find.kind,
         "kind": find.kind,
         "label": found.estimate.name,
         "at": find.at,
@@ -235,8 +237,22 @@ def _found(found: Found) -> Json:
     }
 
 
-def _predictions(outcome: Outcome, fit: Fit) -> Records:
-    if not (points := fit_sheets.points_to_evaluate(outcome)):
+def _lookup(outcome: Outcome, result: Result) -> Json | None:
+    if (steps := outcome.analysis.settings.readings.lookup) is None:
+        return None
+    if isinstance(table := lookup_of(outcome, result), str):
+        return {"along": steps.along, "error": table}
+    worst = {"x": table.worst_in_x if steps.along == "y" else None, "y": table.worst_in_y}
+    rows = {"x": table.x, "y": table.y, "worst_interpolation_error": worst}
+    return {"along": steps.along, "error": None, **rows}
+
+
+def _predictions(outcome: Outcome, result: Result, fit: Fit) -> Records:
+    """At the typed points, then at the rows of the lookup table."""
+    points = fit_sheets.points_to_evaluate(outcome)
+    if has_lookup(outcome) and not isinstance(table := lookup_of(outcome, result), str):
+        points += [(x,) for x in table.x[np.isfinite(table.x)]]
+    if not points:
         return []
     at = fit.predict(tuple(np.array(points, float).T))
     return _records(

@@ -9,16 +9,18 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.curves import formula_of, parameters_of
 from curvefit_app.fitting.formula import parse_terms
 from curvefit_app.fitting.read_off.kinds import KINDS
+from curvefit_app.fitting.read_off.lookup import Steps
 from curvefit_app.fitting.solution import input_names
 from curvefit_app.fitting.spec import is_penalised
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, SECONDS, column_of, id_of, is_time
+from curvefit_app.project.sensor_columns import has_sensor_axes_swapped, with_temperature_unit
 from curvefit_app.project.settings import SETTINGS, TimeUnit
 from curvefit_app.setting import Setting
 from curvefit_app.tables.guess import guess_axes, uncertainty_of
 from curvefit_app.tables.table import ColumnId, Table
 
-_AGAINST_LOG_DOSE = "4pl", "5pl", "log10-line"
+_AGAINST_LOG_X = "4pl", "5pl", "log10-line", "steinhart-hart", "beta-thermistor"
 _WEIGHTS = re.compile(r"\b(w|wt|weights?)\b", re.IGNORECASE)
 
 
@@ -70,7 +72,8 @@ def with_axis(analysis: Analysis, axis: str, ids: tuple[ColumnId, ...]) -> Analy
         after = after.with_settings(x_range=(None, None)).with_view(x_title=None)
     if after.settings.columns.y != was.y:
         after = after.with_view(y_title=None)
-    return _with_sds_following(analysis, after).with_view(x_limits=None, y_limits=None)
+    after = with_temperature_unit(_with_sds_following(analysis, after))
+    return after.with_view(x_limits=None, y_limits=None)
 
 
 def with_group(analysis: Analysis, id: ColumnId) -> Analysis:
@@ -117,6 +120,9 @@ def with_time_unit(analysis: Analysis, unit: TimeUnit) -> Analysis:
         else find
         for find in settings.readings.find
     )
+    if x and (steps := settings.readings.lookup) and steps.along == "x":
+        start, stop, step = (moved(each, x[0]) for each in (steps.start, steps.stop, steps.step))
+        analysis = analysis.with_settings(lookup=Steps(start, stop, step))
     analysis = analysis.with_settings(
         time_unit=unit, x_range=x_range or (None, None), at=at, find=finds
     )
@@ -155,7 +161,8 @@ def _with_sds_following(before: Analysis, after: Analysis) -> Analysis:
     was, now = before.settings.columns, after.settings.columns
     weighting, table = before.settings.fit.weighting, after.table
     of_x = weighting.x_sigma_column, weighting.x_sigma
-    if weighting.kind != "sigma" or of_x == (None, None):
+    is_swap = (now.x, now.y) == (was.y, was.x)
+    if weighting.kind != "sigma" or (of_x == (None, None) and not is_swap):
         return after
     known = {was.x[:1]: of_x, was.y[:1]: (weighting.column, weighting.y_sigma)}
     (x_column, x_sigma), (column, y_sigma) = (
@@ -177,12 +184,19 @@ def with_model_kind(analysis: Analysis, kind: str) -> Analysis:
         return analysis
     if kind == "formula" and (equation := formula_of(model)):
         return analysis.with_model(kind=kind).with_options(formula=equation)
-    return with_axis_for_model(analysis.with_model(kind=kind, parameters=()))
+    return with_axis_for_model(with_sensor_axes(analysis.with_model(kind=kind, parameters=())))
+
+
+def with_sensor_axes(analysis: Analysis) -> Analysis:
+    """A sensor's equation says which of temperature and resistance is x."""
+    if has_sensor_axes_swapped(analysis):
+        analysis = with_axis(analysis, "x", analysis.settings.columns.y)
+    return with_temperature_unit(analysis)
 
 
 def with_axis_for_model(analysis: Analysis) -> Analysis:
-    """A dose response is an S only against the logarithm of the dose."""
-    if analysis.settings.fit.model.kind not in _AGAINST_LOG_DOSE or analysis.view.log_x:
+    """A dose response is an S only against the logarithm of the dose. A thermistor spans decades."""
+    if analysis.settings.fit.model.kind not in _AGAINST_LOG_X or analysis.view.log_x:
         return analysis
     return analysis.with_view(log_x=True, x_limits=None)
 

@@ -28,6 +28,7 @@ from curvefit_app.fitting.diagnostics.selection import (
 from curvefit_app.fitting.diagnostics.validation import cross_validated_error, log_gcv
 from curvefit_app.fitting.engine import fit_output
 from curvefit_app.fitting.nonlinear import CURVES
+from curvefit_app.fitting.nonlinear.sensors import SENSORS
 from curvefit_app.fitting.spec import WEIGHTINGS, FitSpec, Model, Penalty, Weighting, is_penalised
 from curvefit_app.fitting.weights import depends_on_y
 from curvefit_app.memo import Memo
@@ -137,7 +138,13 @@ def _grid(present: FitSpec, best: Model, curve: CurveData) -> Iterator[FitSpec]:
 
 def _named(present: FitSpec, weighting: Weighting, curve: CurveData) -> Iterator[FitSpec]:
     models = _polynomials(present, curve)[:3]
-    models += [present.model if kind == present.model.kind else Model(kind) for kind in CURVES]
+    for kind in CURVES:
+        if kind == present.model.kind:
+            models.append(present.model)
+        elif kind not in SENSORS:
+            models.append(Model(kind))
+        elif present.model.kind in SENSORS:  # only then is there a temperature, and its unit
+            models.append(Model(kind, present.model.options))
     for model in models:
         yield structs.replace(present.with_model(model), weighting=weighting, penalty=Penalty())
 
