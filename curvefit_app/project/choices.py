@@ -195,7 +195,7 @@ def with_sensor_axes(analysis: Analysis) -> Analysis:
 
 
 def with_axis_for_model(analysis: Analysis) -> Analysis:
-    """A dose response is an S only against the logarithm of the dose. A thermistor spans decades."""
+    """A dose response is an S only against log dose, and a thermistor spans decades."""
     if analysis.settings.fit.model.kind not in _AGAINST_LOG_X or analysis.view.log_x:
         return analysis
     return analysis.with_view(log_x=True, x_limits=None)
