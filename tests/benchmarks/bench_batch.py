@@ -5,13 +5,12 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
 import curvefit_app
-from tests.benchmarks.timing import Row
+from tests.benchmarks.timing import Row, clock
 from tests.support.batch import method_file
 
 LOOP = """
@@ -49,9 +48,9 @@ def in_turns(commands, repeat):
     """Each command's median time. They take turns, so that a busy spell slows them alike."""
     times = np.empty((repeat, len(commands)))
     for place in np.ndindex(times.shape):
-        start = time.perf_counter()
+        start = clock()
         subprocess.run(commands[place[1]], check=True, stdout=subprocess.DEVNULL)
-        times[place] = time.perf_counter() - start
+        times[place] = clock() - start
     return np.median(times, axis=0)
 
 

@@ -7,8 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from lmfit import Model, models
-from scipy.optimize import curve_fit
+from lmfit import models
 
 from curvefit_app.api import NonlinearRegression
 from tests.benchmarks.timing import Row, seconds
@@ -55,20 +54,6 @@ def large_fits():
         yield Row(f"{name}, 10⁶ points", ours, "lmfit", peer, "2×")
 
 
-def many_curves():
-    random, x = np.random.default_rng(0), np.geomspace(0.01, 100, 20)
-    truths = random.uniform([0, 1, 0.2, 0.7], [0.3, 3, 5, 2], (1000, 4))
-    ys = four_pl(x, *truths.T[..., None]) + 0.03 * random.normal(size=(1000, 20))
-    ours = seconds(lambda: NonlinearRegression("4pl").fit(x, ys.T).coefficients, 3)
-    peer = seconds(
-        lambda: [curve_fit(four_pl, x, *case) for case in zip(ys, truths, strict=True)], 3
-    )
-    yield Row("1,000 4PL curves of 20 points", ours, "curve_fit from the truth", peer, "2×")
-    ours = seconds(lambda: NonlinearRegression("4pl").fit(x, ys.T).confidence_intervals, 1)
-    peer = 100 * seconds(lambda: list(map(partial(lmfit_profiles, x), ys[:10], truths)), 1)
-    yield Row("the same with every profile interval", ours, "lmfit, from 10 curves", peer, "50×")
-
-
 def shared_plateaus():
     random, x = np.random.default_rng(0), np.geomspace(0.01, 100, 12)
     shapes = np.exp(random.normal(size=384)), random.uniform(0.8, 1.3, 384)
@@ -79,12 +64,6 @@ def shared_plateaus():
 
     ours, alone = seconds(lambda: intervals(["bottom", "top"])), seconds(lambda: intervals([]))
     yield Row("384 4PLs that share both plateaus, with intervals", ours, "unshared", alone, "2 s")
-
-
-def lmfit_profiles(x, y, truth):
-    start = dict(zip(("bottom", "top", "ec50", "hill"), truth, strict=True))
-    model = Model(lambda x, bottom, top, ec50, hill: four_pl(x, bottom, top, ec50, hill))
-    return model.fit(y, x=x, **start).conf_interval(sigmas=[0.95])
 
 
 def small_fits():
@@ -131,7 +110,6 @@ def label(name, count):
 
 
 def run():
-    yield from many_curves()
     yield from shared_plateaus()
     yield from small_fits()
     yield from large_fits()

@@ -3,9 +3,20 @@
 A benchmark is a module `bench_*.py` in this folder with a generator `run()` of rows.
 """
 
+import os
 import statistics
 import time
 from dataclasses import dataclass
+
+cpu_only = False  # on a busy machine, count only the time in which the work had a core
+
+
+def clock():
+    """Seconds. CPU time is summed over all threads, and over child processes that have ended."""
+    if not cpu_only:
+        return time.perf_counter()
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
 
 
 @dataclass
@@ -32,7 +43,7 @@ def seconds(work, repeat=5, budget=3.0):
     """The median time of `work()`, repeated until `repeat` runs or the budget is spent."""
     times = []
     while len(times) < repeat and sum(times) < budget:
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return statistics.median(times)

@@ -1,0 +1,137 @@
+"""A thousand curves of 20 points: through the API, the command and the window."""
+
+import gc
+import statistics
+import subprocess
+import sys
+import tempfile
+import tracemalloc
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import curve_fit
+
+from curvefit_app.analysis.outcome import analyse
+from curvefit_app.api import NonlinearRegression
+from curvefit_app.blas import always_one_thread
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.dataset import Dataset, Source
+from curvefit_app.project.edits import exclude
+from curvefit_app.project.project import Project
+from curvefit_app.project.settings import ColumnChoice, Settings
+from curvefit_app.tables.table import Column, Table
+from tests.benchmarks.timing import Row, seconds
+from tests.fitting.nonlinear.test_stacks import four_pl
+
+COUNT = 1000
+DOSES, TIMES = np.geomspace(0.01, 100, 20), np.linspace(0.1, 10, 20)
+# Each curve's function, its x, and the lowest and highest true parameters.
+SHAPES = {
+    "4pl": (four_pl, DOSES, [0.1, 1, 0.2, 0.7], [0.3, 3, 5, 2]),
+    "decay": (lambda x, a, k, c: a * np.exp(-k * x) + c, TIMES, [1, 0.3, 0], [3, 1, 1]),
+    "michaelis-menten": (lambda x, top, km: top * x / (km + x), TIMES, [1, 0.5], [3, 4]),
+    "gaussian": (
+        lambda x, a, centre, sd, c: a * np.exp(-0.5 * ((x - centre) / sd) ** 2) + c,
+        TIMES,
+        [1, 3, 0.7, 0],
+        [3, 7, 1.5, 1],
+    ),
+}
+
+
+def simulated(kind):
+    """The function, x, a row of y for each curve, and the true parameters."""
+    (function, x, low, high), random = SHAPES[kind], np.random.default_rng(0)
+    truths = random.uniform(low, high, (COUNT, len(low)))
+    ys = function(x, *truths.T[..., None]) + random.normal(0, 0.03, (COUNT, len(x)))
+    return function, x, ys, truths
+
+
+def beside_curve_fit(case, function, curves, truths, fit):
+    pairs = list(zip(curves, truths, strict=True))
+    peer = seconds(lambda: [curve_fit(function, x, y, truth) for (x, y), truth in pairs], 3)
+    return Row(case, seconds(lambda: fit().coefficients, 3), "curve_fit from the truth", peer, "2×")
+
+
+def api():
+    for kind in SHAPES:
+        function, x, ys, truths = simulated(kind)
+        fit = partial(NonlinearRegression(kind).fit, x, ys.T)
+        yield beside_curve_fit(f"1,000 curves, {kind}", function, [(x, y) for y in ys], truths, fit)
+    function, x, ys, truths = simulated("4pl")
+    kept = np.random.default_rng(1).random(ys.shape) > 0.1
+    groups, places = np.nonzero(kept)
+    fit = partial(NonlinearRegression("4pl").fit, x[places], ys[kept], groups=groups)
+    curves = [(x[own], y[own]) for y, own in zip(ys, kept, strict=True)]
+    yield beside_curve_fit("1,000 curves, 4pl with unequal x", function, curves, truths, fit)
+
+
+def lmfit_profiles(x, y, truth):
+    from lmfit import Model
+
+    start = dict(zip(("bottom", "top", "ec50", "hill"), truth, strict=True))
+    model = Model(lambda x, bottom, top, ec50, hill: four_pl(x, bottom, top, ec50, hill))
+    return model.fit(y, x=x, **start).conf_interval(sigmas=[0.95])
+
+
+def command():
+    _, x, ys, truths = simulated("4pl")
+    with tempfile.TemporaryDirectory() as folder:
+        lines = (f"C{i},{a},{b:.5f}\n" for i, y in enumerate(ys) for a, b in zip(x, y, strict=True))
+        (path := Path(folder, "screen.csv")).write_text("compound,dose,signal\n" + "".join(lines))
+        line = [sys.executable, "-m", "curvefit_app", "fit", path, "--model", "4pl", "--json"]
+        line += ["--x", "dose", "--y", "signal", "--group", "compound"]
+        ours = seconds(lambda: subprocess.check_output(line), 3, 10)
+    lmfit_profiles(x, ys[0], truths[0])
+    peer = 50 * seconds(lambda: list(map(partial(lmfit_profiles, x), ys[:20], truths)), 1)
+    yield Row("fit --json, 1,000 4PLs with profiles", ours, "lmfit, from 20 curves", peer, "50×")
+
+
+def analysis_of(kind):
+    _, x, ys, _ = simulated(kind)
+    group = np.repeat(np.arange(COUNT, dtype=float), len(x))
+    columns = Column("x", np.tile(x, COUNT)), Column("y", ys.ravel()), Column("compound", group)
+    dataset = Dataset(Table(columns), (Source("screen.csv"),))
+    return Analysis(dataset, Settings(ColumnChoice(("x",), ("y",), group="compound")))
+
+
+def automatic():
+    analysis = analysis_of("decay").with_options(degree="auto").with_penalty(kind="lasso")
+    ours = seconds(lambda: analyse(analysis), 1)
+    yield Row("1,000 curves, Auto degree with Auto lasso", ours, goal="4 s")
+
+
+def window():
+    from tests.benchmarks.bench_window import QApplication, User, until_drawn
+
+    always_one_thread()
+    application = QApplication.instance() or QApplication([])
+    with tempfile.TemporaryDirectory() as folder:
+        gc.disable()
+        user = User(Path(folder))
+        user.controller.open(Project.of(analysis_of("4pl").with_model(kind="4pl")))
+
+        def timed(act):
+            user.settle()
+            return until_drawn(user, act)
+
+        def excluding(row):
+            user.controller.edit("", lambda analysis: exclude(analysis, np.array([row])))
+
+        times = [timed(partial(excluding, 20 * curve + 7)) for curve in range(7)]
+        yield Row("window, 1,000 curves: exclude a point", statistics.median(times), goal="100 ms")
+        yield Row("window, 1,000 curves: Pin", timed(lambda: user.menu("pin")), goal="200 ms")
+        timed(partial(excluding, 3))
+        tracemalloc.start()
+        timed(lambda: user.menu("pin"))
+        yield Row("its memory", tracemalloc.get_traced_memory()[1] / 1e6, goal="50 MB", unit="MB")
+        tracemalloc.stop()
+        user.leave()
+        gc.enable()
+    application.processEvents()
+
+
+def run():
+    for part in (api, command, automatic, window):
+        yield from part()
