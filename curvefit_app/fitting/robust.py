@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices, take
+from curvefit_app.fitting.linear.basis import LinearCurve
 from curvefit_app.fitting.linear.problem import Problem, out_of_range
 from curvefit_app.fitting.linear.reduction import reduce_rows
 from curvefit_app.fitting.solution import Solution
@@ -58,7 +59,10 @@ def without_robust_weights(solution: Solution, problem: Problem) -> Solution:
         terms = root.T @ solution.curve.gradient(take(problem.domain.x, rows))
         return terms if problem.root is None else terms * problem.root[rows], terms[:1] * 0
 
-    r = reduce_rows(block, problem.domain.count, root.shape[1]).r
+    if isinstance(solution.curve, LinearCurve):
+        r = np.linalg.qr(problem.triangle(solution.curve.basis).r @ root, mode="r")
+    else:
+        r = reduce_rows(block, problem.domain.count, root.shape[1]).r
     if not np.isfinite(r).all():
         raise out_of_range()
     change = np.linalg.pinv(r)

@@ -23,6 +23,7 @@ from curvefit_app.fitting.formula import (
     substitute,
 )
 from curvefit_app.fitting.linear.doubledouble import DoubleDouble
+from curvefit_app.fitting.linear.reduction import Triangle
 from curvefit_app.fitting.solution import Template
 
 ONE = Number(1.0)
@@ -54,6 +55,7 @@ class Basis(ABC):
 
     degree: int | None = None
     remedy = "use fewer terms"
+    is_local = False  # each term is zero in most rows, so a sample of them says little
 
     def __init__(self, domain: Domain, intercept: bool, size: int, key: Hashable) -> None:
         check_size(size)
@@ -73,6 +75,14 @@ class Basis(ABC):
 
     @abstractmethod
     def templates(self, shown: Array, internal: Array) -> Iterable[Template]: ...
+
+    def values(self, internal: Array, x: Inputs) -> Array:
+        """The sum of the internal terms times these coefficients."""
+        return internal @ self.design(x)
+
+    def own_triangle(self, x: Inputs, ys: Inputs, root: Array | None) -> Triangle | None:
+        """The rows reduced in a quicker way that these terms allow, if there is one."""
+        return None
 
     def precise_design(self, x: Inputs) -> DoubleDouble:
         return DoubleDouble(self.design(x))
@@ -155,7 +165,7 @@ class LinearCurve:
 
     def values(self, x: Inputs) -> Array:
         with np.errstate(all="ignore"):
-            return in_blocks(lambda part: self.internal @ self.basis.design(part), x)
+            return in_blocks(lambda part: self.basis.values(self.internal, part), x)
 
     def gradient(self, x: Inputs) -> Array:
         with np.errstate(all="ignore"):

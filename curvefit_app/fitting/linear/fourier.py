@@ -28,8 +28,18 @@ class FourierBasis(TermBasis):
         self.key = ("fourier", intercept, period)
 
     def design(self, x: Inputs, root: Array | None = None) -> Array:
+        return self._leading(self.size, x, root)
+
+    def values(self, internal: Array, x: Inputs) -> Array:
+        """The harmonics above the last coefficient that is not zero are never computed."""
+        each = 2 * len(x)
+        last = int(np.flatnonzero(internal[self.intercept :]).max(initial=0))
+        size = self.intercept + (last // each + 1) * each
+        return internal[:size] @ self._leading(size, x, None)
+
+    def _leading(self, size: int, x: Inputs, root: Array | None) -> Array:
         """Each harmonic comes from the last by one complex product, far quicker than a sine."""
-        design = np.empty((self.size, len(x[0])))
+        design = np.empty((size, len(x[0])))
         design[0] = 1.0 if root is None else root
         waves = design[self.intercept :].reshape(-1, 2, len(x), len(x[0]))
         for i, (values, period) in enumerate(zip(x, self._periods, strict=True)):

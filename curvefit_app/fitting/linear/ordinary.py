@@ -9,10 +9,12 @@ from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.linear.basis import Basis, LinearCurve
 from curvefit_app.fitting.linear.doubledouble import DoubleDouble, two_product
 from curvefit_app.fitting.linear.problem import Problem, check_sizes, out_of_range, sum_of_squares
+from curvefit_app.fitting.linear.reduction import pilot_size
 from curvefit_app.fitting.solution import Solution
 
 _REFINED_ROWS = 5_000
 _REFINED_CELLS = 120_000
+_SLOW_WORK = 2e9  # rows × terms², at which collinear terms take about half a second to reduce
 _EPS = float(np.finfo(float).eps)
 
 
@@ -44,6 +46,8 @@ def _noise(basis: Basis) -> float:
 
 
 def solve_ordinary(problem: Problem, output: int, basis: Basis, polish: bool) -> Solution:
+    if problem.domain.count * basis.size**2 > _SLOW_WORK and not basis.is_local:
+        _refuse_if_plainly_collinear(problem, basis)
     triangle = problem.triangle(basis)
 
     def factor() -> _InverseFactor:
@@ -79,6 +83,24 @@ def solve_ordinary(problem: Problem, output: int, basis: Basis, polish: bool) ->
         through_origin=not basis.intercept,
         degree=basis.degree,
     )
+
+
+def _refuse_if_plainly_collinear(problem: Problem, basis: Basis) -> None:
+    """Look in a sample for a sum of terms that vanishes, and refuse if it does in every row."""
+    pilot = problem.pilot(basis)
+    if pilot is None or not np.isfinite(pilot.r).all() or not (lengths := length(pilot.r)).all():
+        return
+    for size in (min(64, basis.size), basis.size):  # a sum of few terms is quicker to try
+        _, sizes, directions = np.linalg.svd((pilot.r / lengths)[:size, :size])
+        if sizes[-1] > _noise(basis):
+            continue
+        null = np.pad(directions[-1], (0, basis.size - size)) / lengths
+        left = LinearCurve(basis, null).values(problem.domain.x)
+        if problem.root is not None:
+            left *= problem.root
+        sampled_share = pilot_size(basis.size) / problem.domain.count
+        if np.linalg.norm(left) * sampled_share**0.5 < _noise(basis) / 2:
+            raise _collinearity_error(basis, pilot.r)
 
 
 def _refine(

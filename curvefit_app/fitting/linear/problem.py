@@ -11,7 +11,7 @@ from curvefit_app.errors import CurvefitError, listing, name_rows
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.linear.basis import Basis
 from curvefit_app.fitting.linear.doubledouble import DoubleDouble
-from curvefit_app.fitting.linear.reduction import Triangle, merge, reduce_rows
+from curvefit_app.fitting.linear.reduction import Block, Triangle, merge, pilot_of, reduce_rows
 from curvefit_app.memo import Memo
 
 
@@ -64,9 +64,15 @@ class Problem:
             [len(rows) if root is None else root[rows] @ root[rows] for rows in self.domain.folds]
         )
 
-    def _reduce(self, basis: Basis, chosen: Indices | None) -> Triangle:
-        roots = self.root if self.root is None or chosen is None else self.root[chosen]
+    def pilot(self, basis: Basis) -> Triangle | None:
+        """A sample's triangle. None if the whole one is known already, or is as quick to find."""
+        known = self._whole.peek(basis.key)
+        if known is not None and len(known.r) >= basis.size:
+            return None
+        block = self._block(basis, None, self.root)
+        return pilot_of(block, self.domain.count, basis.size, self.root)
 
+    def _block(self, basis: Basis, chosen: Indices | None, roots: Array | None) -> Block:
         def block(part: slice | Indices) -> tuple[Array, Array]:
             rows = part if chosen is None else chosen[part]
             root = None if roots is None else roots[part]
@@ -75,8 +81,14 @@ class Problem:
                 outputs *= root
             return basis.design(take(self.domain.x, rows), root), outputs
 
+        return block
+
+    def _reduce(self, basis: Basis, chosen: Indices | None) -> Triangle:
+        roots = self.root if self.root is None or chosen is None else self.root[chosen]
         count = self.domain.count if chosen is None else len(chosen)
-        triangle = reduce_rows(block, count, basis.size, roots)
+        triangle = basis.own_triangle(self.domain.x, self.ys, roots) if chosen is None else None
+        if triangle is None:
+            triangle = reduce_rows(self._block(basis, chosen, roots), count, basis.size, roots)
         if not (np.isfinite(triangle.r).all() and np.isfinite(triangle.z).all()):
             raise self._undefined_terms_error(basis)
         if basis.intercept:

@@ -6,6 +6,7 @@ With B = Q·r the weighted basis, Y the weighted outputs and z = QᵀY, any coef
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -37,9 +38,7 @@ class Triangle:
 
 def reduce_rows(block: Block, count: int, terms: int, root: Array | None = None) -> Triangle:
     """Reduce `count` rows, a block at a time. `root`, their √w, only helps to sample them."""
-    size = max(2048, 4 * terms)
-    if count > 2 * size:
-        pilot: Triangle | None = _pilot(block, count, size, root)
+    if pilot := pilot_of(block, count, terms, root):
         for _ in range(2):
             pilot, accurate = _from_pilot(block, count, pilot) if pilot else (None, False)
             if pilot and accurate:
@@ -50,6 +49,30 @@ def reduce_rows(block: Block, count: int, terms: int, root: Array | None = None)
         triangle = part if triangle is None else merge([triangle, part])
     assert triangle is not None
     return triangle
+
+
+def reduce_banded(design: Any, outputs: Array, width: int, change: Array) -> Triangle | None:
+    """The triangle of `design @ change`, where each sparse row has `width` adjacent terms.
+
+    It comes from the normal equations, so it is None unless `design` is well conditioned.
+    """
+    from scipy.linalg import cho_solve, eigvals_banded
+
+    gram = (design.T @ design).toarray()
+    lengths = np.sqrt(np.diag(gram))
+    if not np.all((lengths > 1e-100) & (lengths < 1e100)) or not np.abs(outputs).max() < 1e100:
+        return None
+    unit = gram / np.outer(lengths, lengths)
+    squares = eigvals_banded([np.pad(np.diag(unit, k), (0, k)) for k in range(width)], lower=True)
+    if squares[0] * _WELL_CONDITIONED**2 < squares[-1]:
+        return None
+    r = np.linalg.cholesky(gram, upper=True)
+    coefficients, rest = np.zeros((len(r), outputs.shape[1])), outputs
+    for _ in range(2):  # the second round fits what rounding left
+        coefficients += cho_solve((r, False), design.T @ rest)
+        rest = outputs - design @ coefficients
+    changed = _factor((r @ change).T, (r @ coefficients).T)
+    return Triangle(changed.r, changed.z, length(rest))
 
 
 def merge(parts: Sequence[Triangle]) -> Triangle:
@@ -70,8 +93,14 @@ def _factor(basis: Array, outputs: Array) -> Triangle:
     return Triangle(r, z, leftover)
 
 
-def _pilot(block: Block, count: int, size: int, root: Array | None) -> Triangle:
-    """The triangle of a representative subset of the rows, to precondition the rest."""
+def pilot_size(terms: int) -> int:
+    return max(2048, 4 * terms)
+
+
+def pilot_of(block: Block, count: int, terms: int, root: Array | None) -> Triangle | None:
+    """The triangle of a representative subset of the rows; None if they are few anyway."""
+    if count <= 2 * (size := pilot_size(terms)):
+        return None
     # Steps are jittered, since even ones could hit the same few x in a repeating layout.
     steps = np.arange(size)
     rows = ((steps + (0.5 + steps * _GOLDEN) % 1) * (count / size)).astype(np.intp)

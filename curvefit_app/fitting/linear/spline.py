@@ -1,6 +1,6 @@
 """Cubic B-splines. With several inputs, the model is a sum of one spline for each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +10,11 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.formula import Name, Node, add, multiply, parse, substitute
 from curvefit_app.fitting.linear.basis import Basis
+from curvefit_app.fitting.linear.reduction import Triangle, reduce_banded
 from curvefit_app.fitting.solution import Template
 
 _ORDER = 4
+_MANY_CELLS = 2_000_000  # of the design; a smaller one is quick enough with all its zeros
 _CONSTANTS = "k", "c0", "c1", "c2", "c3"  # where a piece starts, and its cubic
 
 
@@ -20,6 +22,7 @@ class SplineBasis(Basis):
     """Knots split the distinct x values evenly, so that no piece is left without data."""
 
     remedy = "use fewer knots"
+    is_local = True
 
     def __init__(self, domain: Domain, intercept: bool, knots: int) -> None:
         # Each input's B-splines sum to 1, which duplicates the intercept and the other inputs'
@@ -50,6 +53,37 @@ class SplineBasis(Basis):
             design *= root
         return design
 
+    def values(self, internal: Array, x: Inputs) -> Array:
+        total = np.full(len(x[0]), internal[0] if self.intercept else 0.0)
+        for values, spline in zip(x, self._splines(internal), strict=True):
+            total += np.where(np.isfinite(values), spline(values), np.nan)
+        return total
+
+    def _splines(self, coefficients: Array) -> Iterator[Callable[..., Array]]:
+        """Each input's part of the curve."""
+        from scipy.interpolate import BSpline
+
+        rest = coefficients[self.intercept :]
+        for knots, dropped in zip(self._knots, self._dropped, strict=True):
+            own, rest = np.split(rest, [len(knots) - _ORDER - dropped])
+            yield BSpline(knots, np.pad(own, (dropped, 0)), 3)
+
+    def own_triangle(self, x: Inputs, ys: Inputs, root: Array | None) -> Triangle | None:
+        """A row touches only four B-splines of one input, however many knots there are."""
+        from scipy.interpolate import BSpline
+
+        if len(x) > 1 or len(x[0]) * self.size < _MANY_CELLS:
+            return None
+        design = BSpline.design_matrix(x[0], self._knots[0], 3, True)
+        outputs = np.column_stack(ys)
+        if root is not None:
+            design.data *= np.repeat(root, np.diff(design.indptr))
+            outputs *= root[:, None]
+        to_splines = np.eye(self.size)
+        if self.intercept:
+            to_splines[:, 0] = 1
+        return reduce_banded(design, outputs, _ORDER, to_splines)
+
     @cached_property
     def terms(self) -> tuple[str, ...]:
         inputs = zip(self.domain.labels, self._knots, self._dropped, strict=True)
@@ -78,13 +112,9 @@ class SplineBasis(Basis):
         return add(*parts)
 
     def templates(self, shown: Array, internal: Array) -> Iterator[Template]:
-        from scipy.interpolate import BSpline
-
         values = {"b0": float(shown[0])} if self.intercept else {}
-        rest = shown[self.intercept :]
-        for i, (knots, dropped) in enumerate(zip(self._knots, self._dropped, strict=True)):
-            own, rest = np.split(rest, [len(knots) - _ORDER - dropped])
-            spline, starts = BSpline(knots, np.pad(own, (dropped, 0)), 3), self._breaks[i][:-1]
+        for i, spline in enumerate(self._splines(shown)):
+            starts = self._breaks[i][:-1]
             taylor = [spline(starts, nu=order) / (1, 1, 2, 6)[order] for order in range(_ORDER)]
             for key, numbers in zip(_CONSTANTS, (starts, *taylor), strict=True):
                 values |= {f"{key}_{i}_{j}": value for j, value in enumerate(numbers.tolist())}
