@@ -1,6 +1,7 @@
 """The command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
 
 import argparse
+import atexit
 import errno
 import gc
 import importlib
@@ -8,10 +9,10 @@ import io
 import os
 import re
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from types import ModuleType
 
 from curvefit_app.blas import always_one_thread
 from curvefit_app.errors import CurvefitError
@@ -68,22 +69,28 @@ def _report_system_fault(error: OSError) -> None:
         print(f"Cannot write the output: {reason}.", file=sys.stderr)
 
 
-def _load(name: str) -> ModuleType:
-    """Import with the garbage collector off: it finds nothing and takes a sixth of the time."""
-    gc.disable()
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Searching new modules and results for garbage finds none, in a sixth of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
     try:
-        return importlib.import_module(name)
+        yield
     finally:
-        gc.enable()
+        gc.set_threshold(*usual)
 
 
 def _subcommand(name: str, words: list[str]) -> int:
-    module = _load(f"curvefit_app.cli.{name}")
-    parser = argparse.ArgumentParser(prog=f"curvefit {name}", description=COMMANDS[name])
-    module.configure(parser)
-    parser.set_defaults(usage_error=parser.error)
-    status: int = module.run(_parsed(parser, _joined_to_options(words)))
-    return status
+    atexit.register(gc.freeze)  # or Python searches everything once more as it exits
+    with _seldom_collecting():
+        module = importlib.import_module(f"curvefit_app.cli.{name}")
+        parser = argparse.ArgumentParser(prog=f"curvefit {name}", description=COMMANDS[name])
+        module.configure(parser)
+        parser.set_defaults(usage_error=parser.error)
+        run: Callable[[], int] = partial(module.run, _parsed(parser, _joined_to_options(words)))
+        if name != "batch":  # a batch has to free each file's garbage as it goes
+            return run()
+    return run()
 
 
 def _parsed(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
