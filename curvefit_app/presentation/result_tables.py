@@ -11,6 +11,7 @@ from curvefit_app.analysis.readings.table_unknowns import has_unknowns
 from curvefit_app.presentation import answer_sheets, calibration_sheets, fit_sheets, trend_sheet
 from curvefit_app.presentation.found_sheets import found_values, has_found
 from curvefit_app.presentation.lookup_sheet import lookup_sheet
+from curvefit_app.presentation import peak_sheets
 from curvefit_app.presentation.sheet import Sheet
 
 
@@ -65,6 +66,7 @@ RESULT_TABLES = (
     ResultTable("by-curve", "One row a curve", answer_sheets.by_curve, _has_several_curves, _FILES),
     ResultTable("trend", "Trend", trend_sheet.runs, has_trends, _NO_BATCH),
     ResultTable("found", "Values found", found_values, has_found, _NO_BATCH),
+    ResultTable("peaks", "Peaks", peak_sheets.peaks, peak_sheets.has_peak_rows),
     ResultTable("predictions", "Predictions", fit_sheets.predictions, _has_predictions),
     ResultTable("lookup", "Lookup table", lookup_sheet, has_lookup),
     ResultTable("unknowns", "Unknowns", calibration_sheets.unknowns, has_unknowns),
