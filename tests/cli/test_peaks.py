@@ -55,3 +55,11 @@ def test_a_place_needs_a_model_of_peaks():
     status, _, message = fit(SPECTRUM, "--peak-at=1200")
     assert status == 2
     assert "needs a model of peaks" in message
+
+
+def test_the_terminal_lists_one_row_a_peak():
+    status, text, _ = fit(*ON_A_CUBIC, "--peaks=5")
+    heading, *rows = text.partition("\nPeaks\n")[2].splitlines()[:6]
+    assert status == 0
+    assert "Share (%)" in heading
+    assert [float(row.split()[1]) for row in rows] == pytest.approx(CENTRES, abs=0.5)
