@@ -110,6 +110,9 @@ def test_one_axis_is_zoomed_alone(user, axis, other):
     choose(user, "Zoom in")
     assert np.ptp(getattr(user.analysis.view, f"{axis}_limits")) == pytest.approx(0.7 * first)
     assert getattr(user.analysis.view, f"{other}_limits") is None
+    user.menu(f"{axis}_axis")
+    shown = [float(user[f"axis_{end}"].text()) for end in ("lowest", "highest")]
+    assert shown == pytest.approx(getattr(user.analysis.view, f"{axis}_limits"), abs=0.01)
 
 
 @pytest.mark.parametrize("turned", [False, True])
@@ -166,12 +169,28 @@ def test_the_legend_covers_nothing_until_it_is_dragged_in(user):
     assert user.controller.history.count() == 3
 
 
+def test_the_keyboard_alone_reaches_the_legend_and_styles_a_curve(user):
+    opened(user, three_curves()).setFocus()
+    for _ in range(4):
+        if not user["plot_legend"].hasFocus():
+            QTest.keyClick(QApplication.focusWidget(), Key.Key_Tab)
+    user.keys("")
+    user["curve_dialog"].activateWindow()
+    user.settle()
+    user.keys("first", enter=False)
+    for key in (Key.Key_Tab, Key.Key_Down, Key.Key_Down):
+        QTest.keyClick(QApplication.focusWidget(), key)
+    assert user.analysis.view.curves == (CurveLook(CurveKey("a"), "first", "#D55E00"),)
+
+
 def test_text_is_added_moved_and_deleted(user):
     opened(user, line())
     viewport, at = user.at(3, 20)
     right_click(user, viewport, at)
     choose(user, "Add text")
-    user.type("text_words", "<i>r^{2}")
+    user["text_dialog"].activateWindow()
+    user.settle()
+    user.keys("<i>r^{2}")
     text = user["plot_text_0"]
     assert text.geometry().adjusted(-3, -3, 3, 3).contains(at)
     assert text.line == [("<i>r", 0), ("2", 1)]

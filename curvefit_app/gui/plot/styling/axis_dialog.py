@@ -1,5 +1,7 @@
 """One axis: its title, limits, scale and direction."""
 
+import math
+
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from curvefit_app.gui.controller import Controller
@@ -37,7 +39,12 @@ class AxisDialog(LiveDialog):
 
     def _show_ends(self) -> None:
         view = self.controller.analysis.view
-        ends = getattr(view, f"{self._axis}_limits") or getattr(view, f"{self._axis}_ends")
+        ends, zoom = (getattr(view, f"{self._axis}_{part}") for part in ("ends", "limits"))
+        if zoom and 0 < (length := zoom[1] - zoom[0]) < math.inf:
+            # With about the digits that a pixel can tell. A small end of a log axis needs its own.
+            sizes = (min(length, abs(end) or length) for end in zoom)
+            digits = (2 - math.floor(math.log10(size)) for size in sizes)
+            ends = tuple(map(round, zoom, digits))
         self._shown = [number_text(end) for end in ends]
         for line, text in zip(self._ends, self._shown, strict=True):
             line.setText(text)

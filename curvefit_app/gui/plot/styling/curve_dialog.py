@@ -30,8 +30,8 @@ class CurveDialog(LiveDialog):
         self._curve = picker("curve_which", "Curve", "The curve to change.", labels.items())
         self._curve.show_value(key)
         self._curve.currentIndexChanged.connect(self._show_look)
-        self.form.addRow("Curve", self._curve)
-        self.form.setRowVisible(self._curve, len(labels) > 1)
+        if len(labels) > 1:
+            self.form.addRow("Curve", self._curve)
         self._name = self.add_words("curve_name", "Name", lambda text: self._set(name=text))
         self._pickers: dict[str, Picker] = {}
         other = button("curve_other_colour", "Other…", "Pick any colour.", self._ask_colour)
@@ -43,7 +43,6 @@ class CurveDialog(LiveDialog):
         lines = self._picker("line", ((name, name.capitalize()) for name in LINES))
         self.form.addRow("Line", row(lines, self._picker("width", _WIDTHS.items())))
         self._show_look()
-        self._name.setFocus()
 
     @property
     def _look(self) -> CurveLook:

@@ -17,7 +17,6 @@ from curvefit_app.gui.plot.styling.texts import TextDialog, TextLabel
 from curvefit_app.gui.plot.switches import ViewActions
 from curvefit_app.gui.plot.zoom import CLOSER, Zoom
 from curvefit_app.gui.widgets.basics import action, named
-from curvefit_app.gui.widgets.prompts import pop_up
 from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.project.plot_style import PlotText, Spot
 from curvefit_app.project.view_edits import AxisName, with_text
@@ -78,15 +77,11 @@ class PlotEditor(QObject):
         return label
 
     def _open(self, make: Callable[..., LiveDialog], *more: object) -> None:
-        """Beside the plot, which shows each change. An earlier dialog keeps what it did."""
+        """One at a time. An earlier dialog closes, and keeps what it did."""
         window = self._main.window()
         for earlier in window.findChildren(LiveDialog):
             earlier.accept()
-        dialog = make(self._controller, window, *more)
-        dialog.adjustSize()
-        corner = window.mapToGlobal(window.rect().bottomRight())
-        dialog.move(corner - QPoint(dialog.width() + 24, dialog.height() + 64))
-        pop_up(dialog, modal=False)
+        make(self._controller, window, *more).pop_up_in(window)
 
     def _ask_axis(self, axis: str) -> None:
         self._open(AxisDialog, axis)

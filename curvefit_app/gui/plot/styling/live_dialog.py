@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Change, Controller, Note
 from curvefit_app.gui.widgets.basics import NoteBox, column, named, plain
-from curvefit_app.gui.widgets.prompts import ok_and_cancel
+from curvefit_app.gui.widgets.prompts import ok_and_cancel, pop_up
 from curvefit_app.presentation.plot.scripts import HINT
 from curvefit_app.project.plot_style import LONGEST_TEXT
+
+_ROOM_BELOW = 100  # pixels, for the title bar and for a problem
 
 
 class LiveDialog(QDialog):
@@ -26,10 +29,19 @@ class LiveDialog(QDialog):
         self.controller, self.form = controller, QFormLayout()
         self._before, self._gesture, self._is_editing = controller.project, object(), False
         self._problem = NoteBox(f"{name}_problem")
+        controller.changed.connect(self._close_if_outdated)
+
+    def pop_up_in(self, window: QWidget) -> None:
+        """In its corner, clear of the plot. The form must be complete, as Tab follows it."""
         hint, buttons = plain(HINT, muted=True), ok_and_cancel(self, "OK", self._ok)
         # A problem appears last, or it would push Cancel away from under the pointer.
         self.setLayout(column(self.form, hint, buttons, self._problem, margin=12, gap=10))
-        controller.changed.connect(self._close_if_outdated)
+        self.adjustSize()
+        corner = window.mapToGlobal(window.rect().bottomRight())
+        self.move(corner - QPoint(self.width() + 24, self.height() + _ROOM_BELOW))
+        if first := self.findChild(QLineEdit):
+            first.setFocus()
+        pop_up(self, modal=False)
 
     def add_words(self, name: str, label: str, typed: Callable[[str], object]) -> QLineEdit:
         line = named(QLineEdit(maxLength=LONGEST_TEXT), name, label)
