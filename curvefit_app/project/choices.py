@@ -17,6 +17,7 @@ from curvefit_app.project.columns import ROW_NUMBER, SECONDS, column_of, id_of, 
 from curvefit_app.project.sensor_columns import has_sensor_axes_swapped, with_temperature_unit
 from curvefit_app.project.settings import SETTINGS, TimeUnit
 from curvefit_app.setting import Setting
+from curvefit_app.project.view_edits import without_outlived
 from curvefit_app.tables.guess import guess_axes, uncertainty_of
 from curvefit_app.tables.table import ColumnId, Table
 
@@ -43,7 +44,8 @@ def columns_offered(analysis: Analysis, setting: Setting) -> dict[ColumnId, str]
 
 def with_value(analysis: Analysis, key: str, value: object) -> Analysis:
     """Change the setting with this key, or refuse a value that its declaration does not allow."""
-    return replace(analysis, settings=SETTINGS[key].set_in(analysis.settings, value))
+    after = replace(analysis, settings=SETTINGS[key].set_in(analysis.settings, value))
+    return without_outlived(analysis, after)
 
 
 def with_range(analysis: Analysis, low: float | None, high: float | None) -> Analysis:
@@ -69,9 +71,8 @@ def with_axis(analysis: Analysis, axis: str, ids: tuple[ColumnId, ...]) -> Analy
     if was.group in ids:
         after = after.with_settings(group=None)
     if after.settings.columns.x[:1] != was.x[:1]:
-        after = after.with_settings(x_range=(None, None)).with_view(x_title=None)
-    if after.settings.columns.y != was.y:
-        after = after.with_view(y_title=None)
+        after = after.with_settings(x_range=(None, None))
+    after = without_outlived(analysis, after)
     after = with_temperature_unit(_with_sds_following(analysis, after))
     return after.with_view(x_limits=None, y_limits=None)
 
