@@ -16,8 +16,8 @@ from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, SECONDS, column_of, id_of, is_time
 from curvefit_app.project.sensor_columns import has_sensor_axes_swapped, with_temperature_unit
 from curvefit_app.project.settings import SETTINGS, TimeUnit
-from curvefit_app.setting import Setting
 from curvefit_app.project.view_edits import without_outlived
+from curvefit_app.setting import Setting
 from curvefit_app.tables.guess import guess_axes, uncertainty_of
 from curvefit_app.tables.table import ColumnId, Table
 
