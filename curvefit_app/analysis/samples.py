@@ -7,6 +7,7 @@ strongest, a role comes from x, from the sample's name, from a type column, and 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 from curvefit_app.analysis.role_words import ROLES, role_in_name, role_in_type
 from curvefit_app.analysis.role_words import Role as Role
+from curvefit_app.analysis.side_columns import marked_unused, unit_columns, unit_notices
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.errors import CurvefitError, MapNeeded, Notice, listing, name_rows
 from curvefit_app.fitting.rows import Skipped
@@ -34,6 +36,7 @@ Roles = NDArray[np.int8]
 _NONE = -1  # in place of a role, where a cell names none
 _MOST_TEXTS = 10_000  # a column with more different words is a log, and is not searched
 _MOST_COLUMNS = 30  # of words, from the left
+_ABOVE_BLANK = 0.1  # of the way from the lowest standard's reading to the highest's
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +53,13 @@ class Samples:
     name_column: Column | None = None
     type_column: Column | None = None
     notices: tuple[Notice, ...] = ()
+
+    @cached_property
+    def marked_unused(self) -> dict[str, Mask]:
+        found = marked_unused(self.table)
+        for axis in (*self.x, *self.y):  # “Used” may be what was measured
+            found.pop(axis.name, None)
+        return found
 
 
 def samples_of(
@@ -82,7 +92,21 @@ def samples_of(
         groups = dict(named.items())
         ungrouped = (Skipped(f"{column.name} is empty", empty),) if len(empty) else ()
     y = tuple(map(axis, choice.y))
-    return _with_roles(Samples(table, choice, x, y, _roles_from_x(x), groups, ungrouped), by_row)
+    samples = _with_roles(Samples(table, choice, x, y, _roles_from_x(x), groups, ungrouped), by_row)
+    return replace(samples, notices=(*samples.notices, *_unit_notices(samples)))
+
+
+def _unit_notices(samples: Samples) -> Iterator[Notice]:
+    """An unknown's x is not used, so it may be in any unit."""
+    groups, beside = list(samples.groups.values()), unit_columns(samples.table)
+    for axes, unused in (
+        (samples.x, (Role.UNKNOWN, Role.CONTROL, Role.IGNORED)),
+        (samples.y, (Role.IGNORED,)),
+    ):
+        for axis in axes:
+            if axis.column and (units := beside.get(axis.column.id)):
+                counted = ~np.isin(samples.roles, unused)
+                yield from unit_notices(axis.column, units, counted, groups)
 
 
 def _roles_from_x(x: tuple[Axis, ...]) -> Roles:
@@ -102,11 +126,16 @@ def _with_roles(samples: Samples, by_row: Sequence[Amendment]) -> Samples:
         return samples
     given, doubtful = found or (np.full(len(x), _NONE, np.int8), np.zeros(len(x), bool))
     notices = []
+    zeros = _samples_at_zero(samples, given)
+    given[zeros] = Role.UNKNOWN
     for rows, role, name in _chosen(samples, by_row):
         given[rows], doubtful[rows] = role, False
         if name and not len(rows):
             text = f"No sample is called “{name}”, so none is treated as {role.label}."
             notices.append(Notice("no-such-sample", text))
+    if len(zeros := zeros[given[zeros] == Role.UNKNOWN]):
+        text = f"{samples.x[0].name} is 0 in {name_rows(zeros)}, but the readings are no blank's"
+        notices.append(Notice("zero-is-unknown", f"{text}, so they are read as unknowns."))
     roles = np.where(given == _NONE, samples.roles, given)
     if len(samples.x) == 1:
         roles[(roles == Role.STANDARD) & (x == 0)] = Role.BLANK  # it has no error in percent
@@ -123,6 +152,29 @@ def _with_roles(samples: Samples, by_row: Sequence[Amendment]) -> Samples:
         has_qcs=len(samples.x) == 1 and bool((roles == Role.QC).any()),
         notices=tuple(notices),
     )
+
+
+def _samples_at_zero(samples: Samples, given: Roles) -> Indices:
+    """Some software writes 0 for a sample's x. Fitted as blanks, such rows would ruin the curve.
+
+    “Water” at 0 may be either, so the readings decide: a curve's named rows at 0 are samples if
+    any of them reads well up among the standards.
+    """
+    x, y, names = samples.x[0].values, samples.y[0].values, samples.name_column
+    found = [np.empty(0, np.intp)]
+    if names is None or names.codes is None or len(samples.x) > 1:
+        return found[0]
+    at_zero = (x == 0) & (given == _NONE) & (names.codes >= 0)
+    is_standard = (given == Role.STANDARD) & (x > 0) & np.isfinite(y)
+    for group in samples.groups.values() if at_zero.any() else ():
+        rows = np.arange(len(x)) if group is None else group
+        zeros, standards = rows[at_zero[rows]], rows[is_standard[rows]]
+        if len(zeros) and len(standards):
+            levels, readings = x[standards], y[standards]
+            low, high = (np.median(readings[levels == end]) for end in (levels.min(), levels.max()))
+            if low != high and ((y[zeros] - low) / (high - low) > _ABOVE_BLANK).any():
+                found.append(zeros)
+    return np.sort(np.concatenate(found))
 
 
 def _faults(samples: Samples, doubtful: Mask, no_x: Mask, no_nominal: Mask) -> Iterator[Notice]:

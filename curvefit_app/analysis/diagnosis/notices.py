@@ -43,6 +43,11 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
     if (fit := result.fit) is None:
         return found
     found = [*(_in_lab_words(notice, fit) for notice in fit.notices), *found]
+    for name, marked in outcome.samples.marked_unused.items():
+        fitted = result.curve.fitted.rows
+        if len(rows := np.unique(fitted[marked[fitted]])):
+            text = f"The file's column “{name}” leaves out {name_rows(rows)}, but this fit does not"
+            found.append(Notice("marked-unused", f"{text}: exclude to do the same."))
     if len(rows := suspects_of(result)):
         found.append(Notice("suspects", describe_suspects(rows) + "."))
     points = [

@@ -249,7 +249,11 @@ def _stands_as_header(
     return not (at or in_a_list or "n" in names.pattern)
 
 
+def is_unit(text: str) -> bool:
+    return len(text) < 40 and bool(_UNIT.fullmatch(text))
+
+
 def _are_units(cells: Sequence[str], lenient: bool) -> bool:
     cells = [cell.removesuffix(",") for cell in cells if cell.strip("-#")]
-    units = sum(len(cell) < 40 and bool(_UNIT.fullmatch(cell)) for cell in cells)
+    units = sum(map(is_unit, cells))
     return units > 0 and 2 * units + lenient > len(cells)

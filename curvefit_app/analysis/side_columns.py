@@ -1,0 +1,86 @@
+"""Columns that are not fitted, but say something of those that are: their unit, or “Use”."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from curvefit_app.arrays import Indices, Mask
+from curvefit_app.errors import CurvefitError, Notice, listing
+from curvefit_app.tables.layout.header import is_unit
+from curvefit_app.tables.table import Column, ColumnId, Table
+from curvefit_app.tables.values.dilution import NOTHING
+
+# A heading that the file repeats ends in a number.
+_UNIT_HEADING = re.compile(r"(?:(.*) )?(?:units?|uom|einheit|unités?)(?: \d+)?")
+_MOST_UNITS = 50  # a column with more different words numbers things, and holds no units
+_USE_HEADING = re.compile(r"used?( record)?|included?", re.IGNORECASE)
+_OMIT_HEADING = re.compile(r"omit(ted)?|excluded?", re.IGNORECASE)
+_NO, _YES = {"no", "n", "false"}, {"yes", "y", "true", "x"}
+
+
+def unit_notices(
+    column: Column, units: Column, counted: Mask, groups: Sequence[Indices | None]
+) -> Iterator[Notice]:
+    """Refuse a curve whose `counted` rows differ in unit, and caution where only the curves do."""
+    if units.codes is None:
+        return
+    spelt: dict[str, int] = {}
+    same = [
+        -1 if NOTHING.fullmatch(text.strip()) else spelt.setdefault(_plain(text), code)
+        for code, text in enumerate(units.texts)
+    ]
+    codes = np.array([*same, -1]).take(units.codes)  # an empty cell's code is −1
+    codes[~(counted & (np.abs(column.values) > 0))] = -1  # zero is zero in any unit
+
+    def named(found: Indices) -> list[str]:
+        return [units.texts[code].strip() for code in np.unique(found[found >= 0])]
+
+    if len(everywhere := named(codes)) < 2:
+        return
+    for rows in groups:
+        if len(own := named(codes if rows is None else codes[rows])) > 1:
+            raise CurvefitError(
+                f"Column “{column.name}” mixes units, as “{units.name}” has {listing(own, 4)}: "
+                "convert them to one unit, or fit them as separate groups."
+            )
+    text = f"The curves have {column.name} in different units ({listing(everywhere, 4)})"
+    yield Notice("units-differ", f"{text}, so their values cannot be compared as they stand.")
+
+
+def _plain(unit: str) -> str:
+    return "".join(unit.casefold().split()).replace("μ", "u").replace("mcg", "ug")
+
+
+def unit_columns(table: Table) -> dict[ColumnId, Column]:
+    """For each column that has one: “Conc units” anywhere, or plain “Unit” just to its right."""
+    found = {}
+    for before, units in zip((None, *table.columns), table.columns, strict=False):
+        if units.kind != "text" or len(units.texts) > _MOST_UNITS:
+            continue
+        heading = _UNIT_HEADING.fullmatch(_words(units))
+        # A “Unit” may as well be a machine: A, B and C, or Pump 1 and Pump 2.
+        if heading and any(len(text) > 1 and is_unit(text.strip()) for text in units.texts):
+            stem = heading[1] or ""
+            for column in table.columns:
+                if stem == _words(column) or (column is before and stem in _words(column)):
+                    found[column.id] = units
+    return found
+
+
+def _words(column: Column) -> str:
+    return " ".join(re.findall(r"[^\W_]+", column.name.casefold()))
+
+
+def marked_unused(table: Table) -> dict[str, Mask]:
+    """The rows that the instrument's own software left out, by the column that says so."""
+    found = {}
+    for column in table.columns:
+        is_use = bool(_USE_HEADING.fullmatch(column.name))
+        if is_use or _OMIT_HEADING.fullmatch(column.name):
+            marked, words = column.values == (0 if is_use else 1), _NO if is_use else _YES
+            if column.codes is not None:
+                says_so = [text.strip().casefold() in words for text in column.texts]
+                marked |= np.array([*says_so, False]).take(column.codes)
+            found[column.name] = marked
+    return found
