@@ -142,10 +142,12 @@ def _less_blank(response: Response, shared: _Baseline) -> Response:
     if not len(readings):
         fault = f"There is no blank to subtract: no reading of {response.label} at x = 0."
         return replace(response, fault=fault)
-    blank = Blank.of(readings)
+    blank, y = Blank.of(readings), response.y
     return replace(
         response,
-        y=replace(response.y, values=response.readings - blank.mean, blank=blank),
+        y=replace(
+            y, label=f"{y.label} − blank", values=response.readings - blank.mean, blank=blank
+        ),
         y_title=f"{response.y_title} − blank",
         rules=(
             *response.rules,

@@ -37,6 +37,7 @@ def test_the_reference_goes_first_then_the_standard_then_the_blank(table):
     # The row in the table and the typed ratio are one and the same sample.
     assert [u["x"] for u in found["unknowns"]] == approx([(4.0 - intercept) / slope] * 2)
     assert (found["y"], found["response"]) == ("signal", "(signal − ref)/IS − blank")
+    assert found["equation"].startswith("(signal − ref)/IS − blank = ")
     assert "typed reading" in fit(path, *words)[1]
 
 
