@@ -74,7 +74,12 @@ class CurveTable:
 
     @np.errstate(all="ignore")
     def mean_and_sd(self, name: str) -> tuple[float, float]:
-        """Across the curves that determine the value. The SD is the sample's, with n − 1."""
+        """Across the curves that determine the value. The SD is the sample's, with n − 1.
+
+        A shared value is one estimate, so it has neither: an SD of 0 would pass for agreement.
+        """
+        if any(row.result.fit and name in row.result.fit.solution.shared for row in self.rows):
+            return math.nan, math.nan
         numbers = self.numbers(name)
         known = numbers[np.isfinite(numbers)]
         mean = float(known.mean()) if len(known) else math.nan

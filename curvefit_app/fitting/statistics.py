@@ -71,7 +71,8 @@ def statistics(
 
     def explained(total: float) -> float:
         share = math.sqrt(rss) / total if total else nan
-        return 1 - share * share
+        # A constant explains nothing, and the last digit of rounding is not worth showing.
+        return 0.0 if abs(1 - share) < 1e-14 else 1 - share * share
 
     centred = explained(sums.about_mean)
     r_squared = explained(sums.about_zero) if solution.through_origin else centred

@@ -10,6 +10,7 @@ from curvefit_app.presentation.rounding import supported
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Dataset
 from curvefit_app.tables.table import Column, Table
+from tests.support.calibration import analysis_of
 
 DOSES = np.repeat(10.0 ** np.arange(-1, 4.1, 0.5), 2)
 
@@ -73,3 +74,17 @@ def test_a_curve_declares_only_values_that_it_has(kind):
 )
 def test_digits_end_at_the_second_of_the_error(value, error, text):
     assert supported(value, error) == text
+
+
+def test_a_shared_value_has_no_mean_or_sd_across_the_curves():
+    x, day = np.tile([1.0, 2, 3, 4], 2), np.repeat([1, 2], 4)
+    y = 2 * x + day + [0.1, -0.1, -0.1, 0.1] * 2
+    analysis = analysis_of(x, y, columns={"day": day}).with_settings(group="day")
+    table = curve_table(analyse(analysis.with_fit(shared=("b1",))))
+    assert np.isnan(table.mean_and_sd("b1")).all()
+    assert table.mean_and_sd("b0") == pytest.approx((1.5, 0.5**0.5))
+
+
+def test_a_constant_has_an_r_squared_of_exactly_zero():
+    for y in np.random.default_rng(0).normal(5, 1, (20, 16)):
+        assert curve_table(analyse(analysis_of(range(16), y, degree=0))).rows[0].r_squared == 0
