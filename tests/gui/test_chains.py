@@ -118,3 +118,12 @@ def test_a_followed_file_is_still_followed_from_the_second_analysis(user, tmp_pa
     user.menu("follow_file")
     user.menu("use_as_data")
     assert user.controller.project.current == 1 and user.window.reloader.follow.isChecked()
+
+
+def test_an_analysis_that_cannot_be_fitted_offers_nothing_of_another_to_share(user, tmp_path):
+    to_km(user, tmp_path)
+    show(user, 0)
+    user.step_up("degree")  # a parabola has no slope for the second analysis
+    assert user.sees("share_b2")
+    show(user, 1)
+    assert user.controller.error and not user.sees("share_b2") and not user.sees("reference")

@@ -31,10 +31,15 @@ class _Sharing(QWidget):
         self._grid.setSpacing(3)
         self._ticks: dict[str, QCheckBox] = {}
         self._labels: dict[str, str] = {}
+        self._fitted: object = None  # the model and the columns that `_labels` belong to
         self.curves: list[str] = []
 
     def follow(self, analysis: Analysis) -> None:
+        asked = analysis.settings.fit.model.kind, analysis.settings.columns
+        if asked != self._fitted:
+            self._labels, self.curves = {}, []
         if outcome := self._controller.outcome:
+            self._fitted = asked
             self.curves = [result.curve.label for result in outcome.results]
             self._labels = {}
             if len(self.curves) > 1 and outcome.fitted:
