@@ -40,19 +40,29 @@ _ON_THE_TOOLBAR = {
 
 
 class _ShortcutGuard(QObject):
-    """On Linux, a text box would take Ctrl+E and Ctrl+K for editing keys of its own."""
+    """Keeps for the window the keys that a text box would take.
+
+    They are Ctrl+E and Ctrl+K on Linux, and Undo and Redo unless an entry is half typed.
+    """
+
+    _is_typing = False
 
     def watch(self, _: QWidget | None, focus: QWidget | None) -> None:
+        self._is_typing = False
         if isinstance(focus, QLineEdit | QSpinBox):
             focus.installEventFilter(self)
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
-        return (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and event.modifiers() == Qt.KeyboardModifier.ControlModifier
-            and event.key() in (Qt.Key.Key_E, Qt.Key.Key_K)
-        )
+        if not isinstance(event, QKeyEvent):
+            return False
+        if event.type() == QEvent.Type.KeyPress and event.text():
+            self._is_typing = event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if event.type() != QEvent.Type.ShortcutOverride:
+            return False
+        if event.matches(Key.Undo) or event.matches(Key.Redo):
+            return not self._is_typing
+        is_control = event.modifiers() == Qt.KeyboardModifier.ControlModifier
+        return is_control and event.key() in (Qt.Key.Key_E, Qt.Key.Key_K)
 
 
 class Menus:

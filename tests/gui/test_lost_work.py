@@ -199,3 +199,17 @@ def test_several_names_in_the_open_dialog_are_several_curves(fitting, write):
     fitting.menu("open")
     type_names(" ".join(map(json.dumps, names)))
     assert [result.curve.group for result in fitting.controller.outcome.results] == ["a", "b"]
+
+
+def test_undo_and_redo_pass_a_text_box_unless_an_entry_is_half_typed(fitting):
+    user = fitting
+    user.tab("Samples")
+    user.type("new_unknown", "0.5")
+    assert user["new_unknown"].hasFocus() and len(user.analysis.unknowns) == 1
+    user.press("Ctrl+Z")
+    assert not user.analysis.unknowns
+    user.press("Ctrl+Shift+Z")
+    assert len(user.analysis.unknowns) == 1
+    user.keys("7", enter=False)
+    user.press("Ctrl+Z")
+    assert len(user.analysis.unknowns) == 1 and not user["new_unknown"].text()
