@@ -80,6 +80,9 @@ class _AxisItem(pg.AxisItem):
             self.label.setTextWidth(-1)
             self.label.setTextWidth(self.label.document().idealWidth())
         super().resizeEvent(event)
+        if self.label is not None and self.orientation == "left":
+            # A title longer than a low axis hangs down beside the labels, not off the top.
+            self.label.setY(max(self.label.y(), self.label.boundingRect().width() - 8))
 
 
 class _Layer:
