@@ -52,6 +52,7 @@ class PlotPanel(QWidget):
         self._graphs: dict[str, PointGraph] = {}
         self.main = self._add_graph(DATA, "Plot", 0, 0)
         self.strip = self._add_graph(RESIDUALS, "Residuals", 1, 0)
+        self.strip.setMinimumHeight(90)  # pixels, below which its three labels would overlap
         self.main.never_faded = Depth.POINTS, Depth.SELECTION, Depth.FINDINGS
         self.handles = RangeHandles(controller, self.main)
         self.find_handles = FindHandles(controller, self.main)
