@@ -23,9 +23,34 @@ jobs:
           python-version: "3.11"
       - run: bash .ci/run
 
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: windows-2022, python: .venv/Scripts/python, screen: windows }
+          - { os: macos-15, python: .venv/bin/python, screen: cocoa }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - run: git config --global core.autocrlf false # the tests read their data byte for byte
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: python packaging/start.py --test -rs
+      - name: The main job in a real window
+        if: ${{ !cancelled() }}
+        run: ${{ matrix.python }} -m pytest tests/gui/test_main_job.py
+        env:
+          QT_QPA_PLATFORM: ${{ matrix.screen }}
+
   build:
     if: github.event_name == 'workflow_dispatch' || startsWith(github.ref, 'refs/tags/')
-    needs: check
+    needs: [check, other-systems]
     strategy:
       fail-fast: false
       matrix:
@@ -44,6 +69,8 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - if: runner.os == 'Windows'
+        run: choco install nsis --no-progress -y
       - run: python packaging/start.py --bundle
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y xdotool xvfb

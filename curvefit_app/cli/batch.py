@@ -7,8 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec import structs
+
 from curvefit_app.batch.rows import OK, RUN_FAILED
 from curvefit_app.batch.run import files_in, run_batch
+from curvefit_app.cli.csv_style import add_csv_style, with_csv_style
 from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation.wording import one_line
 from curvefit_app.progress import watching
@@ -20,10 +23,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("method", type=Path, metavar="METHOD", help="saved by the window, or by --save-method")
     add("files", nargs="+", type=Path, metavar="FILE", help="data files, or folders of them")
     add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
+    add_csv_style(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     method = load_method(args.method)
+    method = structs.replace(method, export=with_csv_style(method.export, args.csv_style))
     files = [file for file in files_in(args.files) if file != args.method]
     try:
         with _tidy_on_termination(), _progress(len(files)):

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from PySide6.QtCore import QLocale, QSettings
+from PySide6.QtCore import QSettings
 
 from curvefit_app.errors import CurvefitError
+from curvefit_app.gui.regional import local_choices
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.setting import Record, check
 
@@ -75,8 +76,4 @@ class Preferences:
     @property
     def export(self) -> ExportChoices:
         """At first, CSV as this computer's spreadsheet expects it."""
-        if self.now.export:
-            return self.now.export
-        if QLocale().decimalPoint() == ",":
-            return ExportChoices(delimiter=";", decimal=",")
-        return ExportChoices()
+        return self.now.export or local_choices()

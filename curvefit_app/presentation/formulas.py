@@ -26,17 +26,17 @@ def excel_formula(fit: Fit, inputs: Sequence[str]) -> str:
     return "=" + exact_formula(fit, "excel", dict(zip(fit.domain.names, inputs, strict=True)))
 
 
-def equation_as(outcome: Outcome, style: Style, decimal: str = ".") -> str:
+def equation_as(outcome: Outcome, style: Style, decimal: str = ".", separator: str = ",") -> str:
     """A line for each curve; for Excel, a cell for each, side by side, reading x from A2, B2, …
 
-    Text and LaTeX have the digits shown on screen, and the others have every digit. A `decimal`
-    comma gives Excel's formula as such a locale spells it.
+    Text and LaTeX have the digits shown on screen, and the others have every digit. Excel's formula
+    has the `decimal` mark, and the `separator` between arguments: with a comma, always a semicolon.
     """
     fits = require_fits(outcome)
     if style == "excel":
         cells = [f"{column_letters(i)}2" for i in range(len(outcome.x))]
         text = "\t".join(excel_formula(fit, cells) for _, fit in fits)
-        return text.translate(str.maketrans(",.", ";,")) if decimal == "," else text
+        return text.translate(str.maketrans(",.", ";," if decimal == "," else f"{separator}."))
     unit, lines = outcome.analysis.settings.columns.time_unit, []
     origins = [f"{x.name} in {unit} since {x.origin}" for x in outcome.x if x.origin]
     for result, fit in fits:

@@ -7,6 +7,7 @@ windows_work="Z:${work//\//\\}"
 export WINEPREFIX=$work/windows WINEDEBUG=-all LANG=C.UTF-8 LC_ALL=C.UTF-8
 export WINEDLLOVERRIDES='mscoree,mshtml=;winemenubuilder.exe=d' # no .NET, browser or Linux menus
 export USER='Zoë 李' # so that the profile, the temporary folder and the program have such a path
+unset PYTHONDONTWRITEBYTECODE # or each of a batch's workers would compile the libraries again
 
 install_debian_packages() {
   local sudo=() packages=(
@@ -35,7 +36,7 @@ install_windows_python() {
   rm -rf "$work/python/lib" # Wine ignores case, and would find this in place of Lib
   cp "$work/python/LICENSE_PYTHON.txt" "$work/python/LICENSE.txt" # where notices.py looks
 
-  local wanted pip=(python3 -m pip install --quiet --no-compile --target "$site")
+  local wanted pip=(python3 -m pip install --quiet --no-warn-conflicts --no-compile --target "$site")
   mapfile -t wanted < <(python3 - "$work/source/pyproject.toml" <<'END'
 import sys, tomllib
 with open(sys.argv[1], "rb") as file:
@@ -67,9 +68,9 @@ windows_python() {
 }
 
 make_windows() {
-  mkdir "$WINEPREFIX"
-  wineserver --persistent
   wine wineboot --init
+  wineserver --wait
+  wineserver --persistent # so that no later command has to wait for Windows to start
   wine winecfg -v win10
   wine_setting WineDbg ShowCrashDialog REG_DWORD 0
   # numpy needs functions that Wine's C library lacks, so Microsoft's goes beside each program.

@@ -37,6 +37,8 @@ def spin():
 
 class User:
     def __init__(self, home):
+        # The system's own file dialogs cannot be clicked from here.
+        QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
         preferences = Preferences(home)
         prepare(QApplication.instance(), preferences)
         self.window = MainWindow(preferences)

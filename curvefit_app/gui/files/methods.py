@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from curvefit_app.analysis.chain.updating import Analyser, with_chain
-from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.files.documents import Documents, read
 from curvefit_app.gui.preferences import Preferences
@@ -77,8 +76,15 @@ class Methods:
 
         if self._controller.is_open:
             self._runner.submit(lambda: method.load_method(path), use, self._controller.report)
-        else:
-            self._controller.report(CurvefitError("That is a method: open a data file first."))
+        else:  # as when the method's file is double-clicked
+            title, documents = f"Data files to fit with {path.stem}", self._documents
+            choose_paths(
+                self._window,
+                title,
+                "several",
+                path.absolute().parent,
+                lambda *files: documents.open_all([path, *files]),
+            )
 
     def _use(self, found: method.Method) -> None:
         origin = self._documents.origin if self._documents.is_one_file else None

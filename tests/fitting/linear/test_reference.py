@@ -7,6 +7,7 @@ import pytest
 
 from curvefit_app import BasisRegression, Lasso, LinearModel, PolynomialRegression, Ridge
 from tests.support.fit_command import fit_json
+from tests.support.nist import as_csv, nist_problem
 
 NIST = "Norris Pontius NoInt1 NoInt2 Filip Longley Wampler1 Wampler2 Wampler3 Wampler4 Wampler5"
 
@@ -19,10 +20,8 @@ def digits(found, certified):
 
 
 def nist(reference, name):
-    problem = json.loads((reference / "nist-linear/certified.json").read_text())[name]
-    path = reference / "nist-linear" / f"{name}.csv"
-    table = np.genfromtxt(path, delimiter=",", names=True)
-    return problem, path, np.column_stack([table[x] for x in problem["x"]]), table["y"]
+    problem, table = nist_problem(reference, "linear", name)
+    return problem, table, np.column_stack([table[x] for x in problem["x"]]), table["y"]
 
 
 @pytest.mark.parametrize("name", NIST.split())
@@ -38,8 +37,9 @@ def test_nist_from_python(reference, name):
 
 
 @pytest.mark.parametrize("name", NIST.split())
-def test_nist_from_the_command(reference, name):
-    problem, path, _, _ = nist(reference, name)
+def test_nist_from_the_command(reference, name, tmp_path):
+    problem, table, _, _ = nist(reference, name)
+    path = as_csv(table, tmp_path / f"{name}.csv")
     options = [f"--x={x}" for x in problem["x"]] + ["--no-intercept"] * (not problem["intercept"])
     (fit,) = fit_json(path, "--y", "y", "--degree", problem["degree"], *options)
     assert digits([c["value"] for c in fit["coefficients"]], problem["estimates"]) >= 13

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from curvefit_app.fitting.spec import Parameter
+from tests.support.nist import nist_problem
 from tests.support.nonlinear import codes_of, errors_of, fitted, values_of
 
 NIST = """Bennett5 BoxBOD Chwirut1 Chwirut2 DanWood ENSO Eckerle4 Gauss1 Gauss2 Gauss3 Hahn1 Kirby2
@@ -18,9 +19,7 @@ def read(path):
 
 
 def fit_nist(reference, name, start=None):
-    folder = reference / "nist-nonlinear"
-    problem = json.loads((folder / "certified.json").read_text())[name]
-    table = read(folder / f"{name}.csv")
+    problem, table = nist_problem(reference, "nonlinear", name)
     x = tuple(table[column].astype(float) for column in problem["x"])
     y = np.log(table["y"]) if name == "Nelson" else table["y"].astype(float)
     starts = list(map(Parameter, problem["parameters"], problem[start])) if start else []
