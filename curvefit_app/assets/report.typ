@@ -8,23 +8,26 @@
 #let rule = 0.4pt + rgb("#BBBBBB")
 #let size = 7.5pt
 #let body-width = 176mm
-#let body-height = 266mm
+#let stripe = rgb("#F4F6F9")
+#let (page-width, page-height) = (a4: (210mm, 297mm), letter: (8.5in, 11in)).at(report.paper)
+#let body-height = page-height - 28mm
 
 #set document(title: report.title, author: report.program)
 #set text(font: "DejaVu Sans", size: size, fill: rgb("#1A1A1A"), ligatures: false, overhang: false)
 #set par(leading: 0.55em, spacing: 0.75em)
 #set block(spacing: 0.75em)
 #set page(
-  paper: "a4",
-  margin: (x: (210mm - body-width) / 2, top: 14mm, bottom: 283mm - body-height),
+  width: page-width,
+  height: page-height,
+  margin: (x: (page-width - body-width) / 2, top: 12mm, bottom: 16mm),
   footer: context {
-    set text(fill: grey, size: 0.9 * size)
+    set text(fill: grey, size: 7pt)
     let number = [Page #counter(page).display() of #counter(page).final().first()]
     grid(columns: (auto, 1fr, auto), gutter: 2em, report.program, report.source, number)
   },
 )
 #show heading: it => block(
-  above: 1.5 * size,
+  above: 1.3 * size,
   below: 0.7 * size,
   width: 100%,
   inset: (bottom: 0.4 * size),
@@ -46,14 +49,14 @@
 
 #let paragraphs(strings) = for string in strings { par(typeset(string)) }
 
-#let results-table(data) = {
+#let results-table(data, width: body-width) = {
   // Numbers never wrap, so a table with many columns gets smaller text. Widths are in ems.
   let narrowest = data.numeric.enumerate().map(((i, numeric)) => {
     let longest = calc.max(..data.rows.map(row => row.at(i).len()))
     let heading = calc.max(..data.header.at(i).split(" ").map(word => word.clusters().len()))
     1.3 + 0.62 * calc.max(calc.min(heading, 16), if numeric { longest } else { calc.min(longest, 16) })
   })
-  set text(size: calc.min(size, body-width / narrowest.sum()))
+  set text(size: calc.min(size, width / narrowest.sum()))
   let cell(string, numeric) = if numeric { box(string) } else { typeset(string, longest: 16) }
   table(
     columns: data.header.len(),
@@ -61,7 +64,7 @@
     align: (x, y) => (if data.numeric.at(x) { right } else { left }) + (if y == 0 { bottom } else { top }),
     stroke: (_, y) => if y == 0 { (bottom: rule) },
     fill: (_, y) => if y > 0 {
-      if data.flagged.at(y - 1) { rgb("#FDE9DC") } else if calc.even(y) { rgb("#F4F6F9") }
+      if data.flagged.at(y - 1) { rgb("#FDE9DC") } else if calc.even(y) { stripe }
     },
     table.header(..data.header.map(name => text(fill: grey, typeset(name, longest: 16)))),
     ..data.rows.map(row => row.zip(data.numeric).map(pair => cell(..pair))).flatten(),
@@ -71,21 +74,50 @@
 // One function for each kind of block, under the tag that report.py gives it.
 #let layouts = (
   figure: it => {
-    align(center, image(bytes(it.svg), format: "svg", width: it.at("width", default: 100%)))
-    text(size: 0.9 * size, fill: grey, it.caption)
+    block(above: 1.2em, breakable: false, {
+      image(bytes(it.svgs.at(it.figure)), format: "svg", width: 100%)
+      text(size: 7pt, fill: grey, it.caption)
+    })
   },
   text: it => text(size: if it.prominent { 1.2 * size } else { size }, paragraphs(it.paragraphs)),
-  verdict: it => for (passed, words) in it.lines {
-    let ground = rgb(if passed { "#DFF3E4" } else { "#FDE5DF" })
-    block(width: 100%, inset: 0.6em, spacing: 0.4em, fill: ground, strong(typeset(words)))
+  verdict: it => {
+    for (tone, words) in it.lines {
+      if tone == "aside" {
+        par(typeset(words))
+        continue
+      }
+      let ground = rgb((pass: "#DFF3E4", fail: "#FDE5DF", caution: "#FFF3D6", plain: "#E8EEF4").at(tone))
+      block(width: 100%, inset: 0.6em, spacing: 0.4em, fill: ground, text(size: 1.1 * size, strong(typeset(words))))
+    }
+    paragraphs(it.findings)
   },
+  points: it => {
+    let each = calc.ceil(it.table.rows.len() / 3)
+    let part(rows) = results-table(it.table + (rows: rows), width: body-width / 3)
+    grid(columns: (1fr,) * 3, ..it.table.rows.chunks(each).map(part))
+  },
+  signatures: it => block(breakable: false, above: 1em, {
+    let space(caption, name: "") = (
+      block(width: 100%, height: 9mm, inset: (bottom: 0.4em), stroke: (bottom: 0.5pt + grey), clip: true, align(bottom, typeset(name, longest: 24)))
+        + block(above: 0.4em, text(size: 7pt, fill: grey, caption))
+    )
+    grid(
+      columns: (3.3fr, 1.2fr, 0pt, 3.3fr, 1.2fr),
+      column-gutter: 1.2em,
+      space("Performed by: name and signature", name: it.analyst), space("Date"), [],
+      space("Reviewed by: name and signature"), space("Date"),
+    )
+  }),
   table: it => {
-    if it.table.rows != () { results-table(it.table) }
-    paragraphs(it.table.notes)
+    let is-long = it.table.rows.len() > 14
+    block(breakable: is-long, {
+      if it.table.rows != () { results-table(it.table) }
+      paragraphs(it.table.notes)
+    })
   },
   plate: it => block(breakable: false, {
-    set text(size: 0.75 * size)
     let count = it.rows.first().last().len()
+    set text(size: if count > 24 { 5.5pt } else { 7pt })
     let well((label, fill, dark, excluded)) = table.cell(fill: rgb(fill), {
       set text(fill: white) if dark
       if excluded { strike[#label ×] } else { box(typeset(label)) }
@@ -103,36 +135,56 @@
     [× excluded]
   }),
   numbers: it => grid(
-    columns: (1fr, 1fr, 1fr),
-    gutter: 3em,
-    ..it.pairs.chunks(calc.ceil(it.pairs.len() / 3)).map(pairs => grid(
-      columns: (1fr, auto),
+    columns: (auto,) * 4,
+    gutter: 2.5em,
+    ..it.pairs.chunks(calc.ceil(it.pairs.len() / 4)).map(pairs => grid(
+      columns: 2,
+      column-gutter: 1em,
       align: (left, right),
-      row-gutter: 0.6em,
+      row-gutter: 0.5em,
       ..pairs.map(((name, value)) => (text(fill: grey, name), value)).flatten(),
     )),
   ),
   facts: it => grid(
-    columns: (9em, 1fr),
-    gutter: 0.6em,
+    columns: (7em, 1fr),
+    gutter: 0.5em,
     ..it.pairs.map(((name, fact)) => (text(fill: grey, typeset(name, longest: 14)), typeset(fact))).flatten(),
   ),
 )
 
-#let body(figure-width) = {
-  block(text(size: 14pt, weight: "bold", fill: accent, typeset(report.title, longest: 40)))
-  block(above: 1.1em, below: 1.2em, text(size: 9pt, fill: grey, typeset(report.subtitle)))
-  for it in report.blocks {
-    if it.heading != "" { heading(it.heading) }
-    block(width: 100%, layouts.at(it.type)(it + (width: figure-width)))
+#let letterhead = {
+  let titles = {
+    if report.lab != "" { block(below: 0.9em, text(size: 10pt, weight: "bold", typeset(report.lab, longest: 40))) }
+    block(text(size: 14pt, weight: "bold", fill: accent, typeset(report.title, longest: 40)))
+    block(above: 1em, text(size: 9pt, fill: grey, typeset(report.subtitle)))
+  }
+  if report.logo == none { titles } else {
+    let logo = image(bytes(report.logo), format: "png", width: 42mm, height: 14mm, fit: "contain")
+    grid(columns: (1fr, auto), gutter: 2em, titles, logo)
+  }
+  let field(name, value) = [#text(fill: grey, typeset(name, longest: 20)) #h(0.4em) #value]
+  if report.fields != () or report.comment != () {
+    block(above: 1.2em, width: 100%, inset: 0.7em, fill: stripe, {
+      grid(columns: (1fr,) * 3, gutter: 0.7em, ..report.fields.map(((name, value)) => field(name, typeset(value, longest: 24))))
+      if report.comment != () { field("Comment", report.comment.map(typeset).join(linebreak())) }
+    })
   }
 }
 
-// The figure shrinks a little if that keeps the report to one page. Measuring is as slow as laying
-// out, so it is not tried when the tables alone are too long.
+#let body(figure, is-whole) = {
+  letterhead
+  for it in report.blocks.filter(it => is-whole or not it.at("optional", default: false)) {
+    if it.heading != "" { heading(it.heading) }
+    // An equation stays on the page of its coefficients.
+    block(width: 100%, sticky: it.at("leads", default: false), breakable: it.type not in ("numbers", "points"), layouts.at(it.type)(it + (figure: figure)))
+  }
+}
+
+// To keep to one page, the figure is lower, and then optional tables go. Measuring is as slow
+// as laying out, so it is not tried when the tables alone are too long.
 #let table-rows = report.blocks.filter(it => it.type == "table").map(it => it.table.rows.len())
 #context {
-  let fits(width) = measure(body(width), width: body-width).height <= body-height
-  let width = if table-rows.sum(default: 0) < 50 { (100%, 90%, 80%, 70%, 60%).find(fits) }
-  body(if width == none { 100% } else { width })
+  let fits(choice) = measure(body(..choice), width: body-width).height <= body-height
+  let choice = if table-rows.sum(default: 0) < 40 { ((0, true), (1, true), (0, false), (1, false)).find(fits) }
+  body(..if choice == none { (0, true) } else { choice })
 }

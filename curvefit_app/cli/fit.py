@@ -4,7 +4,7 @@ import os
 import sys
 from argparse import Namespace
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 
 from msgspec import structs
@@ -13,6 +13,7 @@ from curvefit_app.analysis.chain.updating import Analyser, all_up_to_date, with_
 from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.analysis.readings.found import check_own_values
 from curvefit_app.batch.files import files_to_stack
+from curvefit_app.cli.export_options import with_export_options
 from curvefit_app.cli.fit_chain import chosen, configure, steps_of, with_options, with_step
 from curvefit_app.cli.read import reading_options
 from curvefit_app.errors import CurvefitError
@@ -53,6 +54,7 @@ def run(args: Namespace) -> int:
     outputs = [_outputs(step) for step in steps]
     targets = _targets(steps, outputs)
     method = load_method(args.method) if args.method else None
+    choices = reduce(with_export_options, steps, method.export if method else ExportChoices())
     is_one = len(args.files) == 1 and not args.files[0].is_dir()
     files = args.files if is_one else files_to_stack(args.files)
     project, is_fresh = _opened(files, method, args)
@@ -60,6 +62,7 @@ def run(args: Namespace) -> int:
         inputs = {
             "the file being fitted": files if is_fresh or what != "save" else [],
             "the list of unknowns": [step.unknowns for step in steps],
+            "the logo": [step.logo for step in steps],
             "the plate map": [step.layout for step in steps],
             "the method in use": [args.method] if what != "save_method" else [],
         }
@@ -76,7 +79,8 @@ def run(args: Namespace) -> int:
     if outcomes[-1].fitted:
         # A saved method asks a batch for the same kinds of export as this command wrote.
         items = tuple(key for key, kind in FORMATS.items() if kind in outputs[-1].values())
-        choices = method.export if method else ExportChoices(items)
+        if not method:
+            choices = structs.replace(choices, items=items)
         with all_or_none():
             for step, wanted, outcome in zip(steps, outputs, outcomes, strict=True):
                 write(wanted, outcome, choices)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from curvefit_app.analysis.chain.updating import Analyser, showing, with_results_as_data
 from curvefit_app.cli import fit_options
+from curvefit_app.cli.export_options import add_export_options, with_reason
 from curvefit_app.cli.fit_settings import apply_options
 from curvefit_app.cli.read import reading_options
 from curvefit_app.errors import CurvefitError, listing
@@ -21,6 +22,7 @@ _CHOOSE_A_CURVE = {"model", "degree", "formula", "terms"}
 
 def configure(parser: argparse.ArgumentParser) -> None:
     fit_options.configure(parser)
+    add_export_options(parser)
     add = parser.add_argument_group("fitting the results").add_argument
     add(
         "--then",
@@ -61,7 +63,9 @@ def chosen(project: Project, args: Namespace, analyser: Analyser) -> Project:
 
 
 def with_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysis:
-    analysis = apply_options(analysis, args, guessed)
+    before, analysis = analysis.excluded, apply_options(analysis, args, guessed)
+    if args.reason:
+        analysis = with_reason(analysis, before, args.reason)
     return analysis.with_view(control_lines=True) if args.control_lines else analysis
 
 

@@ -52,10 +52,10 @@ def _c(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
 
 
 # These three import their libraries on first use, to keep them out of the program's start.
-def _workbook(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
+def _workbook(outcome: Outcome, choices: ExportChoices, file: BinaryIO) -> None:
     from curvefit_app.export.workbook import write_workbook
 
-    write_workbook(outcome, file)
+    write_workbook(outcome, choices, file)
 
 
 def _figure(kind: str, outcome: Outcome, choices: ExportChoices, file: BinaryIO) -> None:
@@ -64,10 +64,10 @@ def _figure(kind: str, outcome: Outcome, choices: ExportChoices, file: BinaryIO)
     write_figure(outcome, choices, file, kind)
 
 
-def _report(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
+def _report(outcome: Outcome, choices: ExportChoices, file: BinaryIO) -> None:
     from curvefit_app.export.report import write_report
 
-    write_report(outcome, file)
+    write_report(outcome, choices, file)
 
 
 FORMATS: dict[str, Format] = {

@@ -1,10 +1,9 @@
 """The PDF report. This module chooses its content, and assets/report.typ lays that out.
 
 The content reaches the template as JSON, so users' text is never read as markup. To add a section,
-add a function to `SECTIONS`. A new kind of block needs a struct here and a layout in the template.
+add a function to `SECTIONS`.
 """
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -14,83 +13,76 @@ from typing import BinaryIO
 
 import matplotlib
 import msgspec
+import numpy as np
 import typst
 
 from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.diagnosis import diagnose
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import listing
-from curvefit_app.export.figure.writer import figure_key, figure_svg
-from curvefit_app.presentation import answer_sheets, fit_sheets, wording
+from curvefit_app.export.figure.writer import report_figure
+from curvefit_app.export.logo import small_logo
+from curvefit_app.export.report_blocks import (
+    FactsBlock,
+    FigureBlock,
+    NumbersBlock,
+    PlateBlock,
+    PointsBlock,
+    ReportBlock,
+    SignaturesBlock,
+    TableBlock,
+    TextBlock,
+    VerdictBlock,
+)
+from curvefit_app.presentation import answer_sheets, fit_sheets, sign_off, wording
+from curvefit_app.presentation.calibration_record import calibration_record, is_sensor
 from curvefit_app.presentation.comparison import comparison_sentence
 from curvefit_app.presentation.direction import left_to_right
 from curvefit_app.presentation.plate import WellMark, abbreviated, plate_drawing
-from curvefit_app.presentation.readable import ReadableTable, readable, rounded_coefficients
-from curvefit_app.presentation.result_tables import Destination, sheets_for
-from curvefit_app.presentation.sheet import Sheet, brief
-from curvefit_app.presentation.verdicts import verdict_lines
+from curvefit_app.presentation.plot.scripts import unmarked
+from curvefit_app.presentation.readable import readable, rounded_coefficients
+from curvefit_app.presentation.result_tables import Destination, tables_for
+from curvefit_app.presentation.rounding import RoundedNumber, supported
+from curvefit_app.presentation.sheet import Cell, Sheet, brief
 from curvefit_app.presentation.wording import one_line
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.plate.places import well_places
+from curvefit_app.project.report_fields import COMMENT, LAB, check_fields
+from curvefit_app.project.settings import ExportChoices
 from curvefit_app.tables.plates.wells import ROW_LETTERS, Well
 
 _MOST_ROWS = 400  # of a table, or paragraphs of a section; Typst cannot be cancelled in mid-layout
-_MOST_ROW_RANGES = 200
-_PLATE_CHARACTERS = 144  # across the page
-_FIGURE_MM = 176, 100
-_NOTICES_SAID_ELSEWHERE = "suspects", "standards-fail", "qcs-fail", "undefined-weight"
+_MOST_POINTS = 36
+_MOST_FINDINGS = 4  # under the verdict; more would push the results off the first page
+_PLATE_CHARACTERS = 120  # across the page
+_FIGURE_WIDTH_MM, _FIGURE_HEIGHTS_MM = 176, (86, 54)
+_NOTICES_SAID_ELSEWHERE = (
+    *("suspects", "standards-fail", "qcs-fail", "undefined-weight"),
+    *("unknowns-outside", "unknowns-doubtful"),
+)
 _MINOR_STATISTICS = "Maximum-likelihood σ", "Log-likelihood", "BIC"
+_EVIDENCE = "qcs", "standards", "levels", "limits"  # the tables that follow the plate
 
 
-class ReportBlock(msgspec.Struct):
-    """A heading, which may be empty, and its content. A subclass's tag picks its layout."""
-
-    heading: str
-
-
-class FigureBlock(ReportBlock, tag="figure"):
-    svg: str
-    caption: str
-
-
-class TextBlock(ReportBlock, tag="text"):
-    paragraphs: list[str]
-    prominent: bool = False
-
-
-class VerdictBlock(ReportBlock, tag="verdict"):
-    lines: list[tuple[bool, str]]  # whether a run passed, and in what words
-
-
-class TableBlock(ReportBlock, tag="table"):
-    table: ReadableTable
-
-
-class NumbersBlock(ReportBlock, tag="numbers"):
-    """Named numbers, three abreast."""
-
-    pairs: list[tuple[str, str]]
-
-
-class FactsBlock(ReportBlock, tag="facts"):
-    """Named texts, one a line."""
-
-    pairs: list[tuple[str, str]]
-
-
-class PlateBlock(ReportBlock, tag="plate"):
-    rows: list[tuple[str, list[tuple[str, str, bool, bool]]]]  # label, fill, is dark, is excluded
-    legend: tuple[tuple[str, str], ...]
-
-
-def write_report(outcome: Outcome, file: BinaryIO) -> None:
+def write_report(outcome: Outcome, choices: ExportChoices, file: BinaryIO) -> None:
     wording.require_fits(outcome)
+    check_fields(choices.fields)
+    logo = list(small_logo(choices.logo)) if choices.logo else None
+    fields = sign_off.heading_fields(outcome, choices.fields)
     blocks: list[ReportBlock] = []
     for section in SECTIONS:
         blocks += section(outcome)
         checkpoint()
+    for block in blocks:
+        if isinstance(block, SignaturesBlock):
+            block.analyst = one_line(fields.get("Analyst", ""))
     title, subtitle = _titles(outcome)
     content = {
+        "paper": choices.paper,
+        "logo": logo,
+        "lab": one_line(fields.pop(LAB, "")),
+        "comment": [one_line(line) for line in fields.pop(COMMENT, "").splitlines()],
+        "fields": [(one_line(name), one_line(text)) for name, text in fields.items()],
         "title": one_line(title),
         "subtitle": one_line(subtitle),
         "program": wording.PROGRAM,
@@ -119,7 +111,7 @@ def _titles(outcome: Outcome) -> tuple[str, str]:
     fits = wording.by_curve(outcome, ((r, describe(fit)) for r, fit in outcome.fitted))
     if len(fits) > 4:
         fits[3:] = [f"and {len(fits) - 3:,} more"]
-    if title := outcome.analysis.view.title.strip():
+    if title := unmarked(outcome.analysis.view.title).strip():
         return title, "; ".join([subject, *fits])
     return subject, "; ".join(fits)
 
@@ -131,55 +123,86 @@ def _text(heading: str, paragraphs: list[str], prominent: bool = False) -> TextB
 
 
 def _table(sheet: Sheet) -> TableBlock:
-    return TableBlock(sheet.title, readable(sheet, _MOST_ROWS))
+    """Percentages get one decimal, so that they line up."""
+    columns = tuple(
+        list(map(_percentage, column)) if name.endswith(" %") and name != "Limit %" else column
+        for name, column in zip(sheet.header, sheet.columns, strict=True)
+    )
+    return TableBlock(sheet.title, readable(replace(sheet, columns=columns), _MOST_ROWS))
 
 
-def _verdicts(outcome: Outcome) -> Iterator[ReportBlock]:
-    if lines := verdict_lines(outcome):
-        yield VerdictBlock("", [(line.passed, one_line(line.text)) for line in lines[:_MOST_ROWS]])
+def _percentage(cell: Cell) -> Cell:
+    """A miss of 15.04% must not look like the limit of 15%, so it keeps another digit."""
+    if not (isinstance(cell, float) and 0 < abs(cell) < 1e6):
+        return cell
+    return RoundedNumber(f"{cell:z.{2 if round(cell, 1) % 5 == 0 and 1 < abs(cell) < 50 else 1}f}")
 
 
-def _comparison(outcome: Outcome) -> Iterator[ReportBlock]:
+def _findings(outcome: Outcome) -> list[str]:
+    findings = [(result, diagnose(outcome, result).summary) for result, _ in outcome.fitted]
+    notices = wording.all_notices(outcome, without=_NOTICES_SAID_ELSEWHERE)
+    return notices + wording.by_curve(outcome, findings)
+
+
+def _verdict(outcome: Outcome) -> Iterator[ReportBlock]:
+    lines = [s._replace(text=one_line(s.text)) for s in sign_off.statements(outcome)[:_MOST_ROWS]]
     if sentence := comparison_sentence(outcome):
-        yield _text("Comparison", [sentence], prominent=True)
+        lines.append(sign_off.Statement("plain", one_line(sentence)))
+    findings = [one_line(text) for text in _findings(outcome)]
+    if len(findings) > _MOST_FINDINGS:
+        more = f"{len(findings) - _MOST_FINDINGS + 1:,} more findings are under Further checks."
+        findings[_MOST_FINDINGS - 1 :] = [more]
+    yield VerdictBlock("Verdict", lines, findings)
+
+
+def _results(outcome: Outcome) -> Iterator[ReportBlock]:
+    if len(outcome.results) > 1:
+        yield _table(answer_sheets.rounded_by_curve(outcome))
+    for table in tables_for(Destination.PRINTED):
+        if table.key not in _EVIDENCE and table.applies(outcome):
+            make = sign_off.rounded_unknowns if table.key == "unknowns" else table.make
+            yield _table(make(outcome))
+    if is_sensor(outcome):
+        yield _table(_rounded_record(calibration_record(outcome)))
+    if len(outcome.results) == 1:
+        yield from _curves(outcome)
+
+
+def _rounded_record(sheet: Sheet) -> Sheet:
+    """The last columns end at the second digit of U, and the measured ones keep their digits."""
+    *first, reference, reading, converted, deviation, expanded = (
+        np.asarray(column)[:_MOST_ROWS].tolist() for column in sheet.columns
+    )
+
+    def rounded(value: float, error: float) -> RoundedNumber:
+        if not (1e-9 < error < 100 and np.isfinite(value)):
+            return supported(value, error)
+        return RoundedNumber(f"{value:z.{1 - int(np.floor(np.log10(error)))}f}")
+
+    measured = ([RoundedNumber(brief(v, 10)) for v in own] for own in (reference, reading))
+    found = (list(map(rounded, own, expanded)) for own in (converted, deviation, expanded))
+    rest = [None] * (sheet.row_count - len(expanded))  # so that the table still says it is cut
+    return replace(sheet, columns=tuple(own + rest for own in (*first, *measured, *found)))
+
+
+def _curves(outcome: Outcome) -> Iterator[ReportBlock]:
+    equations = [left_to_right(wording.named_equation(*pair)) for pair in outcome.fitted]
+    single = len(equations) == 1
+    for block in (
+        _text("Curve" if single else "Curves", equations, prominent=single),
+        _text("", sign_off.fitted_ranges(outcome)),
+    ):
+        block.leads = single
+        yield block
+    yield _table(replace(rounded_coefficients(outcome), title=""))
 
 
 def _figure(outcome: Outcome) -> Iterator[ReportBlock]:
     """Without its own title and equation, since the report has both."""
     analysis = outcome.analysis.with_view(title="", equation=False, legend=True)
     shown = replace(outcome, analysis=analysis)
-    svg = figure_svg(shown, *_FIGURE_MM)
-    yield FigureBlock("", svg.decode(), one_line(" ".join(figure_key(shown))))
-
-
-def _by_curve(outcome: Outcome) -> Iterator[ReportBlock]:
-    if len(outcome.results) > 1:
-        yield _table(answer_sheets.rounded_by_curve(outcome))
-
-
-def _equations(outcome: Outcome) -> Iterator[ReportBlock]:
-    equations = [left_to_right(wording.named_equation(*pair)) for pair in outcome.fitted]
-    single = len(equations) == 1
-    yield _text("Equation" if single else "Equations", equations, prominent=single)
-
-
-def _coefficients(outcome: Outcome) -> Iterator[ReportBlock]:
-    yield _table(rounded_coefficients(outcome))
-
-
-def _statistics(outcome: Outcome) -> Iterator[ReportBlock]:
-    """All the statistics of a single curve; of several curves, the main ones, one row a curve."""
-    each = [(r.curve.label, dict(fit_sheets.statistic_rows(fit))) for r, fit in outcome.fitted]
-    if len(each) == 1:
-        yield NumbersBlock("Statistics", [(n, brief(v) or "–") for n, v in each[0][1].items()])
-        return
-    names = list(dict.fromkeys(n for _, own in each for n in own if n not in _MINOR_STATISTICS))
-    rows = [(label, *map(own.get, names)) for label, own in each]
-    yield _table(Sheet.of_rows("Statistics", ("Curve", *names), rows))
-
-
-def _other_tables(outcome: Outcome) -> Iterable[ReportBlock]:
-    return map(_table, sheets_for(Destination.PRINTED, outcome))
+    svgs, key = report_figure(shown, _FIGURE_WIDTH_MM, _FIGURE_HEIGHTS_MM)
+    yield FigureBlock("", svgs, one_line(" ".join(key)))
 
 
 def _plate(outcome: Outcome) -> Iterator[ReportBlock]:
@@ -201,15 +224,53 @@ def _plate(outcome: Outcome) -> Iterator[ReportBlock]:
     yield PlateBlock("Plate", lines, drawing.legend)
 
 
-def _diagnostics(outcome: Outcome) -> Iterator[ReportBlock]:
-    findings = [(result, diagnose(outcome, result).summary) for result, _ in outcome.fitted]
-    notices = wording.all_notices(outcome, without=_NOTICES_SAID_ELSEWHERE)
-    yield _text("Diagnostics", wording.by_curve(outcome, findings) + notices)
+def _evidence(outcome: Outcome) -> Iterator[ReportBlock]:
+    for table in tables_for(Destination.PRINTED):
+        if table.key in _EVIDENCE and table.applies(outcome):
+            yield _table(table.make(outcome))
+    if levels := sign_off.levels_behind_unknowns(outcome):
+        yield msgspec.structs.replace(_table(levels), optional=True)
 
 
-def _rows_left_out(outcome: Outcome) -> Iterator[ReportBlock]:
-    texts = wording.all_left_out(outcome, _MOST_ROW_RANGES)
-    yield _text("Rows left out", [re.sub("^row", "Row", text) + "." for text in texts] or ["None."])
+def _points(outcome: Outcome) -> Iterator[ReportBlock]:
+    """The measured points of a small fit, unless another table lists them."""
+    is_small = len(outcome.results) == len(outcome.x) == 1
+    if not is_small or outcome.acceptance or is_sensor(outcome):
+        return
+    if outcome.fitted[0][1].n <= _MOST_POINTS:
+        row, x, y, _, residual, _ = (sheet := fit_sheets.fitted_values(outcome)).columns
+        columns = row, x, y, [RoundedNumber(brief(value, 3)) for value in residual]
+        table = readable(Sheet("", (*sheet.header[:3], "Residual"), columns), _MOST_POINTS)
+        yield PointsBlock("Measured points", table)
+
+
+def _exclusions(outcome: Outcome) -> Iterator[ReportBlock]:
+    lines = sign_off.exclusion_lines(outcome)
+    yield _text("Rows left out", lines) if lines else _text("", ["No rows were left out."])
+
+
+def _further_checks(outcome: Outcome) -> Iterator[ReportBlock]:
+    if len(findings := _findings(outcome)) > _MOST_FINDINGS:
+        yield _text("Further checks", findings[_MOST_FINDINGS - 1 :])
+
+
+def _signatures(_: Outcome) -> Iterator[ReportBlock]:
+    yield SignaturesBlock("")
+
+
+def _several_curves(outcome: Outcome) -> Iterable[ReportBlock]:
+    return _curves(outcome) if len(outcome.results) > 1 else ()
+
+
+def _statistics(outcome: Outcome) -> Iterator[ReportBlock]:
+    """All the statistics of a single curve; of several curves, the main ones, one row a curve."""
+    each = [(r.curve.label, dict(fit_sheets.statistic_rows(fit))) for r, fit in outcome.fitted]
+    if len(each) == 1:
+        yield NumbersBlock("Statistics", [(n, brief(v) or "–") for n, v in each[0][1].items()])
+        return
+    names = list(dict.fromkeys(n for _, own in each for n in own if n not in _MINOR_STATISTICS))
+    rows = [(label, *map(own.get, names)) for label, own in each]
+    yield _table(Sheet.of_rows("Statistics", ("Curve", *names), rows))
 
 
 def _conventions(outcome: Outcome) -> Iterator[ReportBlock]:
@@ -221,17 +282,17 @@ def _record(outcome: Outcome) -> Iterator[ReportBlock]:
 
 
 SECTIONS: tuple[Callable[[Outcome], Iterable[ReportBlock]], ...] = (
-    _verdicts,
-    _comparison,
+    _verdict,
+    _results,
     _figure,
-    _by_curve,
-    _equations,
-    _coefficients,
-    _statistics,
-    _other_tables,
     _plate,
-    _diagnostics,
-    _rows_left_out,
+    _evidence,
+    _points,
+    _exclusions,
+    _further_checks,
+    _signatures,
+    _several_curves,
+    _statistics,
     _conventions,
     _record,
 )

@@ -15,18 +15,24 @@ from xlsxwriter.exceptions import FileCreateError
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.result import Fit
-from curvefit_app.presentation import wording
+from curvefit_app.presentation import sign_off, wording
 from curvefit_app.presentation.comparison import comparison_in, comparison_sheet
 from curvefit_app.presentation.formulas import column_letters, excel_formula
-from curvefit_app.presentation.result_tables import Destination, sheets_for
+from curvefit_app.presentation.result_tables import Destination, tables_for
 from curvefit_app.presentation.sheet import Cell, Sheet, brief
 from curvefit_app.presentation.verdicts import verdict_sheet
 from curvefit_app.progress import Cancelled, checkpoint
 from curvefit_app.project.columns import SECONDS, Axis
+from curvefit_app.project.settings import ExportChoices
 
 SHEET_ROWS = 2**20 - 1  # what Excel holds under a header
 SHEET_COLUMNS = 2**14
 
+_ORDER = (
+    *("unknowns", "by-curve", "others", "coefficients"),  # the results
+    *("qcs", "standards", "levels", "limits", "left-out"),  # what they rest on
+    *("fitted", "curve", "statistics", "covariance"),
+)
 _CELLS_AT_ONCE = 10_000
 _DAY_ZERO = datetime(1899, 12, 30)
 _STYLES: dict[str, dict[str, Any]] = {
@@ -42,20 +48,22 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-def write_workbook(outcome: Outcome, file: BinaryIO) -> None:
-    """Every table, a calculator where a typed x gives y, and the notes."""
-    sheets = sheets_for(Destination.WORKBOOK, outcome)
+def write_workbook(outcome: Outcome, choices: ExportChoices, file: BinaryIO) -> None:
+    """Every table in the report's order, a calculator where a typed x gives y, and the notes."""
+    tables = [table for table in tables_for(Destination.WORKBOOK) if table.applies(outcome)]
+    tables.sort(key=lambda table: _ORDER.index(table.key if table.key in _ORDER else "others"))
+    sheets = [table.make(outcome) for table in tables]
+    fields = sign_off.heading_fields(outcome, choices.fields)
     with _new_book(file) as book:
         if outcome.acceptance:
             book.table(verdict_sheet(outcome))
         if comparison_in(outcome):
             book.table(comparison_sheet(outcome))
-        for sheet in sheets[:2]:  # the coefficients and the statistics
+        for table, sheet in zip(tables, sheets, strict=True):
             book.table(sheet)
-        book.calculator(outcome)
-        for sheet in sheets[2:]:
-            book.table(sheet)
-        book.about(outcome, sheets)
+            if table.key == "coefficients":
+                book.calculator(outcome)
+        book.about(outcome, sheets, fields)
 
 
 def write_sheets(sheets: Iterable[Sheet], file: BinaryIO) -> None:
@@ -188,14 +196,15 @@ class _Book:
             note = f'=IF({outside.upper()},"extrapolated","in range")'
             page.write_formula(row, len(cells) + 1, note, self.styles["note"], "in range")
 
-    def about(self, outcome: Outcome, sheets: list[Sheet]) -> None:
+    def about(self, outcome: Outcome, sheets: list[Sheet], fields: dict[str, str]) -> None:
         page = self.workbook.add_worksheet("About")
         page.set_column(0, 0, 18)
         page.set_column(1, 1, 110)
-        facts = []
+        facts = list(fields.items())
         for result, fit in outcome.fitted:
             facts.append(("Fit", wording.fit_and_subject(outcome, result, fit)))
             facts.append(("Equation", fit.equation))
+        facts += [("Range", text) for text in sign_off.fitted_ranges(outcome)]
         facts += [("Rows left out", t) for t in wording.all_left_out(outcome, 60) or ["none"]]
         facts += [("Notice", text) for text in wording.all_notices(outcome)]
         facts += [(sheet.title, sheet.note) for sheet in sheets if sheet.note]

@@ -15,6 +15,7 @@ from curvefit_app.presentation import (
     peak_sheets,
     trend_sheet,
 )
+from curvefit_app.presentation.calibration_record import calibration_record, is_sensor
 from curvefit_app.presentation.found_sheets import found_values, has_found
 from curvefit_app.presentation.lookup_sheet import lookup_sheet
 from curvefit_app.presentation.sheet import Sheet
@@ -72,6 +73,9 @@ RESULT_TABLES = (
     ResultTable("trend", "Trend", trend_sheet.runs, has_trends, _NO_BATCH),
     ResultTable("found", "Values found", found_values, has_found, _NO_BATCH),
     ResultTable("peaks", "Peaks", peak_sheets.peaks, peak_sheets.has_peak_rows),
+    ResultTable(
+        "record", "Calibration record", calibration_record, is_sensor, Destination.WORKBOOK
+    ),
     ResultTable("predictions", "Predictions", fit_sheets.predictions, _has_predictions),
     ResultTable("lookup", "Lookup table", lookup_sheet, has_lookup),
     ResultTable("unknowns", "Unknowns", calibration_sheets.unknowns, has_unknowns),

@@ -17,6 +17,7 @@ from curvefit_app.project.computed import add_computed, respelled, sources_of
 from curvefit_app.project.dataset import Computed
 from curvefit_app.project.plate.mapping import map_of, with_map
 from curvefit_app.project.project import Project
+from curvefit_app.project.report_fields import for_a_method
 from curvefit_app.project.settings import ExportChoices, Settings, View
 from curvefit_app.project.several_files.grouping import (
     by_file,
@@ -69,6 +70,7 @@ def method_of(analysis: Analysis, export: ExportChoices) -> Method:
     view = with_curves_renamed(view, partial(name_of, analysis.table))
     settings = with_columns_replaced(analysis.settings, partial(name_of, analysis.table))
     reading, computed = analysis.source.options, analysis.dataset.computed
+    export = structs.replace(export, fields=for_a_method(export.fields))
     method = Method(VERSION, reading, settings, view, export, computed, pools_files=pools)
     shape = shape_of(analysis, {name: name for name in _columns_read(method)})
     plate_map = map_of(analysis)

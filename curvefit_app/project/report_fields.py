@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from curvefit_app.errors import CurvefitError, listing
-from curvefit_app.tables.reading import Reading
+from curvefit_app.tables.reading import RAW_LINES, Reading
 
 Fields = tuple[tuple[str, str], ...]
 """Each line's name and text. An empty text hides what the file offers under that name."""
@@ -34,13 +34,14 @@ _OF_ONE_DAY = "Analyst", "Lot"
 
 def header_fields(reading: Reading) -> Fields:
     """From lines such as `Operator: Ann` above the table."""
-    first = reading.table_lines[0] if reading.table_lines else 1
+    # A plate has no one first line, but no row of its grid begins with one of these names.
+    first = reading.table_lines[0] if reading.table_lines else RAW_LINES
     found: dict[str, str] = {}
     for line in reading.raw_head.splitlines()[: first - 1]:
         if not (parts := _NAME_AND_TEXT.fullmatch(line[:_LONGEST_LINE])):
             continue
-        # A tab, or a run of separators, starts another cell.
-        text = re.split(r'\t|[,;]{2}|"', parts[2])[0].strip(" ,;")
+        # A tab, a run of separators or another name starts another cell.
+        text = re.split(r'\t|[,;]{2}|"|[,;] ?[A-Za-z ]+:', parts[2])[0].strip(" ,;")
         for name, spelling in _SPELLINGS.items():
             if text and re.fullmatch(spelling, parts[1].strip(), re.IGNORECASE):
                 found.setdefault(name, text)

@@ -89,14 +89,19 @@ def test_a_failed_fit_has_no_equation(style):
         equation_as(analyse(line(count=2).with_options(degree=3)), style)
 
 
-@pytest.mark.parametrize(
-    "key", ["coefficients-csv", "workbook", "json", "values-json", "figure-svg", "report"]
-)
+@pytest.mark.parametrize("key", ["coefficients-csv", "workbook", "json", "values-json", "report"])
 def test_a_curve_that_failed_beside_others_is_named(key):
     analysis = exclude(with_groups(line(), ["good", "lone"]), np.arange(3, 12, 2))
     reason = str(analyse(analysis).results[1].error)
     assert reason in words_of(analysis, key)
     assert {r.get("Curve") for r in csv_rows(exported(analysis, "coefficients-csv"))} == {None}
+
+
+def test_a_figure_holds_no_error_message():
+    analysis = exclude(with_groups(line(), ["good", "lone"]), np.arange(3, 12, 2))
+    words = words_of(analysis, "figure-svg")
+    assert str(analyse(analysis).results[1].error) not in words
+    assert words.count("lone was not fitted.") == 1  # in the file's description
 
 
 def with_a_qc(analysis):

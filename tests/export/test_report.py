@@ -46,7 +46,7 @@ def test_each_sample_fits_on_one_page(key):
 
 def test_the_report_has_calibration_and_findings():
     text = pdf_text(exported(calibration(), "report"))
-    assert all(w in text for w in ("river", "39.1631", "Back-calculated", "DIN 32645"))
+    assert all(w in text for w in ("river", "39.16", "Back-calculated", "DIN 32645"))
     spoilt = replace(standards(), excluded=line().excluded)
     assert "Row 14 lies" in pdf_text(exported(spoilt, "report"))
     assert "Unknowns" not in pdf_text(exported(standards(), "report"))

@@ -15,7 +15,7 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
 from curvefit_app.arrays import Array
-from curvefit_app.export.figure.fonts import font
+from curvefit_app.export.figure.fonts import font, is_true_type
 from curvefit_app.presentation.plot.style import INK
 
 POINTS_PER_MM = 72 / 25.4
@@ -54,7 +54,7 @@ class Canvas:
     ) -> None:
         """One line, with its baseline at `y` unless `style` says otherwise."""
         look = font(text, size, bold)
-        self._has_other_fonts |= len(look.get_family()) > 2
+        self._has_other_fonts |= not is_true_type(text)
         self.figure.text(x, y, text, fontproperties=look, transform=self._points, **style)
 
     def lines(
@@ -81,7 +81,7 @@ class Canvas:
         self.figure.add_artist(PathPatch(outline, linewidth=0, transform=self._points, **style))
 
     def saved(self, kind: str, dpi: float, metadata: dict[str, str] | None = None) -> bytes:
-        # Journals ask for TrueType in a PDF, but a font found for another script may not be one.
+        # Journals ask for TrueType in a PDF, but not every font is one.
         rcParams["pdf.fonttype"] = 3 if self._has_other_fonts else 42
         file = BytesIO()  # matplotlib's PDF writer hides a full disk behind an error of its own
         self.figure.savefig(file, format=kind, dpi=dpi, metadata=metadata)

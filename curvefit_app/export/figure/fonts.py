@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from threading import RLock
 from typing import Any
@@ -13,7 +14,9 @@ import matplotlib.style
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.ft2font import LoadFlags
 
+from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation.plot.style import INK
+from curvefit_app.project.settings import SMALLEST_TEXT
 
 FAMILY = "DejaVu Sans"  # it comes with matplotlib, so figures are alike on every computer
 
@@ -26,18 +29,36 @@ _SETTINGS: dict[Any, Any] = {
     "lines.solid_capstyle": "butt",
 }
 _lock = RLock()
+_main = ContextVar("font", default=FAMILY)
 
 # It logs each fallback font that has no bold face.
 logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 
 
 @contextmanager
-def drawing() -> Iterator[None]:
+def drawing(family: str = "") -> Iterator[None]:
     """Draw with the program's settings. They are global in matplotlib, so threads take turns."""
+    known = {name.casefold(): name for name in _installed()}
+    if not (chosen := known.get((family.strip() or FAMILY).casefold())):
+        raise CurvefitError(f"This computer has no font called “{family}”.")
     with _lock, matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
         # A character that no font has is drawn as a box.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
+        before = _main.set(chosen)
+        try:
+            yield
+        finally:
+            _main.reset(before)
+
+
+def text_fonts() -> list[str]:
+    """The computer's fonts, but for those of symbols."""
+    with _lock:
+        return sorted(
+            name
+            for name in _installed()
+            if not re.search("STIX(Size|Non)|Display|Symbol|Math|ings|D050", name)
+        )
 
 
 @cache
@@ -55,27 +76,33 @@ def _installed() -> list[str]:
 
 
 @cache
-def _family_with(character: str) -> str:
-    for family in (FAMILY, *_installed()):
+def _family_with(character: str, main: str) -> str:
+    for family in (main, FAMILY, *_installed()):
         with suppress(OSError, RuntimeError, ValueError):  # removed or damaged since it was listed
             if get_font(_face(family, False)).get_char_index(ord(character)):
                 return family
     return FAMILY
 
 
+def is_true_type(text: str) -> bool:
+    return all(str(_face(family, False)).lower().endswith(".ttf") for family in families(text)[:-1])
+
+
 def families(text: str) -> list[str]:
     """The main font, and others for the characters that it lacks."""
-    others = sorted({_family_with(character) for character in set(text) - {"\n"}} - {FAMILY})
-    return [FAMILY, *others, "sans-serif"]
+    main = _main.get()
+    others = sorted({_family_with(character, main) for character in set(text) - {"\n"}} - {main})
+    return [main, *others, "sans-serif"]
 
 
 def font(text: str, size: float, bold: bool = False) -> FontProperties:
+    size = max(size, SMALLEST_TEXT)
     return FontProperties(family=families(text), size=size, weight="bold" if bold else "normal")
 
 
 @cache
-def _advance(character: str, bold: bool) -> float:
-    face = get_font(_face(_family_with(character), bold))
+def _advance(character: str, bold: bool, main: str) -> float:
+    face = get_font(_face(_family_with(character, main), bold))
     face.set_size(100, 72)
     glyph = face.load_char(ord(character), LoadFlags.NO_HINTING)
     return float(glyph.linearHoriAdvance / 65536 / 100)
@@ -83,7 +110,8 @@ def _advance(character: str, bold: bool) -> float:
 
 def width(text: str, size: float, bold: bool = False) -> float:
     """In points, as is `size`."""
-    return size * sum(_advance(character, bold) for character in text)
+    main = _main.get()
+    return max(size, SMALLEST_TEXT) * sum(_advance(character, bold, main) for character in text)
 
 
 def wrapped(text: str, size: float, room: float, bold: bool = False) -> list[str]:

@@ -1,4 +1,4 @@
-"""A plot's title, legend and equations. They stand above the axes, where they hide no point."""
+"""A plot's title, legend and equations. They stand outside the axes, where they hide no point."""
 
 from collections.abc import Sequence
 
@@ -13,6 +13,7 @@ from curvefit_app.presentation.wording import one_line
 SAMPLE = 3.7  # times the text's size: the room for an entry's line and marker
 
 _SHARE = 0.13  # of the height, for each of the three
+_COLUMN_LEADING = 1.6
 _FEW_ENTRIES, _SHARE_FOR_FEW = 12, 0.25  # so that even a small figure names ten curves
 
 
@@ -26,7 +27,13 @@ def draw_heading(canvas: Canvas, box: Box, plot: Plot, size: float) -> Box:
         )
         box = box.inside(top=(1.15 * LEADING * len(titles) + 0.3) * size)
     size *= 0.9
-    if plot.legend and not plot.legend_at:
+    if plot.legend and not plot.legend_at and (room := _room_beside(box, plot.legend, size)):
+        box = box.inside(right=room)
+        for i, entry in enumerate(plot.legend):
+            label = lettered(entry.text or " ", entry.is_typed, size, room, 1)[0]
+            baseline = box.top + (i * _COLUMN_LEADING + 1.6) * size
+            draw_entry(canvas, box.right + size, baseline, entry, label, size)
+    elif plot.legend and not plot.legend_at:
         share = _SHARE_FOR_FEW if len(plot.legend) <= _FEW_ENTRIES else _SHARE
         most_rows = max(1, int(share * box.height / (LEADING * size)))
         rows = _draw_legend(canvas, box, plot.legend, size, most_rows)
@@ -36,6 +43,15 @@ def draw_heading(canvas: Canvas, box: Box, plot: Plot, size: float) -> Box:
         lines = fitted_lines(one_line(equation), size, box.width, each)
         box = box.inside(top=canvas.lines(box.left, box.top, lines, size) - box.top)
     return box
+
+
+def _room_beside(box: Box, entries: Sequence[LegendEntry], size: float) -> float:
+    """The width of the legend as a column on the right, or 0 if it is better above the plot."""
+    if len(entries) * _COLUMN_LEADING * size > 0.75 * box.height:
+        return 0
+    widths = [(SAMPLE + 1) * size + width(one_line(entry.text), size) for entry in entries]
+    suits = sum(widths) > 0.8 * box.width and max(widths) < 0.18 * box.width
+    return max(widths) if suits else 0
 
 
 def _draw_legend(

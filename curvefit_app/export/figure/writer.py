@@ -1,5 +1,8 @@
 """The plot as a PNG, SVG or PDF file, with a caption that says what was fitted."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import filterfalse
 from typing import BinaryIO
 
 from curvefit_app.analysis.description import describe
@@ -10,22 +13,26 @@ from curvefit_app.export.figure.fonts import drawing, fitted_lines
 from curvefit_app.export.figure.layout import draw_plot
 from curvefit_app.presentation import wording
 from curvefit_app.presentation.plot.compose import compose
-from curvefit_app.presentation.plot.marks import Plot
-from curvefit_app.presentation.plot.style import GREY
-from curvefit_app.project.settings import ExportChoices
+from curvefit_app.presentation.plot.marks import Depth, Mark, Markers, Plot
+from curvefit_app.presentation.plot.scripts import unmarked
+from curvefit_app.presentation.plot.style import GREY, ring
+from curvefit_app.project.settings import SMALLEST_TEXT, ExportChoices
 
 MOST_PIXELS = 150_000_000
 
 _PICTURE_PIXELS = 16_000_000  # for crowded points, which are a picture inside an SVG or PDF
+_RING = replace(ring(0), size=0)
 _RUNS_IN_CAPTION = 8
 _RUNS_IN_METADATA = 1000
 
 
-def write_figure(outcome: Outcome, choices: ExportChoices, file: BinaryIO, kind: str) -> None:
+def write_figure(
+    outcome: Outcome, choices: ExportChoices, file: BinaryIO, kind: str, preview_dpi: float = 0
+) -> None:
     """`kind` is png, svg or pdf. The file's metadata hold in full what the caption cuts short."""
     wording.require_fits(outcome)
     width, height = choices.width_mm * POINTS_PER_MM, choices.height_mm * POINTS_PER_MM
-    square_inches, dpi = width * height / 72**2, float(choices.dpi)
+    square_inches, dpi = width * height / 72**2, preview_dpi or choices.dpi
     if kind != "png":
         dpi = min(dpi, (_PICTURE_PIXELS / square_inches) ** 0.5)
     elif square_inches * dpi**2 > MOST_PIXELS:
@@ -33,33 +40,44 @@ def write_figure(outcome: Outcome, choices: ExportChoices, file: BinaryIO, kind:
             f"The limit for a PNG is {MOST_PIXELS // 10**6} million pixels: choose a smaller size "
             "or a lower resolution, or else SVG or PDF."
         )
-    # Text is 9 points at the usual size and near 7 in one column of a journal.
-    size = 9 * (min(width, 2 * height) * min(height, width) / 148_000) ** 0.25
-    has_room_for_strip = height > 16 * size
-    plot = compose(outcome, residuals=None if has_room_for_strip else False)
-    with drawing():
-        canvas, box = Canvas(width, height), Box(0, 0, width, height).inside(*[0.5 * size] * 4)
-        small = max(0.72 * size, min(size, 5.5))
-        most = max(2, int(0.18 * height / (LEADING * small)))
-        lines = fitted_lines(_caption(outcome, plot), small, box.width, most)
-        box = box.inside(bottom=len(lines) * LEADING * small + 0.3 * size)
-        canvas.lines(box.left, box.bottom + 0.3 * size, lines, small, color=GREY)
+    size, plot = choices.text_size, _plot(outcome, choices)
+    with drawing(choices.font):
+        canvas, box = Canvas(width, height), Box(0, 0, width, height).inside(*[0.4 * size] * 4)
+        if choices.caption:
+            small = max(0.75 * size, SMALLEST_TEXT)
+            most = max(2, int(0.18 * height / (LEADING * small)))
+            lines = fitted_lines(_caption(outcome, plot), small, box.width, most)
+            box = box.inside(bottom=len(lines) * LEADING * small + 0.3 * size)
+            canvas.lines(box.left, box.bottom + 0.3 * size, lines, small, color=GREY)
         draw_plot(canvas, box, plot, size)
-        file.write(canvas.saved(kind, dpi, metadata(outcome, kind)))
+        file.write(canvas.saved(kind, dpi, None if preview_dpi else metadata(outcome, kind)))
 
 
-def figure_svg(outcome: Outcome, width_mm: float, height_mm: float) -> bytes:
-    """For a report: with residuals and no caption. `figure_key` says what the marks mean."""
-    width, height = width_mm * POINTS_PER_MM, height_mm * POINTS_PER_MM
-    plot = compose(outcome, residuals=True)
+def _plot(outcome: Outcome, choices: ExportChoices) -> Plot:
+    plot = compose(outcome, residuals=choices.shows_residuals(outcome.analysis.view))
+    if choices.rings:
+        return plot
+    panels = (replace(p, marks=tuple(filterfalse(_is_ring, p.marks))) for p in plot.panels)
+    return replace(plot, panels=tuple(panels))
+
+
+def _is_ring(mark: Mark) -> bool:
+    if not isinstance(mark, Markers):
+        return False
+    return mark.depth == Depth.FINDINGS and replace(mark.symbol, size=0) == _RING
+
+
+def report_figure(
+    outcome: Outcome, width_mm: float, heights_mm: Iterable[float]
+) -> tuple[list[str], list[str]]:
+    """An SVG of each height, with residuals and no caption; and what the marks mean."""
+    plot, width, svgs = compose(outcome, residuals=True), width_mm * POINTS_PER_MM, []
     with drawing():
-        canvas = Canvas(width, height)
-        draw_plot(canvas, Box(0, 0, width, height).inside(2, 2, 2, 2), plot, 8.5)
-        return canvas.saved("svg", 300)
-
-
-def figure_key(outcome: Outcome) -> list[str]:
-    return compose(outcome, residuals=False).key
+        for height in (mm * POINTS_PER_MM for mm in heights_mm):
+            canvas = Canvas(width, height)
+            draw_plot(canvas, Box(0, 0, width, height).inside(2, 2, 2, 2), plot, 7.5)
+            svgs.append(canvas.saved("svg", 300).decode())
+    return svgs, plot.key
 
 
 def _fits(outcome: Outcome) -> list[str]:
@@ -72,7 +90,7 @@ def _caption(outcome: Outcome, plot: Plot) -> str:
     sentences = [f"{text}." for text in _fits(outcome)[:3]]
     if left_out:
         sentences.append(f"Left out: {'; '.join(left_out)}.")
-    return wording.one_line(" ".join([*sentences, *plot.key, *wording.failures(outcome)]))
+    return wording.one_line(" ".join([*sentences, *plot.key]))
 
 
 def metadata(outcome: Outcome, kind: str) -> dict[str, str]:
@@ -82,9 +100,10 @@ def metadata(outcome: Outcome, kind: str) -> dict[str, str]:
         *(f"Fit: {text}." for text in _fits(outcome)),
         f"Rows left out: {'; '.join(left_out) or 'none'}.",
         f"Conventions: {' '.join(wording.all_conventions(outcome))}",
-        *wording.all_notices(outcome),
+        *(f"{result.curve.label} was not fitted." for result in outcome.results if result.error),
+        *wording.all_notices(outcome)[len(wording.failures(outcome)) :],
     ]
-    title = outcome.analysis.view.title or wording.subject(outcome, outcome.fitted[0][0])
+    title = unmarked(outcome.analysis.view.title) or wording.subject(outcome, outcome.fitted[0][0])
     return {
         "Title": wording.one_line(title),
         "Subject" if kind == "pdf" else "Description": wording.one_line(" ".join(facts)),

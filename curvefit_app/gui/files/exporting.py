@@ -1,10 +1,10 @@
 """Results out of the window: to files, and to the clipboard. Both wait for the current fit."""
 
-import io
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from msgspec import structs
 from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
@@ -17,6 +17,7 @@ from curvefit_app.export.formats import FORMATS, Format, planned, write
 from curvefit_app.fitting.formula import Style
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.dialogs.export import ExportDialog
+from curvefit_app.gui.dialogs.export_figure import figure_image
 from curvefit_app.gui.files.documents import Documents
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets.basics import action, finish_typing
@@ -25,6 +26,7 @@ from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation import fit_sheets
 from curvefit_app.presentation.c_source import c_source
 from curvefit_app.presentation.formulas import equation_as
+from curvefit_app.project.report_fields import for_another_file
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.storage.atomic import all_or_none
 
@@ -54,7 +56,7 @@ class Exporter(QObject):
             **{style: (label, partial(_equation, style)) for style, label in _STYLES.items()},
             "c": ("Copy it as a C function", lambda outcome, _: c_source(outcome)),
             "coefficients": ("Copy the coefficients", _table),
-            "figure": ("Copy the figure", _figure),
+            "figure": ("Copy the figure", figure_image),
         }
         self.copies = [
             action(self, f"copy_{name}", label, "", partial(self._copy, make))
@@ -83,14 +85,24 @@ class Exporter(QObject):
             remembered = self._preferences.now.export_folder
             folder = Path(remembered) if remembered else self._documents.folder
             stem = self._documents.export_stem
+            choices, workers = self._choices_for(outcome), self._controller.workers
             pop_up(
                 ExportDialog(
-                    self._window, outcome, self._preferences.export, folder, stem, self._plan
+                    self._window, outcome, choices, folder, stem, workers, self._keep, self._plan
                 )
             )
 
         finish_typing()
         self._controller.when_current(show)
+
+    def _choices_for(self, outcome: Outcome) -> ExportChoices:
+        """The last ones, without the lines of the heading that were about other data."""
+        choices, dataset = self._preferences.export, outcome.analysis.dataset
+        fields = for_another_file(choices.fields, dataset.offered_fields)
+        return structs.replace(choices, fields=fields)
+
+    def _keep(self, outcome: Outcome, choices: ExportChoices) -> None:
+        self._preferences.keep(export=choices)
 
     def _plan(self, dialog: ExportDialog, choices: ExportChoices, folder: Path, stem: str) -> None:
         """What is refused here is shown in the dialog, which stays open."""
@@ -111,7 +123,8 @@ class Exporter(QObject):
 
         def go() -> None:
             own = "" if folder == self._documents.folder else str(folder)
-            self._preferences.keep(export=choices, export_folder=own if own.isprintable() else "")
+            self._keep(outcome, choices)
+            self._preferences.keep(export_folder=own if own.isprintable() else "")
             dialog.accept()
             self._writer.submit(
                 lambda: _write_all(files, outdated, outcome, choices),
@@ -146,8 +159,3 @@ def _equation(style: Style, outcome: Outcome, choices: ExportChoices) -> str:
 
 def _table(outcome: Outcome, choices: ExportChoices) -> str:
     return as_text(fit_sheets.coefficients(outcome), "\t", choices.decimal)
-
-
-def _figure(outcome: Outcome, choices: ExportChoices) -> QImage:
-    FORMATS["figure-png"].writer(outcome, choices, picture := io.BytesIO())
-    return QImage.fromData(picture.getvalue())

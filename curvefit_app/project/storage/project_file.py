@@ -178,7 +178,7 @@ def _read_manifest(text: bytes) -> tuple[_Manifest, version_1.OldLists | None]:
     for place, analysis in enumerate(manifest.analyses):
         require(not analysis.link or analysis.link.parent < place, "an analysis follows no other")
         require(analysis.dataset < len(manifest.datasets), "an analysis has no data")
-        counts = (each[-1] for each in (*analysis.excluded_cells, *analysis.reasons))
+        counts = [n for _, n in analysis.excluded_cells] + [n for _, _, n in analysis.reasons]
         most = max([analysis.excluded_count, *counts])
         row_count = manifest.datasets[analysis.dataset].row_count
         require(most <= row_count, "an excluded row is not in the table")

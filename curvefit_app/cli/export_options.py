@@ -1,0 +1,67 @@
+"""The options that say how the figure and the report are written."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from msgspec import structs
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.export.logo import read_logo
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.exclusions import Exclusions, checked_reason
+from curvefit_app.project.report_fields import check_fields, field_from
+from curvefit_app.project.settings import FIGURE_PRESETS, ExportChoices
+from curvefit_app.setting import declared
+
+_SETTINGS = [setting for setting in declared(ExportChoices) if setting.option]
+_METAVARS = {"width_mm": "MM", "height_mm": "MM", "dpi": "N", "text_pt": "PT", "font": "NAME"}
+
+
+def add_export_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the exported figure and the report").add_argument
+    add("--preset", choices=list(FIGURE_PRESETS), help="The figure's size, text and switches.")
+    for each in _SETTINGS:
+        if each.kind is bool:
+            add(f"--{each.key}", action=argparse.BooleanOptionalAction, help=each.tip)
+        else:
+            add(
+                str(each.option),
+                dest=each.key,
+                type=str.lower if each.choices else each.kind,
+                choices=list(each.choices) or None,
+                metavar=_METAVARS.get(each.key),
+                help=each.tip,
+            )
+    add("--field", metavar="NAME=TEXT", action="append", help="In the report's heading.")
+    add("--logo", metavar="PATH", type=Path, help="A PNG or JPEG for the report's heading.")
+    add("--reason", metavar="TEXT", help="Why the rows of --exclude are left out.")
+
+
+def with_export_options(choices: ExportChoices, args: argparse.Namespace) -> ExportChoices:
+    try:
+        if args.preset:
+            choices = choices.with_preset(args.preset)
+        for setting in _SETTINGS:
+            if (value := getattr(args, setting.key)) is not None:
+                choices = setting.set_in(choices, value)
+        fields = tuple(dict([*choices.fields, *map(field_from, args.field or ())]).items())
+        check_fields(fields)
+    except CurvefitError as error:
+        args.usage_error(str(error))
+    logo = read_logo(args.logo) if args.logo else choices.logo
+    return structs.replace(choices, fields=fields, logo=logo)
+
+
+def with_reason(analysis: Analysis, before: Exclusions, text: str) -> Analysis:
+    """The reason goes to whatever has been excluded since `before`."""
+    excluded, reason = analysis.excluded, checked_reason(text)
+    earlier = {"": before.rows, **before.cells}
+    now = {"": excluded.rows, **excluded.cells}
+    new = {column: np.setdiff1d(rows, earlier.get(column, [])) for column, rows in now.items()}
+    if not any(map(len, new.values())):
+        raise CurvefitError("--reason needs an --exclude that leaves out a row.")
+    for column, rows in new.items():
+        excluded = excluded.with_reason(rows, reason, column)
+    return replace(analysis, excluded=excluded)
