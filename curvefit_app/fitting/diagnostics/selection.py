@@ -201,12 +201,15 @@ class _Contest:
             ranking = sorted(
                 [*ranking, *self._more_peaks(ranking[0], weighting)], key=itemgetter(1)
             )
+            ranking = sorted([*ranking, *self._baselines(ranking[0], weighting)], key=itemgetter(1))
         if len(weightings) > 1:
-            leaders = [model for model, _ in ranking[:_LEADERS]]
+            # Several peaks are slow to fit, and their rivals differ only in a peak or a baseline.
+            rivals = [model for model, _ in ranking[1:] if "peaks" not in model.options]
+            contenders = [*(model for model, _ in ranking[:1]), *rivals]
             # Without weights the small readings have no say, so keep the usual curves in.
             usual = [m for m in models if m.kind in ("4pl", "polynomial")]
-            weighting = self._best_weighting([*leaders, *usual], weightings)
-            finalists = [*(model for model, _ in ranking[:_FINALISTS]), *usual, *also]
+            weighting = self._best_weighting([*contenders[:_LEADERS], *usual], weightings)
+            finalists = [*contenders[:_FINALISTS], *usual, *also]
             if weighting != weightings[0]:
                 ranking = self._ranking(finalists, weighting)
         if not ranking:
@@ -250,6 +253,20 @@ class _Contest:
             before, best = best, min(best, *scored, key=itemgetter(1))
             if best is before and count > 2:
                 return
+
+    def _baselines(self, best: _Scored, weighting: Weighting) -> Iterator[_Scored]:
+        """Bend the baseline of peaks that leave a pattern. One of them may have stood in for it."""
+        model = best[0]
+        if model.kind not in _PEAKS or not any(
+            map(_leaves_pattern, self._fitted(model, weighting))
+        ):
+            return
+        count = int(model.options.get("peaks") or 1)
+        for baseline in ("linear", "quadratic", "cubic"):
+            for peaks in range(max(1, count - 1), count + 1):
+                other = Model(model.kind, {"peaks": peaks, "baseline": baseline})
+                if not too_few_points(other, self._parts[weighting][0]):
+                    yield other, self._score(other, weighting)
 
     def _best_weighting(
         self, models: Sequence[Model], weightings: Sequence[Weighting]
