@@ -88,3 +88,10 @@ def test_a_blank_by_another_name_stays_one_and_so_does_a_row_treated_as_one(save
     assert command(saved("Name,Conc,Abs", [*standards(), "Water,0,0.003"]))["n"] == 7
     found = command(saved("Name,Conc,Abs", [*standards(), "Tap,0,0.45"]), "--treat", "Tap=blank")
     assert found["n"] == 7 and "zero-is-unknown" not in codes(found)
+
+
+@pytest.mark.parametrize(("dilution", "is_queried"), [("0.1", True), ("10", False), ("", False)])
+def test_a_dilution_written_as_a_fraction_is_queried(saved, dilution, is_queried):
+    lines = [*standards("Std{i},{x},{y},"), f"Pond,,0.5,{dilution}"]
+    text = printed(saved("Name,Conc,Abs,Dilution", lines))
+    assert ("if that sample was diluted, type 10." in text) == is_queried

@@ -78,7 +78,11 @@ def _file_notices(outcome: Outcome, result: Result) -> list[Notice]:
 
 def _calibration_notices(outcome: Outcome, result: Result) -> list[Notice]:
     settings, found = outcome.analysis.settings, []
-    if unknowns_for(outcome, result):
+    if samples := unknowns_for(outcome, result):
+        # It may be meant: an extract can be concentrated.
+        if thin := [sample.dilution for sample in samples if 0 < sample.dilution < 1]:
+            text = f"A dilution of {thin[0]:g} lowers the result: if that sample was diluted"
+            found.append(Notice("dilution-below-one", f"{text}, type {1 / thin[0]:.4g}."))
         unknowns = or_reason(lambda: calibration.unknowns_of(outcome, result))
         if isinstance(unknowns, str):
             found.append(Notice("no-unknowns", unknowns))
