@@ -60,7 +60,7 @@ def without_robust_weights(solution: Solution, problem: Problem) -> Solution:
         return terms if problem.root is None else terms * problem.root[rows], terms[:1] * 0
 
     if isinstance(solution.curve, LinearCurve):
-        r = np.linalg.qr(problem.triangle(solution.curve.basis).r @ root, mode="r")
+        r = np.linalg.qr(problem.triangle(solution.curve.basis).r @ root).R
     else:
         r = reduce_rows(block, problem.domain.count, root.shape[1]).r
     if not np.isfinite(r).all():
