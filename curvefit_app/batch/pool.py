@@ -5,6 +5,7 @@ task so that it removes its half-written file. This pool does both.
 """
 
 import _thread
+import gc
 import multiprocessing
 import os
 import signal
@@ -166,6 +167,7 @@ def _serve(work: Callable[[Any], object], orders: Connection, outcomes: Connecti
         signal.signal(signal.SIGTERM, stop)
         threading.Thread(target=listen, daemon=True).start()
         always_one_thread()
+        gc.freeze()  # the modules live to the end, and would only slow each collection
         with suppress(OSError):
             outcomes.send([])
             while True:

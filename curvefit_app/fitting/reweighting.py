@@ -70,20 +70,21 @@ def settle(
         checkpoint()
         if follow_curve:
             for i in going.tolist():
-                scale[i] = 1 / weights[i].spread(outputs[i].data.domain.x, fitted[i])
+                np.divide(1, weights[i].spread(outputs[i].data.domain.x, fitted[i]), out=scale[i])
             for i in np.flatnonzero(~np.isfinite(scale).all(axis=1)).tolist():
                 errors.setdefault(i, _reaches_zero(spec))
         if not len(going := alive(going, errors)):
             break
         own = slice(None) if len(going) == len(y) else going  # a slice copies nothing
-        size = np.abs(y[own] * scale[own]).max(axis=1)
+        size = _largest(y[own] * scale[own])
         root[own] = scale[own]
         for i, largest in zip(going.tolist(), size, strict=True) if spec.robust else ():
             robust[i] = bisquare((y[i] - fitted[i]) * scale[i], 1e-13 * largest)
             root[i] *= np.sqrt(robust[i].weights)
         step = fitter.next_values(going, root[own], turn < _CHOOSING_ROUNDS) - fitted[own]
-        moved = step * scale[own] / np.where(size > 0, size, 1)[:, None]
-        change[own] = now = np.abs(moved).max(axis=1)
+        moved = step * scale[own]  # the rest is in place, as new memory is slow at a million rows
+        moved /= np.where(size > 0, size, 1)[:, None]
+        change[own] = now = _largest(moved)
         # Below 1e-8, a step that no longer shrinks is the solver's own rounding.
         done = (now < 1e-12) | ((last[own] <= now) & (now < 1e-8))
         if turn > _CHOOSING_ROUNDS:
@@ -93,7 +94,8 @@ def settle(
         leap = np.ones(len(going))
         if turn % 4 == 3:
             leap = np.where((pace[own] == 1) & (now < 1e-3), _aitken(moved, before[own]), 1)
-        fitted[own] += np.where(done, 0, pace[own] * leap)[:, None] * step
+        step *= np.where(done, 0, pace[own] * leap)[:, None]
+        fitted[own] += step
         before[own], last[own] = moved, np.where(leap == 1, now, np.inf)
         going = going[~done]
     if spec.weighting.kind in ("1/y", "1/y^2") and follow_curve:
@@ -107,6 +109,11 @@ def settle(
         text = f"The weights did not settle, so there is no single answer: {remedy}."
         errors.setdefault(i, CurvefitError(text))
     return Settled(root, scale if follow_curve or prior is not None else None, robust)
+
+
+def _largest(values: Array) -> Array:
+    """The largest magnitude in each row."""
+    return np.asarray(np.maximum(values.max(axis=1), -values.min(axis=1)))
 
 
 def _aitken(step: Array, before: Array) -> Array:

@@ -53,9 +53,14 @@ def weigh(
         sizes = np.abs(ys[0] + offset)
         if not sizes.all():
             sizes[sizes == 0] = sizes[sizes > 0].min() if sizes.any() else 1.0
+
+        def spread(_: Inputs, y: Array) -> Array:
+            size = np.abs(y + offset if offset else y)
+            return size if kind == "1/y^2" else np.sqrt(size)
+
         return Weights(
             Problem(domain, ys, 1 / sizes**exponent),
-            lambda _, y: np.abs(y + offset) ** exponent,
+            spread,
             f"Weights are {label}, from {'measured' if weighting.measured_y else 'fitted'} |y|.",
             follow_curve=not weighting.measured_y,
         )

@@ -71,8 +71,8 @@ def reduce_banded(design: Any, outputs: Array, width: int, change: Array) -> Tri
     for _ in range(2):  # the second round fits what rounding left
         coefficients += cho_solve((r, False), design.T @ rest)
         rest = outputs - design @ coefficients
-    changed = _factor((r @ change).T, (r @ coefficients).T)
-    return Triangle(changed.r, changed.z, length(rest))
+    both = np.asarray(np.linalg.qr(r @ np.hstack([change, coefficients]), mode="r"), float)
+    return Triangle(both[:, : len(r)], both[:, len(r) :], length(rest))
 
 
 def merge(parts: Sequence[Triangle]) -> Triangle:

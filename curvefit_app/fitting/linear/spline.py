@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Inputs
+from curvefit_app.arrays import Array, Inputs, sorting, take
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.formula import Name, Node, add, multiply, parse, substitute
@@ -56,7 +56,9 @@ class SplineBasis(Basis):
     def values(self, internal: Array, x: Inputs) -> Array:
         total = np.full(len(x[0]), internal[0] if self.intercept else 0.0)
         for values, spline in zip(x, self._splines(internal), strict=True):
-            total += np.where(np.isfinite(values), spline(values), np.nan)
+            order = sorting(values)  # scipy looks for each piece by stepping on from the last
+            total[order] += spline(values[order])
+            total[~np.isfinite(values)] = np.nan
         return total
 
     def _splines(self, coefficients: Array) -> Iterator[Callable[..., Array]]:
@@ -74,9 +76,11 @@ class SplineBasis(Basis):
 
         if len(x) > 1 or len(x[0]) * self.size < _MANY_CELLS:
             return None
-        design = BSpline.design_matrix(x[0], self._knots[0], 3, True)
-        outputs = np.column_stack(ys)
+        order = sorting(x[0])
+        design = BSpline.design_matrix(x[0][order], self._knots[0], 3, True)
+        outputs = np.column_stack(take(ys, order))
         if root is not None:
+            root = root[order]
             design.data *= np.repeat(root, np.diff(design.indptr))
             outputs *= root[:, None]
         to_splines = np.eye(self.size)

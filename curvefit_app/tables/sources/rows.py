@@ -76,7 +76,7 @@ def _pattern(shapes: str) -> str:
 
 
 def count_lines(rows: Iterable[SourceRow]) -> int:
-    return sum(row.count for row in rows)
+    return sum([len(row.run.lines) if row.run else 1 for row in rows])
 
 
 def expanded(rows: Iterable[SourceRow]) -> Iterator[SourceRow]:
