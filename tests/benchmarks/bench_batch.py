@@ -54,20 +54,38 @@ def in_turns(commands, repeat):
     return np.median(times, axis=0)
 
 
-def run():
+def hundred_files():
+    yield from against_loop((100, 10**4))
+
+
+def small_files():
+    yield from against_loop((1000, 20))
+
+
+def batch_command(root):
     compileall.compile_dir(Path(curvefit_app.__file__).parent, quiet=1)  # as any install does
+    return [sys.executable, "-m", "curvefit_app", "batch", method_file(root), "--out", root]
+
+
+def against_loop(*sizes):
     with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch)
-        batch = [sys.executable, "-m", "curvefit_app", "batch", method_file(root), "--out", root]
-        for count, rows in ((1000, 20), (1000, 100), (100, 10**4), (4, 10**6)):
+        batch = batch_command(root := Path(scratch))
+        for count, rows in sizes:
             write_files(folder := root / f"{count}x{rows}", count, rows)
             loop = [sys.executable, "-c", LOOP, folder, root / "loop.csv"]
-            ours, peer = in_turns([[*batch, folder], loop], 3 if count == 1000 else 1)
-            case, goal = f"batch of {count:,} files of {rows:,} rows", "≥ 1×" * (count == 1000)
+            ours, peer = in_turns([[*batch, folder], loop], 3 if rows < 10**6 else 1)
+            case = f"batch of {count:,} files of {rows:,} rows"
+            goal = {1000: "≥ 1×", 100: "≥ 2×"}.get(count, "")
             yield Row(case, ours, "read_csv + WLS loop", peer, goal)
-        if os.name == "posix":
-            write_files(root / "10000x20", 10_000, 20)
+
+
+def run():
+    yield from against_loop((1000, 20), (1000, 100), (100, 10**4), (4, 10**6))
+    if os.name == "posix":
+        with tempfile.TemporaryDirectory() as scratch:
+            batch = batch_command(root := Path(scratch))
             for count in (1000, 10_000):
+                write_files(root / f"{count}x20", count, 20)
                 command = [sys.executable, "-c", PEAK, *batch, root / f"{count}x20"]
                 peak = int(subprocess.check_output(command)) * (
                     1 if sys.platform == "darwin" else 1024

@@ -40,7 +40,15 @@ def compared(name, path, goal, repeat):
         yield Row("its peak memory", peaks[0], "script", peaks[1], "≥ 2×", "MB")
 
 
-def run():
+def million():
+    yield from run("10⁶")
+
+
+def ten_million():
+    yield from run("10⁷")
+
+
+def run(*sizes):
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 10, 10**6)
     y = np.sin(x) + 0.3 * x + rng.normal(size=len(x)) * 0.3
@@ -52,7 +60,8 @@ def run():
         "10⁷": (["".join(lines)] * 10, "≥ 2×", 3),
     }
     with tempfile.TemporaryDirectory() as folder:
-        for name, (parts, goal, repeat) in cases.items():
+        for name in sizes or cases:
+            parts, goal, repeat = cases[name]
             with (path := Path(folder, "data.csv")).open("w") as file:
                 file.writelines(["x,y\n", *parts])
             yield from compared(name, path, goal, repeat)

@@ -40,8 +40,9 @@ def powers(x, fitted=None):
 
 
 def first_fits():
-    for name, count in SIZES.items():
-        yield from first_fit(name, *sample(count))
+    with warnings.catch_warnings(action="ignore"), one_thread():  # peers warn of conditioning
+        for name, count in SIZES.items():
+            yield from first_fit(name, *sample(count))
 
 
 def first_fit(name, x, y, w):

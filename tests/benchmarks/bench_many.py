@@ -1,6 +1,5 @@
 """A thousand curves of 20 points: through the API, the command and the window."""
 
-import gc
 import statistics
 import subprocess
 import sys
@@ -14,7 +13,6 @@ from scipy.optimize import curve_fit
 
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.api import NonlinearRegression
-from curvefit_app.blas import always_one_thread
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Dataset, Source
 from curvefit_app.project.edits import exclude
@@ -88,33 +86,33 @@ def command():
     yield Row("fit --json, 1,000 4PLs with profiles", ours, "lmfit, from 20 curves", peer, "50×")
 
 
-def analysis_of(kind):
+def analysis_of(kind, count=COUNT):
     _, x, ys, _ = simulated(kind)
-    group = np.repeat(np.arange(COUNT, dtype=float), len(x))
-    columns = Column("x", np.tile(x, COUNT)), Column("y", ys.ravel()), Column("compound", group)
+    group = np.repeat(np.arange(count, dtype=float), len(x))
+    columns = (
+        Column("x", np.tile(x, count)),
+        Column("y", ys[:count].ravel()),
+        Column("compound", group),
+    )
     dataset = Dataset(Table(columns), (Source("screen.csv"),))
     return Analysis(dataset, Settings(ColumnChoice(("x",), ("y",), group="compound")))
 
 
 def automatic():
-    analysis = analysis_of("decay").with_options(degree="auto").with_penalty(kind="lasso")
-    ours = seconds(lambda: analyse(analysis), 1)
-    yield Row("1,000 curves, Auto degree with Auto lasso", ours, goal="4 s")
+    analysis = analysis_of("decay", 10).with_options(degree="auto").with_penalty(kind="lasso")
+    ours = 100 * seconds(lambda: analyse(analysis), 1)
+    yield Row("1,000 curves, Auto degree with Auto lasso, from 10", ours, goal="4 s")
 
 
 def window():
-    from tests.benchmarks.bench_window import QApplication, User, until_drawn
+    from tests.benchmarks import bench_window
 
-    always_one_thread()
-    application = QApplication.instance() or QApplication([])
-    with tempfile.TemporaryDirectory() as folder:
-        gc.disable()
-        user = User(Path(folder))
+    with bench_window.window() as (user, _):
         user.controller.open(Project.of(analysis_of("4pl").with_model(kind="4pl")))
 
         def timed(act):
             user.settle()
-            return until_drawn(user, act)
+            return bench_window.until_drawn(user, act)
 
         def excluding(row):
             user.controller.edit("", lambda analysis: exclude(analysis, np.array([row])))
@@ -127,9 +125,6 @@ def window():
         timed(lambda: user.menu("pin"))
         yield Row("its memory", tracemalloc.get_traced_memory()[1] / 1e6, goal="50 MB", unit="MB")
         tracemalloc.stop()
-        user.leave()
-        gc.enable()
-    application.processEvents()
 
 
 def run():

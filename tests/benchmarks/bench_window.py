@@ -12,7 +12,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,7 +36,7 @@ from curvefit_app.project.edits import exclude
 from curvefit_app.project.records import Unknown
 from curvefit_app.project.settings import Settings
 from curvefit_app.tables.table import Column, Table
-from tests.benchmarks.timing import Row
+from tests.benchmarks.timing import Row, clock
 from tests.support.driver import User, spin
 
 SIZES = [int(float(n)) for n in os.environ.get("CURVEFIT_BENCH_ROWS", "20 1e3 1e4 1e6 1e7").split()]
@@ -62,7 +62,7 @@ def idle(seconds):
 
 def until_drawn(user, act):
     """Seconds until the plot has been painted with the project that `act` leads to."""
-    plot, start = user.window.plot.main, time.perf_counter()
+    plot, start = user.window.plot.main, clock()
     act()
     while not (plot.outcome and plot.outcome.analysis is user.analysis):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
@@ -70,7 +70,7 @@ def until_drawn(user, act):
     while plot.is_painting:
         idle(0.001)
     spin()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def drag(user, name, values):
@@ -87,13 +87,13 @@ def drag(user, name, values):
 def answer(user, acts, wait=False):
     times = []
     for act in acts:
-        start = time.perf_counter()
+        start = clock()
         act()
         spin()
         while wait and any(job.runner.lane == "points" for job in user.controller.workers.jobs):
             idle(0.001)
         spin()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
         user.settle()
         idle(0.02)
     return statistics.median(times)
@@ -101,12 +101,12 @@ def answer(user, acts, wait=False):
 
 class Stalls:
     def __init__(self):
-        self.longest, self._last, self._timer = 0.0, time.perf_counter(), QTimer(interval=2)
+        self.longest, self._last, self._timer = 0.0, clock(), QTimer(interval=2)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
 
     def _tick(self):
-        now = time.perf_counter()
+        now = clock()
         self.longest, self._last = max(self.longest, now - self._last), now
 
 
@@ -196,12 +196,12 @@ def unknowns(user):
     user.tab("Samples")
     view, times = user["samples"], []
     for degree in (1, 2, 3) * 5:
-        start = time.perf_counter()
+        start = clock()
         user["degree"].setValue(degree)
         while view.faded or not any("unknowns" in m.meaning for m in user["plot"].marks):
             idle(0.001)
         spin()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
         user.settle()
     user.tab("Results")
     yield Row("window: refit with 1,000 unknowns", statistics.median(times), goal="50 ms")
@@ -235,15 +235,20 @@ main()
 """
 
 
-def start_up(home):
+def start_up():
+    with tempfile.TemporaryDirectory() as home:
+        yield from _launches(home)
+
+
+def _launches(home):
     compileall.compile_dir(Path(curvefit_app.__file__).parent, quiet=1)  # as pip leaves it
 
     def once(script, *words):
-        start, environment = time.perf_counter(), os.environ | {"XDG_DATA_HOME": str(home)}
+        start, environment = clock(), os.environ | {"XDG_DATA_HOME": str(home)}
         subprocess.run(
             [sys.executable, "-c", script, *words], env=environment, check=True, timeout=60
         )
-        return time.perf_counter() - start
+        return clock() - start
 
     small = str(Path(__file__).parents[1] / "data" / "pitfalls" / "standards.csv")
     runs = [(once(_BARE), once(_OURS), once(_OURS, small)) for _ in range(7)]
@@ -252,20 +257,32 @@ def start_up(home):
     yield Row("window: launch to a small file's fit", fitted, goal="1.2 s")
 
 
-def run():
+@contextmanager
+def window():
+    """A user at a new window, and a folder for files."""
     always_one_thread()
     application = QApplication.instance() or QApplication([])
     with tempfile.TemporaryDirectory() as folder:
-        yield from start_up(Path(folder))
         gc.disable()
         user = User(Path(folder))
         gc.freeze()
+        yield user, Path(folder)
+        user.leave()
+        gc.enable()
+    application.processEvents()
+
+
+def million():
+    with window() as (user, _):
+        yield from at_size(user, 10**6)
+
+
+def run():
+    yield from start_up()
+    with window() as (user, folder):
         yield from unknowns(user)
         for count in SIZES:
             yield from at_size(user, count)
             gc.collect()
         if sys.platform == "linux" and "CURVEFIT_BENCH_ROWS" not in os.environ:
-            yield from growth(user, Path(folder))
-        user.leave()
-        gc.enable()
-    application.processEvents()
+            yield from growth(user, folder)
