@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from curvefit_app.analysis.diagnosis import Finding, diagnose, notices_of
+from curvefit_app.analysis.diagnosis import Finding, diagnose, notices_of, suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
-from curvefit_app.errors import listing
+from curvefit_app.errors import listing, name_rows
 from curvefit_app.fitting.diagnostics.selection import evenly
 from curvefit_app.presentation.verdicts import verdict_lines
+from curvefit_app.tables.plates.wells import well_column
 
 MOST_NOTES = 3
 NOTICE = "notice"  # the code of a note that only informs
@@ -38,7 +39,7 @@ def notes_of(outcome: Outcome) -> list[Finding]:
     notes = [note for _, note in ranked[:MOST_NOTES]]
     if more := len(ranked) - len(notes):
         rest = "One more notice is" if more == 1 else f"{more:,} more notices are"
-        notes[-1] = replace(notes[-1], text=f"{notes[-1].text}\n{rest} in the report.")
+        notes[-1] = replace(notes[-1], text=f"{notes[-1].text}\n\n{rest} in the report.")
     return notes
 
 
@@ -71,13 +72,29 @@ def _all_notes(outcome: Outcome) -> Iterator[tuple[int, Finding]]:
     if len(diagnosed) == len(outcome.fitted):
         suspects = advice.get("suspects", [])
     if suspects and not has_fault:
-        yield _ORDER["suspects"], _collapsed(outcome, suspects)
+        by_well = [(result, _by_well(outcome, result, finding)) for result, finding in suspects]
+        yield _ORDER["suspects"], _collapsed(outcome, by_well)
     for code, said in notices.items():
         if len(outcome.results) == 1:
             notes = [finding for _, finding in said]
         else:
             notes = [_collapsed(outcome, said)]
         yield from ((_ORDER.get(code, _USUAL), replace(note, code=NOTICE)) for note in notes)
+
+
+def _by_well(outcome: Outcome, result: Result, finding: Finding) -> Finding:
+    """On a plate, suspects are known by their wells and not by their rows."""
+    if (column := well_column(outcome.samples.table)) is None:
+        return finding
+    rows = suspects_of(result)
+    wells = [column.text_at(row) or "" for row in rows.tolist()]
+    if not wells or not all(wells):
+        return finding
+    old, new = name_rows(rows), f"{'wells' if wells[1:] else 'well'} {listing(wells, 8)}"
+    text = finding.text.replace(f"{old.capitalize()} lie", f"W{new[1:]} lie")
+    if text == finding.text:  # it is about other rows than these
+        return finding
+    return replace(finding, text=text, button=finding.button and finding.button.replace(old, new))
 
 
 def _diagnosed(outcome: Outcome) -> list[Result]:

@@ -57,6 +57,8 @@ class PlatePane(QWidget):
         self._legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         named(self._legend, "plate_legend", "Legend")
         self._hint = named(plain(muted=True, wrap=True), "plate_hint", "Chosen wells")
+        # Room for two lines keeps the buttons still as the hint changes.
+        self._hint.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self._buttons = holding(self._describing_buttons())
         parts = self.grid, self._legend, self._hint, self._buttons, self._form
         self.setLayout(column(*parts, None, margin=6))

@@ -173,7 +173,7 @@ class SheetView(FastTable):
                 self.text_columns.discard(place)
                 least[place] = max(map(measure, [title[:8], *texts])) + _MARGINS
         excess = sum(widths) - (self.width() - self.verticalScrollBar().sizeHint().width())
-        order = {"Note": -1, "Status": 1, "Result": 1}
+        order = {"Note": -1, "Sample": 1, "Status": 2, "Result": 2}
         for title in ("Note", "Each"):  # the status's tooltip has these too
             if title in model.titles:
                 place = model.titles.index(title)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.widgets.basics import NoteBox, named
 
-_WIDTH = 620
+_WIDTH = 590
 _INFO_MS = 9_000
 
 
@@ -49,7 +49,7 @@ class FloatingNote(NoteBox):
         width = min(_WIDTH, self._over.width() - 20)
         left = (self._over.width() - width) // 2
         if width == _WIDTH:  # with room to spare, it is centred on the plot
-            left += 40
+            left += 85
         self.setGeometry(left, 8, width, self.box.totalHeightForWidth(width))
 
     def eventFilter(self, _: QObject, event: QEvent) -> bool:
