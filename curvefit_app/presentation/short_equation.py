@@ -1,6 +1,7 @@
 """The equation as it stands beside the plot: short, and with no number that means nothing."""
 
 from curvefit_app.fitting.answers import lab_names
+from curvefit_app.fitting.catalogue import MODELS, options_of
 from curvefit_app.fitting.formula import Node, render, substitute
 from curvefit_app.fitting.result import Fit
 
@@ -22,6 +23,11 @@ def undetermined_in(fit: Fit) -> dict[str, str]:
 
 def short_equation(fit: Fit) -> str:
     """In x and y if the columns' names are long. An undetermined value stands as its name."""
+    if (count := fit.solution.peaks or 0) > 1:  # the table of peaks has the numbers
+        model = fit.spec.model
+        baseline = options_of(model)["baseline"]
+        under = "" if baseline == "none" else f" + a {baseline} baseline"
+        return f"y = {count} {MODELS[model.kind].label}{under}"
     loose = undetermined_in(fit)
     if (tree := _with_names_for(fit, loose) if loose else fit.rounded_tree) is None:
         return fit.equation

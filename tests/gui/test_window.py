@@ -68,6 +68,16 @@ def test_an_undetermined_value_is_no_number_in_the_equation_or_a_pin(user, tmp_p
     assert shown(user, "Pin 1")[0] == shown(user, "Value")[0] == "> 10000"
 
 
+def test_five_peaks_have_a_short_equation_and_a_table_in_full_sight(user):
+    user.drop(RUNS / "five_peaks.csv")
+    user.pick("model", "Gaussian peaks")
+    user.pick("baseline", "Linear")
+    user.type("peaks", "5")
+    assert user["equation"].text() == "y = 5 Gaussian peaks + a linear baseline"
+    table = user["coefficients"]
+    assert table.horizontalScrollBar().maximum() == table.verticalScrollBar().maximum() == 0
+
+
 def test_a_correction_that_no_heading_calls_for_waits_behind_a_button(user, write):
     user.drop(write(x=[1, 2, 3, 4], y=[2, 4, 7, 9], other=[0.1, 0.3, 0.2, 0.25]))
     assert not user.sees("subtract")

@@ -135,7 +135,7 @@ class TableModel(FastTableModel):
         if column < self.first_result:
             return "00000" if column else ""
         is_residual = (column - self.first_result) % 2
-        return "-0.00000" if is_residual else "0.00000"
+        return "-0.0000" if is_residual else "0.00000"
 
     def title_colour(self, column: int) -> str:
         used = self.id_at(column) in used_columns(self._controller.analysis.settings)

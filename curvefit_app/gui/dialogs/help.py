@@ -25,7 +25,13 @@ _OTHER_KEYS = {
         "Shift+↑, Shift+↓": "Tick a run of columns",
         "Ctrl+A": "Tick them all",
     },
-    "On the plot": {"Delete": "Exclude the selected points", "Esc": "Stop excluding"},
+    "On the plot": {
+        "+, −": "Zoom in, zoom out",
+        "Delete": "Exclude the selected points; remove the selected peak or text",
+        "Arrows, Enter": "Move or change the legend or text that has the focus",
+        "Esc": "Stop excluding",
+    },
+    "On the plate": {"Arrows": "Choose a well; with Shift, a block", "Space": "Exclude or restore"},
 }
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 
 from curvefit_app.errors import CurvefitError
-from curvefit_app.fitting.catalogue import MODELS
+from curvefit_app.fitting.catalogue import MODELS, options_of
 from curvefit_app.fitting.curves import formula_of
 from curvefit_app.fitting.formula import parse, render
 from curvefit_app.fitting.nonlinear import CURVES
@@ -86,6 +86,9 @@ def add_keep_button(form: SettingsForm, preferences: Preferences) -> None:
 def _equation(analysis: Analysis) -> str:
     model = analysis.settings.fit.model
     with suppress(CurvefitError):
+        if model.kind in CURVES and "peaks" in options_of(model):  # alike for any number of them
+            one = CURVES[model.kind].formula({"baseline": "none"})
+            return f"peak = {render(parse(one), 'text')}"
         if model.kind in CURVES and (text := formula_of(model)):
             return f"y = {render(parse(text), 'text')}"
     return ""

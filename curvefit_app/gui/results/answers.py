@@ -43,6 +43,7 @@ class ResultsTab(Tab):
         tip = "Statistics such as AICc, the covariance, and the rows that were left out."
         self._details = fold("results_details", "Details", tip, which)
         self._details.toggled.connect(self._refresh)
+        self.view.drops_errors = True
         self.curves = CurvesView(preferences)
         self.curves.hide()
         self.curves.hiding.connect(self._hide_curves)

@@ -36,11 +36,7 @@ class CurvesModel(SheetModel):
             )
         if row >= len(self.curves) and column == 1:
             return self.sheet.note
-        text = super().tip(row, column)
-        if "".join(self.titles[column + 1 : column + 2]).endswith("interval"):
-            interval = self.exact_text(row, column + 1)
-            return f"{text} ({interval})" if interval else text
-        return text
+        return super().tip(row, column)
 
 
 class CurvesView(SheetView):
@@ -51,7 +47,7 @@ class CurvesView(SheetView):
         self.listed = CurvesModel()
         super().__init__("curves", "One row a curve", preferences, self.listed)
         self._curves: tuple[CurveRow, ...] = ()
-        self.sorts = self.fits_width = True
+        self.sorts = self.drops_errors = True
         self._current: CurveKey | None = None
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.clicked.connect(self._click)
@@ -84,22 +80,6 @@ class CurvesView(SheetView):
             flag = QItemSelectionModel.SelectionFlag
             index = self.listed.index(keys_shown.index(self._current), 1)
             self.selectionModel().setCurrentIndex(index, flag.ClearAndSelect | flag.Rows)
-
-    def _fit_width(self) -> None:
-        """The later values' intervals give way if that brings the rest into sight.
-
-        They are in the values' tooltips.
-        """
-        titles = self.listed.titles
-        spare = [place for place, title in enumerate(titles) if title.endswith("interval")][1:]
-        for place in range(len(titles)):
-            self.setColumnHidden(place, False)
-        room = self.width() - self.verticalScrollBar().sizeHint().width()
-        excess = self.horizontalHeader().length() - room
-        if excess <= sum(map(self.columnWidth, spare)):
-            while excess > 0:
-                excess -= self.columnWidth(spare[-1])
-                self.setColumnHidden(spare.pop(), True)
 
     def sort_by(self, column: int) -> None:
         if column == _TICKS:

@@ -17,7 +17,7 @@ from curvefit_app.gui.widgets.basics import column, holding, named
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.tables.plates.wells import well_column
 
-_FEW_CURVES = 2  # whose table needs no more room than one curve's
+_FEW_ROWS = 2  # curves or peaks, whose table needs no more room than one curve's
 
 
 def _has_one_input(analysis: Analysis) -> bool:
@@ -41,7 +41,7 @@ class ResultsPanel(QWidget):
     def __init__(self, controller: Controller, preferences: Preferences, equation: EquationBar):
         super().__init__()
         self._controller, self._preferences = controller, preferences
-        self._has_many_curves = False
+        self._has_many_rows = False
         self._reads_much = False
         self.tabs = named(QTabWidget(), "results", "Results")
         self.tabs.setTabBar(named(FlatTabBar(expanding=False), "results_tabs", "Results"))
@@ -60,7 +60,7 @@ class ResultsPanel(QWidget):
         layout.setStretch(2, 1)
         self.setLayout(layout)
         controller.changed.connect(self._follow_project)
-        controller.fitted.connect(self._count_curves)
+        controller.fitted.connect(self._count_rows)
         self._is_fresh = self._chose_samples = False
         self.tabs.tabBarClicked.connect(lambda: setattr(self, "_chose_samples", False))
         controller.opened.connect(self._start_afresh)
@@ -94,12 +94,15 @@ class ResultsPanel(QWidget):
     def ask_for_room(self) -> None:
         tab = list(_TABS)[self.tabs.currentIndex()]
         is_long = tab in (CompareTab, SamplesTab) or (tab is ReadOffTab and self._reads_much)
-        self.wants_share.emit(0.5 if is_long else 0.46 if self._has_many_curves else 0.34)
+        self.wants_share.emit(0.5 if is_long else 0.48 if self._has_many_rows else 0.34)
 
-    def _count_curves(self) -> None:
+    def _count_rows(self) -> None:
         outcome = self._controller.outcome
-        if outcome and (len(outcome.results) > _FEW_CURVES) != self._has_many_curves:
-            self._has_many_curves = not self._has_many_curves
+        if not outcome:
+            return
+        peaks = (fit.solution.peaks or 0 for _, fit in outcome.fitted[:1])
+        if (max([len(outcome.results), *peaks]) > _FEW_ROWS) != self._has_many_rows:
+            self._has_many_rows = not self._has_many_rows
             self.ask_for_room()
 
     def _focus(self) -> None:

@@ -24,6 +24,11 @@ _MOST_COPIED = 20_000  # rows; Export writes any number
 _MOST_SORTED = 50_000  # rows; more would hold the window up at every refit
 
 
+def _qualifies(title: str) -> bool:
+    """Whether a column only says how sure the value before it is."""
+    return title.endswith("interval") or title.startswith("±")
+
+
 class SheetModel(FastTableModel):
     edited = Signal(int, int, str)
 
@@ -71,7 +76,14 @@ class SheetModel(FastTableModel):
         if self.titles[column] == "p":
             return p_text(self.sheet.columns[column][row])
         if self.titles[column] != "Status":
-            return self.exact_text(row, column)
+            text, after = (
+                self.exact_text(row, column),
+                "".join(self.titles[column + 1 : column + 2]),
+            )
+            if _qualifies(after) and "Value" not in self.titles:  # that column may be hidden
+                error = brief(self.sheet.columns[column + 1][row])
+                return f"{text}\n{after}: {error}" if error else text
+            return text
         places = [self.titles.index(t) for t in ("Status", "Each", "Note") if t in self.titles]
         return "\n".join(filter(None, (self.exact_text(row, place) for place in places)))
 
@@ -98,6 +110,8 @@ class SheetView(FastTable):
         self.verticalHeader().hide()
         self.fits_width = False
         """Whether columns of text give way, so that nothing needs scrolling sideways."""
+        self.drops_errors = False
+        """Whether the later values' errors give way, if that brings the rest into sight."""
         self.sorts = False
         """Whether a click on a heading sorts: rising, then falling, then as at first."""
         self.summary_rows = 0
@@ -109,7 +123,7 @@ class SheetView(FastTable):
         model = self.rows
         if not self.sorts or model.count > _MOST_SORTED:
             return
-        if model.titles[column].endswith("interval"):  # by the value that it belongs to
+        if _qualifies(model.titles[column]):  # by the value that it belongs to
             column = model.titles.index("Value") if "Value" in model.titles else column - 1
         title, was_rising = model.titles[column], not model.descending
         is_again = title == model.sorted_by
@@ -149,14 +163,30 @@ class SheetView(FastTable):
             self.setCurrentIndex(self.rows.index(row, column))
             self.setFocus()
         self.faded = False
-        if self.fits_width:
-            self._fit_width()
+        self._fit_columns()
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
         if self.fits_width:
             self._fit_width()
+        elif self.drops_errors:
+            self._drop_errors()
+
+    def _drop_errors(self) -> None:
+        titles = self.rows.titles
+        spare = [place for place, title in enumerate(titles) if _qualifies(title)][1:]
+        for place in range(len(titles)):
+            self.setColumnHidden(place, False)
+        room = self.width() - self.verticalScrollBar().sizeHint().width()
+        excess = self.horizontalHeader().length() - room
+        if excess <= sum(map(self.columnWidth, spare)):
+            while excess > 0:
+                excess -= self.columnWidth(spare[-1])
+                self.setColumnHidden(spare.pop(), True)
 
     def _fit_width(self) -> None:
         """A note gives way first and a status last. What is cut is whole in its tooltip."""
