@@ -226,7 +226,7 @@ def about_suspects(curve: CurveData, fit: Fit, places: Indices, after_others: bo
     rows = np.unique(fit.domain.table_rows(places))
     text, them = describe_suspects(rows), "it" if len(rows) == 1 else "them"
     if after_others:
-        return Finding("suspects", f"{text}: see whether the advice above cures that.")
+        return Finding("suspects", f"{text}: see whether a better fit cures that.")
     if fit.robust:
         return Finding("suspects", f"{text}; the robust fit gives {them} little or no weight.")
     if len(rows) > _MANY_SUSPECTS:

@@ -17,7 +17,8 @@ from curvefit_app.gui.widgets.basics import column, holding, named
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.tables.plates.wells import well_column
 
-_FEW_ROWS = 2  # curves or peaks, whose table needs no more room than one curve's
+_USUAL_SHARE = 0.34
+_FEW_CURVES = 2  # whose table needs no more room than one curve's
 
 
 def _has_one_input(analysis: Analysis) -> bool:
@@ -41,7 +42,7 @@ class ResultsPanel(QWidget):
     def __init__(self, controller: Controller, preferences: Preferences, equation: EquationBar):
         super().__init__()
         self._controller, self._preferences = controller, preferences
-        self._has_many_rows = False
+        self._share = _USUAL_SHARE
         self._reads_much = False
         self.tabs = named(QTabWidget(), "results", "Results")
         self.tabs.setTabBar(named(FlatTabBar(expanding=False), "results_tabs", "Results"))
@@ -94,15 +95,17 @@ class ResultsPanel(QWidget):
     def ask_for_room(self) -> None:
         tab = list(_TABS)[self.tabs.currentIndex()]
         is_long = tab in (CompareTab, SamplesTab) or (tab is ReadOffTab and self._reads_much)
-        self.wants_share.emit(0.5 if is_long else 0.48 if self._has_many_rows else 0.34)
+        self.wants_share.emit(0.5 if is_long else self._share)
 
     def _count_rows(self) -> None:
         outcome = self._controller.outcome
         if not outcome:
             return
-        peaks = (fit.solution.peaks or 0 for _, fit in outcome.fitted[:1])
-        if (max([len(outcome.results), *peaks]) > _FEW_ROWS) != self._has_many_rows:
-            self._has_many_rows = not self._has_many_rows
+        # However many peaks there are, so that the plot holds still while they are placed.
+        has_peaks = any(fit.solution.peaks for _, fit in outcome.fitted[:1])
+        share = 0.48 if len(outcome.results) > _FEW_CURVES else 0.42 if has_peaks else _USUAL_SHARE
+        if share != self._share:
+            self._share = share
             self.ask_for_room()
 
     def _focus(self) -> None:
