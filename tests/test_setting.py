@@ -51,7 +51,7 @@ SITUATIONS = [
 ]
 # Their values have a type of their own, so their options and controls are tested one by one.
 SPECIAL = {"model", "x_range", "at", "find", "acceptance", "zero", "hundred", "share", "reference"}
-SPECIAL |= {"lookup"}
+SPECIAL |= {"lookup", "peak_at"}
 PLAIN = [key for key in SETTINGS if key not in SPECIAL]
 
 

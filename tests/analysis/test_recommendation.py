@@ -137,3 +137,11 @@ def test_a_chi_squared_far_from_its_expectation_is_named(sd, code):
     y = np.random.default_rng(4).normal(x, 0.01)
     analysis = analysis_of(x, y, "sigma", columns={"sd": np.full(30, sd)})
     assert first_finding(analysis.with_weighting(column="sd", absolute_sigma=True)).code == code
+
+
+def test_peaks_on_a_curved_background_get_a_curved_baseline(pitfalls):
+    """The file was simulated as five Gaussians on a cubic, with constant scatter."""
+    analysis = open_file(pitfalls.parent / "runs" / "five_peaks.csv", ReadOptions())[0].analysis
+    fit = with_recommended_fit(analysis).settings.fit
+    assert (fit.model.kind, fit.weighting.kind) == ("gaussian", "none")
+    assert fit.model.options == {"peaks": 5, "baseline": "cubic"}
