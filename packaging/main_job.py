@@ -7,23 +7,30 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
+from curvefit_app.analysis.outcome import analyse
+from curvefit_app.export.formats import FORMATS
+from curvefit_app.project.storage.project_file import load_project
+
 Command = Callable[..., str]
 
 # The residuals of the parabola are orthogonal to 1, x and x², so its fit is exactly 2, 3, 0.5.
 PARABOLA = [(x, 2 + 3 * x + x * x / 2 + e / 100) for x, e in enumerate([1, -4, 6, -4, 1], 1)]
 DOSES = [(2.0**k, 0.1 + 1.9 / (1 + (12 / 2.0**k) ** 1.5)) for k in range(-2, 10)]
-TABLES = "coefficients statistics fitted curve left-out predictions unknowns standards limits"
-# Each export's key, the ending of its file's name, and the file's first bytes.
-EXPORTS = {
-    **{f"{name}-csv": (f"-{name}.csv", b"\xef\xbb\xbf") for name in TABLES.split()},
-    "workbook": ("-results.xlsx", b"PK"),
-    "json": ("-results.json", b"{"),
-    "values-json": ("-values.json", b"{"),
-    "figure-png": ("-figure.png", b"\x89PNG"),
-    "figure-svg": ("-figure.svg", b"<?xml"),
-    "figure-pdf": ("-figure.pdf", b"%PDF"),
-    "report": ("-report.pdf", b"%PDF"),
+# The first bytes of each kind of file. The exports themselves are listed by the program.
+STARTS = {
+    ".csv": b"\xef\xbb\xbf",
+    ".xlsx": b"PK",
+    ".json": b"{",
+    ".c": b"/*",
+    ".png": b"\x89PNG",
+    ".svg": b"<?xml",
+    ".pdf": b"%PDF",
 }
+# The data are made to give at least these tables, so that none can go missing unseen.
+TABLES = (
+    "coefficients statistics fitted curve left-out predictions unknowns standards limits "
+    "found lookup by-curve qcs trend"
+)
 
 
 def expect(holds: object, what: str) -> None:
@@ -50,12 +57,15 @@ def command(program: Path, folder: Path, environment: dict[str, str]) -> Command
 
 
 def write_data(folder: Path) -> None:
-    """A short CSV with one unknown, a long one in a Windows encoding, and a workbook."""
+    """A short CSV with one unknown, a long one in a Windows encoding, two days, and a workbook."""
     import xlsxwriter
 
     lines = "".join(f"{x},{y}\n" for x, y in PARABOLA)
     (folder / "parabola.csv").write_text(f"conc,µV\n{lines},15.5\n", encoding="utf-8")
     (folder / "long.csv").write_text(f"conc,µV\n{lines * 20_000}", encoding="cp1252")
+    kinds = [("Standard", x, y) for x, y in PARABOLA] + [("QC", 3, 15.5)]
+    days = "".join(f"{day},{kind},{x},{y}\n" for day in "AB" for kind, x, y in kinds)
+    (folder / "days.csv").write_text(f"day,Type,conc,signal\n{days}", encoding="utf-8")
     with xlsxwriter.Workbook(folder / "doses.xlsx") as book:
         page = book.add_worksheet()
         for row, cells in enumerate([("dose", "response"), *DOSES]):
@@ -73,17 +83,31 @@ def check_commands(curvefit: Command, folder: Path) -> None:
     expect(near(found, [0.1, 1.5, 2, 12]), "a 4PL from a workbook")
     expect(len(coefficients("doses.xlsx", "--model", "spline")) > 3, "a spline, which needs scipy")
 
-    method = folder / "all.curvefit-method"
-    asked = "--degree 2 --at 2.5 --standards chromatography --limits din"
-    curvefit("fit", "parabola.csv", *asked.split(), "--save-method", method, "--save", "p.curvefit")
-    expect(near(coefficients("p.curvefit"), [2, 3, 0.5]), "a saved project")
-    saved = json.loads(method.read_bytes()) | {"export": {"items": list(EXPORTS)}}
-    method.write_text(json.dumps(saved), encoding="utf-8")
-    (folder / "copy.csv").write_bytes((folder / "parabola.csv").read_bytes())
-    curvefit("batch", method, "parabola.csv", "copy.csv", "--out", "out")
-    with (folder / "out" / "summary.csv").open(encoding="utf-8-sig", newline="") as file:
+    asked = "--degree 2 --at 2.5 --standards chromatography --limits din --find slope:2"
+    written = check_exports(curvefit, folder, "parabola", asked)
+    expect(near(coefficients("parabola.curvefit"), [2, 3, 0.5]), "a saved project")
+    with (folder / "parabola" / "summary.csv").open(encoding="utf-8-sig", newline="") as file:
         curvatures = [float(row["b2"]) for row in csv.DictReader(file)]
     expect(near(curvatures, [0.5, 0.5]), "a batch")
-    expect(zipfile.is_zipfile(folder / "out" / "summary.xlsx"), "the batch's workbook")
-    for name, (ending, start) in EXPORTS.items():
-        expect((folder / "out" / f"copy{ending}").read_bytes().startswith(start), name)
+    expect(zipfile.is_zipfile(folder / "parabola" / "summary.xlsx"), "the batch's workbook")
+    asked = "--x conc --y signal --group day --at 1:5:1 --control-lines"
+    written |= check_exports(curvefit, folder, "days", asked)
+    needed = {f"{name}-csv" for name in TABLES.split()}
+    needed |= {key for key in FORMATS if not key.endswith("-csv")}
+    expect(needed <= written, f"exports that were not written: {sorted(needed - written)}")
+
+
+def check_exports(curvefit: Command, folder: Path, name: str, asked: str) -> set[str]:
+    """A batch that asks for every export must write each one that applies. Returns their keys."""
+    data, project, method = (folder / f"{name}.{end}" for end in ("csv", "curvefit", "method"))
+    curvefit("fit", data, *asked.split(), "--save-method", method, "--save", project)
+    saved = json.loads(method.read_bytes()) | {"export": {"items": list(FORMATS)}}
+    method.write_text(json.dumps(saved), encoding="utf-8")
+    (folder / "copy.csv").write_bytes(data.read_bytes())
+    curvefit("batch", method, data, "copy.csv", "--out", name)
+    outcome = analyse(load_project(project).analysis)
+    due = {key: format for key, format in FORMATS.items() if format.applies(outcome)}
+    for key, format in due.items():
+        path = folder / name / f"copy{format.ending}"
+        expect(path.read_bytes().startswith(STARTS[path.suffix]), f"{key} of {name}")
+    return set(due)

@@ -145,8 +145,13 @@ def test_every_export_is_written_and_none_is_later_taken_for_data(tmp_path):
         *FORMATS, at=((7.0,),), standards=ACCEPTANCE_PRESETS["chromatography"], limits="din"
     )
     assert run_batch(everything, [data], tmp_path).failed == 0
-    missing = {key for key, each in FORMATS.items() if not (tmp_path / f"a{each.ending}").exists()}
-    assert missing == {"by-curve-csv", "qcs-csv"}  # it has one curve, and no QCs
+    written = {key for key, each in FORMATS.items() if (tmp_path / f"a{each.ending}").exists()}
+    outcome = analyse(open_with_method(everything, data))
+    assert written == {key for key, each in FORMATS.items() if each.applies(outcome)}
+    tables = "coefficients statistics fitted curve left-out predictions unknowns standards limits"
+    assert written >= {f"{name}-csv" for name in tables.split()}
+    assert written >= {key for key in FORMATS if not key.endswith("-csv")}
+    assert not written & {"by-curve-csv", "qcs-csv"}  # it has one curve, and no QCs
     assert all(path.stat().st_size for path in tmp_path.glob("a-*"))
     assert files_in([tmp_path]) == files_in(sorted(tmp_path.iterdir())) == [data]
 

@@ -40,10 +40,8 @@ def test_help_is_the_manuals_own_page():
 
 
 def test_the_check_of_a_package_covers_every_export():
-    listed = runpy.run_path(ROOT / "packaging" / "main_job.py")["EXPORTS"]
-    assert {key: ending for key, (ending, _) in listed.items()} == {
-        key: format.ending for key, format in FORMATS.items()
-    }
+    starts = runpy.run_path(ROOT / "packaging" / "main_job.py")["STARTS"]
+    assert set(starts) == {Path(format.ending).suffix for format in FORMATS.values()}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
