@@ -2,14 +2,11 @@
 
 import csv
 import json
+import re
 import subprocess
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-
-from curvefit_app.analysis.outcome import analyse
-from curvefit_app.export.formats import FORMATS
-from curvefit_app.project.storage.project_file import load_project
 
 Command = Callable[..., str]
 
@@ -83,31 +80,40 @@ def check_commands(curvefit: Command, folder: Path) -> None:
     expect(near(found, [0.1, 1.5, 2, 12]), "a 4PL from a workbook")
     expect(len(coefficients("doses.xlsx", "--model", "spline")) > 3, "a spline, which needs scipy")
 
+    asked = "--x conc --y signal --group day --at 1:5:1 --control-lines"
+    written = check_exports(curvefit, folder, "days", asked)
     asked = "--degree 2 --at 2.5 --standards chromatography --limits din --find slope:2"
-    written = check_exports(curvefit, folder, "parabola", asked)
-    expect(near(coefficients("parabola.curvefit"), [2, 3, 0.5]), "a saved project")
+    written |= check_exports(curvefit, folder, "parabola", asked)
+    expect(near(coefficients("p.curvefit"), [2, 3, 0.5]), "a saved project")
     with (folder / "parabola" / "summary.csv").open(encoding="utf-8-sig", newline="") as file:
         curvatures = [float(row["b2"]) for row in csv.DictReader(file)]
     expect(near(curvatures, [0.5, 0.5]), "a batch")
     expect(zipfile.is_zipfile(folder / "parabola" / "summary.xlsx"), "the batch's workbook")
-    asked = "--x conc --y signal --group day --at 1:5:1 --control-lines"
-    written |= check_exports(curvefit, folder, "days", asked)
-    needed = {f"{name}-csv" for name in TABLES.split()}
-    needed |= {key for key in FORMATS if not key.endswith("-csv")}
-    expect(needed <= written, f"exports that were not written: {sorted(needed - written)}")
+    missing = [name for name in TABLES.split() if f"copy-{name}.csv" not in written]
+    expect(not missing, f"every table that the data call for; missing: {missing or 'none'}")
 
 
 def check_exports(curvefit: Command, folder: Path, name: str, asked: str) -> set[str]:
-    """A batch that asks for every export must write each one that applies. Returns their keys."""
-    data, project, method = (folder / f"{name}.{end}" for end in ("csv", "curvefit", "method"))
-    curvefit("fit", data, *asked.split(), "--save-method", method, "--save", project)
-    saved = json.loads(method.read_bytes()) | {"export": {"items": list(FORMATS)}}
-    method.write_text(json.dumps(saved), encoding="utf-8")
-    (folder / "copy.csv").write_bytes(data.read_bytes())
-    curvefit("batch", method, data, "copy.csv", "--out", name)
-    outcome = analyse(load_project(project).analysis)
-    due = {key: format for key, format in FORMATS.items() if format.applies(outcome)}
-    for key, format in due.items():
-        path = folder / name / f"copy{format.ending}"
-        expect(path.read_bytes().startswith(STARTS[path.suffix]), f"{key} of {name}")
-    return set(due)
+    """Run a batch that asks for every export. Returns the names of the files that it wrote."""
+    data, method = f"{name}.csv", folder / "all.curvefit-method"
+    curvefit("fit", data, *asked.split(), "--save-method", method, "--save", "p.curvefit")
+    (folder / "copy.csv").write_bytes((folder / data).read_bytes())
+
+    def batch(items: list[str], *files: str) -> None:
+        saved = json.loads(method.read_bytes()) | {"export": {"items": items}}
+        method.write_text(json.dumps(saved), encoding="utf-8")
+        curvefit("batch", method, *files, "--out", name)
+
+    keys = []
+    try:  # this may run where Curvefit cannot be imported, but its refusal lists the exports
+        batch(["?"], data)
+    except SystemExit as refusal:
+        keys = re.findall(r"[\w-]+", str(refusal).partition("choose from")[2].replace(" and ", " "))
+    expect("report" in keys, "the list of exports")
+    batch(keys, data, "copy.csv")
+    paths = sorted((folder / name).glob("copy-*"))
+    for path in paths:
+        expect(path.read_bytes().startswith(STARTS[path.suffix]), f"{name}/{path.name}")
+    others = [key for key in keys if not key.endswith("-csv")]
+    expect(sum(path.suffix != ".csv" for path in paths) == len(others), ", ".join(others))
+    return {path.name for path in paths}
