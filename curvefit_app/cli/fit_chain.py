@@ -3,6 +3,7 @@
 import argparse
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 
 from curvefit_app.analysis.chain.updating import Analyser, showing, with_results_as_data
 from curvefit_app.cli import fit_options
@@ -10,6 +11,7 @@ from curvefit_app.cli.export_options import add_export_options, with_reason
 from curvefit_app.cli.fit_settings import apply_options
 from curvefit_app.cli.read import reading_options
 from curvefit_app.errors import CurvefitError, listing
+from curvefit_app.paths import typed_path
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.plate.mapping import with_map
 from curvefit_app.project.project import Project
@@ -38,6 +40,7 @@ def steps_of(args: Namespace) -> list[Namespace]:
     steps = [args]
     parser = argparse.ArgumentParser(prog="curvefit fit FILE... --then")
     configure(parser)
+    parser.register("type", Path, typed_path)
     parser.set_defaults(usage_error=parser.error)
     while (words := steps[-1].then) is not None:
         step = parser.parse_args(["results", *words])

@@ -20,6 +20,7 @@ from curvefit_app.gui.dialogs.export import ExportDialog
 from curvefit_app.gui.dialogs.export_figure import figure_image
 from curvefit_app.gui.files.documents import Documents
 from curvefit_app.gui.preferences import Preferences
+from curvefit_app.gui.regional import separator_in_formulas
 from curvefit_app.gui.widgets.basics import action, finish_typing
 from curvefit_app.gui.widgets.prompts import confirm, pop_up
 from curvefit_app.gui.workers import Runner
@@ -154,7 +155,7 @@ def _write_all(
 
 
 def _equation(style: Style, outcome: Outcome, choices: ExportChoices) -> str:
-    return equation_as(outcome, style, choices.decimal)
+    return equation_as(outcome, style, choices.decimal, separator_in_formulas(choices))
 
 
 def _table(outcome: Outcome, choices: ExportChoices) -> str:
