@@ -1,4 +1,4 @@
-"""The options that say how the figure and the report are written."""
+"""The options that say how CSV files, the figure and the report are written."""
 
 import argparse
 from dataclasses import replace
@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 
+from curvefit_app.cli.csv_style import add_csv_style, with_csv_style
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.logo import read_logo
 from curvefit_app.project.analysis import Analysis
@@ -20,6 +21,7 @@ _METAVARS = {"width_mm": "MM", "height_mm": "MM", "dpi": "N", "text_pt": "PT", "
 
 
 def add_export_options(parser: argparse.ArgumentParser) -> None:
+    add_csv_style(parser)
     add = parser.add_argument_group("the exported figure and the report").add_argument
     add("--preset", choices=list(FIGURE_PRESETS), help="The figure's size, text and switches.")
     for each in _SETTINGS:
@@ -51,7 +53,7 @@ def with_export_options(choices: ExportChoices, args: argparse.Namespace) -> Exp
     except CurvefitError as error:
         args.usage_error(str(error))
     logo = read_logo(args.logo) if args.logo else choices.logo
-    return structs.replace(choices, fields=fields, logo=logo)
+    return with_csv_style(structs.replace(choices, fields=fields, logo=logo), args.csv_style)
 
 
 def with_reason(analysis: Analysis, before: Exclusions, text: str) -> Analysis:
