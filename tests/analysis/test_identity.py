@@ -6,6 +6,7 @@ from pytest import approx
 from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.analysis.row_view import reasons_at
+from curvefit_app.presentation.left_out import with_reasons
 from curvefit_app.presentation.unknowns_editor import editor_of, with_cell
 from curvefit_app.project import edits
 from curvefit_app.project.opening import analysis_of
@@ -46,6 +47,8 @@ def test_one_bad_cell_among_replicate_columns_is_excluded_alone():
     left_out = outcome.curves[0].left_out
     assert (left_out.rows.tolist(), left_out.columns.tolist()) == ([2], [1])
     assert [bool(reasons_at(outcome, np.array([2]), c)[0]) for c in "xab"] == [False, False, True]
+    (listed,) = with_reasons(outcome, outcome.results[0])
+    assert (listed.reason, listed.rows.tolist()) == ("excluded by the user, in b", [2])
     assert line(edits.insert_rows(analysis, 0)) == approx(wanted)
 
 
