@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -54,3 +55,13 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_commands_page_lists_every_option(capsys):
+    with suppress(SystemExit):
+        main(["fit", "--help"])
+    option = re.compile(r"--[a-z][a-z0-9-]*")
+    usage = capsys.readouterr().out.split("\n\n")[0]
+    offered = set(option.findall(usage))
+    assert "--model" in offered
+    assert offered <= set(option.findall((ROOT / "docs" / "command.md").read_text("utf-8")))
