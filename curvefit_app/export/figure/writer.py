@@ -54,7 +54,8 @@ def write_figure(
 
 
 def _plot(outcome: Outcome, choices: ExportChoices) -> Plot:
-    plot = compose(outcome, residuals=choices.shows_residuals(outcome.analysis.view))
+    may_show = choices.shows_residuals(outcome.analysis.view)
+    plot = compose(outcome, residuals=choices.residuals if may_show else False)
     if choices.rings:
         return plot
     panels = (replace(p, marks=tuple(filterfalse(_is_ring, p.marks))) for p in plot.panels)
