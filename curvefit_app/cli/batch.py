@@ -16,6 +16,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation.wording import one_line
 from curvefit_app.progress import watching
 from curvefit_app.project.method import load_method
+from curvefit_app.project.report_fields import field_from
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,12 +24,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("method", type=Path, metavar="METHOD", help="saved by the window, or by --save-method")
     add("files", nargs="+", type=Path, metavar="FILE", help="data files, or folders of them")
     add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
+    add("--field", metavar="NAME=TEXT", action="append", help="in each report's heading")
     add_csv_style(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     method = load_method(args.method)
-    method = structs.replace(method, export=with_csv_style(method.export, args.csv_style))
+    fields = tuple(dict([*method.export.fields, *map(field_from, args.field or ())]).items())
+    export = structs.replace(with_csv_style(method.export, args.csv_style), fields=fields)
+    method = structs.replace(method, export=export)
     files = [file for file in files_in(args.files) if file != args.method]
     try:
         with _tidy_on_termination(), _progress(len(files)):

@@ -38,6 +38,7 @@ from curvefit_app.presentation import answer_sheets, fit_sheets, sign_off, wordi
 from curvefit_app.presentation.calibration_record import calibration_record, is_sensor
 from curvefit_app.presentation.comparison import comparison_sentence
 from curvefit_app.presentation.direction import left_to_right
+from curvefit_app.presentation.peak_sheets import has_peak_rows
 from curvefit_app.presentation.plate import WellMark, abbreviated, plate_drawing
 from curvefit_app.presentation.plot.scripts import unmarked
 from curvefit_app.presentation.readable import readable, rounded_coefficients
@@ -194,7 +195,11 @@ def _curves(outcome: Outcome) -> Iterator[ReportBlock]:
     ):
         block.leads = single
         yield block
-    yield _table(replace(rounded_coefficients(outcome), title=""))
+    sheet = rounded_coefficients(outcome)
+    if single and has_peak_rows(outcome):  # the table of peaks has their widths and areas
+        count = len(outcome.fitted[0][1].coefficients)
+        sheet = replace(sheet, columns=tuple(column[:count] for column in sheet.columns))
+    yield _table(replace(sheet, title=""))
 
 
 def _figure(outcome: Outcome) -> Iterator[ReportBlock]:
