@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from PySide6.QtCore import QSettings
+from msgspec import structs
+from PySide6.QtCore import QLocale, QSettings
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.regional import local_choices
@@ -12,6 +13,7 @@ from curvefit_app.project.settings import ExportChoices
 from curvefit_app.setting import Record, check
 
 _RECENT = 10
+_LETTER_COUNTRIES = QLocale.Country.UnitedStates, QLocale.Country.Canada, QLocale.Country.Mexico
 
 
 class Remembered(msgspec.Struct, frozen=True):
@@ -21,6 +23,7 @@ class Remembered(msgspec.Struct, frozen=True):
     appearance: str = "system"
     export: ExportChoices | None = None
     export_folder: str = ""  # empty for the data's own
+    export_data: str = ""  # a fingerprint of the data that the report's heading was typed for
     formulas: dict[str, str] = {}
     layout: dict[str, bytes] = {}
 
@@ -76,4 +79,13 @@ class Preferences:
     @property
     def export(self) -> ExportChoices:
         """At first, CSV as this computer's spreadsheet expects it."""
-        return self.now.export or local_choices()
+        if self.now.export:
+            return self.now.export
+        paper = "letter" if QLocale().territory() in _LETTER_COUNTRIES else "a4"
+        return structs.replace(local_choices(), paper=paper)
+
+    def keep_export_of_method(self, export: ExportChoices) -> None:
+        """The user's own heading and logo stay, where the method has none."""
+        own = self.export
+        fields = tuple(dict([*own.fields, *export.fields]).items())
+        self.keep(export=structs.replace(export, fields=fields, logo=export.logo or own.logo))

@@ -99,11 +99,13 @@ class Exporter(QObject):
     def _choices_for(self, outcome: Outcome) -> ExportChoices:
         """The last ones, without the lines of the heading that were about other data."""
         choices, dataset = self._preferences.export, outcome.analysis.dataset
+        if (own := _fingerprint(outcome)) and own == self._preferences.now.export_data:
+            return choices
         fields = for_another_file(choices.fields, dataset.offered_fields)
         return structs.replace(choices, fields=fields)
 
     def _keep(self, outcome: Outcome, choices: ExportChoices) -> None:
-        self._preferences.keep(export=choices)
+        self._preferences.keep(export=choices, export_data=_fingerprint(outcome))
 
     def _plan(self, dialog: ExportDialog, choices: ExportChoices, folder: Path, stem: str) -> None:
         """What is refused here is shown in the dialog, which stays open."""
@@ -138,6 +140,10 @@ class Exporter(QObject):
             confirm(dialog, f"{listing(present)} {verb} already in {folder}.", {"Replace": go})
         else:
             go()
+
+
+def _fingerprint(outcome: Outcome) -> str:
+    return "".join(source.sha256[:16] for source in outcome.analysis.dataset.sources)
 
 
 def _write_all(

@@ -103,7 +103,7 @@ class Methods:
         def chain(project: Project, analyser: Analyser) -> Project:
             return with_chain(Project.of(change(project.analyses[0])), found, analyser)
 
-        keep = partial(self._preferences.keep, export=found.export)
+        keep = partial(self._preferences.keep_export_of_method, found.export)
         if found.then:
             self._controller.rework("Apply a method", chain, keep)
         else:
