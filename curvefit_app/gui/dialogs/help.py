@@ -47,8 +47,12 @@ class KeysDialog(QDialog):
             for each in window.findChildren(QAction)
             if not each.shortcut().isEmpty()
         }
+        # Single letters say what the chosen wells hold, and act only on the plate.
+        letters = {key: f"Mark as {commands.pop(key)}" for key in sorted(commands) if len(key) == 1}
+        groups = {"Commands": dict(sorted(commands.items())), **_OTHER_KEYS}
+        groups["On the plate"] = groups["On the plate"] | letters
         rows = []
-        for title, keys in ({"Commands": dict(sorted(commands.items()))} | _OTHER_KEYS).items():
+        for title, keys in groups.items():
             rows.append(f"<tr><td colspan=2><h3>{title}</h3></td></tr>")
             rows += (
                 f"<tr><td width=150>{html.escape(key)}</td><td>{html.escape(what)}</td></tr>"
