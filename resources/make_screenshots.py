@@ -19,6 +19,8 @@ def main() -> None:
     user = User(Path(tempfile.mkdtemp()))
 
     def take(name: str, widget: str = "") -> None:
+        user.window.grab()  # a first painting lets wrapped text find its height
+        user.settle()
         (user[widget] if widget else user.window).grab().save(str(OUT / f"{name}.png"))
 
     def sample(key: str) -> None:

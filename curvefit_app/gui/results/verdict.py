@@ -33,7 +33,7 @@ class VerdictBar(QWidget):
         self._comparison.show_note(Note(comparison) if comparison else None)
         for passed, box in self._boxes.items():
             own = [line for line in lines if line.passed == passed]
-            box.show_note(_note(own) if own else None)
+            box.show_note(_note(own, is_alone=own == lines) if own else None)
             box.setToolTip(as_tip("\n".join(line.text for line in own[:_MOST_IN_TIP])))
         self.setEnabled(True)
         self.setVisible(bool(lines or comparison))
@@ -43,7 +43,9 @@ def _findings(outcome: Outcome) -> tuple[list[VerdictLine], str]:
     return verdict_lines(outcome), comparison_sentence(outcome)
 
 
-def _note(lines: list[VerdictLine]) -> Note:
+def _note(lines: list[VerdictLine], is_alone: bool) -> Note:
+    if lines[0].passed and len(lines) == 1 and not is_alone:  # the failure needs the room
+        return Note(f"✔ {lines[0].curve} passes.", "good")
     text = _in_short(lines)
     return Note(f"✔ {text}", "good") if lines[0].passed else Note(f"✘ {text}", "error")
 
