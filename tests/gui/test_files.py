@@ -66,7 +66,7 @@ def test_the_next_file_keeps_the_settings_but_not_the_exclusions(fitting, write)
     fitting.answer("Discard")
     assert fitting.numbers() == pytest.approx(np.polyfit(x, np.sqrt(x), 2)[::-1])
     fitting.drop(write("other.csv", t=x, v=2 * x))
-    assert "conc" in fitting.window.statusBar().currentMessage().lower()
+    assert not fitting.window.statusBar().currentMessage()
     assert fitting["degree"].value() == 1
 
 
