@@ -177,6 +177,7 @@ class Monkey:
         user = self.user
         for dialog in user.window.findChildren(QtWidgets.QDialog):
             dialog.reject()
+        user.window.enlarger.restore()  # a large plot hides the results, and the reverse
         user.wait_for(self._rests_or_is_cancelled, patience=120)
         user.settle()
         gc.collect(1)
