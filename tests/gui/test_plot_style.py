@@ -73,6 +73,18 @@ def test_an_axis_is_set_by_a_double_click_in_one_step(user):
     assert user.analysis.excluded.rows.tolist() == [1]
 
 
+@pytest.mark.parametrize("axis", ["x", "y"])
+def test_a_click_on_an_axis_reaches_no_point(user, write, axis):
+    x, y = np.random.default_rng(1).uniform(size=(2, 5000))  # a point under any pixel
+    user.drop(write(x=x, y=y))
+    viewport, at = on_axis(user, axis)
+    user.double_click(viewport, at)
+    user.click("cancel")
+    user["plot"].tool.setChecked(True)
+    user.click(viewport, at)
+    assert not len(user.analysis.excluded.rows) and not len(user.controller.selection)
+
+
 def test_bad_limits_are_explained_and_cancel_takes_all_back(user):
     opened(user, line())
     before = user.analysis

@@ -57,6 +57,9 @@ class _PointerBox(pg.ViewBox):
     graph: "PointGraph"
 
     def mouseClickEvent(self, event: Any) -> None:
+        # An axis passes its clicks on, in its own pixels. They are not meant for any point.
+        if event.currentItem is not self:
+            return
         if event.button() == Qt.MouseButton.LeftButton:
             event.accept()
             extend = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
