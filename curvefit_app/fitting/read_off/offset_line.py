@@ -24,6 +24,7 @@ _STRAIN_UNITS = (
     (r"(\w+)/\1|strain|ε|[1-]", _FRACTION),
 )
 _WINDOW = 0.25  # of the offset, to each side of the crossing
+_BREAK = 0.5  # of the load, lost within that window; the drop at a yield point is far smaller
 _ENOUGH_DOF = 5  # for the points in the window to show their own scatter
 
 
@@ -65,6 +66,9 @@ def offset_crossing(curve: SampledCurve, data: tuple[Array, Array], offset: floa
     middle = (x[last] + x[last + 1]) / 2
     reach = max(abs(offset) * _WINDOW, abs(x[last + 1] - middle) * (1 + 1e-6))
     near = np.abs(x - middle) <= reach
+    load = (y - y[0]) * np.sign(slope * offset)
+    if load[near].max() - load[last + 1 :][near[last + 1 :]].min() > _BREAK * load[near].max() > 0:
+        raise CurvefitError("The offset line meets the data only where they drop, as at a break.")
     u, y = (x[near] - middle) / reach, y[near]
     count = min(3, len(np.unique(u)))
     powers = np.vander(u, count, increasing=True)

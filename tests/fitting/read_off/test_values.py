@@ -158,3 +158,16 @@ def test_yield_in_any_unit_of_strain(unit, scale, sign):
     (own,) = read(analysis, Find("yield", (0.2,)))
     assert own.estimate.value == pytest.approx(sign * 250, abs=0.05)
     assert bool(own.measurement.note) == (not unit)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(("after", "expected"), [([3, 0], None), ([250] * 80, 250)])
+def test_a_break_is_no_yield_but_a_yield_drop_is(after, expected, sign):
+    stress = np.append(np.arange(80) * 3.5, after)
+    analysis = polynomial(sign * np.arange(len(stress)) * 5e-5, sign * stress)
+    analysis = analysis.with_settings(x_range=tuple(sorted((0, sign * 0.002))))
+    (own,) = read(analysis, Find("yield", (0.2,)))
+    if expected:
+        assert own.estimate.value == pytest.approx(sign * expected)
+    else:
+        assert "as at a break" in own.measurement.note
