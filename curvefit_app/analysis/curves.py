@@ -10,13 +10,14 @@ from msgspec import structs
 
 from curvefit_app.analysis.response import Response
 from curvefit_app.analysis.samples import Role, Samples
+from curvefit_app.analysis.sd_units import in_unit_of
 from curvefit_app.arrays import Array, Indices, Inputs, Mask, take
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.rows import Output, Reason, Series, Skipped, prepare
 from curvefit_app.fitting.spec import Weighting
 from curvefit_app.memo import same_values
 from curvefit_app.progress import checkpoint
-from curvefit_app.project.columns import axis_of
+from curvefit_app.project.columns import Axis, axis_of
 from curvefit_app.project.records import CurveKey, Unknown
 from curvefit_app.project.settings import ResponseRule, RowRule
 from curvefit_app.tables.table import ColumnId
@@ -152,9 +153,10 @@ def curves_of(
         if weighting.column is None and not (is_sigma and weighting.y_sigma):
             other = ", or give one SD for every y" if is_sigma else ""
             raise CurvefitError(f"Choose the column that holds the weights{other}.")
-        weights_of = _per_row(samples, weighting.column, weighting.y_sigma)
+        measured = samples.y if is_sigma else ()
+        weights_of = _per_row(samples, weighting.column, weighting.y_sigma, measured)
     if is_sigma:
-        x_sd_of = _per_row(samples, weighting.x_sigma_column, weighting.x_sigma)
+        x_sd_of = _per_row(samples, weighting.x_sigma_column, weighting.x_sigma, samples.x[:1])
     has_roles = samples.has_roles or bool(rules.response.zero or rules.response.hundred)
     ungrouped = (*samples.ungrouped, *_groups_not_fitted(samples, responses))
     known, curves = {curve.key: curve for curve in earlier}, {}
@@ -177,11 +179,16 @@ def curves_of(
 
 
 def _per_row(
-    samples: Samples, column: ColumnId | None, constant: float | None
+    samples: Samples, column: ColumnId | None, constant: float | None, measured: Sequence[Axis] = ()
 ) -> Callable[[Response], Series | None]:
-    """What gives a response's weights or SDs: the column if there is one, or else the constant."""
+    """What gives a response's weights or SDs: the column if there is one, or else the constant.
+
+    `measured` are the columns that SDs describe.
+    """
     if column is not None:
         axis = axis_of(samples.table, column, samples.choice.time_unit)
+        if measured:
+            axis = in_unit_of(axis, measured)
         return lambda response: axis.series(response.rows)
     if constant:
         return lambda response: Series("the SD", np.full(len(response.roles), constant))

@@ -58,3 +58,26 @@ def test_what_cannot_be_done(tmp_path):
     ):
         status, _, err = fit(plain, *options)
         assert status == 2 and words in err
+
+
+@pytest.mark.parametrize(
+    ("heading", "sx", "sy"),
+    [
+        ("F (kN),u_F (N),S (mV/V),u_S (µV/V)", SX * 1e3, SY * 1e3),
+        ("F [kOhm],u_F [Ω],S [°C],u_S [mK]", SX * 1e3, SY * 1e3),
+        ("F (ml),u_F (uL),S (K),u_S (°C)", SX * 1e3, SY),
+        ("F (kN),u_F (%),S (V),u_S (ppm)", SX / X * 100, SY / Y * 1e6),
+        ("F (wt%),u_F (%),S,u_S (%)", SX, SY),
+        ("F (ppm),u_F (ppm),S (mV),u_S (MV)", SX, SY),
+    ],
+)
+def test_sds_are_taken_in_the_unit_of_their_heading(tmp_path, heading, sx, sy):
+    path = tmp_path / "units.csv"
+    rows = np.column_stack([X, sx, Y, sy])
+    np.savetxt(path, rows, delimiter=",", header=heading, comments="", encoding="utf-8")
+    options = "--x", 1, "--y", 3, "--x-sigma-column", 2, "--sigma-column", 4, "--absolute-sigma"
+    (found,) = fit_json(path, *options)
+    intercept, slope = york(SX, SY)
+    misses = (Y - intercept - slope * X) / np.hypot(SY, slope * SX)
+    assert [each["value"] for each in found["coefficients"]] == approx([intercept, slope], rel=1e-6)
+    assert found["chi_squared"] == approx(misses @ misses, rel=1e-6)
