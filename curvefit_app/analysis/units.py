@@ -1,10 +1,15 @@
 """The units of a fit's values, from those of its columns."""
 
+import re
+
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.fitting.nonlinear.definition import Dimension
 from curvefit_app.project.columns import column_of, is_time
 from curvefit_app.tables.guess.headings import name_and_unit
 from curvefit_app.tables.table import ColumnId
+
+_AMOUNT_PER = re.compile(r"([fpnµμumk]?(g|mol|IU|U)|cells|copies|CFU)/\w{1,4}")
+"""A heading such as pg/mL is all unit, where mass/mg is a name and a unit."""
 
 
 def units_of(outcome: Outcome, y: tuple[ColumnId, ...] = ()) -> tuple[str, str]:
@@ -14,8 +19,9 @@ def units_of(outcome: Outcome, y: tuple[ColumnId, ...] = ()) -> tuple[str, str]:
     def unit_of(id: ColumnId) -> str:
         if is_time(table, id):
             return settings.columns.time_unit
-        column = column_of(table, id)
-        return name_and_unit(column)[1] if column else ""
+        if (column := column_of(table, id)) is None:
+            return ""
+        return column.name if _AMOUNT_PER.fullmatch(column.name) else name_and_unit(column)[1]
 
     ys = {unit_of(id) for id in y or settings.columns.y}
     if settings.response.zero and settings.response.hundred:

@@ -43,9 +43,10 @@ def _sheet(
         header += [f"{label} ({unit})" if unit else label, error_heading.format(label)]
 
     def make(_: Result, fit: Fit) -> Sheet:
+        found = FittedPeaks(fit).estimates if fit.solution.peaks else ()
         rows = [
             (number, *(cell for estimate in peak.values() for cell in cells(estimate)))
-            for number, peak in enumerate(FittedPeaks(fit).estimates, 1)
+            for number, peak in enumerate(found, 1)
         ]
         return Sheet.of_rows("Peaks", header, rows)
 

@@ -46,6 +46,8 @@ def words_of(analysis, key):
     """All that a reader of the format finds in the file, metadata included."""
     if key == "found-csv":
         analysis = analysis.with_settings(find=(Find("slope", (2.0,)),))
+    if key == "peaks-csv":
+        analysis = analysis.with_model(kind="gaussian")
     if key == "lookup-csv":
         analysis = analysis.with_settings(lookup=Steps(0.0, 4.0, 1.0))
     data = exported(analysis.with_view(control_lines=key == "trend-csv"), key)
