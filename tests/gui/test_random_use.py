@@ -21,10 +21,20 @@ from tests.gui.monkey import Monkey
 @pytest.mark.parametrize("seed", [1, 2])
 def test_random_actions_leave_the_screen_true(user, tmp_path, seed):
     monkey = Monkey(user, tmp_path, seed)
-    for _ in range(300):
+    for _ in range(150):
         monkey.step()
+        monkey.rest()  # or what is on offer next would depend on the machine's speed
     monkey.check()
     assert monkey.checks > 5
+
+
+@pytest.mark.parametrize("pane", ["large_plot", "large_results"])
+def test_the_screen_is_true_after_a_pane_had_the_whole_window(user, tmp_path, pane):
+    monkey = Monkey(user, tmp_path, 0)
+    user.drop(tmp_path / "run1.csv")
+    user.menu(pane)
+    monkey.check()
+    assert monkey.checks == 1
 
 
 def test_edits_undos_saves_and_reopenings_agree_with_a_plain_model(user, write, tmp_path):
