@@ -261,7 +261,9 @@ class _Contest:
             map(_leaves_pattern, self._fitted(model, weighting))
         ):
             return
-        count = int(model.options.get("peaks") or 1)
+        # The model may say Auto, so the number comes from its fits.
+        fits = [fit for fit in self._fitted(model, weighting) if isinstance(fit, Fit)]
+        count = max((fit.solution.peaks or 1 for fit in fits), default=1)
         for baseline in ("linear", "quadratic", "cubic"):
             for peaks in range(max(1, count - 1), count + 1):
                 other = Model(model.kind, {"peaks": peaks, "baseline": baseline})
