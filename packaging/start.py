@@ -93,8 +93,18 @@ def install(extras: set[str]) -> None:
     target = f".[{','.join(names)}]" if names else "."
     if not run(PYTHON, "-m", "pip", "install", "--quiet", "--editable", target):
         sys.exit("The libraries could not be installed: see pip's message above, and try again.")
+    if os.name == "nt":
+        name_checkout_relatively()
     run(PYTHON, "-m", "compileall", "-q", "curvefit_app")  # as pip does for the libraries
     STAMP.write_text(json.dumps(wanted | {"extras": names}), encoding="utf-8")
+
+
+def name_checkout_relatively() -> None:
+    """pip writes its path in UTF-8, which Python 3.11 reads in Windows' code page: Zoë breaks."""
+    libraries = ENVIRONMENT / "Lib" / "site-packages"
+    for pointer in libraries.glob("*.pth"):
+        if pointer.read_bytes().strip() == str(ROOT).encode():
+            pointer.write_text(os.path.relpath(ROOT, libraries), encoding="ascii")
 
 
 def make_environment() -> None:

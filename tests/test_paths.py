@@ -50,8 +50,9 @@ def test_a_path_in_quotes(tmp_path):
 
 
 def test_a_path_of_over_260_characters(tmp_path):
-    folder = tmp_path.joinpath(*["a folder with a long name"] * 12)
-    data = line_in(typed_path(str(folder)))
+    # With a file's name this is 262 characters. Wine 8 cannot resolve a much longer path.
+    folder = tmp_path / ("long" * 60)[: 250 - len(str(tmp_path))]
+    data = line_in(typed_path(str(folder)), "series.csv")
     assert slopes(folder / data.name, "--save", folder / "a.curvefit") == pytest.approx([2])
     assert slopes(folder / "a.curvefit") == pytest.approx([2])
 

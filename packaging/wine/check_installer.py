@@ -1,6 +1,5 @@
 """Install the Windows build under Wine, use it and uninstall it. check.sh runs this on Linux."""
 
-import csv
 import json
 import os
 import shutil
@@ -84,8 +83,11 @@ def check_command(curvefit: Command) -> None:
     found = sorted(unknown["x"] for unknown in fit["unknowns"])
     expect(near(found, SAMPLES), "the command reads a plate's samples")
 
+
+def check_places(curvefit: Command) -> None:
     share = WINDOWS / "dosdevices/unc/server/lab"
-    deep = DATA.joinpath(*["a folder with a long name"] * 12)
+    # With the file's name this is 262 characters. Wine 8 cannot resolve a much longer path.
+    deep = DATA / ("long" * 60)[: 248 - len(as_windows(DATA))]
     for what, folder, name in (
         ("a network path", share, r"\\server\lab"),
         ("a path over 260 characters", deep, as_windows(deep)),
@@ -100,7 +102,9 @@ def check_command(curvefit: Command) -> None:
 @contextmanager
 def started(*words: object) -> Iterator[Screen]:
     screen = Screen(PROGRAM / "curvefit-window.exe", DATA, dict(os.environ))
-    with running("wine", *words, cwd=DATA, stdin=subprocess.DEVNULL):
+    # Python under Wine cannot start if its output is a file.
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with running("wine", *words, cwd=DATA, **streams):
         try:
             yield screen
         finally:
@@ -116,10 +120,18 @@ def export_from(screen: Screen, title: str) -> None:
 
 def check_window(installer: Path) -> None:
     window = PROGRAM / "curvefit-window.exe"
-    with started("start", "p.curvefit") as screen:
+    # Wine ignores a user's own file types, so a double click is checked in the registry.
+    opening = json.dumps(f'"{as_windows(window)}" "%1"', ensure_ascii=False)  # quoted as in .reg
+    for ending, kind in (
+        (".curvefit", "Curvefit.Project"),
+        (".curvefit-method", "Curvefit.Method"),
+    ):
+        declared = kind in registry(f"Software\\Classes\\{ending}")
+        expect(declared and opening in registry(f"Software\\Classes\\{kind}"), f"the type {ending}")
+    with started(window, "p.curvefit") as screen:
         export_from(screen, r"^p\b")
         found = column_of(DATA / "p-coefficients.csv", "Value")
-        expect(near(found, [2, 3, 0.5]), "a double-clicked project opens, and is exported")
+        expect(near(found, [2, 3, 0.5]), "the window opens a project, and exports it")
         wait_for((DATA / "p-figure.png").exists, "the window's figure")
         expect(wine(installer, "/S") == IN_USE, "no upgrade while the window is open")
     with started(window, "all.curvefit-method", "parabola.csv") as screen:
@@ -168,8 +180,9 @@ def check_portable() -> None:
     with zipfile.ZipFile(archive) as portable:
         portable.extractall(DATA / "stick")
     curvefit = command_in(DATA / "stick/curvefit")
-    found = [float(row[1]) for row in list(csv.reader(curvefit("read", "copy.csv").split()))[1:3]]
-    expect(near(found, [5.51, 9.96]), f"the portable zip ({archive.stat().st_size / 1e6:.0f} MB)")
+    (fit,) = json.loads(curvefit("fit", "parabola.csv", "--degree", "2", "--json"))["fits"]
+    found = [coefficient["value"] for coefficient in fit["coefficients"]]
+    expect(near(found, [2, 3, 0.5]), f"the portable zip ({archive.stat().st_size / 1e6:.0f} MB)")
 
 
 def main() -> None:
@@ -181,6 +194,7 @@ def main() -> None:
     set_path(OWN_PATH)
     check_installing(installer)
     check_command(command_in(PROGRAM))
+    check_places(command_in(PROGRAM))
     check_window(installer)
     check_upgrading(installer)
     check_uninstalling()
