@@ -157,6 +157,9 @@ class Monkey:
         # Big things are used more, and dialogs must end some time.
         usable += [w for w in usable if isinstance(w, QtWidgets.QAbstractScrollArea | WellGrid)] * 3
         usable += [w for w in usable if w.objectName() in ("ok", "cancel")] * 3
+        if not usable:  # a dialog that is only read
+            top.close()
+            return
         widget = pick.choice(usable)
         self.log.append(widget.objectName() or type(widget).__name__)
         if widget.objectName().endswith("_folder") or widget.accessibleName() in LEAVES_THE_PROGRAM:
@@ -301,6 +304,7 @@ def main(count=20_000, seed=0):
             monkey.step()
         except Exception as error:
             record(type(error), error, error.__traceback__)
+    monkey.rest()  # the window refuses to close during an export
     monkey.user.leave()
     application.processEvents()
     shutil.rmtree(folder)
