@@ -11,7 +11,7 @@ from curvefit_app.fitting.sharing.choices import dose_of
 from curvefit_app.fitting.spec import PENALTIES, WEIGHTINGS
 from curvefit_app.fitting.uncertainty.bands import Bands
 from curvefit_app.fitting.uncertainty.mismatch import CONTRADICTION, is_tested
-from curvefit_app.fitting.weights import depends_on_y
+from curvefit_app.fitting.weighting.weights import depends_on_y
 
 
 def is_straight_line(fit: Fit) -> bool:

@@ -7,7 +7,7 @@ from importlib.resources import files
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.pins import pinned
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.opening import analysis_of
+from curvefit_app.project.loading.opening import analysis_of
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import ReadOptions
 

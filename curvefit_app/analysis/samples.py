@@ -13,9 +13,9 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from curvefit_app.analysis.role_words import ROLES, role_in_name, role_in_type
-from curvefit_app.analysis.role_words import Role as Role
-from curvefit_app.analysis.side_columns import marked_unused, unit_columns, unit_notices
+from curvefit_app.analysis.roles.role_words import ROLES, role_in_name, role_in_type
+from curvefit_app.analysis.roles.role_words import Role as Role
+from curvefit_app.analysis.roles.side_columns import marked_unused, unit_columns, unit_notices
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.errors import CurvefitError, MapNeeded, Notice, listing, name_rows
 from curvefit_app.fitting.rows import Skipped

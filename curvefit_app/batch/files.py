@@ -13,7 +13,7 @@ from curvefit_app.batch.output_folder import RECORD
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS
 from curvefit_app.paths import reachable
-from curvefit_app.project import method
+from curvefit_app.project.loading import method
 from curvefit_app.project.storage import project_file
 from curvefit_app.tables.groups import as_people_sort
 

@@ -20,14 +20,15 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import planned, write
 from curvefit_app.fitting.estimates import profile_together
 from curvefit_app.fitting.result import Fit
-from curvefit_app.presentation import fit_sheets, wording
+from curvefit_app.presentation import wording
 from curvefit_app.presentation.result_tables import Destination, tables_for
 from curvefit_app.presentation.sheet import Cell, Sheet
+from curvefit_app.presentation.sheets import fit_sheets
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.method import Method, apply_method, shape_under
-from curvefit_app.project.next_file import open_for
+from curvefit_app.project.loading.method import Method, apply_method, shape_under
+from curvefit_app.project.loading.next_file import open_for
+from curvefit_app.project.loading.shape import Shape
 from curvefit_app.project.project import Project
-from curvefit_app.project.shape import Shape
 
 OK = "ok"
 FAILED = "failed"

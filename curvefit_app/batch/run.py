@@ -34,9 +34,9 @@ from curvefit_app.export.formats import FORMATS
 from curvefit_app.presentation.result_tables import Destination, tables_for
 from curvefit_app.presentation.sheet import Sheet
 from curvefit_app.progress import checkpoint, watching
-from curvefit_app.project.method import Method
+from curvefit_app.project.loading.method import Method
+from curvefit_app.project.loading.shape import Shape, difference
 from curvefit_app.project.settings import ExportChoices
-from curvefit_app.project.shape import Shape, difference
 from curvefit_app.project.storage.atomic import check_writable
 
 __all__ = ["BatchSummary", "files_in", "open_with_method", "run_batch"]

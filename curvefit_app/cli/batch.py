@@ -15,7 +15,7 @@ from curvefit_app.cli.csv_style import add_csv_style, with_csv_style
 from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation.wording import one_line
 from curvefit_app.progress import watching
-from curvefit_app.project.method import load_method
+from curvefit_app.project.loading.method import load_method
 from curvefit_app.project.report_fields import field_from
 
 

@@ -21,16 +21,16 @@ from curvefit_app.export.formats import FORMATS, Format, format_for, write
 from curvefit_app.export.json_file import results_json
 from curvefit_app.presentation.summary import summary
 from curvefit_app.project.dataset import Dataset
-from curvefit_app.project.method import SUFFIX as METHOD_SUFFIX
-from curvefit_app.project.method import (
+from curvefit_app.project.loading.method import SUFFIX as METHOD_SUFFIX
+from curvefit_app.project.loading.method import (
     Method,
     apply_method,
     load_method,
     method_of_project,
     save_method,
 )
-from curvefit_app.project.next_file import open_for
-from curvefit_app.project.opening import is_source, open_file
+from curvefit_app.project.loading.next_file import open_for
+from curvefit_app.project.loading.opening import is_source, open_file
 from curvefit_app.project.plate.mapping import with_map
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ExportChoices

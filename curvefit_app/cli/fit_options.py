@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from curvefit_app.analysis.role_words import typed_role
+from curvefit_app.analysis.roles.role_words import typed_role
 from curvefit_app.cli.read import add_reading_options
 from curvefit_app.cli.view_options import add_view_options
 from curvefit_app.errors import CurvefitError

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from curvefit_app.analysis.diagnosis.recommendation import with_recommended_fit
 from curvefit_app.analysis.readings.unknown_lists import curves_of, unknowns_from_file
-from curvefit_app.analysis.treatments import treat_named
+from curvefit_app.analysis.roles.treatments import treat_named
 from curvefit_app.cli.view_options import with_view_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODEL_OPTIONS
@@ -16,16 +16,19 @@ from curvefit_app.fitting.curves import check_parameters
 from curvefit_app.fitting.read_off.lookup import Steps
 from curvefit_app.fitting.spec import Parameter, Weighting, is_linear
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.choices import (
+from curvefit_app.project.columns import ROW_NUMBER, id_of, resolve
+from curvefit_app.project.editing.choices import (
     keep_unknowns_with_their_y,
     sd_column,
     with_axis_for_model,
     with_time_unit,
     with_value,
 )
-from curvefit_app.project.columns import ROW_NUMBER, id_of, resolve
+from curvefit_app.project.editing.sensor_columns import (
+    has_sensor_axes_swapped,
+    with_temperature_unit,
+)
 from curvefit_app.project.plate.exclusion import exclude_listed
-from curvefit_app.project.sensor_columns import has_sensor_axes_swapped, with_temperature_unit
 from curvefit_app.project.settings import SETTINGS
 from curvefit_app.project.several_files.grouping import by_file, for_one_file, is_by_file
 from curvefit_app.setting import used_columns

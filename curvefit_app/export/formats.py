@@ -11,7 +11,7 @@ from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.export.csv_file import write_csv
 from curvefit_app.export.csv_notes import with_note_columns
 from curvefit_app.export.json_file import results_json, values_json
-from curvefit_app.presentation.c_source import c_source
+from curvefit_app.presentation.equations.c_source import c_source
 from curvefit_app.presentation.result_tables import Destination, ResultTable, tables_for
 from curvefit_app.presentation.wording import require_fits
 from curvefit_app.progress import checkpoint

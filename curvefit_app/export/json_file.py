@@ -27,9 +27,10 @@ from curvefit_app.fitting.nonlinear.peaks.fitted import FittedPeaks
 from curvefit_app.fitting.read_off.kinds import OWN
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.sharing.estimation import potency_of
-from curvefit_app.presentation import fit_sheets, wording
+from curvefit_app.presentation import wording
 from curvefit_app.presentation.comparison import comparison_in, comparison_sentence
 from curvefit_app.presentation.left_out import with_reasons
+from curvefit_app.presentation.sheets import fit_sheets
 from curvefit_app.progress import checkpoint
 from curvefit_app.version import __version__
 

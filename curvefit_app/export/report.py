@@ -34,17 +34,18 @@ from curvefit_app.export.report_blocks import (
     TextBlock,
     VerdictBlock,
 )
-from curvefit_app.presentation import answer_sheets, fit_sheets, sign_off, wording
-from curvefit_app.presentation.calibration_record import calibration_record, is_sensor
+from curvefit_app.presentation import sign_off, wording
 from curvefit_app.presentation.comparison import comparison_sentence
-from curvefit_app.presentation.direction import left_to_right
-from curvefit_app.presentation.peak_sheets import has_peak_rows
+from curvefit_app.presentation.equations.direction import left_to_right
 from curvefit_app.presentation.plate import WellMark, abbreviated, plate_drawing
 from curvefit_app.presentation.plot.scripts import unmarked
 from curvefit_app.presentation.readable import readable, rounded_coefficients
 from curvefit_app.presentation.result_tables import Destination, tables_for
 from curvefit_app.presentation.rounding import RoundedNumber, supported
 from curvefit_app.presentation.sheet import Cell, Sheet, brief
+from curvefit_app.presentation.sheets import answer_sheets, fit_sheets
+from curvefit_app.presentation.sheets.calibration_record import calibration_record, is_sensor
+from curvefit_app.presentation.sheets.peak_sheets import has_peak_rows
 from curvefit_app.presentation.wording import one_line
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.plate.places import well_places

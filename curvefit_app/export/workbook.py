@@ -17,7 +17,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation import sign_off, wording
 from curvefit_app.presentation.comparison import comparison_in, comparison_sheet
-from curvefit_app.presentation.formulas import column_letters, excel_formula
+from curvefit_app.presentation.equations.formulas import column_letters, excel_formula
 from curvefit_app.presentation.result_tables import Destination, tables_for
 from curvefit_app.presentation.sheet import Cell, Sheet, brief
 from curvefit_app.presentation.verdicts import verdict_sheet

@@ -16,7 +16,6 @@ from curvefit_app.arrays import Array, Indices, blocks
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.catalogue import BASES, Family, options_of
 from curvefit_app.fitting.curves import LinearFormula, NeedsSearch, definition_for
-from curvefit_app.fitting.errors_in_x import fit_with_errors_in_x, has_errors_in_x
 from curvefit_app.fitting.estimation import Estimation
 from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.linear.solver import LinearSolver
@@ -29,11 +28,12 @@ from curvefit_app.fitting.nonlinear.profiles.profiler import StackProfiler
 from curvefit_app.fitting.nonlinear.separable import FittedCurve
 from curvefit_app.fitting.nonlinear.stack_fitter import StackFitter
 from curvefit_app.fitting.result import Fit
-from curvefit_app.fitting.reweighting import alive, settle, settled_fit
 from curvefit_app.fitting.rows import Data, Output
 from curvefit_app.fitting.solution import Curve, Solution
 from curvefit_app.fitting.spec import FitSpec, Penalty
-from curvefit_app.fitting.weights import Weights, depends_on_y, weigh
+from curvefit_app.fitting.weighting.errors_in_x import fit_with_errors_in_x, has_errors_in_x
+from curvefit_app.fitting.weighting.reweighting import alive, settle, settled_fit
+from curvefit_app.fitting.weighting.weights import Weights, depends_on_y, weigh
 from curvefit_app.progress import checkpoint
 from curvefit_app.setting import check
 

@@ -17,7 +17,6 @@ from curvefit_app.fitting.estimates import estimates_of
 from curvefit_app.fitting.estimation import Estimation
 from curvefit_app.fitting.formula import Node, Style, render
 from curvefit_app.fitting.linear.problem import Problem
-from curvefit_app.fitting.robust import Bisquare, huber_scale
 from curvefit_app.fitting.rows import Output
 from curvefit_app.fitting.solution import Solution
 from curvefit_app.fitting.spec import FitSpec
@@ -25,7 +24,8 @@ from curvefit_app.fitting.statistics import Statistics, Totals, statistics, tota
 from curvefit_app.fitting.uncertainty.bands import Bands, Prediction, one_degree_higher
 from curvefit_app.fitting.uncertainty.blank import BlankEffect, blank_effect
 from curvefit_app.fitting.uncertainty.mismatch import Mismatch, mismatch_of
-from curvefit_app.fitting.weights import Weights
+from curvefit_app.fitting.weighting.robust import Bisquare, huber_scale
+from curvefit_app.fitting.weighting.weights import Weights
 
 _PROBES = 256
 

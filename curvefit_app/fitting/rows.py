@@ -12,7 +12,7 @@ from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.linear.basis import Basis
 from curvefit_app.fitting.spec import Weighting
 from curvefit_app.fitting.uncertainty.blank import Blank
-from curvefit_app.fitting.weights import Weights
+from curvefit_app.fitting.weighting.weights import Weights
 from curvefit_app.memo import Memo
 
 Reason = tuple[str, Mask]

@@ -15,11 +15,11 @@ from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.workers import Runner, Stopped, Workers
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.choices import keep_unknowns_with_their_y
 from curvefit_app.project.curve_key import CurveKey
-from curvefit_app.project.opening import blank_analysis
+from curvefit_app.project.editing.choices import keep_unknowns_with_their_y
+from curvefit_app.project.editing.view_edits import without_outlived
+from curvefit_app.project.loading.opening import blank_analysis
 from curvefit_app.project.project import Project
-from curvefit_app.project.view_edits import without_outlived
 
 Change = Callable[[Analysis], Analysis]
 Rework = Callable[[Project, Analyser], Project]

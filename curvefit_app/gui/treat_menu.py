@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from curvefit_app.analysis.role_words import Role
-from curvefit_app.analysis.treatments import treat_rows
+from curvefit_app.analysis.roles.role_words import Role
+from curvefit_app.analysis.roles.treatments import treat_rows
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.widgets.basics import action, named
 

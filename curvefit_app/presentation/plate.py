@@ -10,12 +10,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome, Result
-from curvefit_app.analysis.plate_layout import map_so_far, readings_of
 from curvefit_app.analysis.readings.acceptance import MOST_ROWS, judged
 from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of
 from curvefit_app.analysis.readings.statuses import ABOVE_RANGE, BELOW_RANGE, OK
-from curvefit_app.analysis.role_words import Role, role_in_name, role_in_type
+from curvefit_app.analysis.roles.plate_layout import map_so_far, readings_of
+from curvefit_app.analysis.roles.role_words import Role, role_in_name, role_in_type
 from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation.sheet import brief
 from curvefit_app.project.analysis import Analysis

@@ -8,9 +8,9 @@ from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.arrays import take
 from curvefit_app.fitting.formula import evaluate
 from curvefit_app.fitting.result import Fit
-from curvefit_app.presentation import fit_sheets
 from curvefit_app.presentation.rounding import RoundedNumber
 from curvefit_app.presentation.sheet import Cell, Sheet, brief
+from curvefit_app.presentation.sheets import fit_sheets
 from curvefit_app.presentation.wording import one_line
 
 

@@ -8,17 +8,17 @@ from curvefit_app.analysis.chain.trend import has_trends
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.readings.lookup_tables import has_lookup
 from curvefit_app.analysis.readings.table_unknowns import has_unknowns
-from curvefit_app.presentation import (
+from curvefit_app.presentation.sheet import Sheet
+from curvefit_app.presentation.sheets import (
     answer_sheets,
     calibration_sheets,
     fit_sheets,
     peak_sheets,
     trend_sheet,
 )
-from curvefit_app.presentation.calibration_record import calibration_record, is_sensor
-from curvefit_app.presentation.found_sheets import found_values, has_found
-from curvefit_app.presentation.lookup_sheet import lookup_sheet
-from curvefit_app.presentation.sheet import Sheet
+from curvefit_app.presentation.sheets.calibration_record import calibration_record, is_sensor
+from curvefit_app.presentation.sheets.found_sheets import found_values, has_found
+from curvefit_app.presentation.sheets.lookup_sheet import lookup_sheet
 
 
 class Destination(Flag):

@@ -13,10 +13,11 @@ from curvefit_app.analysis.readings import calibration, statuses
 from curvefit_app.analysis.readings.acceptance import judged
 from curvefit_app.analysis.readings.table_unknowns import has_unknowns, unknowns_for
 from curvefit_app.errors import listing, name_rows
-from curvefit_app.presentation import calibration_sheets, wording
+from curvefit_app.presentation import wording
 from curvefit_app.presentation.left_out import without_samples
 from curvefit_app.presentation.rounding import RoundedNumber, supported
 from curvefit_app.presentation.sheet import Cell, Sheet, brief
+from curvefit_app.presentation.sheets import calibration_sheets
 from curvefit_app.presentation.verdicts import verdict_lines
 from curvefit_app.project.report_fields import Fields
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS

@@ -6,11 +6,12 @@ from dataclasses import replace
 from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.fitting.estimates import profile_together
-from curvefit_app.presentation import answer_sheets, fit_sheets, wording
+from curvefit_app.presentation import wording
 from curvefit_app.presentation.comparison import comparison_sentence
 from curvefit_app.presentation.readable import readable, rounded_coefficients
 from curvefit_app.presentation.result_tables import Destination, sheets_for
 from curvefit_app.presentation.sheet import Sheet
+from curvefit_app.presentation.sheets import answer_sheets, fit_sheets
 from curvefit_app.presentation.verdicts import verdict_lines
 from curvefit_app.presentation.wording import one_line
 

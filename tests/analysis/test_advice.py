@@ -9,7 +9,7 @@ from curvefit_app.analysis.diagnosis import diagnose
 from curvefit_app.analysis.examples import open_example
 from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of, unknowns_of
 from curvefit_app.errors import CurvefitError
-from curvefit_app.project.opening import open_file
+from curvefit_app.project.loading.opening import open_file
 from curvefit_app.tables.reading import ReadOptions
 from tests.support.calibration import (
     DOSES,

@@ -15,9 +15,9 @@ from curvefit_app.analysis.pins import pinned
 from curvefit_app.fitting.diagnostics.validation import cross_validated_error
 from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.nonlinear.sensors import SENSORS
-from curvefit_app.presentation import diagnostic_sheets
-from curvefit_app.project.edits import exclude
-from curvefit_app.project.opening import open_file
+from curvefit_app.presentation.sheets import diagnostic_sheets
+from curvefit_app.project.editing.edits import exclude
+from curvefit_app.project.loading.opening import open_file
 from curvefit_app.tables.reading import ReadOptions
 from tests.support.calibration import TRIPLICATES, analysed, analysis_of
 

@@ -5,8 +5,8 @@ from scipy.stats import linregress
 from curvefit_app.analysis.curve_table import curve_table
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.fitting.nonlinear import CURVES
-from curvefit_app.presentation.answer_sheets import by_curve, rounded_by_curve
 from curvefit_app.presentation.rounding import supported
+from curvefit_app.presentation.sheets.answer_sheets import by_curve, rounded_by_curve
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Dataset
 from curvefit_app.tables.table import Column, Table

@@ -11,7 +11,7 @@ from curvefit_app.analysis.diagnosis.recommendation import with_recommended_fit
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.fitting.diagnostics import selection
 from curvefit_app.presentation.notes import notes_of
-from curvefit_app.project.opening import open_file
+from curvefit_app.project.loading.opening import open_file
 from curvefit_app.tables.reading import ReadOptions
 from tests.support.calibration import analysed, analysis_of, command, four_pl
 from tests.support.shapes import DOSE, SHAPES, SUITABLE_WEIGHTS, advised, readings, shape_of

@@ -6,7 +6,7 @@ from msgspec import structs
 from curvefit_app.batch.output_folder import RECORD
 from curvefit_app.batch.run import run_batch
 from curvefit_app.errors import CurvefitError
-from curvefit_app.project.shape import Shape
+from curvefit_app.project.loading.shape import Shape
 from tests.support.batch import method, rows_in, rows_of, standards
 from tests.support.locks import files_under, lock
 

@@ -9,7 +9,7 @@ from curvefit_app.analysis.diagnosis.compare import compare
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of
 from curvefit_app.fitting.diagnostics.influence import influence
-from curvefit_app.presentation import calibration_sheets
+from curvefit_app.presentation.sheets import calibration_sheets
 from tests.benchmarks.timing import Row, seconds
 from tests.support.calibration import DOSES, TRIPLICATES, analysis_of, four_pl, with_readings
 

@@ -15,7 +15,7 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.api import NonlinearRegression
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Dataset, Source
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.editing.edits import exclude
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ColumnChoice, Settings
 from curvefit_app.tables.table import Column, Table

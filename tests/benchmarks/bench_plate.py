@@ -4,9 +4,9 @@ import numpy as np
 from scipy.optimize import brentq, curve_fit
 
 from curvefit_app.analysis.outcome import analyse
-from curvefit_app.presentation import calibration_sheets
 from curvefit_app.presentation.plate import plate_drawing
-from curvefit_app.project.opening import analysis_of
+from curvefit_app.presentation.sheets import calibration_sheets
+from curvefit_app.project.loading.opening import analysis_of
 from curvefit_app.project.plate import drawing
 from curvefit_app.project.plate.mapping import with_map
 from curvefit_app.project.plate.places import well_places

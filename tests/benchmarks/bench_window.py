@@ -32,7 +32,7 @@ import curvefit_app
 from curvefit_app.blas import always_one_thread
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Source
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.editing.edits import exclude
 from curvefit_app.project.records import Unknown
 from curvefit_app.project.settings import Settings
 from curvefit_app.tables.table import Column, Table

@@ -12,18 +12,18 @@ from PIL import Image
 
 from curvefit_app.analysis.examples import open_example
 from curvefit_app.analysis.outcome import analyse
-from curvefit_app.analysis.treatments import treat_rows
+from curvefit_app.analysis.roles.treatments import treat_rows
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS, format_for, planned, write
 from curvefit_app.fitting.read_off.kinds import Find
 from curvefit_app.fitting.read_off.lookup import Steps
 from curvefit_app.presentation import result_tables
-from curvefit_app.presentation.formulas import equation_as
+from curvefit_app.presentation.equations.formulas import equation_as
 from curvefit_app.presentation.result_tables import ResultTable
 from curvefit_app.presentation.sheet import Sheet
 from curvefit_app.presentation.summary import summary
 from curvefit_app.progress import Cancelled, watching
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.editing.edits import exclude
 from curvefit_app.project.records import Unknown
 from curvefit_app.project.settings import ExportChoices
 from tests.support.exports import (

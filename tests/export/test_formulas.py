@@ -11,8 +11,8 @@ from curvefit_app.analysis.examples import open_example
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS
-from curvefit_app.presentation.formulas import column_letters, equation_as
-from curvefit_app.project.opening import analysis_of as project_of_reading
+from curvefit_app.presentation.equations.formulas import column_letters, equation_as
+from curvefit_app.project.loading.opening import analysis_of as project_of_reading
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import ReadOptions
 from tests.support.exports import analysis_of, exported, line, with_groups, workbook_of

@@ -10,10 +10,10 @@ from PIL import Image
 from scipy import stats
 
 from curvefit_app.analysis.outcome import analyse
-from curvefit_app.presentation.calibration_record import calibration_record
-from curvefit_app.project import edits
+from curvefit_app.presentation.sheets.calibration_record import calibration_record
+from curvefit_app.project.editing import edits
 from curvefit_app.project.exclusions import Exclusions
-from curvefit_app.project.method import load_method
+from curvefit_app.project.loading.method import load_method
 from curvefit_app.project.storage.project_file import load_project
 from tests.support.exports import STANDARDS, analysis_of, pdf_of, pdf_text, workbook_of
 from tests.support.fit_command import fit, refusal

@@ -18,11 +18,11 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.export import workbook
 from curvefit_app.export.csv_file import as_text, write_csv
 from curvefit_app.export.csv_notes import with_note_columns
-from curvefit_app.presentation import fit_sheets
 from curvefit_app.presentation.sheet import Sheet, brief
+from curvefit_app.presentation.sheets import fit_sheets
 from curvefit_app.progress import Cancelled, watching
 from curvefit_app.project.dataset import Source
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.editing.edits import exclude
 from curvefit_app.project.settings import Acceptance
 from tests.support.exports import (
     STANDARDS,

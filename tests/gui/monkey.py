@@ -31,8 +31,8 @@ from curvefit_app.gui.plate.well_grid import WellGrid
 from curvefit_app.gui.plot.movable import Movable
 from curvefit_app.gui.plot.styling.texts import TitleLabel
 from curvefit_app.gui.widgets.growing_line import GrowingLine
+from curvefit_app.presentation.equations.short_equation import short_equation
 from curvefit_app.presentation.sheet import brief
-from curvefit_app.presentation.short_equation import short_equation
 from curvefit_app.project.storage.project_file import load_project, save_project
 from tests.support.driver import LEFT, PLAIN, Key, User, spin
 from tests.support.saved_examples import contents

@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage
 
 from curvefit_app.presentation.plot.compose import compose
 from curvefit_app.presentation.plot.marks import Polyline
-from curvefit_app.project.choices import with_range
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.editing.choices import with_range
+from curvefit_app.project.editing.edits import exclude
 from tests.support.runs import DAYS, KINETICS, KINETICS_MAP, daily_slopes, vmax_and_km
 
 

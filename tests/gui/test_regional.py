@@ -6,8 +6,8 @@ from PySide6.QtCore import QLocale
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.gui import regional
 from curvefit_app.gui.preferences import Preferences
-from curvefit_app.presentation.formulas import equation_as
-from curvefit_app.project.opening import open_file
+from curvefit_app.presentation.equations.formulas import equation_as
+from curvefit_app.project.loading.opening import open_file
 from curvefit_app.tables.reading import ReadOptions
 
 

@@ -9,7 +9,7 @@ import pytest
 import statsmodels.formula.api as smf
 from PySide6.QtGui import QImage
 
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.editing.edits import exclude
 
 RUNS = Path(__file__).parents[1] / "data" / "runs"
 

@@ -8,7 +8,7 @@ from curvefit_app.fitting.spec import FitSpec, Model, Parameter, Penalty, Weight
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Computed, Dataset, Source
 from curvefit_app.project.exclusions import Exclusions
-from curvefit_app.project.method import Method
+from curvefit_app.project.loading.method import Method
 from curvefit_app.project.project import Project
 from curvefit_app.project.records import CurveKey, Pin, Unknown
 from curvefit_app.project.settings import (

@@ -26,10 +26,10 @@ from curvefit_app.analysis.outcome import Outcome, analyse
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.computed import recomputed, respelled, sources_of
 from curvefit_app.project.dataset import Computed, Dataset, Source
-from curvefit_app.project.edits import with_rows_moved
-from curvefit_app.project.method import Method, apply_method
+from curvefit_app.project.editing.computed import recomputed, respelled, sources_of
+from curvefit_app.project.editing.edits import with_rows_moved
+from curvefit_app.project.loading.method import Method, apply_method
 from curvefit_app.project.plate.mapping import is_waiting
 from curvefit_app.project.project import Project
 from curvefit_app.project.records import CurveKey, Link

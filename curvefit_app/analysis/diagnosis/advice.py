@@ -29,7 +29,7 @@ from curvefit_app.fitting.spec import WEIGHTINGS, Weighting
 from curvefit_app.limits import DEGREE
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.editing.edits import exclude
 
 _SIGNIFICANCE = 0.003
 _SHARE_THAT_MATTERS = 0.05  # of the residual sum of squares

@@ -30,7 +30,7 @@ from curvefit_app.fitting.engine import fit_output
 from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.nonlinear.sensors import SENSORS
 from curvefit_app.fitting.spec import WEIGHTINGS, FitSpec, Model, Penalty, Weighting, is_penalised
-from curvefit_app.fitting.weights import depends_on_y
+from curvefit_app.fitting.weighting.weights import depends_on_y
 from curvefit_app.memo import Memo
 from curvefit_app.progress import checkpoint
 

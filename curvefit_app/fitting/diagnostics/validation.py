@@ -10,8 +10,8 @@ from curvefit_app.fitting.catalogue import BASES
 from curvefit_app.fitting.diagnostics.influence import weighted_residuals, weighted_terms
 from curvefit_app.fitting.engine import curve_under
 from curvefit_app.fitting.result import Fit
-from curvefit_app.fitting.robust import TUNING
 from curvefit_app.fitting.uncertainty.tangent import whitened
+from curvefit_app.fitting.weighting.robust import TUNING
 from curvefit_app.progress import checkpoint
 
 _NEARLY_LINEAR_ROWS = 2_000  # above this, a nonlinear fit's linearisation serves for a fold

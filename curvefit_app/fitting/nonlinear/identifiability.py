@@ -13,8 +13,12 @@ import numpy as np
 
 from curvefit_app.arrays import Array, Mask, length
 from curvefit_app.fitting.nonlinear.points import SortedPoints
+from curvefit_app.fitting.nonlinear.solver.variable_projection import (
+    UNBOUNDED,
+    SeparableProblem,
+    States,
+)
 from curvefit_app.fitting.nonlinear.starts.magnitudes import Magnitudes
-from curvefit_app.fitting.nonlinear.variable_projection import UNBOUNDED, SeparableProblem, States
 from curvefit_app.fitting.nonlinear.x_origin import phases
 
 _DEPENDENT = 1e-11

@@ -12,8 +12,8 @@ from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Values
 from curvefit_app.fitting.nonlinear.points import PointStack
 from curvefit_app.fitting.nonlinear.reporting import shift_origin
-from curvefit_app.fitting.nonlinear.small_matrices import column_lengths
-from curvefit_app.fitting.nonlinear.variable_projection import UNBOUNDED, SeparableProblem
+from curvefit_app.fitting.nonlinear.solver.small_matrices import column_lengths
+from curvefit_app.fitting.nonlinear.solver.variable_projection import UNBOUNDED, SeparableProblem
 from curvefit_app.fitting.nonlinear.x_origin import ORIGIN, origins_of
 from curvefit_app.fitting.spec import Parameter
 

@@ -10,18 +10,18 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.estimation import Estimation
 from curvefit_app.fitting.linear.problem import out_of_range
-from curvefit_app.fitting.nonlinear.convergence import conclude
 from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Values
 from curvefit_app.fitting.nonlinear.identifiability import assess
-from curvefit_app.fitting.nonlinear.levenberg_marquardt import Descent
-from curvefit_app.fitting.nonlinear.minimisation import Minimiser
 from curvefit_app.fitting.nonlinear.points import STACK_CELLS, PointStack
 from curvefit_app.fitting.nonlinear.problem_setup import build_problem, check_points, undefined
 from curvefit_app.fitting.nonlinear.profiles.profiler import StackProfiler
 from curvefit_app.fitting.nonlinear.reporting import solution_of
 from curvefit_app.fitting.nonlinear.separable import FittedCurve
+from curvefit_app.fitting.nonlinear.solver.convergence import conclude
+from curvefit_app.fitting.nonlinear.solver.levenberg_marquardt import Descent
+from curvefit_app.fitting.nonlinear.solver.minimisation import Minimiser
+from curvefit_app.fitting.nonlinear.solver.variable_projection import SeparableProblem, States
 from curvefit_app.fitting.nonlinear.starts.outliers import most_robust, without_spikes
-from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem, States
 from curvefit_app.fitting.nonlinear.x_origin import ORIGIN
 from curvefit_app.fitting.solution import Solution
 from curvefit_app.fitting.spec import Parameter

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices
-from curvefit_app.fitting.nonlinear.levenberg_marquardt import Descent
+from curvefit_app.fitting.nonlinear.solver.levenberg_marquardt import Descent
+from curvefit_app.fitting.nonlinear.solver.variable_projection import UNBOUNDED, SeparableProblem
 from curvefit_app.fitting.nonlinear.starts.search import Guesses, SearchData
-from curvefit_app.fitting.nonlinear.variable_projection import UNBOUNDED, SeparableProblem
 
 BREAK = "break"
 _SLOPES = "slope1", "slope2"

@@ -11,10 +11,8 @@ from curvefit_app.fitting.catalogue import BASES, Family
 from curvefit_app.fitting.curves import definition_for
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.engine import first_weights, fit_outputs
-from curvefit_app.fitting.errors_in_x import fit_with_errors_in_x, has_errors_in_x
 from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.result import Fit
-from curvefit_app.fitting.reweighting import settle
 from curvefit_app.fitting.rows import Data, Output
 from curvefit_app.fitting.sharing.choices import check_combination, shared_among
 from curvefit_app.fitting.sharing.descent import Position, Trials
@@ -24,7 +22,9 @@ from curvefit_app.fitting.sharing.linear import SharedTerms, common_basis
 from curvefit_app.fitting.sharing.nonlinear import SharedFormula
 from curvefit_app.fitting.sharing.rows import JointRows
 from curvefit_app.fitting.spec import FitSpec
-from curvefit_app.fitting.weights import Weights
+from curvefit_app.fitting.weighting.errors_in_x import fit_with_errors_in_x, has_errors_in_x
+from curvefit_app.fitting.weighting.reweighting import settle
+from curvefit_app.fitting.weighting.weights import Weights
 from curvefit_app.setting import check
 
 _ONE = np.zeros(1, np.intp)

@@ -12,9 +12,9 @@ from curvefit_app.fitting.catalogue import BASES, options_of
 from curvefit_app.fitting.distributions import t_quantile
 from curvefit_app.fitting.estimation import Estimation
 from curvefit_app.fitting.linear.solver import LinearSolver
-from curvefit_app.fitting.robust import without_robust_weights
 from curvefit_app.fitting.uncertainty.mismatch import Mismatch
 from curvefit_app.fitting.uncertainty.tangent import whitened
+from curvefit_app.fitting.weighting.robust import without_robust_weights
 
 if TYPE_CHECKING:
     from curvefit_app.fitting.result import Fit

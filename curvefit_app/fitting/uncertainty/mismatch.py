@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from curvefit_app.arrays import Array, Mask, length
-from curvefit_app.fitting.robust import TUNING
 from curvefit_app.fitting.uncertainty.scatter import Deviations, Scatter, fit_scatter
 from curvefit_app.fitting.uncertainty.tangent import Tangent, tangent_of
+from curvefit_app.fitting.weighting.robust import TUNING
 
 if TYPE_CHECKING:
     from curvefit_app.fitting.result import Fit

@@ -23,10 +23,10 @@ from curvefit_app.gui.widgets.basics import action
 from curvefit_app.gui.widgets.prompts import ask_texts
 from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation.sheet import Cells, Sheet
-from curvefit_app.project import edits
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.choices import numeric_columns, with_axis, with_group
-from curvefit_app.project.computed import add_computed, check_new_name
+from curvefit_app.project.editing import edits
+from curvefit_app.project.editing.choices import numeric_columns, with_axis, with_group
+from curvefit_app.project.editing.computed import add_computed, check_new_name
 from curvefit_app.project.exclusions import Exclusions, checked_reason
 from curvefit_app.tables.table import ColumnId
 from curvefit_app.tables.values.cells import format_cell

@@ -13,8 +13,8 @@ from curvefit_app.gui.plate.tabs import TableOrPlate
 from curvefit_app.gui.widgets.basics import column, holding, named, row
 from curvefit_app.gui.widgets.settings_form import SettingsForm
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.choices import numeric_columns, with_axis, with_time_unit
 from curvefit_app.project.columns import ROW_NUMBER, name_of
+from curvefit_app.project.editing.choices import numeric_columns, with_axis, with_time_unit
 from curvefit_app.project.settings import SETTINGS
 
 

@@ -9,9 +9,9 @@ from curvefit_app.analysis.response.baselines import possible_controls
 from curvefit_app.gui.widgets.basics import button, holding, literal, named, plain, row
 from curvefit_app.gui.widgets.settings_form import SettingsForm
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.choices import with_value
 from curvefit_app.project.columns import name_of
-from curvefit_app.project.response_columns import (
+from curvefit_app.project.editing.choices import with_value
+from curvefit_app.project.editing.response_columns import (
     obvious_references,
     obvious_standards,
     spare_readings,

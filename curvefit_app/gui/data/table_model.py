@@ -16,7 +16,7 @@ from curvefit_app.gui.widgets.fast_table import Cell, FastTableModel, Index, Rol
 from curvefit_app.presentation.rounding import to_digits
 from curvefit_app.presentation.sheet import brief
 from curvefit_app.project.columns import name_of
-from curvefit_app.project.edits import exclude, set_cells
+from curvefit_app.project.editing.edits import exclude, set_cells
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.table import Column, ColumnId
 from curvefit_app.tables.values.cells import format_cell

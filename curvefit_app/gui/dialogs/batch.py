@@ -24,7 +24,7 @@ from curvefit_app.gui.status_bar import Progress
 from curvefit_app.gui.widgets.basics import NoteBox, button, column, named, plain, row
 from curvefit_app.gui.widgets.prompts import FolderField, choose_paths, confirm
 from curvefit_app.gui.workers import Runner
-from curvefit_app.project.method import Method, load_method, method_of_project
+from curvefit_app.project.loading.method import Method, load_method, method_of_project
 from curvefit_app.project.project import Project
 
 

@@ -28,14 +28,14 @@ from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets.basics import finish_typing
 from curvefit_app.gui.widgets.prompts import choose_paths, confirm
 from curvefit_app.gui.workers import Runner
-from curvefit_app.project import method
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.next_file import (
+from curvefit_app.project.loading import method
+from curvefit_app.project.loading.next_file import (
     loses_work,
     read_again,
     with_choices_of,
 )
-from curvefit_app.project.opening import analysis_of, blank_analysis, is_source, open_file
+from curvefit_app.project.loading.opening import analysis_of, blank_analysis, is_source, open_file
 from curvefit_app.project.plate.mapping import with_map
 from curvefit_app.project.project import Project
 from curvefit_app.project.several_files.opening import open_each, open_together, with_files

@@ -24,9 +24,9 @@ from curvefit_app.gui.regional import separator_in_formulas
 from curvefit_app.gui.widgets.basics import action, finish_typing
 from curvefit_app.gui.widgets.prompts import confirm, pop_up
 from curvefit_app.gui.workers import Runner
-from curvefit_app.presentation import fit_sheets
-from curvefit_app.presentation.c_source import c_source
-from curvefit_app.presentation.formulas import equation_as
+from curvefit_app.presentation.equations.c_source import c_source
+from curvefit_app.presentation.equations.formulas import equation_as
+from curvefit_app.presentation.sheets import fit_sheets
 from curvefit_app.project.report_fields import for_another_file
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.storage.atomic import all_or_none

@@ -12,9 +12,9 @@ from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets.basics import finish_typing
 from curvefit_app.gui.widgets.prompts import choose_paths
 from curvefit_app.gui.workers import Runner
-from curvefit_app.project import method
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.next_file import read_again, read_for
+from curvefit_app.project.loading import method
+from curvefit_app.project.loading.next_file import read_again, read_for
 from curvefit_app.project.project import Project
 from curvefit_app.tables.groups import as_people_sort
 from curvefit_app.tables.reading import ReadOptions

@@ -13,8 +13,8 @@ from curvefit_app.gui.widgets.basics import action
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Source
-from curvefit_app.project.growing_file import FileExtent, NotGrown, extent_of, grown
-from curvefit_app.project.opening import open_file
+from curvefit_app.project.loading.growing_file import FileExtent, NotGrown, extent_of, grown
+from curvefit_app.project.loading.opening import open_file
 
 _POLL_MS = 1000  # asking the file's size works on network drives too, where a watcher may not
 

@@ -16,7 +16,7 @@ from curvefit_app.gui.widgets.basics import Picker, as_tip, button, plain
 from curvefit_app.gui.widgets.prompts import ask_texts
 from curvefit_app.gui.widgets.settings_form import SettingsForm
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.choices import with_model_kind, with_option
+from curvefit_app.project.editing.choices import with_model_kind, with_option
 from curvefit_app.project.settings import SETTINGS
 
 

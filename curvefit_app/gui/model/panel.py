@@ -18,7 +18,12 @@ from curvefit_app.gui.widgets.basics import column, fold, holding, row
 from curvefit_app.gui.widgets.binding import TextBox
 from curvefit_app.gui.widgets.settings_form import SettingsForm, control_for
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.choices import with_option, with_penalty_kind, with_range, with_weights
+from curvefit_app.project.editing.choices import (
+    with_option,
+    with_penalty_kind,
+    with_range,
+    with_weights,
+)
 from curvefit_app.project.settings import SETTINGS
 
 

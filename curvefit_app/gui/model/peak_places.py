@@ -4,7 +4,7 @@ from curvefit_app.fitting.spec import has_peaks
 from curvefit_app.gui.widgets.binding import TextBox, number_text
 from curvefit_app.gui.widgets.settings_form import SettingsForm
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.peak_edits import with_places
+from curvefit_app.project.editing.peak_edits import with_places
 from curvefit_app.tables.values.typed import numbers
 
 _TIP = (

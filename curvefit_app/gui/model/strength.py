@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from curvefit_app.gui.widgets.basics import column, row
 from curvefit_app.gui.widgets.binding import Binder, TextBox, quietly
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.choices import with_value
+from curvefit_app.project.editing.choices import with_value
 from curvefit_app.project.settings import SETTINGS
 from curvefit_app.tables.values.typed import optional_number
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
-from curvefit_app.analysis.plate_layout import (
+from curvefit_app.analysis.roles.plate_layout import (
     likely_replicates,
     likely_series,
     map_so_far,

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from curvefit_app.analysis.plate_layout import map_so_far
+from curvefit_app.analysis.roles.plate_layout import map_so_far
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.files.documents import Documents

@@ -11,7 +11,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QPushButton, QWidget
 
 from curvefit_app.analysis.outcome import Outcome
-from curvefit_app.analysis.plate_layout import map_so_far
+from curvefit_app.analysis.roles.plate_layout import map_so_far
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.files.documents import Documents
 from curvefit_app.gui.outcome_watcher import OutcomeWatcher

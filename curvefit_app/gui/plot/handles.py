@@ -13,7 +13,7 @@ from curvefit_app.gui.plot.graph import Graph
 from curvefit_app.gui.widgets.basics import action
 from curvefit_app.gui.widgets.theme import ink
 from curvefit_app.presentation.plot.scale import Scale
-from curvefit_app.project.finds import with_find_replaced
+from curvefit_app.project.editing.finds import with_find_replaced
 
 _PARKED = 0.012, 0.988  # along the axis, for an end that has no limit
 _MOST_HANDLES = 40

@@ -24,8 +24,8 @@ from curvefit_app.gui.widgets.theme import ink
 from curvefit_app.presentation.plot.marks import Polyline
 from curvefit_app.presentation.plot.peaks import steps_across
 from curvefit_app.presentation.plot.style import ALERT, DASHED, Pen
-from curvefit_app.project import peak_edits
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.editing import peak_edits
 
 _REACH = 9.0  # pixels from a handle within which it is the one meant
 _LEFT, _RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton

@@ -22,7 +22,7 @@ from curvefit_app.presentation.plot.marks import Mark, Markers, Observations
 from curvefit_app.presentation.sheet import brief
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.curve_key import CurveKey
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.editing.edits import exclude
 from curvefit_app.tables.table import ColumnId
 
 _REACH = 9.0  # pixels from the pointer within which a point is the one meant

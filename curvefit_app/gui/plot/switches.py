@@ -13,7 +13,7 @@ from curvefit_app.gui.widgets.prompts import ask_texts
 from curvefit_app.presentation.plot.scripts import HINT
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import name_of
-from curvefit_app.project.view_edits import AxisName, plot_mode, with_log
+from curvefit_app.project.editing.view_edits import AxisName, plot_mode, with_log
 
 _SWITCHES = {
     "confidence_band": ("Confidence band", "Shade where the true curve probably lies."),

@@ -10,9 +10,9 @@ from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.curves_view import CurvesView
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets.basics import button, column, fold, holding, named, plain, row
-from curvefit_app.presentation import answer_sheets, fit_sheets
-from curvefit_app.presentation.pin_sheets import coefficients_and_pins
 from curvefit_app.presentation.sheet import Sheet
+from curvefit_app.presentation.sheets import answer_sheets, fit_sheets
+from curvefit_app.presentation.sheets.pin_sheets import coefficients_and_pins
 from curvefit_app.project.curve_key import CurveKey
 
 _POINTS: dict[object, str] = {"none": "Points", "sd": "Mean ± SD", "sem": "Mean ± SEM"}

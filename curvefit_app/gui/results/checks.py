@@ -12,8 +12,8 @@ from curvefit_app.gui.plot.graph import Graph
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets.basics import button, column, holding, literal, row
-from curvefit_app.presentation import diagnostic_sheets
 from curvefit_app.presentation.plot.charts import residual_chart
+from curvefit_app.presentation.sheets import diagnostic_sheets
 
 _PLOTS = {
     "fitted": "Residuals by fitted value",

@@ -17,7 +17,7 @@ from curvefit_app.gui.results.path import PathTab
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets.basics import button, column, holding
 from curvefit_app.gui.workers import Runner
-from curvefit_app.presentation.diagnostic_sheets import comparison
+from curvefit_app.presentation.sheets.diagnostic_sheets import comparison
 
 _HINT = "Fit many models at once. The simplest one that nothing clearly beats is recommended."
 

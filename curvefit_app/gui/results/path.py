@@ -13,7 +13,7 @@ from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets.basics import holding, row
 from curvefit_app.presentation.plot.charts import chosen_strength, decade_of, path_plot
 from curvefit_app.presentation.plot.marks import Plot
-from curvefit_app.project.choices import with_value
+from curvefit_app.project.editing.choices import with_value
 
 
 class PathTab(Tab):

@@ -23,13 +23,13 @@ from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets.basics import action, column, holding, named, plain
 from curvefit_app.gui.widgets.binding import TextBox, number_text
 from curvefit_app.gui.widgets.prompts import ask_texts
-from curvefit_app.presentation import fit_sheets, found_sheets
-from curvefit_app.presentation.lookup_sheet import lookup_sheet
 from curvefit_app.presentation.plot.scale import Scale
 from curvefit_app.presentation.sheet import Sheet
+from curvefit_app.presentation.sheets import fit_sheets, found_sheets
+from curvefit_app.presentation.sheets.lookup_sheet import lookup_sheet
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import SECONDS, column_of
-from curvefit_app.project.finds import with_find, with_find_replaced, without_finds
+from curvefit_app.project.editing.finds import with_find, with_find_replaced, without_finds
 from curvefit_app.project.settings import SETTINGS
 from curvefit_app.tables.values.cells import parse_cell
 from curvefit_app.tables.values.typed import numbers

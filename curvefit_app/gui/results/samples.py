@@ -15,8 +15,8 @@ from curvefit_app.gui.results import limits
 from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets.basics import button, holding, named, row
 from curvefit_app.gui.widgets.prompts import choose_paths
-from curvefit_app.presentation import calibration_sheets
-from curvefit_app.presentation.unknowns_editor import (
+from curvefit_app.presentation.sheets import calibration_sheets
+from curvefit_app.presentation.sheets.unknowns_editor import (
     FIELDS,
     Editor,
     cleared,

@@ -14,7 +14,7 @@ from curvefit_app.gui.widgets.fast_table import Cell, FastTable, FastTableModel,
 from curvefit_app.presentation.rounding import RoundedNumber, p_text, to_digits, unrounded
 from curvefit_app.presentation.sheet import Cell as SheetCell
 from curvefit_app.presentation.sheet import Sheet, brief
-from curvefit_app.presentation.sorting import order_of
+from curvefit_app.presentation.sheets.sorting import order_of
 
 _DIGITS = {"Value": 7, "Std. error": 4, "t": 4}
 _EMPTY = Sheet("", (), ((),))

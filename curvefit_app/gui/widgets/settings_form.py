@@ -11,7 +11,7 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.widgets.basics import Picker, column, holding, named, plain, row
 from curvefit_app.gui.widgets.binding import Binder, TextBox, Write, quietly
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.choices import columns_offered, with_value
+from curvefit_app.project.editing.choices import columns_offered, with_value
 from curvefit_app.project.settings import SETTINGS
 from curvefit_app.setting import Panel, Setting
 

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome
-from curvefit_app.presentation.direction import left_to_right
+from curvefit_app.presentation.equations.direction import left_to_right
 from curvefit_app.presentation.plot import fits, found, peaks, points, replicates
 from curvefit_app.presentation.plot.control_lines import control_lines
 from curvefit_app.presentation.plot.grid import CurveGrid

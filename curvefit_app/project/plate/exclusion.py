@@ -7,7 +7,7 @@ import numpy as np
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.editing.edits import exclude
 from curvefit_app.project.plate.places import WellPlaces, well_places
 from curvefit_app.tables.plates.wells import Well, well_named
 from curvefit_app.tables.table import ColumnId

@@ -12,8 +12,8 @@ from msgspec import structs
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, column_of, id_of
-from curvefit_app.project.computed import recomputed
-from curvefit_app.project.edits import remove_columns, rename_column
+from curvefit_app.project.editing.computed import recomputed
+from curvefit_app.project.editing.edits import remove_columns, rename_column
 from curvefit_app.project.plate.headings import CONC, SUPERSEDED, subject_of
 from curvefit_app.project.plate.places import WellPlaces, well_places
 from curvefit_app.tables.editing import moved, with_cells

@@ -9,8 +9,8 @@ from msgspec import structs
 from curvefit_app.arrays import Indices
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, column_of
-from curvefit_app.project.computed import with_column
 from curvefit_app.project.dataset import FILE, Source
+from curvefit_app.project.editing.computed import with_column
 from curvefit_app.tables.groups import groups_of
 from curvefit_app.tables.table import Column, ColumnId, Table
 

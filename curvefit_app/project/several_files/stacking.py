@@ -11,8 +11,14 @@ from msgspec import structs
 from curvefit_app import limits
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.computed import recomputed
 from curvefit_app.project.dataset import FILE, Source
+from curvefit_app.project.editing.computed import recomputed
+from curvefit_app.project.loading.shape import (
+    difference,
+    is_known_by_place,
+    shape_of,
+    unit_difference,
+)
 from curvefit_app.project.several_files.grouping import (
     by_file,
     file_column,
@@ -23,7 +29,6 @@ from curvefit_app.project.several_files.grouping import (
     text_column,
     with_new_column,
 )
-from curvefit_app.project.shape import difference, is_known_by_place, shape_of, unit_difference
 from curvefit_app.tables.editing import end_to_end
 from curvefit_app.tables.guess.headings import name_and_unit
 from curvefit_app.tables.reading import Doubt

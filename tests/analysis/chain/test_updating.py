@@ -8,9 +8,9 @@ from curvefit_app import limits
 from curvefit_app.analysis.chain.updating import showing, with_results_as_data
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
-from curvefit_app.project import edits
-from curvefit_app.project.computed import add_computed
-from curvefit_app.project.opening import open_file
+from curvefit_app.project.editing import edits
+from curvefit_app.project.editing.computed import add_computed
+from curvefit_app.project.loading.opening import open_file
 from curvefit_app.project.project import Project
 from curvefit_app.project.several_files.opening import open_together
 from curvefit_app.tables.reading import ReadOptions

@@ -9,7 +9,7 @@ from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.analysis.readings import acceptance
 from curvefit_app.analysis.readings.calibration import standards_of
 from curvefit_app.analysis.row_view import reasons_at
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.editing.edits import exclude
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS
 from tests.support.calibration import (
     LEVELS,

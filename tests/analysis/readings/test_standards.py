@@ -6,8 +6,8 @@ from pytest import approx
 
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.readings.calibration import standards_of
-from curvefit_app.presentation import calibration_sheets
-from curvefit_app.project.edits import exclude
+from curvefit_app.presentation.sheets import calibration_sheets
+from curvefit_app.project.editing.edits import exclude
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Acceptance
 from tests.support.calibration import LEVELS, analysed, analysis_of, codes, command, printed
 

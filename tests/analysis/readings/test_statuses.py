@@ -11,10 +11,10 @@ import curvefit_app
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.analysis.readings.unknown_lists import CurveNames, unknowns_from_text
-from curvefit_app.presentation import calibration_sheets
-from curvefit_app.presentation.unknowns_editor import editor_of, with_cell
-from curvefit_app.project.edits import exclude
-from curvefit_app.project.opening import open_file
+from curvefit_app.presentation.sheets import calibration_sheets
+from curvefit_app.presentation.sheets.unknowns_editor import editor_of, with_cell
+from curvefit_app.project.editing.edits import exclude
+from curvefit_app.project.loading.opening import open_file
 from curvefit_app.project.records import Unknown
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS
 from curvefit_app.tables.reading import ReadOptions

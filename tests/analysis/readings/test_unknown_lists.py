@@ -20,7 +20,7 @@ from curvefit_app.analysis.readings.unknown_lists import (
     unknowns_from_text,
 )
 from curvefit_app.errors import CurvefitError
-from curvefit_app.project.opening import analysis_of
+from curvefit_app.project.loading.opening import analysis_of
 from curvefit_app.project.records import Unknown
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import ReadOptions

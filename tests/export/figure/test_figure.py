@@ -15,7 +15,7 @@ from curvefit_app.analysis.examples import EXAMPLES, open_example
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation.plot.scale import Scale, about_zero
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.editing.edits import exclude
 from tests.support.exports import (
     analysis_of,
     calibration,

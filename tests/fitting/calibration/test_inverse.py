@@ -16,7 +16,7 @@ from curvefit_app.analysis.diagnosis import notices_of
 from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.fitting.calibration.inverse import find_roots
-from curvefit_app.presentation import calibration_sheets
+from curvefit_app.presentation.sheets import calibration_sheets
 from curvefit_app.project.records import Unknown
 from tests.support.calibration import (
     DOSES,

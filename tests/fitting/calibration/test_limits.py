@@ -10,8 +10,8 @@ from scipy.optimize import brentq
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.readings.calibration import limits_of
 from curvefit_app.errors import CurvefitError
-from curvefit_app.presentation import calibration_sheets
-from curvefit_app.project.edits import exclude
+from curvefit_app.presentation.sheets import calibration_sheets
+from curvefit_app.project.editing.edits import exclude
 from tests.support.calibration import (
     DOSES,
     analysed,

@@ -14,9 +14,9 @@ from statsmodels.sandbox.stats.runs import runstest_1samp
 from curvefit_app.analysis.diagnosis import diagnose, normal_quantiles, suspects_of
 from curvefit_app.analysis.diagnosis.compare import compare
 from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of
-from curvefit_app.presentation import diagnostic_sheets
+from curvefit_app.presentation.sheets import diagnostic_sheets
 from curvefit_app.progress import Cancelled, watching
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.editing.edits import exclude
 from tests.support.calibration import TRIPLICATES, analysed, analysis_of, codes, command
 
 X = TRIPLICATES

@@ -13,7 +13,7 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.pins import pinned
 from curvefit_app.analysis.readings.found import found_of
 from curvefit_app.fitting.read_off.kinds import Find
-from curvefit_app.project.edits import exclude
+from curvefit_app.project.editing.edits import exclude
 from curvefit_app.tables.table import Table
 from tests.support.fit_command import fit_json
 from tests.support.nonlinear import analysis_of

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import xlsxwriter
 
-from curvefit_app.project.edits import rename_column, set_cells
-from curvefit_app.project.next_file import carried_over, loses_work
-from curvefit_app.project.opening import open_file
+from curvefit_app.project.editing.edits import rename_column, set_cells
+from curvefit_app.project.loading.next_file import carried_over, loses_work
+from curvefit_app.project.loading.opening import open_file
 from curvefit_app.project.plate.mapping import map_of, values_of_well, with_map
 from curvefit_app.project.project import Project
 from curvefit_app.tables.plates.maps import read_map

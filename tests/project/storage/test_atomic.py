@@ -10,7 +10,7 @@ from curvefit_app.analysis.examples import open_example
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS, write
-from curvefit_app.project.method import save_method
+from curvefit_app.project.loading.method import save_method
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.storage.atomic import all_or_none, replacing

@@ -17,8 +17,8 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.export.json_file import results_json
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Dataset
-from curvefit_app.project.edits import exclude, remove_rows, rename_column
-from curvefit_app.project.opening import blank_analysis, open_file
+from curvefit_app.project.editing.edits import exclude, remove_rows, rename_column
+from curvefit_app.project.loading.opening import blank_analysis, open_file
 from curvefit_app.project.project import Project
 from curvefit_app.project.records import Amendment
 from curvefit_app.project.storage.project_file import load_project, save_project

@@ -9,9 +9,9 @@ from pytest import approx
 
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.readings.calibration import unknowns_of
-from curvefit_app.project import edits
-from curvefit_app.project.method import apply_method, load_method
-from curvefit_app.project.opening import open_file
+from curvefit_app.project.editing import edits
+from curvefit_app.project.loading.method import apply_method, load_method
+from curvefit_app.project.loading.opening import open_file
 from curvefit_app.project.records import CurveKey
 from curvefit_app.project.storage.project_file import load_project, save_project
 from curvefit_app.project.storage.version_1 import OldLists, with_old_lists

@@ -6,7 +6,7 @@ import xlsxwriter
 
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError, MapNeeded
-from curvefit_app.project.opening import analysis_of
+from curvefit_app.project.loading.opening import analysis_of
 from curvefit_app.tables.read import read_file
 from curvefit_app.tables.reading import ReadOptions
 

@@ -8,7 +8,7 @@ import numpy as np
 from curvefit_app.arrays import Array
 from curvefit_app.fitting.nonlinear.definition import Values
 from curvefit_app.fitting.nonlinear.peaks.search import PeakSearch, residual_of
-from curvefit_app.fitting.nonlinear.variable_projection import States
+from curvefit_app.fitting.nonlinear.solver.variable_projection import States
 
 _NEIGHBOURS = 31  # points over which the scatter counts as constant
 _FAIR_GAIN = 0.03  # of the RSS; the search ends after two peaks in a row that gain less

@@ -12,8 +12,12 @@ import numpy as np
 from curvefit_app.arrays import Array, blocks
 from curvefit_app.fitting.formula import Node, substitute
 from curvefit_app.fitting.nonlinear.definition import Values
+from curvefit_app.fitting.nonlinear.solver.variable_projection import (
+    UNBOUNDED,
+    SeparableProblem,
+    States,
+)
 from curvefit_app.fitting.nonlinear.starts.search import sift
-from curvefit_app.fitting.nonlinear.variable_projection import UNBOUNDED, SeparableProblem, States
 
 CLEAR_PEAK = 12
 """The squared signal-to-noise ratio that noise alone seldom reaches."""

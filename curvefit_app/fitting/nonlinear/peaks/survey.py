@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Limits, Values
-from curvefit_app.fitting.nonlinear.minimisation import Minimiser
 from curvefit_app.fitting.nonlinear.peaks.counting import FoundPeaks, counted, simplest
 from curvefit_app.fitting.nonlinear.peaks.features import apparent_sign, half_width_at
 from curvefit_app.fitting.nonlinear.peaks.search import PeakSearch
 from curvefit_app.fitting.nonlinear.peaks.shapes import MOST_PEAKS, PeakShape, tags_of
 from curvefit_app.fitting.nonlinear.points import PointStack
 from curvefit_app.fitting.nonlinear.problem_setup import build_problem, constants_and_bounds
+from curvefit_app.fitting.nonlinear.solver.minimisation import Minimiser
 from curvefit_app.fitting.nonlinear.starts.search import Guesses, SearchData
 from curvefit_app.fitting.spec import Model, Parameter, PlacedPeak
 

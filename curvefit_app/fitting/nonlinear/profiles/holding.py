@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices, Mask
-from curvefit_app.fitting.nonlinear.levenberg_marquardt import descend
 from curvefit_app.fitting.nonlinear.profiles.quantities import Quantities
 from curvefit_app.fitting.nonlinear.profiles.search import Visits
-from curvefit_app.fitting.nonlinear.small_matrices import column_lengths
-from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem, States
+from curvefit_app.fitting.nonlinear.solver.levenberg_marquardt import descend
+from curvefit_app.fitting.nonlinear.solver.small_matrices import column_lengths
+from curvefit_app.fitting.nonlinear.solver.variable_projection import SeparableProblem, States
 
 _STIFFNESS = 15  # against the data's own pull; a stiffer spring makes curved valleys slow
 

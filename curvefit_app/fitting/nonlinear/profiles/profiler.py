@@ -14,8 +14,8 @@ from curvefit_app.fitting.nonlinear.profiles.holding import StackHolder
 from curvefit_app.fitting.nonlinear.profiles.quantities import REPORTED_ORIGIN, Quantities
 from curvefit_app.fitting.nonlinear.profiles.search import find_ends
 from curvefit_app.fitting.nonlinear.reporting import ORIGIN_MOVED
+from curvefit_app.fitting.nonlinear.solver.variable_projection import SeparableProblem, States
 from curvefit_app.fitting.nonlinear.two_lines import BREAK, gaps_of
-from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem, States
 from curvefit_app.fitting.nonlinear.x_origin import ORIGIN
 
 _LONG, _STAND_IN = 5_000, 1_000  # points

@@ -13,7 +13,7 @@ from curvefit_app.arrays import Array, Inputs
 from curvefit_app.fitting.formula import Name, Node, Number, names
 from curvefit_app.fitting.formula.functions import COMPARISONS
 from curvefit_app.fitting.formula.tree import Call, Power, Product, Reciprocal, Sum, walk
-from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem
+from curvefit_app.fitting.nonlinear.solver.variable_projection import SeparableProblem
 from curvefit_app.fitting.nonlinear.x_origin import WAVES
 
 _ALIKE = ("min", "max", "atan2", *COMPARISONS)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices
-from curvefit_app.fitting.nonlinear.levenberg_marquardt import EXACT, Descent, descend
 from curvefit_app.fitting.nonlinear.points import SortedPoints
-from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem, States
+from curvefit_app.fitting.nonlinear.solver.levenberg_marquardt import EXACT, Descent, descend
+from curvefit_app.fitting.nonlinear.solver.variable_projection import SeparableProblem, States
 
 ROUGH = 1e-4
 """The tolerance at which minima can be told apart."""

@@ -10,11 +10,11 @@ from curvefit_app.arrays import Array
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.formula import Node, names
 from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Values
-from curvefit_app.fitting.nonlinear.levenberg_marquardt import descend
+from curvefit_app.fitting.nonlinear.solver.levenberg_marquardt import descend
+from curvefit_app.fitting.nonlinear.solver.variable_projection import SeparableProblem, States
 from curvefit_app.fitting.nonlinear.starts.magnitudes import Magnitudes, is_wavy
 from curvefit_app.fitting.nonlinear.starts.search import ROUGH, Guesses, SearchData, leaders, sift
 from curvefit_app.fitting.nonlinear.starts.waves import centred, strong_frequencies
-from curvefit_app.fitting.nonlinear.variable_projection import SeparableProblem, States
 from curvefit_app.fitting.nonlinear.x_origin import about_origin, phases
 from curvefit_app.progress import checkpoint
 

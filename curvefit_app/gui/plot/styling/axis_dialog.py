@@ -9,7 +9,7 @@ from curvefit_app.gui.plot.styling.live_dialog import LiveDialog
 from curvefit_app.gui.widgets.basics import named, plain, row
 from curvefit_app.gui.widgets.binding import number_text
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.view_edits import AxisName, with_ends, with_log
+from curvefit_app.project.editing.view_edits import AxisName, with_ends, with_log
 from curvefit_app.tables.values.typed import optional_number
 
 

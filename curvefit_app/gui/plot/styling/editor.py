@@ -18,8 +18,8 @@ from curvefit_app.gui.plot.switches import ViewActions
 from curvefit_app.gui.plot.zoom import CLOSER, Zoom
 from curvefit_app.gui.widgets.basics import action, named
 from curvefit_app.project.curve_key import CurveKey
+from curvefit_app.project.editing.view_edits import AxisName, with_text
 from curvefit_app.project.plot_style import PlotText, Spot
-from curvefit_app.project.view_edits import AxisName, with_text
 
 _LEGEND_TIP = "Click a curve to change its name, colour, marker or line. Drag to move the legend."
 

@@ -1,0 +1,1 @@
+"""Levenberg–Marquardt with variable projection, on a stack of problems at once."""

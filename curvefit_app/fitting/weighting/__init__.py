@@ -1,0 +1,1 @@
+"""How much each row counts, and the refits for weights that depend on the curve."""

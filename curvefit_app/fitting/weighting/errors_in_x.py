@@ -1,0 +1,238 @@
+"""Errors in both x and y: minimise Σ (x − u)²/σx² + (y − f(u))²/σy² over the curve and the true u.
+
+Two steps alternate (Britt and Luecke 1973). Each point finds its nearest u on the present curve.
+The curve is then refitted, by any ordinary solver, to y − f′(u)·(x − u) at u with the variance
+σy² + f′(u)²·σx². Where that no longer moves, its sum of squares is the one above, its gradient
+vanishes, and its covariance is that of the Jacobian at u. For a line this is York's fit.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import structs
+
+from curvefit_app.arrays import Array, blocks, length
+from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.catalogue import options_of
+from curvefit_app.fitting.domain import Domain
+from curvefit_app.fitting.linear.problem import Problem
+from curvefit_app.fitting.nonlinear import CURVES
+from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.rows import Output
+from curvefit_app.fitting.spec import FitSpec, is_penalised
+from curvefit_app.fitting.weighting.weights import interpolated_spread
+from curvefit_app.progress import checkpoint
+
+Fits = list[Fit | CurvefitError]
+Function = Callable[[Array], Array]
+
+_ROUNDS = 200
+_CHOOSING_ROUNDS = 3  # then Auto keeps its degree, or it might flip between two for ever
+_NEWTON_STEPS = 40
+_HALVINGS = 12
+_SETTLED = 1e-9  # in SDs
+_ROUNDING = 1e-4  # below this, a move that no longer shrinks is the solver's own rounding
+_UNSETTLED = (
+    "The fit with errors in x does not settle, as the SD of x is too large for this curve: "
+    "use a simpler model, or no SD for x."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _TruePositions(Domain):
+    """The u, with the knots, periods and origins that the measured x give."""
+
+    measured: Domain = field(kw_only=True)
+
+    @property
+    def ranges(self) -> tuple[tuple[float, float], ...]:
+        return self.measured.ranges
+
+    @property
+    def distinct_values(self) -> tuple[Array, ...]:
+        return self.measured.distinct_values
+
+
+class _Tangents(NamedTuple):
+    """Where each point meets the curve, and the slope there."""
+
+    u: Array
+    slope: Array
+
+
+def has_errors_in_x(outputs: Sequence[Output]) -> bool:
+    return bool(outputs) and outputs[0].data.x_sd is not None
+
+
+def fit_with_errors_in_x(
+    outputs: Sequence[Output], spec: FitSpec, fit_in_y: Callable[[Sequence[Output], FitSpec], Fits]
+) -> Fits:
+    """`fit_in_y` fits outputs that have errors in y alone."""
+    if is_penalised(spec):
+        raise CurvefitError("A fit with errors in x cannot be regularised: turn one of them off.")
+    if len(outputs[0].data.domain.x) > 1:
+        raise CurvefitError("A fit with errors in x takes one x column.")
+    searches = [_Search(output, spec) for output in outputs]
+    going, is_auto = searches, options_of(spec.model).get("degree") == "auto" and not spec.is_joint
+    for turn in range(_ROUNDS):
+        checkpoint()
+        if is_auto and turn >= _CHOOSING_ROUNDS:
+            fits = [fit_in_y([each.adjusted()], each.with_degree_kept())[0] for each in going]
+        else:
+            fits = fit_in_y([each.adjusted() for each in going], spec)
+        for search, fit in zip(going, fits, strict=True):
+            search.take(fit)
+        if not (going := [search for search in going if not search.is_done]):
+            break
+        if spec.is_joint:  # a shared parameter moves every curve
+            going = searches
+    return [search.result() for search in searches]
+
+
+class _Search:
+    """One curve's way to its true positions."""
+
+    def __init__(self, output: Output, spec: FitSpec) -> None:
+        data = output.data
+        assert data.column is not None and data.x_sd is not None
+        self._output, self._x, self._sx, self._sy = output, data.domain.x[0], data.x_sd, data.column
+        self._spec = spec
+        self._tangents = _Tangents(self._x, np.zeros(len(self._x)))
+        named = CURVES.get(spec.model.kind)
+        is_bounded = named and named.define(options_of(spec.model)).domain != "any"
+        self._lowest = 0.0 if is_bounded else -np.inf
+        self._fit: Fit | CurvefitError = CurvefitError(_UNSETTLED)
+        self._last_move: Array | None = None
+        self.is_done = False
+
+    def adjusted(self) -> Output:
+        """The rows whose ordinary fit is the next step."""
+        data, (u, slope) = self._output.data, self._tangents
+        domain = _TruePositions((u,), data.domain.labels, data.domain.rows, measured=data.domain)
+        adjusted = replace(
+            data,
+            domain=domain,
+            ys=(self._output.y - slope * (self._x - u),),
+            y_labels=(data.y_labels[self._output.index],),
+            column=np.hypot(self._sy, slope * self._sx),
+            x_sd=None,
+            weights={},
+        )
+        return replace(self._output, data=adjusted, index=0)
+
+    def with_degree_kept(self) -> FitSpec:
+        assert isinstance(self._fit, Fit)
+        model, degree = self._spec.model, self._fit.solution.degree
+        model = structs.replace(model, options=model.options | {"degree": degree})
+        return structs.replace(self._spec, model=model)
+
+    def take(self, fit: Fit | CurvefitError) -> None:
+        """Move the points to the curve that was fitted to `adjusted`."""
+        self._fit = fit
+        if isinstance(fit, CurvefitError):
+            self.is_done = True
+            return
+
+        def curve(u: Array) -> Array:
+            return np.where(u < self._lowest, np.nan, fit.values((u,)))
+
+        old, sx, sy, y = self._tangents, self._sx, self._sy, self._output.y
+        new = _Tangents(np.empty(len(y)), np.empty(len(y)))
+        for rows in blocks(len(y)):
+            checkpoint()
+            points = self._x[rows], y[rows], sx[rows], sy[rows]
+            new.u[rows], new.slope[rows] = _nearest(curve, old.u[rows], *points)
+        turned = np.arctan2(new.slope * sx, sy) - np.arctan2(old.slope * sx, sy)
+        move, last = np.r_[(new.u - old.u) / np.where(sx > 0, sx, 1), turned], self._last_move
+        size = np.abs(move).max()
+        has_stalled = last is not None and np.abs(last).max() <= size < _ROUNDING
+        self.is_done = bool(size < _SETTLED or has_stalled)
+        pace = 1.0 if last is None else _pace(move, last)
+        if pace != 1:
+            paced = _Tangents(*(a + pace * (b - a) for a, b in zip(old, new, strict=True)))
+            new = paced if np.isfinite(curve(paced.u)).all() else new
+        self._tangents, self._last_move = new, move if pace == 1 else None
+
+    def result(self) -> Fit | CurvefitError:
+        """The last fit, as one of the measured rows."""
+        fit, output = self._fit, self._output
+        if isinstance(fit, CurvefitError):
+            return fit
+        if not self.is_done:
+            return CurvefitError(_UNSETTLED)
+        domain, root, weighting = output.data.domain, fit.root_weights, output.data.weighting
+        assert root is not None
+        weights = replace(
+            fit.weights,
+            problem=Problem(domain, (output.y,), root),
+            spread=interpolated_spread(domain, root),
+            reading_spread=interpolated_spread(domain, 1 / self._sy),
+            rule="Both x and y have errors: the fit minimises Σ (x − u)²/σx² + (y − f(u))²/σy² "
+            f"over the curve and the true positions u, with {weighting.source}. A point's weight "
+            "is 1/(σy² + f′(u)²·σx²). A new reading has σy alone, interpolated along x.",
+        )
+        spec = structs.replace(fit.spec, model=self._spec.model, weighting=weighting)
+        solved = fit.solved or fit.weights.problem
+        return replace(fit, output=output, spec=spec, weights=weights, solved=solved)
+
+
+def _pace(move: Array, last: Array) -> float:
+    """Aitken's factor, which shortens a swing to and fro, and lengthens a slow, steady drift."""
+    along, before = float(move @ last), float(length(last))
+    ratio = along / before**2 if before else 0.0
+    is_drift = 0.3 < ratio < 1 and along > 0.99 * before * float(length(move))
+    return min(1 / (1 - ratio), 20) if is_drift or ratio < -0.3 else 1.0
+
+
+def _nearest(curve: Function, start: Array, x: Array, y: Array, sx: Array, sy: Array) -> _Tangents:
+    """Newton's method for each point's least (x − u)²/σx² + (y − f(u))²/σy²."""
+    u, slope = np.where(np.isfinite(curve(start)), start, x), np.zeros(len(x))
+    stuck, going = np.zeros(len(x), bool), np.flatnonzero(sx > 0)
+    for _ in range(_NEWTON_STEPS):
+        if not len(going):
+            break
+        own = x[going], y[going], sx[going], sy[going]
+        step, slope[going] = _newton_step(curve, u[going], *own)
+        taken = _shortened(curve, u[going], step, *own)
+        u[going] += taken
+        stuck[going] = np.abs(step) > _ROUNDING * sx[going]
+        going = going[np.abs(taken) > np.maximum(1e-8 * sx[going], 4 * np.spacing(abs(u[going])))]
+    # At a corner, or where the curve ends, the slope that balances the two errors stands in.
+    balancing = (u - x) / (y - curve(u)) * (sy / sx) ** 2
+    return _Tangents(u, np.where(stuck & np.isfinite(balancing), balancing, slope))
+
+
+def _newton_step(
+    curve: Function, u: Array, x: Array, y: Array, sx: Array, sy: Array
+) -> tuple[Array, Array]:
+    """The step in u, and the slope at u. Only the curve's shape within σx matters."""
+    h = u + np.maximum(sx / 1024, 16 * np.spacing(np.abs(u))) - u
+    here = curve(u)
+    before, after = (here - curve(u - h)) / h, (curve(u + h) - here) / h
+    before, after = (
+        np.where(np.isfinite(a), a, np.nan_to_num(b)) for a, b in ((before, after), (after, before))
+    )
+    slope, bend = (before + after) / 2, (after - before) / h
+    tilt, miss = slope * sx / sy, (y - here) / sy
+    straight = 1 + tilt * tilt
+    curvature = np.maximum(straight - miss * bend * sx * sx / sy, straight / 4)
+    return np.nan_to_num(sx * ((x - u) / sx + tilt * miss) / curvature), slope
+
+
+def _shortened(
+    curve: Function, u: Array, step: Array, x: Array, y: Array, sx: Array, sy: Array
+) -> Array:
+    """Each step, halved until it brings its point nearer; 0 if it never does."""
+
+    def distance(at: Array) -> Array:
+        return np.hypot((x - at) / sx, (y - curve(at)) / sy)
+
+    rounding = 1e-14 * (np.abs(x) / sx + np.abs(y) / sy)
+    allowed = distance(u) + rounding
+    for _ in range(_HALVINGS):
+        if not (worse := ~(distance(u + step) <= allowed)).any():
+            return step
+        step = np.where(worse, step / 2, step)
+    return np.where(worse, 0, step)

@@ -1,0 +1,1 @@
+"""The tables of results, each made as a `Sheet` that the window and every export can show."""
