@@ -21,6 +21,7 @@ from curvefit_app.export.formats import planned, write
 from curvefit_app.fitting.estimates import profile_together
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation import wording
+from curvefit_app.presentation.equations.short_equation import equation_to_read
 from curvefit_app.presentation.result_tables import Destination, tables_for
 from curvefit_app.presentation.sheet import Cell, Sheet
 from curvefit_app.presentation.sheets import fit_sheets
@@ -158,7 +159,7 @@ def _summary_row(outcome: Outcome, result: Result, fit: Fit, curve: _Cells) -> B
         for side, end in (("low", estimate.low), ("high", estimate.high)):
             coefficients[f"{estimate.name} {level} {side}"] = "open" if math.isinf(end) else end
     words: _Cells = {
-        "Equation": fit.equation,
+        "Equation": equation_to_read(fit),
         "Notices": " ".join(notice.text for notice in notices_of(outcome, result)),
         "Rows left out": wording.left_out(outcome, result, _MOST_ROW_RANGES),
         "Read as": outcome.analysis.source.summary,

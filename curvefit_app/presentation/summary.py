@@ -8,6 +8,7 @@ from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.fitting.estimates import profile_together
 from curvefit_app.presentation import wording
 from curvefit_app.presentation.comparison import comparison_sentence
+from curvefit_app.presentation.equations.short_equation import equation_to_read
 from curvefit_app.presentation.readable import readable, rounded_coefficients
 from curvefit_app.presentation.result_tables import Destination, sheets_for
 from curvefit_app.presentation.sheet import Sheet
@@ -30,7 +31,7 @@ def summary(outcome: Outcome) -> str:
         parts.append(_table(answer_sheets.rounded_by_curve(outcome)))
     for result, fit in wording.require_fits(outcome):
         alone = replace(outcome, results=(result,))
-        lines = [f"{describe(fit)}: {wording.subject(outcome, result)}", "", fit.equation]
+        lines = [f"{describe(fit)}: {wording.subject(outcome, result)}", "", equation_to_read(fit)]
         parts.append("\n".join(map(one_line, lines)))
         parts.append(_table(rounded_coefficients(alone)))
         parts.append(_table(fit_sheets.statistics(alone), header=False))

@@ -9,6 +9,7 @@ from curvefit_app.analysis.diagnosis import notices_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.errors import CurvefitError, listing, name_rows
 from curvefit_app.fitting.result import Fit
+from curvefit_app.presentation.equations.short_equation import equation_to_read
 from curvefit_app.presentation.left_out import without_samples
 from curvefit_app.project.columns import name_of
 from curvefit_app.version import __version__
@@ -49,7 +50,7 @@ def fit_and_subject(outcome: Outcome, result: Result, fit: Fit) -> str:
 def named_equation(result: Result, fit: Fit) -> str:
     """The equation names its y already, so only a group has to be added."""
     group = result.curve.group
-    return f"{group}: {fit.equation}" if group else fit.equation
+    return f"{group}: {equation_to_read(fit)}" if group else equation_to_read(fit)
 
 
 def level_percent(outcome: Outcome) -> str:

@@ -40,6 +40,11 @@ def short_equation(fit: Fit) -> str:
     return f"{y} = {render(tree, 'text', words | inputs)}"
 
 
+def equation_to_read(fit: Fit) -> str:
+    """The whole equation in the columns' names, unless it would show an undetermined number."""
+    return short_equation(fit) if undetermined_in(fit) else fit.equation
+
+
 def _is_awkward(name: str) -> bool:
     """A name with a space or a unit has to be written in square brackets."""
     return len(name) > _LONGEST_NAME or not name.isidentifier()

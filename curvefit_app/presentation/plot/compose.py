@@ -8,6 +8,7 @@ import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.presentation.equations.direction import left_to_right
+from curvefit_app.presentation.equations.short_equation import equation_to_read
 from curvefit_app.presentation.plot import fits, found, peaks, points, replicates
 from curvefit_app.presentation.plot.control_lines import control_lines
 from curvefit_app.presentation.plot.grid import CurveGrid
@@ -178,7 +179,8 @@ def _equations(scene: Scene) -> tuple[str, ...]:
     count = len(scene.fitted)
     shown = scene.fitted if count <= _MOST_EQUATIONS else scene.fitted[: _MOST_EQUATIONS - 1]
     texts = [
-        f"{c.data.group}: {fit.equation}" if c.data.group else fit.equation for c, fit in shown
+        f"{c.data.group}: {equation_to_read(fit)}" if c.data.group else equation_to_read(fit)
+        for c, fit in shown
     ]
     if count > len(shown):
         texts.append(f"and {count - len(shown):,} more")
