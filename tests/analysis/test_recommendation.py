@@ -140,7 +140,7 @@ def test_a_chi_squared_far_from_its_expectation_is_named(sd, code):
 
 
 def test_peaks_on_a_curved_background_get_a_curved_baseline(pitfalls):
-    """The file was simulated as five Gaussians on a cubic, with constant scatter."""
+    """The file has five peaks on a curved background, with constant scatter."""
     analysis = open_file(pitfalls.parent / "runs" / "five_peaks.csv", ReadOptions())[0].analysis
     fit = with_recommended_fit(analysis).settings.fit
     assert (fit.model.kind, fit.weighting.kind) == ("gaussian", "none")
