@@ -89,7 +89,8 @@ def test_several_outputs_are_each_fitted_alone(tmp_path):
 def test_a_fit_that_fails_exports_nothing(tmp_path):
     x = np.linspace(0, 10, 80)
     path = saved(tmp_path, x=x, y=1 + 2 * x)
-    assert "did not converge" in refusal(path, "--model=gaussian", "--export", tmp_path / "out.csv")
+    free = "--model=gaussian", "--bounds=centre=-1e9:1e9"  # so that it may leave the data
+    assert "did not converge" in refusal(path, *free, "--export", tmp_path / "out.csv")
     assert not (tmp_path / "out.csv").exists()
 
 

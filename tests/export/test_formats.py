@@ -164,7 +164,7 @@ UNUSUAL = {
 def test_unusual_fits_in_every_format(name):
     analysis = asking_for_everything(UNUSUAL[name]())
     may_be_empty = "left-out-csv", "predictions-csv", "qcs-csv", "trend-csv", "found-csv"
-    for key in FORMATS.keys() - {"figure-png", "figure-pdf", *may_be_empty}:
+    for key in FORMATS.keys() - {"figure-png", "figure-pdf", "peaks-csv", *may_be_empty}:
         assert "Least squares" in words_of(analysis, key), key
 
 
@@ -172,11 +172,11 @@ def test_only_tables_with_something_in_them_are_planned(tmp_path):
     everything = ExportChoices(items=tuple(FORMATS))
     written = planned(analyse(with_a_qc(calibration())), everything, tmp_path, "a").values()
     unwritten = {key for key, format in FORMATS.items() if format not in written}
-    assert unwritten == {"by-curve-csv", "trend-csv", "found-csv", "lookup-csv"}
+    assert unwritten == {"by-curve-csv", "trend-csv", "found-csv", "lookup-csv", "peaks-csv"}
     names = {path.name for path in planned(analyse(line()), everything, tmp_path, "a")}
     missing = {f"a{format.ending}" for format in FORMATS.values()} - names
     asked_for = "trend", "found", "predictions", "unknowns", "qcs", "standards", "limits"
-    assert missing == {f"a-{name}.csv" for name in ("by-curve", "lookup", *asked_for)}
+    assert missing == {f"a-{name}.csv" for name in ("by-curve", "lookup", "peaks", *asked_for)}
     with pytest.raises(CurvefitError, match="figure-gif"):
         planned(analyse(line()), ExportChoices(items=("figure-gif",)), tmp_path, "a")
 

@@ -10,7 +10,7 @@ from curvefit_app.export.figure.overlay import draw_overlay
 from curvefit_app.export.figure.panel import draw_axes, draw_marks
 from curvefit_app.presentation.plot.marks import Panel, Plot, PlotAxis
 from curvefit_app.presentation.plot.scale import Ticks
-from curvefit_app.presentation.plot.scripts import Run
+from curvefit_app.presentation.plot.scripts import TextRun
 
 
 def draw_plot(canvas: Canvas, box: Box, plot: Plot, size: float) -> None:
@@ -50,11 +50,11 @@ def _rows(box: Box, panels: Sequence[Panel], size: float) -> dict[int, Box]:
     return rows
 
 
-def _title_lines(axis: PlotAxis, room: float, size: float) -> list[list[Run]]:
+def _title_lines(axis: PlotAxis, room: float, size: float) -> list[list[TextRun]]:
     return lettered(axis.title, axis.is_typed, size, room, 2)
 
 
-def _y_labels(panel: Panel, row: Box, size: float) -> tuple[Ticks, list[list[Run]]]:
+def _y_labels(panel: Panel, row: Box, size: float) -> tuple[Ticks, list[list[TextRun]]]:
     """The y axis's ticks, and the lines of its title."""
     ticks = panel.y.scale.ticks(row.height, lambda _: min(2.4 * size, row.height / 4))
     return ticks, _title_lines(panel.y, row.height + 2 * size, size)

@@ -5,24 +5,24 @@ from typing import Any
 
 from curvefit_app.export.figure.canvas import LEADING, Canvas
 from curvefit_app.export.figure.fonts import fitted_lines, width
-from curvefit_app.presentation.plot.scripts import RISE, SCRIPT_SIZE, Run, in_runs
+from curvefit_app.presentation.plot.scripts import RISE, SCRIPT_SIZE, TextRun, in_runs
 from curvefit_app.presentation.wording import one_line
 
-Line = Sequence[Run]
+Line = Sequence[TextRun]
 
 _LEAST_SCRIPT = 7.0  # points; journals accept no smaller text
 
 
 def lettered(
     text: str, is_typed: bool, size: float, room: float, most: int, bold: bool = False
-) -> list[list[Run]]:
+) -> list[list[TextRun]]:
     """At most `most` lines, each no wider than `room`."""
     if not text:
         return []
     return in_runs(one_line(text), is_typed, lambda t: fitted_lines(t, size, room, most, bold))
 
 
-def _size_of(run: Run, size: float) -> float:
+def _size_of(run: TextRun, size: float) -> float:
     return max(SCRIPT_SIZE * size, min(size, _LEAST_SCRIPT)) if run.level else size
 
 

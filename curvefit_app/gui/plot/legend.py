@@ -13,7 +13,7 @@ from curvefit_app.gui.plot.movable import Movable
 from curvefit_app.gui.plot.painting import paint_symbol, qt_pen
 from curvefit_app.gui.widgets.theme import ink, is_dark
 from curvefit_app.presentation.plot.marks import LegendEntry, shortened
-from curvefit_app.presentation.plot.scripts import Run
+from curvefit_app.presentation.plot.scripts import TextRun
 from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.project.plot_style import Spot
 
@@ -24,7 +24,7 @@ _GAP = 8  # between the entries of a row
 
 class _Cell(NamedTuple):
     entry: LegendEntry
-    line: list[Run]
+    line: list[TextRun]
     box: QRect
 
 

@@ -15,21 +15,21 @@ RISE = {1: 0.38, 0: 0.0, -1: -0.22}  # likewise, for each level
 _SCRIPT = re.compile(r"([_^])\{([^{}]+)\}")
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     text: str
     level: int = 0  # 1 is raised, and −1 lowered
 
 
-def _runs(text: str) -> Iterator[Run]:
+def _runs(text: str) -> Iterator[TextRun]:
     done = 0
     for match in _SCRIPT.finditer(text):
-        yield Run(text[done : match.start()])
+        yield TextRun(text[done : match.start()])
         if match[1] == "^":
-            yield Run(re.sub(r"^-(?=\d)", "−", match[2]), 1)
+            yield TextRun(re.sub(r"^-(?=\d)", "−", match[2]), 1)
         else:
-            yield Run(match[2], -1)
+            yield TextRun(match[2], -1)
         done = match.end()
-    yield Run(text[done:])
+    yield TextRun(text[done:])
 
 
 def unmarked(typed: str) -> str:
@@ -37,16 +37,16 @@ def unmarked(typed: str) -> str:
     return "".join(run.text for run in _runs(typed))
 
 
-def in_runs(text: str, is_typed: bool, fit: Callable[[str], Sequence[str]]) -> list[list[Run]]:
+def in_runs(text: str, is_typed: bool, fit: Callable[[str], Sequence[str]]) -> list[list[TextRun]]:
     """The runs of each line. `fit` breaks plain text into lines, and may cut off its end."""
     if not (is_typed and _SCRIPT.search(text)):
-        return [[Run(line)] for line in fit(text)]
+        return [[TextRun(line)] for line in fit(text)]
     letters = ((letter, run.level) for run in _runs(text) for letter in run.text)
 
     def level_of(shown: str) -> int:
         return next((level for letter, level in letters if letter == shown), 0)
 
     return [
-        [Run("".join(run), level) for level, run in groupby(line, level_of)]
+        [TextRun("".join(run), level) for level, run in groupby(line, level_of)]
         for line in fit(unmarked(text))
     ]

@@ -13,7 +13,7 @@ from curvefit_app.gui.plot.movable import Movable
 from curvefit_app.gui.plot.styling.live_dialog import LiveDialog
 from curvefit_app.gui.widgets.basics import named
 from curvefit_app.gui.widgets.theme import ink
-from curvefit_app.presentation.plot.scripts import Run, in_runs, unmarked
+from curvefit_app.presentation.plot.scripts import TextRun, in_runs, unmarked
 from curvefit_app.project.editing.view_edits import with_text
 from curvefit_app.project.plot_style import PlotText
 
@@ -48,7 +48,7 @@ class TextLabel(Movable):
         super().__init__(graph)
         named(self, f"plot_text_{place}", "Text", _TIP)
         self._graph = graph
-        self.line: list[Run] = []
+        self.line: list[TextRun] = []
 
     def show_text(self, text: PlotText | None) -> None:
         self.setVisible(text is not None)
