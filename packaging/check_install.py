@@ -21,7 +21,8 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.examples import EXAMPLES, open_example
 
 assert curvefit_app.__file__.startswith(sys.prefix)
-assert all(analyse(open_example(key)).fitted for key in EXAMPLES)
+assert all(analyse(open_example(key)).fitted for key in EXAMPLES if key != "plate")
+assert open_example("plate").table.row_count == 96  # it has no fit until it is mapped
 assert QImage(str(files("curvefit_app") / "assets" / "icon.png")).width() == 256
 assert page("numbers").startswith("#")
 """
