@@ -29,7 +29,7 @@ def run():
     readings = (curve(conc.repeat(2, axis=1)) * random.normal(1, 0.02, (16, 24))).round(3)
     plate = analysis_of(read_text(grid_text(readings)), "plate", ReadOptions())
     places = well_places(plate.table)
-    samples = [drawing.Contents("Unknown", f"P{number}", dilution=2) for number in range(176)]
+    samples = [drawing.WellContents("Unknown", f"P{number}", dilution=2) for number in range(176)]
     pairs = drawing.replicate_sets(places.wells, drawing.Replicates(2), "down")
     held = {w: own for pair, own in zip(pairs, standards + samples, strict=True) for w in pair}
     plate = with_map(plate, drawing.drawn(PlateMap(), held)).with_model(kind="4pl")
