@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from curvefit_app.gui.preferences import Preferences
+
 START = """
 import sys
 from curvefit_app import launch
@@ -70,7 +72,7 @@ def test_qt_gets_the_real_arguments_on_macos(monkeypatch, system, given):
 
 
 def test_the_switch_interval_is_a_real_wait_on_windows(monkeypatch, qapp, tmp_path):
-    from curvefit_app.gui.application import Preferences, prepare
+    from curvefit_app.gui.application import prepare
 
     monkeypatch.setattr(sys, "platform", "win32")
     prepare(qapp, Preferences(tmp_path))

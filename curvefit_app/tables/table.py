@@ -52,6 +52,11 @@ class Column:
         """The name with its unit, for an axis."""
         return f"{self.name} ({self.unit})" if self.unit else self.name
 
+    @property
+    def is_time(self) -> bool:
+        """Whether it holds dates, clock times or durations."""
+        return self.kind not in ("number", "text")
+
     def text_at(self, row: int) -> str | None:
         """The cell's text, or None if it holds a number or nothing."""
         if self.codes is None or self.codes[row] < 0:

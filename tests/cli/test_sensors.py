@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 from scipy.optimize import curve_fit
 
+from curvefit_app.cli import main
 from tests.support.fit_command import fit, fit_json, refusal
 
 THERMISTOR = Path(__file__).parents[1] / "data" / "runs" / "thermistor.csv"
@@ -120,3 +121,9 @@ def test_the_worst_deviation(tmp_path):
     size, share = fit_json(path, "--find", "worst-deviation")[0]["found"]
     assert (size["value"], size["note"]) == (approx(0.8), "Row 3, below the curve.")
     assert (share["value"], share["unit"]) == (approx(2), "%")
+
+
+def test_a_lookup_table_with_no_steps_is_refused(tmp_path, capsys):
+    (data := tmp_path / "a.csv").write_text("x,y\n1,2\n2,4.1\n3,6\n")
+    assert main(["fit", str(data), "--export", str(tmp_path / "lookup.csv")]) == 1
+    assert "needs its steps" in capsys.readouterr().err

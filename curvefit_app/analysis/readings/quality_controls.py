@@ -6,11 +6,11 @@ import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.acceptance import judged, sampled_curve_of
-from curvefit_app.analysis.samples import Role, Samples
+from curvefit_app.analysis.readings.dilutions import dilutions_at
+from curvefit_app.analysis.samples import Role
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.inverse import solve
-from curvefit_app.tables.values.dilution import dilution_column, factor_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,21 +69,22 @@ def quality_controls_of(outcome: Outcome, result: Result) -> QualityControls | N
         return None
     limit = outcome.acceptance.qc or outcome.acceptance.middle
     found: QualityControls = result.derived.get(
-        ("QCs", outcome.samples, limit), lambda: _read(outcome.samples, result, places, limit)
+        ("QCs", outcome.samples, limit), lambda: _read(outcome, result, places, limit)
     )
     return found
 
 
 @np.errstate(all="ignore")
-def _read(samples: Samples, result: Result, places: Indices, limit: float) -> QualityControls:
+def _read(outcome: Outcome, result: Result, places: Indices, limit: float) -> QualityControls:
     curve = sampled_curve_of(result)
     places = places[result.curve.points(places).rows.argsort(kind="stable")]
     points, excluded = result.curve.points(places), result.curve.response.excluded[places]
     nominal, rows = points.x[0], points.rows.tolist()
     found = solve(curve, np.full(len(rows), np.nan) if curve.is_flat else points.y).x
-    found = found * _dilutions(samples, rows)
+    if dilutions := dilutions_at(outcome, rows):  # a QC's nominal value is that before dilution
+        found = found * [each.factor or np.nan for each in dilutions]
     error = 100 * (found - nominal) / nominal
-    column = samples.name_column
+    column = outcome.samples.name_column
     names = tuple((column and column.written(row).strip()) or f"Row {row + 1}" for row in rows)
     # A QC exactly on its limit passes, whichever way the last digit was rounded.
     passed = (np.abs(error) <= limit * (1 + 1e-12)) & ~excluded
@@ -98,18 +99,6 @@ def _read(samples: Samples, result: Result, places: Indices, limit: float) -> Qu
         passed=passed,
         limit=limit,
     )
-
-
-def _dilutions(samples: Samples, rows: list[int]) -> Array:
-    """A diluted QC's nominal value is that before its dilution."""
-    spare = [c for c in samples.table.columns if c.id not in (*samples.choice.x, *samples.choice.y)]
-    try:
-        place = dilution_column([column.name for column in spare])
-    except CurvefitError:  # the unknowns say so
-        place = None
-    if place is None:
-        return np.ones(len(rows))
-    return np.array([factor_in(spare[place].written(row).strip()) or np.nan for row in rows])
 
 
 def verdict_of(outcome: Outcome, result: Result) -> Verdict | None:

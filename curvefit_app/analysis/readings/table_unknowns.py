@@ -9,25 +9,18 @@ from msgspec import structs
 
 from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.readings.dilutions import RowDilution, dilutions_at, side_columns
 from curvefit_app.analysis.readings.unknown_lists.cells import NAME, NO_NAME
 from curvefit_app.analysis.samples import Role, Samples
 from curvefit_app.arrays import Indices
-from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import column_of
-from curvefit_app.project.plate.headings import SUPERSEDED
 from curvefit_app.project.records import Amendment, Unknown, is_off_scale
-from curvefit_app.setting import used_columns
 from curvefit_app.tables.groups import as_people_sort
 from curvefit_app.tables.guess.headings import Meaning, meanings_of
 from curvefit_app.tables.plates.wells import well_column
 from curvefit_app.tables.table import Column
-from curvefit_app.tables.values.dilution import (
-    dilution_column,
-    factor_in,
-    is_about_dilution,
-    stray_unit,
-)
+from curvefit_app.tables.values.dilution import is_about_dilution
 
 LEFT_OUT = "left out: "  # begins the mark for a reading that cannot be corrected
 
@@ -93,31 +86,20 @@ def _in_rows(outcome: Outcome, curve: CurveData) -> list[Unknown]:
     readings = _readings_by_row(analysis, curve)
     if not (rows := list(readings)):
         return []
-    table, used = analysis.table, used_columns(analysis.settings)
-    others = [
-        column
-        for column in table.columns
-        if column.id not in used
-        and column is not samples.type_column
-        and not column.name.endswith(SUPERSEDED)
-    ]
-    dilutions, fault = [""] * len(rows), ""
-    try:
-        if (place := dilution_column([column.name for column in others])) is not None:
-            dilutions = _cells(others.pop(place), rows)
-        elif (x := samples.x[0].column) and is_about_dilution(x.name):  # Gen5's “Conc/Dil”
-            dilutions = [x.written(row).strip() if x.values[row] >= 1 else "" for row in rows]
-    except CurvefitError:
-        fault = "head its dilution column “Dilution”"
+    if (dilutions := dilutions_at(outcome, rows)) is None:
+        x, dilutions = samples.x[0], [RowDilution(1.0)] * len(rows)
+        if is_about_dilution(x.name):  # Gen5's “Conc/Dil” holds a sample's dilution
+            dilutions = [RowDilution(float(np.fmax(x.values[row], 1))) for row in rows]
+    others = [column for column in side_columns(outcome) if not is_about_dilution(column.name)]
     names, are_names = _names(others, samples, rows)
-    wells = well_column(table)
+    wells = well_column(analysis.table)
     replicates: dict[tuple[str, float | None, int | None], list[int]] = {}
-    for row, written, dilution in zip(rows, names, dilutions, strict=True):
+    for row, written, (factor, fault) in zip(rows, names, dilutions, strict=True):
         place_name = (wells and wells.written(row)) or f"Row {row + 1}"
         name = place_name if NO_NAME.fullmatch(written) else written
-        if (factor := None if fault else factor_in(dilution)) is None:
+        if fault:
             # One bad cell must not stop the other samples, so this one alone gets no value.
-            name += f" (not read: {fault or f'its dilution “{dilution}” is not a factor'})"
+            name += f" (not read: {fault})"
         replicates.setdefault((name, factor, None if are_names else row), []).append(row)
     unknowns = []
     for (name, factor, _), own in replicates.items():
@@ -186,12 +168,6 @@ def _amended(unknown: Unknown, curve: CurveData, amendments: Sequence[Amendment]
     return unknown
 
 
-def _cells(column: Column, rows: Sequence[int]) -> list[str]:
-    cells = [column.written(row).strip() for row in rows]
-    unit = stray_unit(column.name, column.unit)
-    return [cell and cell + unit for cell in cells]
-
-
 def _names(
     others: Sequence[Column], samples: Samples, rows: Sequence[int]
 ) -> tuple[list[str], bool]:
@@ -205,7 +181,8 @@ def _names(
     for column in [*others, *([x] if x else [])]:
         headed = bool(NAME.fullmatch(column.name)) or (column is named and column is not x)
         worded = bool(column.texts)
-        cells = _cells(column, rows) if headed or column.kind == "text" or column is x else []
+        is_label = headed or column.kind == "text" or column is x
+        cells = [column.written(row).strip() for row in rows] if is_label else []
         if column is x:  # an instrument may have written its own result there
             cells = [
                 cell if column.text_at(row) else "" for row, cell in zip(rows, cells, strict=True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.lookup_tables import lookup_of
+from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.read_off.lookup import LookupTable
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.sheet import Sheet
@@ -15,8 +16,9 @@ _TITLE = "Lookup table"
 
 
 def lookup_sheet(outcome: Outcome) -> Sheet:
-    steps = outcome.analysis.settings.readings.lookup
-    in_y = steps is not None and steps.along == "y"
+    if (steps := outcome.analysis.settings.readings.lookup) is None:
+        raise CurvefitError("A lookup table needs its steps: give --at or --at-y as FROM:TO:STEP.")
+    in_y = steps.along == "y"
     x_name = outcome.x[0].name
     y_name = outcome.fitted[0][1].y_label if len(outcome.fitted) == 1 else "Curve value"
     names = (y_name, x_name) if in_y else (x_name, y_name)

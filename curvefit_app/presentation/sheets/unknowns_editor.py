@@ -133,11 +133,8 @@ def with_cell(analysis: Analysis, unknown: Unknown, field: str, text: str) -> An
         text, marks = split_marks(text)
         value = numbers(text, analysis.source.decimal)
     elif field != "name":
-        number = (
-            factor_in(text.strip())
-            if field == "dilution"
-            else optional_number(text, analysis.source.decimal)
-        )
+        read = factor_in if field == "dilution" else optional_number
+        number = read(text.strip(), analysis.source.decimal)
         if text.strip() and not (number and number > 0):
             raise CurvefitError(f"The {field} must be a number above zero.")
         value = number

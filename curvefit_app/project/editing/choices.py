@@ -11,7 +11,7 @@ from curvefit_app.fitting.formula import parse_terms
 from curvefit_app.fitting.read_off.kinds import KINDS
 from curvefit_app.fitting.read_off.lookup import Steps
 from curvefit_app.fitting.solution import input_names
-from curvefit_app.fitting.spec import is_penalised
+from curvefit_app.fitting.spec import PlacedPeak, is_penalised
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, SECONDS, column_of, id_of, is_time
 from curvefit_app.project.editing.sensor_columns import (
@@ -107,7 +107,7 @@ def keep_unknowns_with_their_y(before: Analysis, after: Analysis) -> Analysis:
 
 
 def with_time_unit(analysis: Analysis, unit: TimeUnit) -> Analysis:
-    """The range and the points asked for stay at the same moments."""
+    """The range, the points asked for and the placed peaks stay at the same moments."""
     settings = analysis.settings
     x, was = settings.columns.x, settings.columns.time_unit
     if unit == was:
@@ -127,7 +127,14 @@ def with_time_unit(analysis: Analysis, unit: TimeUnit) -> Analysis:
     if x and (steps := settings.readings.lookup) and steps.along == "x":
         start, stop, step = (moved(each, x[0]) for each in (steps.start, steps.stop, steps.step))
         analysis = analysis.with_settings(lookup=Steps(start, stop, step))
-    analysis = analysis.with_settings(
+    placed = tuple(
+        PlacedPeak(moved(peak.centre, first), peak.width and moved(peak.width, first))
+        for first in x[:1]
+        for peak in settings.fit.model.placed
+    )
+    if x and (sd := settings.fit.weighting.x_sigma):
+        analysis = analysis.with_weighting(x_sigma=moved(sd, x[0]))
+    analysis = analysis.with_model(placed=placed).with_settings(
         time_unit=unit, x_range=x_range or (None, None), at=at, find=finds
     )
     return analysis.with_view(x_limits=None, y_limits=None)

@@ -14,7 +14,7 @@ from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER, column_of, id_of
 from curvefit_app.project.editing.computed import recomputed
 from curvefit_app.project.editing.edits import remove_columns, rename_column
-from curvefit_app.project.plate.headings import CONC, SUPERSEDED, subject_of
+from curvefit_app.project.plate.headings import CONC, DILUTION, SUPERSEDED, subject_of
 from curvefit_app.project.plate.places import WellPlaces, well_places
 from curvefit_app.tables.editing import moved, with_cells
 from curvefit_app.tables.guess import group_column
@@ -122,7 +122,7 @@ def _placed(plate_map: PlateMap, earlier: PlateMap, analysis: Analysis) -> Plate
     for column in plate_map.columns:
         id = column.id if column.id in known.values() else known.get(column.name)
         if id is None:
-            if column.name in readings:
+            if column.name in readings and subject_of(column.name) != DILUTION:
                 continue
             id = column.name
             while id in taken:
