@@ -11,6 +11,7 @@ from curvefit_app.arrays import Array
 from curvefit_app.fitting.distributions import f_tail, t_tails
 from curvefit_app.fitting.estimation import Profiler, ProfileRequest
 from curvefit_app.fitting.solution import Doses
+from curvefit_app.fitting.weighting.profiles_with_x import with_positions_refitted
 
 if TYPE_CHECKING:
     from curvefit_app.fitting.result import Fit
@@ -58,8 +59,10 @@ def profile_together(fits: Iterable["Fit"]) -> None:
         if profiler and fit.curve_index not in fit.estimation.ends and _is_profiled(fit):
             stacks.setdefault(profiler, []).append(fit)
     for profiler, members in stacks.items():
-        found = profiler.ends([_request(fit) for fit in members])
-        for fit, ends in zip(members, found, strict=True):
+        requests = [_request(fit) for fit in members]
+        for fit, request, ends in zip(members, requests, profiler.ends(requests), strict=True):
+            if fit.output.data.x_sd is not None:
+                ends = with_positions_refitted(fit, request, ends)
             fit.estimation.ends[fit.curve_index] = ends
 
 

@@ -96,6 +96,21 @@ def test_curves_reach_the_direct_minimum(model, curve, truth):
     assert all(e.low < e.value < e.high for e in fit.coefficients)
 
 
+@pytest.mark.parametrize("bounds", [{}, {"tau": (None, 3.3)}])
+def test_a_profile_refits_the_true_positions(bounds):
+    """With tau held at an end of its interval, a direct fit has χ² higher by 1.96²."""
+    random, u = np.random.default_rng(2), np.linspace(0, 8, 12)
+    x, y = random.normal(u, 0.4), random.normal(9 * np.exp(-u / 3) + 1, 0.1)
+    model = NonlinearRegression("decay", bounds=bounds)
+    (fit,) = model.fit(x, y, sigma=0.1, x_sigma=0.4, absolute_sigma=True).fits
+    tau = fit.coefficients[1]
+    for end in (tau.low, tau.high):
+        held = directly(lambda x, a, c, t=end: a * np.exp(-x / t) + c, (9, 1), x, y, 0.4, 0.1)
+        if end != pytest.approx(3.3):
+            assert held[2] - fit.statistics.chi_squared == pytest.approx(1.96**2, rel=1e-3)
+    assert (tau.high == pytest.approx(3.3)) == bool(bounds)
+
+
 def test_auto_settles_on_one_degree():
     u = np.linspace(0.1, 1, 30)
     sds = {"sigma": 0.01 * np.ptp(np.sin(4 * u)), "x_sigma": 0.003 * (0.2 + u)}

@@ -8,7 +8,6 @@ vanishes, and its covariance is that of the Jacobian at u. For a line this is Yo
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
@@ -18,22 +17,24 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import options_of
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.linear.problem import Problem
-from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.rows import Output
 from curvefit_app.fitting.spec import FitSpec, is_penalised
+from curvefit_app.fitting.weighting.true_positions import (
+    ROUNDING,
+    Tangents,
+    from_lowest,
+    lowest_position,
+    nearest,
+)
 from curvefit_app.fitting.weighting.weights import interpolated_spread
 from curvefit_app.progress import checkpoint
 
 Fits = list[Fit | CurvefitError]
-Function = Callable[[Array], Array]
 
 _ROUNDS = 200
 _CHOOSING_ROUNDS = 3  # then Auto keeps its degree, or it might flip between two for ever
-_NEWTON_STEPS = 40
-_HALVINGS = 12
 _SETTLED = 1e-9  # in SDs
-_ROUNDING = 1e-4  # below this, a move that no longer shrinks is the solver's own rounding
 _UNSETTLED = (
     "The fit with errors in x does not settle, as the SD of x is too large for this curve: "
     "use a simpler model, or no SD for x."
@@ -53,13 +54,6 @@ class _TruePositions(Domain):
     @property
     def distinct_values(self) -> tuple[Array, ...]:
         return self.measured.distinct_values
-
-
-class _Tangents(NamedTuple):
-    """Where each point meets the curve, and the slope there."""
-
-    u: Array
-    slope: Array
 
 
 def has_errors_in_x(outputs: Sequence[Output]) -> bool:
@@ -99,10 +93,8 @@ class _Search:
         assert data.column is not None and data.x_sd is not None
         self._output, self._x, self._sx, self._sy = output, data.domain.x[0], data.x_sd, data.column
         self._spec = spec
-        self._tangents = _Tangents(self._x, np.zeros(len(self._x)))
-        named = CURVES.get(spec.model.kind)
-        is_bounded = named and named.define(options_of(spec.model)).domain != "any"
-        self._lowest = 0.0 if is_bounded else -np.inf
+        self._tangents = Tangents(self._x, np.zeros(len(self._x)))
+        self._lowest = lowest_position(spec.model)
         self._fit: Fit | CurvefitError = CurvefitError(_UNSETTLED)
         self._last_move: Array | None = None
         self.is_done = False
@@ -134,24 +126,21 @@ class _Search:
         if isinstance(fit, CurvefitError):
             self.is_done = True
             return
-
-        def curve(u: Array) -> Array:
-            return np.where(u < self._lowest, np.nan, fit.values((u,)))
-
+        curve = from_lowest(fit.solution.curve, self._lowest)
         old, sx, sy, y = self._tangents, self._sx, self._sy, self._output.y
-        new = _Tangents(np.empty(len(y)), np.empty(len(y)))
+        new = Tangents(np.empty(len(y)), np.empty(len(y)))
         for rows in blocks(len(y)):
             checkpoint()
             points = self._x[rows], y[rows], sx[rows], sy[rows]
-            new.u[rows], new.slope[rows] = _nearest(curve, old.u[rows], *points)
+            new.u[rows], new.slope[rows] = nearest(curve, old.u[rows], *points)
         turned = np.arctan2(new.slope * sx, sy) - np.arctan2(old.slope * sx, sy)
         move, last = np.r_[(new.u - old.u) / np.where(sx > 0, sx, 1), turned], self._last_move
         size = np.abs(move).max()
-        has_stalled = last is not None and np.abs(last).max() <= size < _ROUNDING
+        has_stalled = last is not None and np.abs(last).max() <= size < ROUNDING
         self.is_done = bool(size < _SETTLED or has_stalled)
         pace = 1.0 if last is None else _pace(move, last)
         if pace != 1:
-            paced = _Tangents(*(a + pace * (b - a) for a, b in zip(old, new, strict=True)))
+            paced = Tangents(*(a + pace * (b - a) for a, b in zip(old, new, strict=True)))
             new = paced if np.isfinite(curve(paced.u)).all() else new
         self._tangents, self._last_move = new, move if pace == 1 else None
 
@@ -184,55 +173,3 @@ def _pace(move: Array, last: Array) -> float:
     ratio = along / before**2 if before else 0.0
     is_drift = 0.3 < ratio < 1 and along > 0.99 * before * float(length(move))
     return min(1 / (1 - ratio), 20) if is_drift or ratio < -0.3 else 1.0
-
-
-def _nearest(curve: Function, start: Array, x: Array, y: Array, sx: Array, sy: Array) -> _Tangents:
-    """Newton's method for each point's least (x − u)²/σx² + (y − f(u))²/σy²."""
-    u, slope = np.where(np.isfinite(curve(start)), start, x), np.zeros(len(x))
-    stuck, going = np.zeros(len(x), bool), np.flatnonzero(sx > 0)
-    for _ in range(_NEWTON_STEPS):
-        if not len(going):
-            break
-        own = x[going], y[going], sx[going], sy[going]
-        step, slope[going] = _newton_step(curve, u[going], *own)
-        taken = _shortened(curve, u[going], step, *own)
-        u[going] += taken
-        stuck[going] = np.abs(step) > _ROUNDING * sx[going]
-        going = going[np.abs(taken) > np.maximum(1e-8 * sx[going], 4 * np.spacing(abs(u[going])))]
-    # At a corner, or where the curve ends, the slope that balances the two errors stands in.
-    balancing = (u - x) / (y - curve(u)) * (sy / sx) ** 2
-    return _Tangents(u, np.where(stuck & np.isfinite(balancing), balancing, slope))
-
-
-def _newton_step(
-    curve: Function, u: Array, x: Array, y: Array, sx: Array, sy: Array
-) -> tuple[Array, Array]:
-    """The step in u, and the slope at u. Only the curve's shape within σx matters."""
-    h = u + np.maximum(sx / 1024, 16 * np.spacing(np.abs(u))) - u
-    here = curve(u)
-    before, after = (here - curve(u - h)) / h, (curve(u + h) - here) / h
-    before, after = (
-        np.where(np.isfinite(a), a, np.nan_to_num(b)) for a, b in ((before, after), (after, before))
-    )
-    slope, bend = (before + after) / 2, (after - before) / h
-    tilt, miss = slope * sx / sy, (y - here) / sy
-    straight = 1 + tilt * tilt
-    curvature = np.maximum(straight - miss * bend * sx * sx / sy, straight / 4)
-    return np.nan_to_num(sx * ((x - u) / sx + tilt * miss) / curvature), slope
-
-
-def _shortened(
-    curve: Function, u: Array, step: Array, x: Array, y: Array, sx: Array, sy: Array
-) -> Array:
-    """Each step, halved until it brings its point nearer; 0 if it never does."""
-
-    def distance(at: Array) -> Array:
-        return np.hypot((x - at) / sx, (y - curve(at)) / sy)
-
-    rounding = 1e-14 * (np.abs(x) / sx + np.abs(y) / sy)
-    allowed = distance(u) + rounding
-    for _ in range(_HALVINGS):
-        if not (worse := ~(distance(u + step) <= allowed)).any():
-            return step
-        step = np.where(worse, step / 2, step)
-    return np.where(worse, 0, step)
