@@ -7,6 +7,7 @@ from curvefit_app.version import __version__
 
 if TYPE_CHECKING:
     from curvefit_app.api import (
+        AutoModel,
         BasisRegression,
         CurvefitError,
         ElasticNet,
@@ -30,6 +31,7 @@ else:
 
 
 __all__ = [
+    "AutoModel",
     "BasisRegression",
     "CurvefitError",
     "ElasticNet",

@@ -13,7 +13,7 @@ from curvefit_app.analysis.samples import Role, Samples
 from curvefit_app.analysis.sd_units import in_unit_of
 from curvefit_app.arrays import Array, Indices, Inputs, Mask, take
 from curvefit_app.errors import CurvefitError, listing
-from curvefit_app.fitting.rows import Output, Reason, Series, Skipped, prepare
+from curvefit_app.fitting.rows import OUT_OF_RANGE, Output, Reason, Series, Skipped, prepare
 from curvefit_app.fitting.spec import Weighting
 from curvefit_app.memo import same_values
 from curvefit_app.progress import checkpoint
@@ -23,7 +23,6 @@ from curvefit_app.project.settings import ResponseRule, RowRule
 from curvefit_app.tables.table import ColumnId
 
 EXCLUDED = "excluded by the user"
-OUT_OF_RANGE = "outside the chosen x range"
 SUBTRACTED = "a blank that was subtracted"
 NO_STANDARD = "a blank, which is not fitted under acceptance limits"
 REJECTED = "rejected for missing its acceptance limit"

@@ -1,6 +1,7 @@
 """The Python API: thin names over the engine that the window and the command use."""
 
 from curvefit_app.api.models import (
+    AutoModel,
     BasisRegression,
     ElasticNet,
     Lasso,
@@ -13,6 +14,7 @@ from curvefit_app.api.result import FitResult
 from curvefit_app.errors import CurvefitError
 
 __all__ = [
+    "AutoModel",
     "BasisRegression",
     "CurvefitError",
     "ElasticNet",

@@ -8,13 +8,16 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import ArrayLike
 
-from curvefit_app.api.result import FitResult, as_columns
-from curvefit_app.arrays import Indices, Inputs, take
+from curvefit_app.api.result import FitChoices, FitResult, as_columns
+from curvefit_app.arrays import Indices, Inputs, Mask, take
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.catalogue import BASES, MODELS, Family, Request, options_of
+from curvefit_app.fitting.diagnostics.selection import select
 from curvefit_app.fitting.formula import Node, parse_terms
 from curvefit_app.fitting.linear.basis import Basis, Function, TermBasis
-from curvefit_app.fitting.rows import Output, Series, prepare
+from curvefit_app.fitting.nonlinear.sensors import SENSORS
+from curvefit_app.fitting.read_off.kinds import Find
+from curvefit_app.fitting.rows import OUT_OF_RANGE, Output, Series, prepare
 from curvefit_app.fitting.solution import input_names
 from curvefit_app.fitting.spec import (
     FitSpec,
@@ -25,6 +28,7 @@ from curvefit_app.fitting.spec import (
     Value,
     Weighting,
 )
+from curvefit_app.fitting.temperature_units import unit_from_values
 
 Strength = float | Literal["auto"]
 
@@ -72,6 +76,10 @@ class Regression:
         self.spec = FitSpec(model, penalty=penalty or Penalty(), robust=robust)
         self.family = family
 
+    def model_for(self, outputs: Sequence[Output]) -> Model:
+        """The model, with whatever was left for the data to decide."""
+        return self.spec.model
+
     def fit(
         self,
         x: ArrayLike,
@@ -87,6 +95,9 @@ class Regression:
         groups: ArrayLike | None = None,
         share: str | Sequence[str] = (),
         reference: Hashable | None = None,
+        x_range: tuple[float | None, float | None] = (None, None),
+        find: str | Sequence[str] = (),
+        derive: Mapping[str, str] | None = None,
     ) -> FitResult:
         """Fit y, or each column of y, on x or its columns. Rows with a gap are left out.
 
@@ -98,7 +109,12 @@ class Regression:
         `groups` names each row's curve; the curves keep the order in which they first appear.
         `share` names the parameters that have one value for all the curves. `reference` is the
         group, or the place of the column of y, that potency is measured against.
+
+        `x_range` leaves out the rows beyond it. `find` takes the words of `--find`, such as
+        "slope:2", and `derive` names formulas in the parameters. The result's `found` has both.
         """
+        finds = [Find.parse(text) for text in ([find] if isinstance(find, str) else find)]
+        finds += [Find.own(f"{name}={formula}") for name, formula in (derive or {}).items()]
         if weights is not None and sigma is not None:
             raise CurvefitError("Give weights or sigma, not both.")
         if absolute_sigma and sigma is None:
@@ -127,19 +143,29 @@ class Regression:
                 raise CurvefitError(
                     f"x has {len(inputs[0]):,} rows but {series.label} has {len(series.values):,}."
                 )
+        low, high = x_range
+        beyond = (inputs[0] < (-np.inf if low is None else low)) | (
+            inputs[0] > (np.inf if high is None else high)
+        )
         if groups is None:
-            curves = dict[Hashable, Output](
-                enumerate(prepare(xs, ys, weighting, column, x_sd=x_sd))
-            )
+            prepared = prepare(xs, ys, weighting, column, [(OUT_OF_RANGE, beyond)], x_sd=x_sd)
+            curves = dict[Hashable, Output](enumerate(prepared))
+            data = [(inputs[0], values) for values in outputs]
         else:
-            curves, flat = _by_group(groups, xs, ys, weighting, column, x_sd), False
+            members, flat = _members(groups, ys), False
+            curves = {
+                label: _of_rows(rows, xs, ys[0], weighting, column, x_sd, beyond)
+                for label, rows in members.items()
+            }
+            data = [(inputs[0][rows], outputs[0][rows]) for rows in members.values()]
         if reference is not None and reference not in curves:
             raise CurvefitError(
                 f"The reference must be one of {listing([*map(repr, curves)], 12)}."
             )
         place = None if reference is None else list(curves).index(reference)
         share = [share] if isinstance(share, str) else share
-        return FitResult([*curves.values()], self, level, flat, trust_weights, share, place)
+        choices = FitChoices(level, flat, trust_weights, tuple(share), place, tuple(finds))
+        return FitResult([*curves.values()], self, choices, data)
 
 
 def _per_row(given: ArrayLike, label: str, count: int) -> Series:
@@ -150,14 +176,7 @@ def _per_row(given: ArrayLike, label: str, count: int) -> Series:
     return Series(label, values)
 
 
-def _by_group(
-    groups: ArrayLike,
-    xs: list[Series],
-    ys: list[Series],
-    weighting: Weighting,
-    column: Series | None,
-    x_sd: Series | None,
-) -> dict[Hashable, Output]:
+def _members(groups: ArrayLike, ys: list[Series]) -> dict[Hashable, Indices]:
     labels = np.asarray(groups, object)
     if len(ys) > 1 or labels.shape != ys[0].values.shape:
         raise CurvefitError("groups needs one column of y, and one name for each of its rows.")
@@ -166,14 +185,25 @@ def _by_group(
         if label is None or label != label:  # NaN
             raise CurvefitError(f"groups has no name for row {row + 1}.")
         members.setdefault(label, []).append(row)
+    return {label: np.array(rows) for label, rows in members.items()}
 
-    def output(rows: Indices) -> Output:
-        *x, y = (Series(each.label, each.values[rows]) for each in (*xs, *ys))
-        own = column and Series(column.label, column.values[rows])
-        own_x_sd = x_sd and Series(x_sd.label, x_sd.values[rows])
-        return prepare(x, [y], weighting, own, rows=rows, x_sd=own_x_sd)[0]
 
-    return {label: output(np.array(rows)) for label, rows in members.items()}
+def _of_rows(
+    rows: Indices,
+    xs: list[Series],
+    y: Series,
+    weighting: Weighting,
+    column: Series | None,
+    x_sd: Series | None,
+    beyond: Mask,
+) -> Output:
+    def part(series: Series) -> Series:
+        return Series(series.label, series.values[rows])
+
+    x, left_out = [part(each) for each in xs], [(OUT_OF_RANGE, beyond[rows])]
+    return prepare(
+        x, [part(y)], weighting, column and part(column), left_out, rows, x_sd and part(x_sd)
+    )[0]
 
 
 class PolynomialRegression(Regression):
@@ -296,3 +326,20 @@ class NonlinearRegression(Regression):
         placed = tuple(PlacedPeak(float(x)) for x in np.ravel(peak_at))
         model = Model(curve, options, parameters=parameters, mixed_signs=mixed_signs, placed=placed)
         super().__init__(model, None, robust)
+
+    def model_for(self, outputs: Sequence[Output]) -> Model:
+        model = self.spec.model
+        if model.kind not in SENSORS or "temperature_unit" in model.options:
+            return model
+        unit = unit_from_values(model.kind, outputs[0].data.domain.x[0], outputs[0].y)
+        return structs.replace(model, options=model.options | {"temperature_unit": unit})
+
+
+class AutoModel(Regression):
+    """The model that Compare recommends under the weights given. The result's `model` names it."""
+
+    def __init__(self, *, robust: bool = False) -> None:
+        super().__init__(Model(), None, robust)
+
+    def model_for(self, outputs: Sequence[Output]) -> Model:
+        return select(outputs, weighting=outputs[0].data.weighting).ranking[0][0]

@@ -1,7 +1,8 @@
 """A fit as Python users see it: arrays, with one column for each output if y had columns."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -9,10 +10,13 @@ from numpy.typing import ArrayLike
 
 from curvefit_app.arrays import Array, Inputs, frozen
 from curvefit_app.blas import one_thread
-from curvefit_app.errors import CurvefitError
+from curvefit_app.errors import CurvefitError, Notice
 from curvefit_app.fitting.curves import check_parameters
 from curvefit_app.fitting.engine import fit_outputs
-from curvefit_app.fitting.estimates import profile_together
+from curvefit_app.fitting.estimates import Estimate, profile_together
+from curvefit_app.fitting.read_off.crossings import Partner
+from curvefit_app.fitting.read_off.kinds import Find, Subject
+from curvefit_app.fitting.read_off.reading import as_estimate, crossed_with, measure, notice_about
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.rows import Output
 from curvefit_app.fitting.sharing.estimation import SharingTest, comparison_of, potency_of
@@ -38,6 +42,17 @@ def as_columns(values: ArrayLike, name: str) -> tuple[Inputs, bool]:
     except (TypeError, ValueError):
         raise CurvefitError(f"{name} must be a list or a table of real numbers.") from None
     return tuple(frozen(np.atleast_2d(columns))), array.ndim == 1
+
+
+class FitChoices(NamedTuple):
+    """What `fit` was told, beyond the model and the rows."""
+
+    level: float
+    flat: bool  # y was one list, so results have no axis for the curves
+    trust_weights: bool
+    share: tuple[str, ...]
+    reference: int | None
+    finds: tuple[Find, ...]
 
 
 class _Each:
@@ -89,7 +104,7 @@ class FitResult:
     )
     potency = _Each(potency_of, numeric=False, profiled=True)
     statistics = _Each(lambda fit: fit.statistics, numeric=False)
-    notices = _Each(lambda fit: fit.notices, numeric=False)
+    model = _Each(lambda fit: fit.spec.model.kind, numeric=False)
     formula = _Each(lambda fit: fit.formula(), numeric=False)
     skipped_rows = _Each(
         lambda fit: {int(row) + 1: s.reason for s in fit.output.skipped for row in s.rows},
@@ -100,25 +115,23 @@ class FitResult:
         self,
         outputs: Sequence[Output],
         model: "Regression",
-        level: float,
-        flat: bool,
-        trust_weights: bool,
-        share: Sequence[str] = (),
-        reference: int | None = None,
+        choices: FitChoices,
+        data: Sequence[tuple[Array, Array]],
     ) -> None:
-        self._outputs, self._level, self._flat = outputs, level, flat
-        self._trust_weights, self._share, self._reference = trust_weights, share, reference
-        data = outputs[0].data
-        check_parameters(model.spec.model, len(data.domain.x))
-        spec = replace(
-            model.spec,
-            weighting=data.weighting,
-            level=level,
-            trust_weights=trust_weights,
-            shared=tuple(share),
-            reference=None if reference is None else str(reference),
-        )
+        """`data` has each curve's first x and its y, with the rows that are not fitted."""
+        self._outputs, self._choices, self._data = outputs, choices, data
+        self._flat, reference = choices.flat, choices.reference
+        check_parameters(model.spec.model, len(outputs[0].data.domain.x))
         with one_thread():
+            spec = replace(
+                model.spec,
+                model=model.model_for(outputs),
+                weighting=outputs[0].data.weighting,
+                level=choices.level,
+                trust_weights=choices.trust_weights,
+                shared=choices.share,
+                reference=None if reference is None else str(reference),
+            )
             if spec.is_joint:
                 found = fit_jointly(outputs, spec, reference, model.family)
             else:
@@ -127,11 +140,52 @@ class FitResult:
             if isinstance(fit, CurvefitError):
                 raise fit
         self.fits = tuple(fit for fit in found if isinstance(fit, Fit))
+        for find in choices.finds:
+            find.check_against(self.fits)
 
     def refit(self, model: "Regression") -> "FitResult":
         """The same rows and weights under another model, reusing the reduction where it can."""
-        kept = self._level, self._flat, self._trust_weights, self._share, self._reference
-        return FitResult(self._outputs, model, *kept)
+        return FitResult(self._outputs, model, self._choices, self._data)
+
+    @property
+    def found(self) -> Any:
+        """The values that `find` and `derive` asked for, by name."""
+        return self.gather(lambda fit: {e.name: e for e, _ in self._read_off[fit]}, numeric=False)
+
+    @property
+    def notices(self) -> Any:
+        """Cautions about the fit, then about the values found and those that could not be."""
+
+        def of(fit: Fit) -> tuple[Notice, ...]:
+            return *fit.notices, *(notice_about(*pair) for pair in self._read_off[fit] if pair[1])
+
+        return self.gather(of, numeric=False)
+
+    @cached_property
+    def _read_off(self) -> dict[Fit, list[tuple[Estimate, str]]]:
+        """Each value with any doubt about it."""
+        numbers = {fit: number for number, fit in enumerate(self.fits, 1)}
+
+        def of(fit: Fit, x: Array, y: Array) -> list[tuple[Estimate, str]]:
+            def data() -> tuple[Array, Array]:
+                known = np.isfinite(x + y)
+                return x[known], y[known]
+
+            def partners() -> list[Partner]:
+                if len(self.fits) < 2:
+                    raise CurvefitError("A crossing needs two curves.")
+                others = crossed_with(fit, self.fits)
+                return [Partner.of(f"curve {numbers[other]}", other) for other in others]
+
+            subject = Subject(fit, data, partners)
+            return [
+                (as_estimate(fit, find, each), each.note)
+                for find in self._choices.finds
+                for each in measure(subject, find)
+            ]
+
+        with one_thread():
+            return {fit: of(fit, *own) for fit, own in zip(self.fits, self._data, strict=True)}
 
     @property
     def comparison(self) -> SharingTest | None:

@@ -11,7 +11,7 @@ from curvefit_app.cli.read import add_reading_options
 from curvefit_app.cli.view_options import add_view_options
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS
-from curvefit_app.fitting.read_off.kinds import KINDS, Find, usage
+from curvefit_app.fitting.read_off.kinds import Find, usage
 from curvefit_app.fitting.read_off.lookup import Steps
 from curvefit_app.fitting.spec import WEIGHTINGS, PlacedPeak
 from curvefit_app.project.records import Unknown, is_off_scale
@@ -209,10 +209,7 @@ def _preset(name: str) -> Acceptance:
 
 @_as_usage_error
 def _find(text: str) -> Find:
-    word, *places = text.split(":")
-    kind = KINDS.get(word := word.strip().lower())
-    usual = kind.start if kind and not kind.takes_x else ()
-    return Find(word, tuple(map(number, places)) or usual).checked()
+    return Find.parse(text, number)
 
 
 def _weights(text: str) -> str:

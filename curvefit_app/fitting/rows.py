@@ -17,6 +17,8 @@ from curvefit_app.memo import Memo
 
 Reason = tuple[str, Mask]
 
+OUT_OF_RANGE = "outside the chosen x range"
+
 _SAMPLE_ROWS = 8_192
 
 

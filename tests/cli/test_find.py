@@ -1,5 +1,7 @@
 """--find and --derive, from the command to exports, saved files and batches."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -56,3 +58,14 @@ def test_a_request_that_cannot_be_read(lines, words, said):
 
 def test_a_name_that_the_fit_lacks(lines):
     assert "no Km" in refusal(*lines, "--derive", "r=b1/Km")
+
+
+@pytest.mark.parametrize("name", ["b0", "slope"])
+def test_a_name_that_the_fit_has_already(lines, name):
+    assert "another name" in refusal(*lines, "--derive", f"{name}=2")
+
+
+def test_own_values_are_written_in_the_figure(lines, tmp_path):
+    fit(*lines, "--derive", "zero=-intercept/slope", "--export", path := tmp_path / "a.svg")
+    written = re.search(r"z: zero = ([\d.]+) ± ", path.read_text("utf-8"))
+    assert float(written[1]) == pytest.approx(7)

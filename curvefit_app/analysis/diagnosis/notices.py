@@ -11,11 +11,12 @@ from curvefit_app.analysis.diagnosis.advice import describe_suspects
 from curvefit_app.analysis.diagnosis.residuals import or_reason, suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings import calibration, statuses
-from curvefit_app.analysis.readings.found import NOT_FOUND, found_of
+from curvefit_app.analysis.readings.found import found_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.errors import Notice, listing, name_rows
 from curvefit_app.fitting.answers import lab_names
+from curvefit_app.fitting.read_off.reading import notice_about
 from curvefit_app.fitting.result import Fit
 from curvefit_app.project.several_files.grouping import holds_file
 
@@ -59,8 +60,7 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
         found.append(Notice("extrapolated", text))
     for each in found_of(outcome, result):
         if doubt := each.measurement.note:
-            code = "not-found" if each.estimate.instead == NOT_FOUND else "found-doubtful"
-            found.append(Notice(code, f"{each.estimate.name}: {doubt}"))
+            found.append(notice_about(each.estimate, doubt))
     return found + _file_notices(outcome, result) + _calibration_notices(outcome, result)
 
 

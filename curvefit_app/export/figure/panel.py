@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.path import Path
 
 from curvefit_app.arrays import blocks
-from curvefit_app.export.figure.canvas import Box, Canvas
+from curvefit_app.export.figure.canvas import LEADING, Box, Canvas
 from curvefit_app.presentation.plot.geometry import batches, placed
 from curvefit_app.presentation.plot.marks import Area, Markers, Panel, Polyline, Texts
 from curvefit_app.presentation.plot.raster import thin
@@ -48,7 +48,9 @@ def draw_marks(canvas: Canvas, box: Box, panel: Panel, size: float) -> None:
             case Area():
                 canvas.area(x, y, facecolor=mark.colour, alpha=mark.opacity)
             case Texts():
-                look = {"color": mark.colour, "ha": "center", "va": "center", "bbox": _TEXT_GROUND}
+                side = ("left", "center", "right")[round(2 * mark.anchor[0])]
+                look = {"color": mark.colour, "ha": side, "va": "center", "bbox": _TEXT_GROUND}
+                y = y + (0.5 - mark.anchor[1]) * LEADING * size
                 for i in np.flatnonzero(np.isfinite(x)):
                     canvas.text(x[i], y[i], mark.texts[i], 0.85 * size, False, **look)
             case Markers():

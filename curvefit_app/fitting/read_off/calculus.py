@@ -5,6 +5,8 @@ Gauss–Legendre sums. Both are weighted sums of the curve's values, which gives
 """
 
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +14,7 @@ import numpy as np
 from curvefit_app.arrays import Array, length
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.calibration.sampled_curve import SampledCurve
+from curvefit_app.fitting.nonlinear.two_lines import BREAK
 from curvefit_app.fitting.read_off.measurement import (
     Measurement,
     error_terms,
@@ -21,17 +24,20 @@ from curvefit_app.fitting.read_off.measurement import (
 )
 
 _STEPS = 2.0 ** -np.arange(10, 38, 3)  # in spans of x; powers of two add to x without rounding
-_STENCILS = [np.arange(5.0) - before for before in (2, 0, 4)]  # central, then one-sided
+_BOTH, _RIGHT, _LEFT = range(3)
+_STENCILS = [np.arange(5.0) - before for before in (2, 0, 4)]  # for each of those sides
 _TAYLOR = [np.linalg.inv(np.vander(each, increasing=True)) for each in _STENCILS]
 _GAUSS_NODES, _GAUSS_WEIGHTS = np.polynomial.legendre.leggauss(8)
 _TANGENT_REACH = 0.15  # of the span of x, to each side
 
 
-def _derivative(curve: SampledCurve, x: float, order: int) -> tuple[float, Array]:
+def _derivative(
+    curve: SampledCurve, x: float, order: int, sides: Sequence[int] = (_BOTH, _RIGHT, _LEFT)
+) -> tuple[float, Array]:
     """Its value and error terms, from the longest step over which the curve is smooth."""
     steps = _STEPS * 2.0 ** math.floor(math.log2(curve.span))
     steps = steps[steps > 4 * np.spacing(abs(x))]
-    for stencil, taylor in zip(_STENCILS, _TAYLOR, strict=True):
+    for stencil, taylor in ((_STENCILS[side], _TAYLOR[side]) for side in sides):
         nodes = x + steps[:, None] * stencil
         y = curve.at(nodes.ravel()).reshape(nodes.shape)
         terms = (y - y[:, :1]) @ taylor.T
@@ -51,10 +57,25 @@ def slope(curve: SampledCurve, x: float) -> Measurement:
     y, along = height(fit, x), np.linspace(-1, 1, 41) * _TANGENT_REACH * curve.span
     return replace(
         symmetric(value, float(length(errors)), fit.quantile),
-        note=outside_note(fit, x),
+        note=outside_note(fit, x) or _corner_note(curve, x, value),
         point=(x, y),
         line=(x + along, y + value * along),
     )
+
+
+def _corner_note(curve: SampledCurve, x: float, value: float) -> str:
+    """At a corner the slope is that of one side, and near a fitted break the side is in doubt."""
+    with suppress(CurvefitError):
+        left = _derivative(curve, x, 1, [_LEFT])[0]
+        usual = np.ptp(curve.y[curve.inside]) / curve.span
+        if abs(left - value) > 1e-3 * max(abs(value), usual):
+            return f"This is the slope to the right of a corner; to the left it is {left:.6g}."
+    if curve.fit.spec.model.kind == "two-lines":
+        corner = next(each for each in curve.fit.coefficients if each.name == BREAK)
+        if corner.low <= x <= corner.high:
+            side = "left" if x < corner.value else "right"
+            return f"This is the {side} line's slope, but {x:g} may be on either side of the break."
+    return ""
 
 
 def area(curve: SampledCurve, start: float, stop: float) -> Measurement:

@@ -21,6 +21,7 @@ from curvefit_app.fitting.read_off.measurement import (
     joint_quantile,
     outside_note,
 )
+from curvefit_app.fitting.read_off.shared_rows import SharedRows
 from curvefit_app.fitting.result import Fit
 
 OfX = Callable[[Array], Array]
@@ -35,7 +36,9 @@ class Partner:
     errors: OfX  # standard errors
     dof: float
     span: tuple[float, float]  # of the x that it was fitted to
-    fit: Fit | None = None  # None for a pin
+    fit: Fit | None = None  # None for a pin that is known only by its curve
+    shares_rows: bool = False  # `fit` was made from the same observations as the curve
+    doubt: str = ""
 
     @classmethod
     def of(cls, name: str, fit: Fit) -> "Partner":
@@ -61,25 +64,38 @@ def crossing(curve: SampledCurve, other: Partner) -> Measurement:
     def gap(x: Array) -> Array:
         return curve.at(x) - other.values(x)
 
-    # Curves that share parameters have their errors, and their degrees of freedom, in common.
-    joint = other.fit if other.fit and other.fit.estimation is fit.estimation else None
-
-    def error(x: Array) -> Array:
-        own = error_terms(fit, x)
-        if joint and (theirs := error_terms(joint, x)).shape == own.shape:
-            return length(own - theirs)
-        return np.asarray(np.hypot(length(own), other.errors(x)))
-
     ends = (*fit.domain.ranges[0], *other.span)
     if not len(roots := _roots(curve, gap, (min(ends), max(ends)))):
         return Measurement(note="The curves do not cross.", partner=other.name)
-    errors = np.append(length(error_terms(fit, roots[:1])), other.errors(roots[:1]))
-    dofs = np.array([fit.interval_dof, other.dof])
-    quantile = fit.quantile if joint else joint_quantile(fit.spec.level, errors, dofs)
-    found = _inverted(curve, gap, error, quantile, roots)
+    errors, dofs = _errors_of_gap(fit, other)
+    quantile = joint_quantile(fit.spec.level, errors(roots[:1])[:, 0], dofs)
+    found = _inverted(curve, gap, lambda x: length(errors(x)), quantile, roots)
     y = height(fit, found.value)
-    remark = f"y is {y:.6g} there. {found.remark}".strip()
-    return replace(found, remark=remark, partner=other.name, point=(found.value, y))
+    doubt = other.doubt
+    if other.shares_rows and length(errors(roots[:1]))[0] < 1e-6 * other.errors(roots[:1])[0]:
+        doubt = "These two models cross here whatever the readings are."
+    return replace(
+        found,
+        note=f"{found.note} {doubt}".strip(),
+        remark=f"y is {y:.6g} there. {found.remark}".strip(),
+        partner=other.name,
+        point=(found.value, y),
+    )
+
+
+def _errors_of_gap(fit: Fit, other: Partner) -> tuple[OfX, Array]:
+    """Its independent standard errors, as [part, point], and their degrees of freedom."""
+    theirs = other.fit
+    if theirs and theirs.has_errors and fit.has_errors:
+        if other.shares_rows:
+            shared = SharedRows(fit, theirs)
+            return shared.errors, shared.dofs
+        # Curves that share parameters have their error terms in common.
+        if theirs.estimation is fit.estimation and theirs.error_root.shape == fit.error_root.shape:
+            dofs = np.array([fit.interval_dof])
+            return lambda x: length(error_terms(fit, x) - error_terms(theirs, x))[None], dofs
+    dofs = np.array([fit.interval_dof, other.dof])
+    return lambda x: np.array([length(error_terms(fit, x)), other.errors(x)]), dofs
 
 
 def _roots(curve: SampledCurve, gap: OfX, span: tuple[float, float]) -> Array:
@@ -100,6 +116,28 @@ def _roots(curve: SampledCurve, gap: OfX, span: tuple[float, float]) -> Array:
     return np.asarray(roots[away == away.min(initial=math.inf)])
 
 
+def interval_about(
+    curve: SampledCurve, gap: OfX, error: OfX, quantile: float, root: float, se: float
+) -> tuple[float, float]:
+    """The stretch of x about `root` on which the gap is within `quantile` errors of zero."""
+
+    def excess(x: Array) -> Array:
+        return np.abs(gap(x)) - quantile * error(x)
+
+    def end(side: int) -> float:
+        x = np.union1d(curve.x, root + side * quantile * se * np.geomspace(0.25, 16, 25))
+        x = np.append(root, x[side * (x - root) > 0][::side])
+        over = excess(x)
+        over[0] = min(over[0], 0)
+        if not len(rejected := np.flatnonzero(over > 0)):
+            return side * math.inf
+        last, first = rejected[:1] - 1, rejected[:1]
+        values = np.fmin(over[last], 0), over[first]
+        return float(find_roots(lambda at, _: excess(at), (x[last], x[first]), values)[0])
+
+    return (end(-1), end(1)) if math.isfinite(se) else (math.nan, math.nan)
+
+
 def _inverted(
     curve: SampledCurve, gap: OfX, error: OfX, quantile: float, roots: Array
 ) -> Measurement:
@@ -108,29 +146,12 @@ def _inverted(
     cell = int(np.clip(curve.x.searchsorted(root), 2, len(curve.x) - 2))
     sides = root + np.array([-1, 1]) * (curve.x[cell + 1] - curve.x[cell - 2]) / 2000
     se = float(error(roots[:1])[0] * np.diff(sides)[0] / np.abs(np.diff(gap(sides))[0]))
-
-    def excess(x: Array) -> Array:
-        return np.abs(gap(x)) - quantile * error(x)
-
-    ends = [math.nan, math.nan]
-    for i, side in enumerate((-1, 1) if math.isfinite(se) else ()):
-        near = root + side * quantile * se * np.geomspace(0.25, 16, 25)
-        x = np.union1d(curve.x, near)
-        x = np.append(root, x[side * (x - root) > 0][::side])
-        over = excess(x)
-        over[0] = min(over[0], 0)
-        ends[i] = side * math.inf
-        if len(rejected := np.flatnonzero(over > 0)):
-            last, first = rejected[:1] - 1, rejected[:1]
-            values = np.fmin(over[last], 0), over[first]
-            ends[i] = float(find_roots(lambda at, _: excess(at), (x[last], x[first]), values)[0])
     others = listing([f"{each:.6g}" for each in roots[1:]], 4) if len(roots) > 1 else ""
     place = root + (np.clip(root, *fit.domain.ranges[0]) - root) * np.linspace(0, 1, 41)
     return Measurement(
         root,
         se,
-        ends[0],
-        ends[1],
+        *interval_about(curve, gap, error, quantile, root, se),
         note=f"It also crosses at {others}." if others else "",
         remark=outside_note(fit, root),  # usual for a crossing, and so no doubt
         line=(place, curve.at(place)) if outside_note(fit, root) else None,

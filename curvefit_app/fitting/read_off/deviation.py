@@ -1,10 +1,13 @@
-"""How far the worst point lies from the curve, as a sensor's data sheet gives it."""
+"""Values that are one row's: the worst deviation from the curve, and the greatest reading."""
 
 import numpy as np
 
-from curvefit_app.arrays import take
+from curvefit_app.arrays import Array, take
 from curvefit_app.fitting.read_off.measurement import Measurement
 from curvefit_app.fitting.result import Fit
+
+_NEIGHBOURS = 30  # to each side of the greatest reading; they show its scatter
+_RIVALS = 3.0  # SDs; a reading that is this near the greatest could have been it
 
 
 def worst_deviation(fit: Fit) -> list[Measurement]:
@@ -19,3 +22,27 @@ def worst_deviation(fit: Fit) -> list[Measurement]:
         return [size, Measurement(note="A flat curve has no full scale.", is_percent=True)]
     remark = f"Full scale is {full_scale:.6g}."
     return [size, Measurement(100 * size.value / full_scale, remark=remark, is_percent=True)]
+
+
+def greatest_reading(data: tuple[Array, Array], level: float) -> Measurement:
+    """The y that is farthest from zero, such as a tensile strength.
+
+    The interval is for the true top. It reaches mostly towards zero, since noise lifts the
+    greatest of several readings that are nearly equal.
+    """
+    from scipy.special import ndtri
+
+    x, y = (each[np.argsort(data[0], kind="stable")] for each in data)
+    place = int(np.abs(y).argmax())
+    value, sign, point = float(y[place]), np.sign(y[place]), (float(x[place]), float(y[place]))
+    remark = f"At x = {point[0]:.6g}."
+    # Third differences remove the curve's own shape, and their median ignores a break.
+    rough = np.abs(np.diff(y[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS + 1], 3))
+    if len(rough) < _NEIGHBOURS / 2 or not np.median(rough):
+        return Measurement(value, remark=remark, point=point)
+    sd = float(np.median(rough) / ndtri(0.75) / np.sqrt(20))
+    rivals = np.count_nonzero(sign * (value - y) <= _RIVALS * sd)
+    # The greatest of m normal errors is below z with the chance Φ(z)ᵐ.
+    lifts = ndtri(np.array([(1 - level) / 2, (1 + level) / 2]) ** (1 / rivals))
+    low, high = sorted(value - sign * sd * np.array([min(lifts[0], 0), lifts[1]]))
+    return Measurement(value, sd, low, high, remark=remark, point=point)

@@ -6,21 +6,21 @@ It then has its entry in the Find menu, its handles, its `--find` word, its mark
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from functools import cached_property
 
 from curvefit_app.arrays import Array
 from curvefit_app.errors import CurvefitError, listing
-from curvefit_app.fitting.calibration.sampled_curve import SampledCurve
+from curvefit_app.fitting.calibration.sampled_curve import SampledCurve, sample_curve
 from curvefit_app.fitting.nonlinear import parsed
 from curvefit_app.fitting.nonlinear.definition import Dimension
 from curvefit_app.fitting.read_off import calculus, crossings, deviation, offset_line
 from curvefit_app.fitting.read_off.crossings import Partner
 from curvefit_app.fitting.read_off.measurement import Measurement
-from curvefit_app.fitting.read_off.own_values import own_value
+from curvefit_app.fitting.read_off.own_values import check_free_name, check_names, own_value
 from curvefit_app.fitting.result import Fit
 from curvefit_app.setting import Record
 
-OWN = "own"
+OWN, YIELD = "own", "yield"
 
 
 class Find(Record, frozen=True):
@@ -30,6 +30,7 @@ class Find(Record, frozen=True):
     at: tuple[float, ...] = ()  # the numbers that its kind takes
     name: str = ""  # this and the next are for a user's own value
     formula: str = ""
+    strain_unit: str = ""  # for a yield, if the heading of x names none
 
     def checked(self) -> "Find":
         if (kind := KINDS.get(self.kind)) is None:
@@ -41,7 +42,30 @@ class Find(Record, frozen=True):
             if not self.name.strip():
                 raise CurvefitError("The value needs a name, as in ratio = b1/b0.")
             parsed(self.formula)
+        if self.strain_unit:
+            offset_line.strain_unit(self.strain_unit)
         return self
+
+    def check_against(self, fits: Sequence[Fit]) -> None:
+        """Refuse an own value that uses a name that the fits lack, or takes one that they have."""
+        if self.kind == OWN and fits:
+            # Under Auto, the curve of the highest degree has every name.
+            fullest = max(fits, key=lambda fit: len(fit.solution.names))
+            check_names(fullest, self.formula)
+            check_free_name(fullest, self.name)
+
+    @classmethod
+    def parse(cls, text: str, number: Callable[[str], float] = float) -> "Find":
+        """From KIND:NUMBER:…, as `usage` lists them."""
+        word, *places = text.split(":")
+        kind = KINDS.get(word := word.strip().lower())
+        unit = places.pop().strip() if word == YIELD and len(places) == 2 else ""
+        usual = kind.start if kind and not kind.takes_x else ()
+        try:
+            at = tuple(map(number, places))
+        except ValueError:
+            raise CurvefitError(f"“{text}” needs a number after each colon.") from None
+        return cls(word, at or usual, strain_unit=unit).checked()
 
     @classmethod
     def own(cls, text: str) -> "Find":
@@ -54,24 +78,21 @@ class Find(Record, frozen=True):
         return self.name or KINDS[self.kind].title.format(*(f"{x:.12g}" for x in self.at))
 
 
-class Subject(Protocol):
+@dataclass(frozen=True)
+class Subject:
     """One fitted curve, and what lies about it. Each part is worked out only if it is used."""
 
-    @property
-    def fit(self) -> Fit: ...
+    fit: Fit
+    data: Callable[[], tuple[Array, Array]]  # x and y in the table's order, beyond the x range too
+    partners: Callable[[], Sequence[Partner]]
+    x_unit: str = ""
+    sample: Callable[[Fit], SampledCurve] = sample_curve
 
-    @property
-    def curve(self) -> SampledCurve: ...
-
-    @property
-    def data(self) -> tuple[Array, Array]:
-        """x and y, in the table's order, with the rows outside the chosen range."""
-
-    @property
-    def x_unit(self) -> str: ...
-
-    @property
-    def partners(self) -> Sequence[Partner]: ...
+    @cached_property
+    def curve(self) -> SampledCurve:
+        if len(self.fit.domain.x) > 1:
+            raise CurvefitError("This needs a curve with one x column.")
+        return self.sample(self.fit)
 
 
 @dataclass(frozen=True)
@@ -90,17 +111,22 @@ class Kind:
 
 
 def _crossings(subject: Subject, _: Find) -> list[Measurement]:
-    return [crossings.crossing(subject.curve, other) for other in subject.partners]
+    return [crossings.crossing(subject.curve, other) for other in subject.partners()]
+
+
+def _yield(subject: Subject, find: Find) -> Measurement:
+    unit = subject.x_unit or find.strain_unit
+    return offset_line.proof_stress(subject.curve, subject.data(), find.at[0], unit)
 
 
 _DELTA = "Slopes, areas, turning points and own values take their errors from the covariance."
 _INVERSION = (
-    "A crossing's interval is by inversion, with no term for a new reading; a pin's errors are "
-    "taken as independent of the curve's."
+    "A crossing's interval is by inversion, with no term for a new reading; a pin of the same "
+    "rows shares their errors."
 )
 _OFFSET = (
     "An offset line meets a parabola through the data within a quarter of the offset, and the "
-    "error is that of both."
+    "interval is by inversion, with the errors of both."
 )
 
 KINDS: dict[str, Kind] = {
@@ -166,11 +192,11 @@ KINDS: dict[str, Kind] = {
         "x",
         _INVERSION,
     ),
-    "yield": Kind(
+    YIELD: Kind(
         "Yield (0.2% offset)",
         "The proof stress. Fit a line to the elastic part first, with the x range.",
         "{}% yield",
-        lambda on, find: offset_line.proof_stress(on.curve, on.data, find.at[0], on.x_unit),
+        _yield,
         "y",
         _OFFSET,
         takes=("PERCENT",),
@@ -182,11 +208,21 @@ KINDS: dict[str, Kind] = {
         "Offset line",
         "The y at which the fitted line, moved along x by a typed amount, meets the data.",
         "y at an offset of {}",
-        lambda on, find: offset_line.offset_crossing(on.curve, on.data, *find.at),
+        lambda on, find: offset_line.offset_crossing(on.curve, on.data(), *find.at),
         "y",
         _OFFSET,
         takes=("DX",),
         start=(1.0,),
+        follows_bands=False,
+    ),
+    "greatest": Kind(
+        "Greatest reading",
+        "The y farthest from zero, even beyond the x range, such as a tensile strength.",
+        "greatest reading",
+        lambda on, _: deviation.greatest_reading(on.data(), on.curve.fit.spec.level),
+        "y",
+        "The greatest reading's error is the scatter of its neighbours, and its interval allows "
+        "for noise having lifted it.",
         follows_bands=False,
     ),
     "worst-deviation": Kind(

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -30,6 +31,7 @@ class Measurement:
     point: tuple[float, float] | None = None
     line: tuple[Array, Array] | None = None
     shade: tuple[Array, Array] | None = None  # the curve, down to y = 0
+    axis: Literal["x", "y"] | None = None  # on which an own value is a place
 
 
 def symmetric(value: float, se: float, quantile: float) -> Measurement:

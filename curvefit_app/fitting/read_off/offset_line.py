@@ -2,30 +2,46 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from curvefit_app.arrays import Array, length
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.calibration.sampled_curve import SampledCurve
-from curvefit_app.fitting.read_off.measurement import (
-    Measurement,
-    error_terms,
-    joint_quantile,
-    symmetric,
-)
+from curvefit_app.fitting.read_off.crossings import interval_about
+from curvefit_app.fitting.read_off.measurement import Measurement, error_terms, joint_quantile
 
-# What a strain of 1% is in each unit, and the unit's name.
-_FRACTION, _PERCENT, _MICRO = (0.01, "a fraction"), (1.0, "a percentage"), (1e4, "microstrain")
-_STRAIN_UNITS = (
-    (r".*(%|percent|pct).*", _PERCENT),
-    (r"[µμu](ε|e|strain|m/m|in/in)|micro ?strain", _MICRO),
-    (r"mm/m|‰|m(ε|strain)", (10.0, "mm/m")),
-    (r"(\w+)/\1|strain|ε|[1-]", _FRACTION),
-)
+
+class StrainUnit(NamedTuple):
+    one_percent: float
+    spellings: str
+
+
+STRAIN_UNITS = {
+    "%": StrainUnit(1.0, r".*(%|percent|pct).*"),
+    "µε": StrainUnit(1e4, r"[µμu](ε|e|strain|m/m|in/in)|micro ?strain"),
+    "mm/m": StrainUnit(10.0, r"mm/m|‰|m(ε|strain)"),
+    "mm/mm": StrainUnit(0.01, r"(\w+)/\1|strain|fraction|ε|[1-]"),
+}
+UNKNOWN_STRAIN = "The strain has no unit, and its values do not settle it."
+
+_ONLY_A_FRACTION = 0.02  # in any other unit, no solid's straight part would end below this
 _WINDOW = 0.25  # of the offset, to each side of the crossing
 _BREAK = 0.5  # of the load, lost within that window; the drop at a yield point is far smaller
 _ENOUGH_DOF = 5  # for the points in the window to show their own scatter
+
+
+def strain_unit(text: str) -> StrainUnit:
+    for unit in STRAIN_UNITS.values():
+        if re.fullmatch(unit.spellings, text.lower()):
+            return unit
+    raise CurvefitError(f"{text} is no unit of strain, such as % or mm/mm: use an offset line.")
+
+
+def is_plain_fraction(elastic_range: tuple[float, float]) -> bool:
+    """Whether a strain needs no unit to be understood."""
+    return max(map(abs, elastic_range)) < _ONLY_A_FRACTION
 
 
 def proof_stress(
@@ -33,23 +49,18 @@ def proof_stress(
 ) -> Measurement:
     """`offset_crossing` for a plastic strain in percent, whatever the `unit` of x."""
     ends = curve.fit.domain.ranges[0]
-    elastic, note = max(ends, key=abs), ""
-    if unit:
-        known = (own for words, own in _STRAIN_UNITS if re.fullmatch(words, unit.lower()))
-        if (scale := next(known, None)) is None:
-            raise CurvefitError(f"x is in {unit}, which is no strain: use an offset line.")
-    else:
-        # Solids leave their straight part at 0.05% to 5%, which tells the three units apart.
-        scale = _FRACTION if abs(elastic) < 0.05 else _PERCENT if abs(elastic) < 50 else _MICRO
-        note = f"x has no unit, and was taken as {scale[1]}."
-    found = offset_crossing(curve, data, np.copysign(percent * scale[0], elastic))
-    return replace(found, note=note)
+    if not (unit or is_plain_fraction(ends)):
+        raise CurvefitError(f"{UNKNOWN_STRAIN} Give its unit, as in yield:{percent:g}:%.")
+    offset = np.copysign(percent * strain_unit(unit or "mm/mm").one_percent, max(ends, key=abs))
+    found = offset_crossing(curve, data, offset)
+    return found if unit else replace(found, note="x has no unit, and was taken as a fraction.")
 
 
 def offset_crossing(curve: SampledCurve, data: tuple[Array, Array], offset: float) -> Measurement:
     """The y at which the data fall behind the line. `data` has the rows beyond the fit too.
 
-    Near the crossing the data are a parabola, whose error is combined with that of the line.
+    Near the crossing the data are a parabola. The interval holds every y that the parabola reaches,
+    within both their errors, at the same x as the line.
     """
     fit, slope = curve.fit, curve.line_slope
     if not slope or not offset:
@@ -85,13 +96,27 @@ def offset_crossing(curve: SampledCurve, data: tuple[Array, Array], offset: floa
     if len(u) - count >= _ENOUGH_DOF or fit.root_weights is not None:
         dof = len(u) - count
         scatter = float(length(y - local(u)) / np.sqrt(dof)) if dof else np.nan
-    of_data = scatter * length(at ** np.arange(count) @ solver) * slope
-    of_line = length(error_terms(fit, np.array([place - offset])))[0] * data_slope
-    errors = np.abs(np.array([of_data, of_line]) / (slope - data_slope))
-    quantile = joint_quantile(fit.spec.level, errors, np.array([dof, fit.interval_dof]))
+
+    def gap(x: Array) -> Array:
+        return np.asarray(local((x - middle) / reach) - curve.at(x - offset))
+
+    def errors(x: Array) -> Array:
+        """The line's error moves the x at which the data are read, and so counts by their slope."""
+        of_data = length(solver.T @ np.vander((x - middle) / reach, count, increasing=True).T)
+        of_line = length(error_terms(fit, x - offset))
+        return np.array([scatter * of_data, of_line * abs(data_slope / slope)])
+
+    there = errors(np.array([place]))[:, 0]
+    quantile = joint_quantile(fit.spec.level, there, np.array([dof, fit.interval_dof]))
+    se = float(length(there) / abs(slope - data_slope))  # of `place`
+    ends = interval_about(curve, gap, lambda x: length(errors(x)), quantile, place, se)
     along = np.linspace((low if offset > 0 else high) + offset, place, 41)
-    return replace(
-        symmetric(value, float(length(errors)), quantile),
+    least, most = sorted(value + slope * (end - place) for end in ends)
+    return Measurement(
+        value,
+        se * abs(slope),
+        least,
+        most,
         remark=f"At x = {place:.5g}, on a line of slope {slope:.5g} moved by {offset:g}.",
         point=(place, value),
         line=(along, curve.at(along - offset)),

@@ -1,6 +1,8 @@
 """A user's own value: a formula in the fit's parameters, with a delta-method error."""
 
 import math
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -8,10 +10,13 @@ from curvefit_app.arrays import Array, length
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.answers import lab_names
 from curvefit_app.fitting.estimates import has_no_response
-from curvefit_app.fitting.formula import derivative, evaluate, names
+from curvefit_app.fitting.formula import Node, derivative, evaluate, names
 from curvefit_app.fitting.nonlinear import parsed
 from curvefit_app.fitting.read_off.measurement import Measurement, symmetric
 from curvefit_app.fitting.result import Fit
+
+_POWERS = {"x": (1, 0), "y": (0, 1), "1/x": (-1, 0), "y/x": (-1, 1), "x·y": (1, 1)}  # of x and y
+_X_FACTOR, _Y_FACTOR = 1.3, 1.7
 
 
 def usable_names(fit: Fit) -> dict[str, str]:
@@ -22,6 +27,11 @@ def usable_names(fit: Fit) -> dict[str, str]:
         for word in (each.label, each.name)
     }
     return found | {name: name for name in fit.solution.names}
+
+
+def check_free_name(fit: Fit, name: str) -> None:
+    if name in usable_names(fit):
+        raise CurvefitError(f"The fit already has a value called {name}: choose another name.")
 
 
 def check_names(fit: Fit, formula: str) -> None:
@@ -41,13 +51,30 @@ def own_value(fit: Fit, formula: str) -> Measurement:
         raise CurvefitError("The formula is undefined for this fit.")
     if solution.undetermined & {*used.values()} or (used and has_no_response(fit)):
         return Measurement(value, low=-math.inf, high=math.inf)
+    axis = _axis_of(fit, tree, used, given)
     if not fit.has_errors:
-        return Measurement(value)
+        return Measurement(value, axis=axis)
     rows = _error_rows(fit)
     errors = np.zeros(fit.error_root.shape[1])
     for word, name in used.items():
         errors += float(evaluate(derivative(tree, word), given)) * rows[name]
-    return symmetric(value, float(length(errors)), fit.quantile)
+    return replace(symmetric(value, float(length(errors)), fit.quantile), axis=axis)
+
+
+def _axis_of(
+    fit: Fit, tree: Node, used: dict[str, str], given: dict[str, np.float64]
+) -> Literal["x", "y"] | None:
+    """A value is a place on an axis if it changes with that axis's unit, and with no other."""
+    powers = {each.name: _POWERS.get(each.dimension or "", (0, 0)) for each in lab_names(fit)}
+    if fit.spec.model.kind == "polynomial" and len(fit.domain.x) == 1 and not fit.spec.model.centre:
+        first = 0 if fit.spec.model.intercept else 1
+        powers |= {name: (-k, 1) for k, name in enumerate(fit.solution.names, first)}
+    factors = {name: _X_FACTOR**i * _Y_FACTOR**j for name, (i, j) in powers.items()}
+    rescaled = {word: given[word] * factors.get(name, 1) for word, name in used.items()}
+    ratio = float(np.divide(evaluate(tree, rescaled), evaluate(tree, given)))
+    if math.isclose(ratio, _X_FACTOR):
+        return "x"
+    return "y" if math.isclose(ratio, _Y_FACTOR) else None
 
 
 def _error_rows(fit: Fit) -> dict[str, Array]:

@@ -93,12 +93,14 @@ def paint_marks(painter: QPainter, marks: Sequence[Mark], surface: Surface) -> N
                 fill = _colour(mark.colour, surface.dark and mark.opacity < 1, mark.opacity)
                 painter.fillPath(pg.arrayToQPath(x, y, connect="finite"), fill)
             case Texts():
-                painter.setPen(_colour(mark.colour, dark=False))
+                dark = surface.dark and mark.colour != style.MAP_INK
+                painter.setPen(_colour(mark.colour, dark))
                 for i in np.flatnonzero(np.isfinite(x)):
                     box = QRectF(painter.fontMetrics().boundingRect(mark.texts[i]))
                     box.adjust(-3, 0, 3, 0)
-                    box.moveCenter(QPointF(x[i], y[i]))
-                    painter.fillRect(box, QColor(255, 255, 255, 190))
+                    left, above = mark.anchor
+                    box.moveTo(x[i] - left * box.width(), y[i] - above * box.height())
+                    painter.fillRect(box, _colour(style.PAPER, dark, 0.75))
                     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, mark.texts[i])
     if markers := [mark for mark in joined if isinstance(mark, Markers)]:
         painter.drawImage(0, 0, _stamped(markers, surface))

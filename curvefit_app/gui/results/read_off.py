@@ -5,16 +5,22 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from msgspec import structs
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from curvefit_app.analysis.outcome import Outcome
-from curvefit_app.analysis.readings.found import Found, check_own_values, found_of
+from curvefit_app.analysis.readings.found import Found, check_own_values, found_of, strain_unit_of
 from curvefit_app.analysis.readings.lookup_tables import has_lookup
 from curvefit_app.errors import CurvefitError, listing
-from curvefit_app.fitting.read_off.kinds import KINDS, OWN, Find
+from curvefit_app.fitting.read_off.kinds import KINDS, OWN, YIELD, Find
+from curvefit_app.fitting.read_off.offset_line import (
+    STRAIN_UNITS,
+    UNKNOWN_STRAIN,
+    is_plain_fraction,
+)
 from curvefit_app.fitting.read_off.own_values import usable_names
-from curvefit_app.gui.controller import Controller
+from curvefit_app.gui.controller import Controller, Note
 from curvefit_app.gui.plot.handles import rounded_place
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.lookup_button import LookupButton
@@ -118,14 +124,25 @@ class ReadOffTab(Tab):
     def _add(self, key: str) -> None:
         def add(outcome: Outcome) -> None:
             find = Find(key, _first_numbers(key, outcome))
-            self.controller.edit(f"Find {find.label}", lambda a: with_find(a, find))
+            if key == YIELD and _lacks_strain_unit(outcome):
+                answers = tuple(
+                    (unit, partial(self._keep, structs.replace(find, strain_unit=unit)))
+                    for unit in STRAIN_UNITS
+                )
+                self.controller.told.emit(
+                    Note(f"{UNKNOWN_STRAIN} Which is it?", "caution", answers)
+                )
+            else:
+                self._keep(find)
 
         self.controller.when_current(add)
 
+    def _keep(self, find: Find) -> None:
+        self.controller.edit(f"Find {find.label}", lambda analysis: with_find(analysis, find))
+
     def _ask_for_own(self) -> None:
         def add(name: str, formula: str) -> None:
-            find = self._checked(Find(OWN, name=name.strip(), formula=formula.strip()))
-            self.controller.edit(f"Find {find.label}", lambda a: with_find(a, find))
+            self._keep(self._checked(Find(OWN, name=name.strip(), formula=formula.strip())))
 
         def ask(outcome: Outcome) -> None:
             hint = f"Use {listing(list(usable_names(outcome.fitted[0][1])), 20)}."
@@ -147,7 +164,8 @@ class ReadOffTab(Tab):
             if (old := finds[place]).kind == OWN:
                 new = self._checked(Find(OWN, name=old.name, formula=text.strip()))
             else:
-                new = Find(old.kind, _typed_x(analysis, re.sub(r"\bto\b", ";", text))).checked()
+                at = _typed_x(analysis, re.sub(r"\bto\b", ";", text))
+                new = structs.replace(old, at=at).checked()
             return with_find_replaced(analysis, place, new)
 
         self.controller.edit("Change a found value", change)
@@ -163,6 +181,11 @@ class ReadOffTab(Tab):
 
 def _asked(found: Found) -> str:
     return found.find.formula or " to ".join(map(number_text, found.find.at))
+
+
+def _lacks_strain_unit(outcome: Outcome) -> bool:
+    ranges = (fit.domain.ranges[0] for _, fit in outcome.fitted)
+    return not strain_unit_of(outcome) and not all(map(is_plain_fraction, ranges))
 
 
 def _first_numbers(key: str, outcome: Outcome) -> tuple[float, ...]:

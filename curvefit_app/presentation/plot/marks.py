@@ -82,12 +82,14 @@ class Area(_Positions):
 
 @dataclass(frozen=True, eq=False)
 class Texts(_Positions):
-    """Plain texts, each centred on its position, on a pale ground."""
+    """Plain texts, each on a patch of the plot's ground."""
 
     texts: tuple[str, ...]
     colour: str
     _: KW_ONLY
     depth: Depth = Depth.FRONT
+    anchor: tuple[float, float] = (0.5, 0.5)
+    """How much of a text is left of its position (0, ½ or 1), and how many lines above it."""
 
 
 Mark = Markers | Polyline | Area | Texts

@@ -139,6 +139,39 @@ def test_a_line_crosses_a_pinned_one_outside_both_ranges():
     assert own.name == "crossing with pin 1"
 
 
+@pytest.mark.parametrize("last", [10, 6.1], ids=["the same rows", "some of them"])
+@pytest.mark.parametrize("excluded_later", [[], [2]])
+def test_a_pin_of_the_same_rows_shares_their_errors(last, excluded_later):
+    """Both lines are sums of the same y, so their gap's covariance is s²·(A − B)(A − B)ᵀ."""
+    x, y = X + 1, 2 + X + 0.4 * NOISE
+    pin = pinned(analyse(polynomial(x, y).with_model(intercept=False)))
+    later = exclude(pin.with_model(intercept=True), np.array(excluded_later, int))
+    (own,) = read(later.with_settings(x_range=(None, last + 1)), Find("crossing"))
+    used = (last >= X) & ~np.isin(np.arange(31), excluded_later)
+    line, origin = sm.OLS(y[used], sm.add_constant(x[used])).fit(), sm.OLS(y, x).fit()
+    weights = np.linalg.pinv(sm.add_constant(x) * used[:, None]) - np.outer([0, 1], x / (x @ x))
+    covariance = weights * np.where(used, line.scale, origin.scale) @ weights.T
+    expected = delta(lambda a, b: -a / b, weights @ y, covariance)
+    assert (own.estimate.value, own.estimate.se) == pytest.approx(expected, rel=1e-5, abs=1e-7)
+    assert ("whatever the readings" in own.note) == used.all()
+
+
+def test_a_slope_at_a_break_says_which_side_it_is():
+    analysis = analysis_of("two-lines", X, np.abs(X - 4.1) + 0.05 * NOISE)
+    corner = analyse(analysis).results[0].fit.coefficients[3].value
+    at, near, far = read(analysis, *(Find("slope", (corner - d,)) for d in (0, 0.005, 2)))
+    assert at.estimate.value == pytest.approx(1, abs=0.05) and "right of a corner" in at.note
+    assert "left line's" in near.note and not far.note
+
+
+@pytest.mark.parametrize(
+    ("formula", "axis"), [("-b1/(2*b2)", "x"), ("b0 - b1^2/(4*b2)", "y"), ("b0 + b1", None)]
+)
+def test_an_own_value_knows_its_axis(formula, axis):
+    (own,) = read(polynomial(X, (X - 4) ** 2 + NOISE, 2), Find.own(f"v = {formula}"))
+    assert own.measurement.axis == axis
+
+
 @pytest.mark.parametrize("sign", [1, -1], ids=["tension", "compression"])
 @pytest.mark.parametrize(
     ("unit", "scale"), [("mm/mm", 1), ("%", 100), ("µε", 1e6), ("", 1), ("", 100), ("", 1e6)]
@@ -155,9 +188,13 @@ def test_yield_in_any_unit_of_strain(unit, scale, sign):
     ends = sorted((0, sign * scale * 0.002))
     rows = 1500 + np.flatnonzero(strain[1500:] <= 0.002)
     analysis = exclude(analysis.with_settings(x_range=tuple(ends)), rows)
-    (own,) = read(analysis, Find("yield", (0.2,)))
-    assert own.estimate.value == pytest.approx(sign * 250, abs=0.05)
+    (own,) = read(analysis, Find.parse("yield"))
     assert bool(own.measurement.note) == (not unit)
+    if not unit and scale > 1:
+        assert own.estimate.reported == "not found" and "no unit" in own.note
+        (own,) = read(analysis, Find.parse("yield:0.2:%" if scale == 100 else "yield:0.2:ue"))
+    assert own.estimate.value == pytest.approx(sign * 250, abs=0.05)
+    assert read(analysis, Find("greatest"))[0].estimate.value == sign * 290
 
 
 @pytest.mark.parametrize("sign", [1, -1])
