@@ -13,7 +13,8 @@ import numpy as np
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.guess.candidates import Candidate, has_values
-from curvefit_app.tables.guess.headings import Meaning, is_unnamed, name_and_unit
+from curvefit_app.tables.guess.headings import is_unnamed, name_and_unit
+from curvefit_app.tables.guess.vocabulary import SWEEPS, SYMBOLS, WORTH_AS_Y, Meaning
 from curvefit_app.tables.plates.wells import well_column
 from curvefit_app.tables.table import Column, Table
 from curvefit_app.tables.values.columns import joined_name
@@ -23,24 +24,12 @@ _FINALISTS = 8  # for x
 _PASSED_OVER = -8.0
 _MOST_DOSES = 24
 _LONG = 20  # rows, over which a noisy reading would not run one way
-_SWEEPS = (
-    (Meaning.DEFORMATION, Meaning.FORCE),
-    (Meaning.TEMPERATURE, Meaning.THERMAL),
-    (Meaning.TEMPERATURE, Meaning.MAGNETIC),
-    (Meaning.VOLTAGE, Meaning.CURRENT),
-    (Meaning.FIELD, Meaning.MAGNETIC),
-    (Meaning.FREQUENCY, Meaning.IMPEDANCE),
-)
-"""What a machine sweeps, and what it then measures. These make a better pair than time does."""
 
 
 @dataclass(frozen=True)
 class Axes:
-    """The score is above 7 for a named series or standards, and under 3 with no natural x."""
-
     x: str | None  # None for the row number
     y: str
-    score: float = 0.0
 
 
 def guess_axes(table: Table) -> tuple[str | None, str]:
@@ -58,20 +47,19 @@ def best_axes(table: Table) -> Axes:
         return Axes(wells.name, candidates[0].column.name)
     if len(candidates) == 1:
         return _beside_empty_readings(table, candidates[0])
+    if len(table.columns) == 2:  # whoever made a plain file put x first
+        return Axes(*table.names)
     faults = _faults(candidates)
     as_x = _scores_as_x(candidates, faults)
     finalists = sorted(candidates, key=lambda x: -as_x[x])[:_FINALISTS]
-    pairs = [
-        Axes(x.column.name, y.column.name, as_x[x] + score)
+    scores = {
+        Axes(x.column.name, y.column.name): as_x[x] + score
         for x in finalists
         for y, score in _scores_as_y(candidates, faults, x)
-    ]
-    if len(table.columns) == 2:  # whoever made a plain file put x first
-        return next(pair for pair in pairs if pair.x == table.names[0])
-    best = max(pairs, key=lambda pair: pair.score)
+    }
     if _is_empty_x(table.columns[0]) and as_x[finalists[0]] < 3:
         return Axes(None, min(candidates, key=lambda y: -faults[y]).column.name)
-    return best
+    return max(scores, key=scores.__getitem__)
 
 
 def _wells_without_amounts(table: Table, candidates: list[Candidate]) -> Column | None:
@@ -102,7 +90,8 @@ def _is_elapsed(c: Candidate) -> bool:
 
 def _faults(candidates: list[Candidate]) -> dict[Candidate, float]:
     """What each loses as either axis; 0 for a column that may have been measured."""
-    elapsed = any(map(_is_elapsed, candidates))
+    elapsed = [c for c in candidates if _is_elapsed(c)]
+    finest = max((len(c.levels) for c in elapsed), default=0)
 
     def fault(c: Candidate) -> float:
         if not c.varies:
@@ -114,9 +103,11 @@ def _faults(candidates: list[Candidate]) -> dict[Candidate, float]:
             return _PASSED_OVER
         if c.means(Meaning.HOUSEKEEPING, Meaning.CALCULATED) or _numbers_rows(c, candidates):
             return -4
-        if elapsed and c.means(Meaning.TIME) and c.restarts:
+        if not (elapsed and c.means(Meaning.TIME)):
+            return 0
+        if c.restarts or 0.75 <= c.one_way < 1:
             return _PASSED_OVER  # the time within a step
-        return -3 if elapsed and c.column.kind in ("datetime", "clock") else 0
+        return -3 if c.column.kind in ("datetime", "clock") or 3 * len(c.levels) < finest else 0
 
     return {candidate: fault(candidate) for candidate in candidates}
 
@@ -145,7 +136,7 @@ def _scores_as_x(
             score += 3.5  # so a concentration that follows it was measured
         elif (x.means(Meaning.TIME, Meaning.CYCLE) and ordered) or x.means(Meaning.CONCENTRATION):
             score += 2
-        elif x.means(Meaning.RESPONSE, Meaning.FORCE):
+        elif x.means(Meaning.RESPONSE, Meaning.FORCE, Meaning.STRESS):
             score -= 1
         elif is_unnamed(x.column) and x.counts and x.one_way == 1:
             score -= 2  # row numbers, if a scale follows them
@@ -162,7 +153,7 @@ def _scores_as_y(
             before_x = False
             continue
         doubts = faults[y] + _signs_of_no_measurement(x, y)
-        signs = _signs_of_measurement(x, y) or (-1 if before_x else 0)
+        signs = _signs_of_measurement(x, y) or (-2 if before_x else 0)
         yield y, doubts + signs - 0.9 * math.log2(1 + passed) - 0.01 * place
         passed += not doubts
 
@@ -172,11 +163,13 @@ def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
         return -3 if x.means(Meaning.CONCENTRATION) else -6  # a clotting time is a response
     if y.means(Meaning.CYCLE) and y.counts:
         return -6
+    if y.means(Meaning.AUXILIARY):
+        return -2.5
     if y.means(Meaning.RESPONSE):
         return -0.5 if y.means(Meaning.AVERAGE) else 0
     if x.means(Meaning.CONCENTRATION) and y.means(Meaning.CONCENTRATION, Meaning.TIME):
         return -3  # read back off the instrument's own curve, or a retention time
-    if y.means(Meaning.TEMPERATURE) and len(y.levels) and np.ptp(y.levels) <= 1:
+    if y.means(Meaning.TEMPERATURE) and y.span <= 1:
         return -3  # a thermostat's wobble
     same_unit = name_and_unit(x.column)[1] == name_and_unit(y.column)[1] != ""
     if (x.means(Meaning.TIME, Meaning.SCANNED) or x.is_swept or same_unit) and y.is_line_of(x):
@@ -186,28 +179,34 @@ def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
     if y.means(Meaning.SCANNED) and y.one_way == 1:
         return -2  # the same scale in another unit
     is_set = (y.means(Meaning.CURRENT) and y.is_held) or (y.restarts and y.is_round)
-    return -2.5 if is_set or y.is_mostly_zero else 0
+    if is_set or y.is_mostly_zero or (y.counts and y.one_way == 1 and y.repeats):
+        return -2.5
+    return -1.5 if y.is_held and y.means(Meaning.PRESSURE) else 0
+
+
+def _is_analysed(x: Candidate, y: Candidate) -> bool:
+    """Whether y is an analyser's result, which may follow its raw signals."""
+    is_measured = y.means(Meaning.CONCENTRATION) and len(y.levels) > _MOST_DOSES
+    return x.means(Meaning.TIME) and (
+        is_measured or (y.means(Meaning.ANALYTE) and len(y.values) >= _LONG)
+    )
 
 
 def _signs_of_measurement(x: Candidate, y: Candidate) -> float:
-    # A field or a frequency is always set by the machine, in whatever steps.
-    is_set = x.is_swept or (x.means(Meaning.FIELD, Meaning.FREQUENCY) and x.ranges_widely)
-    if is_set and any(x.means(swept) and y.means(measured) for swept, measured in _SWEEPS):
-        return 9.5
-    score = 0.0
-    if y.means(Meaning.RESPONSE, Meaning.FORCE):
-        score = 2
-    elif y.means(Meaning.THERMAL) and not x.means(Meaning.CONCENTRATION):
-        score = 2  # beside standards, a weight is the sample's
-    elif x.means(Meaning.TIME) and y.means(Meaning.CONCENTRATION) and len(y.levels) > _MOST_DOSES:
-        score = 2  # an analyser's result, which may follow its raw signals
-    elif y.means(Meaning.VOLTAGE, Meaning.CURRENT) and not y.is_held:
-        score = 1
-    if x.means(Meaning.CONCENTRATION) and not y.means(Meaning.CONCENTRATION):
-        chosen = x.means(Meaning.NOMINAL) or (
-            len(x.levels) <= _MOST_DOSES and (x.repeats or x.is_round)
-        )
-        score += 3 if chosen else 0
+    if y.is_held and y.means(Meaning.VOLTAGE, Meaning.CURRENT) and not y.means(Meaning.RESPONSE):
+        return 0
+    for sweep in SWEEPS:
+        if x.means(sweep.x) and y.means(*sweep.y) and x.has_shape(sweep.shape):
+            return sweep.points
+    if (x.symbol, y.symbol) in SYMBOLS and (x.is_swept or x.ranges_widely):
+        return SWEEPS[0].points
+    if not x.means(Meaning.CONCENTRATION):
+        return max(2 * _is_analysed(x, y), *(WORTH_AS_Y.get(m, 0) for m in y.meanings), 0)
+    # Beside standards, a weight is the sample's.
+    score = max((WORTH_AS_Y.get(m, 0) for m in y.meanings - {Meaning.THERMAL}), default=0)
+    is_chosen = len(x.levels) <= _MOST_DOSES and (x.repeats or x.is_round)
+    if (is_chosen or x.means(Meaning.NOMINAL)) and not y.means(Meaning.CONCENTRATION):
+        score += 3
     return score
 
 

@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from curvefit_app.arrays import Array
-from curvefit_app.tables.guess.headings import Meaning, meanings_of
+from curvefit_app.tables.guess.headings import Meaning, meanings_of, name_and_unit
 from curvefit_app.tables.table import Column
 
 _SAMPLE = 1000  # rows
 _STRIDES = 40  # few enough that noise and rounding do not hide a ramp
 _ENOUGH = 8  # values, below which a shape may be chance
+_RAMP = 15  # degrees, more than a room or a warming instrument drifts
 
 
 def has_values(column: Column) -> bool:
@@ -40,6 +41,7 @@ def _has_even_steps(values: Array) -> bool:
 class Candidate:
     def __init__(self, column: Column) -> None:
         self.column, self.meanings = column, meanings_of(column)
+        self.symbol = name_and_unit(column)[0]
         stride = max(1, len(column.values) // _SAMPLE)
         while math.gcd(stride, 30) > 1:  # or it could meet the same row of every short series
             stride += 1
@@ -98,17 +100,41 @@ class Candidate:
 
     @cached_property
     def is_held(self) -> bool:
-        """Whether nearly all of it sits at three levels or fewer, as a controlled value does."""
+        """Whether nearly all of it is within 1% of three levels, as a controlled value is."""
         if len(self.values) < _ENOUGH or len(self.levels) < 2:
             return False
-        bins = np.round(200 * (self.values - self.levels[0]) / np.ptp(self.levels))
-        return bool(np.sort(np.bincount(bins.astype(int)))[-3:].sum() >= 0.9 * len(bins))
+        if len(self.levels) >= _ENOUGH and self.one_way > 0.95:  # a small but steady change
+            return False
+        size = np.sort(np.abs(self.values))[len(self.values) * 9 // 10]
+        if not size:
+            return True
+        bins = np.round(100 * np.clip(self.values, -2 * size, 2 * size) / size)
+        return bool(np.sort(np.bincount(bins.astype(int) + 200))[-3:].sum() >= 0.9 * len(bins))
+
+    @cached_property
+    def span(self) -> float:
+        return float(np.ptp(self.levels)) if len(self.levels) else 0.0
 
     @cached_property
     def ranges_widely(self) -> bool:
         """Whether it covers much of its own size, unlike a setting that is read back with noise."""
         many = len(self.levels) >= _ENOUGH and not self.is_held
-        return many and bool(np.ptp(self.levels) > 0.5 * np.abs(self.levels).max())
+        return many and bool(self.span > 0.5 * np.abs(self.levels).max())
+
+    @cached_property
+    def is_smooth(self) -> bool:
+        """Whether it crosses its range only a few times, and seldom rests."""
+        steps = np.abs(np.diff(self.values[:: max(1, len(self.values) // _STRIDES)]))
+        moving = 2 * np.count_nonzero(steps > 0.1 * self.span / len(steps)) > len(steps)
+        return moving and bool(steps.sum() < min(4.5, len(steps) / 5 + 1) * self.span)
+
+    def has_shape(self, shape: str) -> bool:
+        """See `vocabulary.Sweep`."""
+        if self.means(Meaning.TEMPERATURE) and self.span < _RAMP:
+            return False
+        if self.is_swept or shape == "even":
+            return self.is_swept
+        return self.ranges_widely and (shape == "wide" or self.is_smooth)
 
     @cached_property
     def is_mostly_zero(self) -> bool:

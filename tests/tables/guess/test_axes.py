@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from curvefit_app.errors import CurvefitError
-from curvefit_app.tables.guess import best_axes, guess_axes, uncertainty_of
+from curvefit_app.tables.guess import guess_axes, uncertainty_of
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.table import Column, Table
 
@@ -96,12 +96,6 @@ def test_what_was_not_measured_is_passed_over(name, values):
 )
 def test_the_measured_pair(columns, expected):
     assert guess_axes(table_of(columns)) == expected
-
-
-def test_a_series_outscores_a_grid():
-    series = table_of({"Time": ROWS, "A1": CURVE, "A2": CURVE})
-    grid = table_of({str(number): values for number, values in enumerate(NOISE, 1)})
-    assert best_axes(series).score > 7 > 3 > best_axes(grid).score
 
 
 @pytest.mark.parametrize(
