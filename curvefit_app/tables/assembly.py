@@ -13,13 +13,14 @@ from curvefit_app.tables.editing import moved
 from curvefit_app.tables.layout.column_names import distinct_names, name_columns
 from curvefit_app.tables.layout.commas import one_column_doubt, split_number_doubt
 from curvefit_app.tables.layout.finding import FoundTable
+from curvefit_app.tables.layout.other_records import other_records
+from curvefit_app.tables.layout.scale_factors import with_factors
 from curvefit_app.tables.layout.selection import Selection, select
 from curvefit_app.tables.layout.sheet import SheetLayout
 from curvefit_app.tables.reading import Doubt, Reading, ReadOptions
 from curvefit_app.tables.sources.labels import mentions_a_summary
 from curvefit_app.tables.sources.rows import SourceRow, count_lines
 from curvefit_app.tables.table import Column, Table
-from curvefit_app.tables.values.codes import marker_rows
 from curvefit_app.tables.values.columns import ColumnConverter
 from curvefit_app.tables.values.decimals import MARK_NAMES
 from curvefit_app.tables.values.numbers import shown
@@ -51,8 +52,8 @@ def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
     for raw, name in zip(raws, distinct_names(names, groups), strict=True):
         raw.name = name
     converter = ColumnConverter(delimiter, options, LineNumbers(lines, word))
-    columns = _with_x_rebuilt(converter.columns(raws, units), sheet, chosen, converter)
-    table, markers = _without_markers(columns, converter.lines)
+    columns = _with_settings_applied(converter.columns(raws, units), sheet, chosen, converter)
+    table, markers = _without_other_records(columns, converter.lines)
     if all(column.kind == "text" for column in table.columns):
         raise CurvefitError("No table of numbers was found: every column holds text.")
     comma_doubt = _comma_doubt(sheet, chosen, table, options)
@@ -117,10 +118,10 @@ def check_columns(count: int) -> None:
         raise CurvefitError(f"The table has more columns than the limit of {limits.COLUMNS:,}.")
 
 
-def _with_x_rebuilt(
+def _with_settings_applied(
     columns: list[Column], sheet: SheetLayout, chosen: Selection, converter: ColumnConverter
 ) -> list[Column]:
-    """The columns, with an x that the file gives in some other way."""
+    """The columns, with an x or a scale that the file gives among its settings."""
     units = chosen.header.units
     preamble = "\n".join(row.text[:200] for row in sheet.rows[: min(chosen.start, 50)])
     if units and (rebuilt := with_sample_times(columns, converter.lines.runs, units.line + 1)):
@@ -129,15 +130,20 @@ def _with_x_rebuilt(
         converter.notes.append("column “Time” made from the sampling rate")
     elif rebuilt := in_pairs(columns):
         converter.notes.append("x and y on alternate lines")
-    return rebuilt or columns
+    if sheet.unpacked:  # JCAMP-DX is scaled as it is unpacked
+        return columns
+    above = sheet.rows[: chosen.start]
+    columns, notes = with_factors(rebuilt or columns, above, sheet.mark, x_is_made=bool(rebuilt))
+    converter.notes += notes
+    return columns
 
 
-def _without_markers(columns: list[Column], lines: LineNumbers) -> tuple[Table, list[str]]:
-    """The table less its marker rows, and where they were."""
-    rows = marker_rows(columns)
-    if len(rows):
+def _without_other_records(columns: list[Column], lines: LineNumbers) -> tuple[Table, list[str]]:
+    """The table less its markers and results, and where they were."""
+    if records := other_records(columns):
+        rows = [row for row, _ in records]
         columns = [moved(column, lambda cells, _: np.delete(cells, rows)) for column in columns]
-    return Table(tuple(columns)), [lines.cite((row, "a marker")) for row in rows.tolist()]
+    return Table(tuple(columns)), [lines.cite(record) for record in records]
 
 
 def _raw_columns(body: Sequence[SourceRow]) -> tuple[list[RawColumn], list[Sequence[int]]]:

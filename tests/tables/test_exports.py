@@ -1,6 +1,7 @@
 """Habits of instruments' exports, each in a small file, and the columns that should open."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from curvefit_app.tables.guess import arranged
@@ -172,3 +173,60 @@ def test_traces_one_after_another_share_the_times_of_their_rate():
     columns, axes = opened(head + lines([*first, *second]))
     assert axes == ("Time", "Trace 1")
     np.testing.assert_array_equal(list(columns.values()), [np.arange(400) / 20, first, second])
+
+
+@pytest.mark.parametrize("count", [40, 1000])
+def test_results_and_markers_among_tagged_records_are_listed(count):
+    def record(tag, at):
+        return f"{tag},2026-03-16 10:{at // 60:02}:{at % 60:02},{400 + at}\n"
+
+    body = "".join(record("US" if at == 9 else "M", at) for at in range(count))
+    reading = read_text(f"Tag,Time,CO2\nStart\n{body}{record('R', count - 1)}")
+    np.testing.assert_array_equal(reading.table.columns[2].values, 400 + np.arange(count))
+    assert f"“R” on line {count + 3}" in reading.summary
+
+
+@pytest.mark.parametrize(
+    ("setting", "raw", "factor", "note"),
+    [
+        ("Intensity Multiplier,0.001", ROWS**2, 0.001, "multiplied by the file's 0.001"),
+        ("Y Axis Multiplier:,2.5e-4", ROWS**2, 2.5e-4, "multiplied"),
+        ("Intensity Multiplier,0.001", CURVE, 1, "of 0.001 not applied"),
+        ("Scale factor,20", ROWS**2, 1, "“Scale factor” of 20 not applied"),
+        ("Electron multiplier,1200", ROWS**2, 1, ""),
+        ("Dilution factor,10", ROWS**2, 1, ""),
+    ],
+)
+def test_a_declared_factor_scales_raw_counts_or_is_reported(setting, raw, factor, note):
+    reading = read_text(f"{setting}\nOperator,A\n\nTime,Intensity\n" + lines(ROWS / 2, raw))
+    np.testing.assert_array_equal(
+        [c.values for c in reading.table.columns], [ROWS / 2, raw * factor]
+    )
+    assert note in reading.summary
+    assert bool(note) == ("applied" in reading.summary or "multiplied" in reading.summary)
+
+
+@pytest.mark.parametrize("minutes", [10, 60, -10])
+@pytest.mark.parametrize("between", [" ", ","])
+@pytest.mark.parametrize(
+    ("zone", "start"),
+    [
+        ("Europe/Berlin", "2026-03-28 22:03Z"),
+        ("Europe/London", "2026-10-24 22:00Z"),
+        ("America/New_York", "2026-11-01 03:00Z"),
+        ("Australia/Sydney", "2026-04-04 13:00Z"),
+    ],
+)
+def test_a_log_across_a_change_of_summer_time_keeps_its_pace(zone, start, between, minutes):
+    moments = pd.date_range(start, periods=40, freq=f"{abs(minutes)}min").tz_convert(zone)
+    local = moments.strftime(f"%Y-%m-%d{between}%H:%M:%S")[:: np.sign(minutes)]
+    found = arranged(read_text(f"Date{between}Time,Level\n" + lines(local, CURVE)))
+    (x,) = (column for column in found.reading.table.columns if column.name == found.x)
+    np.testing.assert_array_equal(np.diff(x.values), 60 * minutes)
+    assert "summer time" in found.reading.summary
+
+
+def test_an_hours_pause_on_another_day_is_kept():
+    moments = pd.date_range("2026-03-24", periods=46, freq="10min").delete(range(12, 18))
+    columns, (x, _) = opened("Time,Level\n" + lines(moments, CURVE))
+    assert np.diff(columns[x]).max() == 4200

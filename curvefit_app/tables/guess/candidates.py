@@ -126,7 +126,7 @@ class Candidate:
         """Whether it crosses its range only a few times, and seldom rests."""
         steps = np.abs(np.diff(self.values[:: max(1, len(self.values) // _STRIDES)]))
         moving = 2 * np.count_nonzero(steps > 0.1 * self.span / len(steps)) > len(steps)
-        return moving and bool(steps.sum() < min(4.5, len(steps) / 5 + 1) * self.span)
+        return bool(moving and steps.sum() < min(4.5, len(steps) / 5 + 1) * self.span)
 
     def has_shape(self, shape: str) -> bool:
         """See `vocabulary.Sweep`."""

@@ -10,6 +10,7 @@ from curvefit_app.tables.sources.rows import SourceRow
 from curvefit_app.tables.values.numbers import shown
 
 _MARK = re.compile(r"(?:#+|//+|!|;|%+(?= ))\s*")
+_NO_UNIT = re.compile(r"[-#]*|Units?:?")  # the last is the title of the line of units
 _TAG = re.compile(r"[#~@*$]\w?")  # says what kind of line it is
 
 
@@ -81,7 +82,7 @@ def name_columns(
         if unit[:1] + unit[-1:] in ("()", "[]"):
             unit = unit[1:-1].strip()
         group = over or group
-        described.append((name or over, unit if unit.strip("-#") else "", group))
+        described.append((name or over, "" if _NO_UNIT.fullmatch(unit) else unit, group))
     return described
 
 

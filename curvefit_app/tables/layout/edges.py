@@ -69,7 +69,7 @@ def end_of_data(
     # Names below a few standards are unknowns, but below a long scan they are its results.
     if len({label_of(row) for row in rows[stop:end]}) < 3 or count_lines(rows[start:stop]) < _LONG:
         stop = end
-    stop = _without_closing_zeros(rows, start, stop, profile)
+    stop = _without_end_marks(rows, start, stop, profile)
     stop = _without_placeholders(rows, start, stop, profile)
     stop -= _strays(rows[start:stop][::-1], profile, at_top=False)
     filled = [at for at in range(start, stop) if rows[at].pattern]
@@ -220,14 +220,16 @@ def _is_preamble(row: SourceRow, near: Sequence[SourceRow], profile: Profile) ->
     )
 
 
-def _without_closing_zeros(
-    rows: Sequence[SourceRow], start: int, stop: int, profile: Profile
-) -> int:
-    """`stop`, less the last rows in which even the count or the clock falls back to zero."""
+def _without_end_marks(rows: Sequence[SourceRow], start: int, stop: int, profile: Profile) -> int:
+    """`stop`, less the last rows in which even the count or the clock falls back to 0 or −1."""
     end = stop
-    while end > start and not rows[end - 1].run and set(_across(rows[end - 1], profile)) == {0}:
+    while end > start and not rows[end - 1].run:
+        if set(_across(rows[end - 1], profile)) not in ({0}, {-1}):
+            break
         end -= 1
-    if end == stop or len(profile.columns) < 3 or count_lines(rows[start:end]) < _NEAR:
+    # After a few standards, 0,0 is their blank.
+    fewest = _NEAR if len(profile.columns) > 2 else 2 * _NEAR
+    if end == stop or len(profile.columns) < 2 or count_lines(rows[start:end]) < fewest:
         return stop
     scale = profile.values(rows[max(start, end - _NEAR) : end], profile.columns[0])
     rises = len(scale) > 1 and all(0 <= a < b for a, b in pairwise(scale))

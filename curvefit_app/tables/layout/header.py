@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from curvefit_app.tables.layout.row_profile import Profile, direction
 from curvefit_app.tables.sources.rows import SourceRow, make_row
+from curvefit_app.tables.values.patterns import value_pattern
 
 _BASE = (
     r"(?:[fpnuµμmcdhkKMG]?(?:m|g|s|A|V|W|J|N|L|l|M|S|Hz|Pa|mol|Ohm|ohm|Ω|bar|eV|Nm|Bq|Gy|Sv|Oe|emu|cal|Ah|Wh|AU|Torr|Da)"
     r"|[pnuµμm][FHTC]|[°º]? ?[CFK]|[Dd]eg(?:rees?)?\.? ?[CFK]?|°|%(?: ?\w{1,3})?|h|d|Å|1(?=/)"
-    r"|(?i:sec(?:ond)?s?|min(?:ute)?s?|hrs?|hours?|days?|volts?|amp(?:ere)?s?|watts?|ohms?|counts?"
+    r"|(?i:[mnu]?sec(?:ond)?s?|min(?:ute)?s?|hrs?|hours?|days?|volts?|amp(?:ere)?s?|watts?|ohms?|counts?"
     r"|cts|cps|pp[mbt]|rpm|psi|atm|mmhg|dbm?|rad|a\.? ?u\.?|arb\.?(?: ?units?)?|units?|r[fl]u|od"
     r"|lbf?|ksi|hp|cp|cst|ft|in|lux|ntu|bits|kelvin|celsius|met(?:er|re)s?|grams?|newtons?|percent|sccm|iu|u"
     r"|(?:hh?:)?mm:ss|hh?:mm|[ymd]{2,4}[-/.][ymd]{2,3}[-/.][ymd]{2,4}.*)"
@@ -46,12 +47,36 @@ def find_header(above: Sequence[SourceRow], profile: Profile) -> Header:
         topmost = not any(row.cell(1) for row in stack[stack.index(names) + 1 :])  # but for titles
         lenient = topmost and names.is_comment == units.is_comment
         paired = names in full or (names in covering and units in full)
-        if paired and not marker and _are_units(units.cells[: len(profile.pattern)], lenient):
+        # Above a line of words, a line of numbers or dates is one of the settings.
+        lower = stack[: stack.index(units)]
+        outranked = value_pattern(names.pattern) and any(_is_all_words(r, profile) for r in lower)
+        if (
+            paired
+            and not (marker or outranked)
+            and _are_units(units.cells[: len(profile.pattern)], lenient)
+        ):
             return _header(above, stack, names, units, profile)
     names = min(full, key=lambda row: (profile.match(row).hits, _gives_conditions(row)))
     if not _stands_as_header(names, stack, above, profile):
         return Header()
+    if _are_units(names.cells, lenient=False) and (over := _names_over(names, above, profile)):
+        return Header(over, names, height=len(above) - above.index(over))
     return _header(above, stack, names, None, profile)
+
+
+def _is_all_words(row: SourceRow, profile: Profile) -> bool:
+    """Whether it has a different word over each column of values."""
+    words = {row.cell(c) for c in profile.columns if row.pattern[c : c + 1] == "t"}
+    return len(words) == len(profile.columns) > 1
+
+
+def _names_over(units: SourceRow, above: Sequence[SourceRow], profile: Profile) -> SourceRow | None:
+    """The names, where lines of each column's range or gain part them from the units."""
+    alike = takewhile(
+        lambda row: len(row.pattern) == len(units.pattern), above[: above.index(units)][::-1]
+    )
+    lines = list(alike)
+    return lines[-1] if len(lines) > 1 and _is_all_words(lines[-1], profile) else None
 
 
 def _gives_conditions(row: SourceRow) -> bool:

@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from curvefit_app.tables.layout.row_profile import Profile, direction
+from curvefit_app.tables.layout.row_profile import FEW_ROWS, Profile, direction
 from curvefit_app.tables.sources.labels import label_of, mentions_a_summary, names_a_summary
 from curvefit_app.tables.sources.rows import SourceRow, count_lines, expanded
 from curvefit_app.tables.values.numbers import decimals_of
@@ -17,7 +17,8 @@ _LONGEST_SUM = 5000  # rows
 _TRIED = 20  # stretches of summary rows whose arithmetic speaks for the rest
 _LONGEST_FOOT = 5  # rows, from a row of means down
 _BY_CHANCE = 2e-5  # below this probability, a row that equals the means is no reading
-_BY_CHANCE_IF_SUSPECT = 2e-3
+_BY_CHANCE_IF_SUSPECT = 2e-3  # it lacks a cell that the others have
+_BY_CHANCE_IF_NO_LEVEL = 0.03
 
 
 def summary_rows(rows: Sequence[SourceRow], profile: Profile) -> set[int]:
@@ -120,7 +121,21 @@ def _is_unlabelled_mean(
     alike = [other for other in below if other.pattern == above[-1].pattern]
     if alike and _chance(alike[0], above, profile, statistics.stdev) == 1:
         return False  # the data goes on
+    if _is_no_level(row, above, profile):
+        return _chance(row, above, profile) < _BY_CHANCE_IF_NO_LEVEL
     return _chance(row, above, profile) < (_BY_CHANCE_IF_SUSPECT if suspect else _BY_CHANCE)
+
+
+def _is_no_level(row: SourceRow, above: Sequence[SourceRow], profile: Profile) -> bool:
+    """Whether, below levels in order, `row` has a new x, or more digits than any of them."""
+    x = profile.columns[0]
+    levels, own = profile.all_values(above, x), profile.value(row, x)
+    if math.isnan(own) or len(levels) < FEW_ROWS or not direction(levels):
+        return False
+    return own not in levels or any(
+        _rounding(row.cell(column)) < min(_rounding(other.cell(column)) for other in above)
+        for column in profile.columns[:8]
+    )
 
 
 def _means_of_groups(rows: Sequence[SourceRow], profile: Profile) -> set[int]:

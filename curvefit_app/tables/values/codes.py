@@ -1,12 +1,10 @@
 """Numbers that instruments write where they have no reading."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices
-from curvefit_app.tables.table import Column
+from curvefit_app.arrays import Array
 
 _CODE = re.compile(
     r"-999(?:\.25)?|-?(?:9\.9{3,}|99\.9{2,}|999\.9+|9{4,}(?:\.9+)?)|-99\.9|-32768|-[67]999|-8888"
@@ -14,7 +12,7 @@ _CODE = re.compile(
 )
 _SHORT_CODES = (-99, 999)  # which a reading among only a few may equal by chance
 _MOST_CODES = 3  # at each end of a column's range
-_FEWEST_ROWS = 8  # that show a column's range or a clock's pace
+_FEWEST_ROWS = 8  # that show a column's range
 
 
 def missing_value_codes(values: Array) -> list[float]:
@@ -38,23 +36,3 @@ def missing_value_codes(values: Array) -> list[float]:
             reach = sign * float(extreme.reduce(rest))
             codes += [c for c, count in suspects if abs(c) > reach * (2 if count > 1 else 12)]
     return codes
-
-
-def marker_rows(columns: Sequence[Column]) -> Indices:
-    """The rows in which a thermal analyser marks an event with a negative time, then zeros.
-
-    The first column must otherwise be a clock that never runs back, with which they are far out
-    of step, and each must have a zero in a column that otherwise has few.
-    """
-    none, clock = np.empty(0, np.intp), columns[0].values
-    if len(clock) < _FEWEST_ROWS or not np.fmin.reduce(clock) <= -1:
-        return none
-    marked = clock < 0
-    rows, times = np.flatnonzero(marked), clock[~marked]
-    if 4 * len(rows) > len(clock) or (clock[rows] % 1).any() or (np.diff(times) < 0).any():
-        return none
-    leaps = len(columns) > 2 and times[0] - clock[rows].max() > 5 * np.median(np.diff(times))
-    if rows[-1] < len(rows) and not leaps:  # all at the top, where a sweep may begin below zero
-        return none
-    zeros = [c.values[rows] == 0 for c in columns[1:] if (c.values[~marked] == 0).mean() < 0.1]
-    return rows if zeros and np.any(zeros, axis=0).all() else none

@@ -17,6 +17,7 @@ from curvefit_app.tables.values.decimals import MarkChooser, proven_marks
 from curvefit_app.tables.values.numbers import Mark, shape_of, spelling
 from curvefit_app.tables.values.patterns import pattern_letter
 from curvefit_app.tables.values.raw_column import LineNumbers, RawColumn
+from curvefit_app.tables.values.summer_time import clock_changes
 from curvefit_app.tables.values.times import FRACTION, Order, time_form
 
 
@@ -60,7 +61,22 @@ class ColumnConverter:
                 columns[at] = replace(columns[at], values=own.as_written)
             else:
                 self.notes.append(f"“{own.raw.name}” runs on where its clock starts over")
-        return columns + self._joined(columns)
+        columns += self._joined(columns)
+        if any(own.zoned for own in times.values()):
+            return columns
+        return [self._on_one_clock(c) if c.kind == "datetime" else c for c in columns]
+
+    def _on_one_clock(self, column: Column) -> Column:
+        """The moments as the clock of the first row would show them, summer time or not."""
+        if not (changes := clock_changes(column.values)):
+            return column
+        values = column.values.copy()
+        for row, jump in changes:
+            values[row:] -= jump
+            way = "back" if jump > 0 else "forward"
+            where = self.lines.cite((row, "a change of summer time"))
+            self.notes.append(f"“{column.name}” put {way} an hour after {where}")
+        return replace(column, values=values)
 
     def _numbers(self, raw: RawColumn, unit: str, chooser: MarkChooser, own: set[Mark]) -> Column:
         decision = chooser.decide(raw, own)
