@@ -3,9 +3,8 @@
 import numpy as np
 
 from curvefit_app.arrays import Array
-from curvefit_app.fitting.nonlinear.sensors import ICE_POINT, x_quantity
+from curvefit_app.fitting.nonlinear.sensors import ICE_POINT, UNKNOWN_UNIT, x_quantity
 
-UNKNOWN_UNIT = "unknown"
 _BETA = 2000, 6000  # K; thermistors are made in this range
 _NO_RESISTANCE = -50, 110  # K; where a metal's nearly straight line would reach zero
 

@@ -58,6 +58,28 @@ def test_platinum_gives_the_standard_coefficients(tmp_path, header, offset, lowe
     assert found["derived"][0]["value"] == approx(0.00385055)
 
 
+@pytest.mark.parametrize("offset", [0, 273.15])
+@pytest.mark.parametrize("lowest", [-196, 20, 70, 210])
+def test_the_values_show_the_unit_that_the_heading_lacks(tmp_path, offset, lowest):
+    t = np.linspace(lowest, lowest + 60, 8)
+    path = written(tmp_path, "Temperature,R", t + offset, 100 + 0.39083 * t - 5.775e-5 * t**2)
+    (found,) = fit_json(path, "--model", "callendar-van-dusen")
+    assert values(found)["R0"] == approx(100)
+    if lowest > 0:
+        ohms = 1e4 * np.exp(3900 * (1 / (t + 273.15) - 1 / 298.15))
+        path = written(tmp_path, "R,Temperature", ohms, t + offset)
+        (found,) = fit_json(path, "--model", "beta-thermistor")
+        assert values(found) == approx({"R25": 1e4, "beta": 3900})
+
+
+def test_values_that_suit_neither_unit_are_asked_about(tmp_path):
+    kelvin = np.linspace(4, 20, 9)
+    path = written(tmp_path, "R,Temperature", 500 * np.exp(12 / kelvin), kelvin)
+    assert "°C or K" in refusal(path, "--model", "beta-thermistor")
+    (found,) = fit_json(path, "--model", "beta-thermistor", "--temperature-unit", "K")
+    assert values(found)["beta"] == approx(12)
+
+
 def test_the_wrong_way_round_or_in_fahrenheit_is_refused(tmp_path):
     assert "swap x and y" in refusal(THERMISTOR, "--model", "steinhart-hart", "--x", 1, "--y", 3)
     assert "in °F" in refusal(written(tmp_path, "R,T (°F)", R, T), "--model", "beta-thermistor")

@@ -16,6 +16,7 @@ from curvefit_app.fitting.spec import Model, Value
 from curvefit_app.setting import Record, Setting, declared
 
 ICE_POINT = 273.15
+UNKNOWN_UNIT = "unknown"
 
 _AT_25 = 298.15
 _COLD = -10.0  # °C; above it, platinum's C term is worth less than 0.2 mK
@@ -30,11 +31,11 @@ _RESISTANCE = re.compile(r"^\s*R(?![a-z])|(?i:ohm|resist|Ω)")
 
 class _Options(Record, frozen=True):
     temperature_unit: Annotated[
-        Literal["C", "K"],
+        Literal["C", "K", "unknown"],
         Setting(
             "Temperature unit",
             "The unit of the temperatures in the table.",
-            choices={"C": "°C", "K": "K"},
+            choices={"C": "°C", "K": "K", UNKNOWN_UNIT: "Choose…"},
             caption="Temperature in",
         ),
     ] = "C"
@@ -162,11 +163,16 @@ def sensor_definition(model: Model, domain: Domain) -> CurveDefinition:
     wanted, (label,), (lowest, _) = x_quantity(model.kind), domain.labels, domain.ranges[0]
     if quantity_in(label) not in (None, wanted):
         raise CurvefitError(f"This curve takes the {wanted} as x, not {label}: swap x and y.")
+    if wanted == "resistance" and lowest <= 0:
+        raise CurvefitError(
+            f"This curve takes the resistance as x, and {label} is not always above zero."
+        )
+    if model.options.get("temperature_unit") == UNKNOWN_UNIT:
+        raise CurvefitError(
+            f"With the {wanted} as x, neither the headings nor the values show whether the "
+            "temperatures are in °C or K: check x and y, and give the temperature unit."
+        )
     if wanted == "resistance":
-        if lowest <= 0:
-            raise CurvefitError(
-                f"This curve takes the resistance as x, and {label} is not always above zero."
-            )
         return SENSORS[model.kind].define(model.options)
     if _in_kelvin(model.options):
         lowest -= ICE_POINT

@@ -69,7 +69,7 @@ class _Region:
         self.quantities = Quantities(profiler.definition, curve.model)
         is_moved = all(notice.code != ORIGIN_MOVED for notice in fit.solution.notices)
         self._origin = curve.parameters.get(ORIGIN, 0) if is_moved else 0
-        bounds = profiler.problem.bounds
+        bounds = profiler.problem.single(fit.estimation.place).bounds
         self._bounds = np.array([bounds.get(n, (-np.inf, np.inf)) for n in curve.model.names]).T
 
     def _parameters(self, z: Array) -> dict[str, float]:

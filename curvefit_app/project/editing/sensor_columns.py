@@ -1,14 +1,11 @@
 """What the columns' headings say to a temperature sensor's curve."""
 
-import numpy as np
-
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.nonlinear.sensors import SENSORS, quantity_in, unit_in, x_quantity
+from curvefit_app.fitting.temperature_units import unit_from_values
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import column_of
 from curvefit_app.tables.table import Column
-
-_KELVIN_FROM = 200, 330  # a calibration that starts between these is hardly in °C
 
 
 def _axes(analysis: Analysis) -> tuple[Column, Column] | None:
@@ -33,14 +30,13 @@ def has_sensor_axes_swapped(analysis: Analysis) -> bool:
 
 
 def with_temperature_unit(analysis: Analysis) -> Analysis:
-    """As the heading names it, or else as the values suggest."""
+    """As the heading names it, or else as the values show. Failing both, the fit asks for it."""
     if (axes := _axes(analysis)) is None:
         return analysis
     column = axes[0 if x_quantity(analysis.settings.fit.model.kind) == "temperature" else 1]
     if (unit := unit_in(_heading(column))) == "F":
         raise CurvefitError(f"{column.name} is in °F: add a computed column in °C, and use that.")
     if unit is None:
-        lowest = np.fmin.reduce(column.values, initial=np.inf)
-        unit = "K" if _KELVIN_FROM[0] < lowest < _KELVIN_FROM[1] else "C"
+        unit = unit_from_values(analysis.settings.fit.model.kind, axes[0].values, axes[1].values)
     options = analysis.settings.fit.model.options
     return analysis.with_model(options=options | {"temperature_unit": unit})
