@@ -56,9 +56,11 @@ def read_file(path: Path, options: ReadOptions = _GUESS) -> Reading:
     """Read a text file or a workbook, whatever its extension."""
     with _failures_reported(path):
         data = _bytes_of(path)
+        read = _read_workbook if data.startswith(_WORKBOOK_STARTS) else _read_text_file
+        if len(data) < CHUNK:  # hashed in less time than a thread takes to start
+            return replace(read(data, options), sha256=hashlib.sha256(data).hexdigest())
         with ThreadPoolExecutor(1) as pool:
             digest = pool.submit(hashlib.sha256, data)
-            read = _read_workbook if data.startswith(_WORKBOOK_STARTS) else _read_text_file
             return replace(read(data, options), sha256=digest.result().hexdigest())
 
 

@@ -10,6 +10,7 @@ import re
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, pairwise
 from typing import TextIO
 
 import numpy as np
@@ -45,18 +46,24 @@ def chunks_of(stream: TextIO, size: int) -> Iterator[bytes]:
 
 
 def rows_of(chunks: Iterable[bytes], dialect: Dialect) -> Generator[list[SourceRow], None, None]:
-    """The rows of each chunk, in order. Few chunks are in memory at once."""
+    """The rows of each chunk, in order. Few chunks are in memory at once.
+
+    The last is cut up on the caller's thread, so a short text starts no other.
+    """
     workers = min(4, os.cpu_count() or 1)
     waiting: deque[Future[list[SourceRow]]] = deque()
     pool, line = ThreadPoolExecutor(workers), 1
     try:
-        for chunk in filter(None, chunks):
+        for chunk, following in pairwise(chain(filter(None, chunks), [b""])):
             count = _count_lines(chunk)
+            if not following:
+                yield from map(awaited, waiting)
+                yield _rows(chunk, line, count, dialect)
+                return
             waiting.append(pool.submit(_rows, chunk, line, count, dialect))
             line += count
             if len(waiting) > 2 * workers:
                 yield awaited(waiting.popleft())
-        yield from map(awaited, waiting)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

@@ -14,6 +14,7 @@ Cells = NDArray[np.bytes_]
 """Texts in UTF-8, padded with NULs to one width that is a multiple of 8."""
 
 MOST_BYTES = 2**26  # in one array of cells, which is as wide as its longest
+_FEW_CELLS = 500  # for which a dict is quicker than pandas
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,11 @@ def joined(cells: Cells) -> str:
 
 def factorized(cells: Cells) -> tuple[list[bytes], Indices]:
     """The distinct cells in order of appearance, and each cell's place among them."""
-    import pandas as pd  # slow to load, and the window imports this module before it shows
+    if len(cells) < _FEW_CELLS:
+        place_of: dict[bytes, int] = {}
+        places = [place_of.setdefault(cell, len(place_of)) for cell in cells.tolist()]
+        return list(place_of), np.array(places, np.intp)
+    import pandas as pd  # slow to load, and a short file never needs it
 
     codes = None
     # pandas hashes integers far faster than bytes, so take eight bytes at a time.
