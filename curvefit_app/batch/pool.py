@@ -6,6 +6,7 @@ task so that it removes its half-written file. This pool does both.
 
 import _thread
 import gc
+import importlib
 import multiprocessing
 import os
 import signal
@@ -14,19 +15,20 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from multiprocessing import resource_tracker
+from multiprocessing import resource_tracker, util
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from curvefit_app.blas import always_one_thread
 from curvefit_app.errors import CurvefitError
-from curvefit_app.progress import Cancelled, checkpoint
+from curvefit_app.progress import Cancelled, checkpoint, watching
 
 T = TypeVar("T")
 Task = TypeVar("Task")
 
-_SPAWN = multiprocessing.get_context("spawn")  # a fork would copy the window and its threads
+_SPAWN = multiprocessing.get_context("spawn")
 _TRIES = 2
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 3.0
@@ -37,13 +39,26 @@ def cores() -> int:
     return min(usable or 1, 60)  # Windows cannot wait on more
 
 
+def _can_fork() -> bool:
+    """A fork has no modules to load, but is safe only without threads, and so not in the window."""
+    threads = Path("/proc/self/task")  # Linux lists them here, those of libraries too
+    return threads.is_dir() and len(list(threads.iterdir())) == 1
+
+
 def in_processes(
-    work: Callable[[Sequence[Task]], list[T]], tasks: Sequence[Task], chunks: Iterable[range]
+    work: Callable[[Sequence[Task]], list[T]],
+    tasks: Sequence[Task],
+    chunks: Iterable[range],
+    libraries: Iterable[str] = (),
 ) -> Generator[tuple[int, T | None], None, None]:
     """Each task's index and result as it finishes. The result is None if its process died twice.
 
-    `work` is given one chunk of tasks at a time. Closing the iterator stops the workers.
+    `work` is given one chunk of tasks at a time, and will import `libraries`. Closing the iterator
+    stops the workers.
     """
+    if _can_fork():
+        for name in libraries:
+            importlib.import_module(name)
     waiting, left = deque(chunks), len(tasks)
     size = min(cores(), len(waiting))
     workers: list[_Worker] = []
@@ -89,10 +104,14 @@ class _Worker:
         self.pending: deque[range] = deque()
         self._unsent: deque[Sequence[object]] = deque()
         self.ready = False
-        orders, self.orders = _SPAWN.Pipe(duplex=False)
-        self.outcomes, outcomes = _SPAWN.Pipe(duplex=False)
-        self.process = _SPAWN.Process(target=_serve, args=(work, orders, outcomes), daemon=True)
-        with orders, outcomes, _ctrl_c_blocked():
+        orders, self.orders = multiprocessing.Pipe(duplex=False)
+        self.outcomes, outcomes = multiprocessing.Pipe(duplex=False)
+        # A forked worker that kept these ends open would hide their closing from the others.
+        util.register_after_fork(self, _Worker.close_pipes)
+        forks = _can_fork()
+        context: Any = multiprocessing.get_context("fork") if forks else _SPAWN
+        self.process = context.Process(target=_serve, args=(work, orders, outcomes), daemon=True)
+        with orders, outcomes, _ctrl_c_blocked(forks):
             self.process.start()
         # On Windows the pipes of a worker that dies while starting stay open, so watch it too.
         self.signs: tuple[Connection, int] = (self.outcomes, self.process.sentinel)
@@ -134,12 +153,13 @@ class _Worker:
 
 
 @contextmanager
-def _ctrl_c_blocked() -> Iterator[None]:
+def _ctrl_c_blocked(forks: bool) -> Iterator[None]:
     """Processes started in this block ignore Ctrl+C from birth; their parent stops them."""
     if sys.platform == "win32":
         yield
         return
-    resource_tracker.ensure_running()  # it clears the mask when it starts
+    if not forks:
+        resource_tracker.ensure_running()  # it clears the mask when it starts
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
     try:
         yield
@@ -162,14 +182,17 @@ def _serve(work: Callable[[Any], object], orders: Connection, outcomes: Connecti
         _thread.interrupt_main(signal.SIGTERM)
         chunks.put(())  # to wake an idle worker
 
-    with suppress(Cancelled):
+    # A fork inherits its parent's progress bar, which is not for it to move.
+    with suppress(Cancelled), watching(lambda _: None):
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, stop)
         threading.Thread(target=listen, daemon=True).start()
         always_one_thread()
         gc.freeze()  # the modules live to the end, and would only slow each collection
+        gc.disable()
         with suppress(OSError):
             outcomes.send([])
             while True:
                 outcomes.send(work(chunks.get()))
+                gc.collect(0)  # what this chunk has left behind
         os._exit(0)  # at once, or `listen` could interrupt Python's shutdown

@@ -47,7 +47,8 @@ _CSV_NAMES = {
     key: f"{SUMMARY}.csv" if key == SUMMARY else f"{SUMMARY}-{key}.csv" for key in _TITLES
 }
 _CHUNK_FILES = 16
-_CHUNK_BYTES = 2**17
+_CHUNK_BYTES = 2**20
+_SHORT_FILE_BYTES = 2**14  # most shorter files are read without pandas
 _DIED = "The process that fitted this file was stopped twice, perhaps for lack of memory."
 
 
@@ -94,11 +95,15 @@ def _fit_all(
     """The tables, and the stems of the files that gave a fit. Their exports are in `scratch`."""
     # Exports are slow, so with them each file is sent alone and moves the progress bar.
     chunk_size = 1 if method.export.items else min(_CHUNK_FILES, len(tasks) // (8 * cores()))
-    chunks = _chunks([Path(task.path) for task in tasks], chunk_size)
+    sizes = [_size_of(Path(task.path)) for task in tasks]
+    libraries = ["chardet", "scipy.special"]
+    if max(sizes) > _SHORT_FILE_BYTES:
+        libraries.append("pandas")
+    work = partial(rows_of_files, method, scratch)
     tables: dict[str, BatchTable] = {}
     fitted: list[str] = []
     first: tuple[str, Shape] | None = None
-    with closing(in_processes(partial(rows_of_files, method, scratch), tasks, chunks)) as results:
+    with closing(in_processes(work, tasks, _chunks(sizes, chunk_size), libraries)) as results:
         for place, result in _in_order(results):
             task = tasks[place]
             rows, shape = result or FileResult(failure_rows(task.label, _DIED))
@@ -138,18 +143,21 @@ def _copy(path: Path, file: BinaryIO) -> None:
         shutil.copyfileobj(source, file)
 
 
-def _chunks(files: Sequence[Path], most: int) -> Iterator[range]:
+def _size_of(path: Path) -> int:
+    with suppress(OSError):
+        return path.stat().st_size
+    return 0
+
+
+def _chunks(sizes: Sequence[int], most: int) -> Iterator[range]:
     """Small files go to a worker several at a time, and large ones alone."""
     start, held = 0, 0
-    for place, file in enumerate(files):
-        size = 0
-        with suppress(OSError):
-            size = file.stat().st_size
+    for place, size in enumerate(sizes):
         if place > start and (place - start >= most or held + size > _CHUNK_BYTES):
             yield range(start, place)
             start, held = place, 0
         held += size
-    yield range(start, len(files))
+    yield range(start, len(sizes))
 
 
 def _check_output_folder(out: Path, files: Sequence[Path]) -> set[str]:

@@ -9,9 +9,8 @@ import io
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import partial
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from curvefit_app.blas import always_one_thread
@@ -69,28 +68,20 @@ def _report_system_fault(error: OSError) -> None:
         print(f"Cannot write the output: {reason}.", file=sys.stderr)
 
 
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """Searching new modules and results for garbage finds none, in a sixth of the time."""
+def _subcommand(name: str, words: list[str]) -> int:
+    atexit.register(gc.freeze)  # or Python searches everything once more as it exits
+    # Searching new modules and results for garbage finds none, and takes a sixth of the time.
     usual = gc.get_threshold()
     gc.set_threshold(1_000_000)
     try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-def _subcommand(name: str, words: list[str]) -> int:
-    atexit.register(gc.freeze)  # or Python searches everything once more as it exits
-    with _seldom_collecting():
         module = importlib.import_module(f"curvefit_app.cli.{name}")
         parser = argparse.ArgumentParser(prog=f"curvefit {name}", description=COMMANDS[name])
         module.configure(parser)
         parser.set_defaults(usage_error=parser.error)
-        run: Callable[[], int] = partial(module.run, _parsed(parser, _joined_to_options(words)))
-        if name != "batch":  # a batch has to free each file's garbage as it goes
-            return run()
-    return run()
+        status: int = module.run(_parsed(parser, _joined_to_options(words)))
+        return status
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _parsed(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:

@@ -77,6 +77,7 @@ def _progress(total: int) -> Iterator[None]:
         return
     from tqdm import tqdm
 
+    tqdm.monitor_interval = 0  # its thread would make the workers slower to start
     with (
         tqdm(total=total, unit=" files", leave=False) as bar,
         watching(lambda done: bar.update(round((done or 0) * total) - bar.n)),
