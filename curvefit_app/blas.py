@@ -10,6 +10,8 @@ from threadpoolctl import ThreadpoolController
 
 @cache
 def _controller() -> Any:
+    import numpy  # noqa: F401 (the controller finds only libraries that are loaded)
+
     return ThreadpoolController()
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:  # the command imports this before it has set how many threads numpy may start
+    from curvefit_app.arrays import Indices
 
 
 class CurvefitError(Exception):
@@ -15,7 +16,7 @@ class CurvefitError(Exception):
     """
 
     def __init__(
-        self, sentence: str, position: int | None = None, rows: NDArray[np.intp] | None = None
+        self, sentence: str, position: int | None = None, rows: "Indices | None" = None
     ) -> None:
         super().__init__(sentence)
         self.position = position
@@ -49,12 +50,12 @@ def listing(items: Sequence[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def name_rows(indices: NDArray[np.intp], most: int = 8) -> str:
+def name_rows(indices: "Indices", most: int = 8) -> str:
     """'row 3' or 'rows 3, 14-16 and 20', from sorted indices that count from 0."""
-    breaks = np.flatnonzero(np.diff(indices) > 1)
-    firsts = indices[np.r_[0, breaks[:most] + 1]][:most] + 1
-    lasts = indices[np.r_[breaks[:most], -1]][:most] + 1
+    breaks = (indices[1:] - indices[:-1] > 1).nonzero()[0][:most]
+    firsts = indices[[0, *(breaks + 1)]][:most] + 1
+    lasts = indices[[*breaks, -1]][:most] + 1
     runs = [f"{a}" if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True)]
     if rest := len(indices) - int((lasts - firsts + 1).sum()):
         runs.append(f"{rest:,} more")
-    return f"row{'s' * (len(indices) > 1)} {listing(runs, most + 1)}"
+    return f"{'rows' if len(indices) > 1 else 'row'} {listing(runs, most + 1)}"

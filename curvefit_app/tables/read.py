@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
@@ -49,29 +49,52 @@ _CONVINCING = 3  # the weight of a table with a header, two columns and three ro
 _DECISIVE = 1000  # the weight of a series of about 200 rows, after which no sheet is loaded
 _EARLIER_SHEET = 6  # its advantage, as people put what matters first
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SOFTMAX_HEADING = re.compile(r"\b(?:Time|Plate)Format\b")
 _GUESS = ReadOptions()
+
+
+@dataclass(frozen=True)
+class _Scan:
+    """A source's rows and tables, before any cell is converted."""
+
+    layout: SheetLayout
+    source: str  # as the summary names it
+    head: str  # the first lines, as they are
+    used: ReadOptions  # the options, with the encoding or the sheet filled in
+    sheets: tuple[str, ...] = ()
+    other_sheets: tuple[str, ...] = ()
 
 
 def read_file(path: Path, options: ReadOptions = _GUESS) -> Reading:
     """Read a text file or a workbook, whatever its extension."""
     with _failures_reported(path):
-        data = _bytes_of(path)
-        read = _read_workbook if data.startswith(_WORKBOOK_STARTS) else _read_text_file
-        if len(data) < CHUNK:  # hashed in less time than a thread takes to start
-            return replace(read(data, options), sha256=hashlib.sha256(data).hexdigest())
-        with ThreadPoolExecutor(1) as pool:
-            digest = pool.submit(hashlib.sha256, data)
-            return replace(read(data, options), sha256=digest.result().hexdigest())
+        scan, sha256 = _scan_file(path, options)  # its bytes are freed before the columns are made
+        return _assembled(scan, options, sha256)
 
 
 def read_text(text: str, options: ReadOptions = _GUESS) -> Reading:
     """Read text pasted from a spreadsheet or an editor."""
     _check_size(len(text))
-    sheet, head = _scan_text(text.encode(errors="replace"), "utf-8", options)
+    layout, head = _scan_text(text.encode(errors="replace"), "utf-8", options)
     # Pasted text is whole even when no line end follows it.
-    sheet = replace(sheet, ends_mid_line=False)
-    reading = assemble_with_plates(sheet, _with_known_clock(options, head), "pasted text")
-    return replace(reading, used=structs.replace(reading.used, encoding=None), raw_head=head)
+    layout = replace(layout, ends_mid_line=False)
+    used = structs.replace(options, encoding=None)
+    return _assembled(_Scan(layout, "pasted text", head, used), options)
+
+
+def _assembled(scan: _Scan, options: ReadOptions, sha256: str = "") -> Reading:
+    # SoftMax Pro's text writes 0:30 for half a minute, even under the heading hh:mm:ss.
+    if not (options.clock or scan.sheets) and _SOFTMAX_HEADING.search(scan.head):
+        options = structs.replace(options, clock="m:ss")
+    reading = assemble_with_plates(scan.layout, options, scan.source)
+    return replace(
+        reading,
+        used=structs.replace(reading.used, encoding=scan.used.encoding, sheet=scan.used.sheet),
+        raw_head=scan.head,
+        sha256=sha256,
+        sheets=scan.sheets,
+        other_sheets=scan.other_sheets,
+    )
 
 
 def text_of_file(path: Path) -> str:
@@ -145,20 +168,24 @@ def _check_size(size: int) -> None:
         raise CurvefitError(f"The file is larger than the limit of {limits.FILE_BYTES / 1e9:g} GB.")
 
 
-def _read_text_file(data: bytes, options: ReadOptions) -> Reading:
+def _scan_file(path: Path, options: ReadOptions) -> tuple[_Scan, str]:
+    """The file's rows and tables, and the SHA-256 of its bytes."""
+    data = _bytes_of(path)
+    scan = _scan_workbook if data.startswith(_WORKBOOK_STARTS) else _scan_text_file
+    if len(data) < CHUNK:  # hashed in less time than a thread takes to start
+        return scan(data, options), hashlib.sha256(data).hexdigest()
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(hashlib.sha256, data)
+        return scan(data, options), digest.result().hexdigest()
+
+
+def _scan_text_file(data: bytes, options: ReadOptions) -> _Scan:
     data = without_end_padding(data)
     encoding = text_stream(b"", options.encoding or encoding_of(data)).encoding
-    sheet, head = _scan_text(data, encoding, options)
+    layout, head = _scan_text(data, encoding, options)
     name = encoding.upper().removesuffix("-SIG").replace("CP125", "Windows-125")
-    source = f"{name}, JCAMP-DX" if sheet.unpacked else name
-    reading = assemble_with_plates(sheet, _with_known_clock(options, head), source)
-    return replace(reading, used=structs.replace(reading.used, encoding=encoding), raw_head=head)
-
-
-def _with_known_clock(options: ReadOptions, head: str) -> ReadOptions:
-    """SoftMax Pro writes 0:30 for half a minute, even under the heading hh:mm:ss."""
-    known = not options.clock and re.search(r"\b(?:Time|Plate)Format\b", head)
-    return structs.replace(options, clock="m:ss") if known else options
+    source = f"{name}, JCAMP-DX" if layout.unpacked else name
+    return _Scan(layout, source, head, structs.replace(options, encoding=encoding))
 
 
 def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetLayout, str]:
@@ -238,16 +265,13 @@ def _best_sheet(data: bytes, options: ReadOptions) -> tuple[str, SheetLayout, li
     return *best, book.names, others
 
 
-def _read_workbook(data: bytes, options: ReadOptions) -> Reading:
-    name, sheet, names, others = _best_sheet(data, options)
-    first_rows = islice(expanded(sheet.rows), RAW_LINES)
+def _scan_workbook(data: bytes, options: ReadOptions) -> _Scan:
+    name, layout, names, others = _best_sheet(data, options)
+    first_rows = islice(expanded(layout.rows), RAW_LINES)
     head = "\n".join("\t".join(map(shown, row.cells)) for row in first_rows)
     which = f" ({names.index(name) + 1} of {len(names)})" if len(names) > 1 else ""
-    reading = assemble_with_plates(sheet, options, f"sheet “{name}”{which}")
-    used = structs.replace(reading.used, sheet=name)
-    return replace(
-        reading, used=used, sheets=tuple(names), other_sheets=tuple(others), raw_head=head
-    )
+    used = structs.replace(options, sheet=name)
+    return _Scan(layout, f"sheet “{name}”{which}", head, used, tuple(names), tuple(others))
 
 
 def _scan_sheet(rows: list[SourceRow], options: ReadOptions) -> SheetLayout:

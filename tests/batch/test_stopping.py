@@ -22,6 +22,12 @@ ROWS = 30_000
 linux = pytest.mark.skipif(sys.platform != "linux", reason="it uses Linux's signals and /proc")
 
 
+@pytest.fixture(autouse=True)
+def spawned_workers(monkeypatch):
+    """As in the window. Forked ones are met by the tests that start the command."""
+    monkeypatch.setattr(pool, "_can_fork", lambda: False)
+
+
 def lots(count, size):
     return [range(start, start + size) for start in range(0, count, size)]
 
@@ -36,6 +42,23 @@ def test_a_task_that_kills_its_worker_costs_no_other():
     found = sorted(in_processes(doubled_unless_13, range(80), lots(80, 4)))
     assert found == [(i, None if i == 13 else 2 * i) for i in range(80)]
     assert not multiprocessing.active_children()
+
+
+FORKED = """
+from curvefit_app.blas import always_one_thread
+always_one_thread()
+from curvefit_app.batch import pool
+from tests.support.batch_workers import doubled_unless_13
+assert pool._can_fork()
+chunks = [range(start, start + 4) for start in range(0, 80, 4)]
+print(sorted(pool.in_processes(doubled_unless_13, range(80), chunks)))
+"""
+
+
+@linux
+def test_a_task_that_kills_a_forked_worker_costs_no_other():
+    found = subprocess.check_output([sys.executable, "-c", FORKED], text=True, timeout=60)
+    assert found.strip() == str([(i, None if i == 13 else 2 * i) for i in range(80)])
 
 
 class KillsOnArrival:

@@ -32,7 +32,7 @@ def number_reader(mark: Mark, suffix: str, strict: bool) -> ShapeReader:
         if _fixed_point(shape, mark) and len(cells[0]) == len(shape):
             return _fixed_point_values(shape, cells)
         if mark in spelt.plain or spelt.exact:
-            values = np.array(_floats(joined(cells).replace(",", ".").replace(EXACT, "")))
+            values = np.fromiter(_floats(shape, cells), float, len(cells))
             return np.where(np.isinf(values), np.nan, values)
         if mark not in spelt.marks and (strict or spelt.groups):
             return None
@@ -44,12 +44,18 @@ def number_reader(mark: Mark, suffix: str, strict: bool) -> ShapeReader:
     return read
 
 
-def _floats(joined_numbers: str) -> list[float]:
+def _floats(shape: str, cells: Cells) -> list[float]:
     """The JSON decoder rounds as `float` does, and is several times as fast on long numbers."""
+    text = bytearray(f"{joined(cells)},".encode())
+    lines = np.frombuffer(text, np.uint8).reshape(len(cells), -1)
+    lines[:, -1] = ord(",")
+    for old, new in ((",", "."), (EXACT, " ")):
+        if old in shape:
+            lines[:, shape.index(old)] = ord(new)
     try:
-        return msgspec.json.decode(f"[{joined_numbers.replace(SEPARATOR, ',')}]", type=list[float])
+        return msgspec.json.decode(b"[" + text[:-1] + b"]", type=list[float])
     except msgspec.DecodeError:  # JSON has no +1, .5 or 007, and nothing beyond the largest float
-        return list(map(float, joined_numbers.split(SEPARATOR)))
+        return list(map(float, text[:-1].split(b",")))
 
 
 def _fixed_point(shape: str, mark: Mark) -> re.Match[str] | None:
@@ -74,9 +80,10 @@ def _fixed_point_values(shape: str, cells: Cells) -> Array:
 def read_values(raw: RawColumn, reader: ShapeReader) -> Array:
     """Each cell's value, or NaN."""
     values = np.empty(raw.length)
-    parts = np.split(values, np.cumsum([len(piece) for piece in raw.pieces[:-1]], dtype=int))
-    for piece, part in zip(raw.pieces, parts, strict=True):
+    rest = values
+    for piece in raw.pieces:
         checkpoint()
+        part, rest = rest[: len(piece)], rest[len(piece) :]
         for shape, rows, cells in piece.by_shape():
             read = reader(shape, cells)
             part[rows] = np.nan if read is None else read
@@ -140,10 +147,8 @@ def _notation(shape: str, mark: Mark | None) -> tuple[int, float]:
     if mark is None or spelt is None:
         return 0, np.inf
     if found := _fixed_point(shape, mark):
-        places = len(found[3] or "")
-        return places if mark == "." else -places, 10.0 ** (len(found[1]) - 1) if found[1][
-            1:
-        ] else 0
+        whole, places = len(found[1]), len(found[3] or "")
+        return places if mark == "." else -places, 10.0 ** (whole - 1) if whole > 1 else 0
     # A long fraction is a computed number and no name, and its text would treble the memory.
     digits = shape[spelt.digits]
     computed = mark in spelt.plain and mark in digits and digits.count("9") > _EXACT_DIGITS

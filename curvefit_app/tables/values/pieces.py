@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -34,19 +35,27 @@ class Piece:
     def texts(self) -> list[str]:
         return [cell.decode() for cell in self.cells.tolist()]
 
+    @cached_property
     def shape_counts(self) -> list[int]:
+        if len(self.shapes) == 1:
+            return [len(self)]
         counts: list[int] = np.bincount(self.shape_codes, minlength=len(self.shapes)).tolist()
         return counts
 
     def per_cell(self, per_shape: Sequence[Any], dtype: type) -> NDArray[Any]:
         """For each cell, the entry of `per_shape` that belongs to its shape."""
+        if len(set(per_shape)) == 1:
+            return np.full(len(self), per_shape[0], dtype)
         return np.array(per_shape, dtype).take(self.shape_codes)
 
-    def by_shape(self) -> Iterator[tuple[str, Indices, Cells]]:
+    def by_shape(self) -> Iterator[tuple[str, Indices | slice, Cells]]:
         """Each shape, with the rows and the cells that have it."""
+        if len(self.shapes) == 1 and len(self):
+            yield self.shapes[0], slice(None), self.cells
+            return
         order = np.argsort(self.shape_codes, kind="stable")
         cells, stop = self.cells.take(order), 0
-        for shape, count in zip(self.shapes, self.shape_counts(), strict=True):
+        for shape, count in zip(self.shapes, self.shape_counts, strict=True):
             start, stop = stop, stop + count
             if count:
                 yield shape, order[start:stop], cells[start:stop]
@@ -95,16 +104,15 @@ def factorized(cells: Cells) -> tuple[list[bytes], Indices]:
         return list(place_of), np.array(places, np.intp)
     import pandas as pd  # slow to load, and a short file never needs it
 
-    codes = None
+    codes, examples = np.zeros(len(cells), np.intp), np.zeros(1, np.intp)
     # pandas hashes integers far faster than bytes, so take eight bytes at a time.
     for word in as_matrix(cells).view(np.uint64).T:
-        if (word != word[0]).any():
-            own, found = pd.factorize(word, size_hint=64)
-            codes = (
-                own if codes is None else pd.factorize(codes * len(found) + own, size_hint=64)[0]
-            )
-    if codes is None:
-        return [bytes(cells[0])], np.zeros(len(cells), np.intp)
-    examples = np.empty(codes.max() + 1, np.intp)
-    examples[codes] = np.arange(len(cells))
+        is_first = len(examples) == 1
+        if (word == (word[0] if is_first else word[examples].take(codes))).all():
+            continue  # these bytes tell no more cells apart
+        own, found = pd.factorize(word, size_hint=64)
+        if not is_first:
+            own, found = pd.factorize(codes * len(found) + own, size_hint=64)
+        codes, examples = own, np.empty(len(found), np.intp)
+        examples[codes] = np.arange(len(cells))
     return cells[examples].tolist(), codes

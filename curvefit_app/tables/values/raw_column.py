@@ -29,7 +29,7 @@ class RawColumn:
         for piece in self.pieces:
             checkpoint()
             self.length += len(piece)
-            for shape, count in zip(piece.shapes, piece.shape_counts(), strict=True):
+            for shape, count in zip(piece.shapes, piece.shape_counts, strict=True):
                 if count:
                     self.shapes[shape] += count
         for shape, count in self.shapes.items():
