@@ -206,7 +206,7 @@ def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetL
     def chunks() -> Iterator[bytes]:
         nonlocal last
         # Each chunk costs some time for every column, so long lines want long chunks.
-        size = min(16 * CHUNK, max(CHUNK, CHUNK * len(head) // len(lines) // 500))
+        size = min(8 * CHUNK, max(CHUNK, CHUNK * len(head) // len(lines) // 1000))
         for chunk in chunks_of(stream, size):
             checkpoint(cast("BinaryIO", stream.buffer).tell() / len(data))
             last = chunk[-1:] or last

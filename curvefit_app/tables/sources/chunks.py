@@ -26,7 +26,7 @@ from curvefit_app.tables.sources.waiting import awaited
 from curvefit_app.tables.values.patterns import pattern_letter, value_columns
 from curvefit_app.tables.values.pieces import MOST_BYTES, Cells, Piece, as_matrix, padded, piece_of
 
-CHUNK = 2**20  # characters
+CHUNK = 2**21  # characters
 _LONGEST_LINE = 2**24
 
 
@@ -57,8 +57,9 @@ def rows_of(chunks: Iterable[bytes], dialect: Dialect) -> Generator[list[SourceR
         for chunk, following in pairwise(chain(filter(None, chunks), [b""])):
             count = _count_lines(chunk)
             if not following:
+                last = _rows(chunk, line, count, dialect)
                 yield from map(awaited, waiting)
-                yield _rows(chunk, line, count, dialect)
+                yield last
                 return
             waiting.append(pool.submit(_rows, chunk, line, count, dialect))
             line += count
