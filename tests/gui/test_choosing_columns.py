@@ -30,6 +30,14 @@ def test_search_and_enter_picks_a_column(wide):
     assert wide.analysis.settings.columns.y == ("B7",)
 
 
+def test_the_group_list_is_searched_too(wide):
+    wide.pick("y_columns", "A2")
+    wide.click("group")
+    QTest.keyClicks(wide["group"].view(), "b7")
+    QTest.keyClick(wide["group"].view(), Qt.Key.Key_Return)
+    assert wide.analysis.settings.columns.group == "B7"
+
+
 @pytest.mark.parametrize(("typed", "expected"), [("", WELLS), ("b", WELLS[9:])])
 def test_ctrl_a_ticks_all_that_are_shown_but_x(wide, typed, expected):
     wide.click("y_columns")

@@ -1,28 +1,17 @@
 """A list of columns, where a click on a name picks it alone and a tick adds it to the others."""
 
 from collections.abc import Iterable, Mapping
-from typing import cast
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPaintEvent
-from PySide6.QtWidgets import (
-    QBoxLayout,
-    QLineEdit,
-    QListView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionComboBox,
-    QStylePainter,
-)
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 
-from curvefit_app.gui.widgets.basics import Picker, named
+from curvefit_app.gui.widgets.search_picker import SearchPicker
 
 _TICK_WIDTH = 24
-_LONG = 12  # columns, above which the list has a search box
 _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 
 
-class ColumnPicker(Picker):
+class ColumnPicker(SearchPicker):
     chosen = Signal(object)  # the ids, in the order in which they were ticked
 
     def __init__(self) -> None:
@@ -30,16 +19,6 @@ class ColumnPicker(Picker):
         self._ids: tuple[str, ...] = ()
         self.reserved: set[str | None] = set()  # they play another part, so a run skips them
         self._anchor = 0  # where a run that is ticked with Shift begins
-        self._list = cast("QListView", self.view())
-        self._search = named(QLineEdit(placeholderText="Type to search"), "column_search", "Search")
-        self._search.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the list hands it the letters
-        self._search.textChanged.connect(self._filter)
-        self._popup = self._list.window()
-        cast("QBoxLayout", self._popup.layout()).insertWidget(0, self._search)
-        self.setMaxVisibleItems(20)
-        self._list.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
-        self.setItemDelegate(QStyledItemDelegate(self))
-        self.view().installEventFilter(self)
         self.view().viewport().installEventFilter(self)
         self.currentIndexChanged.connect(self._pick)
         self.activated.connect(self._pick)
@@ -57,30 +36,9 @@ class ColumnPicker(Picker):
                     self.setItemData(i, state, Qt.ItemDataRole.CheckStateRole)
             self.update()
 
-    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
-        """Qt drops a plain list from an editable box, and not a menu that covers the screen."""
-        super().initStyleOption(option)
-        option.editable = True
-
     def showPopup(self) -> None:
-        self._search.clear()
-        self._search.setVisible(is_long := self.count() > _LONG)
         self._anchor = max(0, self.currentIndex())
         super().showPopup()
-        if is_long and self.count() <= self.maxVisibleItems():
-            self._popup.resize(self._popup.size() + QSize(0, self._search.sizeHint().height()))
-
-    def hidePopup(self) -> None:
-        super().hidePopup()
-        self._search.clear()
-
-    def _filter(self, text: str) -> None:
-        found = [text.casefold() in name.casefold() for _, name in self.items]
-        for place, is_found in enumerate(found):
-            self._list.setRowHidden(place, not is_found)
-        if text:
-            first = found.index(True) if any(found) else -1
-            self._list.setCurrentIndex(self.model().index(first, 0))
 
     def _tick_all(self, places: Iterable[int]) -> None:
         """Choose those of them that the search shows."""
@@ -123,7 +81,7 @@ class ColumnPicker(Picker):
         return True
 
     def _takes_key(self, event: QKeyEvent) -> bool:
-        key, text = event.key(), event.text()
+        key = event.key()
         if event.matches(QKeySequence.StandardKey.SelectAll):
             self._tick_all(range(self.count()))
         elif key == Qt.Key.Key_Space:
@@ -131,24 +89,9 @@ class ColumnPicker(Picker):
         elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down) and event.modifiers() & _SHIFT:
             self._list.keyPressEvent(event)
             self._tick_run(self._list.currentIndex().row())
-        elif self._search.isVisible() and key == Qt.Key.Key_Backspace:
-            self._search.backspace()
-        elif self._search.isVisible() and text and text.isprintable():
-            self._search.insert(text)
         else:
-            return False
+            return super()._takes_key(event)
         return True
 
-    def paintEvent(self, _: QPaintEvent) -> None:
-        option = QStyleOptionComboBox()
-        self.initStyleOption(option)
-        option.editable = False
-        option.currentText = self.fontMetrics().elidedText(
-            ", ".join(dict(self.items)[id] for id in self._ids),
-            Qt.TextElideMode.ElideRight,
-            self.width() - 28,
-        )
-        painter = QStylePainter(self)
-        with painter:
-            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
-            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+    def _caption(self) -> str:
+        return ", ".join(dict(self.items)[id] for id in self._ids)

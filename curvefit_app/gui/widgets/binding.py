@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QWidget
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.controller import Controller, Note
-from curvefit_app.gui.widgets.basics import NoteBox, Picker, column, named, picker
+from curvefit_app.gui.widgets.basics import NoteBox, Picker, column, named
 from curvefit_app.gui.widgets.growing_line import GrowingLine
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.tables.values.typed import optional_number
@@ -52,8 +52,9 @@ class Binder:
         items: Callable[[Analysis], Iterable[tuple[object, str]]],
         read: Read,
         write: Write,
+        kind: type[Picker] = Picker,
     ) -> Picker:
-        control = picker(name, label, tip)
+        control = named(kind(), name, label, tip)
 
         def show(analysis: Analysis) -> None:
             control.offer(items(analysis))

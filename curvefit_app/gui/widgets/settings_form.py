@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.widgets.basics import Picker, column, holding, named, plain, row
 from curvefit_app.gui.widgets.binding import Binder, TextBox, Write, quietly
+from curvefit_app.gui.widgets.search_picker import SearchPicker
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.editing.choices import columns_offered, with_value
 from curvefit_app.project.settings import SETTINGS
@@ -113,8 +114,9 @@ def _list(bind: Binder, setting: Setting, write: Write) -> Picker:
         choices = columns_offered(analysis, setting) if setting.column else setting.choices
         return [*nothing.items(), *choices.items()]
 
+    kind = SearchPicker if setting.column else Picker
     return bind.choice(
-        *_names(setting), items, lambda analysis: setting.value_in(analysis.settings), write
+        *_names(setting), items, lambda analysis: setting.value_in(analysis.settings), write, kind
     )
 
 

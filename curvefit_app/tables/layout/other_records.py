@@ -36,7 +36,7 @@ def _tagged_rows(columns: Sequence[Column]) -> Indices:
     if is_usual.mean() < _USUAL:
         return none
     rows, typical = np.flatnonzero(~is_usual), np.flatnonzero(is_usual)[:200]
-    odd = np.isnan([column.values[rows] for column in columns[1:]]).all(axis=0)
+    odd = np.isfinite([column.values[rows] for column in columns[1:]]).sum(axis=0) == 0
     for clock in clocks:
         if np.diff(clock[typical]).all():
             odd |= clock[rows] == clock[rows - 1]
