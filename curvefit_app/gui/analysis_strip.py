@@ -5,11 +5,18 @@ from dataclasses import replace
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QTabBar
+from PySide6.QtWidgets import QTabBar
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.widgets.basics import action, as_tip, finish_typing, literal, named
+from curvefit_app.gui.widgets.basics import (
+    action,
+    as_tip,
+    context_menu,
+    finish_typing,
+    literal,
+    named,
+)
 from curvefit_app.gui.widgets.prompts import ask_texts
 from curvefit_app.presentation.wording import one_line
 
@@ -81,8 +88,7 @@ class AnalysisStrip(QTabBar):
     def _offer_menu(self, at: QPoint) -> None:
         if (place := self.tabAt(at)) < 0:
             return
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = context_menu(self)
         menu.addAction(action(menu, "", "Rename…", "", lambda: self._rename(place)))
         if self._controller.project.analyses[place].link:
             menu.addAction(action(menu, "", "Remove", "", lambda: self._remove(place)))

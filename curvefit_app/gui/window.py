@@ -45,8 +45,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         controller = self.controller = Controller(self)
         self.preferences, self.documents = preferences, Documents(controller, preferences, self)
-        self.exporter = Exporter(controller, preferences, self.documents, self)
-        self.methods = Methods(controller, preferences, self.documents, self)
+        self.exporter, self.methods = Exporter(self.documents), Methods(self.documents)
         self.reloader = Reloader(controller, self.documents)
         self.autosave = Autosave(controller, self.documents, preferences.home)
         tip = "While this is down, a click or a box on the plot excludes or restores points."

@@ -15,11 +15,11 @@ from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.csv_file import as_text, without_guard
 from curvefit_app.fitting.formula import Name, parse, render
-from curvefit_app.gui.controller import Change, Controller
+from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.data.table_view import DataTable
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.treat_menu import TreatMenu
-from curvefit_app.gui.widgets.basics import action
+from curvefit_app.gui.widgets.basics import action, context_menu
 from curvefit_app.gui.widgets.prompts import ask_texts
 from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation.sheet import Cells, Sheet
@@ -111,8 +111,7 @@ class TableCommands(QObject):
             table.selectColumn(table.columnAt(at.x()))
         elif widget is table.verticalHeader() and table.rowAt(at.y()) not in table.selected_lines():
             table.selectRow(table.rowAt(at.y()))
-        menu = QMenu(table)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = context_menu(table)
         self.fill(menu, uses_first=widget is table.horizontalHeader())
         menu.popup(widget.viewport().mapToGlobal(at))
 
@@ -194,8 +193,7 @@ class TableCommands(QObject):
 
     def delete(self) -> None:
         """Whole rows are excluded, as on the plot; other cells are emptied."""
-        whole_rows = 0 in self._table.selected_columns()
-        if whole_rows:
+        if 0 in self._table.selected_columns():  # the ticks, which only a whole row includes
             self.toggle()
         else:
             self.clear()
@@ -305,7 +303,7 @@ class TableCommands(QObject):
         def add(name: str, formula: str) -> None:
             check_new_name(self._model.table, name)
             parse(formula, self._model.table.names)
-            change: Change = lambda analysis: add_computed(analysis, name, formula)  # noqa: E731
+            change = partial(add_computed, name=name, formula=formula)
             self._controller.edit_rows("Add a computed column", change)
 
         hint = "Type a formula such as log([peak area]) / 2, and click a column to put it in."

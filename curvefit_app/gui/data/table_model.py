@@ -66,11 +66,8 @@ class TableModel(FastTableModel):
         analysis = self._controller.analysis
         if analysis.table.row_count != self.table.row_count:
             self.order = None
-        edited, self.table, self._outputs = (
-            analysis.table is not self.table,
-            analysis.table,
-            analysis.settings.columns.y,
-        )
+        edited = analysis.table is not self.table
+        self.table, self._outputs = analysis.table, analysis.settings.columns.y
         if edited:
             self._outcome = None
         names = [name_of(self.table, y) for y in self._outputs]
@@ -91,7 +88,8 @@ class TableModel(FastTableModel):
         return bool(shown and latest and shown.curves is latest.curves)
 
     def follow_fit(self) -> None:
-        first, outcome = self.first_result * self.has_same_rows(), self._controller.outcome
+        first = self.first_result if self.has_same_rows() else 0
+        outcome = self._controller.outcome
         self._outcome = outcome if outcome and outcome.analysis.table is self.table else None
         self.is_outdated = False
         self.restyled.emit(first)

@@ -57,11 +57,8 @@ class DataTable(FastTable):
             self.setCurrentIndex(self.rows.index(0, 1))
 
     def _follow_project(self) -> None:
-        line, column, top = (
-            self.currentIndex().row(),
-            self.currentIndex().column(),
-            self.verticalScrollBar().value(),
-        )
+        line, column = self.currentIndex().row(), self.currentIndex().column()
+        top = self.verticalScrollBar().value()
         before = self.rows.count, self.rows.titles
         self.rows.follow_project()
         if before != (self.rows.count, self.rows.titles) and line >= 0:

@@ -30,11 +30,7 @@ from curvefit_app.gui.widgets.prompts import choose_paths, confirm
 from curvefit_app.gui.workers import Runner
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.loading import method
-from curvefit_app.project.loading.next_file import (
-    loses_work,
-    read_again,
-    with_choices_of,
-)
+from curvefit_app.project.loading.next_file import loses_work, read_again, with_choices_of
 from curvefit_app.project.loading.opening import analysis_of, blank_analysis, is_source, open_file
 from curvefit_app.project.plate.mapping import with_map
 from curvefit_app.project.project import Project
@@ -59,7 +55,7 @@ class Documents(QObject):
 
     def __init__(self, controller: Controller, preferences: Preferences, window: QWidget) -> None:
         super().__init__(window)
-        self._controller, self._preferences, self._window = controller, preferences, window
+        self.controller, self.preferences, self.window = controller, preferences, window
         self.origin: Path | str | None = None
         self.path: Path | None = None
         self._files: Whereabouts = {}
@@ -73,40 +69,40 @@ class Documents(QObject):
 
     def _note_clean(self, is_clean: bool) -> None:
         if is_clean:
-            self._saved = self._controller.project
+            self._saved = self.controller.project
 
     @property
     def is_modified(self) -> bool:
         """Whether closing would lose work."""
-        if self._controller.history.isClean():
+        if self.controller.history.isClean():
             return False
-        return not self._saved or self._saved.unzoomed() != self._controller.project.unzoomed()
+        return not self._saved or self._saved.unzoomed() != self.controller.project.unzoomed()
 
     @property
     def contents(self) -> Contents:
-        if self._controller.analysis.link or not self.is_one_file:
+        if self.controller.analysis.link or not self.is_one_file:
             return NO_CONTENTS
-        return self._contents.get(self._controller.analysis.source.options, NO_CONTENTS)
+        return self._contents.get(self.controller.analysis.source.options, NO_CONTENTS)
 
     @property
     def is_one_file(self) -> bool:
         """Whether the data are what `origin` holds, and no more."""
-        return len(self._controller.analysis.dataset.sources) < 2
+        return len(self.controller.analysis.dataset.sources) < 2
 
     @property
     def files(self) -> list[Path]:
         """The data files, or none if any of them was not opened in this window."""
-        keys = [(s.name, s.sha256) for s in self._controller.analysis.dataset.sources]
+        keys = [(s.name, s.sha256) for s in self.controller.analysis.dataset.sources]
         return [self._files[key] for key in keys] if self._files.keys() >= set(keys) else []
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path else self._controller.analysis.dataset.name or "Untitled"
+        return self.path.name if self.path else self.controller.analysis.dataset.name or "Untitled"
 
     @property
     def stem(self) -> str:
         """How the names of projects, methods and exports begin."""
-        sources = self._controller.analysis.dataset.sources
+        sources = self.controller.analysis.dataset.sources
         if len(sources) > 1 and not self.path:
             return f"{Path(sources[0].name).stem or 'Untitled'} and {len(sources) - 1} more"
         return Path(self.name).stem
@@ -114,29 +110,31 @@ class Documents(QObject):
     @property
     def export_stem(self) -> str:
         """Each analysis of a chain has its own, so that their exports can share a folder."""
-        project = self._controller.project
+        project = self.controller.project
         title = re.sub(r"[^\w–+-]+", " ", project.titles[project.current])[:60].strip()
         return f"{self.stem} {title}".strip() if project.current else self.stem
 
     @property
     def folder(self) -> Path:
         own = self.path or self.origin
-        return own.absolute().parent if isinstance(own, Path) else self._preferences.folder
+        return own.absolute().parent if isinstance(own, Path) else self.preferences.folder
 
     def choose_file(self) -> None:
-        self._choose("Open data files or a project", self.open_all)
+        self.choose("Open data files or a project", self.open_all)
 
     def choose_more(self) -> None:
-        self._choose("Add files", self.add)
+        self.choose("Add files", self.add)
 
     def choose_batch(self) -> None:
-        self._choose("Files to fit", self.batch_wanted.emit)
+        self.choose("Files to fit", self.batch_wanted.emit)
 
-    def _choose(self, title: str, then: Callable[[Sequence[Path]], object]) -> None:
+    def choose(
+        self, title: str, then: Callable[[Sequence[Path]], object], start: Path | None = None
+    ) -> None:
         def chosen(*paths: Path) -> None:
             then(sorted(paths, key=lambda path: as_people_sort(path.name)))
 
-        choose_paths(self._window, title, "several", self.folder, chosen)
+        choose_paths(self.window, title, "several", start or self.folder, chosen)
 
     def open_all(self, paths: Sequence[Path]) -> None:
         if len(paths) > 1 or any(path.is_dir() for path in paths):
@@ -151,11 +149,11 @@ class Documents(QObject):
             opened = opened_together(earlier, paths)
             return replace(opened, note=opened.note and replace(opened.note, buttons=(batch,)))
 
-        self.load(work, lambda e: self._controller.told.emit(Note(str(e), "error", (batch,))))
+        self.load(work, lambda e: self.controller.told.emit(Note(str(e), "error", (batch,))))
 
     def add(self, paths: Sequence[Path]) -> None:
         """More curves beside those that are open, as a step that can be undone."""
-        controller = self._controller
+        controller = self.controller
         choice = controller.project.analyses[0].settings.columns
         open_one = partial(open_file, options=controller.analysis.source.options, named_y=choice.y)
         opening = self._openings
@@ -173,8 +171,8 @@ class Documents(QObject):
         self._opener.submit(work, done, controller.report, wait=_IN_PLACE)
 
     def _name_doubts(self) -> None:
-        if doubts := self._controller.project.analyses[0].dataset.doubts:
-            self._controller.told.emit(Note(" ".join(d.message for d in doubts[-2:]), "caution"))
+        if doubts := self.controller.project.analyses[0].dataset.doubts:
+            self.controller.told.emit(Note(" ".join(d.message for d in doubts[-2:]), "caution"))
 
     def open(self, path: Path, options: ReadOptions | None = None) -> None:
         if path.suffix.lower() == method.SUFFIX:
@@ -192,9 +190,9 @@ class Documents(QObject):
             )
 
         def failed(error: CurvefitError) -> None:
-            can_guide = path.is_file() and not project_file.is_project(path)
-            buttons = (("Say how to read it…", lambda: self.unreadable.emit(path)),) * can_guide
-            self._controller.told.emit(Note(str(error), "error", buttons))
+            guide = "Say how to read it…", lambda: self.unreadable.emit(path)
+            buttons = (guide,) if path.is_file() and not project_file.is_project(path) else ()
+            self.controller.told.emit(Note(str(error), "error", buttons))
 
         self.load(work, failed)
 
@@ -219,7 +217,7 @@ class Documents(QObject):
     def _earlier(self) -> Project | None:
         """The project whose settings may serve the next file. An untouched sample's do not."""
         is_own = self.origin or self.path or self.is_modified
-        return self._controller.project if is_own else None
+        return self.controller.project if is_own else None
 
     def load(
         self,
@@ -236,24 +234,24 @@ class Documents(QObject):
 
             finish_typing()
             if plate_map := opened.plate_map:
-                self._controller.edit_first("Plate map", lambda first: with_map(first, plate_map))
-            elif self.path or opened.path or loses_work(self._controller.project, opened.project):
+                self.controller.edit_first("Plate map", lambda first: with_map(first, plate_map))
+            elif self.path or opened.path or loses_work(self.controller.project, opened.project):
                 # Saving may change the very project that was just loaded.
                 self.guard(take, partial(self.load, work, failed, then) if opened.path else None)
             else:
                 take(unsaved=self.is_modified)  # the work goes along, and is still not saved
 
         def begin() -> None:
-            self._opener.submit(work, done, failed or self._controller.report, wait=_IN_PLACE)
+            self._opener.submit(work, done, failed or self.controller.report, wait=_IN_PLACE)
 
         self._once_saving_ends(begin)
 
     def _once_saving_ends(self, then: Callable[[], object]) -> None:
         """A save under way decides where the project lives, and what is left unsaved."""
-        self._controller.workers.after(self._saver.jobs, then)
+        self.controller.workers.after(self._saver.jobs, then)
 
     def _take(self, opened: Opened) -> None:
-        controller, note = self._controller, opened.note
+        controller, note = self.controller, opened.note
         self.origin, self.path, self.revision = opened.origin, opened.path, opened.revision
         self._openings += 1
         self._files = opened.files
@@ -261,18 +259,15 @@ class Documents(QObject):
             self._files = whereabouts([opened.project.analyses[0].source], [opened.origin])
         self._contents = {opened.project.analysis.source.options: opened.contents}
         if isinstance(own := opened.path or opened.origin, Path):
-            self._preferences.keep_recent(own)
+            self.preferences.keep_recent(own)
         self.replaced.emit()
         controller.open(opened.project, opened.saved)
         self._saved = opened.project if opened.saved else None
         self.renamed.emit()
         controller.hinted.emit("")
         if note and (fresh := opened.fresh):
-            afresh = (
-                "Start afresh",
-                lambda: controller.edit_project("Start afresh", Project.of(fresh)),
-            )
-            note = replace(note, buttons=(*note.buttons, afresh))
+            afresh = partial(controller.edit_project, "Start afresh", Project.of(fresh))
+            note = replace(note, buttons=(*note.buttons, ("Start afresh", afresh)))
         if note:
             controller.told.emit(note)
 
@@ -284,13 +279,13 @@ class Documents(QObject):
             then()
             return
         answers = {"Save": lambda: self.save(once_saved or then), "Discard": then}
-        confirm(self._window, f"Save your work on {self.name} first?", answers)
+        confirm(self.window, f"Save your work on {self.name} first?", answers)
 
     def reread(self, options: ReadOptions) -> None:
         """The same data under other reading options, as a step that can be undone."""
         files, origin = self.files, self.origin
         if origin is None or not (self.is_one_file or files):
-            self._controller.report(
+            self.controller.report(
                 CurvefitError("Open the data file itself to read it another way.")
             )
             return
@@ -306,15 +301,15 @@ class Documents(QObject):
                 change = partial(read_again, reading=found, options=options)
             else:
                 change = partial(with_choices_of, fresh=found)
-            go = partial(self._controller.edit_first, "Read again", change)
-            if self._controller.project.analyses[0].dataset.edited:
+            go = partial(self.controller.edit_first, "Read again", change)
+            if self.controller.project.analyses[0].dataset.edited:
                 confirm(
-                    self._window, "Reading again drops your edits to the table.", {"Read again": go}
+                    self.window, "Reading again drops your edits to the table.", {"Read again": go}
                 )
             else:
                 go()
 
-        self._opener.submit(work, done, self._controller.report, wait=_IN_PLACE)
+        self._opener.submit(work, done, self.controller.report, wait=_IN_PLACE)
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
         finish_typing()
@@ -328,27 +323,27 @@ class Documents(QObject):
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
         start = self.folder / (self.stem + project_file.SUFFIX)
         write = partial(self._write, then=then)
-        choose_paths(self._window, "Save the project", "save", start, write, _PROJECTS)
+        choose_paths(self.window, "Save the project", "save", start, write, _PROJECTS)
 
     def check_not_source(self, path: Path) -> None:
         if not path.exists():
             return
         is_open = any(file.exists() and path.samefile(file) for file in self._files.values())
-        if is_open or is_source(path, self._controller.analysis.dataset):
+        if is_open or is_source(path, self.controller.analysis.dataset):
             raise CurvefitError(
                 f"{path.name} is the data file itself, so it will not be overwritten."
             )
 
     def _write(self, path: Path, then: Callable[[], object], replaces: str | None = None) -> None:
         """`replaces` is the only revision that may be overwritten without a question."""
-        controller, project, opening = self._controller, self._controller.project, self._openings
+        controller, project, opening = self.controller, self.controller.project, self._openings
 
         def work() -> str:
             self.check_not_source(path)
             return save_revision(all_up_to_date(project), path, replaces)
 
         def done(revision: str) -> None:
-            self._preferences.keep_recent(path)
+            self.preferences.keep_recent(path)
             if opening != self._openings:
                 return
             self.path, self.revision, self._saved = path, revision, project
@@ -366,7 +361,7 @@ class Documents(QObject):
                     "Save As": partial(self.save_as, then),
                     "Overwrite": partial(self._write, path, then),
                 }
-                confirm(self._window, f"{error} Overwriting it loses those changes.", answers)
+                confirm(self.window, f"{error} Overwriting it loses those changes.", answers)
             else:
                 controller.report(error)
 

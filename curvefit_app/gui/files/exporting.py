@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec import structs
 from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage
-from PySide6.QtWidgets import QWidget
 
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.batch.files import is_output
@@ -15,11 +14,10 @@ from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.export.csv_file import as_text
 from curvefit_app.export.formats import FORMATS, Format, planned, write
 from curvefit_app.fitting.formula import Style
-from curvefit_app.gui.controller import Controller, Note
+from curvefit_app.gui.controller import Note
 from curvefit_app.gui.dialogs.export import ExportDialog
 from curvefit_app.gui.dialogs.export_figure import figure_image
 from curvefit_app.gui.files.documents import Documents
-from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.regional import separator_in_formulas
 from curvefit_app.gui.widgets.basics import action, finish_typing
 from curvefit_app.gui.widgets.prompts import confirm, pop_up
@@ -41,16 +39,10 @@ _STYLES: dict[Style, str] = {
 
 
 class Exporter(QObject):
-    def __init__(
-        self,
-        controller: Controller,
-        preferences: Preferences,
-        documents: Documents,
-        window: QWidget,
-    ) -> None:
-        super().__init__(window)
-        self._controller, self._preferences = controller, preferences
-        self._documents, self._window = documents, window
+    def __init__(self, documents: Documents) -> None:
+        super().__init__(documents)
+        controller = self._controller = documents.controller
+        self._documents, self._preferences = documents, documents.preferences
         self._writer = Runner(controller.workers, "write", "The export", queues=True)
         self._copier = Runner(controller.workers, "write", "Copying")
         copies: dict[str, tuple[str, _Copy]] = {
@@ -89,7 +81,14 @@ class Exporter(QObject):
             choices, workers = self._choices_for(outcome), self._controller.workers
             pop_up(
                 ExportDialog(
-                    self._window, outcome, choices, folder, stem, workers, self._keep, self._plan
+                    self._documents.window,
+                    outcome,
+                    choices,
+                    folder,
+                    stem,
+                    workers,
+                    self._keep,
+                    self._plan,
                 )
             )
 

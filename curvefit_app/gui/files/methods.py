@@ -1,14 +1,12 @@
 """Saving the settings as a method, and applying one to the open file."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
-
 from curvefit_app.analysis.chain.updating import Analyser, with_chain
-from curvefit_app.gui.controller import Controller, Note
+from curvefit_app.gui.controller import Note
 from curvefit_app.gui.files.documents import Documents, read
-from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets.basics import finish_typing
 from curvefit_app.gui.widgets.prompts import choose_paths
 from curvefit_app.gui.workers import Runner
@@ -16,29 +14,22 @@ from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.loading import method
 from curvefit_app.project.loading.next_file import read_again, read_for
 from curvefit_app.project.project import Project
-from curvefit_app.tables.groups import as_people_sort
 from curvefit_app.tables.reading import ReadOptions
 
 KINDS = f"Curvefit methods (*{method.SUFFIX});;All files (*)"
 
 
 class Methods:
-    def __init__(
-        self,
-        controller: Controller,
-        preferences: Preferences,
-        documents: Documents,
-        window: QWidget,
-    ) -> None:
-        self._controller, self._preferences = controller, preferences
-        self._documents, self._window = documents, window
+    def __init__(self, documents: Documents) -> None:
+        controller = self._controller = documents.controller
+        self._documents, self._preferences = documents, documents.preferences
         self._runner = Runner(controller.workers, "write", queues=True)
         documents.method_opened.connect(self.apply)
 
     def save(self) -> None:
         finish_typing()
         start = self._documents.folder / (self._documents.stem + method.SUFFIX)
-        choose_paths(self._window, "Save the method", "save", start, self._write, KINDS)
+        choose_paths(self._documents.window, "Save the method", "save", start, self._write, KINDS)
 
     def _write(self, path: Path) -> None:
         made = method.method_of_project(self._controller.project, self._preferences.export)
@@ -54,19 +45,23 @@ class Methods:
 
         self._runner.submit(work, done, self._controller.report)
 
-    def start_with(self, path: Path) -> None:
+    def start_with(self, path: Path, folder: Path | None = None) -> None:
         """Ask for the data files, and open them by the method."""
 
-        def chosen(*files: Path) -> None:
+        def chosen(files: Sequence[Path]) -> None:
             self._preferences.keep_method(path)
-            self._documents.open_all([*sorted(files, key=lambda f: as_people_sort(f.name)), path])
+            self._documents.open_all([*files, path])
 
-        title = f"Data files for {path.stem}"
-        choose_paths(self._window, title, "several", self._documents.folder, chosen)
+        self._documents.choose(f"Data files to fit with {path.stem}", chosen, folder)
 
     def choose(self) -> None:
         choose_paths(
-            self._window, "Apply a method", "open", self._documents.folder, self.apply, KINDS
+            self._documents.window,
+            "Apply a method",
+            "open",
+            self._documents.folder,
+            self.apply,
+            KINDS,
         )
 
     def apply(self, path: Path) -> None:
@@ -77,26 +72,15 @@ class Methods:
         if self._controller.is_open:
             self._runner.submit(lambda: method.load_method(path), use, self._controller.report)
         else:  # as when the method's file is double-clicked
-            title, documents = f"Data files to fit with {path.stem}", self._documents
-            choose_paths(
-                self._window,
-                title,
-                "several",
-                path.absolute().parent,
-                lambda *files: documents.open_all([path, *files]),
-            )
+            self.start_with(path, path.absolute().parent)
 
     def _use(self, found: method.Method) -> None:
         origin = self._documents.origin if self._documents.is_one_file else None
         wanted = found.reading
 
         def change(analysis: Analysis) -> Analysis:
-            source = analysis.source
-            if (
-                origin
-                and wanted not in (ReadOptions(), source.options)
-                and not analysis.dataset.edited
-            ):
+            reads_otherwise = wanted not in (ReadOptions(), analysis.source.options)
+            if origin and reads_otherwise and not analysis.dataset.edited:
                 analysis = read_again(analysis, *read_for(found, partial(read, origin)))
             return method.apply_method(found, analysis)
 

@@ -128,26 +128,22 @@ def _carried(earlier: Project | None, fresh: Analysis, origin: Path | str) -> Op
 
 
 def _with_last_settings(earlier: Analysis | None, fresh: Analysis, origin: Path | str) -> Opened:
-    analysis, undone = fresh, None
-    said: list[str] = []
+    analysis, note = fresh, None
     if earlier and earlier.table.row_count:
         try:
             analysis = carried_over(earlier, fresh)
         except CurvefitError as error:
-            reason = str(error).replace("The method needs", "They need")
-            if (earlier.settings.fit, earlier.settings.rows) != (
-                fresh.settings.fit,
-                fresh.settings.rows,
-            ):
-                # A file with none of the columns is another job, which needs no word.
-                related = any(
-                    match_name(fresh.table, name_of(earlier.table, id))
-                    for id in used_columns(earlier.settings)
-                )
-                if related:
-                    said.append(f"The last settings were not kept. {reason}")
-    if analysis.settings != fresh.settings:
-        undone = fresh
-        said.append("The columns match, so the last settings were kept.")
-    note = Note(" ".join(said)) if said else None
-    return Opened(Project.of(analysis), origin, note=note, fresh=undone)
+            if _would_be_missed(earlier, fresh):
+                reason = str(error).replace("The method needs", "They need")
+                note = Note(f"The last settings were not kept. {reason}")
+    if analysis.settings == fresh.settings:
+        return Opened(Project.of(analysis), origin, note=note)
+    note = Note("The columns match, so the last settings were kept.")
+    return Opened(Project.of(analysis), origin, note=note, fresh=fresh)
+
+
+def _would_be_missed(earlier: Analysis, fresh: Analysis) -> bool:
+    """Whether the last settings matter here. A file with none of their columns is another job."""
+    was, now = earlier.settings, fresh.settings
+    shared = (match_name(fresh.table, name_of(earlier.table, id)) for id in used_columns(was))
+    return (was.fit, was.rows) != (now.fit, now.rows) and any(shared)

@@ -1,7 +1,5 @@
 """The right of the window: model, weights and penalty, and what the fit has to say."""
 
-from functools import partial
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea
 
@@ -15,7 +13,7 @@ from curvefit_app.gui.model.sharing import add_sharing
 from curvefit_app.gui.model.strength import StrengthControl
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets.basics import column, fold, holding, row
-from curvefit_app.gui.widgets.binding import TextBox
+from curvefit_app.gui.widgets.binding import TextBox, Write
 from curvefit_app.gui.widgets.settings_form import SettingsForm, control_for
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.editing.choices import (
@@ -41,7 +39,7 @@ class ModelPanel(QScrollArea):
         typed = "formula", "terms"
         for name in MODEL_OPTIONS:
             if name not in typed:
-                form.add_setting(name, partial(_with_option, name))
+                form.add_setting(name, _option_writer(name))
         add_sharing(form)
         form.add_setting("weights", with_weights)
         for key in ("weight_column", "y_sigma", "x_sigma_column", "x_sigma", "absolute_sigma"):
@@ -50,9 +48,7 @@ class ModelPanel(QScrollArea):
         form.add_setting("lambda", control=StrengthControl(form.bind))
         form.add_remaining("model", but=typed)
         # What grows with a formula comes last, so that the other controls stay where they are.
-        editors = {
-            name: control_for(form.bind, name, partial(_with_option, name)) for name in typed
-        }
+        editors = {name: control_for(form.bind, name, _option_writer(name)) for name in typed}
         for name, editor in editors.items():
             form.add_setting(name, control=editor)
         add_keep_button(form, preferences)
@@ -79,8 +75,8 @@ def _start_typing(editor: TextBox | None) -> None:
         editor.line.selectAll()
 
 
-def _with_option(name: str, analysis: Analysis, value: object) -> Analysis:
-    return with_option(analysis, name, value)
+def _option_writer(name: str) -> Write:
+    return lambda analysis, value: with_option(analysis, name, value)
 
 
 def _add_range_end(form: SettingsForm, end: int, name: str, label: str) -> None:

@@ -94,10 +94,8 @@ def add_parameters(form: SettingsForm) -> None:
             grid.setFixedHeight(height)
             grid.viewport().update()
             # A fixed value must never act unseen.
-            if (
-                analysis.settings.fit.model.parameters
-                or analysis.settings.fit.model.kind == "formula"
-            ):
+            chosen = analysis.settings.fit.model
+            if chosen.parameters or chosen.kind == "formula":
                 toggle.setChecked(True)
 
     form.bind.follow(show)

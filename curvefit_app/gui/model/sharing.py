@@ -105,10 +105,7 @@ def add_sharing(form: SettingsForm) -> None:
 
     def items(analysis: Analysis) -> list[tuple[object, str]]:
         names = [*sharing.curves, reference(analysis)] if is_offered(analysis) else []
-        return [
-            (None, "None"),
-            *((name, name) for name in dict.fromkeys(names) if name is not None),
-        ]
+        return [(name, name or "None") for name in dict.fromkeys([None, *names])]
 
     picker = bind.choice(
         setting.key,

@@ -49,7 +49,9 @@ _LINES = {  # label, example, tip
 class ContentsForm(QWidget):
     """It shows what it would write before it does. Enter accepts, and Escape closes."""
 
-    accepted = Signal(str, object, str)  # what was drawn, each well's `Contents`, and their unit
+    accepted = Signal(
+        str, object, str
+    )  # what was drawn, each well's `WellContents`, and their unit
     closed = Signal()
 
     def __init__(self, controller: Controller) -> None:

@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.roles.plate_layout import map_so_far
@@ -23,6 +23,7 @@ from curvefit_app.gui.widgets.basics import (
     action,
     button,
     column,
+    context_menu,
     holding,
     named,
     picker,
@@ -82,17 +83,14 @@ class PlatePane(QWidget):
 
     def _describing_buttons(self) -> QGridLayout:
         """Each has a key too, which works while the plate has the focus."""
+        unused = WellContents("Ignored")
         choices: dict[str, tuple[str, str, Callable[[], object]]] = {
             "Standards…": ("S", "A series of known values.", partial(self._ask, "standards")),
             "Blanks": ("B", "Wells with none of the analyte.", partial(self._fill, blank())),
             "Samples…": ("U", "Unknowns, to be read off the curve.", partial(self._ask, "samples")),
             "QCs…": ("Q", "Known values that judge the run.", partial(self._ask, "QCs")),
             "Controls…": ("C", "Read, but not fitted or judged.", partial(self._ask, "controls")),
-            "Empty": (
-                "E",
-                "Wells that were not used.",
-                partial(self._fill, WellContents("Ignored")),
-            ),
+            "Empty": ("E", "Wells that were not used.", partial(self._fill, unused)),
         }
         layout = QGridLayout()
         layout.setContentsMargins(0, 0, 0, 0)
@@ -110,8 +108,7 @@ class PlatePane(QWidget):
         self.grid.addAction(made)
 
     def _pop_up_menu(self, at: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = context_menu(self)
         menu.addAction(action(menu, "plate_exclude", "Exclude or restore\tSpace", "", self._toggle))
         menu.addMenu(TreatMenu(self._controller, menu))
         menu.addSeparator()

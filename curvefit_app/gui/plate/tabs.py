@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.files.documents import Documents
 from curvefit_app.gui.plate.pane import PlatePane
-from curvefit_app.gui.results.tab_bar import FlatTabBar
 from curvefit_app.gui.widgets.basics import column, holding, named, row
+from curvefit_app.gui.widgets.tab_bar import FlatTabBar
 from curvefit_app.project.plate.mapping import is_waiting
 
 _TABLE, _PLATE = 0, 1

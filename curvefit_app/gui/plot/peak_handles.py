@@ -12,7 +12,6 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPen
-from PySide6.QtWidgets import QMenu
 
 from curvefit_app.fitting.nonlinear.peaks.fitted import FittedPeaks
 from curvefit_app.fitting.spec import PlacedPeak
@@ -20,6 +19,7 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.handles import rounded_place
 from curvefit_app.gui.plot.painting import paint_marks
 from curvefit_app.gui.plot.pointer import PointGraph
+from curvefit_app.gui.widgets.basics import context_menu
 from curvefit_app.gui.widgets.theme import ink
 from curvefit_app.presentation.plot.marks import Polyline
 from curvefit_app.presentation.plot.peaks import steps_across
@@ -236,8 +236,7 @@ class PeakHandles(pg.GraphicsObject):
             self._choose(None)
 
     def _offer_menu(self, index: int, on_screen: QPoint) -> None:
-        menu = QMenu(self._graph)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = context_menu(self._graph)
         menu.addAction("Remove this peak", lambda: self._remove(index))
         free = menu.addAction(
             "Let every peak move freely",

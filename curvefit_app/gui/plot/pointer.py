@@ -16,7 +16,7 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.graph import Graph
 from curvefit_app.gui.plot.painting import Surface
 from curvefit_app.gui.treat_menu import TreatMenu
-from curvefit_app.gui.widgets.basics import plain
+from curvefit_app.gui.widgets.basics import context_menu, plain
 from curvefit_app.presentation.plot.compose import RESIDUALS, quick_plot
 from curvefit_app.presentation.plot.marks import Mark, Markers, Observations
 from curvefit_app.presentation.sheet import brief
@@ -143,8 +143,7 @@ class PointGraph(Graph):
     def offer_menu(self, point: QPointF, on_screen: QPoint) -> None:
         """Roles are for the point under the pointer, or for the selection that it is part of."""
         self.hover.hide()
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = context_menu(self)
         if found := self._cell_at(point):
             if not np.isin(found[1], self._controller.selection).all():
                 self._controller.select(found[1])

@@ -78,10 +78,8 @@ class EquationBar(QWidget):
     def _show(self) -> None:
         outcome = self._controller.outcome
         fits = outcome.fitted if outcome else []
-        if own := [
-            each for each in fits if each[0].curve.key == self._controller.highlighted_curve
-        ]:
-            fits = own
+        key = self._controller.highlighted_curve
+        fits = [each for each in fits if each[0].curve.key == key] or fits
         shown = fits if len(fits) <= _LINES else fits[:1]  # the table of curves needs the room
         self._numbers.setVisible(bool(fits))
         self._problem.show_note(self._note())

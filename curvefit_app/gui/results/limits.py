@@ -20,11 +20,11 @@ def _acceptance(analysis: Analysis) -> Acceptance:
 
 
 def _presets(analysis: Analysis) -> list[tuple[object, str]]:
-    items = [
+    items: list[tuple[object, str]] = [
         (each, name.replace("-", " ").capitalize()) for name, each in ACCEPTANCE_PRESETS.items()
     ]
     own = _acceptance(analysis)
-    return [*items] if own in ACCEPTANCE_PRESETS.values() else [*items, (own, "Own limits")]
+    return items if own in ACCEPTANCE_PRESETS.values() else [*items, (own, "Own limits")]
 
 
 def _limit(name: str, analysis: Analysis) -> float:

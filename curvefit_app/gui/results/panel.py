@@ -11,9 +11,9 @@ from curvefit_app.gui.results.compare import CompareTab
 from curvefit_app.gui.results.equation import EquationBar
 from curvefit_app.gui.results.read_off import ReadOffTab
 from curvefit_app.gui.results.samples import SamplesTab
-from curvefit_app.gui.results.tab_bar import FlatTabBar
 from curvefit_app.gui.results.verdict import VerdictBar
 from curvefit_app.gui.widgets.basics import column, holding, named
+from curvefit_app.gui.widgets.tab_bar import FlatTabBar
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.tables.plates.wells import well_column
 

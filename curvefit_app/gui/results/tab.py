@@ -20,7 +20,7 @@ _LONGEST_NOTE = 260
 
 @dataclass(frozen=True)
 class Page:
-    """What a tab shows for one analysis."""
+    """What a tab shows for one outcome."""
 
     sheet: Sheet | None = None
     note: str = ""

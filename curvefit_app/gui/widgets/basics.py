@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMenu,
     QPushButton,
     QSpinBox,
     QToolButton,
@@ -92,6 +93,13 @@ def action(
     if run:
         made.triggered.connect(lambda: run())
     return made
+
+
+def context_menu(parent: QWidget) -> QMenu:
+    """A menu that is shown once, and deleted when it closes."""
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return menu
 
 
 def picker(name: str, label: str, tip: str, items: Iterable[tuple[object, str]] = ()) -> "Picker":

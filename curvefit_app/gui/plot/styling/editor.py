@@ -1,11 +1,11 @@
-"""Leads from a click, a menu or a key on the plot to the change that it asks for."""
+"""The clicks, menus and keys that change the plot's axes, curves, legend and texts."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QPoint, QPointF, QRect, QSize, Qt
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu
 
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.movable import spot_in
@@ -16,7 +16,7 @@ from curvefit_app.gui.plot.styling.live_dialog import LiveDialog
 from curvefit_app.gui.plot.styling.texts import TextDialog, TextLabel
 from curvefit_app.gui.plot.switches import ViewActions
 from curvefit_app.gui.plot.zoom import CLOSER, Zoom
-from curvefit_app.gui.widgets.basics import action, named
+from curvefit_app.gui.widgets.basics import action, context_menu, named
 from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.project.editing.view_edits import AxisName, with_text
 from curvefit_app.project.plot_style import PlotText, Spot
@@ -35,10 +35,10 @@ class PlotEditor(QObject):
         self.zoom = Zoom(controller, main, strip)
         self._labels: list[TextLabel] = []
         self._texts: tuple[PlotText, ...] = ()
+        tip = "Set its title, limits, scale and direction."
         self._axes = {
             axis: action(self, f"{axis}_axis", f"&{axis} axis…", tip, partial(self._ask_axis, axis))
             for axis in ("x", "y")
-            for tip in ["Set its title, limits, scale and direction."]
         }
         tip = "Set a curve's name, colour, marker and line."
         style = action(self, "curve_style", "&Curve style…", tip, self._ask_curve)
@@ -127,7 +127,7 @@ class PlotEditor(QObject):
         return "y" if graph is self._main and point.x() < box.left() else None
 
     def _offer_for_axis(self, axis: AxisName, graph: PointGraph, at: QPoint) -> None:
-        menu = _menu(graph)
+        menu = context_menu(graph)
         menu.addActions([self._axes[axis], self._switches.each[f"log_{axis}"]])
         menu.addSeparator()
         for way, factor in (("in", CLOSER), ("out", 1 / CLOSER)):
@@ -148,7 +148,7 @@ class PlotEditor(QObject):
         menu.addActions([self.zoom.box_tool, self._switches.reset])
 
     def _offer_for_legend(self, at: QPoint) -> None:
-        legend, menu = self._main.legend, _menu(self._main)
+        legend, menu = self._main.legend, context_menu(self._main)
         key = legend.curve_at(at)
         menu.addAction("Curve style…", lambda: self._ask_curve(key))
         above = menu.addAction("Put above the plot", lambda: self._move_legend(None))
@@ -157,13 +157,7 @@ class PlotEditor(QObject):
         menu.popup(legend.mapToGlobal(at))
 
     def _offer_for_text(self, place: int, at: QPoint) -> None:
-        menu = _menu(self._main)
+        menu = context_menu(self._main)
         menu.addAction("Change text…", lambda: self._ask_text(place))
         menu.addAction("Delete text", lambda: self._delete_text(place))
         menu.popup(self._labels[place].mapToGlobal(at))
-
-
-def _menu(parent: QWidget) -> QMenu:
-    menu = QMenu(parent)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return menu
