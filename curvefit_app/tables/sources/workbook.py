@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
 
+import msgspec
 import numpy as np
 from python_calamine import (
     CalamineWorkbook,
@@ -114,16 +115,27 @@ def _sheet_rows(book: CalamineWorkbook, name: str) -> list[SourceRow]:
 
 
 def _rows(batch: list[list[Any]], line: int) -> list[SourceRow]:
-    texts = [list(map(_text, cells)) for cells in batch]
-
     def split(start: int, stop: int) -> list[SourceRow]:
-        return [make_row(line + at, texts[at]) for at in range(start, stop)]
+        return [make_row(line + at, list(map(_text, batch[at]))) for at in range(start, stop)]
 
     if len(batch) >= FEWEST_LINES:
-        columns = [pieces_of(cells) for cells in zip(*texts, strict=True)]
+        columns = [pieces_of(_texts(cells)) for cells in zip(*batch, strict=True)]
         if set(map(len, columns)) == {1}:
             return packed([piece for (piece,) in columns], line, split)
     return split(0, len(batch))
+
+
+def _texts(cells: Sequence[Any]) -> list[str]:
+    """`_text` of each cell. The JSON encoder gives a number's digits far sooner than `repr`."""
+    if set(map(type, cells)) != {float}:
+        return list(map(_text, cells))
+    numbers = msgspec.json.encode(cells).decode()[1:-1]
+    texts = (EXACT + numbers.replace(",", "," + EXACT)).split(",")
+    sizes = np.abs(np.fromiter(cells, float))
+    plain = (sizes >= 1e-4) & (sizes < 1e16) | (sizes == 0)  # the two spell exponents differently
+    for at in np.flatnonzero(~plain).tolist():
+        texts[at] = _text(cells[at])
+    return texts
 
 
 def _text(cell: Any) -> str:

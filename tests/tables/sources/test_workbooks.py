@@ -183,3 +183,13 @@ def test_a_series_on_a_later_sheet_beats_a_short_list(read):
     series = [["t", "y"], *([i, i * i] for i in range(40))]
     reading = read(xlsx(Results=results, Empty=[], Trace=series))
     assert (reading.used.sheet, reading.unused) == ("Trace", ("sheet “Results”",))
+
+
+def test_numbers_among_labels_are_spelt_alike_in_a_long_sheet(read, monkeypatch):
+    monkeypatch.setattr("curvefit_app.tables.sources.workbook._BATCH", 400)
+    numbers = [1e-5, 2.5e-7, 1e16, 0.0001, 123456.789, -3.0, 0.0, 1e22]
+    labels = [*(f"lot {i}" for i in range(1199)), *numbers * 50]
+    rows = [[at, at * at, label] for at, label in enumerate(labels)]
+    lots = read(xlsx(Data=[["x", "y", "Lot"], *rows])).table.columns[2]
+    expected = ["1e-05", "2.5e-07", "1e+16", "0.0001", "123456.789", "-3", "0", "1e+22"]
+    assert [lots.written(row) for row in range(1399, 1407)] == expected
