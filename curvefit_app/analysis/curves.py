@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import structs
 
 from curvefit_app.analysis.response import Response
-from curvefit_app.analysis.samples import Role, Samples
+from curvefit_app.analysis.samples import Samples
 from curvefit_app.analysis.sd_units import in_unit_of
 from curvefit_app.arrays import Array, Indices, Inputs, Mask, take
 from curvefit_app.errors import CurvefitError, listing
@@ -19,6 +19,7 @@ from curvefit_app.memo import same_values
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.columns import Axis, axis_of
 from curvefit_app.project.records import CurveKey, Unknown
+from curvefit_app.project.roles import READ_AS_UNKNOWNS, Role
 from curvefit_app.project.settings import ResponseRule, RowRule
 from curvefit_app.tables.table import ColumnId
 
@@ -26,12 +27,6 @@ EXCLUDED = "excluded by the user"
 SUBTRACTED = "a blank that was subtracted"
 NO_STANDARD = "a blank, which is not fitted under acceptance limits"
 REJECTED = "rejected for missing its acceptance limit"
-NOT_FITTED = {
-    Role.UNKNOWN: "an unknown",
-    Role.QC: "a QC, which is only read back",
-    Role.CONTROL: "a control",
-    Role.IGNORED: "ignored",
-}
 BLANK_OFF_ZERO = "a blank"
 
 
@@ -120,7 +115,7 @@ class CurveData:
     def _left_out_places(self) -> Indices:
         response, lost = self.response, self.output.lost
         values = [series.values[lost] for series in (*response.x, response.y)]
-        is_read = np.isin(response.roles[lost], (Role.UNKNOWN, Role.CONTROL))  # its x is no dose
+        is_read = np.isin(response.roles[lost], READ_AS_UNKNOWNS)  # their x is no dose
         complete: Indices = lost[np.isfinite(values).all(axis=0) & ~is_read]
         return complete
 
@@ -131,9 +126,6 @@ class CurveData:
         per_column = max(1, len(response.roles) // len(response.y_columns))
         x = take(tuple(series.values for series in response.x), places)
         return Points(x, response.y.values[places], rows, places // per_column)
-
-    def with_role(self, role: Role) -> Points:
-        return self.points(np.flatnonzero(self.response.has_role(role)))
 
     def reads(self, unknown: Unknown) -> bool:
         return unknown.y in (None, *self.y_columns) and unknown.group in (None, self.group)
@@ -224,7 +216,7 @@ def _prepared(outputs: Sequence[CurveInputs]) -> Iterator[CurveData]:
     elif has_limits and len(first.x) == 1:
         reasons.append((NO_STANDARD, first.roles == Role.BLANK))
     if outputs[0].has_roles:
-        reasons += [(reason, first.roles == role) for role, reason in NOT_FITTED.items()]
+        reasons += [(why, first.roles == role) for role in Role if (why := role.facts.not_fitted)]
         reasons.append((BLANK_OFF_ZERO, (first.roles == Role.BLANK) & (first.x[0].values != 0)))
     if rejected := outputs[0].rejected:
         reasons.append((REJECTED, np.isin(np.arange(len(first.roles)), rejected)))

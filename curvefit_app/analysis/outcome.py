@@ -96,7 +96,7 @@ def usual_acceptance(analysis: Analysis) -> Acceptance:
 def prepared(analysis: Analysis, workspace: Workspace) -> tuple[Samples, tuple[CurveData, ...]]:
     """The stages before the estimation."""
     table, settings, excluded = analysis.table, analysis.settings, analysis.excluded
-    by_row = tuple(typed for typed in analysis.amendments if typed.role)
+    by_row = analysis.roles_by_row
     samples = workspace.samples.get(
         (table, settings.columns, by_row),
         lambda: samples_of(table, settings.columns, workspace.inputs, by_row),

@@ -13,8 +13,6 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from curvefit_app.analysis.roles.role_words import ROLES, role_in_name, role_in_type
-from curvefit_app.analysis.roles.role_words import Role as Role
 from curvefit_app.analysis.roles.side_columns import marked_unused, unit_columns, unit_notices
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.errors import CurvefitError, MapNeeded, Notice, listing, name_rows
@@ -23,6 +21,7 @@ from curvefit_app.memo import Memo
 from curvefit_app.project.columns import Axis, axis_of, column_of
 from curvefit_app.project.plate.headings import NAME_HEADING, SUPERSEDED, TYPE_HEADING
 from curvefit_app.project.records import Amendment
+from curvefit_app.project.roles import ROLES, WITHOUT_X, Role, role_in_name, role_in_type
 from curvefit_app.project.settings import ColumnChoice
 from curvefit_app.tables.groups import groups_of
 from curvefit_app.tables.guess.headings import Meaning, meanings_of
@@ -99,10 +98,7 @@ def samples_of(
 def _unit_notices(samples: Samples) -> Iterator[Notice]:
     """An unknown's x is not used, so it may be in any unit."""
     groups, beside = list(samples.groups.values()), unit_columns(samples.table)
-    for axes, unused in (
-        (samples.x, (Role.UNKNOWN, Role.CONTROL, Role.IGNORED)),
-        (samples.y, (Role.IGNORED,)),
-    ):
+    for axes, unused in ((samples.x, WITHOUT_X), (samples.y, (Role.IGNORED,))):
         for axis in axes:
             if axis.column and (units := beside.get(axis.column.id)):
                 counted = ~np.isin(samples.roles, unused)
@@ -271,9 +267,8 @@ def _recognised(samples: Samples) -> tuple[Roles, Mask] | None:
     if not samples.choice.role_column and not (typed == Role.STANDARD).any():
         # With no standards, the rows called samples are the very ones that are to be fitted.
         typed[(typed == Role.UNKNOWN) & np.isfinite(x)] = Role.STANDARD
-        return (typed if roles is None else np.where(typed == _NONE, roles, typed)), np.zeros(
-            len(x), bool
-        )
+        roles = typed if roles is None else np.where(typed == _NONE, roles, typed)
+        return roles, np.zeros(len(x), bool)
     written = _roles_in(types, [None if NOTHING.fullmatch(t.strip()) else 0 for t in types.texts])
     roles = typed if roles is None else np.where(typed == _NONE, roles, typed)
     doubtful = (roles == _NONE) & ((written != _NONE) | np.isfinite(types.values))
@@ -289,7 +284,7 @@ def _from_names(names: Column, x: Array) -> Roles | None:
         return None
     roles, has_x = _roles_in(names, found), np.isfinite(x)
     is_calibration = bool((has_x & (roles == Role.STANDARD)).any())
-    is_other = np.isin(roles, (Role.UNKNOWN, Role.CONTROL, Role.IGNORED)) & has_x
+    is_other = np.isin(roles, WITHOUT_X) & has_x
     if is_calibration:  # “Sample 1” at several doses is a curve of its own
         own = np.unique(np.column_stack([names.codes[is_other], x[is_other]]), axis=0)[:, 0]
         is_series = np.bincount(own.astype(np.intp), minlength=len(found) + 1) > 3

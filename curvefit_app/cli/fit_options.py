@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from curvefit_app.analysis.roles.role_words import typed_role
 from curvefit_app.cli.read import add_reading_options
 from curvefit_app.cli.view_options import add_view_options
 from curvefit_app.errors import CurvefitError
@@ -15,13 +14,8 @@ from curvefit_app.fitting.read_off.kinds import Find, usage
 from curvefit_app.fitting.read_off.lookup import Steps
 from curvefit_app.fitting.spec import WEIGHTINGS, PlacedPeak
 from curvefit_app.project.records import Unknown, is_off_scale
-from curvefit_app.project.settings import (
-    ACCEPTANCE_PRESETS,
-    ROLE_NAMES,
-    SETTINGS,
-    Acceptance,
-    RoleName,
-)
+from curvefit_app.project.roles import Role, RoleName, typed_role
+from curvefit_app.project.settings import ACCEPTANCE_PRESETS, SETTINGS, Acceptance
 from curvefit_app.setting import Setting
 from curvefit_app.tables.values.typed import number, optional_number
 
@@ -76,7 +70,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=ROLE",
         action="append",
         type=_treatment,
-        help=f"Make a sample, well or x one of: {', '.join(ROLE_NAMES.values())}; repeatable.",
+        help=f"Make a sample, well or x one of: {', '.join(r.label for r in Role)}; repeatable.",
     )
     add = partial(groups["model"].add_argument, action="append")
     add("--start", metavar="P=V", type=_named(number), help="A parameter's start; repeatable.")

@@ -289,5 +289,4 @@ class Controller(QObject):
 
 
 def _fit_inputs(analysis: Analysis) -> tuple[object, ...]:
-    roles = tuple(typed for typed in analysis.amendments if typed.role)
-    return analysis.dataset, analysis.excluded, analysis.settings, roles
+    return analysis.dataset, analysis.excluded, analysis.settings, analysis.roles_by_row

@@ -4,20 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from curvefit_app.analysis.roles.role_words import Role
 from curvefit_app.analysis.roles.treatments import treat_rows
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.widgets.basics import action, named
-
-_TIPS = {
-    Role.STANDARD: "Fitted, and judged by how it reads back.",
-    Role.ANCHOR: "Fitted, but not judged, and not part of the range.",
-    Role.BLANK: "Serves for subtraction and detection limits.",
-    Role.QC: "Read back and judged, but never fitted.",
-    Role.UNKNOWN: "Read off the curve.",
-    Role.CONTROL: "Read off the curve, but not judged.",
-    Role.IGNORED: "Neither fitted nor read, and not counted as failed.",
-}
+from curvefit_app.project.roles import Role
 
 
 class TreatMenu(QMenu):
@@ -25,8 +15,8 @@ class TreatMenu(QMenu):
         super().__init__("&Treat as", parent, toolTipsVisible=True)
         named(self, "treat_as", "Treat as")
         self._controller, self._choices = controller, {}
-        for role, tip in _TIPS.items():
-            label = role.label[0].upper() + role.label[1:]
+        for role in Role:
+            label, tip = role.label[0].upper() + role.label[1:], role.facts.tip
             made = action(self, f"treat_as_{role.key}", label, tip, partial(self._treat, role))
             made.setCheckable(True)
             self._choices[role] = made

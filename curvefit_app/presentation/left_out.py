@@ -4,15 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from curvefit_app.analysis.curves import EXCLUDED, NOT_FITTED
+from curvefit_app.analysis.curves import EXCLUDED
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
-from curvefit_app.analysis.samples import Role
 from curvefit_app.arrays import Indices
 from curvefit_app.fitting.rows import Skipped
 from curvefit_app.project.columns import name_of
-
-_SAMPLES = {NOT_FITTED[role] for role in (Role.UNKNOWN, Role.QC, Role.CONTROL)}
+from curvefit_app.project.roles import REASONS_OF_READ_ROWS
 
 
 def with_reasons(outcome: Outcome, result: Result) -> list[Skipped]:
@@ -48,7 +46,7 @@ def _exclusions(
 
 def without_samples(outcome: Outcome, result: Result) -> list[Skipped]:
     """Unknowns, QCs and controls are never fitted, but they are used, so they are not left out."""
-    entries = [entry for entry in with_reasons(outcome, result) if entry.reason not in _SAMPLES]
+    entries = [e for e in with_reasons(outcome, result) if e.reason not in REASONS_OF_READ_ROWS]
     if entries and (read := [r for each in unknowns_for(outcome, result) for r in each.rows]):
         entries = [
             entry

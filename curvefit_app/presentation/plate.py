@@ -15,27 +15,18 @@ from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of
 from curvefit_app.analysis.readings.statuses import ABOVE_RANGE, BELOW_RANGE, OK
 from curvefit_app.analysis.roles.plate_layout import map_so_far, readings_of
-from curvefit_app.analysis.roles.role_words import Role, role_in_name, role_in_type
 from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation.sheet import brief
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.plate.exclusion import excluded_wells
 from curvefit_app.project.plate.headings import CONC, ROLE, SAMPLE, subject_of
 from curvefit_app.project.plate.places import WellPlaces
+from curvefit_app.project.roles import Role, role_in_name, role_in_type
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS
 from curvefit_app.tables.plates.wells import PlateShape, Well
 
 Colouring = Literal["reading", "role", "result", "status"]
 
-_ROLE_COLOURS = {
-    Role.STANDARD: "#0072B2",
-    Role.ANCHOR: "#332288",
-    Role.BLANK: "#BFE0F5",
-    Role.QC: "#009E73",
-    Role.CONTROL: "#CC79A7",
-    Role.UNKNOWN: "#F2C661",
-    Role.IGNORED: "#A3ABB5",
-}
 _STATUS_COLOURS = {OK: "#8FD3BC", BELOW_RANGE: "#BFE0F5", ABOVE_RANGE: "#332288"}
 _FAULT = "#D55E00"
 _SCALE = np.array([(240, 247, 252), (134, 190, 222), (33, 113, 181), (8, 48, 107)])
@@ -80,8 +71,8 @@ def plate_drawing(
     statuses = {well: own.status for well, own in findings.items() if own.status}
 
     if colouring == "role":
-        fills = {well: _ROLE_COLOURS[role] for well, role in roles.items()}
-        legend = tuple((c, r.label) for r, c in _ROLE_COLOURS.items() if r in roles.values())
+        fills = {well: role.facts.colour for well, role in roles.items()}
+        legend = tuple((role.facts.colour, role.label) for role in sorted(set(roles.values())))
     elif colouring == "status":
         fills = {well: _STATUS_COLOURS.get(status, _FAULT) for well, status in statuses.items()}
         legend = tuple(dict.fromkeys((fills[well], status) for well, status in statuses.items()))

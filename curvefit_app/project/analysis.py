@@ -38,6 +38,11 @@ class Analysis:
         """The first source, which names the work and settles typed decimal marks."""
         return self.dataset.sources[0] if self.dataset.sources else Source()
 
+    @property
+    def roles_by_row(self) -> tuple[Amendment, ...]:
+        """The roles that the user gave to rows that no name picks out."""
+        return tuple(typed for typed in self.amendments if typed.role)
+
     def with_dataset(self, **changes: Any) -> "Analysis":
         return replace(self, dataset=replace(self.dataset, **changes))
 

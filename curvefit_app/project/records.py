@@ -7,7 +7,8 @@ from msgspec import Meta
 
 from curvefit_app.fitting.spec import FitSpec, Record
 from curvefit_app.project.curve_key import CurveKey as CurveKey
-from curvefit_app.project.settings import RoleName, TimeUnit
+from curvefit_app.project.roles import RoleName
+from curvefit_app.project.settings import TimeUnit
 from curvefit_app.tables.table import ColumnId
 
 Positive = Annotated[float, Meta(gt=0)]

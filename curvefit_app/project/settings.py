@@ -4,7 +4,7 @@ To add a setting, add one annotated field to its stage's record: see `curvefit_a
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, structs
 
@@ -16,6 +16,7 @@ from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.project.plot_style import MOST_TEXTS, CurveLook, Ends, PlotText, Spot
 from curvefit_app.project.report_fields import Fields
+from curvefit_app.project.roles import RoleName
 from curvefit_app.setting import Record, Setting, declared
 from curvefit_app.tables.table import ColumnId
 
@@ -26,8 +27,6 @@ TimeUnit = Literal["s", "min", "h", "d"]
 LimitMethod = Literal["din", "ich-residual", "ich-intercept", "ich-blanks"]
 ErrorBars = Literal["none", "sd", "sem"]
 Span = tuple[float, float]
-RoleName = Literal["standard", "blank", "unknown", "anchor", "qc", "control", "ignored"]
-ROLE_NAMES: dict[RoleName, str] = {key: "QC" if key == "qc" else key for key in get_args(RoleName)}
 
 
 def _allowed_error(level: str, words: str) -> Setting:

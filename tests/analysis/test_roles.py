@@ -8,11 +8,11 @@ import pytest
 from pytest import approx
 
 from curvefit_app.analysis.outcome import analyse
-from curvefit_app.analysis.roles.role_words import Role, role_in_name
 from curvefit_app.analysis.roles.treatments import treat_rows
 from curvefit_app.cli import main
 from curvefit_app.project.editing import edits
 from curvefit_app.project.loading.opening import open_file
+from curvefit_app.project.roles import Role, role_in_name
 from curvefit_app.tables.reading import ReadOptions
 from tests.support.calibration import MISJUDGED, codes, command
 

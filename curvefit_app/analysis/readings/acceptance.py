@@ -7,12 +7,12 @@ import numpy as np
 
 from curvefit_app.analysis.curves import CurveData, with_rejected
 from curvefit_app.analysis.estimation import Result, estimated
-from curvefit_app.analysis.samples import Role
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.calibration.sampled_curve import SampledCurve, sample_curve
 from curvefit_app.fitting.calibration.standards import Standards, back_calculate
 from curvefit_app.fitting.spec import FitSpec
+from curvefit_app.project.roles import Role
 from curvefit_app.project.settings import Acceptance
 
 # Each rejection costs a fit. Past these bounds the rows are a recording, and all stay in the fit.

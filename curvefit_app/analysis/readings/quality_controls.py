@@ -7,10 +7,10 @@ import numpy as np
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.acceptance import judged, sampled_curve_of
 from curvefit_app.analysis.readings.dilutions import dilutions_at
-from curvefit_app.analysis.samples import Role
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.inverse import solve
+from curvefit_app.project.roles import Role
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,11 +11,12 @@ from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.dilutions import RowDilution, dilutions_at, side_columns
 from curvefit_app.analysis.readings.unknown_lists.cells import NAME, NO_NAME
-from curvefit_app.analysis.samples import Role, Samples
+from curvefit_app.analysis.samples import Samples
 from curvefit_app.arrays import Indices
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import column_of
 from curvefit_app.project.records import Amendment, Unknown, is_off_scale
+from curvefit_app.project.roles import READ_AS_UNKNOWNS, Role
 from curvefit_app.tables.groups import as_people_sort
 from curvefit_app.tables.guess.headings import Meaning, meanings_of
 from curvefit_app.tables.plates.wells import well_column
@@ -127,7 +128,7 @@ def _unknown_places(analysis: Analysis, curve: CurveData) -> Indices:
     response = curve.response
     is_read = response.roles == Role.UNKNOWN
     if curve.inputs.has_roles:
-        is_read |= response.roles == Role.CONTROL
+        is_read = np.isin(response.roles, READ_AS_UNKNOWNS)
     places = np.flatnonzero(is_read & ~response.excluded)
     points = curve.points(places)
     kept = np.isfinite(points.y)

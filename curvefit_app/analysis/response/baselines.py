@@ -9,11 +9,12 @@ import numpy as np
 
 from curvefit_app.analysis.response.observations import Response, observations_of
 from curvefit_app.analysis.response.signal import Signal
-from curvefit_app.analysis.samples import Role, Roles, Samples, rows_called
+from curvefit_app.analysis.samples import Roles, Samples, rows_called
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.uncertainty.blank import Blank
 from curvefit_app.project.exclusions import Exclusions
+from curvefit_app.project.roles import WITHOUT_X, Role
 from curvefit_app.project.settings import ResponseRule
 from curvefit_app.project.several_files.grouping import file_column
 from curvefit_app.tables.table import Column, ColumnId
@@ -107,9 +108,9 @@ def _curves_among(samples: Samples, roles: Roles) -> _Groups:
     groups = samples.groups
     if None in groups:
         return groups
-    aside = [Role.CONTROL, Role.IGNORED, Role.BLANK]
-    if samples.type_column is None:
-        aside.append(Role.UNKNOWN)
+    aside = [Role.BLANK, *WITHOUT_X]
+    if samples.type_column is not None:
+        aside.remove(Role.UNKNOWN)
     is_aside = np.isin(roles, aside)
     return {name: rows for name, rows in groups.items() if not is_aside[rows].all()} or groups
 

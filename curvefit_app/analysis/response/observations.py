@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from curvefit_app.analysis.response.signal import Signal, gaps_of
-from curvefit_app.analysis.samples import Role, Roles, Samples
+from curvefit_app.analysis.samples import Roles, Samples
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.fitting.rows import Series
 from curvefit_app.project.exclusions import Exclusions
 from curvefit_app.project.records import CurveKey
+from curvefit_app.project.roles import Role
 from curvefit_app.tables.table import ColumnId
 
 

@@ -11,7 +11,8 @@ from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.records import Amendment
-from curvefit_app.project.settings import RoleName, Treatment
+from curvefit_app.project.roles import RoleName
+from curvefit_app.project.settings import Treatment
 
 _MOST_ROWS = 2_000  # more than a plate's wells; a choice of more stays with its rows
 

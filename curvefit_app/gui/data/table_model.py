@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
-from curvefit_app.analysis import samples
-from curvefit_app.analysis.curves import NOT_FITTED
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.row_view import among, fitted_at, fitted_suffix, reasons_at
+from curvefit_app.analysis.samples import Roles
 from curvefit_app.arrays import Indices
 from curvefit_app.gui.controller import Controller
-from curvefit_app.gui.widgets.fast_table import Cell, FastTableModel, Index, Role
+from curvefit_app.gui.widgets.fast_table import Cell, FastTableModel, Index, ItemRole
 from curvefit_app.presentation.rounding import to_digits
 from curvefit_app.presentation.sheet import brief
 from curvefit_app.project.columns import name_of
 from curvefit_app.project.editing.edits import exclude, set_cells
+from curvefit_app.project.roles import REASONS_OF_READ_ROWS, Role
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.table import Column, ColumnId
 from curvefit_app.tables.values.cells import format_cell
@@ -24,7 +24,6 @@ from curvefit_app.tables.values.cells import format_cell
 _BLANK_SHEET_ROWS = 30
 _LONGEST_NUMBER = 12
 _DIGIT_SPACE = "\N{FIGURE SPACE}"
-_IN_USE = [NOT_FITTED[role] for role in samples.Role if role.is_read]
 _SHOWN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE, _TICKABLE = _SHOWN | Qt.ItemFlag.ItemIsEditable, _SHOWN | Qt.ItemFlag.ItemIsUserCheckable
 
@@ -55,7 +54,7 @@ class TableModel(FastTableModel):
         self.has_spare_line = False
         self._outputs: tuple[str, ...] = ()
         self._outcome: Outcome | None = None
-        self._roles: samples.Roles | None = None  # None where they follow from x alone
+        self._roles: Roles | None = None  # None where they follow from x alone
         self.is_outdated = False
 
     @property
@@ -124,7 +123,7 @@ class TableModel(FastTableModel):
         if roles is None or len(roles) != self.table.row_count or row >= len(roles):
             return str(row + 1)
         number = str(row + 1).rjust(len(str(self.count)), _DIGIT_SPACE)
-        return f"{samples.Role(roles[row]).label}  {number}"
+        return f"{Role(roles[row]).label}  {number}"
 
     def widest_row_title(self) -> str:
         return f"{'' if self._roles is None else 'unknown  '}{self.count:02}"
@@ -151,8 +150,8 @@ class TableModel(FastTableModel):
             own = self.table.columns[column - 1]
             reasons = reasons_at(outcome, rows, own.id) if outcome else excluded
             return [
-                shown_cell(own, row, "faded" if reason and reason not in _IN_USE else "text")
-                for row, reason in zip(rows.tolist(), reasons, strict=True)
+                shown_cell(own, row, "faded" if why and why not in REASONS_OF_READ_ROWS else "text")
+                for row, why in zip(rows.tolist(), reasons, strict=True)
             ]
         is_residual = (column - self.first_result) % 2
         suspect = among(rows, self.suspects) & bool(is_residual)
@@ -193,12 +192,12 @@ class TableModel(FastTableModel):
         column = index.column()
         return _TICKABLE if column == 0 else _EDITABLE if column < self.first_result else _SHOWN
 
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+    def setData(self, index: Index, value: Any, role: int = ItemRole.EditRole) -> bool:
         row, column = self.row_at(index.row()), index.column()
-        if role == Role.CheckStateRole and column == 0 and row < self.table.row_count:
+        if role == ItemRole.CheckStateRole and column == 0 and row < self.table.row_count:
             out = Qt.CheckState(value) != Qt.CheckState.Checked
             self._controller.edit("Exclude or restore", lambda p: exclude(p, np.array([row]), out))
-        elif role == Role.EditRole and str(value) != self.exact_text(index.row(), column):
+        elif role == ItemRole.EditRole and str(value) != self.exact_text(index.row(), column):
             self._controller.edit_rows(
                 "Edit a cell", lambda p: set_cells(p, [row], column - 1, [[str(value)]])
             )

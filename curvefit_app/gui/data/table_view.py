@@ -12,7 +12,7 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.data.table_model import TableModel
 from curvefit_app.gui.outcome_watcher import OutcomeWatcher
 from curvefit_app.gui.widgets.basics import named
-from curvefit_app.gui.widgets.fast_table import FastTable, Role
+from curvefit_app.gui.widgets.fast_table import FastTable, ItemRole
 from curvefit_app.gui.workers import Runner
 from curvefit_app.tables.sorting import sorted_rows
 
@@ -156,11 +156,11 @@ class DataTable(FastTable):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())
-        state = index.data(Role.CheckStateRole)
+        state = index.data(ItemRole.CheckStateRole)
         if state is not None and event.button() == Qt.MouseButton.LeftButton:
             ticked = Qt.CheckState(state) == Qt.CheckState.Checked
             wanted = Qt.CheckState.Unchecked if ticked else Qt.CheckState.Checked
-            self.rows.setData(index, wanted, Role.CheckStateRole)
+            self.rows.setData(index, wanted, ItemRole.CheckStateRole)
         else:
             super().mousePressEvent(event)
 

@@ -11,7 +11,7 @@ from curvefit_app.fitting.spec import is_linear
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.widgets.basics import column, fold, holding, named, row
 from curvefit_app.gui.widgets.binding import number_text
-from curvefit_app.gui.widgets.fast_table import Cell, FastTable, FastTableModel, Index, Role
+from curvefit_app.gui.widgets.fast_table import Cell, FastTable, FastTableModel, Index, ItemRole
 from curvefit_app.gui.widgets.settings_form import SettingsForm
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.tables.values.typed import optional_number
@@ -50,7 +50,7 @@ class _Parameters(FastTableModel):
         flags = super().flags(index)
         return flags | Qt.ItemFlag.ItemIsEditable if index.column() else flags
 
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+    def setData(self, index: Index, value: Any, role: int = ItemRole.EditRole) -> bool:
         name, field = self.names[index.row()], list(_FIELDS)[index.column() - 1]
         self._controller.edit(
             f"{_FIELDS[field]} {name}",

@@ -10,7 +10,7 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from curvefit_app.export.csv_file import as_text
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.widgets.basics import named
-from curvefit_app.gui.widgets.fast_table import Cell, FastTable, FastTableModel, Index, Role
+from curvefit_app.gui.widgets.fast_table import Cell, FastTable, FastTableModel, Index, ItemRole
 from curvefit_app.presentation.rounding import RoundedNumber, p_text, to_digits, unrounded
 from curvefit_app.presentation.sheet import Cell as SheetCell
 from curvefit_app.presentation.sheet import Sheet, brief
@@ -91,7 +91,7 @@ class SheetModel(FastTableModel):
         flags = super().flags(index)
         return flags | Qt.ItemFlag.ItemIsEditable if index.column() in self.editable else flags
 
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+    def setData(self, index: Index, value: Any, role: int = ItemRole.EditRole) -> bool:
         if value != self.exact_text(index.row(), index.column()):
             self.edited.emit(self.order[index.row()], index.column(), value)
         return True

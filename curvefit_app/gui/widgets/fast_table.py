@@ -19,7 +19,7 @@ from curvefit_app.gui.widgets.basics import as_tip, named
 from curvefit_app.gui.widgets.theme import ink, is_dark
 
 Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
+ItemRole = Qt.ItemDataRole
 
 _LEFT, _RIGHT = (
     (side | Qt.AlignmentFlag.AlignVCenter).value | Qt.TextFlag.TextSingleLine.value
@@ -84,24 +84,27 @@ class FastTableModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.titles)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if role == Role.DisplayRole and orientation == Qt.Orientation.Vertical:
+        if role == ItemRole.DisplayRole and orientation == Qt.Orientation.Vertical:
             return self.row_title(section) if 0 <= section < self.count else None
-        if role in (Role.DisplayRole, Role.ToolTipRole) and orientation != Qt.Orientation.Vertical:
+        if (
+            role in (ItemRole.DisplayRole, ItemRole.ToolTipRole)
+            and orientation != Qt.Orientation.Vertical
+        ):
             title = self.titles[section] if 0 <= section < len(self.titles) else ""
-            return title if role == Role.DisplayRole else as_tip(title)
+            return title if role == ItemRole.DisplayRole else as_tip(title)
         return None
 
     def data(self, index: Index, role: int = 0) -> Any:
         row, column = index.row(), index.column()
         if not (0 <= row < self.count and 0 <= column < len(self.titles)):
             return None
-        if role == Role.EditRole:
+        if role == ItemRole.EditRole:
             return self.exact_text(row, column)
-        if role == Role.ToolTipRole:
+        if role == ItemRole.ToolTipRole:
             return as_tip(self.tip(row, column))
-        if role in (Role.DisplayRole, Role.CheckStateRole):
+        if role in (ItemRole.DisplayRole, ItemRole.CheckStateRole):
             cell = self.cells(range(row, row + 1), column)[0]
-            if role == Role.DisplayRole:
+            if role == ItemRole.DisplayRole:
                 return cell.text
             if cell.tick is not None:
                 return Qt.CheckState.Checked if cell.tick else Qt.CheckState.Unchecked

@@ -9,7 +9,6 @@ import numpy as np
 from curvefit_app.analysis.diagnosis import or_reason, suspect_places
 from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
-from curvefit_app.analysis.samples import Role
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.plot.marks import (
@@ -23,6 +22,7 @@ from curvefit_app.presentation.plot.marks import (
 from curvefit_app.presentation.plot.scene import CROWD, CurvePoints, PlottedCurve, Scene
 from curvefit_app.presentation.plot.style import DOTTED, FAINT, GREY, INK, Pen, Symbol, ring
 from curvefit_app.progress import checkpoint
+from curvefit_app.project.roles import Role
 
 _MOST_BARS = 2_000
 _MOST_GUIDES = 12

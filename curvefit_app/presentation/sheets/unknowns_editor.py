@@ -120,8 +120,8 @@ def without(analysis: Analysis, gone: Collection[Unknown], shown: Sequence[Unkno
 
 
 def cleared(analysis: Analysis) -> Analysis:
-    roles = tuple(typed for typed in analysis.amendments if typed.role)
-    return replace(analysis, unknowns=(), amendments=roles).with_settings(from_rows=False)
+    analysis = replace(analysis, unknowns=(), amendments=analysis.roles_by_row)
+    return analysis.with_settings(from_rows=False)
 
 
 def with_cell(analysis: Analysis, unknown: Unknown, field: str, text: str) -> Analysis:
