@@ -23,6 +23,7 @@ from curvefit_app.project.project import Project
 
 Change = Callable[[Analysis], Analysis]
 Rework = Callable[[Project, Analyser], Project]
+_Then = Callable[[], object]
 
 _IN_PLACE = 0.010  # seconds that a fit may take and still be drawn in the same frame
 _UNDO_BYTES = 2 * 10**9
@@ -70,7 +71,7 @@ class _Edit(QUndoCommand):
 class Controller(QObject):
     opened = Signal()  # another project or another of its analyses, so the panels start afresh
     changed = Signal()
-    fitted = Signal()  # a new `analysis`, or the `error` that there is instead
+    fitted = Signal()  # a new `outcome`, or the `error` that there is instead
     outdated = Signal()  # the numbers on screen are not yet the project's
     selected = Signal()
     highlighted = Signal()
@@ -88,10 +89,8 @@ class Controller(QObject):
         self._drag: object = None
         self._workspaces: dict[int | None, Workspace] = {}
         self._waiting: list[Callable[[Outcome], None]] = []
-        self._fits, self._ahead = (
-            Runner(self.workers, "fit", "The fit"),
-            Runner(self.workers, "fit"),
-        )
+        self._fits = Runner(self.workers, "fit", "The fit")
+        self._prefetch = Runner(self.workers, "fit")
         self._edits = Runner(self.workers, "edit", "The edit", queues=True)
         self._chain = Runner(self.workers, "fit", "Updating the analyses", queues=True)
         self._lag = QTimer(self, singleShot=True, interval=40)
@@ -155,7 +154,7 @@ class Controller(QObject):
             gesture = self._drag or (gesture and (gesture, project.current))
             self.history.push(_Edit(text, self._show, self.project, project, gesture))
 
-    def rework(self, text: str | None, change: Rework, then: Callable[[], object] = tuple) -> None:
+    def rework(self, text: str | None, change: Rework, then: _Then = lambda: None) -> None:
         """A change to the project that needs fits. With no `text`, it is not a step to undo."""
         before = self.project
 
@@ -183,7 +182,7 @@ class Controller(QObject):
     def use_as_data(self) -> None:
         self.rework("Use as data", with_results_as_data)
 
-    def edit_first(self, text: str, change: Change, then: Callable[[], object] = tuple) -> None:
+    def edit_first(self, text: str, change: Change, then: _Then = lambda: None) -> None:
         """As `edit_rows`, for the analysis that holds the files, whichever is on show."""
 
         def changed(project: Project, analyser: Analyser) -> Project:
@@ -199,7 +198,7 @@ class Controller(QObject):
         parent = analysis.link.parent if analysis.link else None
         return self._workspaces.setdefault(parent, Workspace())
 
-    def edit_rows(self, text: str, change: Change, then: Callable[[], object] = tuple) -> None:
+    def edit_rows(self, text: str, change: Change, then: _Then = lambda: None) -> None:
         """As `edit`, for a change whose time grows with the table."""
         before = self.analysis
 
@@ -246,12 +245,9 @@ class Controller(QObject):
             self.report(self.error or CurvefitError("There is no fit yet: open a file first."))
 
     def refit(self) -> None:
-        analysis, workspace, draft = (
-            self.analysis,
-            self._workspace_of(self.analysis),
-            self.is_dragging,
-        )
-        self._ahead.cancel()
+        analysis, draft = self.analysis, self.is_dragging
+        workspace = self._workspace_of(analysis)
+        self._prefetch.cancel()
         if not self._lag.isActive():
             self._lag.start()
         self._fits.submit(
@@ -283,7 +279,7 @@ class Controller(QObject):
             self.outdated.emit()
             return
         if outcome and is_worth_preparing(outcome):
-            self._ahead.submit(lambda: prepare_degrees(outcome), lambda _: None, delay=0.25)
+            self._prefetch.submit(lambda: prepare_degrees(outcome), lambda _: None, delay=0.25)
         while self._waiting and self.is_current:
             self.when_current(self._waiting.pop(0))
 

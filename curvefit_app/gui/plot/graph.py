@@ -127,22 +127,22 @@ def _box_of(then: Surface, now: Surface) -> QRectF | None:
     return QRectF(corner, QPointF(right * now.width, (1 - bottom) * now.height))
 
 
-class _PaintedItem(pg.GraphicsObject):
-    """Lets `paint` draw in pixels, as Qt's own transforms fail on deep zooms and extreme values."""
+class PixelItem(pg.GraphicsObject):
+    """Covers the axes, and is painted in pixels, as Qt's own transforms fail on deep zooms."""
 
-    def __init__(self, box: pg.ViewBox, paint: Callable[[QPainter], None]) -> None:
+    def __init__(self, box: pg.ViewBox, depth: int, paint: Callable[[QPainter], None]) -> None:
         super().__init__()
-        self._paint, self._area = paint, QRectF()
+        self._paint, self.area = paint, QRectF()
         self.setParentItem(box)
-        self.setZValue(-200)  # under pyqtgraph's own items, such as handles
+        self.setZValue(depth)
         box.sigResized.connect(self._fit_to)
 
     def _fit_to(self, box: pg.ViewBox) -> None:
         self.prepareGeometryChange()
-        self._area = box.rect()
+        self.area = box.rect()
 
     def boundingRect(self) -> QRectF:
-        return self._area
+        return self.area
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         self._paint(painter)
@@ -167,7 +167,7 @@ class Graph(pg.PlotWidget):
         self.getPlotItem().hideButtons()
         self._arrange_legend()
         self.box.sigResized.connect(self._resized)
-        self._canvas = _PaintedItem(self.box, self._paint)
+        self._canvas = PixelItem(self.box, -200, self._paint)  # under pyqtgraph's handles
         self.setMinimumSize(120, 50)
         self._colour()
 
@@ -212,12 +212,8 @@ class Graph(pg.PlotWidget):
         if legend is not None:
             self.show_legend(legend)
         # A low panel has no room for its title on one line.
-        y = (
-            replace(panel.y, title=panel.y.title.replace(" ", "\n"))
-            if panel.height < 1
-            else panel.y
-        )
-        self._set_axes(panel.x, y)
+        title = panel.y.title.replace(" ", "\n") if panel.height < 1 else panel.y.title
+        self._set_axes(panel.x, replace(panel.y, title=title))
         self.show_marks(panel.marks)
 
     def show_marks(self, marks: Sequence[Mark]) -> None:

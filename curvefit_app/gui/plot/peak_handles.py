@@ -9,13 +9,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPen
 
 from curvefit_app.fitting.nonlinear.peaks.fitted import FittedPeaks
 from curvefit_app.fitting.spec import PlacedPeak
 from curvefit_app.gui.controller import Controller
+from curvefit_app.gui.plot.graph import PixelItem
 from curvefit_app.gui.plot.handles import rounded_place
 from curvefit_app.gui.plot.painting import paint_marks
 from curvefit_app.gui.plot.pointer import PointGraph
@@ -46,20 +46,18 @@ class _Sketch(NamedTuple):
     width: float
 
 
-class PeakHandles(pg.GraphicsObject):
+class PeakHandles(PixelItem):
     """Lies over the plot, and passes on every event that is not about a peak."""
 
     def __init__(self, controller: Controller, graph: PointGraph) -> None:
-        super().__init__()
-        self._controller, self._graph, self._area = controller, graph, QRectF()
+        # It lies above the box, which would otherwise take every click.
+        super().__init__(graph.box, 1, self._paint_handles)
+        self._controller, self._graph = controller, graph
         self._fitted: FittedPeaks | None = None
         self._chosen: float | None = None  # the selected peak's x, as its number may change
         self._held: _Grip | None = None
         self.sketch: _Sketch | None = None
         self._after_click: Analysis | None = None  # if the last click added a peak
-        self.setParentItem(graph.box)
-        self.setZValue(1)  # above the box, which would otherwise take every click
-        graph.box.sigResized.connect(self._fit_to)
         graph.installEventFilter(self)
         controller.opened.connect(partial(self._choose, None))
         controller.selected.connect(self._yield_to_points)
@@ -80,13 +78,6 @@ class PeakHandles(pg.GraphicsObject):
             self.sketch = None
         self.setVisible(fit is not None)
 
-    def _fit_to(self, box: pg.ViewBox) -> None:
-        self.prepareGeometryChange()
-        self._area = box.rect()
-
-    def boundingRect(self) -> QRectF:
-        return self._area
-
     @property
     def _is_live(self) -> bool:
         """Whether the peaks on show are those of the present model, so that they can be edited."""
@@ -105,7 +96,7 @@ class PeakHandles(pg.GraphicsObject):
             x = np.tile(centre, 3) + sides * np.tile(width, 3) / 2
             y = fitted.baseline(x) + np.tile(height, 3) / (1 + np.abs(sides))
             for i, pixel in enumerate(np.transpose(self._graph.surface.pixels(x, y))):
-                if np.isfinite(pixel).all() and self._area.contains(point := QPointF(*pixel)):
+                if np.isfinite(pixel).all() and self.area.contains(point := QPointF(*pixel)):
                     yield _Grip(i % len(shapes), int(sides[i]), point)
 
     def _grip_at(self, point: QPointF) -> _Grip | None:
@@ -132,7 +123,7 @@ class PeakHandles(pg.GraphicsObject):
         if len(self._controller.selection):
             self._choose(None)
 
-    def paint(self, painter: QPainter, *_: Any) -> None:
+    def _paint_handles(self, painter: QPainter) -> None:
         if self._graph.tool.isChecked():
             return
         if self.sketch:

@@ -52,7 +52,7 @@ class ResultsTab(Tab):
         self._about = named(plain(wrap=True), "curve_details", "The selected curve")
         self._about.setContentsMargins(6, 2, 6, 2)
         self._about.hide()
-        self.for_several = row(
+        for_several = row(
             self.bind.choice(
                 "replicates_as",
                 "Replicates",
@@ -71,8 +71,7 @@ class ResultsTab(Tab):
             ),
             button("use_as_data_button", "Use as data", USE_AS_DATA_TIP, controller.use_as_data),
         )
-        """The controls that are on show only with several curves."""
-        self._several = holding(self.for_several)
+        self._several = holding(for_several)
         self._several.hide()
         controls = row(self._details, which, None, self._several, margin=3)
         body = column(self.view, self.curves, self._about, controls, gap=0)

@@ -76,10 +76,8 @@ class SheetModel(FastTableModel):
         if self.titles[column] == "p":
             return p_text(self.sheet.columns[column][row])
         if self.titles[column] != "Status":
-            text, after = (
-                self.exact_text(row, column),
-                "".join(self.titles[column + 1 : column + 2]),
-            )
+            text = self.exact_text(row, column)
+            after = "".join(self.titles[column + 1 : column + 2])
             if _qualifies(after) and "Value" not in self.titles:  # that column may be hidden
                 error = brief(self.sheet.columns[column + 1][row])
                 return f"{text}\n{after}: {error}" if error else text
