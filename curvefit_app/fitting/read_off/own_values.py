@@ -11,11 +11,13 @@ from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.answers import lab_names
 from curvefit_app.fitting.estimates import has_no_response
 from curvefit_app.fitting.formula import Node, derivative, evaluate, names
+from curvefit_app.fitting.formula.tree import Number, walk
 from curvefit_app.fitting.nonlinear import parsed
 from curvefit_app.fitting.read_off.measurement import Measurement, symmetric
 from curvefit_app.fitting.result import Fit
 
 _POWERS = {"x": (1, 0), "y": (0, 1), "1/x": (-1, 0), "y/x": (-1, 1), "x·y": (1, 1)}  # of x and y
+_PLAIN = 0.5, 1, 2, 3, 4, 0.25, math.log(2)
 _X_FACTOR, _Y_FACTOR = 1.3, 1.7
 
 
@@ -64,7 +66,12 @@ def own_value(fit: Fit, formula: str) -> Measurement:
 def _axis_of(
     fit: Fit, tree: Node, used: dict[str, str], given: dict[str, np.float64]
 ) -> Literal["x", "y"] | None:
-    """A value is a place on an axis if it changes with that axis's unit, and with no other."""
+    """A value is a place on an axis if it changes with that axis's unit, and with no other.
+
+    A formula with a number such as 0.1 or 60 is taken to convert it to some other quantity.
+    """
+    if any(isinstance(part, Number) and abs(part.value) not in _PLAIN for part in walk(tree)):
+        return None
     powers = {each.name: _POWERS.get(each.dimension or "", (0, 0)) for each in lab_names(fit)}
     if fit.spec.model.kind == "polynomial" and len(fit.domain.x) == 1 and not fit.spec.model.centre:
         first = 0 if fit.spec.model.intercept else 1

@@ -40,6 +40,8 @@ from curvefit_app.project.settings import SETTINGS
 from curvefit_app.tables.values.cells import parse_cell
 from curvefit_app.tables.values.typed import numbers
 
+_ROWS_WORTH_ROOM = 8
+
 
 class ReadOffTab(Tab):
     """`view` holds the curve at typed points, `lookup` in steps, and `found` the rest.
@@ -109,12 +111,14 @@ class ReadOffTab(Tab):
         super().present(page)
         sheet, self._places, table = page.more or (None, [], None)
         self.lookup.show_sheet(table)
-        self.found.rows.editable = [sheet.header.index("At") if sheet else -1]
+        self.found.rows.editable = [sheet.header.index("At")] if sheet else [-1]
         if sheet is None and (finds := self.controller.analysis.settings.readings.find):
             # With no fit, the requests are still listed, so that they can be removed.
             sheet = Sheet("Read off", ("Name",), ([find.label for find in finds],))
             self._places = list(range(len(finds)))
         self.found.show_sheet(sheet)
+        for view in (self.found, self.view, self.lookup):  # a short table leaves a long one room
+            self.body.setStretchFactor(view, min(view.rows.count, _ROWS_WORTH_ROOM) + 1)
 
     def fade(self) -> None:
         super().fade()
