@@ -60,3 +60,30 @@ def test_a_file_that_is_cut_short_or_replaced_loses_no_edits(user, log, text, wo
     log.write_text(text)
     user.press("F5")
     assert words in user.note() and user.analysis is before
+
+
+@pytest.mark.parametrize("added_later", [False, True])
+def test_stacked_files_each_take_in_their_rows(user, tmp_path, qtbot, added_later):
+    first, second = tmp_path / "a.csv", tmp_path / "b.csv"
+    first.write_text(lines(5))
+    second.write_text(lines(6).replace("t,v", "T,V"))
+    if added_later:
+        user.drop(first)
+        user.edit_cell(0, 2, str(Y[0]))
+        user.window.documents.add([second])
+        user.settle()
+    else:
+        user.drop(first, second)
+    user.click(*user.cell(5 + 3, 0))  # the fourth row of the second file
+    first.write_text(lines(9))
+    user.press("F5")
+    user.menu("follow_file")
+    second.write_text(lines(12).replace("t,v", "T,V"))
+    qtbot.waitUntil(lambda: user.analysis.table.row_count == 21, timeout=20_000)
+    user.settle()
+    a, b = (fit.parameters[::-1] for _, fit in user.controller.outcome.fitted)
+    assert a == approx(np.polyfit(X[:9], Y[:9], 1))
+    assert b == approx(np.polyfit(np.delete(X, 3), np.delete(Y, 3), 1))
+    first.write_text(lines(3))
+    qtbot.waitUntil(lambda: "a.csv has been cut short" in user.note(), timeout=20_000)
+    assert user.analysis.table.row_count == 21

@@ -58,7 +58,7 @@ class Documents(QObject):
         self.controller, self.preferences, self.window = controller, preferences, window
         self.origin: Path | str | None = None
         self.path: Path | None = None
-        self._files: Whereabouts = {}
+        self.whereabouts: Whereabouts = {}
         self._opener = Runner(controller.workers, "open", "Opening the file")
         self._saver = Runner(controller.workers, "write", "Saving", queues=True)
         self.revision = ""
@@ -93,7 +93,9 @@ class Documents(QObject):
     def files(self) -> list[Path]:
         """The data files, or none if any of them was not opened in this window."""
         keys = [(s.name, s.sha256) for s in self.controller.analysis.dataset.sources]
-        return [self._files[key] for key in keys] if self._files.keys() >= set(keys) else []
+        return (
+            [self.whereabouts[key] for key in keys] if self.whereabouts.keys() >= set(keys) else []
+        )
 
     @property
     def name(self) -> str:
@@ -165,7 +167,10 @@ class Documents(QObject):
         def done(found: tuple[list[Path], list[Analysis]]) -> None:
             if opening == self._openings:
                 files, more = found
-                self._files = {**self._files, **whereabouts([a.source for a in more], files)}
+                self.whereabouts = {
+                    **self.whereabouts,
+                    **whereabouts([a.source for a in more], files),
+                }
                 controller.edit_first("Add files", lambda a: with_files(a, more), self._name_doubts)
 
         self._opener.submit(work, done, controller.report, wait=_IN_PLACE)
@@ -254,9 +259,9 @@ class Documents(QObject):
         controller, note = self.controller, opened.note
         self.origin, self.path, self.revision = opened.origin, opened.path, opened.revision
         self._openings += 1
-        self._files = opened.files
+        self.whereabouts = opened.files
         if isinstance(opened.origin, Path) and not opened.files:
-            self._files = whereabouts([opened.project.analyses[0].source], [opened.origin])
+            self.whereabouts = whereabouts([opened.project.analyses[0].source], [opened.origin])
         self._contents = {opened.project.analysis.source.options: opened.contents}
         if isinstance(own := opened.path or opened.origin, Path):
             self.preferences.keep_recent(own)
@@ -328,7 +333,7 @@ class Documents(QObject):
     def check_not_source(self, path: Path) -> None:
         if not path.exists():
             return
-        is_open = any(file.exists() and path.samefile(file) for file in self._files.values())
+        is_open = any(file.exists() and path.samefile(file) for file in self.whereabouts.values())
         if is_open or is_source(path, self.controller.analysis.dataset):
             raise CurvefitError(
                 f"{path.name} is the data file itself, so it will not be overwritten."

@@ -74,11 +74,11 @@ def stacked(analysis: Analysis, more: Sequence[Analysis]) -> Analysis:
     parts: dict[ColumnId, dict[int, Column]] = {c.id: {0: c} for c in analysis.table.columns}
     known = Table(tuple(c for c in analysis.table.columns if not is_made_for_files(c.id)))
     for place, each in enumerate(more, 1):
-        known, ids = _matched(known, each)
+        known, ids = matched_columns(known, each)
         for column in each.table.columns:
             parts.setdefault(ids[column.id], {})[place] = column
         at = first_new + place - 1
-        doubts = [_of_file(doubt, each.source, ids) for doubt in each.source.doubts]
+        doubts = [doubt_of_file(doubt, each.source, ids) for doubt in each.source.doubts]
         doubts += _mismatches(analysis, each, known, parts, place, computed)
         sources[at] = structs.replace(sources[at], doubts=tuple(doubts))
     had_files = file_column(analysis.table) is not None
@@ -112,7 +112,7 @@ def _named_rows(source: Source, count: int) -> Column:
     return text_column("File", FILE, [source.label], np.zeros(count, np.intp))
 
 
-def _matched(known: Table, fresh: Analysis) -> tuple[Table, dict[ColumnId, ColumnId]]:
+def matched_columns(known: Table, fresh: Analysis) -> tuple[Table, dict[ColumnId, ColumnId]]:
     """The columns so far with the file's new ones, and the id there of each of its own."""
     ids: dict[ColumnId, ColumnId] = {}
     free = {column.id: column for column in known.columns}
@@ -138,7 +138,7 @@ def _free_id(table: Table, id: ColumnId) -> ColumnId:
     return id
 
 
-def _of_file(doubt: Doubt, source: Source, ids: dict[ColumnId, ColumnId]) -> Doubt:
+def doubt_of_file(doubt: Doubt, source: Source, ids: dict[ColumnId, ColumnId]) -> Doubt:
     columns = tuple(ids.get(id, id) for id in doubt.columns)
     return structs.replace(doubt, columns=columns, message=f"{source.name}: {doubt.message}")
 
