@@ -15,6 +15,7 @@ from curvefit_app.presentation.equations.formulas import column_letters, equatio
 from curvefit_app.project.loading.opening import analysis_of as project_of_reading
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import ReadOptions
+from tests.support import nonlinear
 from tests.support.exports import analysis_of, exported, line, with_groups, workbook_of
 
 X = np.linspace(0.5, 10, 40)
@@ -167,3 +168,12 @@ def test_a_name_cannot_add_a_line_of_python():
 def test_column_letters():
     wanted = list(map(openpyxl.utils.get_column_letter, range(1, 2001)))
     assert list(map(column_letters, range(2000))) == wanted
+
+
+def test_a_copied_equation_does_not_pass_off_what_is_not_determined():
+    """Only the product a·b is determined. Python must still give the curve, so it says so."""
+    x = np.arange(1.0, 9)
+    outcome = analyse(nonlinear.analysis_of("a*b*x + c", x, 3 * x + 1 + 0.01 * np.sin(9 * x)))
+    assert "a·b·" in equation_as(outcome, "text")
+    for style in ("text", "latex", "python"):
+        assert "determined" in equation_as(outcome, style)

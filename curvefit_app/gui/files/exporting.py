@@ -13,6 +13,7 @@ from curvefit_app.batch.files import is_output
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.export.csv_file import as_text
 from curvefit_app.export.formats import FORMATS, Format, planned, write
+from curvefit_app.fitting.estimates import profile_together
 from curvefit_app.fitting.formula import Style
 from curvefit_app.gui.controller import Note
 from curvefit_app.gui.dialogs.export import ExportDialog
@@ -24,6 +25,7 @@ from curvefit_app.gui.widgets.prompts import confirm, pop_up
 from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation.equations.c_source import c_source
 from curvefit_app.presentation.equations.formulas import equation_as
+from curvefit_app.presentation.equations.short_equation import undetermined_note
 from curvefit_app.presentation.sheets import fit_sheets
 from curvefit_app.project.report_fields import for_another_file
 from curvefit_app.project.settings import ExportChoices
@@ -59,17 +61,25 @@ class Exporter(QObject):
     def _copy(self, make: _Copy) -> None:
         choices, clipboard = self._preferences.export, QGuiApplication.clipboard()
 
-        def put(made: str | QImage) -> None:
+        def work(outcome: Outcome) -> tuple[str | QImage, str]:
+            profile_together(fit for _, fit in outcome.fitted)
+            notes = (undetermined_note(fit) for _, fit in outcome.fitted)
+            return make(outcome, choices), next(filter(None, notes), "")
+
+        def put(found: tuple[str | QImage, str]) -> None:
+            made, loose = found
             if isinstance(made, str):
                 clipboard.setText(made)
             else:
                 clipboard.setImage(made)
-            self._controller.hinted.emit("Copied.")
+            self._controller.hinted.emit(
+                f"Copied, with values that are {loose}." if loose else "Copied."
+            )
 
         finish_typing()
         self._controller.when_current(
             lambda outcome: self._copier.submit(
-                lambda: make(outcome, choices), put, self._controller.report, wait=0.05
+                partial(work, outcome), put, self._controller.report, wait=0.05
             )
         )
 

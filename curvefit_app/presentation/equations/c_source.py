@@ -11,6 +11,7 @@ from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.fitting.formula import names
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.equations.formulas import exact_formula
+from curvefit_app.presentation.equations.short_equation import undetermined_note
 from curvefit_app.presentation.wording import left_out, require_fits
 from curvefit_app.version import __version__
 
@@ -81,6 +82,8 @@ def _about(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
     for name, axis, (low, high) in zip(fit.domain.names, outcome.x, fit.domain.ranges, strict=True):
         since = f", in {unit} since {axis.origin}" if axis.origin else ""
         lines.append(f"{name} is {axis.name}{since}, fitted from {low:.12g} to {high:.12g}.")
+    if loose := undetermined_note(fit):
+        lines.append(f"It holds only over that range, as some values are {loose}.")
     lines.append(f"Left out: {left_out(outcome, result, _MOST_ROW_RANGES) or 'no rows'}.")
     notices = [notice.text for notice in notices_of(outcome, result)]
     return [*lines, *conventions(outcome, result, fit), *notices]

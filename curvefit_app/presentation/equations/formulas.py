@@ -4,8 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.estimates import profile_together
 from curvefit_app.fitting.formula import Name, Style, render
 from curvefit_app.fitting.result import Fit
+from curvefit_app.presentation.equations.short_equation import (
+    equation_to_read,
+    tree_to_read,
+    undetermined_note,
+)
 from curvefit_app.presentation.wording import one_line, require_fits
 
 
@@ -29,31 +35,34 @@ def excel_formula(fit: Fit, inputs: Sequence[str]) -> str:
 def equation_as(outcome: Outcome, style: Style, decimal: str = ".", separator: str = ",") -> str:
     """A line for each curve; for Excel, a cell for each, side by side, reading x from A2, B2, …
 
-    Text and LaTeX have the digits shown on screen, and the others have every digit. Excel's formula
-    has the `decimal` mark, and the `separator` between arguments: with a comma, always a semicolon.
+    Text and LaTeX are as on screen, with names for undetermined values. The others must give the
+    curve, and so have every digit of every value. Excel's formula has the `decimal` mark, and the
+    `separator` between arguments: with a comma, always a semicolon.
     """
     fits = require_fits(outcome)
     if style == "excel":
         cells = [f"{column_letters(i)}2" for i in range(len(outcome.x))]
         text = "\t".join(excel_formula(fit, cells) for _, fit in fits)
         return text.translate(str.maketrans(",.", ";," if decimal == "," else f"{separator}."))
+    profile_together(fit for _, fit in fits)
     unit, lines = outcome.analysis.settings.columns.time_unit, []
     origins = [f"{x.name} in {unit} since {x.origin}" for x in outcome.x if x.origin]
     for result, fit in fits:
         named = len(outcome.results) > 1 and (style == "python" or result.curve.group)
-        remark = one_line(", ".join([result.curve.label, *origins] if named else origins))
+        remarks = [result.curve.label if named else "", *origins, undetermined_note(fit)]
+        remark = one_line(", ".join(filter(None, remarks)))
         if style == "python":
             line, comment = exact_formula(fit, "python"), f"  # {remark}"
         elif style == "latex":
             line, comment = _latex(fit), rf" \quad ({render(Name(remark), 'latex')})"
         else:
-            line, comment = one_line(fit.equation), f"  ({remark})"
+            line, comment = one_line(equation_to_read(fit)), f"  ({remark})"
         lines.append(line + comment if remark else line)
     return (" \\\\\n" if style == "latex" else "\n").join(lines)
 
 
 def _latex(fit: Fit) -> str:
-    if fit.rounded_tree is None:
+    if (tree := tree_to_read(fit)) is None:
         raise CurvefitError("A Python function cannot be written as LaTeX.")
-    right = render(fit.rounded_tree, "latex", fit.domain.label_of)
+    right = render(tree, "latex", fit.domain.label_of)
     return f"{render(Name(fit.y_label), 'latex')} = {right}"

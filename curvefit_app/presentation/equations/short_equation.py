@@ -1,5 +1,6 @@
 """The equation as it stands beside the plot: short, and with no number that means nothing."""
 
+from curvefit_app.errors import listing
 from curvefit_app.fitting.answers import lab_names
 from curvefit_app.fitting.catalogue import MODELS, options_of
 from curvefit_app.fitting.formula import Node, render, substitute
@@ -21,6 +22,21 @@ def undetermined_in(fit: Fit) -> dict[str, str]:
     return {name: labels[name] for name in fit.solution.names if name in loose}
 
 
+def undetermined_note(fit: Fit) -> str:
+    loose = undetermined_in(fit)
+    return f"not determined: {listing(list(loose.values()), 6)}" if loose else ""
+
+
+def tree_to_read(fit: Fit) -> Node | None:
+    """The rounded equation, in which an undetermined value stands as its name."""
+    if not (loose := undetermined_in(fit)):
+        return fit.rounded_tree
+    if (template := next(iter(fit.solution.templates()), None)) is None:
+        return None
+    known = {name: value for name, value in template.values.items() if name not in loose}
+    return substitute(template.tree, {n: float(f"{v:.{_DIGITS}g}") for n, v in known.items()})
+
+
 def short_equation(fit: Fit) -> str:
     """In x and y if the columns' names are long. An undetermined value stands as its name."""
     if (count := fit.solution.peaks or 0) > 1:  # the table of peaks has the numbers
@@ -28,30 +44,27 @@ def short_equation(fit: Fit) -> str:
         baseline = options_of(model)["baseline"]
         under = "" if baseline == "none" else f" + a {baseline} baseline"
         return f"y = {count} {MODELS[model.kind].label}{under}"
-    loose = undetermined_in(fit)
-    if (tree := _with_names_for(fit, loose) if loose else fit.rounded_tree) is None:
+    if (tree := tree_to_read(fit)) is None:
         return fit.equation
     inputs, y = fit.domain.label_of, fit.y_label
     if len(inputs) == 1 and (len(y) > _LONGEST_NAME or _is_awkward(fit.domain.labels[0])):
         inputs, y = {}, "y"
     elif y.replace(".", "", 1).isdecimal():  # a wavelength, as in “450 = 0.3 + …”
         y = "y"
-    words = {name: label for name, label in loose.items() if label.isidentifier()}
-    return f"{y} = {render(tree, 'text', words | inputs)}"
+    return f"{y} = {render(tree, 'text', _lab_words(fit) | inputs)}"
 
 
 def equation_to_read(fit: Fit) -> str:
     """The whole equation in the columns' names, unless it would show an undetermined number."""
-    return short_equation(fit) if undetermined_in(fit) else fit.equation
+    if not undetermined_in(fit) or (tree := tree_to_read(fit)) is None:
+        return fit.equation
+    return f"{fit.y_label} = {render(tree, 'text', _lab_words(fit) | fit.domain.label_of)}"
+
+
+def _lab_words(fit: Fit) -> dict[str, str]:
+    return {name: label for name, label in undetermined_in(fit).items() if label.isidentifier()}
 
 
 def _is_awkward(name: str) -> bool:
     """A name with a space or a unit has to be written in square brackets."""
     return len(name) > _LONGEST_NAME or not name.isidentifier()
-
-
-def _with_names_for(fit: Fit, loose: dict[str, str]) -> Node | None:
-    if (template := next(iter(fit.solution.templates()), None)) is None:
-        return None
-    known = {name: value for name, value in template.values.items() if name not in loose}
-    return substitute(template.tree, {n: float(f"{v:.{_DIGITS}g}") for n, v in known.items()})
