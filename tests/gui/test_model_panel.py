@@ -159,7 +159,7 @@ def test_the_curve_is_evaluated_at_typed_points(decaying):
     decaying.tab("Read off")
     decaying.keys("1.5; 9")
     frame = sm.OLS(Y, sm.add_constant(X)).fit().get_prediction([[1, 1.5], [1, 9]]).summary_frame()
-    found = decaying.numbers("95% prediction high", "predictions")
+    found = decaying.numbers("New reading high", "predictions")
     assert found == pytest.approx(frame["obs_ci_upper"].to_list())
     assert decaying.column("Note", "predictions") == ["", "extrapolated"]
 

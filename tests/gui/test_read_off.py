@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton
 
 RUNS = Path(__file__).parents[1] / "data" / "runs"
 X = np.linspace(0, 10, 21)
@@ -83,3 +84,14 @@ def test_an_own_value_is_refused_until_it_names_real_parameters(user, write):
     assert user.sees("ask") and not user.analysis.settings.readings.find
     user.type("ask_1", "slope/intercept")
     assert float(found(user)["<b>ratio"]) == pytest.approx(2 / 3, abs=1e-3)
+
+
+def test_a_strain_with_no_unit_is_asked_about(user, write):
+    stress = np.linspace(0, 290, 300)
+    user.drop(write(strain=stress / 700 + 0.2 * (stress / 250) ** 20, stress=stress))
+    user.controller.edit("Range", lambda analysis: analysis.with_settings(x_range=(0, 0.2)))
+    user.tab("Read off")
+    find(user, "yield")
+    assert "no unit" in user.note() and not user.sees("found")
+    user.click(next(b for b in user["banner"].findChildren(QAbstractButton) if b.text() == "%"))
+    assert float(found(user)["0.2% yield"]) == pytest.approx(250, abs=0.1)

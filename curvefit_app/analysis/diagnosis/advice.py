@@ -154,6 +154,8 @@ def _shape(fit: Fit, subset: Subset, misses: bool) -> Finding | None:
         higher = degree + (1 if best is one else 2)
         if higher <= DEGREE:
             return higher_degree(higher)
+    if fit.solution.peaks:
+        return _misses("narrow the x range, or try another baseline or shape of peak")
     if has_replicates(subset) and not helps:
         return _misses("check how each level was made up, or try another model")
     return _misses("try another model")

@@ -7,7 +7,7 @@ from curvefit_app.fitting.read_off.measurement import Measurement
 from curvefit_app.fitting.result import Fit
 
 _NEIGHBOURS = 30  # to each side of the greatest reading; they show its scatter
-_RIVALS = 3.0  # SDs; a reading that is this near the greatest could have been it
+_RIVALS = 4.0  # SDs; a reading that is this near the greatest could have been it
 
 
 def worst_deviation(fit: Fit) -> list[Measurement]:
@@ -27,7 +27,7 @@ def worst_deviation(fit: Fit) -> list[Measurement]:
 def greatest_reading(data: tuple[Array, Array], level: float) -> Measurement:
     """The y that is farthest from zero, such as a tensile strength.
 
-    The interval is for the true top. It reaches mostly towards zero, since noise lifts the
+    The interval is for the true top. It reaches further towards zero, since noise lifts the
     greatest of several readings that are nearly equal.
     """
     from scipy.special import ndtri
@@ -42,7 +42,8 @@ def greatest_reading(data: tuple[Array, Array], level: float) -> Measurement:
         return Measurement(value, remark=remark, point=point)
     sd = float(np.median(rough) / ndtri(0.75) / np.sqrt(20))
     rivals = np.count_nonzero(sign * (value - y) <= _RIVALS * sd)
-    # The greatest of m normal errors is below z with the chance Φ(z)ᵐ.
-    lifts = ndtri(np.array([(1 - level) / 2, (1 + level) / 2]) ** (1 / rivals))
-    low, high = sorted(value - sign * sd * np.array([min(lifts[0], 0), lifts[1]]))
+    # The greatest of m normal errors is below z with the chance Φ(z)ᵐ. Only one row need be truly
+    # at the top, so the outer end is that of a single reading.
+    tail = (1 - level) / 2
+    low, high = sorted(value - sign * sd * ndtri([tail, (1 - tail) ** (1 / rivals)]))
     return Measurement(value, sd, low, high, remark=remark, point=point)

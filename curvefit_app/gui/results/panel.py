@@ -116,7 +116,8 @@ class ResultsPanel(QWidget):
     def _follow_project(self) -> None:
         readings = self._controller.analysis.settings.readings
         has_two_tables = bool(readings.find and readings.at)
-        if (has_two_tables or len(readings.find) > 2) != self._reads_much:
+        is_long = len(readings.find) + len(readings.at) > 3 or bool(readings.lookup)
+        if (has_two_tables or is_long) != self._reads_much:
             self._reads_much = not self._reads_much
             self.ask_for_room()
         for place, applies in enumerate(_TABS.values()):

@@ -98,7 +98,7 @@ class ReadOffTab(Tab):
     def compute(self, outcome: Outcome) -> Page:
         page = Page()
         if fit_sheets.points_to_evaluate(outcome):
-            page = Page(replace(fit_sheets.predictions(outcome), note=""))
+            page = Page(_with_short_titles(fit_sheets.predictions(outcome)))
         if table := lookup_sheet(outcome) if has_lookup(outcome) else None:
             page = replace(page, note=table.note)
         if not found_sheets.has_found(outcome):
@@ -181,6 +181,13 @@ class ReadOffTab(Tab):
     def _remove_selected(self) -> None:
         parts = self.found.selected_parts()
         self._remove({row for part in parts for row in range(part.top(), part.bottom() + 1)})
+
+
+def _with_short_titles(predictions: Sheet) -> Sheet:
+    """Those of the exported table are too wide for the tab."""
+    titles, level = list(predictions.header), predictions.header[-5].partition(" ")[0]
+    titles[-5:-1] = f"{level} low", f"{level} high", "New reading low", "New reading high"
+    return replace(predictions, header=tuple(titles), note="")
 
 
 def _asked(found: Found) -> str:

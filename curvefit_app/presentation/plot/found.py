@@ -8,6 +8,8 @@ import numpy as np
 from curvefit_app.analysis.readings.found import Found, found_of
 from curvefit_app.arrays import Array
 from curvefit_app.fitting.read_off.kinds import KINDS, OWN
+from curvefit_app.fitting.read_off.measurement import height
+from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.plot.marks import (
     Depth,
     Mark,
@@ -77,13 +79,13 @@ def _own_values(scene: Scene) -> Iterator[Mark]:
     if all(find.kind != OWN for find in scene.outcome.analysis.settings.readings.find):
         return
     labels = []
-    for curve, _ in scene.fitted:
+    for curve, fit in scene.fitted:
         colour = curve.style.colour if scene.curve_count > 1 else ALERT
         for found in found_of(scene.outcome, curve.result):
             if found.find.kind == OWN:
                 labels.append((_label(scene, curve, found), colour))
                 if scene.mode == "curve" and scene.has_few_curves and found.estimate.determined:
-                    yield from _line_on_axis(scene, found, colour)
+                    yield from _line_on_axis(scene, fit, found, colour)
     if len(labels) > _MOST_LABELS:
         labels[_MOST_LABELS - 1 :] = [(f"and {len(labels) - _MOST_LABELS + 1:,} more", ALERT)]
     right, top = _free_corner(scene)
@@ -112,11 +114,13 @@ def _label(scene: Scene, curve: PlottedCurve, found: Found) -> str:
     return text
 
 
-def _line_on_axis(scene: Scene, found: Found, colour: str) -> Iterator[Mark]:
-    """With its name at the axis, if it is the only curve's."""
+def _line_on_axis(scene: Scene, fit: Fit, found: Found, colour: str) -> Iterator[Mark]:
+    """With its name at one end, if it is the only curve's."""
     axis, value, (across, up) = found.measurement.axis, found.estimate.value, scene.scales
     if axis == "x":
-        line, at, anchor = guide(x=value), (np.array([value]), _near_edge(up, False)), (0.5, 1.0)
+        is_top = bool(up.drawn(up.place(height(fit, value))) < 0.5)  # away from the curve
+        line, at = guide(x=value), (np.array([value]), _near_edge(up, is_top))
+        anchor = 0.5, 0.0 if is_top else 1.0
     elif axis == "y":
         line, at, anchor = guide(y=value), (_near_edge(across, False), np.array([value])), (0, 0.5)
     else:

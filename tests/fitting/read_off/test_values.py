@@ -165,7 +165,8 @@ def test_a_slope_at_a_break_says_which_side_it_is():
 
 
 @pytest.mark.parametrize(
-    ("formula", "axis"), [("-b1/(2*b2)", "x"), ("b0 - b1^2/(4*b2)", "y"), ("b0 + b1", None), ("b0/25", None)]
+    ("formula", "axis"),
+    [("-b1/(2*b2)", "x"), ("b0 - b1^2/(4*b2)", "y"), ("b0 + b1", None), ("b0/25", None)],
 )
 def test_an_own_value_knows_its_axis(formula, axis):
     (own,) = read(polynomial(X, (X - 4) ** 2 + NOISE, 2), Find.own(f"v = {formula}"))
