@@ -24,9 +24,10 @@ from curvefit_app.gui.widgets.settings_form import is_shown
 from curvefit_app.presentation.summary import summary
 from curvefit_app.project.editing.choices import with_value
 from curvefit_app.project.editing.edits import remove_columns, rename_column
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import apply_method, load_method, method_of, save_method
 from curvefit_app.project.loading.opening import open_file
-from curvefit_app.project.settings import SETTINGS, ExportChoices, Settings
+from curvefit_app.project.settings import SETTINGS, Settings
 from curvefit_app.setting import Record, Setting, check, declared, used_columns
 from curvefit_app.tables.reading import ReadOptions
 from tests.gui.conftest import start, user  # noqa: F401 (fixtures)

@@ -10,13 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from curvefit_app.batch.files import (
-    SUMMARY,
-    files_in,
-    inputs_in,
-    labels_of,
-    stems_of,
-)
+from curvefit_app.batch.files import SUMMARY, files_in, inputs_in, labels_of, stems_of
 from curvefit_app.batch.output_folder import RECORD, check_replaceable, write_results
 from curvefit_app.batch.pool import cores, in_processes
 from curvefit_app.batch.rows import (
@@ -34,9 +28,9 @@ from curvefit_app.export.formats import FORMATS
 from curvefit_app.presentation.result_tables import Destination, tables_for
 from curvefit_app.presentation.sheet import Sheet
 from curvefit_app.progress import checkpoint, watching
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import Method
 from curvefit_app.project.loading.shape import Shape, difference
-from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.storage.atomic import check_writable
 
 __all__ = ["BatchSummary", "files_in", "open_with_method", "run_batch"]

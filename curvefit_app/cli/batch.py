@@ -11,12 +11,11 @@ from msgspec import structs
 
 from curvefit_app.batch.rows import OK, RUN_FAILED
 from curvefit_app.batch.run import files_in, run_batch
-from curvefit_app.cli.csv_style import add_csv_style, with_csv_style
+from curvefit_app.cli.export_options import add_csv_and_field_options, with_csv_and_fields
 from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation.wording import one_line
 from curvefit_app.progress import watching
 from curvefit_app.project.loading.method import load_method
-from curvefit_app.project.report_fields import field_from
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,15 +23,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("method", type=Path, metavar="METHOD", help="saved by the window, or by --save-method")
     add("files", nargs="+", type=Path, metavar="FILE", help="data files, or folders of them")
     add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
-    add("--field", metavar="NAME=TEXT", action="append", help="in each report's heading")
-    add_csv_style(parser)
+    add_csv_and_field_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     method = load_method(args.method)
-    fields = tuple(dict([*method.export.fields, *map(field_from, args.field or ())]).items())
-    export = structs.replace(with_csv_style(method.export, args.csv_style), fields=fields)
-    method = structs.replace(method, export=export)
+    method = structs.replace(method, export=with_csv_and_fields(method.export, args))
     files = [file for file in files_in(args.files) if file != args.method]
     try:
         with _tidy_on_termination(), _progress(len(files)):

@@ -21,6 +21,7 @@ from curvefit_app.export.formats import FORMATS, Format, format_for, write
 from curvefit_app.export.json_file import results_json
 from curvefit_app.presentation.summary import summary
 from curvefit_app.project.dataset import Dataset
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import SUFFIX as METHOD_SUFFIX
 from curvefit_app.project.loading.method import (
     Method,
@@ -33,7 +34,6 @@ from curvefit_app.project.loading.next_file import open_for
 from curvefit_app.project.loading.opening import is_source, open_file
 from curvefit_app.project.plate.mapping import with_map
 from curvefit_app.project.project import Project
-from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.several_files.opening import open_together
 from curvefit_app.project.storage.atomic import all_or_none
 from curvefit_app.project.storage.project_file import SUFFIX, save_project

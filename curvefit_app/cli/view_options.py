@@ -6,7 +6,7 @@ from typing import get_args
 from curvefit_app.analysis.outcome import Workspace, prepared
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.settings import ErrorBars
+from curvefit_app.project.view import ErrorBars
 
 
 def add_view_options(parser: argparse.ArgumentParser) -> None:

@@ -15,7 +15,7 @@ from curvefit_app.presentation.equations.c_source import c_source
 from curvefit_app.presentation.result_tables import Destination, ResultTable, tables_for
 from curvefit_app.presentation.wording import require_fits
 from curvefit_app.progress import checkpoint
-from curvefit_app.project.settings import ExportChoices
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.storage.atomic import all_or_none, replacing
 
 Writer = Callable[[Outcome, ExportChoices, BinaryIO], None]

@@ -48,9 +48,9 @@ from curvefit_app.presentation.sheets.calibration_record import calibration_reco
 from curvefit_app.presentation.sheets.peak_sheets import has_peak_rows
 from curvefit_app.presentation.wording import one_line
 from curvefit_app.progress import checkpoint
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.plate.places import well_places
 from curvefit_app.project.report_fields import COMMENT, LAB, check_fields
-from curvefit_app.project.settings import ExportChoices
 from curvefit_app.tables.plates.wells import ROW_LETTERS, Well
 
 _MOST_ROWS = 400  # of a table, or paragraphs of a section; Typst cannot be cancelled in mid-layout

@@ -23,7 +23,7 @@ from curvefit_app.presentation.sheet import Cell, Sheet, brief
 from curvefit_app.presentation.verdicts import verdict_sheet
 from curvefit_app.progress import Cancelled, checkpoint
 from curvefit_app.project.columns import SECONDS, Axis
-from curvefit_app.project.settings import ExportChoices
+from curvefit_app.project.export_choices import ExportChoices
 
 SHEET_ROWS = 2**20 - 1  # what Excel holds under a header
 SHEET_COLUMNS = 2**14

@@ -9,7 +9,7 @@ from PySide6.QtCore import QLocale, QSettings
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.regional import local_choices
-from curvefit_app.project.settings import ExportChoices
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.setting import Record, check
 
 _RECENT = 10
@@ -51,11 +51,8 @@ class Preferences:
                 if isinstance(value, Record):
                     check(value)
                 found[field.name] = value
-            except (
-                msgspec.DecodeError,
-                CurvefitError,
-            ):  # never set, or damaged: the default serves
-                continue
+            except (msgspec.DecodeError, CurvefitError):
+                continue  # never set, or damaged: the default serves
         return Remembered(**found)
 
     def keep(self, **changes: Any) -> None:
@@ -87,5 +84,5 @@ class Preferences:
     def keep_export_of_method(self, export: ExportChoices) -> None:
         """The user's own heading and logo stay, where the method has none."""
         own = self.export
-        fields = tuple(dict([*own.fields, *export.fields]).items())
+        fields = own.with_fields(export.fields).fields
         self.keep(export=structs.replace(export, fields=fields, logo=export.logo or own.logo))

@@ -6,7 +6,7 @@ from typing import Literal
 
 from PySide6.QtCore import QLocale
 
-from curvefit_app.project.settings import ExportChoices
+from curvefit_app.project.export_choices import ExportChoices
 
 _SEMICOLON_WITH_POINT = QLocale.Country.Switzerland, QLocale.Country.Liechtenstein
 

@@ -9,7 +9,8 @@ from curvefit_app.fitting.spec import Parameter
 from curvefit_app.project.dataset import Dataset, Source
 from curvefit_app.project.exclusions import Exclusions
 from curvefit_app.project.records import Amendment, Link, Pin, Unknown
-from curvefit_app.project.settings import Settings, View
+from curvefit_app.project.settings import Settings
+from curvefit_app.project.view import View
 from curvefit_app.tables.table import Table
 
 _STAGE_OF = {

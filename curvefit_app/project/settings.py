@@ -1,4 +1,4 @@
-"""Everything that a user chooses, as frozen records that are saved as they stand.
+"""What to do with a table, as frozen records that are saved as they stand.
 
 To add a setting, add one annotated field to its stage's record: see `curvefit_app.setting`.
 """
@@ -6,16 +6,11 @@ To add a setting, add one annotated field to its stage's record: see `curvefit_a
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from msgspec import Meta, structs
-
 from curvefit_app.fitting.calibration.detection import METHODS
 from curvefit_app.fitting.catalogue import MODEL_OPTIONS
 from curvefit_app.fitting.read_off.kinds import Find
 from curvefit_app.fitting.read_off.lookup import Steps
 from curvefit_app.fitting.spec import FitSpec
-from curvefit_app.project.curve_key import CurveKey
-from curvefit_app.project.plot_style import MOST_TEXTS, CurveLook, Ends, PlotText, Spot
-from curvefit_app.project.report_fields import Fields
 from curvefit_app.project.roles import RoleName
 from curvefit_app.setting import Record, Setting, declared
 from curvefit_app.tables.table import ColumnId
@@ -25,8 +20,6 @@ if TYPE_CHECKING:
 
 TimeUnit = Literal["s", "min", "h", "d"]
 LimitMethod = Literal["din", "ich-residual", "ich-intercept", "ich-blanks"]
-ErrorBars = Literal["none", "sd", "sem"]
-Span = tuple[float, float]
 
 
 def _allowed_error(level: str, words: str) -> Setting:
@@ -44,7 +37,7 @@ def _control(percent: int) -> Setting:
 
 def _fits_times(analysis: "Analysis") -> bool:
     axes = {*analysis.settings.columns.x, *analysis.settings.columns.y}
-    return any(c.id in axes and c.kind not in ("number", "text") for c in analysis.table.columns)
+    return any(c.id in axes and c.is_time for c in analysis.table.columns)
 
 
 def _has_words(analysis: "Analysis") -> bool:
@@ -299,104 +292,3 @@ SETTINGS = {setting.key: setting for setting in declared(Settings)} | {
     name: replace(option, path=("fit", *option.path)) for name, option in MODEL_OPTIONS.items()
 }
 """Every setting of an analysis by its key, with the options of every model."""
-
-
-class View(Record, frozen=True):
-    """How the plot looks, on screen and in exports. None leaves a choice to the program."""
-
-    title: str = ""
-    x_title: str | None = None
-    y_title: str | None = None
-    log_x: bool = False
-    log_y: bool = False
-    x_limits: Span | None = None  # the zoom, which overrules `x_ends` until it is reset
-    y_limits: Span | None = None
-    confidence_band: bool = True
-    prediction_band: bool = False
-    legend: bool = True  # drawn when there is more than one curve
-    equation: bool = False
-    residuals: bool = True
-    control_lines: bool = False  # the mean of y, with ±2 and ±3 SD
-    several_inputs: Literal["observed", "slice", "contour"] = "observed"
-    slice_input: Annotated[int, Meta(ge=0)] = 0
-    error_bars: ErrorBars = "none"  # any other shows replicates as their mean
-    grid: bool = False  # a small plot for each curve
-    hidden: tuple[CurveKey, ...] = ()  # they are still fitted and listed
-    x_ends: Ends = (None, None)
-    y_ends: Ends = (None, None)
-    x_reversed: bool = False
-    y_reversed: bool = False
-    legend_at: Spot | None = None  # None is above the axes, where it covers nothing
-    curves: tuple[CurveLook, ...] = ()
-    texts: Annotated[tuple[PlotText, ...], Meta(max_length=MOST_TEXTS)] = ()
-
-
-SMALLEST_TEXT = 7.0  # points; journals accept nothing smaller
-PAPERS = {"a4": "A4", "letter": "Letter"}
-FIGURE_PRESETS = {  # width and height in mm, dpi, text in points, and whether it has a caption
-    "slide": (254.0, 143.0, 200, 14.0, False),
-    "page": (160.0, 115.0, 300, None, True),
-    "column": (85.0, 65.0, 600, SMALLEST_TEXT, False),
-}
-
-
-class ExportChoices(Record, frozen=True):
-    """What one Export writes."""
-
-    items: tuple[str, ...] = (
-        "coefficients-csv",
-        "by-curve-csv",
-        "unknowns-csv",
-        "trend-csv",
-        "figure-png",
-    )
-    delimiter: Literal[",", ";", "\t"] = ","
-    decimal: Literal[".", ","] = "."
-    width_mm: Annotated[
-        float, Setting("Width", "The figure's width.", low=40, high=500, option="--figure-width")
-    ] = 160.0
-    height_mm: Annotated[
-        float, Setting("Height", "The figure's height.", low=30, high=500, option="--figure-height")
-    ] = 115.0
-    dpi: Annotated[int, Setting("Resolution", "The figure's resolution.", low=50, high=1200)] = 300
-    font: Annotated[str, Setting("Font", "One of this computer's fonts, for the figure.")] = ""
-    text_pt: Annotated[
-        float | None,  # None grows with the figure
-        Setting(
-            "Text size",
-            "Of the axes' text, in points.",
-            low=SMALLEST_TEXT,
-            high=48,
-            option="--font-size",
-        ),
-    ] = None
-    caption: Annotated[bool, Setting("Caption", "Say what was fitted, under the plot.")] = True
-    residuals: Annotated[
-        bool | None,  # None is as on the screen, where there is room
-        Setting("Residuals", "A strip of residuals under the plot."),
-    ] = None
-    rings: Annotated[bool, Setting("Suspect rings", "Ring the points that are suspect.")] = True
-    paper: Annotated[str, Setting("Paper", "The report's page size.", choices=PAPERS)] = "a4"
-    fields: Fields = ()  # of the report's heading, beyond those that the file offers
-    logo: bytes = b""  # a small PNG
-
-    @property
-    def text_size(self) -> float:
-        """In points: by itself, 9 at the usual size and 7 in one column of a journal."""
-        width, height = self.width_mm, self.height_mm
-        grown: float = 9 * (min(width, 2 * height) * min(height, width) / (160 * 115)) ** 0.25
-        return self.text_pt or max(SMALLEST_TEXT, round(grown, 1))
-
-    def shows_residuals(self, view: View) -> bool:
-        has_room = self.height_mm > 5.6 * self.text_size  # 16 times the text's size
-        return view.residuals and has_room if self.residuals is None else self.residuals
-
-    def with_preset(self, name: str) -> "ExportChoices":
-        """A figure with no caption is for an audience, and so has no residuals or rings either."""
-        width, height, dpi, text, is_full = FIGURE_PRESETS[name]
-        sized = structs.replace(self, width_mm=width, height_mm=height, dpi=dpi, text_pt=text)
-        strip = None if is_full else False
-        return structs.replace(sized, caption=is_full, residuals=strip, rings=is_full)
-
-    def has_size_of(self, preset: str) -> bool:
-        return (self.width_mm, self.height_mm) == FIGURE_PRESETS[preset][:2]

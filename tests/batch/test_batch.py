@@ -18,8 +18,9 @@ from curvefit_app.cli import main
 from curvefit_app.export.formats import FORMATS
 from curvefit_app.fitting.spec import FitSpec, Model
 from curvefit_app.progress import watching
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import method_of
-from curvefit_app.project.settings import ACCEPTANCE_PRESETS, ExportChoices
+from curvefit_app.project.settings import ACCEPTANCE_PRESETS
 from tests.support.batch import CONC, analysis, method, method_file, rows_in, rows_of, standards
 
 ONLY_SUMMARY = {"summary.csv", "summary.xlsx", RECORD}

@@ -13,8 +13,9 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.export.formats import FORMATS, write
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Dataset
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.project import Project
-from curvefit_app.project.settings import ColumnChoice, ExportChoices, Settings
+from curvefit_app.project.settings import ColumnChoice, Settings
 from curvefit_app.project.storage.project_file import load_project, save_project
 from curvefit_app.tables.table import Column, Table
 from tests.benchmarks.timing import Row, seconds

@@ -23,8 +23,9 @@ from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.formula import evaluate, parse
 from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.spec import PENALTIES
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.project import Project
-from curvefit_app.project.settings import Acceptance, ExportChoices
+from curvefit_app.project.settings import Acceptance
 from curvefit_app.project.storage.project_file import save_project
 from curvefit_app.tables.table import Column, Table
 from tests.benchmarks.bench_window import QApplication, Stalls, User, analysis_of, until_drawn

@@ -24,8 +24,8 @@ from curvefit_app.presentation.sheet import Sheet
 from curvefit_app.presentation.summary import summary
 from curvefit_app.progress import Cancelled, watching
 from curvefit_app.project.editing.edits import exclude
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.records import Unknown
-from curvefit_app.project.settings import ExportChoices
 from tests.support.exports import (
     analysis_of,
     calibration,

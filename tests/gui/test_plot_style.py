@@ -6,8 +6,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from curvefit_app.project.curve_key import CurveKey
-from curvefit_app.project.plot_style import CurveLook
 from curvefit_app.project.project import Project
+from curvefit_app.project.view import CurveLook
 from tests.support.driver import LEFT, PLAIN, Key
 from tests.support.exports import analysis_of, line
 

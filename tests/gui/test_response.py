@@ -10,8 +10,8 @@ from scipy.optimize import curve_fit
 
 from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.cli import main
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import method_of, save_method
-from curvefit_app.project.settings import ExportChoices
 from tests.support.batch import rows_in
 from tests.support.fit_command import fit_json
 

@@ -10,7 +10,7 @@ from curvefit_app.export.formats import format_for
 from curvefit_app.export.formats import write as export
 from curvefit_app.gui.window import MainWindow
 from curvefit_app.project.editing.edits import exclude
-from curvefit_app.project.settings import ExportChoices
+from curvefit_app.project.export_choices import ExportChoices
 
 X = np.arange(1.0, 9)
 

@@ -5,9 +5,9 @@ import csv
 import numpy as np
 
 from curvefit_app.fitting.spec import FitSpec, Weighting
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import method_of, save_method
 from curvefit_app.project.loading.opening import blank_analysis
-from curvefit_app.project.settings import ExportChoices
 
 CONC = np.repeat([1.0, 2, 5, 10, 20, 30, 40, 50], 3)
 

@@ -14,9 +14,10 @@ from curvefit_app.export.formats import FORMATS
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Dataset
 from curvefit_app.project.editing.edits import exclude
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.opening import open_file
 from curvefit_app.project.records import Unknown
-from curvefit_app.project.settings import Acceptance, ColumnChoice, ExportChoices, Settings
+from curvefit_app.project.settings import Acceptance, ColumnChoice, Settings
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.table import Column, Table
 

@@ -8,19 +8,19 @@ from curvefit_app.fitting.spec import FitSpec, Model, Parameter, Penalty, Weight
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Computed, Dataset, Source
 from curvefit_app.project.exclusions import Exclusions
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import Method
 from curvefit_app.project.project import Project
 from curvefit_app.project.records import CurveKey, Pin, Unknown
 from curvefit_app.project.settings import (
     Acceptance,
     ColumnChoice,
-    ExportChoices,
     ReadingRule,
     ResponseRule,
     RowRule,
     Settings,
-    View,
 )
+from curvefit_app.project.view import View
 from curvefit_app.tables.reading import Choice, Doubt, ReadOptions
 from curvefit_app.tables.table import Column, Table
 

@@ -16,7 +16,7 @@ from matplotlib.ft2font import LoadFlags
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation.plot.style import INK
-from curvefit_app.project.settings import SMALLEST_TEXT
+from curvefit_app.project.export_choices import SMALLEST_TEXT
 
 FAMILY = "DejaVu Sans"  # it comes with matplotlib, so figures are alike on every computer
 

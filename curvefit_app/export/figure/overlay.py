@@ -6,7 +6,7 @@ from curvefit_app.export.figure.canvas import LEADING, Box, Canvas
 from curvefit_app.export.figure.heading import SAMPLE, draw_entry
 from curvefit_app.export.figure.lettering import draw_lines, lettered, line_width
 from curvefit_app.presentation.plot.marks import Plot, shortened
-from curvefit_app.project.plot_style import Spot
+from curvefit_app.project.view import Spot
 
 
 def draw_overlay(canvas: Canvas, axes: Box, plot: Plot, size: float) -> None:

@@ -16,7 +16,7 @@ from curvefit_app.presentation.plot.compose import compose
 from curvefit_app.presentation.plot.marks import Depth, Mark, Markers, Plot
 from curvefit_app.presentation.plot.scripts import unmarked
 from curvefit_app.presentation.plot.style import GREY, ring
-from curvefit_app.project.settings import SMALLEST_TEXT, ExportChoices
+from curvefit_app.project.export_choices import SMALLEST_TEXT, ExportChoices
 
 MOST_PIXELS = 150_000_000
 

@@ -24,7 +24,7 @@ from curvefit_app.gui.widgets.basics import (
 )
 from curvefit_app.gui.widgets.prompts import FolderField, ok_and_cancel
 from curvefit_app.gui.workers import Workers
-from curvefit_app.project.settings import ExportChoices
+from curvefit_app.project.export_choices import ExportChoices
 
 _CSV_STYLES = {
     (",", "."): "1.5,2.5   (comma, decimal point)",

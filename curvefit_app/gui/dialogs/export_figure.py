@@ -13,7 +13,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS
 from curvefit_app.gui.widgets.basics import button, column, named, picker, plain, row
 from curvefit_app.gui.workers import Runner, Workers
-from curvefit_app.project.settings import FIGURE_PRESETS, ExportChoices
+from curvefit_app.project.export_choices import FIGURE_PRESETS, ExportChoices
 from curvefit_app.setting import declared
 
 _SETTINGS = {setting.key: setting for setting in declared(ExportChoices)}

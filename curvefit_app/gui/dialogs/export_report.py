@@ -11,8 +11,8 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.export.logo import read_logo
 from curvefit_app.gui.widgets.basics import button, named, picker, plain, row
 from curvefit_app.gui.widgets.prompts import choose_paths
+from curvefit_app.project.export_choices import PAPERS, ExportChoices
 from curvefit_app.project.report_fields import COMMENT, LONGEST_TEXT
-from curvefit_app.project.settings import PAPERS, ExportChoices
 
 
 class ReportForm(QWidget):

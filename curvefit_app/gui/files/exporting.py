@@ -27,8 +27,8 @@ from curvefit_app.presentation.equations.c_source import c_source
 from curvefit_app.presentation.equations.formulas import equation_as
 from curvefit_app.presentation.equations.short_equation import undetermined_note
 from curvefit_app.presentation.sheets import fit_sheets
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.report_fields import for_another_file
-from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.storage.atomic import all_or_none
 
 _Copy = Callable[[Outcome, ExportChoices], str | QImage]

@@ -13,12 +13,12 @@ from curvefit_app.gui.controller import Note
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import match_name, name_of
 from curvefit_app.project.dataset import Source
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading import method
 from curvefit_app.project.loading.next_file import carried_over, is_same_file, loses_work, open_for
 from curvefit_app.project.loading.opening import open_file
 from curvefit_app.project.plate.mapping import with_map
 from curvefit_app.project.project import Project
-from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.several_files.opening import (
     is_map_for,
     map_among,

@@ -17,7 +17,7 @@ from curvefit_app.gui.widgets.theme import ink, is_dark
 from curvefit_app.gui.workers import Runner, Workers
 from curvefit_app.presentation.plot.marks import Depth, LegendEntry, Mark, Markers, Panel, PlotAxis
 from curvefit_app.presentation.plot.scale import Scale, Ticks
-from curvefit_app.project.plot_style import Spot
+from curvefit_app.project.view import Spot
 
 _PAINTED_AFRESH = 6  # lines or areas; more are kept as a picture
 _PAINTED_IN_PLACE = 60_000  # points; more go to a worker

@@ -15,7 +15,7 @@ from curvefit_app.gui.widgets.theme import ink, is_dark
 from curvefit_app.presentation.plot.marks import LegendEntry, shortened
 from curvefit_app.presentation.plot.scripts import TextRun
 from curvefit_app.project.curve_key import CurveKey
-from curvefit_app.project.plot_style import Spot
+from curvefit_app.project.view import Spot
 
 _SAMPLE = 44  # pixels for an entry's line and marker
 _PAD = 4

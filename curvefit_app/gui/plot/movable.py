@@ -5,7 +5,7 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, Q
 from PySide6.QtWidgets import QApplication, QWidget
 
 from curvefit_app.gui.widgets.theme import ink
-from curvefit_app.project.plot_style import Spot
+from curvefit_app.project.view import Spot
 
 _STEP = 8  # pixels for one press of an arrow key
 _ARROWS: dict[int, QPoint] = {

@@ -10,7 +10,7 @@ from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.pointer import PointGraph
 from curvefit_app.gui.widgets.basics import action
 from curvefit_app.presentation.plot.scale import Scale
-from curvefit_app.project.settings import Span
+from curvefit_app.project.view import Span
 
 CLOSER = 0.7  # of an axis's length, after one step
 

@@ -21,7 +21,7 @@ from curvefit_app.presentation.plot.style import FAINT, INK, Pen
 from curvefit_app.presentation.sheet import brief
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.columns import name_of
-from curvefit_app.project.plot_style import Ends
+from curvefit_app.project.view import Ends
 from curvefit_app.tables.plates.wells import ROW_LETTERS, Well, well_named
 
 _GAP = 0.05  # of a cell, on each side

@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.presentation.plot.scale import Scale
 from curvefit_app.presentation.plot.style import FAINT, Pen, Symbol
-from curvefit_app.project.plot_style import PlotText, Spot
 from curvefit_app.project.records import CurveKey
+from curvefit_app.project.view import PlotText, Spot
 from curvefit_app.tables.table import ColumnId
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices, blocks
-from curvefit_app.project.settings import Span
+from curvefit_app.project.view import Span
 
 
 def _cells(

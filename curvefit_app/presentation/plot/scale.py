@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from curvefit_app.arrays import Array
-from curvefit_app.project.plot_style import Ends
-from curvefit_app.project.settings import Span
+from curvefit_app.project.view import Ends, Span
 
 Ticks = tuple[list[float], list[str]]
 

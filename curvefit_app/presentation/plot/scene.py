@@ -33,8 +33,8 @@ from curvefit_app.presentation.plot.style import (
 )
 from curvefit_app.project.columns import SECONDS
 from curvefit_app.project.editing.view_edits import plot_mode
-from curvefit_app.project.plot_style import CurveLook
 from curvefit_app.project.records import CurveKey, Pin
+from curvefit_app.project.view import CurveLook
 
 T = TypeVar("T")
 

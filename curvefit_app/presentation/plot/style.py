@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 
 from curvefit_app.arrays import Array
-from curvefit_app.project.plot_style import CurveLook, LineName, MarkerName
+from curvefit_app.project.view import CurveLook, LineName, MarkerName
 
 # Colours are given for white paper. The screen adapts them to its dark theme.
 INK, GREY, FAINT, ALERT = "#1B2027", "#616B78", "#A3ABB5", "#C25400"

@@ -9,8 +9,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import is_time
 from curvefit_app.project.curve_key import CurveKey
-from curvefit_app.project.plot_style import FURTHEST_END, MOST_TEXTS, CurveLook, Ends, PlotText
-from curvefit_app.project.settings import View
+from curvefit_app.project.view import FURTHEST_END, MOST_TEXTS, CurveLook, Ends, PlotText, View
 from curvefit_app.tables.table import ColumnId
 
 AxisName = Literal["x", "y"]

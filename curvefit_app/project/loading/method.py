@@ -16,11 +16,12 @@ from curvefit_app.project.columns import id_of, match_name, name_of
 from curvefit_app.project.dataset import Computed
 from curvefit_app.project.editing.computed import add_computed, respelled, sources_of
 from curvefit_app.project.editing.view_edits import with_curves_renamed
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.shape import Shape, difference, refuse_added_counter, shape_of
 from curvefit_app.project.plate.mapping import map_of, with_map
 from curvefit_app.project.project import Project
 from curvefit_app.project.report_fields import for_a_method
-from curvefit_app.project.settings import ExportChoices, Settings, View
+from curvefit_app.project.settings import Settings
 from curvefit_app.project.several_files.grouping import (
     by_file,
     file_column,
@@ -36,6 +37,7 @@ from curvefit_app.project.storage.validation import (
     check_map,
     check_settings,
 )
+from curvefit_app.project.view import View
 from curvefit_app.setting import used_columns, with_columns_replaced
 from curvefit_app.tables.plates.plate_map import PlateMap
 from curvefit_app.tables.reading import ReadOptions

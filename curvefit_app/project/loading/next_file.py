@@ -9,12 +9,12 @@ from msgspec import structs
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import Method, apply_method, method_of
 from curvefit_app.project.loading.opening import analysis_of
 from curvefit_app.project.loading.shape import lines_for, shape_of
 from curvefit_app.project.plate.mapping import has_own_layout, is_waiting, map_of
 from curvefit_app.project.project import Project
-from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.storage.project_file import is_project, load_project
 from curvefit_app.tables.read import read_file
 from curvefit_app.tables.reading import Reading, ReadOptions

@@ -15,13 +15,14 @@ from curvefit_app.project.dataset import Computed, Dataset, Source
 from curvefit_app.project.exclusions import Exclusions
 from curvefit_app.project.project import Project
 from curvefit_app.project.records import Amendment, Link, Pin, Unknown
-from curvefit_app.project.settings import Settings, View
+from curvefit_app.project.settings import Settings
 from curvefit_app.project.storage import table_members, version_1
 from curvefit_app.project.storage.archive import entry_of, read_array, write_array, write_member
 from curvefit_app.project.storage.atomic import replacing
 from curvefit_app.project.storage.json_format import decode, encode, faults_of, require
 from curvefit_app.project.storage.table_members import ColumnEntry, Count
 from curvefit_app.project.storage.validation import check_analysis, check_dataset, check_size
+from curvefit_app.project.view import View
 from curvefit_app.tables.plates.plate_map import PlateMap
 from curvefit_app.tables.table import ColumnId
 

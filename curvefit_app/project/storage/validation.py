@@ -18,8 +18,9 @@ from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import ROW_NUMBER
 from curvefit_app.project.dataset import Computed, Dataset
 from curvefit_app.project.editing.computed import sources_of, tree_of
-from curvefit_app.project.settings import Settings, View
+from curvefit_app.project.settings import Settings
 from curvefit_app.project.storage.json_format import Invalid, require
+from curvefit_app.project.view import View
 from curvefit_app.setting import Record, check, used_columns
 from curvefit_app.tables.plates.plate_map import PlateMap
 from curvefit_app.tables.plates.wells import SHAPES

@@ -10,7 +10,7 @@ from curvefit_app.fitting.solution import PenaltyPath
 from curvefit_app.presentation.plot.charts import decade_of, path_plot
 from curvefit_app.presentation.plot.scripts import in_runs
 from curvefit_app.project.curve_key import CurveKey
-from curvefit_app.project.plot_style import CurveLook, PlotText
+from curvefit_app.project.view import CurveLook, PlotText
 from tests.support.exports import analysis_of, exported, line
 
 

@@ -7,12 +7,12 @@ import pytest
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.project.editing.view_edits import with_log, without_outlived
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import apply_method, load_method, method_of, save_method
 from curvefit_app.project.loading.next_file import carried_over
-from curvefit_app.project.plot_style import CurveLook, PlotText
 from curvefit_app.project.project import Project
-from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.storage.project_file import load_project, save_project
+from curvefit_app.project.view import CurveLook, PlotText
 from curvefit_app.tables.table import Table
 from tests.support.exports import analysis_of, line
 

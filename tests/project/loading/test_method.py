@@ -7,9 +7,9 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.editing.computed import add_computed
 from curvefit_app.project.editing.edits import exclude, rename_column
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import apply_method, load_method, method_of, save_method
 from curvefit_app.project.loading.opening import analysis_of
-from curvefit_app.project.settings import ExportChoices
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import ReadOptions
 from tests.support.saved_examples import ANALYSIS, METHOD, SAVED

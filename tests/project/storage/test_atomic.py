@@ -10,9 +10,9 @@ from curvefit_app.analysis.examples import open_example
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import FORMATS, write
+from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import save_method
 from curvefit_app.project.project import Project
-from curvefit_app.project.settings import ExportChoices
 from curvefit_app.project.storage.atomic import all_or_none, replacing
 from curvefit_app.project.storage.project_file import load_project, save_project
 from tests.support.locks import files_under, lock

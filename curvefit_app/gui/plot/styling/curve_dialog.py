@@ -13,7 +13,7 @@ from curvefit_app.gui.widgets.prompts import pop_up
 from curvefit_app.presentation.plot.style import COLOUR_NAMES, COLOURS, LINE_WIDTH, LINES
 from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.project.editing.view_edits import look_of, with_look
-from curvefit_app.project.plot_style import CurveLook, MarkerName
+from curvefit_app.project.view import CurveLook, MarkerName
 
 _AUTOMATIC = None, "Automatic"
 _WIDTHS = {0.75: "Thin", LINE_WIDTH: "Medium", 2.0: "Thick", 3.0: "Very thick"}

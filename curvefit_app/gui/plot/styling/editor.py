@@ -19,7 +19,7 @@ from curvefit_app.gui.plot.zoom import CLOSER, Zoom
 from curvefit_app.gui.widgets.basics import action, context_menu, named
 from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.project.editing.view_edits import AxisName, with_text
-from curvefit_app.project.plot_style import PlotText, Spot
+from curvefit_app.project.view import PlotText, Spot
 
 _LEGEND_TIP = "Click a curve to change its name, colour, marker or line. Drag to move the legend."
 

@@ -10,7 +10,7 @@ from curvefit_app.gui.controller import Change, Controller, Note
 from curvefit_app.gui.widgets.basics import NoteBox, column, named, plain
 from curvefit_app.gui.widgets.prompts import ok_and_cancel, pop_up
 from curvefit_app.presentation.plot.scripts import HINT
-from curvefit_app.project.plot_style import LONGEST_TEXT
+from curvefit_app.project.view import LONGEST_TEXT
 
 _ROOM_BELOW = 100  # pixels, for the title bar and for a problem
 

@@ -15,7 +15,7 @@ from curvefit_app.gui.widgets.basics import named
 from curvefit_app.gui.widgets.theme import ink
 from curvefit_app.presentation.plot.scripts import TextRun, in_runs, unmarked
 from curvefit_app.project.editing.view_edits import with_text
-from curvefit_app.project.plot_style import PlotText
+from curvefit_app.project.view import PlotText
 
 _PAD = 3
 _TIP = "Click to change it, or drag it. The arrow keys move it, and Delete removes it."
