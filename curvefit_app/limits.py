@@ -10,5 +10,6 @@ DEGREE = 20
 TERMS = 500
 SHARED_PARAMETERS = 50  # in a model whose curves share any
 TABLE_STEPS = 10_000  # in a lookup table
+TABLE_STEPS_IN_ALL = 1_000_000  # over all the curves
 FORMULA_CHARACTERS = 2_000
 FORMULA_NESTING = 50

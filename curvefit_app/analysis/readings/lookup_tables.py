@@ -17,6 +17,8 @@ def lookup_of(outcome: Outcome, result: Result) -> LookupTable | str:
     assert steps is not None
     if len(outcome.x) > 1:
         return "A table needs a curve with one x column."
+    if isinstance(refusal := or_reason(lambda: steps.checked(len(outcome.results))), str):
+        return refusal
     checkpoint()
     found: LookupTable | str = result.derived.get(
         ("lookup", steps), lambda: or_reason(lambda: lookup_table(sampled_curve_of(result), steps))

@@ -25,12 +25,17 @@ class Steps(Record, frozen=True):
     step: float
     along: Literal["x", "y"] = "x"
 
-    def checked(self) -> "Steps":
+    def checked(self, curves: int = 1) -> "Steps":
         if not all(map(math.isfinite, (self.start, self.stop, self.step))) or not self.step:
             raise CurvefitError("A table needs a start, an end and a step that is not zero.")
         if self._length >= limits.TABLE_STEPS + 1:
             raise CurvefitError(
                 f"The limit for a table is {limits.TABLE_STEPS:,} steps: give a longer step."
+            )
+        if int(self._length) * curves > limits.TABLE_STEPS_IN_ALL:
+            raise CurvefitError(
+                f"The limit for the tables of {curves:,} curves is "
+                f"{limits.TABLE_STEPS_IN_ALL // curves:,} steps each: give a longer step."
             )
         if self._length < 1:
             raise CurvefitError(

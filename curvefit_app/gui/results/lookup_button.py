@@ -48,7 +48,7 @@ class LookupButton(QPushButton):
 
         def make(*texts: str) -> None:
             start, stop, step = (number(text, analysis.source.decimal) for text in texts)
-            self._set(Steps(start, stop, step, along).checked())
+            self._set(Steps(start, stop, step, along).checked(len(outcome.results)))
 
         numbers = {"From": steps.start, "To": steps.stop, "Step": steps.step}
         name = outcome.x[0].name if along == "x" else outcome.fitted[0][1].y_label

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.plates.spaced import continues, spread
-from curvefit_app.tables.plates.wells import SHAPES, Well, row_named, well_named
+from curvefit_app.tables.plates.wells import LIMIT, SHAPES, Well, row_named, well_named
 from curvefit_app.tables.sources.rows import SourceRow, make_row
 from curvefit_app.tables.values.numbers import EXACT, shown
 
@@ -107,9 +108,29 @@ def find_grids(rows: Sequence[SourceRow], spaced: bool, expected: bool = False) 
                 known = expected or len(numberings) > 1 or bool(grids)
                 if _is_plate(grid, rows, numbering, known):
                     found.append(grid)
+        if found and _is_too_large(found[-1], rows, numberings[-1], letters):
+            raise CurvefitError(
+                f"The grid at line {rows[at].line} is too large for a plate: {LIMIT}. "
+                "Read it as an ordinary table (--no-plate)."
+            )
         grids += (found := found or _unnumbered(rows, at) or _in_one_line(rows, at))
         at = max((grid.stop for grid in found), default=at + 1)
     return grids
+
+
+def _is_too_large(
+    grid: Grid, rows: Sequence[SourceRow], numbering: _Numbering, letters: int | None
+) -> bool:
+    """Whether the numbers or the letters go on past the largest plate's, which would be lost."""
+    height, width = SHAPES[-1]
+    if numbering.numbers[-1] == width:
+        after = shown(rows[grid.start].cell(numbering.columns.stop))
+        if after.removesuffix(".0") == str(width + 1):
+            return True
+    is_full = any(height - 1 in layer.lines for layer in grid.layers)
+    if letters is None or not is_full or grid.stop == len(rows):
+        return False
+    return rows[grid.stop].cell(letters) in ("AG", "g")
 
 
 def _lines(rows: Sequence[SourceRow], start: int, stop: int) -> range:

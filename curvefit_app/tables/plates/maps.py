@@ -8,7 +8,15 @@ from curvefit_app.tables.plates.conversion import convert
 from curvefit_app.tables.plates.grids import Grid, find_grids
 from curvefit_app.tables.plates.joining import CellColumn, WellTable, join_grids
 from curvefit_app.tables.plates.plate_map import MapColumn, PlateMap, cells_of
-from curvefit_app.tables.plates.wells import SHAPES, WELL, PlateShape, Well, well_named, wells_of
+from curvefit_app.tables.plates.wells import (
+    LIMIT,
+    SHAPES,
+    WELL,
+    PlateShape,
+    Well,
+    well_named,
+    wells_of,
+)
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.sources.rows import SourceRow
 from curvefit_app.tables.sources.splitting import DELIMITERS, Dialect
@@ -60,7 +68,9 @@ def _list_under(heading: SourceRow, key: int, body: Sequence[SourceRow]) -> Well
     entries: list[tuple[Well, SourceRow]] = []
     for row in body:
         if (well := well_named(row.cell(key))) is None:
-            raise CurvefitError(f"“{row.cell(key)}” on line {row.line} of the map is not a well.")
+            raise CurvefitError(
+                f"“{row.cell(key)}” on line {row.line} of the map is not a well: {LIMIT}."
+            )
         if len(row.pattern) > len(heading.cells):
             raise CurvefitError(f"Line {row.line} of the map has more cells than its header.")
         entries.append((well, row))

@@ -48,6 +48,7 @@ class PlateShape(NamedTuple):
 SHAPES = tuple(
     PlateShape(*shape) for shape in ((2, 3), (3, 4), (4, 6), (6, 8), (8, 12), (16, 24), (32, 48))
 )
+LIMIT = "the limit is 1,536 wells, from A1 to AF48"
 
 
 def row_named(letters: str) -> int | None:
