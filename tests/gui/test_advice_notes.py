@@ -2,6 +2,7 @@
 
 from importlib.resources import files
 
+import numpy as np
 import pytest
 
 ELISA = files("curvefit_app") / "assets" / "samples" / "elisa.csv"
@@ -16,5 +17,13 @@ def test_one_click_fits_the_elisa_and_one_undo_takes_it_back(user, button):
     user.click(button)
     fit = user.analysis.settings.fit
     assert (fit.model.kind, fit.weighting.kind) == ("4pl", "1/y^2")
+    assert user.analysis.view.log_x  # as when the model is picked from the list
     user.press("Ctrl+Z")
     assert user.analysis.settings.fit == before
+
+
+def test_a_misfit_under_auto_degree_is_offered_a_named_curve(user, write):
+    x = np.linspace(0, 90, 150)  # more turns than any degree can follow
+    user.drop(write(x=x, y=np.sin(x) + np.random.default_rng(0).normal(0, 0.02, 150)))
+    user.click("degree_auto")
+    assert "Sine" in user["advice0_0"].text()

@@ -7,6 +7,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import MODELS, options_of
 from curvefit_app.fitting.diagnostics.selection import CLEAR_LEAD
 from curvefit_app.fitting.spec import WEIGHTINGS, FitSpec, Model, is_penalised
+from curvefit_app.project.editing.choices import with_axis_for_model
 
 
 def with_better_fit(outcome: Outcome, findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
@@ -38,7 +39,8 @@ def with_better_fit(outcome: Outcome, findings: tuple[Finding, ...]) -> tuple[Fi
 
 def _degree(model: Model) -> int:
     """0 unless the model is a polynomial of a set degree."""
-    return int(model.options.get("degree", 1) or 0) if model.kind == "polynomial" else 0
+    degree = model.options.get("degree", 1)
+    return int(degree or 0) if model.kind == "polynomial" and degree != "auto" else 0
 
 
 def _other_model(present: FitSpec, best: FitSpec) -> Finding:
@@ -57,5 +59,7 @@ def _other_model(present: FitSpec, best: FitSpec) -> Finding:
         "shape",
         f"{text}.",
         button,
-        lambda analysis: analysis.with_fit(model=model, weighting=best.weighting),
+        lambda analysis: with_axis_for_model(
+            analysis.with_fit(model=model, weighting=best.weighting)
+        ),
     )

@@ -20,7 +20,9 @@ class Advice(QWidget):
         self.setLayout(column(*self._boxes))
         # A lane of its own, since looking for a better model must not keep the tabs waiting.
         fade = partial(self.setEnabled, False)
-        OutcomeWatcher(controller, self, self._notes, self._show, fade, lane="advice")
+        OutcomeWatcher(
+            controller, self, self._notes, self._show, fade, "advice", "Checking the fit"
+        )
 
     def _notes(self, outcome: Outcome) -> list[Note]:
         notes = []

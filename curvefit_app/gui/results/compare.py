@@ -18,6 +18,8 @@ from curvefit_app.gui.results.tab import Page, Tab
 from curvefit_app.gui.widgets.basics import button, column, holding
 from curvefit_app.gui.workers import Runner
 from curvefit_app.presentation.sheets.diagnostic_sheets import comparison
+from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.editing.choices import with_axis_for_model
 
 _HINT = "Fit many models at once. The simplest one that nothing clearly beats is recommended."
 
@@ -76,7 +78,12 @@ class CompareTab(Tab):
         )
 
     def _use(self, spec: FitSpec) -> None:
-        self.controller.edit(name_of(spec), lambda analysis: analysis.with_settings(fit=spec))
+        def change(analysis: Analysis) -> Analysis:
+            is_new = spec.model.kind != analysis.settings.fit.model.kind
+            after = analysis.with_settings(fit=spec)
+            return with_axis_for_model(after) if is_new else after
+
+        self.controller.edit(name_of(spec), change)
 
     def compute(self, outcome: Outcome) -> Page:
         if self._named is None:
