@@ -98,7 +98,30 @@ def sequence(random):
     write("sequence", dict(zip(names, zip(*rows, strict=True), strict=True)))
 
 
+def compounds(random):
+    """Inhibitors in duplicate. The last is too weak for the doses to show its IC50."""
+    dose = np.repeat(10_000 / 4.0 ** np.arange(9), 2)
+    ic50s = {"Reference": 12, "A": 4, "B": 45, "C": 130, "D": 400, "E": 60_000}
+    activity = np.concatenate([3 + 97 / (1 + dose / ic50) for ic50 in ic50s.values()])
+    activity += 2 * random.normal(size=len(activity)).clip(-2, 2)
+    columns = {"Compound": np.repeat(list(ic50s), len(dose)), "Conc (nM)": np.tile(dose, 6)}
+    write("compounds", columns | {"Activity (%)": activity.round(1)})
+
+
+def thermistor(random):
+    """A 10 kΩ probe against a reference thermometer, with the uncertainty of each."""
+    ohms = np.geomspace(97_000, 680, 13)
+    celsius = 1 / (1.129e-3 + 2.341e-4 * np.log(ohms) + 8.77e-8 * np.log(ohms) ** 3) - 273.15
+    columns = {
+        "T_ref (°C)": [f"{t:.3f}" for t in random.normal(celsius, 0.01)],
+        "u_T (°C)": [0.01] * len(ohms),
+        "R (ohm)": [f"{r:.1f}" for r in random.normal(ohms, 2e-4 * ohms)],
+        "u_R (ohm)": [f"{u:.2f}" for u in 2e-4 * ohms],
+    }
+    write("thermistor", columns)
+
+
 if __name__ == "__main__":
     curves = calibration, overfitting, two_inputs, several_outputs, elisa, decay, peaks
-    for make in (*curves, plate, sequence):
+    for make in (*curves, plate, sequence, compounds, thermistor):
         make(np.random.default_rng(3))

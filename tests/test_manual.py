@@ -27,7 +27,6 @@ def examples(page):
 )
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "curvefit_app" / "assets" / "samples", tmp_path, dirs_exist_ok=True)
-    shutil.copy(ROOT / "tests" / "data" / "runs" / "thermistor.csv", tmp_path)
     monkeypatch.chdir(tmp_path)
     names = {}
     for language, text in examples(page):

@@ -7,6 +7,7 @@ from importlib.resources import files
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.pins import pinned
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.editing.choices import with_model_kind
 from curvefit_app.project.loading.opening import analysis_of
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.reading import ReadOptions
@@ -23,19 +24,20 @@ def _beside_ridge(analysis: Analysis) -> Analysis:
     return analysis.with_penalty(kind="ridge")
 
 
+def _as_immunoassay(analysis: Analysis) -> Analysis:
+    return with_model_kind(analysis, "4pl").with_weighting(kind="1/y^2")
+
+
 EXAMPLES = {
     "calibration": Example("Calibration standards", lambda analysis: analysis),
-    "elisa": Example(
-        "ELISA (4PL)",
-        lambda p: p.with_model(kind="4pl").with_weighting(kind="1/y^2").with_view(log_x=True),
-    ),
-    "plate": Example(
-        "A plate to map", lambda p: p.with_model(kind="4pl").with_weighting(kind="1/y^2")
-    ),
+    "elisa": Example("ELISA (4PL)", _as_immunoassay),
+    "plate": Example("A plate to map", _as_immunoassay),
     "sequence": Example(
         "An LC-MS sequence",
         lambda p: p.with_settings(divide_by=("IS Area",)).with_weighting(kind="1/x^2"),
     ),
+    "compounds": Example("Six compounds", lambda p: with_model_kind(p, "4pl")),
+    "thermistor": Example("A thermistor", lambda p: with_model_kind(p, "steinhart-hart")),
     "decay": Example("Decay", lambda p: p.with_model(kind="decay").with_weighting(kind="1/y")),
     "peaks": Example(
         "Overlapping peaks", lambda p: p.with_model(kind="gaussian").with_options(peaks=3)

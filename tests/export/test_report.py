@@ -39,7 +39,7 @@ def test_the_report_of_an_ordinary_fit():
     assert [words for words in wanted if words not in text] == []
 
 
-@pytest.mark.parametrize("key", [key for key in EXAMPLES if key not in ("plate", "sequence")])
+@pytest.mark.parametrize("key", sorted(EXAMPLES.keys() - {"plate", "sequence", "compounds"}))
 def test_each_sample_fits_on_one_page(key):
     assert len(pdf_of(exported(open_example(key), "report")).pages) == 1
 
