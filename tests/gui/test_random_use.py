@@ -15,7 +15,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from tests.gui.monkey import Monkey
+from tests.gui.monkey.actions import Monkey
 
 
 @pytest.mark.parametrize("seed", [1, 2])
