@@ -17,6 +17,7 @@ from curvefit_app.gui.plot.styling.texts import TitleLabel
 from curvefit_app.gui.plot.switches import ViewActions
 from curvefit_app.gui.widgets.basics import column
 from curvefit_app.gui.workers import Runner
+from curvefit_app.presentation.plot.builders.points import selection
 from curvefit_app.presentation.plot.compose import (
     DATA,
     RESIDUALS,
@@ -25,7 +26,6 @@ from curvefit_app.presentation.plot.compose import (
     slow_marks,
 )
 from curvefit_app.presentation.plot.marks import Depth, LegendEntry, Mark, Panel, Plot
-from curvefit_app.presentation.plot.points import selection
 
 MarksByPanel = dict[str, tuple[Mark, ...]]
 

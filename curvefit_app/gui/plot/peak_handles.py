@@ -21,8 +21,8 @@ from curvefit_app.gui.plot.painting import paint_marks
 from curvefit_app.gui.plot.pointer import PointGraph
 from curvefit_app.gui.widgets.basics import context_menu
 from curvefit_app.gui.widgets.theme import ink
+from curvefit_app.presentation.plot.builders.peaks import steps_across
 from curvefit_app.presentation.plot.marks import Polyline
-from curvefit_app.presentation.plot.peaks import steps_across
 from curvefit_app.presentation.plot.style import ALERT, DASHED, Pen
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.editing import peak_edits

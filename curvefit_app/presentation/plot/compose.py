@@ -9,8 +9,8 @@ import numpy as np
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.presentation.equations.direction import left_to_right
 from curvefit_app.presentation.equations.short_equation import equation_to_read
-from curvefit_app.presentation.plot import fits, found, peaks, points, replicates
-from curvefit_app.presentation.plot.control_lines import control_lines
+from curvefit_app.presentation.plot.builders import fits, found, peaks, points
+from curvefit_app.presentation.plot.builders.control_lines import control_lines
 from curvefit_app.presentation.plot.grid import CurveGrid
 from curvefit_app.presentation.plot.marks import (
     Area,
@@ -40,7 +40,7 @@ _DATA_MARKS: tuple[Builder, ...] = (
     fits.pins,
     control_lines,
     fits.axis_break,
-    replicates.means,
+    points.means,
     points.error_bars,
     points.points,
 )

@@ -20,7 +20,16 @@ from curvefit_app.presentation.plot.marks import (
     strokes,
 )
 from curvefit_app.presentation.plot.scene import CROWD, CurvePoints, PlottedCurve, Scene
-from curvefit_app.presentation.plot.style import DOTTED, FAINT, GREY, INK, Pen, Symbol, ring
+from curvefit_app.presentation.plot.style import (
+    DOTTED,
+    FAINT,
+    GREY,
+    INK,
+    Pen,
+    Symbol,
+    marker_size,
+    ring,
+)
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.roles import Role
 
@@ -204,3 +213,18 @@ def count_off_log_axes(scene: Scene) -> int:
         return sum(map(count, scene.curves))
     key = "off log", scene.mode, logs, scene.scales[0].zero
     return sum(c.kept(key, partial(count, c)) for c in scene.curves)
+
+
+def means(scene: Scene) -> Iterator[Mark]:
+    """Replicates as their mean, with a bar if there are several. The fit still uses each one."""
+    if not scene.shows_means:
+        return
+    meaning = f"Points: mean ± {scene.view.error_bars.upper()} of the replicates."
+    size = marker_size(sum(len(scene.means(curve)[0]) for curve in scene.curves))
+    for curve in scene.curves:
+        (x, mean, half), colour = scene.means(curve), curve.style.colour
+        x = scene.with_zero_placed(x)
+        ends = strokes(x, mean - half, x, mean + half)
+        yield Polyline(*ends, Pen(colour))
+        yield Markers(*ends, Symbol(colour, size, "cap"), depth=Depth.LINES)
+        yield Markers(x, mean, replace(scene.symbol(curve), size=size), meaning=meaning)
