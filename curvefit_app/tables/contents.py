@@ -14,9 +14,9 @@ class Contents:
 
 
 def contents_of(reading: Reading, options: ReadOptions) -> Contents:
-    """Only the sheet that was read is listed table by table, since the others were not searched."""
+    """Only the sheet that was read is listed table by table, and any other by its main one."""
     whole = replace(options, table=None, header_rows=None, first_line=None, last_line=None)
-    choices, shown = [], None
+    choices, shown, titles = [], None, reading.sheet_titles()
     for sheet in reading.sheets or (None,):
         is_open = sheet in (None, reading.used.sheet)
         if is_open and len(reading.tables) > 1:
@@ -25,6 +25,7 @@ def contents_of(reading: Reading, options: ReadOptions) -> Contents:
                 choices.append((replace(whole, sheet=sheet, table=number), prefix + title))
             shown = replace(whole, sheet=sheet, table=reading.used.table)
         else:
-            choices.append((replace(whole, sheet=sheet), sheet or ""))
+            title = " – ".join(filter(None, (sheet, titles.get(sheet or ""))))
+            choices.append((replace(whole, sheet=sheet), title))
             shown = choices[-1][0] if is_open else shown
     return Contents(tuple(choices), shown)

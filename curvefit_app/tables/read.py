@@ -9,14 +9,15 @@ import hashlib
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 from msgspec import structs
 
@@ -28,8 +29,10 @@ from curvefit_app.tables.layout.dialects import layout_of_sample
 from curvefit_app.tables.layout.finding import best_candidate, find_candidates
 from curvefit_app.tables.layout.sheet import SheetLayout, with_cuts
 from curvefit_app.tables.plates.grids import may_hold_grids
-from curvefit_app.tables.plates.reading import assemble_with_plates
+from curvefit_app.tables.plates.layout_sheets import names_a_layout
+from curvefit_app.tables.plates.reading import assemble_with_plates, describe_sheet
 from curvefit_app.tables.reading import RAW_LINES, Reading, ReadOptions
+from curvefit_app.tables.sheets import Scanner, best_sheet, sound_sheets
 from curvefit_app.tables.sources.chunks import CHUNK, chunks_of, rows_of
 from curvefit_app.tables.sources.decoding import (
     cleaned,
@@ -42,12 +45,13 @@ from curvefit_app.tables.sources.rows import SourceRow, count_lines, expanded
 from curvefit_app.tables.values.numbers import EXACT, shown
 from curvefit_app.tables.values.patterns import value_pattern
 
+if TYPE_CHECKING:
+    from curvefit_app.tables.sources.workbook import WorkbookSource
+
 _HEAD = 2**18  # characters from which the way to split lines is chosen
 _PREAMBLE = 400  # lines with a value that may prove to be no part of the table
 _MOST_PROSE = 200_000  # lines with no value
-_CONVINCING = 3  # the weight of a table with a header, two columns and three rows
-_DECISIVE = 1000  # the weight of a series of about 200 rows, after which no sheet is loaded
-_EARLIER_SHEET = 6  # its advantage, as people put what matters first
+_SMALL_WORKBOOK = 300_000  # bytes, up to which every sheet is searched for a title
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SOFTMAX_HEADING = re.compile(r"\b(?:Time|Plate)Format\b")
 _GUESS = ReadOptions()
@@ -63,6 +67,8 @@ class _Scan:
     used: ReadOptions  # the options, with the encoding or the sheet filled in
     sheets: tuple[str, ...] = ()
     other_sheets: tuple[str, ...] = ()
+    layouts: Mapping[str, SheetLayout] = field(default_factory=dict)  # the sheets with plate maps
+    sheet_titles: Callable[[], Mapping[str, str]] = dict
 
 
 def read_file(path: Path, options: ReadOptions = _GUESS) -> Reading:
@@ -86,7 +92,7 @@ def _assembled(scan: _Scan, options: ReadOptions, sha256: str = "") -> Reading:
     # SoftMax Pro's text writes 0:30 for half a minute, even under the heading hh:mm:ss.
     if not (options.clock or scan.sheets) and _SOFTMAX_HEADING.search(scan.head):
         options = structs.replace(options, clock="m:ss")
-    reading = assemble_with_plates(scan.layout, options, scan.source)
+    reading = assemble_with_plates(scan.layout, options, scan.source, scan.layouts)
     return replace(
         reading,
         used=structs.replace(reading.used, encoding=scan.used.encoding, sheet=scan.used.sheet),
@@ -94,6 +100,7 @@ def _assembled(scan: _Scan, options: ReadOptions, sha256: str = "") -> Reading:
         sha256=sha256,
         sheets=scan.sheets,
         other_sheets=scan.other_sheets,
+        sheet_titles=scan.sheet_titles,
     )
 
 
@@ -103,7 +110,7 @@ def text_of_file(path: Path) -> str:
         data = _bytes_of(path)
         if data.startswith(_WORKBOOK_STARTS):
             out = io.StringIO()
-            rows = list(expanded(_best_sheet(data, _GUESS)[1].rows))
+            rows = list(expanded(_scan_workbook(data, _GUESS).layout.rows))
             commas = any(re.search(r"\d,\d", cell) for row in rows for cell in row.cells)
             writer = csv.writer(out, delimiter="\t", lineterminator="\n")
             line = 0
@@ -233,45 +240,38 @@ def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetL
     return sheet, "\n".join(lines[:RAW_LINES])
 
 
-def _best_sheet(data: bytes, options: ReadOptions) -> tuple[str, SheetLayout, list[str], list[str]]:
-    """The sheet that is asked for, or else the visible one with the best table.
+def _scan_workbook(data: bytes, options: ReadOptions) -> _Scan:
+    """The sheet that is asked for, or else the visible one with the best table."""
+    book, scan = _opened_workbook(data, options)
+    name, layout, passed = best_sheet(book.names_to_try(options.sheet), scan)
+    others = [other for other in book.names_to_try(None) if other not in {name, *passed}]
+    first_rows = islice(expanded(layout.rows), RAW_LINES)
+    maps = [other for other in others if names_a_layout(other) and not names_a_layout(name)]
+    names = book.names
+    which = f" ({names.index(name) + 1} of {len(names)})" if len(names) > 1 else ""
+    return _Scan(
+        layout,
+        f"sheet “{name}”{which}",
+        "\n".join("\t".join(map(shown, row.cells)) for row in first_rows),
+        structs.replace(options, sheet=name),
+        tuple(names),
+        tuple(others),
+        sound_sheets(maps, scan) if maps and may_hold_grids(layout.rows) else {},
+        partial(_sheet_titles, data) if names[1:] and len(data) <= _SMALL_WORKBOOK else dict,
+    )
 
-    Gives its name, its layout, the names of all the sheets, and those of the others that may
-    hold a table.
-    """
+
+def _opened_workbook(data: bytes, options: ReadOptions) -> tuple["WorkbookSource", Scanner]:
     from curvefit_app.tables.sources.workbook import WorkbookSource
 
     book = WorkbookSource(data)
-    best: tuple[str, SheetLayout] | None = None
-    to_beat, passed = -1.0, set()
-    for name in book.names_to_try(options.sheet):
-        try:
-            sheet = _scan_sheet(book.rows(name), options)
-        except CurvefitError:
-            if to_beat < _CONVINCING * _EARLIER_SHEET:
-                raise
-            continue  # a faulty sheet behind a sound one is named among the others
-        is_table = not all(table.is_list_of_settings for table in sheet.candidates)
-        if not is_table:
-            passed.add(name)
-        if sheet.weight > to_beat:
-            convincing = is_table and sheet.weight >= _CONVINCING
-            best, to_beat = (name, sheet), sheet.weight * (_EARLIER_SHEET if convincing else 1)
-            if convincing and (sheet.weight >= _DECISIVE or may_hold_grids(sheet.rows)):
-                break
-    if best is None:
-        raise CurvefitError("The workbook has no sheet of cells.")
-    others = [name for name in book.names_to_try(None) if name not in {best[0], *passed}]
-    return *best, book.names, others
+    return book, lambda name: _scan_sheet(book.rows(name), options)
 
 
-def _scan_workbook(data: bytes, options: ReadOptions) -> _Scan:
-    name, layout, names, others = _best_sheet(data, options)
-    first_rows = islice(expanded(layout.rows), RAW_LINES)
-    head = "\n".join("\t".join(map(shown, row.cells)) for row in first_rows)
-    which = f" ({names.index(name) + 1} of {len(names)})" if len(names) > 1 else ""
-    used = structs.replace(options, sheet=name)
-    return _Scan(layout, f"sheet “{name}”{which}", head, used, tuple(names), tuple(others))
+@lru_cache(maxsize=1)  # the window asks again for each sheet that is chosen
+def _sheet_titles(data: bytes) -> dict[str, str]:
+    book, scan = _opened_workbook(data, _GUESS)
+    return {name: describe_sheet(sheet) for name, sheet in sound_sheets(book.names, scan).items()}
 
 
 def _scan_sheet(rows: list[SourceRow], options: ReadOptions) -> SheetLayout:

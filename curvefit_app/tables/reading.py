@@ -1,5 +1,6 @@
 """What a reader is told, and what it reports beside the table."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -58,6 +59,8 @@ class Reading:
     sha256: str = ""  # of the bytes that were read
     table_lines: tuple[int, int] | None = None  # its first and last, before any override cuts it
     other_sheets: tuple[str, ...] = ()  # the visible ones, less any that were seen to hold no table
+    joined_sheets: tuple[str, ...] = ()  # those that gave a plate its layout
+    sheet_titles: Callable[[], Mapping[str, str]] = dict  # called only to list them, as it is slow
 
     @property
     def unused(self) -> tuple[str, ...]:
@@ -65,5 +68,5 @@ class Reading:
         tables = enumerate(self.tables, 1)
         return (
             *(f"table {number} ({text})" for number, text in tables if number != self.used.table),
-            *(f"sheet “{name}”" for name in self.other_sheets),
+            *(f"sheet “{name}”" for name in self.other_sheets if name not in self.joined_sheets),
         )

@@ -230,3 +230,27 @@ def test_an_hours_pause_on_another_day_is_kept():
     moments = pd.date_range("2026-03-24", periods=46, freq="10min").delete(range(12, 18))
     columns, (x, _) = opened("Time,Level\n" + lines(moments, CURVE))
     assert np.diff(columns[x]).max() == 4200
+
+
+def test_wells_that_are_read_one_after_another_are_the_groups():
+    text = "Well,Time,OD\n" + lines(WELLS[:4] * 10, ROWS * 1.5, CURVE)
+    assert arranged(read_text(text)).group == "Well"
+
+
+def test_the_time_of_injection_gives_way_to_the_standards():
+    stamps = [f"2026-03-16 10:{at:02}:00" for at in ROWS]
+    amounts = [1, 2, 5, 10, 20, 50, *[""] * 34]
+    assert opened("Acquired,Conc,Area\n" + lines(stamps, amounts, CURVE))[1] == ("Conc", "Area")
+
+
+@pytest.mark.parametrize("spelling", ["{}"])
+def test_a_list_of_wells_is_not_fitted_against_the_time_of_reading(spelling):
+    stamps = [f"2026-03-16 10:{at:02}:00" for at in ROWS]
+    text = "Location,Read,IL6,TNF\n" + lines(map(spelling.format, WELLS), stamps, CURVE, NOISE[1])
+    assert opened(text)[1] == ("Location", "IL6")
+
+
+def test_a_scale_that_is_mostly_zero_was_not_swept():
+    frequency = np.r_[np.zeros(30), 1e4 / 2 ** ROWS[:10]]
+    text = "Potential (V),Time (s),Frequency (Hz),Zre\n"
+    assert opened(text + lines(CURVE, ROWS, frequency, frequency**0.5))[1][0] == "Time (s)"

@@ -12,17 +12,16 @@ from itertools import islice, pairwise
 import numpy as np
 
 from curvefit_app.errors import CurvefitError
-from curvefit_app.tables.guess.candidates import Candidate, has_values
-from curvefit_app.tables.guess.headings import is_unnamed, name_and_unit
+from curvefit_app.tables.guess.candidates import MOST_DOSES, Candidate, has_values
+from curvefit_app.tables.guess.headings import is_unnamed
 from curvefit_app.tables.guess.vocabulary import SWEEPS, SYMBOLS, WORTH_AS_Y, Meaning
 from curvefit_app.tables.plates.wells import well_column
 from curvefit_app.tables.table import Column, Table
 from curvefit_app.tables.values.columns import joined_name
 
 _MOST_CANDIDATES = 60  # varying columns, from the left
-_FINALISTS = 8  # for x
+_FINALISTS = 6  # for x: so many of the best, and of the first
 _PASSED_OVER = -8.0
-_MOST_DOSES = 24
 _LONG = 20  # rows, over which a noisy reading would not run one way
 
 
@@ -44,21 +43,24 @@ def best_axes(table: Table) -> Axes:
     if not candidates:
         raise CurvefitError("No column holds numbers, so there is nothing to fit.")
     if wells := _wells_without_amounts(table, candidates):
-        return Axes(wells.name, candidates[0].column.name)
+        return Axes(wells.name, _likeliest_alone(candidates).column.name)
     if len(candidates) == 1:
         return _beside_empty_readings(table, candidates[0])
     if len(table.columns) == 2:  # whoever made a plain file put x first
-        return Axes(*table.names)
+        x, y = candidates
+        is_setting = is_unnamed(x.column) and len(x.first) >= _LONG and x.is_flag and not x.restarts
+        return Axes(None if is_setting else x.column.name, y.column.name)
     faults = _faults(candidates)
     as_x = _scores_as_x(candidates, faults)
     finalists = sorted(candidates, key=lambda x: -as_x[x])[:_FINALISTS]
+    finalists += [x for x in candidates[:_FINALISTS] if x not in finalists]
     scores = {
         Axes(x.column.name, y.column.name): as_x[x] + score
         for x in finalists
         for y, score in _scores_as_y(candidates, faults, x)
     }
     if _is_empty_x(table.columns[0]) and as_x[finalists[0]] < 3:
-        return Axes(None, min(candidates, key=lambda y: -faults[y]).column.name)
+        return Axes(None, _likeliest_alone(candidates).column.name)
     return max(scores, key=scores.__getitem__)
 
 
@@ -67,11 +69,20 @@ def _wells_without_amounts(table: Table, candidates: list[Candidate]) -> Column 
     wells = well_column(table)
     if wells is None or not len(wells.texts) == table.row_count >= _LONG:
         return None
-    measured = all(
-        c.meanings <= {Meaning.RESPONSE} and c.one_way < 1 and not (c.is_round and c.repeats)
+    faults = _faults(candidates)
+    could_be_x = any(
+        c.is_dosed or c.is_swept or c.one_way == 1 or (c.is_round and c.repeats)
         for c in candidates
+        if c.column.kind == "number" and not faults[c] and not c.is_mostly_zero
     )
-    return wells if measured and not any(c.is_swept for c in candidates) else None
+    has_amounts = any(c.means(Meaning.CONCENTRATION) and c.varies for c in candidates)
+    return None if could_be_x or has_amounts else wells
+
+
+def _likeliest_alone(candidates: list[Candidate]) -> Candidate:
+    """The reading, where there is no x to judge it by."""
+    faults = _faults(candidates)
+    return max(candidates, key=lambda y: faults[y] - 6 * y.means(Meaning.TIME))
 
 
 def _worth_scoring(columns: Iterator[Column]) -> Iterator[Candidate]:
@@ -91,6 +102,7 @@ def _is_elapsed(c: Candidate) -> bool:
 def _faults(candidates: list[Candidate]) -> dict[Candidate, float]:
     """What each loses as either axis; 0 for a column that may have been measured."""
     elapsed = [c for c in candidates if _is_elapsed(c)]
+    has_doses = any(c.is_dosed and _lists_samples(c) for c in candidates)
     finest = max((len(c.levels) for c in elapsed), default=0)
 
     def fault(c: Candidate) -> float:
@@ -103,13 +115,27 @@ def _faults(candidates: list[Candidate]) -> dict[Candidate, float]:
             return _PASSED_OVER
         if c.means(Meaning.HOUSEKEEPING, Meaning.CALCULATED) or _numbers_rows(c, candidates):
             return -4
+        if c.column.kind in ("datetime", "clock") and (elapsed or has_doses):
+            return -3  # it only says when each reading or sample was taken
         if not (elapsed and c.means(Meaning.TIME)):
             return 0
         if c.restarts or 0.75 <= c.one_way < 1:
             return _PASSED_OVER  # the time within a step
-        return -3 if c.column.kind in ("datetime", "clock") or 3 * len(c.levels) < finest else 0
+        return -3 if 3 * len(c.levels) < finest else 0
 
     return {candidate: fault(candidate) for candidate in candidates}
+
+
+def _lists_samples(amounts: Candidate) -> bool:
+    """Whether they are the standards of a run, and not the coarse readings of a long log."""
+    is_short = len(amounts.sample) <= 2 * MOST_DOSES
+    return is_short or amounts.means(Meaning.NOMINAL) or bool(np.isnan(amounts.sample).mean() > 0.1)
+
+
+def _is_later_scale(x: Candidate, before: list[Candidate]) -> bool:
+    """Whether it repeats an earlier scale for further readings, as in x, y, x, y."""
+    twins = (c for c in before[:-1] if c.unit == x.unit != "" and c.is_swept and c.one_way > 0.9)
+    return x.one_way > 0.9 and any(twins)
 
 
 def _numbers_rows(c: Candidate, candidates: list[Candidate]) -> bool:
@@ -123,12 +149,17 @@ def _scores_as_x(
     candidates: list[Candidate], faults: dict[Candidate, float]
 ) -> dict[Candidate, float]:
     sound = [c for c in candidates if not faults[c] and not c.means(Meaning.CYCLE)]
+    if not all(is_unnamed(c.column) for c in sound):  # a column with no name is then an aside
+        sound = [c for c in sound if c.is_swept or not is_unnamed(c.column)]
+    has_clock = any(c.means(Meaning.TIME) and c.one_way == 1 for c in sound)
     scores = {}
     for place, x in enumerate(candidates):
         ordered = x.one_way >= 0.75
         score = faults[x] - 0.01 * place + (1.5 if x in sound[:1] else 0)
         score += (2 if x.one_way == 1 else 1.5 if ordered else 0) + (1 if x.is_swept else 0)
-        if x.means(Meaning.TIME) and x.restarts:
+        if x in sound and _is_later_scale(x, sound[: sound.index(x)]):
+            score += _PASSED_OVER
+        elif x.means(Meaning.TIME) and x.restarts:
             score += 7  # what stays the same meanwhile names the series, even if it is a dose
         elif x.means(Meaning.SCANNED) and (ordered or x.is_swept or x.restarts):
             score += 3
@@ -138,8 +169,8 @@ def _scores_as_x(
             score += 2
         elif x.means(Meaning.RESPONSE, Meaning.FORCE, Meaning.STRESS):
             score -= 1
-        elif is_unnamed(x.column) and x.counts and x.one_way == 1:
-            score -= 2  # row numbers, if a scale follows them
+        elif (is_unnamed(x.column) or has_clock) and x.counts and x.one_way == 1:
+            score -= 2  # row numbers, if there is a scale besides
         scores[x] = score - (4 if x.means(Meaning.AVERAGE) and x not in sound[:1] else 0)
     return scores
 
@@ -147,13 +178,18 @@ def _scores_as_x(
 def _scores_as_y(
     candidates: list[Candidate], faults: dict[Candidate, float], x: Candidate
 ) -> Iterator[tuple[Candidate, float]]:
-    passed, before_x = 0, True
+    passed, own = 0, candidates.index(x)
+    # A scale stands before its readings, and one far to their right may be another block's.
+    # A clock or a list of amounts may stand anywhere.
+    is_scale = not (x.is_dosed or x.means(Meaning.TIME))
     for place, y in enumerate(candidates):
         if y is x:
-            before_x = False
             continue
-        doubts = faults[y] + _signs_of_no_measurement(x, y)
-        signs = _signs_of_measurement(x, y) or (-2 if before_x else 0)
+        doubts, signs = faults[y] + _signs_of_no_measurement(x, y), _signs_of_measurement(x, y)
+        if place < own and not signs:
+            signs = -2 if is_scale else -1
+        if place < own and is_scale:
+            signs -= min(3, 0.4 * (own - place - 1))
         yield y, doubts + signs - 0.9 * math.log2(1 + passed) - 0.01 * place
         passed += not doubts
 
@@ -171,7 +207,7 @@ def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
         return -3  # read back off the instrument's own curve, or a retention time
     if y.means(Meaning.TEMPERATURE) and y.span <= 1:
         return -3  # a thermostat's wobble
-    same_unit = name_and_unit(x.column)[1] == name_and_unit(y.column)[1] != ""
+    same_unit = x.unit == y.unit != ""
     if (x.means(Meaning.TIME, Meaning.SCANNED) or x.is_swept or same_unit) and y.is_line_of(x):
         # The standards of a good sensor lie on a line too, but they are few.
         is_series = x.means(Meaning.TIME) or len(x.levels) > 30
@@ -186,7 +222,7 @@ def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
 
 def _is_analysed(x: Candidate, y: Candidate) -> bool:
     """Whether y is an analyser's result, which may follow its raw signals."""
-    is_measured = y.means(Meaning.CONCENTRATION) and len(y.levels) > _MOST_DOSES
+    is_measured = y.means(Meaning.CONCENTRATION) and len(y.levels) > MOST_DOSES
     return x.means(Meaning.TIME) and (
         is_measured or (y.means(Meaning.ANALYTE) and len(y.values) >= _LONG)
     )
@@ -204,8 +240,7 @@ def _signs_of_measurement(x: Candidate, y: Candidate) -> float:
         return max(2 * _is_analysed(x, y), *(WORTH_AS_Y.get(m, 0) for m in y.meanings), 0)
     # Beside standards, a weight is the sample's.
     score = max((WORTH_AS_Y.get(m, 0) for m in y.meanings - {Meaning.THERMAL}), default=0)
-    is_chosen = len(x.levels) <= _MOST_DOSES and (x.repeats or x.is_round)
-    if (is_chosen or x.means(Meaning.NOMINAL)) and not y.means(Meaning.CONCENTRATION):
+    if x.is_dosed and not y.means(Meaning.CONCENTRATION):
         score += 3
     return score
 

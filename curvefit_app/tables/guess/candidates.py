@@ -12,6 +12,7 @@ from curvefit_app.tables.table import Column
 _SAMPLE = 1000  # rows
 _STRIDES = 40  # few enough that noise and rounding do not hide a ramp
 _ENOUGH = 8  # values, below which a shape may be chance
+MOST_DOSES = 24
 _RAMP = 15  # degrees, more than a room or a warming instrument drifts
 
 
@@ -41,7 +42,7 @@ def _has_even_steps(values: Array) -> bool:
 class Candidate:
     def __init__(self, column: Column) -> None:
         self.column, self.meanings = column, meanings_of(column)
-        self.symbol = name_and_unit(column)[0]
+        self.symbol, self.unit = name_and_unit(column)
         stride = max(1, len(column.values) // _SAMPLE)
         while math.gcd(stride, 30) > 1:  # or it could meet the same row of every short series
             stride += 1
@@ -130,7 +131,7 @@ class Candidate:
 
     def has_shape(self, shape: str) -> bool:
         """See `vocabulary.Sweep`."""
-        if self.means(Meaning.TEMPERATURE) and self.span < _RAMP:
+        if self.is_mostly_zero or (self.means(Meaning.TEMPERATURE) and self.span < _RAMP):
             return False
         if self.is_swept or shape == "even":
             return self.is_swept
@@ -146,6 +147,14 @@ class Candidate:
         """Whether most values have two significant digits at most, as chosen ones do."""
         levels = self.levels[:50].tolist()
         return 2 * sum(float(f"{level:.2g}") == level for level in levels) > len(levels)
+
+    @cached_property
+    def is_dosed(self) -> bool:
+        """Whether it is a concentration that someone chose, and not one that was found."""
+        if not self.means(Meaning.CONCENTRATION) or len(self.levels) < 2:
+            return False
+        few = len(self.levels) <= MOST_DOSES and (self.repeats or self.is_round)
+        return self.means(Meaning.NOMINAL) or (few and self.span > 0.4 * np.abs(self.levels).max())
 
     def is_line_of(self, x: "Candidate") -> bool:
         """Whether it follows x more exactly than a measurement would."""

@@ -9,6 +9,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.editing import moved
 from curvefit_app.tables.groups import MOST_GROUPS, groups_of
 from curvefit_app.tables.guess.headings import Meaning, meanings_of, words_of
+from curvefit_app.tables.plates.wells import well_column
 from curvefit_app.tables.table import Column, Table
 
 _ROWS = 50_000  # from the top, which are looked at
@@ -43,19 +44,25 @@ def group_column(table: Table, x: Column, y: Column) -> Column | None:
 
     tried = list(islice(filter(may_name_series, table.columns), _MOST_TRIED))
     tried.sort(key=lambda column: Meaning.LABEL not in meanings_of(column))
-    return next((column for column in tried if _is_crossed(column, x.values[:_ROWS])), None)
+    xs, wells = x.values[:_ROWS], well_column(table)
+    # A reader visits one well after another, so no two share a time.
+    is_visited = Meaning.TIME in meanings_of(x)
+    return next((c for c in tried if _is_crossed(c, xs, by_range=is_visited and c is wells)), None)
 
 
-def _is_crossed(column: Column, x: Array) -> bool:
+def _is_crossed(column: Column, x: Array, by_range: bool) -> bool:
     try:
         groups, unnamed = groups_of(moved(column, lambda cells, _: cells[:_ROWS]))
     except CurvefitError:  # too many names
         return False
-    if np.isfinite(x[unnamed]).any():  # those rows would be lost to every curve
+    # Rows with no name are lost to every curve, as a reader's few references should be.
+    if np.isfinite(x[unnamed]).sum() > (len(x) / 20 if by_range else 0):
         return False
     levels = [np.unique(x[rows][np.isfinite(x[rows])]) for rows in groups.values()]
-    curves = sum(len(own) >= _FEWEST_LEVELS for own in levels)
-    if curves < 2 or 3 * curves < 2 * len(levels):  # the rest may be controls
+    curves = [own for own in levels if len(own) >= _FEWEST_LEVELS]
+    if len(curves) < 2 or 3 * len(curves) < 2 * len(levels):  # the rest may be controls
         return False
+    if by_range and max(own[0] for own in curves) < min(own[-1] for own in curves):
+        return True
     _, uses = np.unique(np.concatenate(levels), return_counts=True)
     return bool(2 * uses[uses > 1].sum() > uses.sum())

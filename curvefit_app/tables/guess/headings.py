@@ -55,6 +55,8 @@ def _meanings(heading: str, name: str, unit: str) -> frozenset[Meaning]:
     found |= {meaning for meaning, form in FORMS.items() if re.fullmatch(form, " ".join(words))}
     # Brackets may hold more than a unit: Temperature (Program), or V (cm³ STP).
     found |= _looked_up(words_of(unit)) & {Meaning.HOUSEKEEPING, Meaning.UPTAKE}
+    if unit.isalpha():
+        found |= _looked_up([unit.casefold()]) & {Meaning.AUXILIARY}
     units = {unit or heading}
     if not found and not unit and (last := _LAST_WORD.search(heading)):
         units.add(last[1])

@@ -46,6 +46,7 @@ def first_data_row(
         start += _column_details(rows[start : min(stop, start + _NEAR)], profile)
     if not headed or len(above[-1].pattern) < len(profile.columns):  # a title heads nothing
         start += _strays(rows[start:stop], profile, at_top=True)
+        start += _ragged_top(rows[start : min(stop, start + 2 * _NEAR)])
     while start + 1 < stop and not rows[start].run:
         near = rows[start + 1 : min(stop, start + _NEAR)]
         if _is_numeric_header(rows[start], near, profile, headed):
@@ -99,6 +100,15 @@ def _strays(rows: Sequence[SourceRow], profile: Profile, at_top: bool) -> int:
             if steps < -3 or steps > 20:
                 return inner
     return 0
+
+
+def _ragged_top(rows: Sequence[SourceRow]) -> int:
+    """How many bare lines of settings come first, known by their other numbers of cells."""
+    if len(rows) < _NEAR:
+        return 0
+    odd = [at for at, row in enumerate(rows) if len(row.cells) != len(rows[-1].cells)]
+    widths = {len(rows[at].cells) for at in odd if rows[at].pattern}
+    return odd[-1] + 1 if len(widths) > 1 and odd[-1] < min(_SCAN, 1.5 * len(odd)) else 0
 
 
 def _is_spoilt_data(row: SourceRow, profile: Profile, near: Sequence[SourceRow]) -> bool:

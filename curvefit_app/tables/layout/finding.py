@@ -40,6 +40,7 @@ class FoundTable:
     size: int  # rows
     title: str
     weight: float  # see `scoring.score`
+    is_course: bool  # a series or standards, and no mere list of results
 
     @property
     def is_list_of_settings(self) -> bool:
@@ -152,8 +153,8 @@ class _Finder:
         size = sum(row.count for row in self.rows[first:last] if row.pattern)
         title = title_of(self.rows[max(floor, first - header.height - 3) : first - header.height])
         first_rows = self.rows[first : min(last, first + FIRST_ROWS)]
-        weight = score(first_rows, size, profile, header, title)
-        return FoundTable(first, last, profile, header, size, title, weight)
+        weight, is_course = score(first_rows, size, profile, header, title)
+        return FoundTable(first, last, profile, header, size, title, weight, is_course)
 
     def _other_headers(self, header: Header, start: int, stop: int, profile: Profile) -> set[int]:
         """The rows among a table's data that give its columns other names or other units."""

@@ -14,25 +14,30 @@ AXIS = re.compile(
 )
 FIRST_ROWS = 20  # that are looked at; they are rows of their own in a file of any size
 _STANDARDS = re.compile(r"\b(?:standards?|stds?|calibrat\w+)\b(?!\.? ?(?:dev|err))", re.IGNORECASE)
-_SERIES_FACTOR = 4
+_AMOUNTS = re.compile(r"[ck]on[cz]|dose|nominal|quantity", re.IGNORECASE)
+_SERIES_FACTOR = 12
 _STANDARDS_FACTOR = 3
 
 
 def score(
     first_rows: Sequence[SourceRow], size: int, profile: Profile, header: Header, title: str
-) -> float:
-    """A table's size, more if it is a series or holds standards, less if it is unlike data."""
+) -> tuple[float, bool]:
+    """A table's weight, and whether something was varied in it, unlike in a list of results.
+
+    The weight is its size, more if it is a series or holds standards, less if it is unlike data.
+    """
     columns = len(profile.columns)
-    factor = 1.0
+    factor, is_series = 1.0, columns > 1 and _is_series(first_rows, profile, header)
     if columns == 1:
         factor = 0.02 if profile.labelled else 0.15
-    elif _is_series(first_rows, profile, header):
-        factor = _SERIES_FACTOR
+    elif is_series:
+        factor = min(_SERIES_FACTOR, 2 * size)  # a few rows may be in order by chance
     if not header.names:
         factor *= 0.3 if profile.labelled else 0.7
     elif _STANDARDS.search(title):
         factor *= _STANDARDS_FACTOR
-    return float((size - 0.8) * min(columns, 9) ** 0.5 * factor)
+    has_amounts = bool(header.names and _AMOUNTS.search(" ".join(header.names.cells)))
+    return float((size - 0.8) * min(columns, 9) ** 0.5 * factor), is_series or has_amounts
 
 
 def _is_series(rows: Sequence[SourceRow], profile: Profile, header: Header) -> bool:

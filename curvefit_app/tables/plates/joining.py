@@ -14,6 +14,7 @@ from curvefit_app.tables.values.cells import parse_number
 from curvefit_app.tables.values.numbers import shape_of
 from curvefit_app.tables.values.patterns import pattern_letter
 
+UNTITLED = "Reading"
 _UNUSED = re.compile(r"[-.xX]|-+")  # stands in a well that holds nothing
 _MASKED = re.compile(r"\*.+\*")
 
@@ -40,6 +41,7 @@ class WellTable:
     spans: list[range]  # of the file's lines that it was made from
     how: str
     is_series: bool = False
+    sheets: tuple[str, ...] = ()  # the others, from which its layout came
 
 
 def join_grids(rows: Sequence[SourceRow], grids: Sequence[Grid], spaced: bool) -> list[WellTable]:
@@ -143,7 +145,7 @@ def _titled(layers: Sequence[Layer], title: str, readings_elsewhere: bool) -> li
     Under a well's name comes its concentration, unless the line must be its reading.
     """
     if not layers or not _holds_names(layers[0]):
-        return [(layer.label or title or "Reading", layer, False) for layer in layers]
+        return [(layer.label or title or UNTITLED, layer, False) for layer in layers]
     titled = [(layers[0].label or title or "Sample", layers[0], True)]
     for depth, layer in enumerate(layers[1:], 1):
         second = depth == 1 and len(layers) > 2 and not layer.label
@@ -152,7 +154,7 @@ def _titled(layers: Sequence[Layer], title: str, readings_elsewhere: bool) -> li
         elif readings_elsewhere or second:
             titled.append((layer.label or "Conc", layer, True))
         else:
-            titled.append((layer.label or "Reading", layer, False))
+            titled.append((layer.label or UNTITLED, layer, False))
     return titled
 
 

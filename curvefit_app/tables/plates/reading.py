@@ -1,20 +1,21 @@
 """Plates take their places among a sheet's tables, and the chosen one is read."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from msgspec import structs
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.tables.assembly import assemble, describe_table, how_written, settled_options
-from curvefit_app.tables.layout.finding import FoundTable, find_candidates
+from curvefit_app.tables.layout.finding import FoundTable, best_candidate, find_candidates
 from curvefit_app.tables.layout.sheet import SheetLayout
 from curvefit_app.tables.plates.axes import CONCENTRATION, plate_axes
 from curvefit_app.tables.plates.conversion import convert
 from curvefit_app.tables.plates.grids import find_grids, may_hold_grids
 from curvefit_app.tables.plates.groups import with_groups
 from curvefit_app.tables.plates.joining import WellTable, is_masked, join_grids
+from curvefit_app.tables.plates.layout_sheets import with_layouts
 from curvefit_app.tables.plates.wells import WELL, well_named
 from curvefit_app.tables.reading import Choice, Reading, ReadOptions
 from curvefit_app.tables.sources.rows import SourceRow, count_lines, expanded, make_row
@@ -25,12 +26,15 @@ _MOST_LINES = 200_000  # 6,000 reads of 1,536 wells; a longer file is no plate r
 Entry = WellTable | FoundTable
 
 
-def assemble_with_plates(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
-    """Like `assemble`, but a grid of wells is read as a plate."""
+def assemble_with_plates(
+    sheet: SheetLayout, options: ReadOptions, source: str, layouts: Mapping[str, SheetLayout]
+) -> Reading:
+    """Like `assemble`, but a grid of wells is read as a plate, with the sheets of `layouts`."""
     plates = [] if options.no_plate else _plates(sheet)
     if not plates:
         return assemble(sheet, options, source)
-    entries: list[Entry] = [plate for plate in plates if _holds_numbers(plate)]
+    maps = {name: _plates(layout) for name, layout in layouts.items()}
+    entries: list[Entry] = [with_layouts(plate, maps) for plate in plates if _holds_numbers(plate)]
     if not entries:
         return assemble(_beside_maps(sheet, plates), options, source)
     entries += [table for table in sheet.candidates if _is_apart(table, sheet, plates)]
@@ -56,6 +60,14 @@ def assemble_with_plates(sheet: SheetLayout, options: ReadOptions, source: str) 
         summary=reading.summary.replace(";", f"{which};", 1),
         tables=tables,
     )
+
+
+def describe_sheet(sheet: SheetLayout) -> str:
+    """Its first plate, or else its best table; "" if it has only settings."""
+    if plates := _plates(sheet):
+        return _describe(plates[0], sheet.rows, "row")
+    tables = [table for table in sheet.candidates if not table.is_list_of_settings]
+    return describe_table(best_candidate(tables), sheet.rows, "row") if tables else ""
 
 
 def _read_alone(
@@ -174,6 +186,7 @@ def _read(found: WellTable, sheet: SheetLayout, options: ReadOptions, source: st
         summary + ".",
         tuple(converter.doubts),
         axes=None if found.is_series else plate_axes(table, layout),
+        joined_sheets=found.sheets,
     )
 
 

@@ -1,0 +1,53 @@
+"""Which of a workbook's sheets to open, and what the others hold."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from curvefit_app.errors import CurvefitError
+from curvefit_app.tables.layout.finding import best_candidate
+from curvefit_app.tables.layout.sheet import SheetLayout
+from curvefit_app.tables.plates.grids import may_hold_grids
+from curvefit_app.tables.plates.layout_sheets import names_a_layout
+
+_CONVINCING = 3  # the weight of a table with a header, two columns and three rows
+_DECISIVE = 3000  # the weight of a series of about 200 rows, after which no sheet is loaded
+_EARLIER = 10  # the advantage of an earlier sheet, as people put what matters first
+_EARLIER_LIST = 2  # a list of results may well stand before the curves that it came from
+
+Scanner = Callable[[str], SheetLayout]
+"""Finds the tables on the sheet of that name."""
+
+
+def best_sheet(names: Sequence[str], scan: Scanner) -> tuple[str, SheetLayout, set[str]]:
+    """The name and layout of the one with the best table, and those seen to hold no table."""
+    best: tuple[str, SheetLayout] | None = None
+    to_beat, passed, is_sound = -1.0, set(), False
+    for name in sorted(names, key=names_a_layout):
+        try:
+            sheet = scan(name)
+        except CurvefitError:
+            if not is_sound:
+                raise
+            continue  # a faulty sheet behind a sound one is named among the others
+        is_table = not all(table.is_list_of_settings for table in sheet.candidates)
+        if not is_table:
+            passed.add(name)
+        if sheet.weight <= to_beat:
+            continue
+        best, to_beat = (name, sheet), sheet.weight
+        if is_sound := is_table and sheet.weight >= _CONVINCING:
+            if sheet.weight >= _DECISIVE or may_hold_grids(sheet.rows):
+                break
+            to_beat *= _EARLIER if best_candidate(sheet.candidates).is_course else _EARLIER_LIST
+    if best is None:
+        raise CurvefitError("The workbook has no sheet of cells.")
+    return *best, passed
+
+
+def sound_sheets(names: Sequence[str], scan: Scanner) -> dict[str, SheetLayout]:
+    """Those of them that can be read."""
+    sheets = {}
+    for name in names:
+        with suppress(CurvefitError):
+            sheets[name] = scan(name)
+    return sheets
