@@ -1,11 +1,14 @@
 """How things go wrong: one exception for failures, coded notices for cautions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:  # the command imports this before it has set how many threads numpy may start
     from curvefit_app.arrays import Indices
+
+
+T = TypeVar("T")
 
 
 class CurvefitError(Exception):
@@ -59,3 +62,11 @@ def name_rows(indices: "Indices", most: int = 8) -> str:
     if rest := len(indices) - int((lasts - firsts + 1).sum()):
         runs.append(f"{rest:,} more")
     return f"{'rows' if len(indices) > 1 else 'row'} {listing(runs, most + 1)}"
+
+
+def or_reason(work: Callable[[], T]) -> T | str:
+    """A result, or the sentence that says why it cannot be given."""
+    try:
+        return work()
+    except CurvefitError as error:
+        return str(error)

@@ -50,6 +50,12 @@ class Outcome:
     def fitted(self) -> list[tuple[Result, Fit]]:
         return [(result, result.fit) for result in self.results if result.fit]
 
+    def require_fits(self) -> list[tuple[Result, Fit]]:
+        """As `fitted`, but if there are none this raises the reason."""
+        if not (fitted := self.fitted):
+            raise self.failure or CurvefitError("There is no fit.")
+        return fitted
+
     @property
     def failure(self) -> CurvefitError | None:
         """The first curve's fault, if any has one."""

@@ -9,14 +9,14 @@ from typing import NamedTuple, TypeVar
 
 from curvefit_app.analysis.chain.updating import with_chain
 from curvefit_app.analysis.description import conventions
-from curvefit_app.analysis.diagnosis import notices_of, or_reason
+from curvefit_app.analysis.diagnosis.notices import notices_of
 from curvefit_app.analysis.outcome import Outcome, Result, analyse
 from curvefit_app.analysis.readings.calibration import limits_of, standards_of
 from curvefit_app.analysis.readings.found import found_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of, verdict_of
 from curvefit_app.batch.files import SUMMARY
 from curvefit_app.batch.summary_table import BatchRow
-from curvefit_app.errors import CurvefitError
+from curvefit_app.errors import CurvefitError, or_reason
 from curvefit_app.export.formats import planned, write
 from curvefit_app.fitting.estimates import profile_together
 from curvefit_app.fitting.result import Fit

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from curvefit_app.analysis.description import conventions
-from curvefit_app.analysis.diagnosis import notices_of
+from curvefit_app.analysis.diagnosis.notices import notices_of
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.presentation import wording
 from curvefit_app.presentation.comparison import comparison_sentence
@@ -16,7 +16,7 @@ _MOST_ROW_RANGES = 1000  # a spreadsheet's cell holds 32,767 characters
 
 
 def with_note_columns(sheet: Sheet, outcome: Outcome) -> Sheet:
-    fits = wording.require_fits(outcome)
+    fits = outcome.require_fits()
     if sheet.note and not sheet.row_count:  # add a row, to say why the table is empty
         cells: list[Cell] = [None] * len(sheet.header)
         if len(fits) > 1:

@@ -13,7 +13,6 @@ from curvefit_app.export.csv_notes import with_note_columns
 from curvefit_app.export.json_file import results_json, values_json
 from curvefit_app.presentation.equations.c_source import c_source
 from curvefit_app.presentation.result_tables import Destination, ResultTable, tables_for
-from curvefit_app.presentation.wording import require_fits
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.storage.atomic import all_or_none, replacing
@@ -39,7 +38,7 @@ def _csv_format(table: ResultTable) -> Format:
 
 
 def _json(outcome: Outcome, _: ExportChoices, file: BinaryIO) -> None:
-    require_fits(outcome)
+    outcome.require_fits()
     file.write(results_json(outcome))
 
 

@@ -10,18 +10,16 @@ import msgspec
 import numpy as np
 
 from curvefit_app.analysis.description import conventions, describe
-from curvefit_app.analysis.diagnosis import notices_of, or_reason, suspects_of
+from curvefit_app.analysis.diagnosis.notices import notices_of
+from curvefit_app.analysis.diagnosis.residuals import suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
-from curvefit_app.analysis.readings.calibration import (
-    limits_of,
-    standards_of,
-    unknowns_of,
-)
+from curvefit_app.analysis.readings.calibration import limits_of, standards_of, unknowns_of
 from curvefit_app.analysis.readings.found import Found, found_of
 from curvefit_app.analysis.readings.lookup_tables import has_lookup, lookup_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of, verdict_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.arrays import blocks
+from curvefit_app.errors import or_reason
 from curvefit_app.fitting.estimates import Estimate, profile_together
 from curvefit_app.fitting.nonlinear.peaks.fitted import FittedPeaks
 from curvefit_app.fitting.read_off.kinds import OWN
@@ -88,7 +86,7 @@ def _comparison(outcome: Outcome) -> Json | None:
 
 def values_json(outcome: Outcome) -> bytes:
     """The fitted values and the sampled curve, one list a column."""
-    fits = [_values_entry(outcome, result, fit) for result, fit in wording.require_fits(outcome)]
+    fits = [_values_entry(outcome, result, fit) for result, fit in outcome.require_fits()]
     return _encode({"failures": wording.failures(outcome), "fits": fits})
 
 

@@ -17,7 +17,7 @@ import numpy as np
 import typst
 
 from curvefit_app.analysis.description import describe
-from curvefit_app.analysis.diagnosis import diagnose
+from curvefit_app.analysis.diagnosis.residuals import diagnose
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import listing
 from curvefit_app.export.figure.writer import report_figure
@@ -67,7 +67,7 @@ _EVIDENCE = "qcs", "standards", "levels", "limits"  # the tables that follow the
 
 
 def write_report(outcome: Outcome, choices: ExportChoices, file: BinaryIO) -> None:
-    wording.require_fits(outcome)
+    outcome.require_fits()
     check_fields(choices.fields)
     logo = list(small_logo(choices.logo)) if choices.logo else None
     fields = sign_off.heading_fields(outcome, choices.fields)

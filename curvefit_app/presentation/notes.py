@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from curvefit_app.analysis.diagnosis import Finding, diagnose, notices_of, suspects_of
+from curvefit_app.analysis.diagnosis.advice import Finding
+from curvefit_app.analysis.diagnosis.notices import notices_of
+from curvefit_app.analysis.diagnosis.residuals import diagnose, suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.errors import listing, name_rows
 from curvefit_app.fitting.diagnostics.selection import evenly

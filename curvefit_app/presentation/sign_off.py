@@ -7,12 +7,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from curvefit_app.analysis.curves import EXCLUDED, REJECTED
-from curvefit_app.analysis.diagnosis import or_reason
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings import calibration, statuses
 from curvefit_app.analysis.readings.acceptance import judged
 from curvefit_app.analysis.readings.table_unknowns import has_unknowns, unknowns_for
-from curvefit_app.errors import listing, name_rows
+from curvefit_app.errors import listing, name_rows, or_reason
 from curvefit_app.presentation import wording
 from curvefit_app.presentation.left_out import without_samples
 from curvefit_app.presentation.rounding import RoundedNumber, supported

@@ -29,7 +29,7 @@ def summary(outcome: Outcome) -> str:
     profile_together(fit for _, fit in outcome.fitted)
     if len(outcome.results) > 1 and outcome.fitted:
         parts.append(_table(answer_sheets.rounded_by_curve(outcome)))
-    for result, fit in wording.require_fits(outcome):
+    for result, fit in outcome.require_fits():
         alone = replace(outcome, results=(result,))
         lines = [f"{describe(fit)}: {wording.subject(outcome, result)}", "", equation_to_read(fit)]
         parts.append("\n".join(map(one_line, lines)))

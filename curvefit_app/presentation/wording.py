@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from curvefit_app.analysis.description import conventions, describe
-from curvefit_app.analysis.diagnosis import notices_of
+from curvefit_app.analysis.diagnosis.notices import notices_of
 from curvefit_app.analysis.outcome import Outcome, Result
-from curvefit_app.errors import CurvefitError, listing, name_rows
+from curvefit_app.errors import listing, name_rows
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.equations.short_equation import equation_to_read
 from curvefit_app.presentation.left_out import without_samples
@@ -17,13 +17,6 @@ from curvefit_app.version import __version__
 PROGRAM = f"Curvefit {__version__}"
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
-
-
-def require_fits(outcome: Outcome) -> list[tuple[Result, Fit]]:
-    """The curves that were fitted. If there are none, this raises the reason."""
-    if not outcome.fitted:
-        raise outcome.failure or CurvefitError("There is no fit.")
-    return outcome.fitted
 
 
 def one_line(text: str) -> str:

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-from curvefit_app.analysis.diagnosis import diagnose
+from curvefit_app.analysis.diagnosis.residuals import diagnose
 from curvefit_app.analysis.examples import open_example
 from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of, unknowns_of
 from curvefit_app.errors import CurvefitError

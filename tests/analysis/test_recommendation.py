@@ -5,9 +5,9 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from curvefit_app.analysis.diagnosis import diagnose
 from curvefit_app.analysis.diagnosis.compare import compare
 from curvefit_app.analysis.diagnosis.recommendation import with_recommended_fit
+from curvefit_app.analysis.diagnosis.residuals import diagnose
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.fitting.diagnostics import selection
 from curvefit_app.presentation.notes import notes_of

@@ -4,8 +4,9 @@ import numpy as np
 import statsmodels.api as sm
 from scipy.optimize import brentq
 
-from curvefit_app.analysis.diagnosis import diagnose, notices_of
 from curvefit_app.analysis.diagnosis.compare import compare
+from curvefit_app.analysis.diagnosis.notices import notices_of
+from curvefit_app.analysis.diagnosis.residuals import diagnose
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of
 from curvefit_app.fitting.diagnostics.influence import influence

@@ -6,7 +6,7 @@ import statsmodels.api as sm
 from pytest import approx
 from scipy.stats import chi2, norm
 
-from curvefit_app.analysis.diagnosis import diagnose, suspects_of
+from curvefit_app.analysis.diagnosis.residuals import diagnose, suspects_of
 from curvefit_app.presentation.sheets import diagnostic_sheets
 from tests.support.calibration import DOSES, TRIPLICATES, analysed, analysis_of, command, four_pl
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from curvefit_app.analysis.diagnosis import diagnose
+from curvefit_app.analysis.diagnosis.residuals import diagnose
 from tests.support.calibration import DOSES, TRIPLICATES, analysed, four_pl
 
 DOSE, TIME = DOSES.repeat(2), np.linspace(0, 20, 25)

@@ -49,8 +49,7 @@ def with_results_as_data(
     if len(project.analyses) >= limits.ANALYSES:
         raise CurvefitError(f"The limit is {limits.ANALYSES} analyses in one project.")
     outcome = analyser(project.analysis)
-    if not outcome.fitted:
-        raise outcome.failure or CurvefitError("There is no fit.")
+    outcome.require_fits()
     if len(outcome.results) < 2:
         raise CurvefitError(
             "Results become data when there are several curves: add files, choose a group, or "
@@ -97,8 +96,7 @@ def _updated(project: Project, places: Sequence[int], analyser: Analyser) -> Pro
 def _following(analysis: Analysis, parent: Analysis, title: str, analyser: Analyser) -> Analysis:
     try:
         outcome = analyser(parent)
-        if not outcome.fitted:
-            raise outcome.failure or CurvefitError("There is no fit.")
+        outcome.require_fits()
     except CurvefitError as error:
         nothing = ResultColumns((), (), ())
         return _with_results(analysis, parent, nothing, "", f"“{title}” has no results. {error}")

@@ -12,11 +12,10 @@ from msgspec import structs
 from curvefit_app.analysis.curves import CurveData, with_none_rejected
 from curvefit_app.analysis.diagnosis.ranking import ComparedFit, Comparison, ranked
 from curvefit_app.analysis.diagnosis.recommendation import recommend, same_model
-from curvefit_app.analysis.diagnosis.residuals import or_reason
 from curvefit_app.analysis.outcome import Outcome, Result, Workspace, prepared
 from curvefit_app.analysis.readings.acceptance import accepted
 from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of
-from curvefit_app.errors import CurvefitError
+from curvefit_app.errors import CurvefitError, or_reason
 from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
 from curvefit_app.fitting.diagnostics.influence import is_exact
 from curvefit_app.fitting.diagnostics.selection import (
@@ -33,8 +32,6 @@ from curvefit_app.fitting.spec import WEIGHTINGS, FitSpec, Model, Penalty, Weigh
 from curvefit_app.fitting.weighting.weights import depends_on_y
 from curvefit_app.memo import Memo
 from curvefit_app.progress import checkpoint
-
-__all__ = ["ComparedFit", "Comparison", "compare"]
 
 _MOST_STANDARDS = 20_000  # more rows than this are a recording, not a set of standards
 _DEGREE_NAMES = {1: "Straight line", 2: "Quadratic", 3: "Cubic"}

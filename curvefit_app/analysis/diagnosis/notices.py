@@ -8,13 +8,13 @@ import numpy as np
 from curvefit_app.analysis.chain.flags import flag_notices
 from curvefit_app.analysis.chain.trend import trend_notices
 from curvefit_app.analysis.diagnosis.advice import describe_suspects
-from curvefit_app.analysis.diagnosis.residuals import or_reason, suspects_of
+from curvefit_app.analysis.diagnosis.residuals import suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings import calibration, statuses
 from curvefit_app.analysis.readings.found import found_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
-from curvefit_app.errors import Notice, listing, name_rows
+from curvefit_app.errors import Notice, listing, name_rows, or_reason
 from curvefit_app.fitting.answers import lab_names
 from curvefit_app.fitting.read_off.reading import notice_about
 from curvefit_app.fitting.result import Fit

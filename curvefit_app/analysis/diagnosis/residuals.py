@@ -1,8 +1,6 @@
 """Whether to trust a result: each row's influence, the tests, and what to do about them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -10,18 +8,13 @@ from curvefit_app.analysis.diagnosis.advice import Finding, about_suspects, faul
 from curvefit_app.analysis.diagnosis.better_fit import with_better_fit
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.arrays import Array, Indices, frozen
-from curvefit_app.errors import CurvefitError
+from curvefit_app.errors import CurvefitError, or_reason
 from curvefit_app.fitting.diagnostics import pattern
-from curvefit_app.fitting.diagnostics.influence import (
-    influence,
-    is_exact,
-    suspects,
-)
+from curvefit_app.fitting.diagnostics.influence import influence, is_exact, suspects
 from curvefit_app.fitting.diagnostics.pattern import LackOfFit, Runs
 from curvefit_app.fitting.diagnostics.spikes import lone_spike
 from curvefit_app.fitting.result import Fit
 
-T = TypeVar("T")
 _Tests = tuple[LackOfFit | str, Runs | str]
 _FEW_DOF = 4
 _FEW_ROWS = 5_000  # few enough to refit in search of a spike that no residual shows
@@ -48,14 +41,6 @@ class Diagnosis:
     @property
     def summary(self) -> str:
         return " ".join(finding.text for finding in self.findings) or self.reassurance
-
-
-def or_reason(work: Callable[[], T]) -> T | str:
-    """A result, or the sentence that says why it cannot be given."""
-    try:
-        return work()
-    except CurvefitError as error:
-        return str(error)
 
 
 def suspect_places(result: Result, fit: Fit) -> Indices:

@@ -1,8 +1,8 @@
 """The table in even steps that was asked for, for each curve."""
 
-from curvefit_app.analysis.diagnosis import or_reason
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.acceptance import sampled_curve_of
+from curvefit_app.errors import or_reason
 from curvefit_app.fitting.read_off.lookup import LookupTable, lookup_table
 from curvefit_app.progress import checkpoint
 

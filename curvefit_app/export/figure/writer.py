@@ -30,7 +30,7 @@ def write_figure(
     outcome: Outcome, choices: ExportChoices, file: BinaryIO, kind: str, preview_dpi: float = 0
 ) -> None:
     """`kind` is png, svg or pdf. The file's metadata hold in full what the caption cuts short."""
-    wording.require_fits(outcome)
+    outcome.require_fits()
     width, height = choices.width_mm * POINTS_PER_MM, choices.height_mm * POINTS_PER_MM
     square_inches, dpi = width * height / 72**2, preview_dpi or choices.dpi
     if kind != "png":

@@ -5,7 +5,8 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
-from curvefit_app.analysis.diagnosis import Finding, diagnose
+from curvefit_app.analysis.diagnosis.advice import Finding
+from curvefit_app.analysis.diagnosis.residuals import diagnose
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.gui.controller import Controller
 from curvefit_app.gui.plot.graph import Graph

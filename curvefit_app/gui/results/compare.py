@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from PySide6.QtCore import QModelIndex
 
-from curvefit_app.analysis.diagnosis.compare import Comparison, compare, name_of
+from curvefit_app.analysis.diagnosis.compare import compare, name_of
+from curvefit_app.analysis.diagnosis.ranking import Comparison
 from curvefit_app.analysis.diagnosis.recommendation import recommend
 from curvefit_app.analysis.outcome import Outcome, analyse
 from curvefit_app.fitting.spec import FitSpec, is_penalised

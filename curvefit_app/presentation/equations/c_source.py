@@ -6,13 +6,13 @@ import textwrap
 import numpy as np
 
 from curvefit_app.analysis.description import conventions, describe
-from curvefit_app.analysis.diagnosis import notices_of
+from curvefit_app.analysis.diagnosis.notices import notices_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.fitting.formula import names
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.equations.formulas import exact_formula
 from curvefit_app.presentation.equations.short_equation import undetermined_note
-from curvefit_app.presentation.wording import left_out, require_fits
+from curvefit_app.presentation.wording import left_out
 from curvefit_app.version import __version__
 
 _WIDTH = 92
@@ -61,7 +61,7 @@ static double voigt(double x, double sigma, double gamma)
 
 def c_source(outcome: Outcome) -> str:
     """One curve is `curve`, and several are `curve_1`, `curve_2`, … as placed in the results."""
-    fits, places = require_fits(outcome), {r: i for i, r in enumerate(outcome.results, 1)}
+    fits, places = outcome.require_fits(), {r: i for i, r in enumerate(outcome.results, 1)}
     bodies = [exact_formula(fit, "c") for _, fit in fits]
     parts = [f"/* Fitted by Curvefit {__version__}. */\n#include <math.h>\n"]
     if any("chebyshev(" in body for body in bodies):

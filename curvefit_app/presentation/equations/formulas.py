@@ -12,7 +12,7 @@ from curvefit_app.presentation.equations.short_equation import (
     tree_to_read,
     undetermined_note,
 )
-from curvefit_app.presentation.wording import one_line, require_fits
+from curvefit_app.presentation.wording import one_line
 
 
 def column_letters(index: int) -> str:
@@ -39,7 +39,7 @@ def equation_as(outcome: Outcome, style: Style, decimal: str = ".", separator: s
     curve, and so have every digit of every value. Excel's formula has the `decimal` mark, and the
     `separator` between arguments: with a comma, always a semicolon.
     """
-    fits = require_fits(outcome)
+    fits = outcome.require_fits()
     if style == "excel":
         cells = [f"{column_letters(i)}2" for i in range(len(outcome.x))]
         text = "\t".join(excel_formula(fit, cells) for _, fit in fits)

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from curvefit_app.analysis.diagnosis import Diagnosis, normal_quantiles
+from curvefit_app.analysis.diagnosis.residuals import Diagnosis
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.arrays import Array
+from curvefit_app.fitting.diagnostics.influence import normal_quantiles
 from curvefit_app.fitting.solution import PenaltyPath
 from curvefit_app.presentation.plot.marks import (
     Depth,

@@ -16,7 +16,7 @@ from curvefit_app.presentation.rounding import (
 from curvefit_app.presentation.sheet import Cell, Sheet, brief
 from curvefit_app.presentation.sheets.peak_sheets import has_peak_rows, rounded_peaks
 from curvefit_app.presentation.sheets.pin_sheets import beside_pins
-from curvefit_app.presentation.wording import level_percent, require_fits
+from curvefit_app.presentation.wording import level_percent
 
 BY_CURVE = "By curve"
 ACROSS_CURVES = "Mean", "SD"  # the last rows of a table of curves
@@ -26,7 +26,7 @@ _MOST_OTHER_VALUES = 8
 
 def by_curve(outcome: Outcome) -> Sheet:
     """For files: every digit, with each end of an interval in a column of its own."""
-    require_fits(outcome)
+    outcome.require_fits()
     table, level = curve_table(outcome), level_percent(outcome)
     header = ["Curve"]
     columns: list[Sequence[Cell]] = [[*(row.label for row in table.rows), *ACROSS_CURVES]]
@@ -94,7 +94,7 @@ def _finished(table: CurveTable, header: list[str], columns: list[Sequence[Cell]
 
 def one_curve(outcome: Outcome, table: CurveTable) -> Sheet:
     """All the values of a lone curve, the answers first, beside those of any pinned fits."""
-    require_fits(outcome)
+    outcome.require_fits()
     if has_peak_rows(outcome) and not outcome.analysis.pins:
         return rounded_peaks(outcome)  # one row a peak has no room for pinned values
     curve, places = table.rows[0], {name: i for i, name in enumerate(table.rows[0].values)}

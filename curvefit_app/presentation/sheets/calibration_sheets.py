@@ -7,12 +7,11 @@ from typing import get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from curvefit_app.analysis.diagnosis import or_reason
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings import calibration, statuses
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
-from curvefit_app.errors import CurvefitError
+from curvefit_app.errors import CurvefitError, or_reason
 from curvefit_app.fitting.calibration.detection import METHODS
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.sheet import Cell, Cells, Sheet

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from curvefit_app.analysis.diagnosis import diagnose
-from curvefit_app.analysis.diagnosis.compare import Comparison
+from curvefit_app.analysis.diagnosis.ranking import Comparison
+from curvefit_app.analysis.diagnosis.residuals import diagnose
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.sheet import Cell, Cells, Sheet

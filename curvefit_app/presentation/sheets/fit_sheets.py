@@ -12,14 +12,14 @@ from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.rows import Skipped
 from curvefit_app.presentation.left_out import without_samples
 from curvefit_app.presentation.sheet import Cell, Sheet, stack
-from curvefit_app.presentation.wording import level_percent, require_fits
+from curvefit_app.presentation.wording import level_percent
 
 CURVE_POINTS = 201
 
 
 def for_each(outcome: Outcome, make: Callable[[Result, Fit], Sheet]) -> Sheet:
     """One sheet that covers every curve that was fitted."""
-    return _stack_curves([(result, make(result, fit)) for result, fit in require_fits(outcome)])
+    return _stack_curves([(result, make(result, fit)) for result, fit in outcome.require_fits()])
 
 
 def _stack_curves(parts: list[tuple[Result, Sheet]]) -> Sheet:

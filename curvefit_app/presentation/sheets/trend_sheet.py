@@ -6,12 +6,11 @@ from curvefit_app.analysis.chain.trend import FEWEST_RUNS, LEVELS, run_names, tr
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.errors import CurvefitError
 from curvefit_app.presentation.sheet import Cells, Sheet, stack
-from curvefit_app.presentation.wording import require_fits
 from curvefit_app.tables.table import format_value
 
 
 def runs(outcome: Outcome) -> Sheet:
-    require_fits(outcome)
+    outcome.require_fits()
     sheets = [(result.curve.label, _of_curve(outcome, result)) for result in outcome.results]
     if not (found := [(label, sheet) for label, sheet in sheets if sheet]):
         raise CurvefitError(f"A trend needs the mean and SD lines, and {FEWEST_RUNS} runs or more.")

@@ -8,7 +8,6 @@ from functools import lru_cache, partial
 import numpy as np
 from msgspec import structs
 
-from curvefit_app.analysis.diagnosis import or_reason
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.analysis.readings.table_unknowns import (
@@ -17,7 +16,7 @@ from curvefit_app.analysis.readings.table_unknowns import (
     unknown_row_count,
 )
 from curvefit_app.analysis.readings.unknown_lists.cells import split_marks
-from curvefit_app.errors import CurvefitError, listing
+from curvefit_app.errors import CurvefitError, listing, or_reason
 from curvefit_app.presentation.sheet import Cells, Sheet, brief
 from curvefit_app.presentation.sheets import calibration_sheets
 from curvefit_app.project.analysis import Analysis

@@ -12,7 +12,7 @@ from pytest import approx
 from scipy import stats
 from scipy.optimize import brentq
 
-from curvefit_app.analysis.diagnosis import notices_of
+from curvefit_app.analysis.diagnosis.notices import notices_of
 from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.fitting.calibration.inverse import find_roots

@@ -11,9 +11,10 @@ from pytest import approx
 from scipy import stats
 from statsmodels.sandbox.stats.runs import runstest_1samp
 
-from curvefit_app.analysis.diagnosis import diagnose, normal_quantiles, suspects_of
 from curvefit_app.analysis.diagnosis.compare import compare
+from curvefit_app.analysis.diagnosis.residuals import diagnose, suspects_of
 from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of
+from curvefit_app.fitting.diagnostics.influence import normal_quantiles
 from curvefit_app.presentation.sheets import diagnostic_sheets
 from curvefit_app.progress import Cancelled, watching
 from curvefit_app.project.editing.edits import exclude

@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from curvefit_app.analysis.diagnosis import or_reason, suspect_places
+from curvefit_app.analysis.diagnosis.residuals import suspect_places
 from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.arrays import Array, Indices, Mask
+from curvefit_app.errors import or_reason
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.plot.marks import (
     Depth,
