@@ -11,7 +11,6 @@ from datetime import datetime
 from importlib.resources import files
 from pathlib import Path
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QEvent, QObject, QStandardPaths, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
@@ -98,9 +97,11 @@ def run(paths: Sequence[Path]) -> int:
     home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
     preferences = Preferences(Path(home))
     prepare(application, preferences)
+    window = MainWindow(preferences, show_early=not paths)
+    from pyqtgraph.util.garbage_collector import GarbageCollector  # once the window is up
+
     # Python's own collector may run on a worker, and destroy Qt's objects there.
     collector = GarbageCollector(interval=1.0)
-    window = MainWindow(preferences)
     report_faults(window)
     if sys.platform == "darwin":
         application.installEventFilter(_FileOpenFilter(window))
@@ -110,17 +111,17 @@ def run(paths: Sequence[Path]) -> int:
 
     def after_first_fit() -> None:
         window.autosave.offer()
-        load_in_background(window, "scipy.optimize")
+        load_in_background(window, "pandas", "scipy.optimize")
 
     def begin() -> None:
-        load_in_background(window, "pandas", "scipy.special")
+        load_in_background(window, "scipy.special")
         if paths:
             window.documents.open_all(paths)
             # Anything else that loads now would delay the file's fit.
             once = Qt.ConnectionType.SingleShotConnection
             window.controller.fitted.connect(after_first_fit, once)
         else:
-            load_in_background(window, "scipy.optimize")
+            load_in_background(window, "pandas", "scipy.optimize")
         window.autosave.offer()
 
     QTimer.singleShot(0, begin)

@@ -29,6 +29,7 @@ from curvefit_app.version import __version__
 
 if TYPE_CHECKING:
     from curvefit_app.gui.window import MainWindow
+    from curvefit_app.gui.work_page import WorkPage
 
 Key = QKeySequence.StandardKey
 _ON_THE_TOOLBAR = {
@@ -72,14 +73,28 @@ class Menus:
         self._need_data: list[QAction] = []
         self._file()
         self._edit()
-        data = window.menuBar().addMenu("&Data")
-        window.table_commands.fill(data)
-        self._need_data += data.actions()
-        data.addSeparator()
-        data.addActions(window.strip.commands)
-        self._view()
+        self._data_menu = window.menuBar().addMenu("&Data")
+        self._view_menu = window.menuBar().addMenu("&View")
         self._help()
         self._toolbar()
+        self._enable()
+
+    def complete(self, work: "WorkPage") -> None:
+        """Add the panels' own commands."""
+        window, data = self._window, self._data_menu
+        work.table_commands.fill(data)
+        self._need_data += data.actions()
+        data.addSeparator()
+        data.addActions(work.strip.commands)
+        self._view()
+        for name, label in _ON_THE_TOOLBAR.items():
+            self._add_button(f"show_{name}", label)
+        self._add_button("x_range")
+        self._add_button("reset_zoom")
+        for each in window.enlarger.actions():
+            each.setIcon(icon(each.objectName()))
+            each.setPriority(QAction.Priority.LowPriority)  # its icon alone
+            self._add_button(each.objectName())
         if isinstance(application := QApplication.instance(), QApplication):
             application.focusChanged.connect(_ShortcutGuard(window).watch)
         window.controller.opened.connect(self._enable)
@@ -180,7 +195,7 @@ class Menus:
         self._window.controller.edit("Unpin", lambda analysis: replace(analysis, pins=()))
 
     def _view(self) -> None:
-        window, menu = self._window, self._window.menuBar().addMenu("&View")
+        window, menu = self._window, self._view_menu
         switches = window.plot.switches
         for each in switches.each.values():
             self._place(menu, each, needs_data=True)
@@ -212,38 +227,30 @@ class Menus:
         self._add(menu, "about", "&About Curvefit", lambda: window.controller.told.emit(about))
 
     def _toolbar(self) -> None:
-        bar = named(
+        bar = self._bar = named(
             QToolBar("Toolbar", movable=False, iconSize=QSize(18, 18)), "toolbar", "Toolbar"
         )
         bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         bar.toggleViewAction().setVisible(False)
 
-        def add(name: str, label: str = "") -> None:
-            each = self._actions[name]
-            each.setIconText(label or each.iconText())
-            each.setIconVisibleInMenu(False)
-            bar.addAction(each)
-            made = bar.widgetForAction(each)
-            made.setObjectName(f"{name}_button")
-            made.setAccessibleName(each.iconText())
-
         for group in (("open", "paste", "save"), ("undo", "redo"), ("exclude", "pin"), ("export",)):
             for name in group:
                 self._actions[name].setIcon(icon(name))
-                add(name, name.capitalize())
+                self._add_button(name, name.capitalize())
             if "pin" in group:
-                add("unpin", "Unpin")
+                self._add_button("unpin", "Unpin")
             if "export" not in group:
                 bar.addSeparator()
         space = QWidget()
         space.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(space)
-        for name, label in _ON_THE_TOOLBAR.items():
-            add(f"show_{name}", label)
-        add("x_range")
-        add("reset_zoom")
-        for each in self._window.enlarger.actions():
-            each.setIcon(icon(each.objectName()))
-            each.setPriority(QAction.Priority.LowPriority)  # its icon alone
-            add(each.objectName())
         self._window.addToolBar(bar)
+
+    def _add_button(self, name: str, label: str = "") -> None:
+        each = self._actions[name]
+        each.setIconText(label or each.iconText())
+        each.setIconVisibleInMenu(False)
+        self._bar.addAction(each)
+        made = self._bar.widgetForAction(each)
+        made.setObjectName(f"{name}_button")
+        made.setAccessibleName(each.iconText())

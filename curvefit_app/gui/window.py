@@ -3,43 +3,36 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtCore import QDeadlineTimer, QEventLoop, QPoint, QSize, Qt, QThread
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
-from curvefit_app.gui.analysis_strip import AnalysisStrip
 from curvefit_app.gui.controller import Controller, Note
-from curvefit_app.gui.data.commands import TableCommands
-from curvefit_app.gui.data.panel import DataPanel
 from curvefit_app.gui.dialogs.help import HelpDialog, KeysDialog
 from curvefit_app.gui.dialogs.reading import ReadingDialog
-from curvefit_app.gui.enlarging import Enlarger
 from curvefit_app.gui.files.autosave import Autosave
 from curvefit_app.gui.files.documents import Documents
 from curvefit_app.gui.files.exporting import Exporter
 from curvefit_app.gui.files.methods import Methods
 from curvefit_app.gui.files.reloading import Reloader
 from curvefit_app.gui.menus import Menus
-from curvefit_app.gui.model.panel import ModelPanel
-from curvefit_app.gui.plot.panel import PlotPanel
 from curvefit_app.gui.preferences import Preferences
-from curvefit_app.gui.results.equation import EquationBar
-from curvefit_app.gui.results.panel import ResultsPanel
 from curvefit_app.gui.status_bar import StatusBar
 from curvefit_app.gui.welcome import Welcome
-from curvefit_app.gui.widgets.basics import action, column, finish_typing, holding
+from curvefit_app.gui.widgets.basics import action, finish_typing
 from curvefit_app.gui.widgets.floating_note import FloatingNote
 from curvefit_app.gui.widgets.focus_ring import FocusRing
 from curvefit_app.gui.widgets.prompts import pop_up
-from curvefit_app.gui.widgets.splitter import Splitter
 from curvefit_app.tables.reading import ReadOptions
 
 _TITLE_BAR = QSize(0, 32)  # which a window's own size leaves out
+_EXPOSURE_MS = 200  # the longest wait for the desktop to show the window
 _OTHER_WINDOWS: list["MainWindow"] = []  # Python would destroy one that nothing refers to
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, preferences: Preferences) -> None:
+    def __init__(self, preferences: Preferences, show_early: bool = False) -> None:
+        """With `show_early` its first page is on screen while the panels and pyqtgraph load."""
         super().__init__()
         self.setWindowTitle("Curvefit")
         self.setAcceptDrops(True)
@@ -50,45 +43,12 @@ class MainWindow(QMainWindow):
         self.autosave = Autosave(controller, self.documents, preferences.home)
         tip = "While this is down, a click or a box on the plot excludes or restores points."
         self.exclude_tool = action(self, "exclude", "E&xclude with the mouse", tip)
-        data = DataPanel(controller, self.documents, self.exclude_tool)
-        self.plot = PlotPanel(controller, self.exclude_tool)
-        self.table_commands = TableCommands(
-            controller, data.table, preferences, self.documents.paste
-        )
-        equation = EquationBar(controller, self.exporter.copies, self.documents.reread)
-        results = ResultsPanel(controller, preferences, equation)
-        model, way = ModelPanel(controller, preferences), Qt.Orientation
-        middle = Splitter(
-            "rows", way.Vertical, {self.plot: 415, results: 215}, self.plot, preferences
-        )
-        panes = {data: 340, middle: 682, model: 250}
-        whole = Splitter("columns", way.Horizontal, panes, middle, preferences)
-        self._splitters = middle, whole
-        self.enlarger = Enlarger(self, self.plot, results, [data, model])
-        self.documents.replaced.connect(self.enlarger.restore)
-        results.wants_share.connect(
-            lambda share: middle.suggest(results, int(share * middle.height()))
-        )
-        pages = QStackedWidget()
-        pages.addWidget(Welcome(self.documents, self.methods, preferences))
-        self.strip = AnalysisStrip(controller)
-        pages.addWidget(work := holding(column(self.strip, whole, gap=0)))
-        whole.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setCentralWidget(pages)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(Welcome(self.documents, self.methods, preferences))
+        self.setCentralWidget(self._pages)
         self.setStatusBar(StatusBar(controller, self.show_reading))
-        FloatingNote(controller, pages)
         self._menus = Menus(self)
-        FocusRing(self)
         self._may_close = False
-
-        def show_work() -> None:
-            pages.setCurrentWidget(work)
-            wanted = 400 if data.pages.has_wells else max(280, data.table.natural_width())
-            whole.suggest(data, min(wanted, int(0.325 * self.width())))
-            results.ask_for_room()
-            (data.table if controller.analysis.table.row_count == 0 else self.plot.main).setFocus()
-
-        controller.opened.connect(show_work)
         controller.history.cleanChanged.connect(self._name)
         controller.changed.connect(self._name)
         self.documents.batch_wanted.connect(self.show_batch)
@@ -96,6 +56,33 @@ class MainWindow(QMainWindow):
         self.documents.unreadable.connect(self._guide_reading)
         self.resize((self.screen().availableSize() - _TITLE_BAR).boundedTo(QSize(1280, 720)))
         self.restoreGeometry(preferences.now.layout.get("window", b""))
+        if show_early:
+            self._show_at_once()
+        self._add_work_page()
+
+    def _show_at_once(self) -> None:
+        """Clicks and keys wait until the window is whole."""
+        self.show()
+        deadline = QDeadlineTimer(_EXPOSURE_MS)
+        while not (self.windowHandle().isExposed() or deadline.hasExpired()):
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            QThread.msleep(1)
+        self.repaint()
+
+    def _add_work_page(self) -> None:
+        from curvefit_app.gui.work_page import WorkPage
+
+        self.work = WorkPage(self)
+        self.plot, self.enlarger = self.work.plot, self.work.enlarger
+        self._pages.addWidget(self.work)
+        FloatingNote(self.controller, self._pages)
+        self._menus.complete(self.work)
+        FocusRing(self)
+        self.controller.opened.connect(self._show_work)
+
+    def _show_work(self) -> None:
+        self._pages.setCurrentWidget(self.work)
+        self.work.suit_the_data()
 
     def _name(self) -> None:
         self.setWindowTitle(f"{self.documents.name.replace('[*]', '[*][*]')}[*] – Curvefit")
@@ -177,11 +164,7 @@ class MainWindow(QMainWindow):
             self.documents.guard(self._close_anyway)
             return
         self.enlarger.restore()
-        states = {s.objectName(): s.saveState() for s in self._splitters if s.is_set_by_user}
-        layout = {
-            name: bytes(state.data())
-            for name, state in (states | {"window": self.saveGeometry()}).items()
-        }
+        layout = self.work.sizes_set_by_user() | {"window": bytes(self.saveGeometry().data())}
         self.preferences.keep(layout=self.preferences.now.layout | layout)
         self.hide()
         self.controller.workers.close()

@@ -231,7 +231,12 @@ def until_painted(_, loop=QApplication.exec):
     loop()
 
 QApplication.exec = until_painted
-main()
+"""
+_UNTIL_SHOWN = """
+import gc
+gc.disable()  # as main does
+from curvefit_app.gui.window import MainWindow
+MainWindow._add_work_page = lambda _: os._exit(0)
 """
 
 
@@ -251,9 +256,11 @@ def _launches(home):
         return clock() - start
 
     small = str(Path(__file__).parents[1] / "data" / "pitfalls" / "standards.csv")
-    runs = [(once(_BARE), once(_OURS), once(_OURS, small)) for _ in range(7)]
-    bare, ours, fitted = map(statistics.median, zip(*runs, strict=True))
-    yield Row("window: up", ours, "a bare pyqtgraph window", bare, "0.67×")
+    early, whole = _OURS + _UNTIL_SHOWN + "main()", _OURS + "main()"
+    runs = [(once(_BARE), once(early), once(whole), once(whole, small)) for _ in range(7)]
+    bare, shown, ready, fitted = map(statistics.median, zip(*runs, strict=True))
+    yield Row("window: up", shown, "a bare pyqtgraph window", bare, "0.67×")
+    yield Row("window: ready for a click", ready, "the same", bare)
     yield Row("window: launch to a small file's fit", fitted, goal="1.2 s")
 
 
