@@ -23,6 +23,7 @@ from curvefit_app.gui.workers import Runner
 from curvefit_app.version import __version__
 
 _LARGEST_LOG = 10**6
+_PAINTING_MS = 200  # left for the first fit to be drawn
 
 
 def prepare(application: QApplication, preferences: Preferences) -> None:
@@ -109,9 +110,12 @@ def run(paths: Sequence[Path]) -> int:
     window.show()
     gc.freeze()  # what is loaded now lives to the end, and would only slow each collection
 
+    def load_the_rest() -> None:
+        load_in_background(window, "pandas", "scipy.optimize")
+
     def after_first_fit() -> None:
         window.autosave.offer()
-        load_in_background(window, "pandas", "scipy.optimize")
+        QTimer.singleShot(_PAINTING_MS, window, load_the_rest)
 
     def begin() -> None:
         load_in_background(window, "scipy.special")
@@ -121,7 +125,7 @@ def run(paths: Sequence[Path]) -> int:
             once = Qt.ConnectionType.SingleShotConnection
             window.controller.fitted.connect(after_first_fit, once)
         else:
-            load_in_background(window, "pandas", "scipy.optimize")
+            load_the_rest()
         window.autosave.offer()
 
     QTimer.singleShot(0, begin)
