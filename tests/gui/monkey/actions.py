@@ -76,7 +76,7 @@ class Monkey:
         self.user, self.folder, self.random, self.note = user, folder, random.Random(seed), note
         self.actions = self.checks = 0
         self.uses, self.offered, self.checked = Counter(), set(), Counter()
-        self._saved = None, None
+        self._saved, self._shown, self._newest = (None, None), set(), set()
         self._projects = cycle(self.random.sample(list(PROJECTS), len(PROJECTS)))
         make_files(folder)
         self.files = [*sorted(p for p in folder.iterdir() if p.is_file()), folder / "gone.csv"]
@@ -97,8 +97,10 @@ class Monkey:
             self._answer_with_a_file(modal)
         elif dialog := modal or self._dialog_in_use():
             self._use(dialog)
-        elif roll < 0.04:
+        elif roll < 0.03:
             self._open_files()
+        elif self.user.controller.error and self.random.random() < 0.25:
+            self._get_a_fit_back()
         elif roll < 0.16:
             self._trigger()
         elif roll < 0.24 and (bars := self._tab_bars()):
@@ -152,6 +154,14 @@ class Monkey:
             self.user.controller.history.setClean()
         (documents.add if adds else documents.open_all)(paths)
 
+    def _get_a_fit_back(self):
+        """Most random choices cannot be fitted, and a window with no numbers has none to check."""
+        if (history := self.user.controller.history).canUndo():
+            self.note("undo")
+            history.undo()
+        else:
+            self._open_files()
+
     def _trigger(self):
         actions = [a for a in self.user.window.findChildren(QAction) if a.objectName()]
         usable = [a for a in actions if a.isEnabled() and a.isVisible() and may_be_used(a)]
@@ -197,7 +207,7 @@ class Monkey:
             self.note("close a dialog")
             top.close()
             return
-        widget = self._least_tried(usable)
+        widget = self._least_tried(self._in_view(usable) if top is self.user.window else usable)
         if isinstance(widget, QtWidgets.QComboBox):
             self._choose_in(widget)
         elif isinstance(widget, QtWidgets.QAbstractSpinBox):
@@ -212,6 +222,13 @@ class Monkey:
             widget.click()
         else:
             self._point_at(widget)
+
+    def _in_view(self, controls):
+        """Often only those that appeared last, such as a form's, so that it gets filled in."""
+        self._newest = set(controls) - self._shown or self._newest
+        self._shown = set(controls)
+        newest = [control for control in controls if control in self._newest]
+        return newest if len(newest) > 1 and self.random.random() < 0.4 else controls
 
     def _choose_in(self, combo):
         others = [i for i in range(combo.count()) if i != combo.currentIndex()]
