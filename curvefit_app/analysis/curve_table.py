@@ -115,7 +115,7 @@ def _row_and_names(result: Result) -> tuple[CurveRow, tuple[LabName, ...]]:
         answers = [values[each.name] for each in names if each.is_answer]
         return values, names, _flag(result, fit, answers)
 
-    values, names, flag = result.derived.get("curve row", describe)
+    values, names, flag = result.kept("curve row", describe)
     return CurveRow(result, values, fit.statistics.r_squared, flag), names
 
 

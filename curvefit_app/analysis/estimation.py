@@ -1,8 +1,8 @@
 """The estimation stage: a fit for each curve, or the reason why it has none."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import structs
 
@@ -14,6 +14,8 @@ from curvefit_app.fitting.sharing.joint import fit_jointly
 from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.memo import Memo
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
@@ -24,7 +26,16 @@ class Result:
     error: CurvefitError | None = None
     rejection_failed: bool = False  # it would fail without the standards that miss their limits
     derived: Memo[Any] = field(default_factory=lambda: Memo(16))
-    """Work on the fit, such as diagnostics, kept for whoever asks next."""
+
+    def kept(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Work on the fit, such as diagnostics, done once and kept for whoever asks next."""
+        value: T = self.derived.get(key, make)
+        return value
+
+    def require_fit(self) -> Fit:
+        if self.fit is None:
+            raise self.error or CurvefitError("There is no fit.")
+        return self.fit
 
 
 def estimated(curves: list[CurveData], spec: FitSpec, draft: bool) -> dict[CurveData, Result]:

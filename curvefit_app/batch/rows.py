@@ -11,7 +11,8 @@ from curvefit_app.analysis.chain.updating import with_chain
 from curvefit_app.analysis.description import conventions
 from curvefit_app.analysis.diagnosis.notices import notices_of
 from curvefit_app.analysis.outcome import Outcome, Result, analyse
-from curvefit_app.analysis.readings.calibration import limits_of, standards_of
+from curvefit_app.analysis.readings.acceptance import judged
+from curvefit_app.analysis.readings.calibration import limits_of
 from curvefit_app.analysis.readings.found import found_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of, verdict_of
 from curvefit_app.batch.files import SUMMARY
@@ -186,7 +187,7 @@ def _calibration(outcome: Outcome, result: Result) -> _Cells:
     settings = outcome.analysis.settings
     cells: _Cells = {}
     if acceptance := outcome.acceptance:
-        standards = or_reason(lambda: standards_of(outcome, result, acceptance))
+        standards = or_reason(lambda: judged(result, acceptance))
         passed = not isinstance(standards, str) and standards.curve_passed
         cells["Standards"] = "pass" if passed else "fail"
         if qcs := or_reason(lambda: quality_controls_of(outcome, result)):

@@ -13,7 +13,8 @@ from curvefit_app.analysis.description import conventions, describe
 from curvefit_app.analysis.diagnosis.notices import notices_of
 from curvefit_app.analysis.diagnosis.residuals import suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
-from curvefit_app.analysis.readings.calibration import limits_of, standards_of, unknowns_of
+from curvefit_app.analysis.readings.acceptance import judged
+from curvefit_app.analysis.readings.calibration import limits_of, unknowns_of
 from curvefit_app.analysis.readings.found import Found, found_of
 from curvefit_app.analysis.readings.lookup_tables import has_lookup, lookup_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of, verdict_of
@@ -305,7 +306,7 @@ def _quality_controls(outcome: Outcome, result: Result) -> Json | None:
 def _standards(outcome: Outcome, result: Result) -> Json | None:
     if (acceptance := outcome.acceptance) is None:
         return None
-    if isinstance(found := or_reason(lambda: standards_of(outcome, result, acceptance)), str):
+    if isinstance(found := or_reason(lambda: judged(result, acceptance)), str):
         return None
     levels = found.levels
     return {

@@ -7,7 +7,8 @@ import pytest
 
 from curvefit_app.analysis.diagnosis.residuals import diagnose
 from curvefit_app.analysis.examples import open_example
-from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of, unknowns_of
+from curvefit_app.analysis.readings.acceptance import judged
+from curvefit_app.analysis.readings.calibration import acceptance_of, unknowns_of
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.loading.opening import open_file
 from curvefit_app.tables.reading import ReadOptions
@@ -139,7 +140,7 @@ def test_the_sample_tells_the_manuals_story():
     analysis = followed(open_example("calibration"))
     assert analysis.excluded.rows.tolist() == [16]
     outcome, result = analysed(analysis.with_settings(from_rows=True))
-    assert standards_of(outcome, result, acceptance_of(outcome)).curve_passed
+    assert judged(result, acceptance_of(outcome)).curve_passed
     found, truths = unknowns_of(outcome, result), np.array([3.1, 37, 120])
     assert found.status == ("ok", "ok", "above range")
     assert (found.low < truths).all() and (truths < found.high).all()

@@ -8,7 +8,8 @@ from curvefit_app.analysis.diagnosis.compare import compare
 from curvefit_app.analysis.diagnosis.notices import notices_of
 from curvefit_app.analysis.diagnosis.residuals import diagnose
 from curvefit_app.analysis.outcome import analyse
-from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of
+from curvefit_app.analysis.readings.acceptance import judged
+from curvefit_app.analysis.readings.calibration import acceptance_of
 from curvefit_app.fitting.diagnostics.influence import influence
 from curvefit_app.presentation.sheets import calibration_sheets
 from tests.benchmarks.timing import Row, seconds
@@ -44,7 +45,7 @@ def checks(count, label, random):
     yield Row(f"fit, leverage and Cook's distance, {label} rows", ours, "statsmodels", known)
     yield Row(f"suspects and notices, {label} rows", after_a_refit(notices_of, analysis))
     yield Row(f"diagnostics with advice, {label} rows", after_a_refit(diagnose, analysis))
-    ours = after_a_refit(lambda a, result: standards_of(a, result, acceptance_of(a)), analysis)
+    ours = after_a_refit(lambda a, result: judged(result, acceptance_of(a)), analysis)
     yield Row(f"standards, {label} rows", ours)
     yield Row(f"compare degrees and weights, {label} rows", after_a_refit(compare, analysis, 3))
     ours = after_a_refit(lambda *both: compare(*both, named_curves=True), analysis, 1)

@@ -13,8 +13,8 @@ from curvefit_app.analysis.curves import CurveData, with_none_rejected
 from curvefit_app.analysis.diagnosis.ranking import ComparedFit, Comparison, ranked
 from curvefit_app.analysis.diagnosis.recommendation import recommend, same_model
 from curvefit_app.analysis.outcome import Outcome, Result, Workspace, prepared
-from curvefit_app.analysis.readings.acceptance import accepted
-from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of
+from curvefit_app.analysis.readings.acceptance import accepted, judged
+from curvefit_app.analysis.readings.calibration import acceptance_of
 from curvefit_app.errors import CurvefitError, or_reason
 from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
 from curvefit_app.fitting.diagnostics.influence import is_exact
@@ -69,8 +69,7 @@ def compare(outcome: Outcome, result: Result, named_curves: bool = False) -> Com
         return Comparison(fits, place, f"“{name_of(best)}” {advised.reason}.")
 
     key = "compare", named_curves, acceptance_of(outcome), repr(pins), outcome.curves
-    found: Comparison = result.derived.get(key, make)
-    return found
+    return result.kept(key, make)
 
 
 def _same(a: FitSpec, b: FitSpec) -> bool:
@@ -193,10 +192,10 @@ def _measure(outcome: Outcome, curve: CurveData, candidate: ComparedFit) -> Comp
     with suppress(CurvefitError):
         if fit.n <= _MOST_STANDARDS:
             whole, acceptance = Result(curve, fit), acceptance_of(outcome)
-            found = standards_of(outcome, whole, acceptance)
+            found = judged(whole, acceptance)
             errors = np.abs(found.error_percent[~found.excluded & np.isfinite(found.reading)])
             if outcome.acceptance:  # the verdict that adopting it gives
-                found = standards_of(outcome, accepted([whole], spec, acceptance)[0], acceptance)
+                found = judged(accepted([whole], spec, acceptance)[0], acceptance)
             errors[np.isnan(errors)] = np.inf
             return replace(
                 candidate,

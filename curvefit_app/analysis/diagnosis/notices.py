@@ -11,6 +11,7 @@ from curvefit_app.analysis.diagnosis.advice import describe_suspects
 from curvefit_app.analysis.diagnosis.residuals import suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings import calibration, statuses
+from curvefit_app.analysis.readings.acceptance import judged
 from curvefit_app.analysis.readings.found import found_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
@@ -99,7 +100,7 @@ def _calibration_notices(outcome: Outcome, result: Result) -> list[Notice]:
                 counts = listing([f"{status} ({count:,})" for status, count in doubts.items()])
                 found.append(Notice("unknowns-doubtful", f"Not every unknown is ok: {counts}."))
     if acceptance := outcome.acceptance:
-        standards = or_reason(lambda: calibration.standards_of(outcome, result, acceptance))
+        standards = or_reason(lambda: judged(result, acceptance))
         if isinstance(standards, str):
             found.append(Notice("no-standards", standards))
         elif not standards.curve_passed:

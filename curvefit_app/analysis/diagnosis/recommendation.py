@@ -9,7 +9,7 @@ from msgspec import structs
 
 from curvefit_app.analysis.curves import CurveData, with_none_rejected
 from curvefit_app.analysis.outcome import Outcome, Workspace, analyse, prepared
-from curvefit_app.analysis.readings.calibration import standards_of
+from curvefit_app.analysis.readings.acceptance import judged
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES, options_of
 from curvefit_app.fitting.diagnostics.selection import CLEAR_LEAD, ModelSelection, select
@@ -111,6 +111,6 @@ def _passes(outcome: Outcome, spec: FitSpec) -> bool:
     with suppress(CurvefitError):
         tried = analyse(outcome.analysis.with_settings(fit=spec))
         return limits is not None and all(
-            standards_of(tried, result, limits).curve_passed for result in tried.results
+            judged(result, limits).curve_passed for result in tried.results
         )
     return False

@@ -8,7 +8,7 @@ from curvefit_app.analysis.diagnosis.advice import Finding, about_suspects, faul
 from curvefit_app.analysis.diagnosis.better_fit import with_better_fit
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.arrays import Array, Indices, frozen
-from curvefit_app.errors import CurvefitError, or_reason
+from curvefit_app.errors import or_reason
 from curvefit_app.fitting.diagnostics import pattern
 from curvefit_app.fitting.diagnostics.influence import influence, is_exact, suspects
 from curvefit_app.fitting.diagnostics.pattern import LackOfFit, Runs
@@ -44,8 +44,7 @@ class Diagnosis:
 
 
 def suspect_places(result: Result, fit: Fit) -> Indices:
-    places: Indices = result.derived.get("suspects", lambda: frozen(suspects(fit)))
-    return places
+    return result.kept("suspects", lambda: frozen(suspects(fit)))
 
 
 def suspects_of(result: Result) -> Indices:
@@ -56,9 +55,7 @@ def suspects_of(result: Result) -> Indices:
 
 
 def diagnose(outcome: Outcome, result: Result) -> Diagnosis:
-    if (fit := result.fit) is None:
-        raise result.error or CurvefitError("There is no fit.")
-    found: Diagnosis = result.derived.get("diagnosis", lambda: _diagnose(result, fit))
+    found = result.kept("diagnosis", lambda: _diagnose(result, result.require_fit()))
     return replace(found, findings=with_better_fit(outcome, found.findings))
 
 

@@ -21,18 +21,12 @@ MOST_REJECTED = 50
 
 
 def sampled_curve_of(result: Result) -> SampledCurve:
-    if (fit := result.fit) is None:
-        raise result.error or CurvefitError("There is no fit.")
-    curve: SampledCurve = result.derived.get("sampled curve", lambda: sample_curve(fit))
-    return curve
+    return result.kept("sampled curve", lambda: sample_curve(result.require_fit()))
 
 
 def judged(result: Result, acceptance: Acceptance, most: int | None = None) -> Standards:
     """Every standard in the x range, fitted or not, or a random sample of about `most` of them."""
-    found: Standards = result.derived.get(
-        ("standards", acceptance, most), lambda: _judge(result, acceptance, most)
-    )
-    return found
+    return result.kept(("standards", acceptance, most), lambda: _judge(result, acceptance, most))
 
 
 def _judge(result: Result, acceptance: Acceptance, most: int | None) -> Standards:

@@ -8,8 +8,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome, Result, usual_acceptance
-from curvefit_app.analysis.readings.acceptance import judged, sampled_curve_of
-from curvefit_app.analysis.readings.quality_controls import verdict_of
+from curvefit_app.analysis.readings.acceptance import sampled_curve_of
 from curvefit_app.analysis.readings.statuses import (
     Evidence,
     percentages_apply,
@@ -22,7 +21,6 @@ from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.detection import Limits, limits
 from curvefit_app.fitting.calibration.inverse import Inversion, MeanReadings, solve, uncertainty
 from curvefit_app.fitting.calibration.sampled_curve import SampledCurve
-from curvefit_app.fitting.calibration.standards import Standards
 from curvefit_app.project.records import Unknown
 from curvefit_app.project.settings import Acceptance, LimitMethod
 
@@ -52,8 +50,7 @@ class Unknowns:
 def unknowns_of(outcome: Outcome, result: Result) -> Unknowns:
     own = unknowns_for(outcome, result)
     key = "unknowns", own, outcome.analysis.settings.readings, outcome.samples
-    found: Unknowns = result.derived.get(key, lambda: _read_unknowns(outcome, result, own))
-    return found
+    return result.kept(key, lambda: _read_unknowns(outcome, result, own))
 
 
 @np.errstate(all="ignore")
@@ -160,20 +157,9 @@ def acceptance_of(outcome: Outcome) -> Acceptance:
     return outcome.acceptance or usual_acceptance(outcome.analysis)
 
 
-def standards_of(outcome: Outcome, result: Result, acceptance: Acceptance) -> Standards:
-    return judged(result, acceptance)
-
-
-def run_passed(outcome: Outcome, result: Result) -> bool | None:
-    """None where no limits apply. A curve that cannot be judged does not pass."""
-    verdict = verdict_of(outcome, result)
-    return None if verdict is None else verdict.passed
-
-
 def limits_of(outcome: Outcome, result: Result, method: LimitMethod) -> Limits:
     alpha = outcome.analysis.settings.readings.alpha
-    found: Limits = result.derived.get(
+    return result.kept(
         ("limits", method, alpha),
         lambda: limits(sampled_curve_of(result), method, result.curve.response.blanks, alpha),
     )
-    return found

@@ -52,7 +52,7 @@ def found_of(outcome: Outcome, result: Result) -> list[Found]:
         strain_unit_of(outcome),
         lambda each: sampled_curve_of(result) if each is fit else sample_curve(each),
     )
-    kept: Memo[list[Measurement]] = result.derived.get("found", lambda: Memo(_KEPT))
+    kept: Memo[list[Measurement]] = result.kept("found", lambda: Memo(_KEPT))
     pins = [(number, pin.name, pin.values) for number, pin in pins_beside(outcome, result)]
     surroundings = *pins, *crossed_with(result, outcome.results), subject.x_unit
     found = []

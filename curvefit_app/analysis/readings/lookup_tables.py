@@ -20,7 +20,6 @@ def lookup_of(outcome: Outcome, result: Result) -> LookupTable | str:
     if isinstance(refusal := or_reason(lambda: steps.checked(len(outcome.results))), str):
         return refusal
     checkpoint()
-    found: LookupTable | str = result.derived.get(
+    return result.kept(
         ("lookup", steps), lambda: or_reason(lambda: lookup_table(sampled_curve_of(result), steps))
     )
-    return found

@@ -68,10 +68,9 @@ def quality_controls_of(outcome: Outcome, result: Result) -> QualityControls | N
     if not len(places := np.flatnonzero(result.curve.response.roles == Role.QC)):
         return None
     limit = outcome.acceptance.qc or outcome.acceptance.middle
-    found: QualityControls = result.derived.get(
+    return result.kept(
         ("QCs", outcome.samples, limit), lambda: _read(outcome, result, places, limit)
     )
-    return found
 
 
 @np.errstate(all="ignore")

@@ -65,11 +65,10 @@ def table_unknowns(outcome: Outcome, result: Result) -> tuple[Unknown, ...]:
     analysis, curve = outcome.analysis, result.curve
     if not reads_rows(outcome):
         return ()
-    found: tuple[Unknown, ...] = result.derived.get(
+    return result.kept(
         ("table unknowns", outcome.samples, analysis.amendments),
         lambda: tuple(_amended(u, curve, analysis.amendments) for u in _in_rows(outcome, curve)),
     )
-    return found
 
 
 def unknowns_for(outcome: Outcome, result: Result) -> tuple[Unknown, ...]:

@@ -71,11 +71,10 @@ def rounded_by_curve(outcome: Outcome, table: CurveTable | None = None) -> Sheet
 
 def _texts_of(row: CurveRow) -> dict[str, tuple[Cell, Cell]]:
     """Kept with the curve, so that a change to one of a thousand rounds only that one again."""
-    texts: dict[str, tuple[Cell, Cell]] = row.result.derived.get(
+    return row.result.kept(
         ("rounded values", *row.values.values()),
         lambda: {name: (value_text(e), interval_text(e)) for name, e in row.values.items()},
     )
-    return texts
 
 
 def _finished(table: CurveTable, header: list[str], columns: list[Sequence[Cell]]) -> Sheet:

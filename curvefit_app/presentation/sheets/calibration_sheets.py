@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings import calibration, statuses
+from curvefit_app.analysis.readings.acceptance import judged
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.errors import CurvefitError, or_reason
@@ -85,7 +86,7 @@ def standards(outcome: Outcome) -> Sheet:
     header = "Row", "Nominal", "Reading", "Back-calculated", "Error %", "Limit %", "Result"
 
     def make(result: Result) -> Sheet:
-        found = calibration.standards_of(outcome, result, calibration.acceptance_of(outcome))
+        found = judged(result, calibration.acceptance_of(outcome))
         marks = _pass_or_fail(found.passed)
         marks[found.solutions == 0] = f"fail: {statuses.NO_SOLUTION}"
         marks[found.solutions > 1] = f"fail: {statuses.SEVERAL}"
@@ -103,7 +104,7 @@ def levels(outcome: Outcome) -> Sheet:
     header = "Nominal", "Standards", "Passed", "Mean", "Error %", "CV %", "Limit %", "Result"
 
     def make(result: Result) -> Sheet:
-        found = calibration.standards_of(outcome, result, calibration.acceptance_of(outcome))
+        found = judged(result, calibration.acceptance_of(outcome))
         each = found.levels
         figures = each.mean, each.error_percent, each.cv_percent, each.limit
         marks = _pass_or_fail(each.passed)

@@ -7,7 +7,7 @@ from pytest import approx
 from curvefit_app.analysis.diagnosis.compare import compare
 from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.analysis.readings import acceptance
-from curvefit_app.analysis.readings.calibration import standards_of
+from curvefit_app.analysis.readings.acceptance import judged
 from curvefit_app.analysis.row_view import reasons_at
 from curvefit_app.project.editing.edits import exclude
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS
@@ -99,8 +99,8 @@ def test_rejection_follows_the_rule_on_noisy_runs():
     random, kinds = np.random.default_rng(0), set()
     for _ in range(60):
         y = DUPLICATES * random.normal(1, 0.14, 16)
-        outcome, result = analysed(limited(DUPLICATES, y))
-        found, expected = standards_of(outcome, result, LIMITS), rejected_by_hand(DUPLICATES, y)
+        _, result = analysed(limited(DUPLICATES, y))
+        found, expected = judged(result, LIMITS), rejected_by_hand(DUPLICATES, y)
         assert found.curve_passed == (expected is not None)
         assert np.flatnonzero(found.rejected).tolist() == (expected or [])
         assert result.fit.n == 16 - len(expected or [])
@@ -111,8 +111,8 @@ def test_rejection_follows_the_rule_on_noisy_runs():
 def test_excluded_standards_use_up_the_allowance():
     analysis = limited(DUPLICATES, spoiled(row9=1.5))
     for rows, passes in (([0, 2, 4], True), ([0, 2, 4, 6], False)):
-        outcome, result = analysed(exclude(analysis, np.array(rows), True))
-        found = standards_of(outcome, result, LIMITS)
+        _, result = analysed(exclude(analysis, np.array(rows), True))
+        found = judged(result, LIMITS)
         assert found.curve_passed == found.rejected.any() == passes
 
 
@@ -160,7 +160,7 @@ def test_compare_fits_every_standard_and_gives_the_verdict_of_adopting():
     outcome, result = analysed(analysis)
     assert result.fit.n == 15
     for candidate in (c for c in compare(outcome, result).candidates if not c.error):
-        adopted = standards_of(*analysed(analysis.with_settings(fit=candidate.spec)), LIMITS)
+        adopted = judged(analysed(analysis.with_settings(fit=candidate.spec))[1], LIMITS)
         assert candidate.n == 16
         assert candidate.passes == adopted.curve_passed
         assert candidate.standards_passed == adopted.passed.sum()

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from curvefit_app.analysis.outcome import analyse
-from curvefit_app.analysis.readings.calibration import standards_of
+from curvefit_app.analysis.readings.acceptance import judged
 from curvefit_app.presentation.sheets import calibration_sheets
 from curvefit_app.project.editing.edits import exclude
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Acceptance
@@ -14,13 +14,13 @@ from tests.support.calibration import LEVELS, analysed, analysis_of, codes, comm
 JUDGE = "--degree", 2, "--standards", "chromatography"
 
 
-def judged(errors, acceptance=ACCEPTANCE_PRESETS["chromatography"], excluded=()):
+def standards_with(errors, acceptance=ACCEPTANCE_PRESETS["chromatography"], excluded=()):
     """Standards that miss y = x by `errors` percent, one row of them a level."""
     errors = np.array(errors, float)
     x = LEVELS[: len(errors)].repeat(errors.shape[1])
     analysis = analysis_of(x, x * (1 + errors.ravel() / 100), model="formula", formula="a*x")
     analysis = exclude(analysis.with_parameter("a", fixed=1.0), np.array(excluded, int), True)
-    return standards_of(*analysed(analysis), acceptance)
+    return judged(analysed(analysis)[1], acceptance)
 
 
 def test_errors_means_and_cvs_are_those_of_the_quadratic_formula(pitfalls):
@@ -54,22 +54,24 @@ def test_the_best_r_squared_fails_the_standards(pitfalls):
     ],
 )
 def test_each_limit_is_just_passed_and_just_failed(acceptance, limits):
-    found = judged([[limit, -limit, limit + 0.01, -limit - 0.01] for limit in limits], acceptance)
+    found = standards_with(
+        [[limit, -limit, limit + 0.01, -limit - 0.01] for limit in limits], acceptance
+    )
     assert found.passed.tolist() == [True, True, False, False] * 3
 
 
 def test_the_verdict_needs_three_quarters_of_the_standards_and_six_levels():
     good, half, bad = [0, 0], [0, 30], [30, 30]
-    assert judged([good] * 4 + [half] * 4).curve_passed
-    assert judged([good] * 6 + [bad] * 2).curve_passed
-    assert not judged([good] * 3 + [half] * 5).curve_passed
-    assert not judged([good] * 5 + [bad]).curve_passed
-    assert not judged([good] * 5).curve_passed
+    assert standards_with([good] * 4 + [half] * 4).curve_passed
+    assert standards_with([good] * 6 + [bad] * 2).curve_passed
+    assert not standards_with([good] * 3 + [half] * 5).curve_passed
+    assert not standards_with([good] * 5 + [bad]).curve_passed
+    assert not standards_with([good] * 5).curve_passed
 
 
 def test_excluded_standards_count_as_failed():
-    assert judged([[1, -1]] * 8, excluded=[0, 2, 4, 6]).curve_passed
-    assert not judged([[1, -1]] * 8, excluded=[0, 2, 4, 6, 8]).curve_passed
+    assert standards_with([[1, -1]] * 8, excluded=[0, 2, 4, 6]).curve_passed
+    assert not standards_with([[1, -1]] * 8, excluded=[0, 2, 4, 6, 8]).curve_passed
 
 
 def test_blanks_and_rows_outside_the_range_are_no_standards(pitfalls):
@@ -78,7 +80,7 @@ def test_blanks_and_rows_outside_the_range_are_no_standards(pitfalls):
 
 
 def test_one_standard_a_level_has_no_cv():
-    found = judged([[1]] * 6)
+    found = standards_with([[1]] * 6)
     assert np.isnan(found.levels.cv_percent).all() and found.curve_passed
 
 

@@ -13,7 +13,8 @@ from statsmodels.sandbox.stats.runs import runstest_1samp
 
 from curvefit_app.analysis.diagnosis.compare import compare
 from curvefit_app.analysis.diagnosis.residuals import diagnose, suspects_of
-from curvefit_app.analysis.readings.calibration import acceptance_of, standards_of
+from curvefit_app.analysis.readings.acceptance import judged
+from curvefit_app.analysis.readings.calibration import acceptance_of
 from curvefit_app.fitting.diagnostics.influence import normal_quantiles
 from curvefit_app.presentation.sheets import diagnostic_sheets
 from curvefit_app.progress import Cancelled, watching
@@ -134,7 +135,7 @@ def test_what_cannot_be_given_has_a_reason_and_the_rest_is_there():
 
 
 @pytest.mark.parametrize(
-    "work", [diagnose, compare, lambda a, result: standards_of(a, result, acceptance_of(a))]
+    "work", [diagnose, compare, lambda a, result: judged(result, acceptance_of(a))]
 )
 def test_long_work_can_be_cancelled(work):
     x = np.linspace(1, 2, 50_000)

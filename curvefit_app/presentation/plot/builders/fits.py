@@ -151,8 +151,7 @@ def _surface(scene: Scene) -> _Grid:
         heights = fit.values(tuple(grid.ravel() for grid in np.meshgrid(x, y)))
         return x, y, heights.reshape(len(y), len(x)), Scale.over([heights], margin=0).steps(9)
 
-    surface: _Grid = curve.result.derived.get(("surface", logs), evaluate)
-    return surface
+    return curve.result.kept(("surface", logs), evaluate)
 
 
 def _band_colours(levels: list[float]) -> list[str]:
