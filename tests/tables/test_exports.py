@@ -243,7 +243,7 @@ def test_the_time_of_injection_gives_way_to_the_standards():
     assert opened("Acquired,Conc,Area\n" + lines(stamps, amounts, CURVE))[1] == ("Conc", "Area")
 
 
-@pytest.mark.parametrize("spelling", ["{}"])
+@pytest.mark.parametrize("spelling", ["{}", '"7(1,{})"'])
 def test_a_list_of_wells_is_not_fitted_against_the_time_of_reading(spelling):
     stamps = [f"2026-03-16 10:{at:02}:00" for at in ROWS]
     text = "Location,Read,IL6,TNF\n" + lines(map(spelling.format, WELLS), stamps, CURVE, NOISE[1])
@@ -254,3 +254,13 @@ def test_a_scale_that_is_mostly_zero_was_not_swept():
     frequency = np.r_[np.zeros(30), 1e4 / 2 ** ROWS[:10]]
     text = "Potential (V),Time (s),Frequency (Hz),Zre\n"
     assert opened(text + lines(CURVE, ROWS, frequency, frequency**0.5))[1][0] == "Time (s)"
+
+
+@pytest.mark.parametrize("heading", ["X{}", "Col {}", "{}"])
+@pytest.mark.parametrize("rows", ["ABCDEFGH", "12345678"])
+def test_a_plate_whose_columns_have_a_prefix_or_whose_rows_are_numbered(heading, rows):
+    cells = (np.arange(96) * 37 % 96 / 50).reshape(8, 12)
+    head = ",".join(["", *map(heading.format, range(1, 13))])
+    columns, (x, y) = opened(f"{head}\n" + lines(rows, *cells.T))
+    assert x == "Well"
+    np.testing.assert_array_equal(columns[y], cells.ravel())

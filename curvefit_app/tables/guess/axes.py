@@ -113,7 +113,10 @@ def _faults(candidates: list[Candidate]) -> dict[Candidate, float]:
         label = c.means(Meaning.LABEL) and (c.is_whole or c.repeats or bool(c.column.texts))
         if ((counter or label) and not named_x) or c.is_flag or c.means(Meaning.UNCERTAINTY):
             return _PASSED_OVER
-        if c.means(Meaning.HOUSEKEEPING, Meaning.CALCULATED) or _numbers_rows(c, candidates):
+        # A setting that leads the table and is stepped through is what was varied.
+        is_stepped = c is candidates[0] and c.one_way == 1 and 3 < len(c.levels) <= MOST_DOSES
+        is_setting = c.means(Meaning.HOUSEKEEPING) and not (is_stepped and not elapsed)
+        if is_setting or c.means(Meaning.CALCULATED) or _numbers_rows(c, candidates):
             return -4
         if c.column.kind in ("datetime", "clock") and (elapsed or has_doses):
             return -3  # it only says when each reading or sample was taken
@@ -139,10 +142,13 @@ def _is_later_scale(x: Candidate, before: list[Candidate]) -> bool:
 
 
 def _numbers_rows(c: Candidate, candidates: list[Candidate]) -> bool:
-    """Whether it is 1, 2, 3 with no heading, before a scale and its readings."""
-    leads = len(candidates) > 2 and c is candidates[0] and is_unnamed(c.column)
-    counts = leads and len(c.first) >= _LONG and c.first[0] == 1 and c.counts
-    return bool(counts and (np.diff(candidates[1].first) > 0).all() and candidates[1].varies)
+    """Whether it is a first column of 1, 2, 3, before amounts or, unnamed, before any scale."""
+    if not (len(candidates) > 2 and c is candidates[0] and c.counts and c.first[0] == 1):
+        return False
+    if not c.means(Meaning.TIME, Meaning.CYCLE) and any(d.is_dosed for d in candidates[1:]):
+        return c.one_way == 1 and not (c.repeats or c.unit)
+    rises = (np.diff(candidates[1].first) > 0).all() and candidates[1].varies
+    return bool(rises and is_unnamed(c.column) and len(c.first) >= _LONG)
 
 
 def _scores_as_x(
@@ -184,10 +190,11 @@ def _scores_as_y(
     is_scale = not (x.is_dosed or x.means(Meaning.TIME))
     for place, y in enumerate(candidates):
         if y is x:
+            passed = 0 if x.is_dosed else passed  # samples may be listed to the left
             continue
         doubts, signs = faults[y] + _signs_of_no_measurement(x, y), _signs_of_measurement(x, y)
-        if place < own and not signs:
-            signs = -2 if is_scale else -1
+        if place < own and (x.is_dosed or not signs):
+            signs -= 2 if is_scale else 1
         if place < own and is_scale:
             signs -= min(3, 0.4 * (own - place - 1))
         yield y, doubts + signs - 0.9 * math.log2(1 + passed) - 0.01 * place
@@ -207,11 +214,13 @@ def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
         return -3  # read back off the instrument's own curve, or a retention time
     if y.means(Meaning.TEMPERATURE) and y.span <= 1:
         return -3  # a thermostat's wobble
-    same_unit = x.unit == y.unit != ""
-    if (x.means(Meaning.TIME, Meaning.SCANNED) or x.is_swept or same_unit) and y.is_line_of(x):
-        # The standards of a good sensor lie on a line too, but they are few.
-        is_series = x.means(Meaning.TIME) or len(x.levels) > 30
-        return -4 if is_series else 0
+    # The standards of a good sensor lie on a line too, but they are few, and not exactly on it.
+    if x.means(Meaning.TIME) or len(x.levels) > 30:
+        is_scale = x.means(Meaning.TIME, Meaning.SCANNED) or x.is_swept or x.unit == y.unit != ""
+        if is_scale and y.misfit(x) < 1e-4:
+            return -4  # the machine's own ramp
+    elif y.one_way == 1 and not is_unnamed(y.column) and y.misfit(x, 5, bent=True) < 1e-9:
+        return -2.5  # x in another unit
     if y.means(Meaning.SCANNED) and y.one_way == 1:
         return -2  # the same scale in another unit
     is_set = (y.means(Meaning.CURRENT) and y.is_held) or (y.restarts and y.is_round)

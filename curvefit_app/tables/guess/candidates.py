@@ -133,6 +133,8 @@ class Candidate:
         """See `vocabulary.Sweep`."""
         if self.is_mostly_zero or (self.means(Meaning.TEMPERATURE) and self.span < _RAMP):
             return False
+        if len(self.levels) < _ENOUGH:
+            return False
         if self.is_swept or shape == "even":
             return self.is_swept
         return self.ranges_widely and (shape == "wide" or self.is_smooth)
@@ -156,10 +158,12 @@ class Candidate:
         few = len(self.levels) <= MOST_DOSES and (self.repeats or self.is_round)
         return self.means(Meaning.NOMINAL) or (few and self.span > 0.4 * np.abs(self.levels).max())
 
-    def is_line_of(self, x: "Candidate") -> bool:
-        """Whether it follows x more exactly than a measurement would."""
+    def misfit(self, x: "Candidate", fewest: int = _ENOUGH, bent: bool = False) -> float:
+        """1 − R² of its line against x or, if `bent`, the least against x, log x and 1/x."""
         both = (np.abs(self.sample) < 1e150) & (np.abs(x.sample) < 1e150)
-        if np.count_nonzero(both) < _ENOUGH:
-            return False
+        if np.count_nonzero(both) < fewest:
+            return 1.0
+        own, xs = self.sample[both], x.sample[both]
         with np.errstate(all="ignore"):
-            return bool(np.corrcoef(x.sample[both], self.sample[both])[0, 1] ** 2 > 0.9999)
+            scales = (xs, np.log(xs), 1 / xs) if bent else (xs,)
+            return 1 - float(np.fmax.reduce(np.corrcoef(own, scales)[0, 1:] ** 2))

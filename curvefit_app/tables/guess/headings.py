@@ -64,6 +64,8 @@ def _meanings(heading: str, name: str, unit: str) -> frozenset[Meaning]:
         found |= {meaning for meaning, form in UNITS.items() if re.fullmatch(form, text)}
     if re.fullmatch(UNITS[Meaning.CONCENTRATION], unicodedata.normalize("NFKC", heading)):
         found.add(Meaning.CONCENTRATION)
+    if heading.startswith("1/"):
+        found.add(Meaning.AUXILIARY)
     if name == "t" or FRACTION.fullmatch(name):
         found.add(Meaning.TIME)
     return frozenset(found)

@@ -19,7 +19,9 @@ _MOST_ROWS = 10_000  # a longer table was not laid out by hand
 _MOST_REPLICATES = 12
 _REPEAT = re.compile(r" \(\d+\)$")  # as the reader numbers a repeated heading
 _NUMBERED = re.compile(r"(?<![a-z])(rep|replicate|repeat|trial)[ ._#-]*\d\d?\b", re.IGNORECASE)
-_NUMBERED_READING = re.compile(r"^(od|abs|absorbance|reading)[ ._#-]*\d$", re.IGNORECASE)
+_NUMBERED_READING = re.compile(
+    r"^(od|abs|absorbance|reading|measurement|area|ct|cq|run|r)[ ._#-]*\d$", re.IGNORECASE
+)
 _CURVE, _RESPONSE = "Curve", "Response"
 
 

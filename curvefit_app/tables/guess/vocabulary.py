@@ -48,7 +48,7 @@ WORDS = {
         data set, row, col, ^column$, line, rec, record, obs, seq*, s n, scan, sweep, step, seg*,
         frame, loop, counter, flag, flags, status, state, mode, range, code, diag, alarm, peak$,
         rep, replicate, repeat, run, trial, order, pos, injection, inj, level, well position,
-        vial position, cup position, rack position, 序号""",
+        vial position, cup position, rack position, band, lane, 序号""",
     M.LABEL: """id, barcode, serial, name, =sample, =well, =vial, =tube, =plate, =clone, =lot,
         =batch, =group, =subject, =patient, =compound, =analyte, =target, =treatment, =condition,
         =inhibitor""",
@@ -125,7 +125,7 @@ FORMS = {
 
 UNITS = {
     M.TIME: r"[mμun]?s|h|(?i:(sec|second|min|minute|hour|hr|day)s?)",
-    M.CONCENTRATION: r"[mμunp]M|(?i:[mμunp]?(g|mol|i?u)/[mμud]?l)|pp[mb]|[fpn]g",
+    M.CONCENTRATION: r"[mμunp]M|(?i:[mμunp]?(g|mol|i?u)/[mμud]?l)|pp[mb]|[fpnμu]g",
     M.RESPONSE: r"m?AU|(?i:cps|r[fl]u|a\.u\.)",
     M.AUXILIARY: r"d[tTVEQ]",  # the end of dV/dt, which stands where a unit would
     M.TEMPERATURE: r"[°o] ?[CF]|K|(?i:deg ?[cf])",

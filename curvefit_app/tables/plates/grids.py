@@ -11,18 +11,18 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from curvefit_app.errors import CurvefitError
+from curvefit_app.tables.plates.numbering import (
+    HEIGHTS,
+    WIDE,
+    Numbering,
+    numberings_in,
+    with_row_letters,
+)
 from curvefit_app.tables.plates.spaced import continues, spread
 from curvefit_app.tables.plates.wells import LIMIT, SHAPES, Well, row_named, well_named
 from curvefit_app.tables.sources.rows import SourceRow, make_row
-from curvefit_app.tables.values.numbers import EXACT, shown
+from curvefit_app.tables.values.numbers import shown
 
-_NUMBERS = {
-    text: number
-    for number in range(1, SHAPES[-1].columns + 1)
-    for text in (f"{number}", f"{number:02}", f"{number}.0", f"{EXACT}{number}.0")
-}
-_HEIGHTS = {shape.columns: shape.rows for shape in SHAPES}
-_WIDE = (12, 24, 48)
 _Z = 25
 _MOST_LINES = 40  # in one row of wells
 _TEMPERATURE = re.compile(r"temp|T ?°", re.IGNORECASE)
@@ -67,26 +67,15 @@ class Grid:
     lettered: bool = True
 
 
-@dataclass(frozen=True)
-class _Numbering:
-    """Column numbers that follow one another in a line."""
-
-    columns: range
-    numbers: range
-
-    def cells(self, row: SourceRow) -> list[str]:
-        return row.cells[self.columns.start : self.columns.stop]
-
-
 def may_hold_grids(rows: Sequence[SourceRow]) -> bool:
     """A quick look, which needs no run of lines to be unpacked."""
     filled = [row for row in rows if row.pattern]
     for at, (row, below) in enumerate(pairwise(filled)):
         if (row.cells[0], below.cells[0]) == ("A", "B") or _in_one_line(filled, at):
             return True
-        for numbering in _numberings(row):
+        for numbering in numberings_in(row):
             lettered = any(row_named(cell) is not None for cell in below.cells)
-            if lettered or (numbering.numbers[0] == 1 and len(numbering.numbers) in _HEIGHTS):
+            if lettered or (numbering.numbers[0] == 1 and len(numbering.numbers) in HEIGHTS):
                 return True
     return False
 
@@ -98,7 +87,9 @@ def find_grids(rows: Sequence[SourceRow], spaced: bool, expected: bool = False) 
     while at < len(rows):
         found: list[Grid] = []
         letters = None
-        numberings = _numberings(rows[at])
+        numberings = numberings_in(rows[at])
+        if len(numberings) == 1:
+            rows = with_row_letters(rows, at, numberings[0])
         for numbering in numberings:
             own = _letter_column(rows, at, numbering, spaced)
             letters = letters if own is None else own
@@ -119,7 +110,7 @@ def find_grids(rows: Sequence[SourceRow], spaced: bool, expected: bool = False) 
 
 
 def _is_too_large(
-    grid: Grid, rows: Sequence[SourceRow], numbering: _Numbering, letters: int | None
+    grid: Grid, rows: Sequence[SourceRow], numbering: Numbering, letters: int | None
 ) -> bool:
     """Whether the numbers or the letters go on past the largest plate's, which would be lost."""
     height, width = SHAPES[-1]
@@ -137,23 +128,8 @@ def _lines(rows: Sequence[SourceRow], start: int, stop: int) -> range:
     return range(rows[start].line, rows[stop - 1].line + 1)
 
 
-def _numberings(row: SourceRow) -> list[_Numbering]:
-    if "nn" not in row.pattern or _NUMBERS.keys().isdisjoint(row.cells):
-        return []
-    found = []
-    numbers = [_NUMBERS.get(cell, -1) for cell in row.cells]
-    start = 0
-    for stop in range(1, len(numbers) + 1):
-        if stop == len(numbers) or numbers[stop] != numbers[stop - 1] + 1:
-            if stop - start > 1:
-                own = range(numbers[start], numbers[stop - 1] + 1)
-                found.append(_Numbering(range(start, stop), own))
-            start = stop
-    return found
-
-
 def _letter_column(
-    rows: Sequence[SourceRow], at: int, numbering: _Numbering, spaced: bool
+    rows: Sequence[SourceRow], at: int, numbering: Numbering, spaced: bool
 ) -> int | None:
     below = next((row for row in rows[at + 1 : at + 4] if row.pattern and not row.is_rule), None)
     # Spaces cannot hold an empty corner open, and a paste may have lost it.
@@ -197,7 +173,7 @@ def _rows_of_wells(
 
 
 def _lettered(
-    rows: Sequence[SourceRow], at: int, numbering: _Numbering, letters: int, own: bool, spaced: bool
+    rows: Sequence[SourceRow], at: int, numbering: Numbering, letters: int, own: bool, spaced: bool
 ) -> Grid | None:
     """The grid under `numbering`. Unless the letters are its `own`, they are its neighbour's."""
     heading, width = rows[at], len(numbering.numbers)
@@ -230,24 +206,24 @@ def _lettered(
     return Grid(at, stop, _lines(rows, at, stop), columns, list(layers.values()), corner)
 
 
-def _is_plate(grid: Grid, rows: Sequence[SourceRow], numbering: _Numbering, known: bool) -> bool:
+def _is_plate(grid: Grid, rows: Sequence[SourceRow], numbering: Numbering, known: bool) -> bool:
     """`known` says that the file has other grids."""
     letters = sorted({row for layer in grid.layers for row in layer.lines})
     height, width = len(letters), len(numbering.numbers)
     in_order = letters[-1] - letters[0] + 1 == height
     from_a1 = letters[0] == 0 and numbering.numbers[0] == 1 and in_order
-    whole = from_a1 and _HEIGHTS.get(width) == height
-    if grid.corner == "<>" or (whole and width in _WIDE):
+    whole = from_a1 and HEIGHTS.get(width) == height
+    if grid.corner == "<>" or (whole and width in WIDE):
         return True
     below = rows[grid.stop] if grid.stop < len(rows) else make_row(0, [""])
-    goes_on = "n" in below.pattern[grid.columns.start :] and not _numberings(below)
+    goes_on = "n" in below.pattern[grid.columns.start :] and not numberings_in(below)
     goes_on = goes_on and len(below.pattern) == grid.columns.stop
     if known:
-        return not goes_on or width in _WIDE
+        return not goes_on or width in WIDE
     heading = rows[grid.start]
     if goes_on or heading.cell(numbering.columns.stop) or height * width < SHAPES[0].size:
         return False
-    wide = numbering.numbers[0] == 1 and height <= _HEIGHTS.get(width, 0) and width in _WIDE
+    wide = numbering.numbers[0] == 1 and height <= HEIGHTS.get(width, 0) and width in WIDE
     if _PLATE_CORNER.fullmatch(grid.corner) or any(layer.label for layer in grid.layers):
         return wide or (in_order and (height <= 8 or height == 16 or width > 12))
     strips = from_a1 and height in (8, 16) and width >= 3
@@ -256,16 +232,16 @@ def _is_plate(grid: Grid, rows: Sequence[SourceRow], numbering: _Numbering, know
 
 
 def _unlettered(
-    rows: Sequence[SourceRow], at: int, numbering: _Numbering, left: int, earlier: Sequence[Grid]
+    rows: Sequence[SourceRow], at: int, numbering: Numbering, left: int, earlier: Sequence[Grid]
 ) -> list[Grid]:
     """Grids with no row letters: one, or one for each time that is written `left` of them."""
     width = len(numbering.numbers)
-    if numbering.numbers[0] != 1 or width not in _HEIGHTS:
+    if numbering.numbers[0] != 1 or width not in HEIGHTS:
         return []
-    height, headings = _HEIGHTS[width], [shown(cell) for cell in rows[at].cells[:left]]
+    height, headings = HEIGHTS[width], [shown(cell) for cell in rows[at].cells[:left]]
     # Rows that were not read are blank, which only a known kind of grid can be allowed.
     known = any(map(_TEMPERATURE.match, headings)) or any(not g.lettered for g in earlier[-1:])
-    if not known and width not in _WIDE:
+    if not known and width not in WIDE:
         return []
     grids: list[Grid] = []
     place = _next_filled(rows, at + 1)
@@ -337,12 +313,12 @@ def _in_one_line(rows: Sequence[SourceRow], at: int) -> list[Grid]:
 def _unnumbered(rows: Sequence[SourceRow], at: int) -> list[Grid]:
     """A whole plate that begins at `rows[at]`, with row letters but no heading of any kind."""
     width = len(rows[at].pattern) - 1
-    if width not in _WIDE or rows[at].cells[0] != "A":
+    if width not in WIDE or rows[at].cells[0] != "A":
         return []
     above = [row for row in rows[max(0, at - 2) : at] if row.pattern]
-    lines = rows[at : at + _HEIGHTS[width] + 1]
+    lines = rows[at : at + HEIGHTS[width] + 1]
     letters = [row_named(row.cell(0)) for row in lines] + [None]
-    height = _HEIGHTS[width]
+    height = HEIGHTS[width]
     headed = any(len(row.pattern) >= width for row in above[-1:])
     if headed or letters[: height + 1] != [*range(height), None]:
         return []

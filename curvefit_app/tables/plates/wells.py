@@ -16,6 +16,7 @@ WELL = "Well"
 ROW_LETTERS = (*ascii_uppercase, "AA", "AB", "AC", "AD", "AE", "AF")
 _ROWS = {letters: row for row, letters in enumerate(ROW_LETTERS)}
 _NAME = re.compile(r"([A-Za-z]{1,2})[ :-]?0{0,2}([1-9][0-9]?)")
+_NUMBERED = re.compile(r"\d+\(\d+,(\w+)\)")  # with its turn and its plate, as Luminex has it
 _HEADING = re.compile(r"well|pos(?:ition)?\b|location", re.IGNORECASE)
 
 
@@ -58,8 +59,9 @@ def row_named(letters: str) -> int | None:
 
 @lru_cache(4096)
 def well_named(text: str) -> Well | None:
-    """The well that is called B7, b07 or AF48; None if no plate has it."""
-    found = _NAME.fullmatch(text.strip())
+    """The well that is called B7, b07, AF48 or 19(1,B7); None if no plate has it."""
+    numbered = _NUMBERED.fullmatch(text)
+    found = _NAME.fullmatch(numbered[1] if numbered else text.strip())
     if not found or (row := row_named(found[1])) is None:
         return None
     well = Well(row, int(found[2]) - 1)

@@ -38,6 +38,7 @@ ROWS = np.arange(40.0)
 NOISE = np.random.default_rng(1).normal(size=(3, 40))
 CURVE = 1 - np.exp(-ROWS / 9) + 0.01 * NOISE[0]
 DOSES = np.repeat([0, 1, 2, 5, 10, 20, 50, 100.0], 5)
+STEPS = 5 * 2.0 ** np.arange(6)
 TRIANGLE = 0.05 * np.minimum(ROWS, 40 - ROWS)
 
 
@@ -89,6 +90,18 @@ def test_what_was_not_measured_is_passed_over(name, values):
         ),
         ({"Year": 1980 + ROWS, "a": CURVE, "b": NOISE[1]}, ("Year", "a")),
         ({"Conc": DOSES, "Time": ROWS % 5, "Signal": CURVE}, ("Time", "Signal")),
+        ({"S": STEPS, "Inverse": 1 / STEPS, "v": CURVE[:6]}, ("S", "v")),
+        ({"T (C)": STEPS, "T (K)": STEPS + 273.15, "k": CURVE[:6]}, ("T (C)", "k")),
+        ({"Setpoint": STEPS, "Flow": STEPS + CURVE[:6], "Off": CURVE[:6]}, ("Setpoint", "Flow")),
+        ({"Dilution": STEPS, "OD450": CURVE[:6], "OD570": NOISE[1, :6]}, ("Dilution", "OD450")),
+        (
+            {"Standard": ROWS[:6] + 1, "Stock (mL)": STEPS, "Conc": STEPS, "Area": CURVE[:6]},
+            ("Conc", "Area"),
+        ),
+        (
+            {"Abs": NOISE[0, :6], "Conc": NOISE[1, :6], "Conc (2)": STEPS, "Abs (2)": CURVE[:6]},
+            ("Conc (2)", "Abs (2)"),
+        ),
         ({"x": ROWS, "sx": 1 + NOISE[1] ** 2, "y": CURVE}, ("x", "y")),
         ({"a": NOISE[0], "b": NOISE[1], "c": NOISE[2]}, ("a", "b")),
         ({"Abs": CURVE, "Conc": DOSES}, ("Abs", "Conc")),
