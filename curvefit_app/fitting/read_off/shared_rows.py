@@ -29,13 +29,17 @@ class SharedRows:
         # A row has one σ. It is taken from the closer fit, as the other's includes its misfit.
         closer = int(log_sds[:, shared].sum(axis=1).argmin())
         rescaled = np.where(shared, np.exp(log_sds[closer] - log_sds), 1.0)
+        source = np.where(shared, closer, places[1] >= 0)  # the fit that gives each row its σ
+        looser = 1 - closer
+        if 2 * shared.sum() > self._fits[looser].n:  # so its other rows' σ are too large as well
+            rescaled[looser, ~shared] = np.exp(np.log(rescaled[looser, shared]).mean())
+            source[:] = closer
         self.dofs = np.array([fit.interval_dof for fit in self._fits])
 
         self._sizes = [len(whitened(fit, take(fit.domain.x, slice(1)))) for fit in self._fits]
         # The rows whose σ comes from each fit are reduced to a triangle, which keeps their sums.
         self._triangles: list[Array] = [np.zeros((0, sum(self._sizes)))] * 2
         self._unexplained = [np.eye(size) for size in self._sizes]
-        source = np.where(shared, closer, places[1] >= 0)
         for rows in blocks(count):
             loads = [_loads(fit, places[i, rows]) for i, fit in enumerate(self._fits)]
             for unexplained, own in zip(self._unexplained, loads, strict=True):

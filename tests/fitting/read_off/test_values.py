@@ -148,9 +148,9 @@ def test_a_pin_of_the_same_rows_shares_their_errors(last, excluded_later):
     later = exclude(pin.with_model(intercept=True), np.array(excluded_later, int))
     (own,) = read(later.with_settings(x_range=(None, last + 1)), Find("crossing"))
     used = (last >= X) & ~np.isin(np.arange(31), excluded_later)
-    line, origin = sm.OLS(y[used], sm.add_constant(x[used])).fit(), sm.OLS(y, x).fit()
+    line = sm.OLS(y[used], sm.add_constant(x[used])).fit()
     weights = np.linalg.pinv(sm.add_constant(x) * used[:, None]) - np.outer([0, 1], x / (x @ x))
-    covariance = weights * np.where(used, line.scale, origin.scale) @ weights.T
+    covariance = line.scale * weights @ weights.T
     expected = delta(lambda a, b: -a / b, weights @ y, covariance)
     assert (own.estimate.value, own.estimate.se) == pytest.approx(expected, rel=1e-5, abs=1e-7)
     assert ("whatever the readings" in own.note) == used.all()
