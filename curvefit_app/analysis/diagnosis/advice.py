@@ -155,7 +155,7 @@ def _shape(fit: Fit, subset: Subset, misses: bool) -> Finding | None:
         if higher <= DEGREE:
             return higher_degree(higher)
     if fit.solution.peaks:
-        return _misses("narrow the x range, or try another baseline or shape of peak")
+        return _misses("add a peak, narrow the x range, or try another baseline or shape")
     if has_replicates(subset) and not helps:
         return _misses("check how each level was made up, or try another model")
     return _misses("try another model")

@@ -29,7 +29,9 @@ def with_better_fit(outcome: Outcome, findings: tuple[Finding, ...]) -> tuple[Fi
         ):
             text = findings[0].text.rpartition(": ")[0]
             return other_weights(text, best.weighting), *findings[1:]
-        if not findings[0].apply and findings[-1].code == "suspects":
+        # Among peaks, a run of suspects is more likely a peak that is missing.
+        has_peaks = "peaks" in options_of(present.model)
+        if not (findings[0].apply or has_peaks) and findings[-1].code == "suspects":
             return findings[-1], *findings[:-1]  # no other model does better, so that comes first
         return findings
     if 0 < _degree(present.model) < _degree(best.model):
@@ -50,6 +52,9 @@ def _other_model(present: FitSpec, best: FitSpec) -> Finding:
         name = f"Polynomial, degree {_degree(model)}"
     elif (peaks := options_of(model).get("peaks", 1)) != 1:
         name = f"{peaks} {name}"
+    baseline = options_of(model).get("baseline", "none")
+    if baseline not in ("none", options_of(present.model).get("baseline", "constant")):
+        name += f" on a {baseline} baseline"
     text = f"The curve misses the points in a pattern. They follow “{name}” better"
     button = f"Use {name.partition(' (')[0]}"
     if kind != present.weighting.kind:
