@@ -111,7 +111,9 @@ class ReadOffTab(Tab):
         super().present(page)
         sheet, self._places, table = page.more or (None, [], None)
         self.lookup.show_sheet(table)
-        self.found.rows.editable = [sheet.header.index("At")] if sheet else [-1]
+        self.found.rows.editable = [
+            sheet.header.index("At") if sheet and "At" in sheet.header else -1
+        ]
         if sheet is None and (finds := self.controller.analysis.settings.readings.find):
             # With no fit, the requests are still listed, so that they can be removed.
             sheet = Sheet("Read off", ("Name",), ([find.label for find in finds],))

@@ -19,6 +19,7 @@ from curvefit_app.presentation.sheets.sorting import order_of
 _DIGITS = {"Value": 7, "Std. error": 4, "t": 4}
 _EMPTY = Sheet("", (), ((),))
 _MOST_MEASURED, _MARGINS = 400, 13  # rows; pixels
+_SHORT_TABLE = 30  # rows
 _SHORTEST_NOTE = 120  # pixels
 _MOST_COPIED = 20_000  # rows; Export writes any number
 _MOST_SORTED = 50_000  # rows; more would hold the window up at every refit
@@ -174,12 +175,24 @@ class SheetView(FastTable):
         elif self.drops_errors:
             self._drop_errors()
 
+    def _measured_cells(self, place: int) -> list[Cell]:
+        return self.rows.cells(range(min(self.rows.count, _MOST_MEASURED)), place)
+
+    def _text_width(self, place: int, cells: list[Cell]) -> int:
+        texts = [self.rows.shown_title(place), *sorted({c.text for c in cells}, key=len)[-3:]]
+        return max(map(self.fontMetrics().horizontalAdvance, texts)) + _MARGINS
+
     def _drop_errors(self) -> None:
         titles = self.rows.titles
         spare = [place for place, title in enumerate(titles) if _qualifies(title)][1:]
         for place in range(len(titles)):
             self.setColumnHidden(place, False)
-        room = self.width() - self.verticalScrollBar().sizeHint().width()
+        room = self.viewport().width()
+        # A column may still be wide from an earlier fit. Only a short table is quick to measure.
+        if self.horizontalHeader().length() > room and self.rows.count <= _SHORT_TABLE:
+            for place in range(len(titles)):
+                needed = self._text_width(place, self._measured_cells(place))
+                self.setColumnWidth(place, min(needed, self.columnWidth(place)))
         excess = self.horizontalHeader().length() - room
         if excess <= sum(map(self.columnWidth, spare)):
             while excess > 0:
@@ -191,9 +204,9 @@ class SheetView(FastTable):
         model, measure = self.rows, self.fontMetrics().horizontalAdvance
         widths, least = [], {}
         for place, title in enumerate(model.titles):
-            cells = model.cells(range(min(model.count, _MOST_MEASURED)), place)
+            cells = self._measured_cells(place)
             texts = sorted({cell.text for cell in cells}, key=len)[-3:]
-            widths.append(max(map(measure, [model.shown_title(place), *texts])) + _MARGINS)
+            widths.append(self._text_width(place, cells))
             if any(cell.text and not cell.is_number for cell in cells):
                 self.text_columns.add(place)
                 least[place] = self._title_width(place)

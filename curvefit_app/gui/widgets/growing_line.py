@@ -1,7 +1,7 @@
 """One line of text that wraps, in a box that grows to show all of it."""
 
 from PySide6.QtCore import QMimeData, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QTextOption
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit
 
 _MOST_LINES = 10
@@ -26,8 +26,14 @@ class GrowingLine(QPlainTextEdit):
     def setText(self, text: str) -> None:
         with QSignalBlocker(self):
             self.setPlainText(text)
+        self._grow()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._grow()
 
     def _grow(self) -> None:
+        self.blockBoundingRect(self.document().firstBlock())  # Qt wraps the text only when asked
         lines = min(max(1, self.document().lineCount()), _MOST_LINES)
         margins = 2 * (round(self.document().documentMargin()) + self.frameWidth()) + 2
         self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + margins)

@@ -30,7 +30,7 @@ def found_values(outcome: Outcome) -> Sheet:
 
 
 def rounded_found_values(outcome: Outcome, asked: Callable[[Found], str]) -> Sheet:
-    """For the window, where the column At holds what was `asked`, and can be typed in."""
+    """For the window, with no empty column. At holds what was `asked`, and can be typed in."""
 
     def cells(each: Found) -> tuple[Cell, ...]:
         e = each.estimate
@@ -38,7 +38,10 @@ def rounded_found_values(outcome: Outcome, asked: Callable[[Found], str]) -> She
         return e.name, asked(each), *numbers, each.unit, each.note
 
     interval = f"{level_percent(outcome)} interval"
-    return _sheet(outcome, ("Name", "At", "Value", "Std. error", interval, "Unit", "Note"), cells)
+    sheet = _sheet(outcome, ("Name", "At", "Value", "Std. error", interval, "Unit", "Note"), cells)
+    used = [i for i, column in enumerate(sheet.columns) if any(column) or not sheet.row_count]
+    header, columns = tuple(sheet.header[i] for i in used), tuple(sheet.columns[i] for i in used)
+    return replace(sheet, header=header, columns=columns)
 
 
 def _sheet(
