@@ -41,10 +41,12 @@ def _field_names(kind: type) -> tuple[str, ...]:
 class Memo(Generic[T]):
     """Holds the `size` most recently used values. Work is never done under the lock."""
 
+    __slots__ = "_size", "_values"
+    _lock = Lock()  # one serves them all, as it is held only for a moment
+
     def __init__(self, size: int) -> None:
         self._size = size
         self._values: dict[Hashable, T] = {}
-        self._lock = Lock()
 
     def peek(self, key: Hashable) -> T | None:
         return self._values.get(key)

@@ -16,6 +16,7 @@ from curvefit_app.analysis.readings.acceptance import accepted
 from curvefit_app.analysis.response import Response, responses_of
 from curvefit_app.analysis.samples import Samples, samples_of
 from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.memo import Memo
@@ -24,8 +25,6 @@ from curvefit_app.project.columns import Axis
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS, Acceptance
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.reading import Doubt
-
-_SIGMOIDS = ("4pl", "5pl", "hill", "sigmoid", "logistic", "gompertz")
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +94,8 @@ def _acceptance(analysis: Analysis, samples: Samples) -> Acceptance | None:
 
 
 def usual_acceptance(analysis: Analysis) -> Acceptance:
-    is_sigmoid = analysis.settings.fit.model.kind in _SIGMOIDS
+    curve = CURVES.get(analysis.settings.fit.model.kind)
+    is_sigmoid = curve is not None and curve.is_sigmoid
     return ACCEPTANCE_PRESETS["ligand-binding" if is_sigmoid else "chromatography"]
 
 

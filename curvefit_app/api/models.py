@@ -9,7 +9,7 @@ from msgspec import structs
 from numpy.typing import ArrayLike
 
 from curvefit_app.api.result import FitChoices, FitResult, as_columns
-from curvefit_app.arrays import Indices, Inputs, Mask, take
+from curvefit_app.arrays import Indices, Inputs, take
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.catalogue import BASES, MODELS, Family, Request, options_of
 from curvefit_app.fitting.diagnostics.selection import select
@@ -17,7 +17,7 @@ from curvefit_app.fitting.formula import Node, parse_terms
 from curvefit_app.fitting.linear.basis import Basis, Function, TermBasis
 from curvefit_app.fitting.nonlinear.sensors import SENSORS
 from curvefit_app.fitting.read_off.kinds import Find
-from curvefit_app.fitting.rows import OUT_OF_RANGE, Output, Series, prepare
+from curvefit_app.fitting.rows import OUT_OF_RANGE, Output, Series, by_group, prepare
 from curvefit_app.fitting.solution import input_names
 from curvefit_app.fitting.spec import (
     FitSpec,
@@ -147,16 +147,13 @@ class Regression:
         beyond = (inputs[0] < (-np.inf if low is None else low)) | (
             inputs[0] > (np.inf if high is None else high)
         )
+        prepared = prepare(xs, ys, weighting, column, [(OUT_OF_RANGE, beyond)], x_sd=x_sd)
         if groups is None:
-            prepared = prepare(xs, ys, weighting, column, [(OUT_OF_RANGE, beyond)], x_sd=x_sd)
             curves = dict[Hashable, Output](enumerate(prepared))
             data = [(inputs[0], values) for values in outputs]
         else:
             members, flat = _members(groups, ys), False
-            curves = {
-                label: _of_rows(rows, xs, ys[0], weighting, column, x_sd, beyond)
-                for label, rows in members.items()
-            }
+            curves = dict(zip(members, by_group(prepared[0], [*members.values()]), strict=True))
             data = [(inputs[0][rows], outputs[0][rows]) for rows in members.values()]
         if reference is not None and reference not in curves:
             raise CurvefitError(
@@ -180,30 +177,16 @@ def _members(groups: ArrayLike, ys: list[Series]) -> dict[Hashable, Indices]:
     labels = np.asarray(groups, object)
     if len(ys) > 1 or labels.shape != ys[0].values.shape:
         raise CurvefitError("groups needs one column of y, and one name for each of its rows.")
-    members: dict[Hashable, list[int]] = {}
-    for row, label in enumerate(labels.tolist()):
+    if not len(labels):
+        raise CurvefitError("There are no rows left to fit.")
+    given = labels.tolist()
+    numbers = {label: number for number, label in enumerate(dict.fromkeys(given))}
+    for label in numbers:
         if label is None or label != label:  # NaN
-            raise CurvefitError(f"groups has no name for row {row + 1}.")
-        members.setdefault(label, []).append(row)
-    return {label: np.array(rows) for label, rows in members.items()}
-
-
-def _of_rows(
-    rows: Indices,
-    xs: list[Series],
-    y: Series,
-    weighting: Weighting,
-    column: Series | None,
-    x_sd: Series | None,
-    beyond: Mask,
-) -> Output:
-    def part(series: Series) -> Series:
-        return Series(series.label, series.values[rows])
-
-    x, left_out = [part(each) for each in xs], [(OUT_OF_RANGE, beyond[rows])]
-    return prepare(
-        x, [part(y)], weighting, column and part(column), left_out, rows, x_sd and part(x_sd)
-    )[0]
+            raise CurvefitError(f"groups has no name for row {given.index(label) + 1}.")
+    numbered = np.fromiter(map(numbers.get, given), np.intp)
+    order, ends = np.argsort(numbered, kind="stable"), np.cumsum(np.bincount(numbered)).tolist()
+    return {label: order[a:b] for label, a, b in zip(numbers, [0, *ends], ends, strict=False)}
 
 
 class PolynomialRegression(Regression):

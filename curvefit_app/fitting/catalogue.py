@@ -34,6 +34,8 @@ class ListedModel(Protocol):
     def tip(self) -> str: ...
     @property
     def options(self) -> tuple[Setting, ...]: ...
+    @property
+    def log_x(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Family:
     options: tuple[Setting, ...]
     build: Callable[[Request], Basis]
     derive: Callable[[Solution], tuple[Derived, ...]] | None = None
+    log_x: bool = False  # choosing it turns the x axis logarithmic
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class TypedModel:
     label: str
     tip: str
     options: tuple[Setting, ...]
+    log_x: bool = False
 
 
 def _fourier(request: Request) -> Basis:
@@ -156,6 +160,7 @@ BASES: dict[str, Family] = {
         (),
         _line_in("log10(x)"),
         efficiency_of,
+        log_x=True,
     ),
     "reciprocal": Family("Reciprocal line", "b0 + b1/x", (), _line_in("1/x")),
     "chebyshev": Family(

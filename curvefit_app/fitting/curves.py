@@ -93,6 +93,11 @@ def _is_inside(value: float, bounds: Parameter) -> bool:
     return above and (bounds.high is None or value < bounds.high)
 
 
+def depends_on_rows(model: Model) -> bool:
+    """Whether `definition_for` looks at the values of x."""
+    return model.kind not in CURVES or model.kind in SENSORS
+
+
 def definition_for(model: Model, domain: Domain) -> CurveDefinition:
     """What the nonlinear solver needs to know about a named curve or a typed formula."""
     options = options_of(model)

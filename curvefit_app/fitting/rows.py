@@ -125,6 +125,33 @@ def prepare(
     return [outputs[number] for number in range(len(ys))]
 
 
+def by_group(whole: Output, members: Sequence[Indices]) -> list[Output]:
+    """One output for each group of the rows given. Preparing them one by one is much slower."""
+    data, domain, order = whole.data, whole.data.domain, np.concatenate(members)
+    place = np.full(len(order), -1)  # of each given row, among those that are used
+    place[domain.table_rows(np.arange(domain.count))] = np.arange(domain.count)
+    cause = np.full(len(order), -1)
+    for i, skipped in enumerate(whole.skipped):
+        cause[skipped.rows] = i
+    outputs, none = [], order[:0]
+    for given in members:
+        rows, lost, skips = given, none, list[Skipped]()
+        if whole.skipped and len(lost := np.flatnonzero((causes := cause[given]) >= 0)):
+            rows, found = given[causes < 0], sorted({*causes[lost].tolist()})
+            skips = [Skipped(whole.skipped[i].reason, given[causes == i]) for i in found]
+        own = place[rows]
+        part = Data(
+            Domain(take(domain.x, own), domain.labels, rows),
+            (whole.y[own],),
+            data.y_labels,
+            data.weighting,
+            None if data.column is None else data.column[own],
+            None if data.x_sd is None else data.x_sd[own],
+        )
+        outputs.append(Output(part, 0, tuple(skips), lost))
+    return outputs
+
+
 def _missing(series: Series) -> list[Reason]:
     finite = np.isfinite(series.values)
     if np.count_nonzero(finite) == len(finite):

@@ -22,7 +22,7 @@ from curvefit_app.fitting.diagnostics.spikes import lone_spike, part_of
 from curvefit_app.fitting.diagnostics.validation import log_gcv
 from curvefit_app.fitting.engine import fit_outputs
 from curvefit_app.fitting.nonlinear import CURVES
-from curvefit_app.fitting.nonlinear.sensors import SENSORS
+from curvefit_app.fitting.nonlinear.peaks.shapes import PEAKS
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.rows import Output
 from curvefit_app.fitting.spec import FitSpec, Model, Weighting
@@ -35,8 +35,8 @@ _MOST_CURVES = 8
 _MOST_ROWS = 2_000  # over all the curves
 _LEVELS_FOR_HIGH_DEGREES = 12
 _MOST_PEAKS = 5
-_PEAKS = "gaussian", "lorentzian"
-_WAVES = "sine", "damped-sine"
+_PEAKS = tuple(kind for kind, curve in PEAKS.items() if curve.course)
+_USUAL = ("polynomial", *(k for k, c in CURVES.items() if c.is_sigmoid and not c.handicap))
 _POINTS_TO_SMOOTH = 8
 _DOF_TO_SPARE_A_POINT = 4
 _LEADERS = 3  # the models that every weighting is tried on
@@ -46,20 +46,6 @@ _PER_PARAMETER = 3.5
 _FEW_TO_SPARE = 36.0  # over the degrees of freedom: few spare points may be followed by chance
 _UNSOUND = 20.0
 _NOT_A_LINE_OR_QUADRATIC = 6.0
-# Where two curves fit alike, the one that laboratories expect wins: the 4PL over Hill's, say.
-_LESS_USUAL = {
-    "hill": 7.0,
-    "arrhenius": 4.0,
-    "5pl": 3.0,
-    "double-decay": 3.0,
-    "gompertz": 3.0,
-    "sine": 3.0,
-    "damped-sine": 3.0,
-    "logistic": 2.0,
-    "power": 1.0,
-    "sigmoid": 1.0,
-    "lorentzian": 1.0,
-}
 _WEIGHT_HANDICAPS = {"1/x": 6.0, "1/x^2": 5.0, "1/y": 6.0, "1/y^2": 5.0}
 _UNUSUAL_WEIGHTS = 5.0  # 1/y on a polynomial, or 1/x on a curve
 
@@ -153,20 +139,14 @@ def _candidates(
     if len(fullest.data.domain.x) > 1:
         return
     ys = [output.y[places] for output, places in zip(outputs, rows, strict=True)]
-    trends = np.array([_trend(y) for y in ys])
-    # These two are one curve under two names.
-    skipped = {"decay" if trends.sum() > 0 else "plateau"}
-    skipped.add("voigt")  # slow, and seldom told from the two peak shapes that it lies between
-    skipped.add("two-lines")  # it can mimic any bend, so a break is for the user to claim
-    skipped |= SENSORS.keys()  # they mean nothing unless the data are a sensor's
     # A curve is slowest to fit where it has no chance.
-    turn = np.median([_turning(y) for y in ys])
-    if turn < 0.25:
-        skipped |= {*_PEAKS, *_WAVES}
-    elif turn > 0.75:
-        skipped |= CURVES.keys() - {*_PEAKS, *_WAVES, "double-decay"}
-    for kind in CURVES:
-        if kind not in skipped and not too_few_points(Model(kind), fullest):
+    turn, courses = np.median([_turning(y) for y in ys]), {"any"}
+    if turn >= 0.25:
+        courses.add("turning")
+    if turn <= 0.75:
+        courses |= {"one way", "rising" if sum(map(_trend, ys)) > 0 else "falling"}
+    for kind, curve in CURVES.items():
+        if curve.course in courses and not too_few_points(Model(kind), fullest):
             yield Model(kind)
 
 
@@ -207,7 +187,7 @@ class _Contest:
             rivals = [model for model, _ in ranking[1:] if "peaks" not in model.options]
             contenders = [*(model for model, _ in ranking[:1]), *rivals]
             # Without weights the small readings have no say, so keep the usual curves in.
-            usual = [m for m in models if m.kind in ("4pl", "polynomial")]
+            usual = [m for m in models if m.kind in _USUAL]
             weighting = self._best_weighting([*contenders[:_LEADERS], *usual], weightings)
             finalists = [*contenders[:_FINALISTS], *usual, *also]
             if weighting != weightings[0]:
@@ -348,4 +328,4 @@ def _handicap(fit: Fit) -> float:
     handicap = _PER_PARAMETER * fit.solution.parameter_count + _FEW_TO_SPARE / max(spare, 1)
     if model.kind != "polynomial" or (fit.solution.degree or 0) > 2:
         handicap += _NOT_A_LINE_OR_QUADRATIC
-    return handicap + _LESS_USUAL.get(model.kind, 0)
+    return handicap + (CURVES[model.kind].handicap if model.kind in CURVES else 0)

@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, Inputs, take
+from curvefit_app.arrays import Array, Indices, Inputs, Mask, take
 
 STACK_CELLS = 1 << 15
 """Curves × points in one stack: enough to hide numpy's overheads, and little memory."""
 
+_WIDTHS = 48, 200, 1_000, 5_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -98,7 +99,10 @@ class SortedPoints:
 
 @dataclass(frozen=True)
 class PointStack:
-    """Several curves' points, as [curve, point]. Shorter curves are padded with zero weights."""
+    """Several curves' points, as [curve, point].
+
+    A shorter curve is padded with copies of its last point, of zero weight.
+    """
 
     x: Inputs
     y: Array
@@ -107,20 +111,15 @@ class PointStack:
 
     @classmethod
     def of(cls, curves: Sequence[SortedPoints]) -> "PointStack":
-        counts = np.array([len(points) for points in curves])
-        width = counts.max()
+        xs, ys = [each.x for each in curves], [each.y for each in curves]
+        return cls.padded(xs, ys, [each.root_weights for each in curves])
 
-        def padded(arrays: Sequence[Array]) -> Array:
-            if counts.min() < width:
-                arrays = [np.pad(values, (0, width - len(values)), "edge") for values in arrays]
-            return stacked(arrays)
-
-        root = None
-        if counts.min() < width or any(each.root_weights is not None for each in curves):
-            roots = [np.ones(len(p)) if p.root_weights is None else p.root_weights for p in curves]
-            root = padded(roots) * (np.arange(width) < counts[:, None])
-        x = tuple(map(padded, zip(*(points.x for points in curves), strict=True)))
-        return cls(x, padded([points.y for points in curves]), root, counts)
+    @classmethod
+    def padded(
+        cls, xs: Sequence[Inputs], ys: Sequence[Array], roots: Sequence[Array | None]
+    ) -> "PointStack":
+        x, counts = tuple(map(stacked, zip(*xs, strict=True))), np.array([len(y) for y in ys])
+        return cls(x, stacked(ys), stacked_roots(ys, roots), counts)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -128,6 +127,23 @@ class PointStack:
     @property
     def width(self) -> int:
         return int(self.y.shape[1])
+
+    @cached_property
+    def padding(self) -> Mask | None:
+        if self.counts.min() == self.width:
+            return None
+        return np.arange(self.width) >= self.counts[:, None]
+
+    @property
+    def roots(self) -> Array:
+        """√w, also where there are no weights."""
+        return np.ones(self.y.shape) if self.root_weights is None else self.root_weights
+
+    @property
+    def spans(self) -> Array:
+        """Of the first input, as `SortedPoints.span`."""
+        first, last = self.x[0][:, 0], self.x[0][:, -1]
+        return np.where(last > first, last - first, np.abs(first) + (first == 0))
 
     @cached_property
     def shares_x(self) -> bool:
@@ -142,19 +158,26 @@ class PointStack:
         root = None if self.root_weights is None else self.root_weights[own]
         return SortedPoints(tuple(x[own] for x in self.x), self.y[own], root)
 
-    def take(self, curves: Indices, root_weights: Array | None) -> "PointStack":
-        """Some of the curves, in order, under new weights."""
-        own = slice(None) if len(curves) == len(self) else curves
-        return PointStack(take(self.x, own), self.y[own], root_weights, self.counts[own])
+    def take(self, curves: Indices | slice) -> "PointStack":
+        root = None if self.root_weights is None else self.root_weights[curves]
+        return PointStack(take(self.x, curves), self.y[curves], root, self.counts[curves])
 
     def thinned(self, size: int, average: bool) -> "PointStack":
         return PointStack.of([self.curve(i).thinned(size, average) for i in range(len(self))])
 
     def order(self) -> Indices | None:
         """By the first input, with ties broken whatever the given order. None if sorted."""
-        x = self.x[0]
-        if (x[:, 1:] > x[:, :-1]).all():
+        x, padding = self.x[0], self.padding
+        rises = x[:, 1:] > x[:, :-1]
+        if (rises if padding is None else rises | padding[:, 1:]).all():
             return None
+        if padding is None:
+            return self._order_by(x)
+        order = self._order_by(np.where(padding, np.inf, x))
+        last = np.take_along_axis(order, self.counts[:, None] - 1, axis=1)
+        return np.where(padding, last, order)
+
+    def _order_by(self, x: Array) -> Indices:
         order = np.argsort(x)
         x = np.take_along_axis(x, order, axis=1)
         rises = np.diff(x, prepend=x[:, :1]) != 0
@@ -173,14 +196,42 @@ class PointStack:
         if order is None:
             return self
         y, *x = (np.take_along_axis(values, order, axis=1) for values in (self.y, *self.x))
-        root = self.root_weights
-        root = None if root is None else np.take_along_axis(root, order, axis=1)
-        return PointStack(tuple(x), y, root, self.counts)
+        return PointStack(tuple(x), y, self.in_order(self.root_weights, order), self.counts)
+
+    def in_order(self, root: Array | None, order: Indices | None) -> Array | None:
+        """√w for these curves, once their points are put in `order`."""
+        if root is None or order is None:
+            return root
+        root = np.take_along_axis(root, order, axis=1)
+        return root if self.padding is None else np.where(self.padding, 0, root)
 
 
 def stacked(arrays: Sequence[Array]) -> Array:
-    """Arrays of one length as rows. A single one is not copied, as it may be very long."""
-    return arrays[0][None] if len(arrays) == 1 else np.array(arrays)
+    """Arrays as rows. Short ones repeat their last value. A single one is not copied."""
+    if len(arrays) == 1:
+        return arrays[0][None]
+    counts = np.array([len(each) for each in arrays])
+    if not np.ptp(counts):
+        return np.array(arrays)
+    ends = np.cumsum(counts)[:, None]
+    places = np.minimum(ends - counts[:, None] + np.arange(counts.max()), ends - 1)
+    return np.asarray(np.concatenate(arrays)[places])
+
+
+def stacked_roots(ys: Sequence[Array], roots: Sequence[Array | None]) -> Array | None:
+    """√w as rows, with zeros after a short curve. None if all would be 1."""
+    counts = np.array([len(y) for y in ys])
+    is_real = np.arange(counts.max()) < counts[:, None] if np.ptp(counts) else None
+    if all(root is None for root in roots):
+        return None if is_real is None else is_real.astype(float)
+    pairs = zip(ys, roots, strict=True)
+    rows = stacked([np.ones(len(y)) if root is None else root for y, root in pairs])
+    return rows if is_real is None else rows * is_real
+
+
+def width_class(count: int) -> int:
+    """Curves of one class are near enough in length to be padded into one stack."""
+    return next((width for width in _WIDTHS if count <= width), count)
 
 
 def _even_cuts(amounts: Array, share: Array) -> Indices:

@@ -89,7 +89,10 @@ def build_problem(
     sizes = np.minimum(column_lengths(weighted), 1e307)
     unit = np.ldexp(1.0, np.frexp(sizes)[1])  # a power of two divides exactly
     scales = frozenset(definition.scales)
-    return SeparableProblem(definition.tree, stack, unit, constants, bounds, scales, origins)
+    ranges = {name: stack.x[0][:, [0, -1]] for name in definition.within_x}
+    return SeparableProblem(
+        definition.tree, stack, unit, constants, bounds, scales, origins, ranges
+    )
 
 
 def shifted_starts(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,7 +11,9 @@ from curvefit_app.arrays import Array
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.nonlinear.definition import CurveDefinition, NamedCurve, Quantity
-from curvefit_app.fitting.nonlinear.starts.search import Guesses, SearchData
+from curvefit_app.fitting.nonlinear.solver.small_matrices import fit_terms
+from curvefit_app.fitting.nonlinear.solver.variable_projection import SeparableProblem
+from curvefit_app.fitting.nonlinear.starts.search import Guesses
 from curvefit_app.fitting.spec import Model, Value
 from curvefit_app.setting import Record, Setting, declared
 
@@ -59,62 +61,61 @@ def _in_kelvin(options: Mapping[str, Value]) -> bool:
     return options.get("temperature_unit") == "K"
 
 
-def _least_squares(terms: Sequence[Array], y: Array) -> Array:
-    design = np.nan_to_num(np.array(terms).T)
-    sizes = np.abs(design).max(axis=0) + 1e-300
-    return np.asarray(np.linalg.lstsq(design / sizes, np.nan_to_num(y))[0] / sizes)
-
-
-def _inverse_temperature(data: SearchData, powers: Sequence[int], kelvin: bool) -> Array:
+def _inverse_temperature(problem: SeparableProblem, powers: Sequence[int], kelvin: bool) -> Array:
     """The coefficients of 1/T in powers of ln R, which is nearly the fit in temperature."""
-    points = data.problem.points
-    t = np.maximum(points.y + (0 if kelvin else ICE_POINT), 1e-3)
-    return _least_squares([np.log(points.x[0]) ** power for power in powers], 1 / t)
+    stack = problem.stack
+    t, logs = np.maximum(stack.y + (0 if kelvin else ICE_POINT), 1e-3), np.log(stack.x[0])
+    return fit_terms(np.dstack([logs**power for power in powers]), 1 / t, stack.roots)[0].T
 
 
-def _guess_steinhart_hart(kelvin: bool, data: SearchData) -> Guesses:
-    return dict(zip("ABC", _inverse_temperature(data, (0, 1, 3), kelvin), strict=True))
+def _first_steinhart_hart(kelvin: bool, problem: SeparableProblem) -> Guesses:
+    return dict(zip("ABC", _inverse_temperature(problem, (0, 1, 3), kelvin), strict=True))
 
 
-def _guess_beta(kelvin: bool, data: SearchData) -> Guesses:
-    constant, slope = _inverse_temperature(data, (0, 1), kelvin)
-    slope = slope or 1e-12
+def _first_beta(kelvin: bool, problem: SeparableProblem) -> Guesses:
+    constant, slope = _inverse_temperature(problem, (0, 1), kelvin)
+    slope[slope == 0] = 1e-12
     return {"R25": np.exp(np.clip((1 / _AT_25 - constant) / slope, -300, 300)), "beta": 1 / slope}
 
 
-def _guess_platinum(kelvin: bool, data: SearchData) -> Guesses:
-    points = data.problem.points
-    t = points.x[0] - (ICE_POINT if kelvin else 0)
-    r0, *rest = _least_squares([t**0, t, t * t, (t - 100) * np.minimum(t, 0) ** 3], points.y)
-    return {"R0": r0 or 1.0} | {name: v / (r0 or 1.0) for name, v in zip("ABC", rest, strict=True)}
+def _first_platinum(kelvin: bool, is_cold: bool, problem: SeparableProblem) -> Guesses:
+    stack = problem.stack
+    t = stack.x[0] - (ICE_POINT if kelvin else 0)
+    terms = [t**0, t, t * t, (t - 100) * np.minimum(t, 0) ** 3][: 4 if is_cold else 3]
+    r0, *rest = fit_terms(np.dstack(terms), stack.y, stack.roots)[0].T
+    r0[r0 == 0] = 1
+    return {"R0": r0} | {name: value / r0 for name, value in zip("ABC", rest, strict=False)}
 
 
-def _from_kelvin(options: Mapping[str, Value]) -> str:
-    return "" if _in_kelvin(options) else f" - {ICE_POINT}"
+def _from_kelvin(kelvin: bool) -> str:
+    return "" if kelvin else f" - {ICE_POINT}"
 
 
-def _steinhart_hart(options: Mapping[str, Value]) -> CurveDefinition:
+@cache
+def _steinhart_hart(kelvin: bool) -> CurveDefinition:
     return CurveDefinition(
-        "1/(A + B*ln(x) + C*ln(x)^3)" + _from_kelvin(options),
+        "1/(A + B*ln(x) + C*ln(x)^3)" + _from_kelvin(kelvin),
         {"A": "constant of 1/T, in 1/K", "B": "factor of ln R", "C": "factor of (ln R)³"},
-        guess=partial(_guess_steinhart_hart, _in_kelvin(options)),
+        first=partial(_first_steinhart_hart, kelvin),
         domain="positive",
     )
 
 
-def _beta(options: Mapping[str, Value]) -> CurveDefinition:
+@cache
+def _beta(kelvin: bool) -> CurveDefinition:
     return CurveDefinition(
-        f"1/(1/{_AT_25} + ln(x/R25)/beta)" + _from_kelvin(options),
+        f"1/(1/{_AT_25} + ln(x/R25)/beta)" + _from_kelvin(kelvin),
         {"R25": "resistance at 25 °C", "beta": "β, in kelvin"},
-        guess=partial(_guess_beta, _in_kelvin(options)),
+        first=partial(_first_beta, kelvin),
         scales=("R25", "beta"),
         units={"x": ("R25",)},
         domain="positive",
     )
 
 
-def _callendar_van_dusen(options: Mapping[str, Value], is_cold: bool = True) -> CurveDefinition:
-    t = f"(x - {ICE_POINT})" if _in_kelvin(options) else "x"
+@cache
+def _callendar_van_dusen(kelvin: bool, is_cold: bool = True) -> CurveDefinition:
+    t = f"(x - {ICE_POINT})" if kelvin else "x"
     meanings = {"R0": "resistance at 0 °C", "A": "factor of t, in 1/°C", "B": "factor of t²"}
     below_zero = ""
     if is_cold:
@@ -123,7 +124,7 @@ def _callendar_van_dusen(options: Mapping[str, Value], is_cold: bool = True) -> 
     return CurveDefinition(
         f"R0*(1 + A*{t} + B*{t}^2{below_zero})",
         meanings,
-        guess=partial(_guess_platinum, _in_kelvin(options)),
+        first=partial(_first_platinum, kelvin, is_cold),
         derived=(Quantity("alpha", "mean slope from 0 to 100 °C, over R0", "A + 100*B"),),
         units={"y": ("R0",)},
     )
@@ -133,34 +134,44 @@ SENSORS = {
     "steinhart-hart": NamedCurve(
         "Steinhart–Hart (thermistor)",
         "A thermistor's temperature, y, from its resistance, x.",
-        _steinhart_hart,
+        lambda options: _steinhart_hart(_in_kelvin(options)),
         (3e-3, 2e-4, 1e-6),
         declared(_Options),
+        log_x=True,
+        sensor_x="resistance",
+        course=None,
     ),
     "beta-thermistor": NamedCurve(
         "Beta (thermistor)",
         "A thermistor's temperature, y, from its resistance, x, over a narrow range.",
-        _beta,
+        lambda options: _beta(_in_kelvin(options)),
         (0.3, 3900),
         declared(_Options),
+        log_x=True,
+        sensor_x="resistance",
+        course=None,
     ),
     "callendar-van-dusen": NamedCurve(
         "Callendar–Van Dusen (RTD)",
         "A platinum thermometer's resistance, y, against its temperature, x.",
-        _callendar_van_dusen,
+        lambda options: _callendar_van_dusen(_in_kelvin(options)),
         (1, 1, -0.2, 0),
         declared(_Options),
+        sensor_x="temperature",
+        course=None,
     ),
 }
 
 
 def x_quantity(kind: str) -> Literal["temperature", "resistance"]:
-    return "temperature" if kind == "callendar-van-dusen" else "resistance"
+    quantity = SENSORS[kind].sensor_x
+    assert quantity
+    return quantity
 
 
 def sensor_definition(model: Model, domain: Domain) -> CurveDefinition:
     """The definition that suits these rows. The other way round, the fit would be nonsense."""
-    wanted, (label,), (lowest, _) = x_quantity(model.kind), domain.labels, domain.ranges[0]
+    wanted, (label,), lowest = x_quantity(model.kind), domain.labels, float(domain.x[0].min())
     if quantity_in(label) not in (None, wanted):
         raise CurvefitError(f"This curve takes the {wanted} as x, not {label}: swap x and y.")
     if wanted == "resistance" and lowest <= 0:
@@ -177,4 +188,4 @@ def sensor_definition(model: Model, domain: Domain) -> CurveDefinition:
     if _in_kelvin(model.options):
         lowest -= ICE_POINT
     is_held = any(p.name == "C" and p.fixed is not None for p in model.parameters)
-    return _callendar_van_dusen(model.options, is_cold=lowest < _COLD or is_held)
+    return _callendar_van_dusen(_in_kelvin(model.options), is_cold=lowest < _COLD or is_held)

@@ -1,6 +1,7 @@
 """Fit one named curve or typed formula to a stack of curves, under weights that may change."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -20,6 +21,7 @@ from curvefit_app.fitting.nonlinear.separable import FittedCurve
 from curvefit_app.fitting.nonlinear.solver.convergence import conclude
 from curvefit_app.fitting.nonlinear.solver.levenberg_marquardt import Descent
 from curvefit_app.fitting.nonlinear.solver.minimisation import Minimiser
+from curvefit_app.fitting.nonlinear.solver.small_matrices import column_lengths
 from curvefit_app.fitting.nonlinear.solver.variable_projection import SeparableProblem, States
 from curvefit_app.fitting.nonlinear.starts.outliers import most_robust, without_spikes
 from curvefit_app.fitting.nonlinear.x_origin import ORIGIN
@@ -31,7 +33,7 @@ _PROBES = 64
 
 
 class StackFitter:
-    """Minimises Σ w·(y − f(x))² for each of several curves with equally many points.
+    """Minimises Σ w·(y − f(x))² for each of several curves.
 
     Methods take the indices of some curves, and √w[curve, point] for those in the given order of
     the points. A curve that fails is entered in `errors`, and the others go on.
@@ -43,7 +45,9 @@ class StackFitter:
         parameters: Sequence[Parameter],
         domains: Sequence[Domain],
         given: PointStack,
+        rough: bool = False,
     ) -> None:
+        self._rough = rough
         self._definition, self._domains, self._given = definition, domains, given
         self._settings = [p for p in parameters if p.name in definition.meanings]
         self._starts = {p.name: p.start for p in self._settings if p.start is not None}
@@ -61,7 +65,7 @@ class StackFitter:
         for i in np.flatnonzero(np.isfinite(states.cost)).tolist() if robust else ():
             self._resist_spikes(problem.single(i), states, i)
         self._searched = np.ones(self._given.y.shape)
-        self._searched[curves] = 1 if root is None else _relative(root)
+        self._searched[curves] = 1 if root is None else self._relative(root, curves)
         return self._remember(problem, states, curves)
 
     def next_values(self, curves: Indices, root: Array, may_search: bool) -> Array:
@@ -69,7 +73,7 @@ class StackFitter:
         assert self._theta is not None and self._searched is not None
         moved, fitted = np.zeros(len(curves), bool), np.empty(root.shape)
         if may_search:
-            old, new = self._searched[curves], _relative(root)
+            old, new = self._searched[curves], self._relative(root, curves)
             moved[:] = ~(np.maximum(old, new) <= _SAME_VALLEY * np.minimum(old, new)).all(axis=1)
             self._searched[curves[moved]] = new[moved]
         for part in (moved, ~moved):
@@ -113,35 +117,45 @@ class StackFitter:
         table = np.stack([values[name] for name in definition.meanings], axis=1)
         table.flags.writeable = False
         shifted = values.get(ORIGIN, np.zeros(len(curves))).tolist()
-        count = problem.stack.width
+        count, counts = problem.stack.width, problem.stack.counts.tolist()
         profiler = StackProfiler(definition, minimiser.middle, states, heaviest, count)
         if count > STACK_CELLS:  # putting it off would keep a sorted copy of every point alive
             solved = () if self.errors else solve(0)
             return [Estimation(lambda: solved, count, profiler=profiler)]
         return [
-            Estimation(partial(solve, i), count, None if origin else row, profiler, i)
+            Estimation(partial(solve, i), counts[i], None if origin else row, profiler, i)
             for i, (origin, row) in enumerate(zip(shifted, table, strict=True))
         ]
 
     def curve_from(self, start: Values | None) -> FittedCurve:
-        """The curve alone for a stack of one, from the parameters of a like fit if there is one."""
-        curves = np.zeros(1, np.intp)
+        return self.curves_from(start)[0]
+
+    def curves_from(self, start: Values | None) -> list[FittedCurve]:
+        """The curves alone, from the parameters of a like fit if any. An error is raised."""
+        curves = np.arange(len(self._given))
         minimiser = self._minimiser(curves, self._given.root_weights)
         problem = minimiser.problem
         if start is None:
-            found = self._search(minimiser, curves)
+            states = self._search(minimiser, curves).states
         else:
-            found = minimiser.resume(problem.starts(start), hasty=False)
-        self._check_defined(problem, found.states, curves)
+            theta = problem.starts(start).repeat(len(curves), axis=0)
+            states = minimiser.resume(theta, hasty=False).states
+        self._check_defined(problem, states, curves)
         if self.errors:
-            raise self.errors[0]
-        return problem.curve(problem.values(found.states))
+            raise self.errors[min(self.errors)]
+        return [problem.curve(problem.values(states.take(slice(i, i + 1)))) for i in curves]
 
     def _minimiser(self, curves: Indices, root: Array | None) -> Minimiser:
-        if root is not None and self._order is not None:
-            root = np.take_along_axis(root, self._order[curves], axis=1)
-        stack = self._sorted.take(curves, root)
-        return Minimiser(self._definition, build_problem(self._definition, self._settings, stack))
+        own = slice(None) if len(curves) == len(self._given) else curves  # a slice copies nothing
+        stack = self._sorted.take(own)
+        root = stack.in_order(root, None if self._order is None else self._order[own])
+        problem = build_problem(self._definition, self._settings, replace(stack, root_weights=root))
+        return Minimiser(self._definition, problem, self._rough)
+
+    def _relative(self, root: Array, curves: Indices) -> Array:
+        """√w over its median. Padding, which is zero, sorts first."""
+        middle = root.shape[1] - (self._given.counts[curves, None] + 1) // 2
+        return np.asarray(root / np.take_along_axis(np.sort(root), middle, axis=1))
 
     def _search(self, minimiser: Minimiser, curves: Indices) -> Descent:
         found = minimiser.search(self._starts, None if self._theta is None else self._theta[curves])
@@ -184,7 +198,7 @@ class StackFitter:
     ) -> None:
         """The search works in scaled units, and the user's own can still overflow."""
         self._check_defined(problem, states, curves)
-        rss = (np.hypot.reduce(states.residual, axis=1) * unit) ** 2
+        rss = (column_lengths(states.residual) * unit) ** 2
         probes = slice(None, None, self._given.width // _PROBES + 1)
         overflows = ~np.isfinite(self._values(problem, states, curves, probes)).all(axis=1)
         for faulty, text in (
@@ -197,7 +211,3 @@ class StackFitter:
         ):
             for curve in curves[faulty].tolist():
                 self.errors.setdefault(curve, CurvefitError(text))
-
-
-def _relative(root: Array) -> Array:
-    return np.asarray(root / np.median(root, axis=1, keepdims=True))

@@ -37,8 +37,9 @@ def origins_of(x: Array) -> Array:
     """For each sorted row of x: zero if it is near zero, or else a round number at its start."""
     first, last, origins = x[:, 0], x[:, -1], np.zeros(len(x))
     spans = np.where(last > first, last - first, np.abs(first))
-    for i in np.flatnonzero(np.maximum(first, -last) > spans / 4):
-        origins[i] = round(float(first[i]), 2 - math.floor(math.log10(spans[i])))
+    far = np.flatnonzero(np.maximum(first, -last) > spans / 4)
+    pairs = zip(first[far].tolist(), spans[far].tolist(), strict=True)
+    origins[far] = [round(start, 2 - math.floor(math.log10(span))) for start, span in pairs]
     return origins
 
 

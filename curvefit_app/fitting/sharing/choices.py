@@ -6,22 +6,15 @@ from curvefit_app import limits
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.catalogue import BASES, options_of
 from curvefit_app.fitting.curves import parameters_of
+from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.nonlinear.problem_setup import fixed_values
 from curvefit_app.fitting.spec import FitSpec, is_penalised
-
-# The dose that potency compares, and the parameter that moves the curve along the doses.
-_DOSES = {
-    "4pl": ("EC50", "EC50"),
-    "5pl": ("EC50", "transition"),
-    "hill": ("K", "K"),
-    "michaelis-menten": ("Km", "Km"),
-}
 
 
 def dose_of(spec: FitSpec) -> tuple[str, str] | None:
     """The value that potency compares and the parameter that sets it, if the model has them."""
-    if spec.model.kind != "formula":
-        return _DOSES.get(spec.model.kind)
+    if spec.model.kind in CURVES:
+        return CURVES[spec.model.kind].potency
     names = parameters_of(spec.model, 1)
     return next(((name, name) for name in names if name.upper() in ("EC50", "IC50")), None)
 
@@ -53,9 +46,10 @@ def check_combination(spec: FitSpec, curves: int) -> None:
     if spec.reference is None:
         return
     if spec.model.kind in BASES or (dose := dose_of(spec)) is None:
+        suited = ", ".join(c.label.partition(" (")[0] for c in CURVES.values() if c.potency)
         raise CurvefitError(
-            "Potency needs a curve with an EC50: 4PL, 5PL, Hill, Michaelis-Menten, or a formula "
-            "with a parameter of that name."
+            f"Potency needs a curve with an EC50: {suited}, or a formula with a parameter of that "
+            "name."
         )
     if dose[1] in (*spec.shared, *fixed_values(spec.model.parameters)):
         raise CurvefitError(f"Potency compares the curves' {dose[1]}, so do not share or fix it.")

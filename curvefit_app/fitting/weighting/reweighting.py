@@ -10,7 +10,7 @@ from typing import Protocol
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices
+from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.errors import CurvefitError, Notice
 from curvefit_app.fitting.catalogue import BASES
 from curvefit_app.fitting.estimation import Estimation
@@ -24,6 +24,7 @@ from curvefit_app.fitting.weighting.weights import Weights
 from curvefit_app.progress import checkpoint
 
 _ROUNDS = 1000
+_PATIENCE, _ROBUST_PATIENCE = 25, 200  # rounds in which the steps may fail to shrink by a tenth
 _CHOOSING_ROUNDS = 3  # then the degree, λ or valley is kept, or it might flip between two for ever
 
 
@@ -56,13 +57,19 @@ def settle(
     weights: Sequence[Weights],
     prior: Array | None,
     spec: FitSpec,
+    tolerance: float = 1e-12,
 ) -> Settled:
-    """Iterate from the first weights, `prior`. Curves that fail are entered in `fitter.errors`."""
+    """Iterate from the first weights, `prior`, until the curve moves by `tolerance` of its size.
+
+    Curves that fail are entered in `fitter.errors`. A short curve is padded with zero weights.
+    """
+    own_points = [slice(len(output.y)) for output in outputs]
     y, errors = stacked([output.y for output in outputs]), fitter.errors
     follow_curve, robust = weights[0].follow_curve, dict[int, Bisquare]()
     fitted, before, root = np.zeros(y.shape), np.zeros(y.shape), np.ones(y.shape)
     scale = np.ones(y.shape) if prior is None else np.array(prior)
     pace, last, change = np.ones(len(y)), np.full(len(y), np.inf), np.zeros(len(y))
+    least, idle = np.full(len(y), np.inf), np.zeros(len(y), int)
     if len(going := alive(np.arange(len(y)), errors)):
         first = None if prior is None else prior[going]
         fitted[going] = fitter.first_values(going, first, spec.robust)
@@ -70,7 +77,8 @@ def settle(
         checkpoint()
         if follow_curve:
             for i in going.tolist():
-                np.divide(1, weights[i].spread(outputs[i].data.domain.x, fitted[i]), out=scale[i])
+                spread = weights[i].spread(outputs[i].data.domain.x, fitted[i, own_points[i]])
+                np.divide(1, spread, out=scale[i, own_points[i]])
             for i in np.flatnonzero(~np.isfinite(scale).all(axis=1)).tolist():
                 errors.setdefault(i, _reaches_zero(spec))
         if not len(going := alive(going, errors)):
@@ -79,25 +87,22 @@ def settle(
         size = _largest(y[own] * scale[own])
         root[own] = scale[own]
         for i, largest in zip(going.tolist(), size, strict=True) if spec.robust else ():
-            robust[i] = bisquare((y[i] - fitted[i]) * scale[i], 1e-13 * largest)
-            root[i] *= np.sqrt(robust[i].weights)
+            robust[i] = bisquare(((y[i] - fitted[i]) * scale[i])[own_points[i]], 1e-13 * largest)
+            root[i, own_points[i]] *= np.sqrt(robust[i].weights)
         step = fitter.next_values(going, root[own], turn < _CHOOSING_ROUNDS) - fitted[own]
         moved = step * scale[own]  # the rest is in place, as new memory is slow at a million rows
         moved /= np.where(size > 0, size, 1)[:, None]
         change[own] = now = _largest(moved)
         # Below 1e-8, a step that no longer shrinks is the solver's own rounding.
-        done = (now < 1e-12) | ((last[own] <= now) & (now < 1e-8))
-        if turn > _CHOOSING_ROUNDS:
-            # Smaller steps cure a swing to and fro, but would only prolong a slow, steady drift.
-            swings = going[(np.vecdot(moved, before[own]) < 0) & (now > 0.9 * last[own])]
-            pace[swings] = np.maximum(pace[swings] * 0.8, 0.2)
-        leap = np.ones(len(going))
-        if turn % 4 == 3:
-            leap = np.where((pace[own] == 1) & (now < 1e-3), _aitken(moved, before[own]), 1)
-        step *= np.where(done, 0, pace[own] * leap)[:, None]
+        done = (now < tolerance) | ((last[own] <= now) & (now < 1e-8))
+        if turn >= _CHOOSING_ROUNDS:
+            pace[own] = _aitken(pace[own], moved, before[own], may_leap=now < 1e-3)
+        step *= np.where(done, 0, pace[own])[:, None]
         fitted[own] += step
-        before[own], last[own] = moved, np.where(leap == 1, now, np.inf)
-        going = going[~done]
+        before[own], last[own] = moved, np.where(pace[own] < 1.5, now, np.inf)
+        gains = now < 0.9 * least[own]
+        least[own], idle[own] = np.where(gains, now, least[own]), np.where(gains, 0, idle[own] + 1)
+        going = going[~done & (idle[own] < (_ROBUST_PATIENCE if spec.robust else _PATIENCE))]
     if spec.weighting.kind in ("1/y", "1/y^2") and follow_curve:
         # An exponential may fall through many decades, but a sum of terms this small is rounding.
         zero = 1e-14 * np.abs(fitted).max(axis=1) if spec.model.kind in BASES else 0
@@ -116,11 +121,15 @@ def _largest(values: Array) -> Array:
     return np.asarray(np.maximum(values.max(axis=1), -values.min(axis=1)))
 
 
-def _aitken(step: Array, before: Array) -> Array:
-    """Aitken's factor: steps along one line that shrink by a ratio add up to 1/(1 − ratio)."""
-    along, earlier = np.vecdot(step, before), np.vecdot(before, before)
-    in_line, ratio = along > 0.999 * np.sqrt(earlier * np.vecdot(step, step)), along / earlier
-    return np.where(in_line & (ratio > 0.6) & (ratio < 1), np.minimum(1 / (1 - ratio), 20), 1)
+def _aitken(pace: Array, step: Array, before: Array, may_leap: Mask) -> Array:
+    """The share of `step` to take, after `pace` of the one `before` (Irons and Tuck, 1969).
+
+    Less than the whole cures a swing to and fro. More is safe only for steps along one line.
+    """
+    now, along, earlier = np.vecdot(step, step), np.vecdot(step, before), np.vecdot(before, before)
+    best = pace * (earlier - along) / (earlier - 2 * along + now)
+    in_line = np.abs(along) > 0.999 * np.sqrt(earlier * now)
+    return np.where(best > 0, best.clip(0.2, np.where(may_leap & in_line, 20, 1)), 1)
 
 
 def settled_fit(
@@ -128,10 +137,11 @@ def settled_fit(
 ) -> Fit | CurvefitError:
     """The fit of one `curve` of the stack, with Huber's covariance if it is robust."""
     domain, ys = output.data.domain, (output.y,)
-    solved = Problem(domain, ys, settled.root[curve])
+    own = curve, slice(domain.count)
+    solved = Problem(domain, ys, settled.root[own])
     if (robust := settled.robust.get(curve)) is None:
         return Fit(output, spec, found, replace(first, problem=solved), solved=solved)
-    plain = Problem(domain, ys, None if settled.prior is None else settled.prior[curve])
+    plain = Problem(domain, ys, None if settled.prior is None else settled.prior[own])
     try:
         solution = without_robust_weights(found.solutions[0], plain)
     except CurvefitError as error:

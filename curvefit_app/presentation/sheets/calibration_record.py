@@ -8,6 +8,7 @@ from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.acceptance import sampled_curve_of
 from curvefit_app.arrays import Array
 from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.nonlinear.sensors import SENSORS
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.sheet import Sheet
 from curvefit_app.presentation.sheets.fit_sheets import for_each
@@ -16,8 +17,6 @@ from curvefit_app.presentation.wording import level_percent
 TITLE = "Calibration record"
 
 _REFERENCE = re.compile(r"(?i)(?<![^\W_])(ref|reference|referenz|applied|true)(?![^\W_])")
-_SENSOR_CURVES = "steinhart-hart", "beta-thermistor", "callendar-van-dusen"
-_TEMPERATURE_IS_Y = "steinhart-hart", "beta-thermistor"
 _NEWTON_STEPS = 20
 
 
@@ -26,7 +25,7 @@ def is_sensor(outcome: Outcome) -> bool:
     spec = outcome.analysis.settings.fit
     if len(outcome.x) > 1 or outcome.acceptance or outcome.samples.has_roles:
         return False
-    if spec.model.kind in _SENSOR_CURVES:
+    if spec.model.kind in SENSORS:
         return True
     is_named = _REFERENCE.search(outcome.x[0].name) or _y_is_reference(outcome)
     return bool(is_named or spec.weighting.kind == "sigma") and all(
@@ -45,8 +44,8 @@ def _is_one_way(result: Result) -> bool:
 
 
 def _y_is_reference(outcome: Outcome) -> bool:
-    if (kind := outcome.analysis.settings.fit.model.kind) in _SENSOR_CURVES:
-        return kind in _TEMPERATURE_IS_Y
+    if (kind := outcome.analysis.settings.fit.model.kind) in SENSORS:
+        return SENSORS[kind].sensor_x == "resistance"
     y = outcome.samples.y  # among several, one called Ref is just a curve
     is_named = len(y) == 1 and _REFERENCE.search(y[0].name)
     return bool(is_named and not _REFERENCE.search(outcome.x[0].name))

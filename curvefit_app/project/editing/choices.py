@@ -6,6 +6,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.catalogue import MODELS
 from curvefit_app.fitting.curves import formula_of, parameters_of
 from curvefit_app.fitting.formula import parse_terms
 from curvefit_app.fitting.read_off.kinds import KINDS
@@ -24,7 +25,6 @@ from curvefit_app.setting import Setting
 from curvefit_app.tables.guess import guess_axes, uncertainty_of
 from curvefit_app.tables.table import ColumnId, Table
 
-_AGAINST_LOG_X = "4pl", "5pl", "log10-line", "steinhart-hart", "beta-thermistor"
 _WEIGHTS = re.compile(r"\b(w|wt|weights?)\b", re.IGNORECASE)
 
 
@@ -207,7 +207,8 @@ def with_sensor_axes(analysis: Analysis) -> Analysis:
 
 def with_axis_for_model(analysis: Analysis) -> Analysis:
     """A dose response is an S only against log dose, and a thermistor spans decades."""
-    if analysis.settings.fit.model.kind not in _AGAINST_LOG_X or analysis.view.log_x:
+    model = MODELS.get(analysis.settings.fit.model.kind)
+    if not (model and model.log_x) or analysis.view.log_x:
         return analysis
     return analysis.with_view(log_x=True, x_limits=None)
 

@@ -6,6 +6,7 @@ The problem's bounds say which sign each peak may have, and where it may lie.
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Outline:
     def searched(self) -> tuple[str, ...]:
         return "centre", *self.widths, *self.others
 
-    def starts(self, tag: str, centre: float, half: float) -> Values:
+    def starts(self, tag: str, centre: float | Array, half: float | Array) -> dict[str, Any]:
         widths = {name: half * share for name, share in self.widths.items()}
         return {name + tag: v for name, v in {"centre": centre, **widths, **self.others}.items()}
 

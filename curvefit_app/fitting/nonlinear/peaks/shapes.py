@@ -10,8 +10,16 @@ import numpy as np
 
 from curvefit_app.arrays import Array
 from curvefit_app.fitting.formula import special
-from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Limits, Quantity, ValueStack
+from curvefit_app.fitting.nonlinear.definition import (
+    CurveDefinition,
+    Limits,
+    NamedCurve,
+    Quantity,
+    ValueStack,
+)
 from curvefit_app.fitting.nonlinear.peaks.search import Outline, PeakSearch
+from curvefit_app.fitting.nonlinear.solver.variable_projection import SeparableProblem
+from curvefit_app.fitting.nonlinear.starts import first
 from curvefit_app.fitting.nonlinear.starts.search import Guesses, SearchData, leaders
 from curvefit_app.fitting.spec import Value
 from curvefit_app.setting import Record, Setting, declared
@@ -37,7 +45,7 @@ class _PeakOptions(Record, frozen=True):
     ] = "constant"
 
 
-OPTIONS = declared(_PeakOptions)
+_OPTIONS = declared(_PeakOptions)
 
 
 def tags_of(count: int) -> list[str]:
@@ -55,7 +63,7 @@ class PeakShape:
     derived: tuple[Quantity, ...]
     limits: Limits = field(default_factory=dict)
 
-    def define(self, options: Mapping[str, Value]) -> CurveDefinition:
+    def __call__(self, options: Mapping[str, Value]) -> CurveDefinition:
         """An automatic number of peaks counts as one, until there are data to count them in."""
         count = options["peaks"]
         return self.defined(count if isinstance(count, int) else 1, str(options["baseline"]))
@@ -119,13 +127,42 @@ PSEUDO_VOIGT = PeakShape(
     {"eta": (0, 1)},
 )
 
-SHAPES = {
-    "gaussian": GAUSSIAN,
-    "lorentzian": LORENTZIAN,
-    "voigt": VOIGT,
-    "pseudo-voigt": PSEUDO_VOIGT,
+PEAKS = {
+    "gaussian": NamedCurve(
+        "Gaussian peaks",
+        "Bell-shaped peaks, as in chromatography.",
+        GAUSSIAN,
+        (1, 0.5, 0.12, 0),
+        _OPTIONS,
+        course="turning",
+    ),
+    "lorentzian": NamedCurve(
+        "Lorentzian peaks",
+        "Sharp peaks with long tails, as in NMR and Raman spectra.",
+        LORENTZIAN,
+        (1, 0.5, 0.07, 0),
+        _OPTIONS,
+        course="turning",
+        handicap=1,
+    ),
+    "voigt": NamedCurve(
+        "Voigt peaks",
+        "Peaks with both Gaussian and Lorentzian broadening, as in diffraction.",
+        VOIGT,
+        (1, 0.5, 0.07, 0.05, 0),
+        _OPTIONS,
+        course=None,  # slow, and seldom told from the two shapes that it lies between
+    ),
+    "pseudo-voigt": NamedCurve(
+        "Pseudo-Voigt peaks",
+        "A mix of a Gaussian and a Lorentzian of one width, as in diffraction and XPS.",
+        PSEUDO_VOIGT,
+        (1, 0.5, 0.2, 0.5, 0),
+        _OPTIONS,
+        course=None,
+    ),
 }
-"""By the kind of their model."""
+SHAPES = {kind: curve.shape for kind, curve in PEAKS.items() if isinstance(curve.shape, PeakShape)}
 
 
 @cache
@@ -148,6 +185,9 @@ def _definition(peak: PeakShape, count: int, baseline: str) -> CurveDefinition:
         " + ".join([*terms, *(_BASELINE_TERMS[name][0] for name in background)]),
         meanings,
         guess=partial(_guess, peak.outline, tags),
+        first=partial(_first, peak.outline, len(background) or 1) if count == 1 else None,
+        sharp={"centre": f"({' + '.join(peak.outline.widths)})/4"},
+        background=len(background) or 1,
         scales=tuple(first_width + tag for tag in tags),
         derived=tuple(
             Quantity(q.name.replace("#", tag), told(q.meaning, tag), q.formula.replace("#", tag))
@@ -169,6 +209,10 @@ def _definition(peak: PeakShape, count: int, baseline: str) -> CurveDefinition:
             "y/x": ("slope",),
         },
     )
+
+
+def _first(outline: Outline, baseline_terms: int, problem: SeparableProblem) -> Guesses:
+    return outline.starts("", *first.peak(problem, baseline_terms))
 
 
 def _guess(outline: Outline, tags: list[str], data: SearchData) -> Guesses:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from curvefit_app.fitting.catalogue import options_of
 from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Limits, Values
 from curvefit_app.fitting.nonlinear.peaks.counting import FoundPeaks, counted, simplest
 from curvefit_app.fitting.nonlinear.peaks.features import apparent_sign, half_width_at
@@ -31,6 +32,14 @@ _UNSEEN_HALF = 0.02  # of the range of x, for a peak that is placed where the po
 class _Place(NamedTuple):
     peak: PlacedPeak
     tag: str | None  # a start that was typed belongs to one numbered peak
+
+
+def for_any_curve(definition: CurveDefinition, model: Model) -> CurveDefinition:
+    """One peak whose place is left to the fit needs no survey: it lies `within_x`."""
+    is_placed = model.placed or any(parameter.name == "centre" for parameter in model.parameters)
+    if is_placed or options_of(model)["peaks"] != 1:
+        return definition
+    return replace(definition, within_x=("centre",))
 
 
 class PeakSurvey:
@@ -70,7 +79,7 @@ class PeakSurvey:
         confined = {new: confined[old] for new, old in old_tags.items() if old in confined}
         definition = self._limited(count, sign, confined)
         known = self._outline.renumbered(values, old_tags)
-        return replace(definition, guess=partial(self._guess, definition, known))
+        return replace(definition, guess=partial(self._guess, definition, known), first=None)
 
     def _guess(self, definition: CurveDefinition, known: Values, data: SearchData) -> Guesses:
         """The peaks that were found, unless the points, weights or settings are not the same."""

@@ -77,6 +77,7 @@ class StackHolder:
             own.bounds,
             own.scales,
             own.curve_constants,
+            own.curve_bounds,
             quantities=quantities,
             held=held,
             targets=np.zeros(len(curves)),
@@ -94,12 +95,13 @@ class StackHolder:
         problem, walks = self._problem, states.curve
         rise = column_lengths(residual) ** 2 - self._least[walks]
         found = np.hstack([states.linear * problem.unit[walks, None], states.theta])
+        low, high = problem.limits_for(walks)
         return Visits(
             states.theta,
             problem.measure(states.linear, states.theta, walks)[0],
             np.where(np.isfinite(states.cost), rise, np.inf),
             np.abs(states.linear).max(axis=1, initial=0),
-            ((found <= problem.limits[0]) | (found >= problem.limits[1])).any(axis=1),
+            ((found <= low) | (found >= high)).any(axis=1),
         )
 
     def _errors(self, states: States, root: Array) -> tuple[Array, Array]:
@@ -132,7 +134,7 @@ class StackHolder:
         aims[walks] = targets + widths / _STIFFNESS**2  # the data will stretch the spring so far
         springs[walks] = _STIFFNESS * np.sqrt(self.allowance[walks]) / np.abs(widths)
         problem = replace(self._problem, targets=aims, springs=springs)
-        tolerance = 1e-4 / problem.stack.width
+        tolerance = 1e-4 / problem.stack.counts
         states = descend(problem, points, 15, tolerance, 1e-10, 0, walks, self._is_decided).states
         return self._visits(states, states.residual[:, :-1])
 

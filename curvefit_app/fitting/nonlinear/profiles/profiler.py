@@ -29,7 +29,7 @@ class StackProfiler:
     problem: SeparableProblem  # a long curve's may be thinned
     states: States  # the minima
     heaviest: Array  # the largest √w, which the problem's weights were divided by
-    count: int  # of each curve's points, before any thinning
+    count: int  # of the longest curve's points, before any thinning
 
     @cached_property
     def _quantities(self) -> Quantities:
@@ -70,12 +70,11 @@ class StackProfiler:
         sizes = np.where(np.isinf(found), found, np.exp(found)) * np.sign(values)[..., None]
         ends = np.sort(np.where(quantities.is_log[:, None], sizes, found + turns[..., None]))
         places = {name: i for i, name in enumerate(quantities.names)}
-        if self.definition.has_break and BREAK in places and self.count <= _LONG:
+        has_break = self.definition.has_break and BREAK in places and self.count <= _LONG
+        if has_break and (gaps := gaps_of(problem)):
             # The break's profile has a corner at every x, and may dip below the limit again.
-            rises = holder.allowance[2 * places[BREAK] :: walks]
-            for i in np.flatnonzero(wanted[:, places[BREAK]]).tolist():
-                if gaps := gaps_of(problem, i):
-                    ends[i, places[BREAK]] = gaps.interval(float(rises[i]))
+            exact = gaps.intervals(holder.allowance[2 * places[BREAK] :: walks])
+            ends[:, places[BREAK]] = np.where(wanted[:, places[BREAK], None], exact, np.nan)
         ends = np.concatenate([ends, np.full((len(ends), 1, 2), np.nan)], axis=1)
         return [
             each[[places.get(name, -1) for name in request.wanted]]

@@ -23,6 +23,9 @@ def conclude(minimiser: Minimiser, found: Descent) -> tuple[Mask, dict[int, Curv
     stuck = np.zeros((len(found.converged), len(problem.model.names)), bool)
     errors: dict[int, CurvefitError] = {}
 
+    if minimiser.rough:
+        return stuck, errors
+
     def drifts(curve: int) -> bool:
         """Parameters may drift without end while the curve itself has settled."""
         one, sample = problem.single(curve), minimiser.sample.stack.curve(curve)
@@ -42,7 +45,7 @@ def conclude(minimiser: Minimiser, found: Descent) -> tuple[Mask, dict[int, Curv
             continue
         one = problem.single(i)
         if found.stalled[i] and (result := _around_obstacle(one, found.states.single(i))):
-            found.states.put(np.array([i]), result[0]._replace(curve=np.array([i])))
+            found.states.put(np.array([i]), problem.at(result[0].theta, np.array([i])))
             stuck[i] = result[1]
         elif not (has_stopped and _is_level(one, found.states.single(i))):
             errors[i] = _not_converged(minimiser.definition, one)

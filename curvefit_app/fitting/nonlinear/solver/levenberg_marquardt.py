@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, Mask
+from curvefit_app.arrays import Array, Indices, Mask, take
 from curvefit_app.fitting.nonlinear.solver.small_matrices import column_lengths, svd, times
 from curvefit_app.fitting.nonlinear.solver.variable_projection import SeparableProblem, States
 
@@ -55,7 +55,7 @@ def descend(
     problem: SeparableProblem,
     theta: Array,
     steps: int,
-    tolerance: float,
+    tolerance: float | Array,
     damping: float = 1e-2,
     share: float = 0,
     curves: Indices | None = None,
@@ -65,9 +65,12 @@ def descend(
 
     A start is dropped once it clearly cannot beat another of the same curve. It has converged when
     one more step could remove only `tolerance` of the RSS, or `share` of what the first could.
+    The tolerance may be one for each curve.
     After three steps, `is_decided` may stop it sooner, given what one more could remove.
     """
-    ends = problem.at(theta, curves)
+    curves = np.zeros(len(theta), np.intp) if curves is None else curves
+    ends = problem.at(_within_bounds(problem, theta, curves), curves)
+    tolerance = np.broadcast_to(tolerance, len(problem.stack))
     converged, stalled = np.zeros((2, len(theta)), bool)
     scales = np.array([name in problem.scales for name in problem.model.nonlinear], bool)
     active = np.flatnonzero(np.isfinite(ends.cost))
@@ -77,44 +80,41 @@ def descend(
     idle, pace = np.zeros(len(active), int), np.full(len(active), np.inf)
     negligible = np.maximum(tolerance, 1e-4 / problem.stack.counts)
     enough, lowest = np.zeros(len(theta)), np.full(len(problem.stack), np.inf)
+    has_rivals = np.bincount(curves).max(initial=0) > 1
     for step in range(steps + 1 if len(active) else 0):
         ratios = scales & (now.theta != 0)
         slope = _linearise(problem, now, ratios, reach)
         promise = (slope.pull**2).sum(axis=1)
-        converged[active] = promise <= tolerance * now.cost + now.noise**2 + enough[active]
+        converged[active] = (
+            promise <= tolerance[now.curve] * now.cost + now.noise**2 + enough[active]
+        )
         if not step:
             enough[active] = share * promise
         stalled[active] = idle >= _PATIENCE
         going = ~(converged | stalled)[active] & (step < steps)
         if is_decided and step >= 3:
             going &= ~is_decided(now, promise)
-        np.minimum.at(lowest, now.curve, now.cost)
-        if step >= 3 or damping < _NEAR:
-            hope = (
-                4 * promise
-                if damping < _NEAR
-                else np.minimum(4 * promise, 3 * (steps - step) * pace)
-            )
-            going &= now.cost - np.abs(hope) <= lowest[now.curve] + 8 * now.noise * np.sqrt(
-                now.cost
-            )
+        blur = 4 * now.noise * np.sqrt(now.cost)  # the least change in RSS that is not rounding
+        if has_rivals:
+            np.minimum.at(lowest, now.curve, now.cost)
+        if has_rivals and (step >= 3 or damping < _NEAR):
+            hope = 4 * promise
+            if damping >= _NEAR:
+                hope = np.minimum(hope, 3 * (steps - step) * pace)
+            going &= now.cost - np.abs(hope) <= lowest[now.curve] + 2 * blur
+        if not going.any():
+            ends.put(active, now)
+            break
         if not going.all():
             ends.put(active[~going], now.take(~going))
-            active, now, slope = (
-                active[going],
-                now.take(going),
-                _Linearised(*(f[going] for f in slope)),
-            )
-            ratios, promise, pace = ratios[going], promise[going], pace[going]
-            lam, growth, idle = lam[going], growth[going], idle[going]
-        if not len(active):
-            break
+            now, slope = now.take(going), _Linearised(*(part[going] for part in slope))
+            active, ratios, idle = active[going], ratios[going], idle[going]
+            promise, blur, pace, lam, growth = take((promise, blur, pace, lam, growth), going)
         reach = slope.reach
-        moved, lam, expected, curvature = _step(problem, now.theta, slope, ratios, lam)
-        trial = problem.at(moved, now.curve)
+        moved, lam, expected, curvature = _step(now.theta, slope, ratios, lam)
+        trial = problem.at(_within_bounds(problem, moved, now.curve), now.curve)
         gain = now.cost - trial.cost
         # The last digits lie below what the RSS can resolve, so there the step is trusted.
-        blur = 4 * now.noise * np.sqrt(now.cost)
         accepted = (gain > 0) | ((promise < blur) & (gain > -blur))
         quality = np.where(expected < blur, 0.5, gain / expected)
         eased = np.where(quality > 0.25, lam, 2 * lam + curvature / 2)
@@ -130,6 +130,11 @@ def descend(
     return Descent(ends, converged, stalled).take(np.lexsort((ends.cost, ends.curve)))
 
 
+def _within_bounds(problem: SeparableProblem, theta: Array, curves: Indices) -> Array:
+    limits = problem.theta_limits_for(curves)
+    return theta if limits is None else np.minimum(np.maximum(theta, limits[0]), limits[1])
+
+
 def _linearise(problem: SeparableProblem, now: States, ratios: Mask, reach: Array) -> _Linearised:
     jacobian = (now.projected * np.where(ratios, now.theta, 1)[..., None]).mT
     sizes = column_lengths(jacobian)
@@ -138,9 +143,10 @@ def _linearise(problem: SeparableProblem, now: States, ratios: Mask, reach: Arra
     reach = np.maximum(np.maximum(reach / 2, sizes), least)
     jacobian /= reach[:, None]
     moving = sizes > 0
-    low, high = problem.theta_limits
-    sides = (now.theta >= high).astype(int) - (now.theta <= low) if problem.bounds else None
-    if sides is None or not sides.any():
+    if (limits := problem.theta_limits_for(now.curve)) is None:
+        return _decompose(jacobian, moving, now.residual, reach)
+    low, high = limits
+    if not (sides := (now.theta >= high).astype(int) - (now.theta <= low)).any():
         return _decompose(jacobian, moving, now.residual, reach)
     # A parameter at a bound stays there if the gradient, or else the step, would take it out.
     sides *= np.where(ratios & (now.theta < 0), -1, 1)
@@ -158,7 +164,7 @@ def _decompose(jacobian: Array, moving: Mask, residual: Array, reach: Array) -> 
 
 
 def _step(
-    problem: SeparableProblem, theta: Array, slope: _Linearised, ratios: Mask, lam: Array
+    theta: Array, slope: _Linearised, ratios: Mask, lam: Array
 ) -> tuple[Array, Array, Array, Array]:
     """The next parameters, the damping used, the gain expected and the curvature on the way."""
     values, pull = slope.values, slope.pull
@@ -176,4 +182,4 @@ def _step(
     expected = (effect * (2 * pull - effect)).sum(axis=1)
     curvature = (effect**2).sum(axis=1) / ((along**2).sum(axis=1) + 1e-300)
     moved = np.where(ratios, theta * np.exp(change), theta + change)
-    return moved.clip(*problem.theta_limits), lam, expected, curvature
+    return moved, lam, expected, curvature

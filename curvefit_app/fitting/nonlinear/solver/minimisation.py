@@ -5,30 +5,34 @@ polished on them all. Every choice is made from one curve's own numbers, so its 
 depend on the others in the stack.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices, Mask
-from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Values
+from curvefit_app.fitting.formula import evaluate
+from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Values, parsed
+from curvefit_app.fitting.nonlinear.points import PointStack, SortedPoints
 from curvefit_app.fitting.nonlinear.problem_setup import shifted_starts
 from curvefit_app.fitting.nonlinear.solver.levenberg_marquardt import EXACT, Descent, descend
 from curvefit_app.fitting.nonlinear.solver.small_matrices import column_lengths, svd
 from curvefit_app.fitting.nonlinear.solver.variable_projection import SeparableProblem, States
 from curvefit_app.fitting.nonlinear.starts import typed
+from curvefit_app.fitting.nonlinear.starts.first import detrended
 from curvefit_app.fitting.nonlinear.starts.search import (
     ROUGH,
     SearchData,
     leaders,
     polish,
-    promising,
     sift,
 )
 from curvefit_app.fitting.nonlinear.two_lines import gaps_of
 
 _MIDDLE_SIZE = 12_000
 _HASTY = 1e-2
+_FEW_STEPS, _ROUGHLY = 20, 1e-7
 _TIE = 16  # variances of one point: what the luckiest of many aliases may gain
 _CLEAR_RSS, _CLEAR_ERROR = 0.05, 0.25  # shares of the total sum of squares, and of a scale
 
@@ -48,8 +52,11 @@ def has_settled(problem: SeparableProblem, before: States, after: States) -> Mas
 class Minimiser:
     """Each method gives one result for each curve that it is asked about, in order."""
 
-    def __init__(self, definition: CurveDefinition, problem: SeparableProblem) -> None:
-        self.definition, self.problem = definition, problem
+    def __init__(
+        self, definition: CurveDefinition, problem: SeparableProblem, rough: bool = False
+    ) -> None:
+        """A `rough` one finds the RSS to about six digits, and gives up on a slow descent."""
+        self.definition, self.problem, self.rough = definition, problem, rough
         self.curves = np.arange(len(problem.stack))
         self.beat_starts = np.zeros(len(self.curves), bool)  # where the user's starts lost
 
@@ -68,20 +75,18 @@ class Minimiser:
 
     def _exact(self) -> Descent | None:
         """The minima, if they need no search."""
-        if not self.definition.has_break:
+        if not self.definition.has_break or (gaps := gaps_of(self.problem)) is None:
             return None
-        gaps = [gaps_of(self.problem, i) for i in self.curves.tolist()]
-        if len(theta := [each.best()[:1] for each in gaps if each]) < len(gaps):
-            return None
-        states = self.problem.at(np.array(theta), self.curves)
-        return Descent(states, np.ones(len(gaps), bool), np.zeros(len(gaps), bool))
+        states = self.problem.at(gaps.best()[0][:, None], self.curves)
+        return Descent(states, np.ones(len(self.curves), bool), np.zeros(len(self.curves), bool))
 
     def resume(self, theta: Array, hasty: bool) -> Descent:
         """Go on from an earlier fit. A `hasty` one stops most of the way to the minimum."""
         if exact := self._exact():
             return exact
         problem = self.problem
-        found = descend(problem, theta, 60, EXACT, 1e-8, _HASTY * hasty, self.curves)
+        steps, tolerance = (_FEW_STEPS // 2, 1e-10) if self.rough else (60, EXACT)
+        found = descend(problem, theta, steps, tolerance, 1e-8, _HASTY * hasty, self.curves)
         if hasty and not found.converged.all():
             # Parameters that drift without end would keep the weights from ever settling.
             unmoved = problem.at(theta, self.curves)
@@ -94,8 +99,8 @@ class Minimiser:
         if exact := self._exact():
             return exact
         problem, definition = self.middle, self.definition
-        best = self._from_data(self.sample, earlier)
-        for i in self.curves.tolist() if not definition.smooth else ():
+        best = self._from_data(earlier)
+        for i in _with_close_readings(self.problem.stack) if not definition.smooth else ():
             self._prefer_slow_wave(best, i)
         given = shifted_starts(definition, starts, problem)
         if given.keys() & {*problem.model.nonlinear}:
@@ -115,59 +120,64 @@ class Minimiser:
             return best
         return polish(self.problem, best.states.theta, self.curves, 60)
 
-    def _from_data(self, sample: SeparableProblem, earlier: Array | None) -> Descent:
+    def _from_data(self, earlier: Array | None) -> Descent:
+        sample, definition = self.sample, self.definition
         if not sample.model.nonlinear:
             return polish(self.middle, np.empty((len(self.curves), 0)), self.curves)
-        if self.definition.grid is None:
-            each = (SearchData(sample.single(i), self.problem.stack.curve(i)) for i in self.curves)
-            found = [_finalists(self.definition, data) for data in each]
-            curves = self.curves.repeat([len(theta) for theta in found])
-            return self._polish_with(np.vstack(found), curves, earlier)
-        x = sample.stack.x[0][: 1 if sample.stack.shares_x else None]
-        grid = sample.starts(self.definition.grid(x.T))
-        grid = grid.reshape(-1, len(x), grid.shape[1]).swapaxes(0, 1)
-        costs = sample.grid_costs(grid)
-        grid = np.broadcast_to(grid, (*costs.shape, grid.shape[2]))
-        first = grid[self.curves, np.log(costs).round(9).argmin(axis=1)]
-        best = descend(sample, first, 20, EXACT, 1e-3, curves=self.curves)
-        doubtful = np.flatnonzero(~self._is_clear(sample, best))
+        # A bound of the user's may shut out the fit's usual form, and leave it in another.
+        if definition.first is None or sample.bounds != definition.limits:
+            return self._searched(self.curves, earlier)
+        best, is_clear = self._first_try(sample.trials(definition.first(sample), len(self.curves)))
+        if not is_clear.any():
+            return self._searched(self.curves, earlier)
         if sample is not self.middle:
             best = polish(self.middle, best.states.theta, self.curves)
-        if len(doubtful):
-            places, trials = promising(costs[doubtful], 8)
-            curves = doubtful[places]
-            sifted = descend(sample, grid[curves, trials], 12, ROUGH, curves=curves).states
-            finalists = leaders(sifted, 3)
-            best.put(doubtful, self._polish_with(finalists.theta, finalists.curve, earlier))
+        if len(doubtful := np.flatnonzero(~is_clear)):
+            best.put(doubtful, self._searched(doubtful, earlier))
         return best
 
-    def _polish_with(self, theta: Array, curves: Indices, earlier: Array | None) -> Descent:
-        if earlier is not None:
-            each = np.unique(curves)
-            theta, curves = np.vstack([earlier[each], theta]), np.append(each, curves)
-        return polish(self.middle, theta, curves)
+    def _first_try(self, trials: Array) -> tuple[Descent, Mask]:
+        """The minima from each curve's best trial, and where they leave no need for a search.
 
-    def _is_clear(self, problem: SeparableProblem, found: Descent) -> Mask:
-        """Where the best start's minimum is so close and sharp that others need no trying.
-
-        A better fit would have to lie within the residuals of this one. For these simple shapes,
-        that leaves room for another valley only if some scale is loosely determined.
+        A better fit would have to lie within the residuals of this one. If those are small, that
+        leaves room for another valley only where some scale is loosely determined.
         """
-        if self.definition.has_rival_minima or problem.bounds:
-            return np.zeros(len(self.curves), bool)
-        states, stack = found.states, problem.stack
-        root = np.ones((1, stack.width)) if stack.root_weights is None else stack.root_weights
-        mean = np.vecdot(root**2, stack.y) / np.vecdot(root, root)
-        total = column_lengths((stack.y - mean[:, None]) * root) / problem.unit
+        problem, definition = self.sample, self.definition
+        theta, curves = trials.reshape(-1, trials.shape[2]), self.curves.repeat(trials.shape[1])
+        if trials.shape[1] > 1 and not definition.has_rivals:
+            best = np.log(problem.grid_costs(trials)).round(9).argmin(axis=1)
+            theta, curves = trials[self.curves, best], self.curves
+        variation = column_lengths(detrended(problem.stack, definition.background)) / problem.unit
+        close = _CLEAR_RSS * variation**2
+
+        def is_hopeless(states: States, promise: Array) -> Mask:
+            return np.asarray(states.cost - 2 * promise > close[states.curve])
+
+        tolerance = _ROUGHLY if self.rough else EXACT
+        found = descend(problem, theta, _FEW_STEPS, tolerance, 1e-3, 0, curves, is_hopeless).best()
+        states = found.states
         slopes = np.nan_to_num(states.projected.mT)
         sizes = column_lengths(slopes) + 1e-300
         _, values, directions = svd(slopes / sizes[:, None])
-        variance = states.cost / (stack.counts - len(problem.model.names))
+        variance = states.cost / (problem.stack.counts - len(problem.model.names))
         errors = column_lengths(directions / values[..., None]) / sizes * np.sqrt(variance)[:, None]
-        scales = [name in problem.scales for name in problem.model.nonlinear]
-        limits = np.where(scales, _CLEAR_ERROR * np.abs(states.theta), np.inf)
-        sharp = (errors < limits).all(axis=1)
-        return np.asarray(found.converged & sharp & (states.cost < _CLEAR_RSS * total**2))
+        is_clear = found.converged & (states.cost < close)
+        named = problem.all_values(states)
+        for name, error in zip(problem.model.nonlinear, errors.T, strict=True):
+            if size := (definition.sharp or {s: s for s in problem.scales}).get(name):
+                is_clear &= error < _CLEAR_ERROR * np.abs(evaluate(parsed(size), named))
+        return found, is_clear
+
+    def _searched(self, curves: Indices, earlier: Array | None) -> Descent:
+        """The best of a thorough search's finalists and of the `earlier` minima."""
+        sample = self.sample if curves is self.curves else self.sample.take(curves)
+        theta, places = _finalists(self.definition, sample, map(self.problem.stack.curve, curves))
+        owners = curves[places]
+        if earlier is not None:
+            theta, owners = np.vstack([earlier[curves], theta]), np.append(curves, owners)
+        if self.rough:
+            return descend(self.middle, theta, _FEW_STEPS, _ROUGHLY, 1e-4, curves=owners).best()
+        return polish(self.middle, theta, owners)
 
     def _prefer_slow_wave(self, best: Descent, curve: int) -> None:
         """Take the slow wave if only noise in readings taken close together favours a quick one."""
@@ -175,7 +185,7 @@ class Minimiser:
         if not whole.model.nonlinear or (points := whole.points.clustered()) is None:
             return
         sample = whole.on(points.thinned(self.definition.sample, average=False))
-        theta = _finalists(self.definition, SearchData(sample, points))
+        theta, _ = _finalists(self.definition, sample, [points])
         slow = polish(self.middle, theta, np.full(len(theta), curve))
         loss = slow.states.cost[0] / best.states.cost[curve] - 1
         if loss * self.middle.stack.counts[curve] < _TIE:
@@ -192,9 +202,8 @@ class Minimiser:
                 one = self.sample.single(i)
                 held = {name: (values[i], values[i]) for name, values in given.items()}
                 one = replace(one, bounds={**one.bounds, **held})
-                data = SearchData(one, self.problem.stack.curve(i))
-                found.append(_finalists(self.definition, data))
-            theta = np.vstack(found).clip(*problem.theta_limits)
+                found.append(_finalists(self.definition, one, [self.problem.stack.curve(i)])[0])
+            theta = np.vstack(found)
             curves = self.curves.repeat([len(each) for each in found])
         # Short first steps keep to the valley that the user pointed at.
         cautious = replace(problem, scales=problem.scales | frozenset(given))
@@ -225,12 +234,32 @@ class Minimiser:
         return found
 
 
-def _finalists(definition: CurveDefinition, data: SearchData) -> Array:
-    """Up to three starts for a stack of one."""
-    problem = data.problem
+def _finalists(
+    definition: CurveDefinition, problem: SeparableProblem, all_points: Iterable[SortedPoints]
+) -> tuple[Array, Indices]:
+    """Up to three starts for each curve, and the curve that each is for."""
+    stack = problem.stack
+    if definition.guess:
+        found = []
+        for i, points in enumerate(all_points):
+            one = problem.single(i)
+            theta = one.starts(definition.guess(SearchData(one, points)))
+            found.append(theta if len(theta) <= 3 else leaders(sift(one, theta, 8), 3).theta)
+        return np.vstack(found), np.arange(len(stack)).repeat([len(each) for each in found])
     if definition.grid:
-        theta = problem.starts(definition.grid(problem.points.x[0][:, None]))
+        x = stack.x[0][: 1 if stack.shares_x else None]
+        grid = problem.trials(definition.grid(x.T), len(x))
     else:
-        assert definition.guess
-        theta = problem.starts(definition.guess(data))
-    return theta if len(theta) <= 3 else leaders(sift(problem, theta, 8), 3).theta
+        assert definition.first
+        grid = problem.trials(definition.first(problem), len(stack))
+    curves, trials = definition.picks(problem.grid_costs(grid))
+    theta = grid[curves if len(grid) > 1 else 0, trials]
+    best = leaders(descend(problem, theta, 12, ROUGH, curves=curves).states, 3)
+    return best.theta, best.curve
+
+
+def _with_close_readings(stack: PointStack) -> list[int]:
+    """The curves in which many gaps of x are far below the widest."""
+    gaps = np.diff(stack.x[0])
+    narrow = (gaps > 0) & (gaps < gaps.max(axis=1, keepdims=True, initial=0) / 10)
+    return [int(i) for i in np.flatnonzero(4 * narrow.sum(axis=1) >= (gaps > 0).sum(axis=1))]

@@ -7,6 +7,7 @@ from curvefit_app.arrays import Array, Indices, length
 EPS = float(np.finfo(float).eps)
 DEPENDENT = 1e-13  # a singular value of unit columns below this is rounding
 _MANY = 48  # from this many matrices on, whole-array arithmetic beats a LAPACK call for each
+_WELL_APART = 1e-5  # the volume that unit columns span, if none nearly depends on the others
 
 
 def column_lengths(matrices: Array) -> Array:
@@ -55,10 +56,41 @@ def triangle(matrices: Array) -> Array:
 
 def least_squares(basis: Array, target: Array) -> tuple[Array, Array]:
     """The minimum-norm solutions for unit columns, and an orthonormal basis of their span."""
+    count, rows, columns = basis.shape
+    if count < _MANY or not 1 < columns <= rows:
+        return _least_squares_by_svd(basis, target)
+    # Gram–Schmidt on [column, row, matrix], so that numpy's inner loops run over the matrices.
+    q, r = basis.transpose(2, 1, 0).copy(), np.zeros((columns, columns, count))
+    for j, column in enumerate(q):
+        for i in [*range(j), *range(j)]:  # the second pass removes the rounding of the first
+            along = np.einsum("ij,ij->j", q[i], column)
+            column -= along * q[i]
+            r[j, i] += along
+        r[j, j] = np.sqrt(np.einsum("ij,ij->j", column, column))
+        column *= 1 / r[j, j]
+    solution = np.einsum("ijk,kj->ik", q, target)
+    for j in reversed(range(columns)):
+        solution[j] /= r[j, j]
+        solution[:j] -= r[j, :j] * solution[j]
+    solution, span = solution.T, q.transpose(2, 0, 1).copy().mT
+    if (close := ~(r.diagonal().prod(axis=1) > _WELL_APART)).any():
+        solution[close], span[close] = _least_squares_by_svd(basis[close], target[close])
+    return solution, span
+
+
+def _least_squares_by_svd(basis: Array, target: Array) -> tuple[Array, Array]:
     span, values, directions = svd(basis)
     if not (kept := values > DEPENDENT).all():
         span, values = span * kept[:, None], np.where(kept, values, 1)
     return times(directions.mT, times(span.mT, target) / values), span
+
+
+def fit_terms(terms: Array, y: Array, root_weights: Array) -> tuple[Array, Array]:
+    """Each curve's coefficients of terms[curve, point, term], and its weighted residuals."""
+    basis, target = np.nan_to_num(terms * root_weights[..., None]), np.nan_to_num(y * root_weights)
+    sizes = column_lengths(basis) + 1e-300
+    found = least_squares(basis / sizes[:, None], target)[0] / sizes
+    return found, target - times(basis, found)
 
 
 def bounded_least_squares(

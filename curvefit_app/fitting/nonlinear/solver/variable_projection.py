@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, Mask, blocks, take
+from curvefit_app.arrays import Array, Indices, Mask, blocks
 from curvefit_app.fitting.formula import Node, names
 from curvefit_app.fitting.nonlinear.points import PointStack, SortedPoints
 from curvefit_app.fitting.nonlinear.separable import FittedCurve, SeparableModel, separate
@@ -72,6 +72,7 @@ class SeparableProblem:
     bounds: Mapping[str, tuple[float, float]]
     scales: frozenset[str] = frozenset()  # these step by ratios, and so keep their signs
     curve_constants: Mapping[str, Array] = field(default_factory=dict)  # one value a curve
+    curve_bounds: Mapping[str, Array] = field(default_factory=dict)  # [curve, low or high]
 
     @cached_property
     def inputs(self) -> tuple[str, ...]:
@@ -92,6 +93,21 @@ class SeparableProblem:
     def theta_limits(self) -> Array:
         return self.limits[:, len(self.model.linear) :]
 
+    def limits_for(self, curves: Indices) -> Array:
+        """`limits` with each curve's own bounds, as [low or high, curve, parameter]."""
+        limits = self.limits[:, None]
+        if self.curve_bounds:
+            limits = limits.repeat(len(curves), axis=1)
+            for name, ends in self.curve_bounds.items():
+                limits[..., self.model.names.index(name)] = ends[curves].T
+        return limits
+
+    def theta_limits_for(self, curves: Indices) -> Array | None:
+        """The same for the nonlinear parameters, or None if nothing is bounded."""
+        if not (self.bounds or self.curve_bounds):
+            return None
+        return self.limits_for(curves)[..., len(self.model.linear) :]
+
     @cached_property
     def _linear_limits(self) -> Array | None:
         limits = self.limits[:, : len(self.model.linear)]
@@ -111,15 +127,18 @@ class SeparableProblem:
         own = {name: float(values[curve]) for name, values in self.curve_constants.items()}
         stack, unit = PointStack.of([self.stack.curve(curve)]), self.unit[curve : curve + 1]
         constants = {**self.constants, **own}
-        return SeparableProblem(self.tree, stack, unit, constants, self.bounds, self.scales)
+        bounds = {**self.bounds, **{n: tuple(ends[curve]) for n, ends in self.curve_bounds.items()}}
+        return SeparableProblem(self.tree, stack, unit, constants, bounds, self.scales)
 
     def take(self, curves: Indices) -> "SeparableProblem":
         """These curves as a stack. One may be named many times."""
-        old, root = self.stack, self.stack.root_weights
-        root = None if root is None else root[curves]
-        stack = PointStack(take(old.x, curves), old.y[curves], root, old.counts[curves])
-        own = {name: values[curves] for name, values in self.curve_constants.items()}
-        return replace(self, stack=stack, unit=self.unit[curves], curve_constants=own)
+        return replace(
+            self,
+            stack=self.stack.take(curves),
+            unit=self.unit[curves],
+            curve_constants={name: each[curves] for name, each in self.curve_constants.items()},
+            curve_bounds={name: each[curves] for name, each in self.curve_bounds.items()},
+        )
 
     def starts(self, guesses: Mapping[str, Array | float]) -> Array:
         """One row for each guess at the nonlinear parameters, moved inside their bounds."""
@@ -127,12 +146,18 @@ class SeparableProblem:
         theta = np.stack([column.ravel() for column in columns], axis=1)[:, 1:]
         return np.asarray(theta.clip(*self.theta_limits))
 
+    def trials(self, guesses: Mapping[str, Array | float], curves: int) -> Array:
+        """Guesses whose last axis runs over `curves` curves, as [curve, trial, parameter]."""
+        theta = self.starts(guesses)
+        return theta.reshape(-1, curves, theta.shape[1]).swapaxes(0, 1)
+
     def all_values(self, states: States) -> dict[str, Array]:
         """Every parameter and constant by name, with one value for each of `states`."""
         found = np.hstack([states.linear * self.unit[states.curve, None], states.theta])
         values = {name: np.full(len(found), value) for name, value in self.constants.items()}
         values |= {name: own[states.curve] for name, own in self.curve_constants.items()}
-        return values | dict(zip(self.model.names, found.clip(*self.limits).T, strict=True))
+        found = found.clip(*self.limits_for(states.curve))
+        return values | dict(zip(self.model.names, found.T, strict=True))
 
     def values(self, states: States) -> dict[str, float]:
         """The same for the first of `states`."""
@@ -237,7 +262,8 @@ class SeparableProblem:
     def _solve(self, matrices: Array, curves: Indices) -> tuple[Array, Array, Array, Array, Array]:
         """Cost, noise, linear parameters, residual, and a basis for what those can absorb."""
         defined = np.isfinite(matrices).all(axis=(1, 2))
-        matrices[~defined] = 0
+        if not defined.all():
+            matrices[~defined] = 0
         basis, sizes = _unit_columns(matrices[..., : len(self.model.linear)])
         target, unit = matrices[..., -1], self.unit[curves, None]
         scaled, span = least_squares(basis, target)

@@ -4,10 +4,12 @@ A whole stack is served at once: the last axis of x and of every result runs ove
 Where one curve needs fewer starts than another, the rest are NaN.
 """
 
+import math
+
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices
-from curvefit_app.fitting.nonlinear.starts.search import Guesses, SearchData, leaders, sift
+from curvefit_app.fitting.nonlinear.starts.search import Guesses
 
 _SIGNS: Array = np.array([1.0, -1.0])[:, None, None]
 
@@ -53,20 +55,22 @@ def rates(x: Array, transform: np.ufunc = np.positive) -> Array:
     return _SIGNS / _lengths(x, 2, transform)
 
 
-def two_time_constants(data: SearchData) -> Guesses:
-    """Each time constant with its best partner, so that a faint part gets a try as well."""
-    problem = data.problem
-    taus = _lengths(problem.points.x[0][:, None], 2.2)[:, 0]
-    if len(problem.model.nonlinear) < 2:
-        return {"tau1": taus, "tau2": taus}
-    pairs = problem.starts({"tau1": taus[:, None], "tau2": 1.2 * taus})
-    costs = problem.costs(pairs).reshape(len(taus), -1)
-    each = np.arange(len(taus))
-    # Under bounds, either of the two may be the fast one.
-    best = np.append(each * len(taus) + costs.argmin(1), costs.argmin(0) * len(taus) + each)
-    theta = np.unique(pairs[best], axis=0)
-    found = leaders(sift(problem, theta, len(theta)), 3).theta
-    return dict(zip(problem.model.nonlinear, found.T, strict=True))
+def two_time_constants(x: Array) -> Guesses:
+    taus = _lengths(x, 2.2)
+    return dict(zip(("tau1", "tau2"), np.broadcast_arrays(taus[:, None], 1.2 * taus), strict=True))
+
+
+def best_partners(costs: Array) -> tuple[Indices, Indices]:
+    """Each of `two_time_constants` with its best partner, so that a faint part gets a try too."""
+    size = math.isqrt(costs.shape[1])
+    costs = costs.reshape(-1, size, size)
+    picked = np.zeros(costs.shape, bool)
+    for axis in 1, 2:  # under bounds, either of the two may be the fast one
+        np.put_along_axis(picked, costs.argmin(axis, keepdims=True), True, axis)
+    picked &= np.isfinite(costs)
+    picked[:, 0, 0] |= ~picked.any(axis=(1, 2))
+    curves, trials = np.nonzero(picked.reshape(len(costs), -1))
+    return curves, trials
 
 
 def half_points(x: Array) -> Array:

@@ -24,7 +24,7 @@ class SearchData:
     all_points: SortedPoints
 
 
-def promising(costs: Array, keep: int) -> tuple[Indices, Indices]:
+def promising(costs: Array, keep: int = 8) -> tuple[Indices, Indices]:
     """Up to `keep` trials for each curve from costs[curve, trial], as (curves, trials)."""
     # Equal costs are nearly always the same curve: a repeat, or its mirror image.
     logs = np.log(costs).round(9)

@@ -4,6 +4,8 @@ import numpy as np
 
 from curvefit_app.arrays import Array
 from curvefit_app.fitting.nonlinear.points import SortedPoints
+from curvefit_app.fitting.nonlinear.solver.variable_projection import SeparableProblem
+from curvefit_app.fitting.nonlinear.starts.first import detrended
 from curvefit_app.fitting.nonlinear.starts.search import Guesses, SearchData
 from curvefit_app.fitting.nonlinear.x_origin import ORIGIN
 
@@ -54,6 +56,26 @@ def centred(rows: SortedPoints) -> Array:
         return rows.y - float(rows.y.mean())
     signal: Array = (rows.y - np.average(rows.y, weights=rows.weights)) * rows.root_weights
     return signal
+
+
+def first_wave(problem: SeparableProblem) -> Guesses:
+    """Each curve's strongest frequency with its phase, up to one cycle in two gaps of x."""
+    stack = problem.stack
+    x, spans, curves = stack.x[0], stack.spans, np.arange(len(stack))
+    size = 1 << (8 * stack.width).bit_length()  # cells, of which x takes up a quarter
+    cells = np.rint((x - x[:, :1]) * (size / 4 / spans[:, None])).astype(np.intp).clip(0, size - 1)
+    signal = detrended(stack, 1) * stack.roots / problem.unit[:, None]
+    gridded = np.bincount(
+        (cells + size * curves[:, None]).ravel(), signal.ravel(), len(stack) * size
+    )
+    spectrum = np.fft.rfft(gridded.reshape(-1, size))[:, 1 : 2 * stack.width]
+    cycles = np.arange(1, 2 * stack.width) / 4  # over the range of x
+    is_seen = cycles < np.count_nonzero(np.diff(x), axis=1)[:, None] / 2
+    best = (np.abs(spectrum) * is_seen).argmax(axis=1)
+    frequency = cycles[best] / spans
+    from_origin = x[:, 0] - problem.curve_constants.get(ORIGIN, problem.constants.get(ORIGIN, 0))
+    phase = np.angle(1j * spectrum[curves, best]) - 2 * np.pi * frequency * from_origin
+    return {"frequency": frequency, "phase": phase, "decay": np.array([[0.5], [2], [6]]) / spans}
 
 
 def guess_wave(data: SearchData, damped: bool) -> Guesses:
