@@ -13,7 +13,7 @@ import numpy as np
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.guess.candidates import MOST_DOSES, Candidate, has_values
-from curvefit_app.tables.guess.headings import is_unnamed
+from curvefit_app.tables.guess.headings import is_unnamed, words_of
 from curvefit_app.tables.guess.vocabulary import SWEEPS, SYMBOLS, WORTH_AS_Y, Meaning
 from curvefit_app.tables.plates.wells import well_column
 from curvefit_app.tables.table import Column, Table
@@ -47,9 +47,7 @@ def best_axes(table: Table) -> Axes:
     if len(candidates) == 1:
         return _beside_empty_readings(table, candidates[0])
     if len(table.columns) == 2:  # whoever made a plain file put x first
-        x, y = candidates
-        is_setting = is_unnamed(x.column) and len(x.first) >= _LONG and x.is_flag and not x.restarts
-        return Axes(None if is_setting else x.column.name, y.column.name)
+        return Axes(*table.names)
     faults = _faults(candidates)
     as_x = _scores_as_x(candidates, faults)
     finalists = sorted(candidates, key=lambda x: -as_x[x])[:_FINALISTS]
@@ -143,7 +141,7 @@ def _is_later_scale(x: Candidate, before: list[Candidate]) -> bool:
 
 def _numbers_rows(c: Candidate, candidates: list[Candidate]) -> bool:
     """Whether it is a first column of 1, 2, 3, before amounts or, unnamed, before any scale."""
-    if not (len(candidates) > 2 and c is candidates[0] and c.counts and c.first[0] == 1):
+    if not (len(candidates) > 2 and c is candidates[0] and c.counts and 1 in c.first[:1]):
         return False
     if not c.means(Meaning.TIME, Meaning.CYCLE) and any(d.is_dosed for d in candidates[1:]):
         return c.one_way == 1 and not (c.repeats or c.unit)
@@ -219,7 +217,7 @@ def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
         is_scale = x.means(Meaning.TIME, Meaning.SCANNED) or x.is_swept or x.unit == y.unit != ""
         if is_scale and y.misfit(x) < 1e-4:
             return -4  # the machine's own ramp
-    elif y.one_way == 1 and not is_unnamed(y.column) and y.misfit(x, 5, bent=True) < 1e-9:
+    elif _share_a_word(x, y) and y.misfit(x, 5, bent=True) < 1e-9:
         return -2.5  # x in another unit
     if y.means(Meaning.SCANNED) and y.one_way == 1:
         return -2  # the same scale in another unit
@@ -227,6 +225,10 @@ def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
     if is_set or y.is_mostly_zero or (y.counts and y.one_way == 1 and y.repeats):
         return -2.5
     return -1.5 if y.is_held and y.means(Meaning.PRESSURE) else 0
+
+
+def _share_a_word(x: Candidate, y: Candidate) -> bool:
+    return not is_unnamed(x.column) and not {*words_of(x.symbol)}.isdisjoint(words_of(y.symbol))
 
 
 def _is_analysed(x: Candidate, y: Candidate) -> bool:

@@ -5,6 +5,7 @@ import pytest
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.guess import guess_axes, uncertainty_of
+from curvefit_app.tables.guess.vocabulary import WORDS
 from curvefit_app.tables.read import read_text
 from curvefit_app.tables.table import Column, Table
 
@@ -90,7 +91,7 @@ def test_what_was_not_measured_is_passed_over(name, values):
         ),
         ({"Year": 1980 + ROWS, "a": CURVE, "b": NOISE[1]}, ("Year", "a")),
         ({"Conc": DOSES, "Time": ROWS % 5, "Signal": CURVE}, ("Time", "Signal")),
-        ({"S": STEPS, "Inverse": 1 / STEPS, "v": CURVE[:6]}, ("S", "v")),
+        ({"S": STEPS, "S inverse": 1 / STEPS, "v": CURVE[:6]}, ("S", "v")),
         ({"T (C)": STEPS, "T (K)": STEPS + 273.15, "k": CURVE[:6]}, ("T (C)", "k")),
         ({"Setpoint": STEPS, "Flow": STEPS + CURVE[:6], "Off": CURVE[:6]}, ("Setpoint", "Flow")),
         ({"Dilution": STEPS, "OD450": CURVE[:6], "OD570": NOISE[1, :6]}, ("Dilution", "OD450")),
@@ -109,6 +110,20 @@ def test_what_was_not_measured_is_passed_over(name, values):
 )
 def test_the_measured_pair(columns, expected):
     assert guess_axes(table_of(columns)) == expected
+
+
+@pytest.mark.filterwarnings("error")
+def test_any_names_over_any_shapes_give_two_different_columns():
+    random = np.random.default_rng(2)
+    terms = [term.strip(" \n*^$=") for words in WORDS.values() for term in words.split(",")]
+    for _ in range(200):
+        rows = np.arange(float(random.choice([1, 2, 5, 9, 30, 2500])))
+        shapes = [rows + 1, 0 * rows, rows % 3, 1e300 / (1 + rows), 1e-320 * rows, -(rows**2)]
+        shapes += [np.where(rows < len(rows) // 2, np.nan, 1), np.sin(rows), 5 * (rows == 3)]
+        names = {f"{random.choice(terms)} ({unit})" for unit in ("s", "mM", "V", "", "°C")}
+        table = table_of({name: shapes[random.integers(len(shapes))] for name in sorted(names)})
+        x, y = guess_axes(table)
+        assert x != y and y in table.names
 
 
 @pytest.mark.parametrize(
