@@ -8,7 +8,7 @@ from curvefit_app.fitting.catalogue import BASES, MODELS, options_of
 from curvefit_app.fitting.read_off.kinds import KINDS
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.sharing.choices import dose_of
-from curvefit_app.fitting.spec import PENALTIES, WEIGHTINGS
+from curvefit_app.fitting.spec import PENALTIES, WEIGHTINGS, Weighting
 from curvefit_app.fitting.uncertainty.bands import Bands
 from curvefit_app.fitting.uncertainty.mismatch import CONTRADICTION, is_tested
 from curvefit_app.fitting.weighting.weights import depends_on_y
@@ -34,16 +34,13 @@ def describe(fit: Fit) -> str:
         parts = ["Straight line"]
     if spec.model.kind in BASES and not spec.model.intercept:
         parts.append("no intercept")
-    if spec.weighting.kind in ("column", "sigma"):
-        parts.append(f"weights from {spec.weighting.source}")
-    elif spec.weighting.kind != "none":
-        parts.append(f"weights {WEIGHTINGS[spec.weighting.kind].lower()}")
+    parts += weights_in_words(spec.weighting)
     if solution.penalised:
         label = PENALTIES[spec.penalty.kind].label.lower()
         parts.append(f"{label} λ = {solution.penalised.strength:.3g}")
     if solution.shared:
         parts.append(f"shared {listing([n for n in solution.names if n in solution.shared], 8)}")
-    return ", ".join(parts + ["robust"] * spec.robust)
+    return ", ".join([*parts, "robust"] if spec.robust else parts)
 
 
 def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
@@ -68,7 +65,8 @@ def conventions(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
     if fit.is_penalised:
         penalty = spec.penalty
         rule = f"The fit minimises {PENALTIES[penalty.kind].objective}"
-        rule += f", ρ = {penalty.l1_ratio:g}" * (penalty.kind == "elastic-net")
+        if penalty.kind == "elastic-net":
+            rule += f", ρ = {penalty.l1_ratio:g}"
         rule += (
             "; β is a coefficient times its term's scale, and weights are divided by their mean"
             if penalty.scale
@@ -177,3 +175,10 @@ def _scatter_rule(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
     if not (in_use or unknowns_for(outcome, result)):
         return [f"If the {rule}"]
     return [f"As the {rule}"] if Bands(fit).mismatch else []
+
+
+def weights_in_words(weighting: Weighting) -> list[str]:
+    """A part of a fit's name, or nothing for no weights."""
+    if weighting.kind in ("column", "sigma"):
+        return [f"weights from {weighting.source}"]
+    return [] if weighting.kind == "none" else [f"weights {WEIGHTINGS[weighting.kind].lower()}"]

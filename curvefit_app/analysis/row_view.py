@@ -82,5 +82,6 @@ def describe_row(outcome: Outcome, row: int, y: ColumnId | None) -> list[str]:
     names = filter(None, (settings.columns.group, *settings.columns.x[:_INPUTS_DESCRIBED], *ys))
     columns = filter(None, (column_of(table, name) for name in names))
     lines = [f"{column.name} = {column.written(row)}" for column in columns]
-    reason = reasons_at(outcome, np.array([row]), y)[0]
-    return [f"Row {row + 1}", *lines, *[f"Left out: {reason}"] * bool(reason)]
+    if reason := reasons_at(outcome, np.array([row]), y)[0]:
+        lines.append(f"Left out: {reason}")
+    return [f"Row {row + 1}", *lines]

@@ -39,7 +39,7 @@ def in_unit_of(sd: Axis, measured: Sequence[Axis]) -> Axis:
 
 
 def _unit(axis: Axis) -> str:
-    if axis.column is None or axis.column.kind not in ("number", "text"):
+    if axis.column is None or axis.column.is_time:
         return ""
     return name_and_unit(axis.column)[1].strip()
 

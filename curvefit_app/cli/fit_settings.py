@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import structs
 
 from curvefit_app.analysis.diagnosis.recommendation import with_recommended_fit
-from curvefit_app.analysis.readings.unknown_lists import curves_of, unknowns_from_file
+from curvefit_app.analysis.readings.unknown_lists import curve_names_of, unknowns_from_file
 from curvefit_app.analysis.roles.treatments import treat_named
 from curvefit_app.cli.view_options import with_view_options
 from curvefit_app.errors import CurvefitError
@@ -100,7 +100,7 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
     analysis = keep_unknowns_with_their_y(opened, with_view_options(analysis, args))
     unknowns = list(args.unknown or ())
     if args.unknowns:
-        unknowns += unknowns_from_file(args.unknowns, curves_of(analysis))
+        unknowns += unknowns_from_file(args.unknowns, curve_names_of(analysis))
     return replace(analysis, unknowns=(*analysis.unknowns, *unknowns))
 
 

@@ -16,7 +16,6 @@ import msgspec
 import numpy as np
 import typst
 
-from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.diagnosis.residuals import diagnose
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import listing
@@ -36,7 +35,7 @@ from curvefit_app.export.report_blocks import (
 )
 from curvefit_app.presentation import sign_off, wording
 from curvefit_app.presentation.comparison import comparison_sentence
-from curvefit_app.presentation.equations.direction import left_to_right
+from curvefit_app.presentation.equations.short_equation import left_to_right
 from curvefit_app.presentation.plate import WellMark, abbreviated, plate_drawing
 from curvefit_app.presentation.plot.scripts import unmarked
 from curvefit_app.presentation.readable import readable, rounded_coefficients
@@ -110,7 +109,7 @@ def _titles(outcome: Outcome) -> tuple[str, str]:
     subject = f"{outputs} against {listing([x.title for x in outcome.x])}"
     if group := wording.group_name(outcome):
         subject += f", by {group}"
-    fits = wording.by_curve(outcome, ((r, describe(fit)) for r, fit in outcome.fitted))
+    fits = wording.all_fits(outcome)
     if len(fits) > 4:
         fits[3:] = [f"and {len(fits) - 3:,} more"]
     if title := unmarked(outcome.analysis.view.title).strip():

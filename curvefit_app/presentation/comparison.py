@@ -6,9 +6,8 @@ from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import listing
 from curvefit_app.fitting.answers import lab_names
 from curvefit_app.fitting.sharing.estimation import SharingTest, comparison_of
+from curvefit_app.presentation.rounding import LEAST_P
 from curvefit_app.presentation.sheet import Sheet
-
-_LEAST_P = 0.0001
 
 
 def comparison_in(outcome: Outcome) -> SharingTest | None:
@@ -31,7 +30,7 @@ def comparison_sentence(outcome: Outcome) -> str:
         finding = f"differ in {what}, so they are not parallel and no one potency holds"
     else:
         finding = f"do not differ significantly in {what}, so they pass the test of parallelism"
-    p = f"p < {_LEAST_P}" if test.p < _LEAST_P else f"p = {test.p:.3g}"
+    p = f"p < {LEAST_P}" if test.p < LEAST_P else f"p = {test.p:.3g}"
     f = f"{test.f:,.0f}" if 1000 <= test.f < 1e9 else f"{test.f:.4g}"
     return f"The curves {finding}: F({test.dof[0]}, {test.dof[1]}) = {f}, {p}."
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ def statements(outcome: Outcome) -> list[Statement]:
         return lines
     counts: Counter[str] = Counter()
     for result, _ in outcome.fitted:
-        found = or_reason(lambda r=result: calibration.unknowns_of(outcome, r))  # type: ignore[misc]
+        found = or_reason(partial(calibration.unknowns_of, outcome, result))
         unread = ["not read"] * len(unknowns_for(outcome, result))
         counts.update(unread if isinstance(found, str) else found.status)
     total, good = counts.total(), counts.pop(statuses.OK, 0)

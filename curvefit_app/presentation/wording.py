@@ -119,3 +119,7 @@ def origin(outcome: Outcome) -> list[tuple[str, str]]:
         ("Program", PROGRAM),
     ]
     return [(heading, text) for heading, text in facts if text]
+
+
+def all_fits(outcome: Outcome) -> list[str]:
+    return by_curve(outcome, ((result, describe(fit)) for result, fit in outcome.fitted))

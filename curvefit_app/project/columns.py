@@ -1,6 +1,7 @@
 """Finding a table's columns, and turning them into numbers to fit."""
 
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -68,7 +69,7 @@ def id_of(table: Table, name: str) -> ColumnId:
 
 
 def is_time(table: Table, id: ColumnId) -> bool:
-    return any(c.id == id and c.kind not in ("number", "text") for c in table.columns)
+    return any(c.id == id and c.is_time for c in table.columns)
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class Axis:
 def axis_of(table: Table, id: ColumnId, unit: TimeUnit) -> Axis:
     if (column := column_of(table, id)) is None:
         return Axis(id, ROW_NUMBER, ROW_NUMBER, np.arange(1.0, table.row_count + 1))
-    if column.kind in ("number", "text"):
+    if not column.is_time:
         return Axis(id, column.name, column.label, column.values, column=column)
     earliest = float(np.fmin.reduce(column.values, initial=np.inf))
     if column.kind == "duration" or np.isinf(earliest):
@@ -112,3 +113,10 @@ def axis_of(table: Table, id: ColumnId, unit: TimeUnit) -> Axis:
     # Rounding to microseconds removes the error of holding a date as seconds since 1970.
     values = np.round(column.values - earliest, 6) / SECONDS[unit]
     return Axis(id, column.name, f"{column.name} ({unit} since {origin})", values, origin, column)
+
+
+def unused_name(wanted: str, taken: Collection[str]) -> str:
+    """A name or an id, with as many primes added as make it new."""
+    while wanted in taken:
+        wanted += "'"
+    return wanted

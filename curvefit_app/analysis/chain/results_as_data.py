@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from curvefit_app.analysis.chain.flags import FLAG
+from curvefit_app.analysis.chain.trend import FLAG
 from curvefit_app.analysis.curve_table import CurveRow, CurveTable, curve_table
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.arrays import Indices
 from curvefit_app.progress import checkpoint
+from curvefit_app.project.columns import unused_name
 from curvefit_app.project.dataset import FILE
 from curvefit_app.project.plate.mapping import columns_for, map_of
 from curvefit_app.project.plate.places import well_places
@@ -46,13 +47,8 @@ def named_apart(columns: Sequence[Column], others: Sequence[Column]) -> Iterator
     """The columns, with names and ids that neither they nor the `others` share."""
     names, ids = {c.name for c in others}, {c.id for c in others}
     for column in columns:
-        name, id = column.name, column.id
-        while name in names:
-            name += "'"
-        while id in ids:
-            id += "'"
-        names.add(name)
-        ids.add(id)
+        names.add(name := unused_name(column.name, names))
+        ids.add(id := unused_name(column.id, ids))
         yield replace(column, name=name, id=id)
 
 

@@ -13,6 +13,7 @@ from curvefit_app.project.several_files.grouping import file_column
 
 LEVELS = 2, 3  # SDs from the mean, for a warning and for action
 FEWEST_RUNS = 3
+FLAG = "Flag"  # the column of results that holds each curve's flag
 
 
 @dataclass(frozen=True)
@@ -75,3 +76,16 @@ def trend_notices(outcome: Outcome, result: Result) -> Iterator[Notice]:
             if len(rows := trend.rows[(far > level) & (far <= upto)]):
                 names = listing(run_names(outcome, rows[:1000]), 6)
                 yield Notice("beyond-control-line", f"Over {level} SD {side} the mean: {names}.")
+
+
+def flag_notices(outcome: Outcome, result: Result) -> Iterator[Notice]:
+    """A result that was doubtful in its own analysis is still doubtful as a point in the next."""
+    link, table = outcome.analysis.link, outcome.analysis.table
+    flags = next((c for c in table.columns if link and c.id == FLAG and FLAG in link.columns), None)
+    if flags is None or flags.codes is None:
+        return
+    rows = np.unique(result.curve.fitted.rows)
+    for code, flag in enumerate(flags.texts):
+        if len(own := rows[flags.codes[rows] == code]):
+            names = listing(run_names(outcome, own), 4)
+            yield Notice("flagged-results", f"Used here, though flagged “{flag}”: {names}.")

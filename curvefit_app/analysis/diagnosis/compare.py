@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import structs
 
 from curvefit_app.analysis.curves import CurveData, with_none_rejected
+from curvefit_app.analysis.description import weights_in_words
 from curvefit_app.analysis.diagnosis.ranking import ComparedFit, Comparison, ranked
 from curvefit_app.analysis.diagnosis.recommendation import recommend, same_model
 from curvefit_app.analysis.outcome import Outcome, Result, Workspace, prepared
@@ -28,7 +29,7 @@ from curvefit_app.fitting.diagnostics.validation import cross_validated_error, l
 from curvefit_app.fitting.engine import fit_output
 from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.nonlinear.sensors import SENSORS
-from curvefit_app.fitting.spec import WEIGHTINGS, FitSpec, Model, Penalty, Weighting, is_penalised
+from curvefit_app.fitting.spec import FitSpec, Model, Penalty, Weighting, is_penalised
 from curvefit_app.fitting.weighting.weights import depends_on_y
 from curvefit_app.memo import Memo
 from curvefit_app.progress import checkpoint
@@ -100,10 +101,7 @@ def name_of(spec: FitSpec) -> str:
     parts = [name]
     if model.kind in BASES and not model.intercept:
         parts.append("no intercept")
-    if weighting.kind in ("column", "sigma"):
-        parts.append(f"weights from {weighting.source}")
-    elif weighting.kind != "none":
-        parts.append(f"weights {WEIGHTINGS[weighting.kind].lower()}")
+    parts += weights_in_words(weighting)
     if model.kind in BASES and spec.penalty.kind != "none":
         parts.append(spec.penalty.kind.replace("-", " "))
     if spec.robust:

@@ -5,8 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from curvefit_app.analysis.chain.flags import flag_notices
-from curvefit_app.analysis.chain.trend import trend_notices
+from curvefit_app.analysis.chain.trend import flag_notices, trend_notices
 from curvefit_app.analysis.diagnosis.advice import describe_suspects
 from curvefit_app.analysis.diagnosis.residuals import suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result

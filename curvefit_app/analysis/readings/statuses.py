@@ -61,7 +61,7 @@ class Evidence:
 
 def percentages_apply(x: Axis, result: Result) -> bool:
     """An error in percent means nothing on a scale whose zero is arbitrary."""
-    if x.column and (x.column.kind not in ("number", "text") or _named_as_time(x)):
+    if x.column and (x.column.is_time or _named_as_time(x)):
         return False
     return bool(result.fit and result.fit.domain.ranges[0][0] >= 0)
 

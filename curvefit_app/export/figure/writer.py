@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import filterfalse
 from typing import BinaryIO
 
-from curvefit_app.analysis.description import describe
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.figure.canvas import LEADING, POINTS_PER_MM, Box, Canvas
@@ -81,14 +80,10 @@ def report_figure(
     return svgs, plot.key
 
 
-def _fits(outcome: Outcome) -> list[str]:
-    return wording.by_curve(outcome, ((r, describe(fit)) for r, fit in outcome.fitted))
-
-
 def _caption(outcome: Outcome, plot: Plot) -> str:
     """The most needed first, as a small figure has room for only the beginning."""
     left_out = wording.all_left_out(outcome, _RUNS_IN_CAPTION)
-    sentences = [f"{text}." for text in _fits(outcome)[:3]]
+    sentences = [f"{text}." for text in wording.all_fits(outcome)[:3]]
     if left_out:
         sentences.append(f"Left out: {'; '.join(left_out)}.")
     return wording.one_line(" ".join([*sentences, *plot.key]))
@@ -98,7 +93,7 @@ def metadata(outcome: Outcome, kind: str) -> dict[str, str]:
     """Under the names that each format has for them."""
     left_out = wording.all_left_out(outcome, _RUNS_IN_METADATA)
     facts = [
-        *(f"Fit: {text}." for text in _fits(outcome)),
+        *(f"Fit: {text}." for text in wording.all_fits(outcome)),
         f"Rows left out: {'; '.join(left_out) or 'none'}.",
         f"Conventions: {' '.join(wording.all_conventions(outcome))}",
         *(f"{result.curve.label} was not fitted." for result in outcome.results if result.error),

@@ -226,7 +226,7 @@ class TableCommands(QObject):
             column = table.columns[place - 1]
             if column.codes is None and column.kind == "number":
                 return column.values[rows]
-            plain = column.kind in ("number", "text")
+            plain = not column.is_time
             return [
                 (column.text_at(row) or float(column.values[row]))
                 if plain

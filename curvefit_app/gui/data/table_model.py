@@ -34,7 +34,7 @@ def shown_cell(column: Column, row: int, colour: str = "text") -> Cell:
         among_numbers = column.kind != "text"
         return Cell(text[:200], False, colour, "caution" if among_numbers else "")
     text = format_cell(column, row)
-    if len(text) > _LONGEST_NUMBER and column.kind in ("number", "text"):
+    if len(text) > _LONGEST_NUMBER and not column.is_time:
         value = float(column.values[row])
         whole = math.floor(math.log10(abs(value))) + 1
         text = f"{value:.{max(7, whole + 3) if whole < 16 else 7}g}"

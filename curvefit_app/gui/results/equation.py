@@ -24,8 +24,11 @@ from curvefit_app.gui.widgets.basics import (
     row,
 )
 from curvefit_app.gui.workers import Runner
-from curvefit_app.presentation.equations.direction import left_to_right
-from curvefit_app.presentation.equations.short_equation import short_equation, undetermined_in
+from curvefit_app.presentation.equations.short_equation import (
+    left_to_right,
+    short_equation,
+    undetermined_in,
+)
 from curvefit_app.presentation.sheet import brief
 from curvefit_app.presentation.wording import one_line
 from curvefit_app.project.editing.edits import exclude

@@ -130,7 +130,7 @@ class SamplesTab(Tab):
 
     def _add(self, text: str, read: _Reader, source: object) -> None:
         def change(analysis: Analysis) -> Analysis:
-            found = read(source, unknown_lists.curves_of(analysis))
+            found = read(source, unknown_lists.curve_names_of(analysis))
             return replace(analysis, unknowns=(*analysis.unknowns, *found))
 
         def added() -> None:

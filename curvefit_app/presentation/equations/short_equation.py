@@ -1,5 +1,7 @@
 """The equation as it stands beside the plot: short, and with no number that means nothing."""
 
+import re
+
 from curvefit_app.errors import listing
 from curvefit_app.fitting.answers import lab_names
 from curvefit_app.fitting.catalogue import MODELS, options_of
@@ -8,6 +10,9 @@ from curvefit_app.fitting.result import Fit
 
 _LONGEST_NAME = 12  # characters
 _DIGITS = 4
+_LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"  # Hebrew, Arabic and their neighbours
+_PHRASE = re.compile(rf"{_LETTER}+(?:[ _'\"-]+{_LETTER}+)*")
+_MARK = "\u200e"  # invisible, and counts as a left-to-right letter
 
 
 def undetermined_in(fit: Fit) -> dict[str, str]:
@@ -68,3 +73,8 @@ def _lab_words(fit: Fit) -> dict[str, str]:
 def _is_awkward(name: str) -> bool:
     """A name with a space or a unit has to be written in square brackets."""
     return len(name) > _LONGEST_NAME or not name.isidentifier()
+
+
+def left_to_right(equation: str) -> str:
+    """For display: a right-to-left name would otherwise mirror the signs and numbers around it."""
+    return _PHRASE.sub(rf"{_MARK}\g<0>{_MARK}", equation)

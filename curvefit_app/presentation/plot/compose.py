@@ -7,8 +7,7 @@ from functools import partial
 import numpy as np
 
 from curvefit_app.analysis.outcome import Outcome
-from curvefit_app.presentation.equations.direction import left_to_right
-from curvefit_app.presentation.equations.short_equation import equation_to_read
+from curvefit_app.presentation.equations.short_equation import equation_to_read, left_to_right
 from curvefit_app.presentation.plot.builders import fits, found, peaks, points
 from curvefit_app.presentation.plot.builders.control_lines import control_lines
 from curvefit_app.presentation.plot.grid import CurveGrid

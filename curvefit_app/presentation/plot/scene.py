@@ -325,7 +325,7 @@ class Scene:
         for i, (pin, (x, y)) in enumerate(zip(analysis.pins, _lines(analysis.pins), strict=True)):
             if pin.points and pin.x == columns.x and pin.key.y in shown and pin.key not in hidden:
                 column = self.outcome.x[0].column
-                if column and column.kind not in ("number", "text"):
+                if column and column.is_time:
                     x = x * SECONDS[pin.time_unit] / SECONDS[columns.time_unit]
                 if self.view.log_x:
                     x = np.where(x > least * 10 ** (ZERO_GAP / 2), x, np.nan)

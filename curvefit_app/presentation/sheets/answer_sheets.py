@@ -14,6 +14,7 @@ from curvefit_app.presentation.rounding import (
     value_text,
 )
 from curvefit_app.presentation.sheet import Cell, Sheet, brief
+from curvefit_app.presentation.sheets.fit_sheets import exact_cells
 from curvefit_app.presentation.sheets.peak_sheets import has_peak_rows, rounded_peaks
 from curvefit_app.presentation.sheets.pin_sheets import beside_pins
 from curvefit_app.presentation.wording import level_percent
@@ -40,13 +41,6 @@ def by_curve(outcome: Outcome) -> Sheet:
     return _finished(table, header, columns)
 
 
-def exact_cells(estimate: Estimate | None) -> tuple[Cell, ...]:
-    if estimate is None or estimate.instead == NO_RESPONSE:
-        return estimate.shown if estimate else None, None, None, None
-    ends = ("open" if math.isinf(end) else end for end in (estimate.low, estimate.high))
-    return estimate.shown, estimate.se if estimate.determined else None, *ends
-
-
 def rounded_by_curve(outcome: Outcome, table: CurveTable | None = None) -> Sheet:
     """For people: the curves in the order of `table`, with the digits that their errors support."""
     table = table or curve_table(outcome)
@@ -59,13 +53,8 @@ def rounded_by_curve(outcome: Outcome, table: CurveTable | None = None) -> Sheet
         cells = [own.get(column.name, (None, None)) for own in texts]
         cells += [(supported(mean, sd, fewest=2), None), (supported(sd, sd), None)]
         columns += zip(*cells, strict=True)
-    columns.append(
-        [
-            *(RoundedNumber.of(row.r_squared, brief(row.r_squared, 4)) for row in table.rows),
-            None,
-            None,
-        ]
-    )
+    explained = (RoundedNumber.of(row.r_squared, brief(row.r_squared, 4)) for row in table.rows)
+    columns.append([*explained, None, None])
     return _finished(table, header, columns)
 
 

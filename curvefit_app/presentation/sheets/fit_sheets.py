@@ -44,12 +44,16 @@ def coefficients(outcome: Outcome) -> Sheet:
     return for_each(outcome, make)
 
 
+def exact_cells(estimate: Estimate | None) -> tuple[Cell, ...]:
+    """The value, its standard error and the ends of its interval, with every digit."""
+    if estimate is None or estimate.instead == NO_RESPONSE:
+        return estimate.shown if estimate else None, None, None, None
+    ends = ("open" if math.isinf(end) else end for end in (estimate.low, estimate.high))
+    return estimate.shown, estimate.se if estimate.determined else None, *ends
+
+
 def _estimate_row(e: Estimate) -> tuple[Cell, ...]:
-    if e.instead == NO_RESPONSE:
-        return e.name, e.term, e.shown, None, None, None, None, None
-    low, high = ("open" if math.isinf(end) else end for end in (e.low, e.high))
-    se, t, p = (e.se, e.t, e.p) if e.determined else (None, None, None)
-    return e.name, e.term, e.shown, se, low, high, t, p
+    return e.name, e.term, *exact_cells(e), *((e.t, e.p) if e.determined else (None, None))
 
 
 def statistic_rows(fit: Fit) -> list[tuple[str, Cell]]:

@@ -8,8 +8,7 @@ from curvefit_app.analysis.readings.found import Found, found_of
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.rounding import error_text, interval_text, value_text
 from curvefit_app.presentation.sheet import Cell, Sheet
-from curvefit_app.presentation.sheets.answer_sheets import exact_cells
-from curvefit_app.presentation.sheets.fit_sheets import for_each
+from curvefit_app.presentation.sheets.fit_sheets import exact_cells, for_each
 from curvefit_app.presentation.wording import level_percent
 
 

@@ -12,7 +12,7 @@ from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.formula import Name, Node, evaluate, parse, render
 from curvefit_app.fitting.formula.tokens import tokenise
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import id_of, name_of
+from curvefit_app.project.columns import id_of, name_of, unused_name
 from curvefit_app.project.dataset import Computed
 from curvefit_app.tables.table import Column, Table
 
@@ -33,9 +33,8 @@ def check_new_name(table: Table, name: str) -> str:
 def with_column(table: Table, column: Column) -> Table:
     if len(table.columns) >= limits.COLUMNS:
         raise CurvefitError(f"The limit is {limits.COLUMNS:,} columns.")
-    taken, id = {other.id for other in table.columns}, column.id
-    while id in taken:  # a renamed column keeps its first name as its id
-        id += "'"
+    # A renamed column keeps its first name as its id.
+    id = unused_name(column.id, {other.id for other in table.columns})
     return Table((*table.columns, replace(column, id=id)))
 
 

@@ -17,15 +17,11 @@ def _axes(analysis: Analysis) -> tuple[Column, Column] | None:
     return (x, y) if x and y else None
 
 
-def _heading(column: Column) -> str:
-    return f"{column.name} ({column.unit})" if column.unit else column.name
-
-
 def has_sensor_axes_swapped(analysis: Analysis) -> bool:
     if (axes := _axes(analysis)) is None or len(analysis.settings.columns.y) > 1:
         return False
     wanted = x_quantity(analysis.settings.fit.model.kind)
-    of_x, of_y = (quantity_in(_heading(column)) for column in axes)
+    of_x, of_y = (quantity_in(column.label) for column in axes)
     return of_x != wanted and (of_x is not None or of_y == wanted)
 
 
@@ -34,9 +30,8 @@ def with_temperature_unit(analysis: Analysis) -> Analysis:
     if (axes := _axes(analysis)) is None:
         return analysis
     column = axes[0 if x_quantity(analysis.settings.fit.model.kind) == "temperature" else 1]
-    if (unit := unit_in(_heading(column))) == "F":
+    if (unit := unit_in(column.label)) == "F":
         raise CurvefitError(f"{column.name} is in °F: add a computed column in °C, and use that.")
     if unit is None:
         unit = unit_from_values(analysis.settings.fit.model.kind, axes[0].values, axes[1].values)
-    options = analysis.settings.fit.model.options
-    return analysis.with_model(options=options | {"temperature_unit": unit})
+    return analysis.with_options(temperature_unit=unit)

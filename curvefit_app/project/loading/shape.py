@@ -57,7 +57,7 @@ def unit_difference(one: Column, other: Column) -> tuple[str, str] | None:
 
 
 def _unit_of(column: Column) -> str:
-    if column.kind not in ("number", "text"):
+    if column.is_time:
         return _TIME
     in_name = _UNIT_IN_NAME.fullmatch(column.name)
     return column.unit or (in_name[1] if in_name else "")

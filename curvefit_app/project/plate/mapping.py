@@ -11,7 +11,7 @@ from msgspec import structs
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import ROW_NUMBER, column_of, id_of
+from curvefit_app.project.columns import ROW_NUMBER, column_of, id_of, unused_name
 from curvefit_app.project.editing.computed import recomputed
 from curvefit_app.project.editing.edits import remove_columns, rename_column
 from curvefit_app.project.plate.headings import CONC, DILUTION, SUPERSEDED, subject_of
@@ -53,12 +53,6 @@ def map_of(analysis: Analysis) -> PlateMap | None:
         if (column := present.get(own.id))
     )
     return PlateMap(columns, kept.size) if columns else None
-
-
-def values_of_well(analysis: Analysis, well: Well) -> dict[str, str]:
-    """What the map says of a well, by column; empty if there is no map."""
-    plate_map = map_of(analysis)
-    return plate_map.values_of(well) if plate_map else {}
 
 
 def columns_for(plate_map: PlateMap, wells: list[Well | None]) -> list[Column]:
@@ -124,10 +118,7 @@ def _placed(plate_map: PlateMap, earlier: PlateMap, analysis: Analysis) -> Plate
         if id is None:
             if column.name in readings and subject_of(column.name) != DILUTION:
                 continue
-            id = column.name
-            while id in taken:
-                id += "'"
-            taken.add(id)
+            taken.add(id := unused_name(column.name, taken))
         columns.append(structs.replace(column, id=id))
     if not columns:
         raise CurvefitError("That holds only readings, and says nothing of what is in the wells.")
@@ -160,7 +151,7 @@ def _with_axes(analysis: Analysis, mapped: list[Column], places: WellPlaces) -> 
     meanings = meanings_of(old) if old else frozenset()
     is_series = any(len(rows) > 1 for rows in places.rows.values())
     is_scanned = not meanings.isdisjoint({Meaning.TIME, Meaning.CYCLE, Meaning.SCANNED})
-    if is_series and old and (is_scanned or old.kind not in ("number", "text")):
+    if is_series and old and (is_scanned or old.is_time):
         return analysis
     y = was.y
     if old and is_reading(old) and (Meaning.RESPONSE in meanings or old.name[:3].isdecimal()):

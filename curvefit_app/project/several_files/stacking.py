@@ -11,6 +11,7 @@ from msgspec import structs
 from curvefit_app import limits
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.columns import unused_name
 from curvefit_app.project.dataset import FILE, Source
 from curvefit_app.project.editing.computed import recomputed
 from curvefit_app.project.loading.shape import (
@@ -127,15 +128,10 @@ def matched_columns(known: Table, fresh: Analysis) -> tuple[Table, dict[ColumnId
                 ids[column.id] = free.pop(found[0]).id
     for column in fresh.table.columns:
         if column.id not in ids:
-            known = with_new_column(known, replace(column, id=_free_id(known, column.id)))
+            id = unused_name(column.id, {each.id for each in known.columns})
+            known = with_new_column(known, replace(column, id=id))
             ids[column.id] = known.columns[-1].id
     return known, ids
-
-
-def _free_id(table: Table, id: ColumnId) -> ColumnId:
-    while any(column.id == id for column in table.columns):
-        id += "'"
-    return id
 
 
 def doubt_of_file(doubt: Doubt, source: Source, ids: dict[ColumnId, ColumnId]) -> Doubt:

@@ -15,7 +15,7 @@ from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.analysis.readings.table_unknowns import unknown_row_count
 from curvefit_app.analysis.readings.unknown_lists import (
     CurveNames,
-    curves_of,
+    curve_names_of,
     unknowns_from_file,
     unknowns_from_text,
 )
@@ -304,7 +304,9 @@ def test_each_curve_reads_only_its_own_rows():
 
 def listed(analysis, text):
     """Each curve's values for a pasted list."""
-    outcome = analyse(replace(analysis, unknowns=unknowns_from_text(text, curves_of(analysis))))
+    outcome = analyse(
+        replace(analysis, unknowns=unknowns_from_text(text, curve_names_of(analysis)))
+    )
     return {r.curve.label: unknowns_of(outcome, r).x.tolist() for r in outcome.results}
 
 

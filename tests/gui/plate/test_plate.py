@@ -3,14 +3,14 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
 
-from curvefit_app.project.plate.mapping import map_of, values_of_well
+from curvefit_app.project.plate.mapping import map_of
 from curvefit_app.tables.plates.maps import read_map
 from curvefit_app.tables.plates.wells import well_named
 from tests.support.plates import GRID, LAYOUT, RUNS, drag_over, grid_in, grid_text, place_of
 
 
 def said(user, well):
-    return {k: v for k, v in values_of_well(user.analysis, well_named(well)).items() if v}
+    return {k: v for k, v in map_of(user.analysis).values_of(well_named(well)).items() if v}
 
 
 def paste_map(user, text):

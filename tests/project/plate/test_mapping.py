@@ -5,7 +5,7 @@ import xlsxwriter
 from curvefit_app.project.editing.edits import rename_column, set_cells
 from curvefit_app.project.loading.next_file import carried_over, loses_work
 from curvefit_app.project.loading.opening import open_file
-from curvefit_app.project.plate.mapping import map_of, values_of_well, with_map
+from curvefit_app.project.plate.mapping import map_of, with_map
 from curvefit_app.project.project import Project
 from curvefit_app.tables.plates.maps import read_map
 from curvefit_app.tables.plates.plate_map import grids_text
@@ -95,7 +95,11 @@ def test_what_is_typed_in_the_table_goes_to_the_next_plate():
     place = analysis.table.names.index("Conc (pg/mL)")
     analysis = rename_column(set_cells(analysis, [0], place, [["900"]]), place, "IL-6")
     carried = carried_over(analysis, opened(GRID))
-    assert values_of_well(carried, Well(0, 0)) == {"Sample": "STD1", "IL-6": "900", "Dilution": ""}
+    assert map_of(carried).values_of(Well(0, 0)) == {
+        "Sample": "STD1",
+        "IL-6": "900",
+        "Dilution": "",
+    }
     assert carried.settings.columns.x == ("IL-6",)
     assert not loses_work(Project.of(mapped()), Project.of(carried_over(mapped(), opened(GRID))))
 
@@ -109,4 +113,4 @@ def test_a_map_describes_the_curves_of_a_kinetic_read():
     before = opened(RUNS / "kinetics.txt")
     after = with_map(before, read_map((RUNS / "kinetics_layout.csv").read_text(encoding="utf-8")))
     assert (after.table, after.settings) == (before.table, before.settings)
-    assert values_of_well(after, Well(1, 2)) == {"Conc (µM)": "100"}
+    assert map_of(after).values_of(Well(1, 2)) == {"Conc (µM)": "100"}

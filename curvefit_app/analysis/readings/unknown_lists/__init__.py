@@ -18,12 +18,12 @@ from curvefit_app.tables.groups import groups_of
 from curvefit_app.tables.read import text_of_file
 from curvefit_app.tables.values.typed import decimal_of
 
-__all__ = ["CurveNames", "curves_of", "unknowns_from_file", "unknowns_from_text"]
+__all__ = ["CurveNames", "curve_names_of", "unknowns_from_file", "unknowns_from_text"]
 
 _POINT_OR_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d\d[1-9]")
 
 
-def curves_of(analysis: Analysis) -> CurveNames:
+def curve_names_of(analysis: Analysis) -> CurveNames:
     chosen = analysis.settings.columns
     group = column_of(analysis.table, chosen.group) if chosen.group else None
     return CurveNames(
