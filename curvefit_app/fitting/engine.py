@@ -1,6 +1,6 @@
 """The one way from rows and settings to fits.
 
-Linear models are solved exactly, one output at a time. Nonlinear ones are solved in stacks.
+Outputs with as many rows as each other are fitted together, as a stack.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -79,16 +79,21 @@ def fit_outputs(
         spec = structs.replace(spec, penalty=Penalty())
     fits: dict[int, Fit | CurvefitError] = {}
     definitions: dict[Data, CurveDefinition] = {}
-    stacks: dict[object, tuple[CurveDefinition, dict[int, _Job]]] = {}
+    stacks: dict[object, tuple[CurveDefinition | Family, dict[int, _Job]]] = {}
     for number, output in enumerate(outputs):
         data = output.data
         try:
             job = _job(output, spec, draft)
-            if family or spec.model.kind == "formula":
+            if family:
+                stacks.setdefault((data.domain.count, job.provisional), (family, {}))[1][number] = (
+                    job
+                )
+                continue
+            if spec.model.kind == "formula":
                 if number:
                     checkpoint(len(fits) / len(outputs) or None)
-                if fit := _fit_linear(job, spec, family):
-                    fits[number] = fit
+                with suppress(NeedsSearch):  # it is not linear in its parameters after all
+                    (fits[number],) = _fits(_LinearFitter([job], spec, None), [job], spec)
                     continue
             if data not in definitions:
                 definitions[data] = definition_for(spec.model, data.domain)
@@ -103,12 +108,12 @@ def fit_outputs(
         own = (definition.guess, *definition.limits.items()) if definition.peaks else None
         key = definition.equation, own, len(data.domain.x), data.domain.count, job.provisional
         stacks.setdefault(key, (definition, {}))[1][number] = job
-    for definition, jobs in stacks.values():
+    for model, jobs in stacks.values():
         numbers = list(jobs)
         size = max(1, STACK_CELLS // jobs[numbers[0]].output.data.domain.count)
         for part in blocks(len(numbers), size):
             checkpoint(len(fits) / len(outputs) or None)
-            found = _fit_stack(definition, [jobs[number] for number in numbers[part]], spec)
+            found = _fit_stack(model, [jobs[number] for number in numbers[part]], spec)
             fits.update(zip(numbers[part], found, strict=True))
     return [fits[number] for number in range(len(outputs))]
 
@@ -134,19 +139,13 @@ def _job(output: Output, spec: FitSpec, draft: bool) -> _Job:
     return _Job(output, data.weights[key], 0 if own else output.index, provisional=False)
 
 
-def _fit_linear(job: _Job, spec: FitSpec, family: Family | None) -> Fit | CurvefitError | None:
-    """None for a typed formula that needs the nonlinear solver after all."""
-    try:
-        return next(_fits(_LinearFitter(job, spec, family), [job], spec))
-    except NeedsSearch:
-        return None
-
-
 def _fit_stack(
-    definition: CurveDefinition, jobs: Sequence[_Job], spec: FitSpec
+    model: CurveDefinition | Family, jobs: Sequence[_Job], spec: FitSpec
 ) -> list[Fit | CurvefitError]:
     try:
-        return list(_fits(_stack_fitter(definition, jobs, spec), jobs, spec))
+        if isinstance(model, Family):
+            return list(_fits(_LinearFitter(jobs, spec, model), jobs, spec))
+        return list(_fits(_stack_fitter(model, jobs, spec), jobs, spec))
     except CurvefitError as error:  # in the settings, so it is every curve's
         return [error.with_traceback(None)] * len(jobs)
 
@@ -186,17 +185,18 @@ def _fits(
         outputs, weights = [job.output for job in jobs], [job.weights for job in jobs]
         settled = settle(fitter, outputs, weights, root, spec)
         root = settled.root
-    curves, found = alive(np.arange(len(jobs)), fitter.errors), {}
+    curves = alive(np.arange(len(jobs)), fitter.errors)
+    found: dict[int, Estimation | None] = {}
     if len(curves):
         root = root[curves] if root is not None and len(curves) < len(jobs) else root
         found = dict(zip(curves.tolist(), fitter.estimations(curves, root), strict=True))
     for i, (output, first, _, provisional) in enumerate(jobs):
-        if i in fitter.errors:
+        if i in fitter.errors or (own := found[i]) is None:
             yield fitter.errors[i]
         elif settled is None:
-            yield Fit(output, spec, found[i], first, provisional=provisional)
+            yield Fit(output, spec, own, first, provisional=provisional)
         else:
-            fit = settled_fit(output, spec, found[i], first, settled, i)
+            fit = settled_fit(output, spec, own, first, settled, i)
             if isinstance(fit, Fit) and fit.solved and fit.n > _DRAFT_ROWS:
                 last = replace(first, problem=fit.solved)
                 output.data.weights["last", output.index, spec.robust] = last
@@ -204,28 +204,51 @@ def _fits(
 
 
 class _LinearFitter:
-    """A linear solver as a stack of one. Its errors are raised, not noted."""
+    """Linear curves are solved exactly, one at a time, after Auto has chosen for all at once."""
 
-    def __init__(self, job: _Job, spec: FitSpec, family: Family | None) -> None:
-        self._solve = _linear_solver(job.output.data, spec, family)
-        self._y, self._problem, self._column = job.output.y, job.weights.problem, job.column
-        self._last: Solution | None = None
+    def __init__(self, jobs: Sequence[_Job], spec: FitSpec, family: Family | None) -> None:
+        self._ys = [job.output.y for job in jobs]
+        self._solvers = [_linear_solver(job.output.data, spec, family) for job in jobs]
+        self._problems = [(job.weights.problem, job.column) for job in jobs]
+        self._last: dict[int, Solution] = {}
         self.errors: dict[int, CurvefitError] = {}
 
     def first_values(self, curves: Indices, root: Array | None, robust: bool) -> Array:
-        return self._values(None)
+        return self._values(curves)
 
     def next_values(self, curves: Indices, root: Array, may_search: bool) -> Array:
-        self._problem, self._column = Problem(self._problem.domain, (self._y,), root[0]), 0
-        return self._values(None if may_search else self._last)
+        for i, own in zip(curves.tolist(), root, strict=True):
+            self._problems[i] = Problem(self._problems[i][0].domain, (self._ys[i],), own), 0
+            if may_search:
+                del self._last[i]
+        return self._values(curves)
 
-    def _values(self, like: Solution | None) -> Array:
-        self._last = self._solve(self._problem, self._column, like, True)
-        return self._last.curve.values(self._problem.domain.x)[None]
+    def estimations(self, curves: Indices, root: Array | None) -> list[Estimation | None]:
+        solutions = self._solutions(curves, rough=False)
+        return [Estimation.of(found, len(self._ys[0])) if found else None for found in solutions]
 
-    def estimations(self, curves: Indices, root: Array | None) -> list[Estimation]:
-        solution = self._solve(self._problem, self._column, self._last, False)
-        return [Estimation.of(solution, len(self._y))]
+    def _values(self, curves: Indices) -> Array:
+        pairs = zip(curves.tolist(), self._solutions(curves, rough=True), strict=True)
+        return stacked(
+            [f.curve.values(self._problems[i][0].domain.x) if f else self._ys[i] for i, f in pairs]
+        )
+
+    def _solutions(self, curves: Indices, rough: bool) -> Iterator[Solution | None]:
+        """With each curve's last degree and λ, if it has any. None for a curve that fails."""
+        LinearSolver.choose_together(
+            (solver, self._problems[i][0], self._problems[i][1])
+            for i in curves.tolist()
+            if i not in self._last and isinstance(solver := self._solvers[i], LinearSolver)
+        )
+        for i in curves.tolist():
+            if i:
+                checkpoint()
+            try:
+                self._last[i] = self._solvers[i](*self._problems[i], self._last.get(i), rough)
+                yield self._last[i]
+            except CurvefitError as error:
+                self.errors[i] = error.with_traceback(None)
+                yield None
 
 
 def _linear_solver(

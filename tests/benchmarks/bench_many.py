@@ -99,9 +99,11 @@ def analysis_of(kind, count=COUNT):
 
 
 def automatic():
-    analysis = analysis_of("decay", 10).with_options(degree="auto").with_penalty(kind="lasso")
-    ours = 100 * seconds(lambda: analyse(analysis), 1)
-    yield Row("1,000 curves, Auto degree with Auto lasso, from 10", ours, goal="4 s")
+    for kind in ("decay", "4pl"):
+        analysis = analysis_of(kind).with_penalty(kind="lasso")
+        for degree in (3, "auto"):
+            ours = seconds(partial(analyse, analysis.with_options(degree=degree)), 1)
+            yield Row(f"1,000 {kind} curves, degree {degree}, Auto lasso", ours, goal="4 s")
 
 
 def window():

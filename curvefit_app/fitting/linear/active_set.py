@@ -4,14 +4,17 @@ Coordinate descent stalls on terms as alike as powers of x. An active-set method
 finite number of steps at the exact answer (feature-sign search, Lee et al. 2007).
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from curvefit_app.arrays import Array, Mask, length
+from curvefit_app.arrays import Array, Indices, Mask, blocks, length
 from curvefit_app.errors import CurvefitError
-from curvefit_app.fitting.linear.lasso_path import Homotopy
+from curvefit_app.fitting.linear.lasso_path import follow
 from curvefit_app.progress import checkpoint
 
 _EPS = float(np.finfo(float).eps)
+_STACK_CELLS = 300_000  # of the matrices that are worked on together, so that they stay in cache
 
 
 def factor(a: Array, l2: float) -> tuple[Array, Array]:
@@ -65,23 +68,63 @@ def minimise(a: Array, z: Array, l1: float, l2: float, start: Array | None = Non
     raise CurvefitError("The penalised fit did not settle: raise λ, or use fewer terms.")
 
 
-def path(a: Array, z: Array, l1: Array, l2: Array) -> Array:
-    """The minimiser for each pair of strengths, from the largest down, as rows."""
-    if not l1.any():
-        return _with_signs(a, z, np.ones(a.shape[1]), l1, l2)[0]
-    return _elastic_path(a, z, l1, l2) if l2.any() else _lasso_path(a, z, l1)
+@dataclass(frozen=True)
+class Paths:
+    """Problems, along the first axis, each with a geometric fall of strengths.
+
+    Columns of zeros are allowed, so that smaller problems can be stacked with larger ones.
+    """
+
+    a: Array
+    z: Array
+    l1: Array
+    l2: Array
+    last: Indices  # the place of the lowest strength that is needed; beyond it may come NaN
+
+    def quickly(self, view: Array) -> tuple[Array, Mask]:
+        """view·β at [problem, row of view, place], and the problems that rounding led astray."""
+        a, z, l1, l2, last = self.a, self.z, self.l1, self.l2, self.last
+        values, astray = np.zeros((*view.shape[:2], l1.shape[1])), np.zeros(len(a), bool)
+        if not a.shape[2]:
+            return values, astray
+        if not l1.any():
+            u, s, vt = np.linalg.svd(a, full_matrices=False)
+            shrunk = (s * np.vecmat(z, u))[..., None] / (s[..., None] ** 2 + l2[:, None])
+            return view @ vt.mT @ shrunk, astray
+        if l2.any():
+            for i in range(len(a)):
+                wanted, used = slice(last[i] + 1), a[i].any(axis=0)
+                values[i, :, wanted.stop :] = np.nan
+                if used.any():
+                    betas = _elastic_path(a[i][:, used], z[i], l1[i, wanted], l2[i, wanted])
+                    values[i, :, wanted] = view[i][:, used] @ betas.T
+            return values, astray
+        lowest = np.take_along_axis(l1, last[:, None], axis=1)
+        for part in blocks(len(a), 1 + _STACK_CELLS // a.shape[2] ** 2):
+            values[part], final = follow(a[part], z[part], l1[part], last[part], view[part])
+            astray[part] = ~_is_optimal(a[part], z[part], lowest[part], final[:, None])[:, 0]
+        return values, astray
+
+    def exactly(self) -> Array:
+        """β at [problem, term, place]. Whatever went astray is solved again."""
+        a, z, l1, terms = self.a, self.z, self.l1, self.a.shape[2]
+        values, astray = self.quickly(np.broadcast_to(np.eye(terms), (len(a), terms, terms)))
+        for i in np.flatnonzero(astray):
+            betas, used = values[i].T[: self.last[i] + 1], a[i].any(axis=0)
+            for place in np.flatnonzero(~_is_optimal(a[i], z[i], l1[i, : len(betas)], betas)):
+                start = betas[place - 1, used] if place else None
+                betas[place, used] = minimise(a[i][:, used], z[i], l1[i, place], 0.0, start)
+        return values
 
 
-def _lasso_path(a: Array, z: Array, l1: Array) -> Array:
-    """The homotopy's answers, solved again wherever they fail the optimality (KKT) conditions."""
-    betas, half, sizes = Homotopy(a, z).at(l1), l1[:, None] / 2, length(a)
-    pull = (z - betas @ a.T) @ a
+def _is_optimal(a: Array, z: Array, l1: Array, betas: Array) -> Mask:
+    """Whether each row of β meets the lasso's optimality (KKT) conditions."""
+    half, sizes, z = l1[..., None] / 2, np.abs(a).max(axis=-2, keepdims=True), z[..., None, :]
+    pull = (z - betas @ a.mT) @ a
     miss = np.where(betas != 0, np.abs(pull - half * np.sign(betas)), np.abs(pull) - half)
-    noise = 64 * _EPS * np.outer(np.abs(betas) @ sizes + length(z), sizes)
+    noise = 128 * _EPS * (np.abs(betas) @ sizes.mT + np.abs(z).max(-1, keepdims=True)) * sizes
     # A path is only cross-validated and plotted, so an error of 1 in 10⁴ in λ is harmless.
-    for row in np.flatnonzero(~(miss <= 1e-4 * half + noise).all(axis=1)):
-        betas[row] = minimise(a, z, l1[row], 0.0, betas[row - 1] if row else None)
-    return betas
+    return np.asarray((miss <= 1e-4 * half + noise).all(axis=-1))
 
 
 def _elastic_path(a: Array, z: Array, l1: Array, l2: Array) -> Array:

@@ -1,84 +1,131 @@
 """The lasso's solutions for every λ, by the homotopy (LARS) method of Osborne et al. (2000).
 
-The path is linear between the values of λ where a term enters or leaves. Each such bend costs one
-update of an orthonormal basis. Updates accumulate rounding, so `active_set` checks every answer.
+The path is linear between the values of λ where a term enters or leaves. Each such bend is one
+sweep (Goodnight 1979) of AᵀA, made for a whole stack of problems at once. Sweeps accumulate
+rounding, so `active_set` checks where each path ends.
 """
-
-from threading import Lock
 
 import numpy as np
 
-from curvefit_app.arrays import Array, length
+from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.progress import checkpoint
 
 _EPS = float(np.finfo(float).eps)
 
 
-class Homotopy:
-    """Minimisers of |z − A·β|² + l1·Σ|βⱼ|, followed down from β = 0 as far as is asked for."""
+def follow(a: Array, z: Array, l1: Array, last: Indices, view: Array) -> tuple[Array, Array]:
+    """Minimise |z − A·β|² + l1·Σ|βⱼ|, for each problem along the first axis.
+
+    Each row of `l1` falls geometrically, and is followed as far as its place `last`. Returns
+    view·β as [problem, row of view, place], with NaN beyond `last`, and β itself at `last`.
+    """
+    ends, seen, beta = _bends(a, z, l1[np.arange(len(l1)), last] / 2, view)
+    half, places = l1 / 2, l1.shape[1]
+    # The piece that ends at a bend serves the places between that bend and the one before.
+    above = np.log(half[:, :1] / ends) / np.log(half[:, :1] / half[:, 1:2])
+    above = np.where(ends > ends[:, -1:], np.minimum(np.floor(above), last[:, None]), last[:, None])
+    counts = np.diff(above.clip(-1), prepend=-1, append=places - 1).astype(np.intp).ravel()
+    slopes = np.zeros(seen.shape)
+    gaps = np.diff(ends)
+    np.divide(np.diff(seen), gaps, out=slopes[..., 1:], where=gaps < 0)
+
+    def spread(pieces: Array) -> Array:
+        padded = np.concatenate([pieces, np.full((*pieces.shape[:-1], 1), np.nan)], axis=-1)
+        return padded.reshape(-1, len(counts)).repeat(counts, axis=1).reshape(-1, *half.shape)
+
+    values = spread(slopes)
+    values *= half - spread(ends)
+    values += spread(seen)
+    return values.swapaxes(0, 1), beta
+
+
+def _bends(a: Array, z: Array, lowest: Array, view: Array) -> tuple[Array, Array, Array]:
+    """l1/2 at each [problem, bend], view·β at each [row of view, problem, bend], and the last β.
+
+    A path that has reached `lowest` repeats that value.
+    """
+    count, _, terms = a.shape
+    table, view = _Tableau(a, z), _problems_last(view)
+    going, end = np.arange(count), np.full(count, np.inf)
+    ends, seen, final = [lowest], [np.zeros((len(view), count))], np.zeros((count, terms))
+    for steps_left in range(100 + 20 * terms, -1, -1):
+        checkpoint()
+        was_moving, bend = end > lowest, table.next_bend()
+        end = np.fmax(np.minimum(bend * (steps_left > 0), end), lowest)
+        moving = end > lowest
+        beta = table.beta(end, moving)
+        ends.append(ends[0].copy())
+        seen.append(seen[0].copy())
+        ends[-1][going], seen[-1][:, going] = end, np.einsum("ijn,jn->in", view, beta)
+        (stopped,) = (was_moving > moving).nonzero()
+        final[going[stopped]] = beta[:, stopped].T
+        if not (left := np.count_nonzero(moving)):
+            break
+        table.sweep()
+        if left < 0.8 * len(going):
+            table.keep(moving)
+            view, lowest, end, going = (v.compress(moving, -1) for v in (view, lowest, end, going))
+    return np.stack(ends[1:], axis=-1), np.stack(seen[1:], axis=-1), final
+
+
+class _Tableau:
+    """AᵀA with the active terms swept. Problems lie along the last axis, numpy's innermost loop.
+
+    An active term's β, or another's correlation with the residual, is level − rate·l1/2.
+    """
 
     def __init__(self, a: Array, z: Array) -> None:
-        self._a, self._z, self._sizes = a, z, length(a)
-        self._noise = 8 * _EPS * self._sizes * length(z)
-        self._signs = np.zeros(a.shape[1])
-        # Each row is an orthonormal direction among the active columns, then the β that gives it.
-        self._rows = np.zeros((0, sum(a.shape)))
-        self._ends: list[float] = []  # the lowest l1/2 of each straight piece
-        self._pieces: list[Array] = []  # on which β = piece[0] − piece[1]·l1/2
-        self._lock = Lock()
+        peaks = np.abs(a).max(axis=1)
+        price = np.divide(1, peaks, out=np.ones_like(peaks), where=peaks > 0)
+        a = a * price[:, None]  # so that AᵀA cannot overflow; each term's penalty makes up for it
+        parts = a.mT @ a, np.vecmat(z, a), price
+        self._table, self._level, self._price = map(_problems_last, parts)
+        self._rate, self._signs = np.zeros((2, *self._price.shape))
+        self._idle = np.ones_like(self._price)
+        self._noise, self._least_pivot = 8 * _EPS * np.abs(z).sum(axis=1), _EPS * a.shape[1]
+        self._each = np.arange(len(a))
 
-    def at(self, l1: Array) -> Array:
-        """The minimiser for each strength, as rows."""
-        half = l1 / 2
-        while not self._ends or self._ends[-1] > half.min():
-            checkpoint()
-            with self._lock:
-                self._extend()
-        places = np.searchsorted(-np.array(self._ends), -half)
-        pieces = np.array([self._pieces[place] for place in places])
-        betas: Array = pieces[:, 0] - pieces[:, 1] * half[:, None]
-        return betas
+    def next_bend(self) -> Array:
+        """l1/2 where next a correlation reaches ±price·l1/2, or a β reaches zero."""
+        toward = np.copysign(self._idle, self._level)
+        bends = self._level / (self._rate + toward * self._price + 1e-300)
+        bends *= (toward - self._signs) * self._level > self._noise
+        self._term = bends.argmax(axis=0)
+        self._at = at = self._term * len(self._each) + self._each
+        self._column = self._table.reshape(len(bends), -1).take(at, axis=1)
+        # A term that the active ones already span cannot enter, and the path then runs straight on.
+        can_bend = np.abs(self._column.take(at)) > self._least_pivot * self._idle.take(at)
+        return np.asarray(bends.take(at) * can_bend)
 
-    def _extend(self) -> None:
-        signs, rows, height = self._signs, self._rows, len(self._z)
-        both = np.array([rows[:, :height] @ self._z, rows[:, height:] @ signs]) @ rows
-        both[0, :height] = self._z - both[0, :height]
-        # A term's correlation with the residual is pull + rate·l1/2. It enters at ±l1/2.
-        (pull, rate), piece = both[:, :height] @ self._a, both[:, height:]
-        room = 1 - np.sign(pull) * rate
-        enters = (signs == 0) & (np.abs(pull) > self._noise) & (room > 0)
-        bends = np.divide(np.abs(pull), room, out=np.zeros(len(signs)), where=enters)
-        np.divide(piece[0], piece[1], out=bends, where=(signs * piece < 0).all(axis=0))
-        term = int(bends.argmax())
-        end = min([float(bends[term]), *self._ends[-1:]])
-        if not end > 0 or len(self._ends) > 100 + 20 * len(signs):
-            end = 0.0
-        elif signs[term]:
-            self._drop(term)
-        elif not self._admit(term, np.sign(pull[term])):
-            end = 0.0
-        self._pieces.append(piece)
-        self._ends.append(end)
+    def beta(self, half: Array, is_bend: Mask) -> Array:
+        beta: Array = (self._level - self._rate * half) * (1 - self._idle) * self._price
+        beta.put(self._at[is_bend], 0)
+        return beta
 
-    def _admit(self, term: int, sign: float) -> bool:
-        """Add a term by Gram-Schmidt, done twice. False if the active terms already span it."""
-        rows, height = self._rows, len(self._z)
-        new = np.zeros(rows.shape[1])
-        new[:height], new[height + term] = (
-            self._a[:, term] / self._sizes[term],
-            1 / self._sizes[term],
-        )
-        for _ in range(2):
-            new -= (rows[:, :height] @ new[:height]) @ rows
-        if (size := np.sqrt(new[:height] @ new[:height])) < 64 * _EPS:
-            return False
-        self._rows, self._signs[term] = np.concatenate([rows, new[None] / size]), sign
-        return True
+    def sweep(self) -> None:
+        """Admit or drop the term of the next bend."""
+        at, column, level, rate = self._at, self._column, self._level, self._rate
+        pivot, enters = column.take(at), self._idle.take(at)
+        sign, way, scaled = np.sign(level.take(at)) * enters, 2 * enters - 1, column / pivot
+        change = (sign - self._signs.take(at)) * self._price.take(at)
+        self._signs.put(at, sign)
+        self._idle.put(at, 1 - enters)
+        for side, before, after in (level, 0, 0), (rate, change * enters, change * (1 - enters)):
+            own = side.take(at) + before
+            side -= scaled * own
+            side.put(at, way * own / pivot + after)
+        self._table -= column[:, None] * scaled
+        scaled *= way
+        scaled.put(at, -1 / pivot)
+        self._table[:, self._term, self._each] = scaled
+        self._table[self._term, :, self._each] = scaled.T
 
-    def _drop(self, term: int) -> None:
-        """Remove a term: a Householder reflection confines it to the last direction, which goes."""
-        rows, column = self._rows, len(self._z) + term
-        normal = rows[:, column] / length(rows[:, column])
-        normal[-1] += np.copysign(1, normal[-1])
-        self._rows = rows[:-1] - np.outer(normal[:-1] / abs(normal[-1]), normal @ rows)
-        self._rows[:, column] = self._signs[term] = 0
+    def keep(self, wanted: Mask) -> None:
+        """Forget the other problems."""
+        for name in "table", "level", "rate", "price", "signs", "idle", "noise":
+            setattr(self, f"_{name}", getattr(self, f"_{name}").compress(wanted, axis=-1))
+        self._each = self._each[: len(self._noise)]
+
+
+def _problems_last(stack: Array) -> Array:
+    return np.moveaxis(stack, 0, -1).copy()

@@ -34,10 +34,10 @@ def invert(basis: Basis, r: Array) -> tuple[Array, float] | None:
         return None
     inverse = np.asarray(np.linalg.inv(r), float)
     condition = float(np.linalg.norm(inverse * length(r)[:, None]))
-    return (inverse, condition) if condition * _noise(basis) < 1 else None
+    return (inverse, condition) if condition * term_noise(basis) < 1 else None
 
 
-def _noise(basis: Basis) -> float:
+def term_noise(basis: Basis) -> float:
     """The terms' relative rounding error. It is larger for inputs far from zero, and can then
     make collinear inputs look distinct."""
     domain = basis.domain
@@ -92,14 +92,14 @@ def _refuse_if_plainly_collinear(problem: Problem, basis: Basis) -> None:
         return
     for size in (min(64, basis.size), basis.size):  # a sum of few terms is quicker to try
         _, sizes, directions = np.linalg.svd((pilot.r / lengths)[:size, :size])
-        if sizes[-1] > _noise(basis):
+        if sizes[-1] > term_noise(basis):
             continue
         null = np.pad(directions[-1], (0, basis.size - size)) / lengths
         left = LinearCurve(basis, null).values(problem.domain.x)
         if problem.root is not None:
             left *= problem.root
         sampled_share = pilot_size(basis.size) / problem.domain.count
-        if np.linalg.norm(left) * sampled_share**0.5 < _noise(basis) / 2:
+        if np.linalg.norm(left) * sampled_share**0.5 < term_noise(basis) / 2:
             raise _collinearity_error(basis, pilot.r)
 
 
@@ -148,7 +148,7 @@ def _collinearity_error(basis: Basis, r: Array) -> CurvefitError:
     lengths = length(r)
     lengths[lengths == 0] = 1
     _, sizes, directions = np.linalg.svd(r / lengths)
-    null = directions[sizes <= max(sizes[-1], _noise(basis))] / lengths
+    null = directions[sizes <= max(sizes[-1], term_noise(basis))] / lengths
     shown = np.abs(null @ basis.to_shown.T) * length(r @ basis.to_internal).clip(1e-300)
     involved = (shown > 1e-7 * shown.max(axis=1, keepdims=True)).any(axis=0)
     names = [basis.terms[i] for i in np.flatnonzero(involved)]

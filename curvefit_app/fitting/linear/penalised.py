@@ -1,6 +1,7 @@
 """Ridge, lasso and elastic net, with λ by cross-validation, all from the rows' QR factors."""
 
 import weakref
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,31 +10,14 @@ from curvefit_app.arrays import Array, Indices, length
 from curvefit_app.errors import CurvefitError, Notice, listing
 from curvefit_app.fitting.linear import active_set
 from curvefit_app.fitting.linear.basis import Basis, LinearCurve
-from curvefit_app.fitting.linear.lasso_path import Homotopy
+from curvefit_app.fitting.linear.cross_validation import Candidate, PenalisedSplits, Splits
 from curvefit_app.fitting.linear.problem import Problem, check_sizes, out_of_range, sum_of_squares
-from curvefit_app.fitting.linear.reduction import Triangle, merge
+from curvefit_app.fitting.linear.reduction import Triangle
 from curvefit_app.fitting.solution import Penalised, PenaltyPath, Solution
 from curvefit_app.fitting.spec import PENALTIES, Penalty
 
 GRID = 100
-
-
-def fold_scores(squares: Array, problem: Problem) -> tuple[Array, Array]:
-    """Mean squared error and its standard error, from each fold's sum (the first axis)."""
-    sizes = np.array([len(rows) for rows in problem.domain.folds])
-    each = squares.T / sizes / (problem.total_weight / problem.domain.count)
-    mean = np.average(each, axis=-1, weights=sizes)
-    unit = np.where(mean > 0, mean, 1)
-    spread = (each / unit[..., None]).std(axis=-1, ddof=1) * unit
-    return mean, spread / np.sqrt(len(sizes))
-
-
-def splits(problem: Problem, output: int, basis: Basis) -> list[tuple[Triangle, Triangle]]:
-    """For each fold, the triangle of all the other folds, and its own."""
-    if problem.domain.level_count < 3:
-        raise CurvefitError("Auto needs at least 3 distinct x values to cross-validate on.")
-    folds = [fold.output(output) for fold in problem.fold_triangles(basis)]
-    return [(merge(folds[:k] + folds[k + 1 :]), fold) for k, fold in enumerate(folds)]
+_FEW_TERMS = 16  # for which a search from the unpenalised fit is quicker than following the path
 
 
 class PenalisedSystem:
@@ -74,74 +58,76 @@ class PenalisedSystem:
         scales = sizes[varying] / np.sqrt(self.problem.domain.count) if self._scale else 1.0
         return varying, np.eye(self.basis.size)[:, varying] / scales
 
-    def _scaled(self, triangle: Triangle) -> tuple[Array, Array]:
-        a = triangle.r @ (self.basis.to_internal @ self._terms[1])
-        return a * self._unit, triangle.z[:, 0] * self._unit
-
     @cached_property
     def _whole(self) -> tuple[Array, Array]:
-        a, z = self._scaled(self._triangle)
+        a, z = (
+            self._triangle.r @ self._to_internal * self._unit,
+            self._triangle.z[:, 0] * self._unit,
+        )
         check_sizes(self._terms[1].max(axis=0, initial=0) / length(a), float(length(z)))
         return a, z
 
     @cached_property
-    def useful_range(self) -> tuple[float, float]:
-        """From a λ that barely changes the fit, to one that shrinks nearly every β to zero."""
-        a, z = (part[self._free :] for part in self._whole)
-        if not a.size:
-            return 1e-6, 1.0
-        sizes, signal = np.linalg.svd(a, compute_uv=False), length(z)
-        # A change of 1% of the scatter is negligible, so precise data reach a smaller λ.
-        spare, harmless = self.problem.domain.count - self.basis.size, 1e-4
-        if spare > 0 and signal:
-            scatter = self._triangle.leftover[0] * self._unit / np.sqrt(spare)
-            harmless = min(max(0.01 * scatter / signal, 1e-12), harmless)
-        low, high = np.inf, 2 * np.abs(z @ a).max() / self._l1 if self._l1 else 0.0
-        if high:
-            floor = high * self._l1 * max(1e-4 * harmless, 1e-13)
-            low = min(max(sizes[-1] * signal * harmless, floor), high * 1e-6)
-        if self._l2:
-            squares, floor = sizes**2 / self._l2, length(a).min() ** 2 / self._l2 * 1e-14 * harmless
-            high = min(high or np.inf, squares[0] * 1e3)
-            low = min(low, high * 1e-6, max(squares[-1] * harmless, floor))
-        return (float(low), float(high)) if 0 < low < high < np.inf else (1e-6, 1.0)
-
-    def _path(self, a: Array, z: Array, strengths: Array) -> Array:
-        if not a.shape[1]:
-            return np.zeros((len(strengths), 0))
-        free = self._free
-        return active_set.path(a[free:], z[free:], strengths * self._l1, strengths * self._l2)
-
-    @cached_property
-    def _strengths(self) -> Array:
-        return np.geomspace(self.useful_range[1], self.useful_range[0], GRID)
-
-    @cached_property
-    def scores(self) -> tuple[Array, Array]:
-        """Cross-validation error and its standard error along the grid of λ."""
-        problem, squares = self.problem, []
-        pairs = splits(problem, self.output, self.basis)
-        for (train, test), weight in zip(pairs, problem.fold_weights, strict=True):
-            a, z = self._scaled(train)
-            # Fewer rows make a smaller RSS, so λ is scaled by the training rows' weight.
-            betas = self._path(a, z, self._strengths * (1 - weight / problem.total_weight))
-            test_a, test_z = self._scaled(test)
-            misses = test_z - betas @ test_a.T
-            if self._free:
-                misses[:, 0] -= (z[0] - betas @ a[0]) * test.r[0, 0] / train.r[0, 0]
-            squares.append(((misses / self._unit) ** 2).sum(axis=1) + test.leftover[0] ** 2)
-        return fold_scores(np.nan_to_num(np.array(squares), nan=np.inf), problem)
+    def _to_internal(self) -> Array:
+        return self.basis.to_internal @ self._terms[1]
 
     @property
-    def best_strength(self) -> float:
-        return float(self._strengths[self.scores[0].argmin()])
+    def layout(self) -> bytes:
+        """Systems with one penalty can be stacked if this is the same. It refuses a faulty one."""
+        _ = self._whole
+        return self._terms[0].tobytes()
+
+    @staticmethod
+    def _ranges(systems: Sequence["PenalisedSystem"], sizes: Sequence[int]) -> Iterator[Array]:
+        """Each system's `useful_range`, with only so many leading terms."""
+        first, free = systems[0], systems[0]._free
+        a, z = (np.array(part) for part in zip(*(each._whole for each in systems), strict=True))
+        counts = np.array([each.problem.domain.count for each in systems])
+        leftover = np.array([each._triangle.leftover[0] * each._unit for each in systems])
+        for size in sizes:
+            scatter = np.hypot(leftover, length(z[:, size:], axis=1)) / np.sqrt(counts - size)
+            own = a[:, free:size, : first._terms[0].searchsorted(size)]
+            yield _useful_ranges(own, z[:, free:size], scatter, first._l1, first._l2)
 
     @cached_property
+    def useful_range(self) -> tuple[float, float]:
+        """From a λ that barely changes the fit, to one that shrinks nearly every β to zero."""
+        low, high = next(self._ranges([self], [self.basis.size]))[0].tolist()
+        return low, high
+
+    @cached_property
+    def strengths(self) -> Array:
+        return _grid(np.array(self.useful_range))
+
+    @staticmethod
+    def scores(
+        systems: Sequence["PenalisedSystem"], splits: Splits, sizes: Sequence[int]
+    ) -> Iterator[tuple[Array, Array]]:
+        """For so many leading terms, the error and its standard error at [system, place of λ]."""
+        first = systems[0]
+        candidates = [
+            Candidate(size, int(first._terms[0].searchsorted(size)), _grid(ranges))
+            for size, ranges in zip(sizes, first._ranges(systems, sizes), strict=True)
+        ]
+        maps = np.array([each._to_internal for each in systems])
+        units = np.array([each._unit for each in systems])
+        penalised = PenalisedSplits(splits, maps, units, first._free, (first._l1, first._l2))
+        return map(splits.scores, penalised.squares(candidates))
+
+    @cached_property
+    def _betas(self) -> Array:
+        """A row for each of the `strengths`."""
+        a, z = (part[None, self._free :] for part in self._whole)
+        l1, l2 = self.strengths[None] * self._l1, self.strengths[None] * self._l2
+        return np.transpose(active_set.Paths(a, z, l1, l2, np.array([GRID - 1])).exactly()[0])
+
+    @cached_property
+    @np.errstate(all="ignore")
     def path(self) -> PenaltyPath:
-        errors, margins = self.scores
+        splits = Splits([self.problem], [self.problem.fold_rows(self.basis, self.output)])
+        errors, margins = next(self.scores([self], splits, [self.basis.size]))
         terms = tuple(self.basis.terms[i] for i in self._terms[0])
-        betas = self._path(*self._whole, self._strengths)
-        return PenaltyPath(self._strengths, errors, margins, betas, terms)
+        return PenaltyPath(self.strengths, errors[0], margins[0], self._betas, terms)
 
     def describe(self, strength: float) -> Penalised:
         def path(_kept_alive: Problem = self.problem) -> PenaltyPath:
@@ -150,13 +136,14 @@ class PenalisedSystem:
 
         return Penalised(strength, self.useful_range, path)
 
-    @cached_property
-    def _homotopy(self) -> Homotopy:
-        return Homotopy(*(part[self._free :] for part in self._whole))
-
-    def _start(self, l1: float) -> Array | None:
+    def _start(self, strength: float) -> Array | None:
         """A lasso of collinear terms has many answers, so it must not start from the last one."""
-        return self._last if self._l2 else self._homotopy.at(np.array([l1]))[0]
+        if self._l2:
+            return self._last
+        a, z = (part[self._free :] for part in self._whole)
+        if len(a) == a.shape[1] <= _FEW_TERMS and (np.abs(np.diag(a)) > 1e-7 * length(a)).all():
+            return np.asarray(np.linalg.solve(a, z), float)
+        return np.asarray(self._betas[np.abs(np.log(self.strengths / strength)).argmin()])
 
     def solve(self, strength: float) -> Solution:
         basis, free, triangle = self.basis, self._free, self._triangle
@@ -164,7 +151,8 @@ class PenalisedSystem:
         l1, l2 = strength * self._l1, strength * self._l2
         beta, q, r = z[:0], a[free:], np.eye(0)
         if a.size and l1:
-            beta = self._last = active_set.minimise(a[free:], z[free:], l1, l2, self._start(l1))
+            start = self._start(strength)
+            beta = self._last = active_set.minimise(a[free:], z[free:], l1, l2, start)
             q = active_set.factor(a[free:, beta != 0], l2)[0] if l2 else q
         elif a.size:
             q, r = active_set.factor(a[free:], l2)
@@ -201,3 +189,31 @@ class PenalisedSystem:
             degree=basis.degree,
             penalised=self.describe(strength),
         )
+
+
+def _useful_ranges(a: Array, z: Array, scatter: Array, l1: float, l2: float) -> Array:
+    """The lowest and highest λ for each problem of a stack."""
+    ranges = np.full((len(a), 2), (1e-6, 1.0))
+    if not a.size:
+        return ranges
+    sizes, signal = np.linalg.svd(a, compute_uv=False), length(z, axis=1)
+    # A change of 1% of the scatter is negligible, so precise data reach a smaller λ.
+    harmless = np.fmin(np.maximum(0.01 * scatter / signal, 1e-12), 1e-4)
+    low = high = np.full(len(a), np.inf)
+    if l1:
+        top = 2 * np.abs(np.vecmat(z, a)).max(axis=1) / l1
+        floor = top * l1 * np.maximum(1e-4 * harmless, 1e-13)
+        bottom = np.minimum(np.maximum(sizes[:, -1] * signal * harmless, floor), top * 1e-6)
+        low, high = np.where(top > 0, [bottom, top], np.inf)
+    if l2:
+        squares, floor = sizes**2 / l2, length(a, axis=1).min(axis=1) ** 2 / l2 * 1e-14
+        high = np.minimum(high, squares[:, 0] * 1e3)
+        low = np.minimum(np.minimum(low, high * 1e-6), np.maximum(squares[:, -1], floor) * harmless)
+    is_sound = (low > 0) & (low < high) & (high < np.inf)
+    return np.where(is_sound[:, None], np.array([low, high]).T, ranges)
+
+
+def _grid(ranges: Array) -> Array:
+    """Values of λ that fall geometrically across each range."""
+    low, high = ranges[..., :1], ranges[..., 1:]
+    return np.asarray(high * np.exp(np.log(low / high) * (np.arange(GRID) / (GRID - 1))))

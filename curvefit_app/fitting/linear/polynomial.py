@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import combinations_with_replacement
-from typing import TypeVar
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Inputs
+from curvefit_app.arrays import Array, Indices, Inputs
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.domain import Domain
 from curvefit_app.fitting.formula import (
@@ -32,7 +31,6 @@ from curvefit_app.fitting.solution import Template
 Monomial = tuple[int, ...]
 """The inputs that are multiplied, in order: (0, 0, 1) is x1²·x2."""
 
-N = TypeVar("N", float, Decimal)
 _EXACT = decimal.Context(prec=50)
 
 
@@ -41,6 +39,14 @@ def _monomials(inputs: int, degree: int) -> dict[Monomial, int]:
     """Every monomial with its place: by total degree, then in the inputs' order."""
     every = (m for d in range(degree + 1) for m in combinations_with_replacement(range(inputs), d))
     return {monomial: place for place, monomial in enumerate(every)}
+
+
+@lru_cache(maxsize=64)
+def _orders(inputs: int, degree: int, skip: int) -> Indices:
+    """The power of each input in each monomial, without its first `skip` factors."""
+    return np.array(
+        [[m[skip:].count(i) for i in range(inputs)] for m in _monomials(inputs, degree)]
+    )
 
 
 def _shifted(name: str, origin: float) -> Node:
@@ -143,12 +149,12 @@ class PowerBasis(ChebyshevBasis):
         return self._powers(self._origins, self._own)
 
     def _expand(
-        self, tables: Sequence[Sequence[Sequence[N]]], one: N
-    ) -> Iterator[tuple[int, Monomial, N]]:
+        self, tables: Sequence[Sequence[Sequence[Decimal]]]
+    ) -> Iterator[tuple[int, Monomial, Decimal]]:
         """Multiply out each term, given tables[input][order] for its one-input factors."""
         skip = bool(self._lead_factors)
         for column, monomial in enumerate(self._own):
-            parts, inner = [(monomial[:skip], one)], monomial[skip:]
+            parts, inner = [(monomial[:skip], Decimal(1))], monomial[skip:]
             for i in dict.fromkeys(inner):
                 factors = [((i,) * k, v) for k, v in enumerate(tables[i][inner.count(i)]) if v]
                 parts = [(start + more, a * b) for start, a in parts for more, b in factors]
@@ -165,7 +171,7 @@ class PowerBasis(ChebyshevBasis):
                     origins, self.domain.middles, self.domain.halves, strict=True
                 )
             ]
-            for column, monomial, factor in self._expand(tables, Decimal(1)):
+            for column, monomial, factor in self._expand(tables):
                 if self._lead_factors:
                     origin, scale = self._lead_factors[monomial[0]]
                     factor *= Decimal(scale)
@@ -178,14 +184,13 @@ class PowerBasis(ChebyshevBasis):
     def _conversion(self) -> list[tuple[int, int, Decimal]]:
         return self._in_powers(self._origins)
 
-    def _matrix(self, entries: Sequence[tuple[int, int, Decimal | float]]) -> Array:
+    def _matrix(self, entries: Sequence[tuple[int, int, Decimal]]) -> Array:
         matrix = np.zeros((len(self._places), self.size))
         for row, column, value in entries:
             matrix[row, column] += float(value)
         return matrix
 
-    def _checked(self, entries: Sequence[tuple[int, int, Decimal | float]]) -> Array:
-        matrix = self._matrix(entries)[not self.intercept :]
+    def _checked(self, matrix: Array) -> Array:
         if not np.isfinite(matrix).all() or np.abs(np.diag(matrix)).min() < 1e-306:
             raise CurvefitError(
                 f"Powers of {self.domain.labels[0]} this high are too large or too small to "
@@ -195,22 +200,20 @@ class PowerBasis(ChebyshevBasis):
 
     @cached_property
     def to_shown(self) -> Array:
-        return self._checked(self._conversion)
+        return self._checked(self._matrix(self._conversion)[not self.intercept :])
 
     @cached_property
     def to_internal(self) -> Array:
         parts = zip(self._origins, self.domain.middles, self.domain.halves, strict=True)
         tables = [_powers_in_chebyshev(middle - o, half, self.degree) for o, middle, half in parts]
-        return self._checked(
-            [
-                (
-                    self._places[m],
-                    column,
-                    factor / (self._lead_factors[m[0]][1] if self._lead_factors else 1),
-                )
-                for column, m, factor in self._expand(tables, 1.0)
-            ]
-        )
+        skip, matrix = bool(self._lead_factors), np.ones((self.size, self.size))
+        orders = _orders(len(tables), self.degree, skip)[not self.intercept :]
+        for own, table in zip(orders.T, tables, strict=True):
+            matrix *= table[own[:, None], own]
+        if skip:  # terms mix only with those that have the same lead factor
+            leads = np.array([monomial[0] for monomial in self._own])
+            matrix *= (leads[:, None] == leads) / np.array(self._lead_factors)[leads, 1]
+        return self._checked(matrix)
 
     def exactly_shown(self, internal: DoubleDouble) -> Array:
         lows = np.broadcast_to(internal.low, self.size)
@@ -238,16 +241,16 @@ def _chebyshev_in_powers(offset: Decimal, half: Decimal, degree: int) -> list[li
     return table
 
 
-def _powers_in_chebyshev(offset: float, half: float, degree: int) -> list[list[float]]:
-    """Row k holds (offset + half·u)^k in T_j(u), from 2u·T_j = T_(j+1) + T_|j−1|.
+@lru_cache(maxsize=256)
+def _powers_in_chebyshev(offset: float, half: float, degree: int) -> Array:
+    """Column k holds (offset + half·u)^k in T_j(u), from 2u·T_j = T_(j+1) + T_|j−1|.
 
     Each sum's terms share a sign, so floats lose nothing here.
     """
-    table = [[1.0]]
-    while len(table) <= degree:
-        row = [*(offset * value for value in table[-1]), 0.0]
-        for j, value in enumerate(table[-1]):
-            row[j + 1] += half * value / 2
-            row[abs(j - 1)] += half * value / 2
-        table.append(row)
+    size = degree + 1
+    step = offset * np.eye(size) + half / 2 * (np.eye(size, k=1) + np.eye(size, k=-1))
+    step[1:2, 0] = half
+    table = np.eye(size)
+    for k in range(degree):
+        table[:, k + 1] = step @ table[:, k]
     return table

@@ -51,11 +51,28 @@ class Problem:
         low = known.low[: basis.size] if isinstance(known.low, np.ndarray) else known.low
         return DoubleDouble(known.high[: basis.size], low)
 
-    def fold_triangles(self, basis: Basis) -> tuple[Triangle, ...]:
+    def fold_rows(self, basis: Basis, output: int) -> Array:
+        """The weighted terms, then y, as [fold, row, column]. Rows of zeros even the folds out.
+
+        A fold with many rows is replaced by its triangle, which has the same sums of squares.
+        """
+        if self.domain.level_count < 3:
+            raise CurvefitError("Auto needs at least 3 distinct x values to cross-validate on.")
+        folds, size = self.domain.folds, basis.size
+        rows = np.zeros((len(folds), min(max(map(len, folds)), size + 1), size + 1))
+        if rows.shape[1] <= size:
+            self.triangle(basis)  # it refuses terms that are undefined
+            design, outputs = self._block(basis, None, self.root)(np.concatenate(folds))
+            is_row = np.arange(rows.shape[1]) < np.array(list(map(len, folds)))[:, None]
+            rows[is_row] = np.vstack([design, outputs[output]]).T
+            return rows
         known = self._folds.peek(basis.key)
-        if known is None or len(known[0].r) < basis.size:
-            known = tuple(self._reduce(basis, rows) for rows in self.domain.folds)
-        return tuple(fold.leading(basis.size) for fold in self._folds.put(basis.key, known))
+        if known is None or len(known[0].r) < size:
+            known = self._folds.put(basis.key, tuple(self._reduce(basis, own) for own in folds))
+        for own, fold in zip(rows, known, strict=True):
+            part = fold.output(output).leading(size)
+            own[:size], own[size, size] = np.hstack([part.r, part.z]), part.leftover[0]
+        return rows
 
     @cached_property
     def fold_weights(self) -> Array:

@@ -1,27 +1,53 @@
 """A linear model from its settings: build the basis, choose the degree and λ, and solve."""
 
 import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from curvefit_app import limits
-from curvefit_app.arrays import Array, length
+from curvefit_app.arrays import Array, blocks, length
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import Family, Request
 from curvefit_app.fitting.distributions import f_tail
 from curvefit_app.fitting.domain import FOLDS, Domain
 from curvefit_app.fitting.linear.basis import Basis
-from curvefit_app.fitting.linear.ordinary import invert, solve_ordinary
-from curvefit_app.fitting.linear.penalised import PenalisedSystem, fold_scores, splits
+from curvefit_app.fitting.linear.cross_validation import Splits
+from curvefit_app.fitting.linear.ordinary import invert, solve_ordinary, term_noise
+from curvefit_app.fitting.linear.penalised import PenalisedSystem
 from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.solution import Solution
 from curvefit_app.fitting.spec import FitSpec
 from curvefit_app.memo import Memo
+from curvefit_app.progress import checkpoint
 from curvefit_app.setting import check
 
 _MOST_PENALISED_TERMS = 100  # Auto cross-validates λ at every degree, so it stops sooner
+_STACK_CELLS = 4_000_000  # of the folds' triangles
+
+
+class _Choice(NamedTuple):
+    degree: int | None
+    place: int  # on the grid of λ
+
+
+class _Entry(NamedTuple):
+    """One output, ready to be cross-validated."""
+
+    problem: Problem
+    output: int
+    fold_rows: Array
+    top: Basis  # each candidate is some of its leading terms
+    sizes: dict[int | None, int]  # by degree
+    systems: dict[PenalisedSystem, tuple[int, ...]]  # each with the sizes that it serves
+
+    @property
+    def layout(self) -> tuple[object, ...]:
+        layouts = ((system.layout, sizes) for system, sizes in self.systems.items())
+        return self.fold_rows.shape, *self.sizes.items(), *layouts
 
 
 class LinearSolver:
@@ -46,15 +72,15 @@ class LinearSolver:
         """Solve, with the degree and λ of `like` if given. `rough` skips iterative refinement."""
         degree = like.degree if like else self._options.get("degree")
         if degree == "auto":
-            degree = problem.derived.get(
-                ("degree", output, self._family, repr(self._model), self._shape),
-                lambda: self._choose_degree(problem, output),
-            )
+            degree = self._choice(problem, output).degree
         basis = self._basis(degree, self._penalised)
         if self._penalised:
             system = self._system(problem, output, basis)
             lent = like.penalised.strength if like and like.penalised else None
-            return system.solve(self._penalty.strength or lent or system.best_strength)
+            strength = self._penalty.strength or lent
+            return system.solve(
+                strength or float(system.strengths[self._choice(problem, output).place])
+            )
         solution = solve_ordinary(problem, output, basis, polish=not rough)
         if self._family.derive:
             solution = replace(solution, derived=self._family.derive(solution))
@@ -62,6 +88,48 @@ class LinearSolver:
             return solution
         system = self._system(problem, output, self._basis(degree, penalised=True))
         return replace(solution, penalised=system.describe(0.0))
+
+    @staticmethod
+    def choose_together(tasks: Iterable[tuple["LinearSolver", Problem, int]]) -> None:
+        """Make Auto's choices for many outputs of one model at once, which is far quicker.
+
+        Each problem keeps its choice until it is solved. A fault is raised only then.
+        """
+        stacks: dict[object, list[tuple[object, _Entry]]] = {}
+        for solver, problem, output in tasks:
+            if solver._cross_validates and not problem.derived.peek(key := solver._key(output)):
+                checkpoint()
+                with suppress(CurvefitError):
+                    entry = solver._entry(problem, output)
+                    stacks.setdefault(entry.layout, []).append((key, entry))
+        for stack in stacks.values():
+            cells = FOLDS * stack[0][1].top.size ** 2
+            for part in blocks(len(stack), 1 + _STACK_CELLS // cells):
+                keys, entries = zip(*stack[part], strict=True)
+                for key, entry, choice in zip(keys, entries, _choices(entries), strict=True):
+                    entry.problem.derived.put(key, choice)
+
+    @property
+    def _cross_validates(self) -> bool:
+        if self._options.get("degree") == "auto":
+            return self._penalised or self._domain.level_count >= FOLDS
+        return self._penalised and not self._penalty.strength
+
+    def _key(self, output: int) -> tuple[object, ...]:
+        return "choice", output, self._family, repr(self._model), self._shape
+
+    def _choice(self, problem: Problem, output: int) -> _Choice:
+        def choose() -> _Choice:
+            degrees = list(self._sizes())
+            if len(degrees) == 1 and (self._penalty.strength or not self._penalised):
+                return _Choice(degrees[0], 0)
+            if self._cross_validates:
+                return _choices([self._entry(problem, output)])[0]
+            bases = [self._basis(degree, penalised=False) for degree in degrees]
+            return _Choice(_by_f_tests(problem, output, bases), 0)
+
+        choice: _Choice = problem.derived.get(self._key(output), choose)
+        return choice
 
     @property
     def _shape(self) -> tuple[object, ...]:
@@ -92,58 +160,71 @@ class LinearSolver:
             lambda: self._family.build(Request(domain, options, model.intercept, origins)),
         )
 
-    def _candidates(self) -> list[Basis]:
-        """Every degree that leaves some data to judge it by."""
+    def _sizes(self) -> dict[int | None, int]:
+        """The number of terms at every degree that leaves some data to judge it by."""
+        if (given := self._options.get("degree")) != "auto":
+            return {given: self._basis(given, self._penalised).size}
         levels, lowest = self._domain.level_count, int(not self._model.intercept)
         room = levels - math.ceil(levels / FOLDS)  # the fewest levels in a training set
         if self._penalised:
             room = min(room, _MOST_PENALISED_TERMS)
         elif levels < FOLDS:
             room = min(levels, self._domain.count - 1)
-        found = [self._basis(lowest, self._penalised)]
+        sizes: dict[int | None, int] = {lowest: self._basis(lowest, self._penalised).size}
         for degree in range(lowest + 1, limits.DEGREE + 1):
-            try:
-                basis = self._basis(degree, self._penalised)
-                basis.to_shown, basis.to_internal  # noqa: B018 (these refuse to overflow)
-            except CurvefitError:
+            size = math.comb(len(self._domain.x) + degree, degree) - lowest
+            if size > limits.TERMS or (size > room and (degree > 1 or not self._penalised)):
                 break
-            if basis.size > room and (degree > 1 or not self._penalised):
+            sizes[degree] = size
+        spans = zip(self._domain.middles, self._domain.halves, strict=True)
+        is_moderate = all(1e-6 < half < 1e6 and abs(middle) < 1e6 * half for middle, half in spans)
+        while len(sizes) > 1 and not is_moderate:
+            with suppress(CurvefitError):
+                basis = self._basis(next(reversed(sizes)), self._penalised)
+                _ = basis.to_shown, basis.to_internal  # these refuse to overflow
                 break
-            found.append(basis)
-        return found
+            sizes.popitem()
+        return sizes
 
-    def _choose_degree(self, problem: Problem, output: int) -> int | None:
-        """The simplest degree within one standard error of the lowest cross-validation error."""
-        bases = self._candidates()
-        if len(bases) == 1:
-            return bases[0].degree
+    def _entry(self, problem: Problem, output: int) -> _Entry:
+        sizes = self._sizes()
+        top = self._basis(next(reversed(sizes)), self._penalised)
+        rows, systems = problem.fold_rows(top, output), {}
         if self._penalised:
-            problem.fold_triangles(bases[-1])
-            scores = [self._system(problem, output, basis).scores for basis in bases]
-            errors, margins = np.array([(e.min(), m[e.argmin()]) for e, m in scores]).T
-        elif self._domain.level_count < FOLDS:
-            return _by_f_tests(problem, output, bases)
-        else:
-            errors, margins = fold_scores(_held_out(problem, output, bases), problem)
-        best = errors.argmin()
+            rest = tuple(sizes.values())
+            # A line is not centred as higher degrees may be, which a penalised intercept feels.
+            if self._penalty.penalise_intercept and self._model.intercept and len(rest) > 2:
+                systems[self._system(problem, output, self._basis(1, True))] = rest[:2]
+                rest = rest[2:]
+            systems[self._system(problem, output, top)] = rest
+        return _Entry(problem, output, rows, top, sizes, systems)
+
+
+def _choices(entries: Sequence[_Entry]) -> list[_Choice]:
+    """The simplest degree within one standard error of the lowest error, each at its best λ."""
+    first = entries[0]
+    splits = Splits([each.problem for each in entries], [each.fold_rows for each in entries])
+    if first.systems:
+        stacks = zip(*(each.systems for each in entries), strict=True)
+        scores = [
+            score
+            for systems, sizes in zip(stacks, first.systems.values(), strict=True)
+            for score in PenalisedSystem.scores(systems, splits, sizes)
+        ]
+        errors, margins = np.transpose(scores, (1, 2, 0, 3))
+    else:
+        noise = np.array([term_noise(each.top) for each in entries])
+        squares = splits.ordinary(list(first.sizes.values()), noise)
+        errors, margins = np.array(splits.scores(squares))[..., None]
+    choices, degrees = [], list(first.sizes)
+    for entry, by_strength, margin in zip(entries, errors, margins, strict=True):
+        places, error = by_strength.argmin(axis=1), by_strength.min(axis=1)
+        best, y = error.argmin(), entry.problem.ys[entry.output]
         # Data exactly on a curve still leave an error: rounding, or the smallest λ's bias.
-        y = problem.ys[output]
-        rounding = max(1e-14 * np.abs(y).max(), 1e-10 * np.ptp(y) * self._penalised) ** 2
-        return bases[int((errors <= errors[best] + margins[best] + rounding).argmax())].degree
-
-
-def _held_out(problem: Problem, output: int, bases: list[Basis]) -> Array:
-    """Each fold's squared error at each degree; infinite where the other folds cannot fit it."""
-    pairs = splits(problem, output, bases[-1])
-    squares = np.full((len(pairs), len(bases)), np.inf)
-    for row, (train, test) in zip(squares, pairs, strict=True):
-        for i, basis in enumerate(bases):
-            size = basis.size
-            if (found := invert(basis, train.r[:size, :size])) is None:
-                break
-            missed = test.z[:, 0] - test.r[:, :size] @ (found[0] @ train.z[:size, 0])
-            row[i] = missed @ missed + test.leftover[0] ** 2
-    return squares
+        rounding = max(1e-14 * np.abs(y).max(), 1e-10 * np.ptp(y) if first.systems else 0) ** 2
+        chosen = (error <= error[best] + margin[best, places[best]] + rounding).argmax()
+        choices.append(_Choice(degrees[chosen], int(places[chosen])))
+    return choices
 
 
 def _by_f_tests(problem: Problem, output: int, bases: list[Basis]) -> int | None:
