@@ -165,7 +165,7 @@ class Setting:
     @property
     def _noun(self) -> str:
         """The label within a sentence. A symbol or an abbreviation keeps its letter case."""
-        first, rest = self.label[0], self.label[1:]
+        first, rest = self.label[0], self.label[1:].removesuffix(", %")
         if not rest:
             return first
         return f"the {first.lower() if rest[0].islower() else first}{rest}"

@@ -21,7 +21,7 @@ from curvefit_app.project.records import CurveKey
 
 NOT_FITTED, RUN_FAILS, SUSPECTS = "not fitted", "run fails", "suspect points"
 
-# These say how the fit was made, or what the cells show already.
+# Notices that flag no curve: they say how it was fitted, or what its cells show already.
 _NO_FLAG = {"no-errors", "approximate-errors", "undetermined", "origin-moved", "starts-left"}
 
 

@@ -161,7 +161,7 @@ def _profile_rules(fit: Fit) -> list[str]:
 
 
 def _scatter_rule(outcome: Outcome, result: Result, fit: Fit) -> list[str]:
-    """Testing the scatter takes time, so it is not done for this sentence's sake alone."""
+    """The sentence starts with “If” where nothing else needs the slow test of the scatter."""
     if fit.spec.trust_weights:
         return ["The prediction band and unknowns trust the weights, whatever the scatter shows."]
     if not is_tested(fit):

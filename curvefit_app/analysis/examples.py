@@ -34,25 +34,25 @@ EXAMPLES = {
     "plate": Example("A plate to map", _as_immunoassay),
     "sequence": Example(
         "An LC-MS sequence",
-        lambda p: p.with_settings(divide_by=("IS Area",)).with_weighting(kind="1/x^2"),
+        lambda a: a.with_settings(divide_by=("IS Area",)).with_weighting(kind="1/x^2"),
     ),
-    "compounds": Example("Six compounds", lambda p: with_model_kind(p, "4pl")),
-    "thermistor": Example("A thermistor", lambda p: with_model_kind(p, "steinhart-hart")),
-    "decay": Example("Decay", lambda p: p.with_model(kind="decay").with_weighting(kind="1/y")),
+    "compounds": Example("Six compounds", lambda a: with_model_kind(a, "4pl")),
+    "thermistor": Example("A thermistor", lambda a: with_model_kind(a, "steinhart-hart")),
+    "decay": Example("Decay", lambda a: a.with_model(kind="decay").with_weighting(kind="1/y")),
     "peaks": Example(
-        "Overlapping peaks", lambda p: p.with_model(kind="gaussian").with_options(peaks=3)
+        "Overlapping peaks", lambda a: a.with_model(kind="gaussian").with_options(peaks=3)
     ),
     "overfitting": Example("Overfitting and ridge", _beside_ridge),
     "two_inputs": Example(
         "Two inputs",
-        lambda p: (
-            p.with_settings(x=p.table.names[:2], y=p.table.names[2:])
+        lambda a: (
+            a.with_settings(x=a.table.names[:2], y=a.table.names[2:])
             .with_options(degree=2)
             .with_view(several_inputs="contour")
         ),
     ),
     "several_outputs": Example(
-        "Several outputs", lambda p: p.with_settings(y=p.table.names[1:]).with_options(degree=2)
+        "Several outputs", lambda a: a.with_settings(y=a.table.names[1:]).with_options(degree=2)
     ),
 }
 

@@ -32,7 +32,7 @@ def units_of(outcome: Outcome, y: tuple[ColumnId, ...] = ()) -> tuple[str, str]:
 
 
 def unit_for(dimension: Dimension | None, x: str, y: str) -> str:
-    """A unit that rests on an unknown one is left out, but for the “per” of a rate."""
+    """Empty if it needs a unit that is not known. A slope may still read “per min”."""
     match dimension:
         case "x":
             return x

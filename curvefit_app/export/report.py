@@ -203,7 +203,7 @@ def _curves(outcome: Outcome) -> Iterator[ReportBlock]:
 
 
 def _figure(outcome: Outcome) -> Iterator[ReportBlock]:
-    """Without its own title and equation, since the report has both."""
+    """The plot without its title and equation, which the report gives itself."""
     analysis = outcome.analysis.with_view(title="", equation=False, legend=True)
     shown = replace(outcome, analysis=analysis)
     svgs, key = report_figure(shown, _FIGURE_WIDTH_MM, _FIGURE_HEIGHTS_MM)

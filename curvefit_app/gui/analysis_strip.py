@@ -77,7 +77,7 @@ class AnalysisStrip(QTabBar):
         self._removes.setVisible(project.analysis.link is not None)
 
     def _choose(self, place: int) -> None:
-        """The tab moves only with the panels, once the analysis is up to date."""
+        """The tab goes back until the analysis is up to date, so that it matches the panels."""
         finish_typing()
         self._controller.show_analysis(place)
         self._follow()

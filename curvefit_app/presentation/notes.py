@@ -20,7 +20,7 @@ _MOST_CURVES = 12
 _FEW_CURVES = 4
 _NAMES = 3
 
-# The lower, the sooner. Any other notice is about the fit itself, and comes at _USUAL.
+# Notes are shown from the lowest rank. A notice that is not in _ORDER has the rank _USUAL.
 _FAILED, _FAULT, _USUAL = 0, 1, 3
 _ORDER = {
     "standards-fail": 2,
@@ -32,7 +32,7 @@ _ORDER = {
     "undefined-weight": 6,
 }
 
-_Said = tuple[Result, Finding]
+_CurveFinding = tuple[Result, Finding]
 
 
 def notes_of(outcome: Outcome) -> list[Finding]:
@@ -51,7 +51,7 @@ def _all_notes(outcome: Outcome) -> Iterator[tuple[int, Finding]]:
             (r, Finding("failed", f"Not fitted. {r.error}")) for r in outcome.results if r.error
         ]
         if failed:
-            yield _FAILED, _collapsed(outcome, failed)
+            yield _FAILED, _one_note(outcome, failed)
     diagnosed = _diagnosed(outcome)
     advice = _by_code((r, f) for r in diagnosed for f in diagnose(outcome, r).findings[:1])
     notices = _by_code(
@@ -67,7 +67,7 @@ def _all_notes(outcome: Outcome) -> Iterator[tuple[int, Finding]]:
         # Among many curves a few draw advice by chance, and its button would change them all.
         if len(diagnosed) <= _FEW_CURVES or 4 * len(advice[code]) > len(diagnosed):
             has_fault = True
-            yield _FAULT, _collapsed(outcome, advice[code], len(diagnosed))
+            yield _FAULT, _one_note(outcome, advice[code], len(diagnosed))
             break
     # Suspects are named once nothing else is wrong, as they often go with the other fault.
     suspects = notices.pop("suspects", [])
@@ -75,12 +75,12 @@ def _all_notes(outcome: Outcome) -> Iterator[tuple[int, Finding]]:
         suspects = advice.get("suspects", [])
     if suspects and not has_fault:
         by_well = [(result, _by_well(outcome, result, finding)) for result, finding in suspects]
-        yield _ORDER["suspects"], _collapsed(outcome, by_well)
+        yield _ORDER["suspects"], _one_note(outcome, by_well)
     for code, said in notices.items():
         if len(outcome.results) == 1:
             notes = [finding for _, finding in said]
         else:
-            notes = [_collapsed(outcome, said)]
+            notes = [_one_note(outcome, said)]
         yield from ((_ORDER.get(code, _USUAL), replace(note, code=NOTICE)) for note in notes)
 
 
@@ -105,14 +105,14 @@ def _diagnosed(outcome: Outcome) -> list[Result]:
     return [result for result, _ in some] if sum(fit.n for _, fit in some) <= _MOST_ROWS else []
 
 
-def _by_code(said: Iterable[_Said]) -> dict[str, list[_Said]]:
-    groups: dict[str, list[_Said]] = {}
+def _by_code(said: Iterable[_CurveFinding]) -> dict[str, list[_CurveFinding]]:
+    groups: dict[str, list[_CurveFinding]] = {}
     for result, finding in said:
         groups.setdefault(finding.code, []).append((result, finding))
     return groups
 
 
-def _collapsed(outcome: Outcome, said: list[_Said], among: int | None = None) -> Finding:
+def _one_note(outcome: Outcome, said: list[_CurveFinding], among: int | None = None) -> Finding:
     """One note for findings of one kind, made on `among` curves. It has the first one's button."""
     first, finding = next((entry for entry in said if entry[1].apply), said[0])
     labels = list(dict.fromkeys(result.curve.label for result, _ in said))

@@ -53,7 +53,7 @@ class PlateDrawing:
     legend: tuple[tuple[str, str], ...] = ()  # colours, with what they mean
 
 
-class _Finding(NamedTuple):
+class _WellResult(NamedTuple):
     value: float
     status: str = ""
 
@@ -66,9 +66,9 @@ def plate_drawing(
     said = {column.name: column.by_well for column in map_so_far(analysis, places).columns}
     by_subject = {subject_of(name): cells for name, cells in reversed(said.items())}
     roles = _roles(places, by_subject, outcome)
-    findings = _findings(places, outcome) if outcome else {}
-    results = {well: own.value for well, own in findings.items() if math.isfinite(own.value)}
-    statuses = {well: own.status for well, own in findings.items() if own.status}
+    found = _well_results(places, outcome) if outcome else {}
+    results = {well: own.value for well, own in found.items() if math.isfinite(own.value)}
+    statuses = {well: own.status for well, own in found.items() if own.status}
 
     if colouring == "role":
         fills = {well: role.facts.colour for well, role in roles.items()}
@@ -152,14 +152,14 @@ def _roles(
     return {well: role for well, role in found.items() if role is not None and well in present}
 
 
-def _findings(places: WellPlaces, outcome: Outcome) -> dict[Well, _Finding]:
+def _well_results(places: WellPlaces, outcome: Outcome) -> dict[Well, _WellResult]:
     if places.columns:
         wells = {id: well for well, id in places.columns.items()}
         own = {wells[r.curve.key.y]: r for r in outcome.results if r.curve.key.y in wells}
         return {well: _of_curve(result) for well, result in own.items()}
     if outcome.analysis.table.row_count > 10 * MOST_ROWS:
         return {}
-    by_row: dict[int, _Finding] = {}
+    by_row: dict[int, _WellResult] = {}
     for result, _ in reversed(outcome.fitted):  # so that the first curve has the last word
         with suppress(CurvefitError):  # a curve that cannot be read backwards has no results
             by_row.update(_read_off(outcome, result))
@@ -167,24 +167,24 @@ def _findings(places: WellPlaces, outcome: Outcome) -> dict[Well, _Finding]:
     return {well: by_row[row] for well, row in firsts.items() if row in by_row}
 
 
-def _of_curve(result: Result) -> _Finding:
+def _of_curve(result: Result) -> _WellResult:
     """In a kinetic read, a well's result is the slope of its straight line."""
     if (fit := result.fit) is None:
-        return _Finding(math.nan, "no fit")
+        return _WellResult(math.nan, "no fit")
     is_polynomial = fit.spec.model.kind == "polynomial"  # others' intervals would take long
     values = {each.name: each.value for each in fit.coefficients} if is_polynomial else {}
-    return _Finding(values["b1"] if list(values) == ["b0", "b1"] else math.nan, OK)
+    return _WellResult(values["b1"] if list(values) == ["b0", "b1"] else math.nan, OK)
 
 
-def _read_off(outcome: Outcome, result: Result) -> Iterator[tuple[int, _Finding]]:
+def _read_off(outcome: Outcome, result: Result) -> Iterator[tuple[int, _WellResult]]:
     """An unknown's wells all show the result of their sample."""
     unknowns = unknowns_of(outcome, result)
     for sample, x, status in zip(unknowns.samples, unknowns.x, unknowns.status, strict=True):
-        yield from ((row, _Finding(float(x), status)) for row in sample.rows)
+        yield from ((row, _WellResult(float(x), status)) for row in sample.rows)
     if qcs := quality_controls_of(outcome, result):
         for row, x, passed in zip(qcs.rows.tolist(), qcs.found, qcs.passed, strict=True):
-            yield row, _Finding(float(x), OK if passed else "QC fails")
+            yield row, _WellResult(float(x), OK if passed else "QC fails")
     own = judged(result, outcome.acceptance or ACCEPTANCE_PRESETS["ligand-binding"])
     for at, row in enumerate(own.rows.tolist()):
         status = "rejected" if own.rejected[at] else OK if own.passed[at] else "standard fails"
-        yield row, _Finding(float(own.back_calculated[at]), status)
+        yield row, _WellResult(float(own.back_calculated[at]), status)

@@ -1,1 +1,1 @@
-"""Settings, rows and columns become results; project and method files."""
+"""All that the user has chosen: datasets, settings, edits, methods and saved files."""

@@ -1,4 +1,4 @@
-"""What says which curve is meant, in results, pins and the view."""
+"""The identity of a curve, for results, pins and the view."""
 
 from curvefit_app.setting import Record
 from curvefit_app.tables.table import ColumnId

@@ -43,7 +43,7 @@ class Exclusions:
         return mask
 
     def with_rows(self, rows: Indices, excluded: bool) -> "Exclusions":
-        """Either way, no cell in these rows is then excluded alone."""
+        """Exclude or restore whole rows. Exclusions of single cells in them are dropped."""
         combine = np.union1d if excluded else np.setdiff1d
         cells = {column: np.setdiff1d(own, rows) for column, own in self.cells.items()}
         return _tidied(combine(self.rows, rows), cells, self.reasons)

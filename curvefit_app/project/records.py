@@ -1,4 +1,4 @@
-"""What an analysis keeps beside its settings, and that would not serve another file."""
+"""Unknowns, pins and links: the parts of an analysis that a method leaves behind."""
 
 import re
 from typing import Annotated

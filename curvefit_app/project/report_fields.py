@@ -34,7 +34,7 @@ _OF_ONE_DAY = "Analyst", "Lot"
 
 def header_fields(reading: Reading) -> Fields:
     """From lines such as `Operator: Ann` above the table."""
-    # A plate has no one first line, but no row of its grid begins with one of these names.
+    # A plate has no first line, so all its lines are searched; no row of wells can match.
     first = reading.table_lines[0] if reading.table_lines else RAW_LINES
     found: dict[str, str] = {}
     for line in reading.raw_head.splitlines()[: first - 1]:

@@ -76,7 +76,7 @@ def _words(name: str, cells: Sequence[str]) -> Column:
 
 
 def _values(table: CurveTable) -> Iterator[Column]:
-    """A value that the data do not determine is words, so that it cannot be fitted."""
+    """An undetermined value becomes text, such as “> 100”, so that it cannot be fitted."""
     columns = []
     for value in table.columns:
         found = [row.values.get(value.name) for row in table.rows]
@@ -111,7 +111,7 @@ def _of_outputs(outcome: Outcome, rows: Sequence[CurveRow]) -> Iterator[Column]:
 
 
 def _of_groups(outcome: Outcome, rows: Sequence[CurveRow]) -> Iterator[Column]:
-    """The table's own columns that say one thing of each group, and when each group began."""
+    """The table's columns that are constant within each group, and each group's first date."""
     choice, groups = outcome.analysis.settings.columns, outcome.samples.groups
     if not choice.group:
         return
@@ -122,11 +122,13 @@ def _of_groups(outcome: Outcome, rows: Sequence[CurveRow]) -> Iterator[Column]:
         is_fitted = column.id in (*choice.x, *choice.y) and column.kind != "datetime"
         if is_made or is_fitted:
             continue
-        if telling := _telling_rows(column, own_rows):
+        if telling := _representative_rows(column, own_rows):
             yield at_rows(column, np.array([telling[row.key.group] for row in rows], np.intp))
 
 
-def _telling_rows(column: Column, groups: dict[str | None, Indices]) -> dict[str | None, int]:
+def _representative_rows(
+    column: Column, groups: dict[str | None, Indices]
+) -> dict[str | None, int]:
     """A row of each group, or −1 where all its cells are empty. Nothing if any group varies."""
     found = {}
     for name, rows in groups.items():

@@ -1,4 +1,4 @@
-"""Turning a finding that the model or weights are wrong into one click that gives better ones."""
+"""Giving a finding about the model or weights a button that applies the recommended fit."""
 
 from curvefit_app.analysis.diagnosis.advice import Finding, higher_degree, other_weights
 from curvefit_app.analysis.diagnosis.recommendation import recommend, same_model

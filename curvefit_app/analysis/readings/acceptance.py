@@ -89,7 +89,7 @@ def _judged_if_possible(result: Result, acceptance: Acceptance) -> Standards | N
 
 
 def _failed(result: Result, acceptance: Acceptance) -> Result:
-    """The first fit. Its count of passes may look enough, but it rests on standards that fail."""
+    """The fit of all the standards, marked as failed even if enough of them seem to pass."""
     standards = _judged_if_possible(result, acceptance)
     if standards and standards.curve_passed:
         return Result(result.curve, result.fit, rejection_failed=True)

@@ -77,7 +77,7 @@ def _read_unknowns(outcome: Outcome, result: Result, own: tuple[Unknown, ...]) -
         found=found,
         bounded=np.isfinite(low) & np.isfinite(high),
         below_limit=found.x < _quantification_limit(outcome, result),
-        # A replicate that has no x leaves no CV, and cannot be said to agree with the others.
+        # A CV of NaN counts as high: a replicate with no x cannot agree with the others.
         high_cv=has_cv & ~(cv <= outcome.analysis.settings.readings.cv_limit * (1 + 1e-12)),
     )
     status, reasons = statuses_of(evidence, support_of(outcome, result))
@@ -145,7 +145,7 @@ def _caution(curve: SampledCurve) -> str:
 
 
 def _quantification_limit(outcome: Outcome, result: Result) -> float:
-    """Only a method that the user chose counts, since they differ by a factor of three."""
+    """NaN until the user chooses a method, since the methods' limits differ threefold."""
     if method := outcome.analysis.settings.readings.limits:
         with suppress(CurvefitError):
             limit = limits_of(outcome, result, method).quantification

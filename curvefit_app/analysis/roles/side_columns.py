@@ -1,4 +1,4 @@
-"""Columns that are not fitted, but say something of those that are: their unit, or “Use”."""
+"""Columns that describe the fitted ones: each row's unit, or whether the row is to be used."""
 
 import re
 from collections.abc import Iterator, Sequence

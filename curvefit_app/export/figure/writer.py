@@ -81,7 +81,7 @@ def report_figure(
 
 
 def _caption(outcome: Outcome, plot: Plot) -> str:
-    """The most needed first, as a small figure has room for only the beginning."""
+    """The most important sentences come first, as a small figure cuts the caption short."""
     left_out = wording.all_left_out(outcome, _RUNS_IN_CAPTION)
     sentences = [f"{text}." for text in wording.all_fits(outcome)[:3]]
     if left_out:

@@ -109,7 +109,10 @@ def _nodes(fit: Fit) -> Array:
     parts = [np.linspace(low, high, count), low - span * _OUTWARD, high + span * _OUTWARD]
     nearest, farthest = sizes.min(where=sizes > 0, initial=np.inf), max(-low, high)
     by_ratio = np.r_[np.geomspace(nearest, farthest, 48)[1:-1], nearest * _TO_ZERO]
-    parts += [by_ratio] * (high > 0) + [-by_ratio] * (low < 0)
+    if high > 0:
+        parts.append(by_ratio)
+    if low < 0:
+        parts.append(-by_ratio)
     # A narrow peak may fall between even steps, but the fit only has it where there are rows.
     parts += [np.zeros(1), x if len(x) <= 512 else np.linspace(low, high, 1024)]
     nodes = np.unique(np.concatenate(parts))

@@ -142,7 +142,7 @@ class TableCommands(QObject):
         def use(places: list[int]) -> None:
             columns = [self._model.table.columns[place] for place in places]
             if ids := tuple(column.id for column in columns if column.kind != "text"):
-                self._controller.edit(f"Choose {axis}", lambda p: with_axis(p, axis, ids))
+                self._controller.edit(f"Choose {axis}", lambda a: with_axis(a, axis, ids))
             else:
                 fault = f"{columns[0].name} holds no numbers, so it cannot be {axis}."
                 self._controller.report(CurvefitError(fault))
@@ -189,7 +189,7 @@ class TableCommands(QObject):
 
     def _restore_all(self) -> None:
         if self._controller.analysis.excluded:
-            self._controller.edit("Restore every row", lambda p: replace(p, excluded=Exclusions()))
+            self._controller.edit("Restore every row", lambda a: replace(a, excluded=Exclusions()))
 
     def delete(self) -> None:
         """Whole rows are excluded, as on the plot; other cells are emptied."""
@@ -271,7 +271,7 @@ class TableCommands(QObject):
             self._model.row_at(max(0, self._table.currentIndex().row())),
             self._model.table.row_count,
         )
-        self._controller.edit_rows("Insert a row", lambda p: edits.insert_rows(p, row))
+        self._controller.edit_rows("Insert a row", lambda a: edits.insert_rows(a, row))
 
     def _add_row(self) -> None:
         self._table.add_line()

@@ -55,7 +55,7 @@ class DataPanel(QWidget):
 
         picker.chosen.connect(
             lambda names: self._controller.edit(
-                f"Choose {axis}", lambda p: with_axis(p, axis, names)
+                f"Choose {axis}", lambda a: with_axis(a, axis, names)
             )
         )
         form.bind.follow(show)

@@ -24,7 +24,7 @@ _OBVIOUS = {"subtract": obvious_references, "divide_by": obvious_standards}
 
 
 def corrections_toggle(form: SettingsForm) -> QToolButton:
-    """Beside y, while a column to spare could correct it but no heading says so."""
+    """The button beside y that shows both corrections, where no heading suggests them."""
     tip = "Subtract a reference from y, or divide y by an internal standard."
     toggle = named(QToolButton(autoRaise=True), "show_corrections", "Correct y", tip)
     toggle.setText("− ÷")
@@ -41,7 +41,7 @@ def corrections_toggle(form: SettingsForm) -> QToolButton:
 
 
 def add_corrections(form: SettingsForm, toggle: QToolButton) -> None:
-    """Each is absent unless it is in use, the headings point to it, or `toggle` is down."""
+    """Minus and Divide by, each shown if in use, suggested by a heading or asked for."""
 
     def is_needed(key: str, analysis: Analysis) -> bool:
         is_asked_for = toggle.isChecked() and bool(spare_readings(analysis))
@@ -95,7 +95,7 @@ def _correction(form: SettingsForm, key: str, obvious: Callable[[Analysis], _Col
 
 
 def add_controls(form: SettingsForm) -> None:
-    """They are absent unless some group or sample could be a control."""
+    """The 0% and 100% lists, shown only if some group or sample could be a control."""
     controller = form.controller
 
     def candidates() -> tuple[str, ...]:

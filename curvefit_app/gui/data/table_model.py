@@ -196,9 +196,9 @@ class TableModel(FastTableModel):
         row, column = self.row_at(index.row()), index.column()
         if role == ItemRole.CheckStateRole and column == 0 and row < self.table.row_count:
             out = Qt.CheckState(value) != Qt.CheckState.Checked
-            self._controller.edit("Exclude or restore", lambda p: exclude(p, np.array([row]), out))
+            self._controller.edit("Exclude or restore", lambda a: exclude(a, np.array([row]), out))
         elif role == ItemRole.EditRole and str(value) != self.exact_text(index.row(), column):
             self._controller.edit_rows(
-                "Edit a cell", lambda p: set_cells(p, [row], column - 1, [[str(value)]])
+                "Edit a cell", lambda a: set_cells(a, [row], column - 1, [[str(value)]])
             )
         return True

@@ -252,7 +252,7 @@ class Documents(QObject):
         self._once_saving_ends(begin)
 
     def _once_saving_ends(self, then: Callable[[], object]) -> None:
-        """A save under way decides where the project lives, and what is left unsaved."""
+        """Wait for a save under way, since it changes `path` and `is_modified`."""
         self.controller.workers.after(self._saver.jobs, then)
 
     def _take(self, opened: Opened) -> None:

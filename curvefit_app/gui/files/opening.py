@@ -90,7 +90,7 @@ def opened_together(earlier: Project | None, paths: Sequence[Path]) -> Opened:
         if plate_map:  # the last settings would bring the last map with them
             earlier, fresh = None, with_map(fresh, plate_map)
         found = whereabouts(fresh.dataset.sources, files)
-        opened = replace(_carried(earlier, fresh, files[0]), files=found)
+        opened = replace(_with_last_work(earlier, fresh, files[0]), files=found)
     doubts = opened.project.analyses[0].dataset.doubts
     texts = [f"{len(files):,} files are on one plot."] if files[1:] else []
     texts += [opened.note.text] if opened.note else []
@@ -111,10 +111,10 @@ def with_settings_of(
         if first.source.options != fresh.source.options:
             contents = contents_of(read(origin, first.source.options), first.source.options)
         return Opened(earlier, origin, note=note, fresh=fresh, contents=contents)
-    return replace(_carried(earlier, fresh, origin), contents=contents)
+    return replace(_with_last_work(earlier, fresh, origin), contents=contents)
 
 
-def _carried(earlier: Project | None, fresh: Analysis, origin: Path | str) -> Opened:
+def _with_last_work(earlier: Project | None, fresh: Analysis, origin: Path | str) -> Opened:
     """With the last settings if the columns match, and then with the last chain too."""
     opened = _with_last_settings(earlier.analyses[0] if earlier else None, fresh, origin)
     if earlier and earlier.analyses[1:]:

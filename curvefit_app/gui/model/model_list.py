@@ -79,7 +79,7 @@ def add_keep_button(form: SettingsForm, preferences: Preferences) -> None:
     )
     form.add("", keeper, lambda analysis: analysis.settings.fit.model.kind == "formula")
     form.bind.follow(
-        lambda p: keeper.setText("Forget formula" if kept_name(p) else "Keep formula…")
+        lambda a: keeper.setText("Forget formula" if kept_name(a) else "Keep formula…")
     )
 
 

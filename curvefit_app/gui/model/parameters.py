@@ -54,7 +54,7 @@ class _Parameters(FastTableModel):
         name, field = self.names[index.row()], list(_FIELDS)[index.column() - 1]
         self._controller.edit(
             f"{_FIELDS[field]} {name}",
-            lambda p: p.with_parameter(name, **{field: optional_number(value, p.source.decimal)}),
+            lambda a: a.with_parameter(name, **{field: optional_number(value, a.source.decimal)}),
         )
         return True
 

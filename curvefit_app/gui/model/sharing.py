@@ -21,7 +21,7 @@ _COLUMNS = 2
 
 
 class _Sharing(QWidget):
-    """It remembers the last fit's parameters and curves, so a refused choice can be taken back."""
+    """The ticks. They outlast a failed fit, so that the choice that failed can be unticked."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()

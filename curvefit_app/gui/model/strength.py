@@ -46,7 +46,7 @@ class StrengthControl(QWidget):
         return float(f"{math.exp(low + (high - low) * step / _STEPS):.3g}")
 
     def _moved(self, step: int) -> None:
-        self._controller.edit("λ", lambda p: with_value(p, "lambda", self._strength_at(step)))
+        self._controller.edit("λ", lambda a: with_value(a, "lambda", self._strength_at(step)))
 
     def _follow_fit(self) -> None:
         outcome = self._controller.outcome

@@ -47,7 +47,7 @@ _LINES = {  # label, example, tip
 
 
 class ContentsForm(QWidget):
-    """It shows what it would write before it does. Enter accepts, and Escape closes."""
+    """A form with a preview of what the wells will hold. Enter accepts, and Escape closes."""
 
     accepted = Signal(
         str, object, str

@@ -27,7 +27,7 @@ def rounded_place(scale: Scale, place: float, pixels: float) -> float:
 
 
 class _Handle(pg.InfiniteLine):
-    """A drag of it is one step to undo."""
+    """A vertical line that can be dragged. One drag is one step to undo."""
 
     def __init__(
         self, controller: Controller, graph: Graph, moved: Callable[[float], object], is_end: bool
@@ -52,7 +52,7 @@ class _Handle(pg.InfiniteLine):
         graph.addItem(self, ignoreBounds=True)
 
     def rest_at(self, place: float) -> None:
-        """At a share of the way along the axis, unless it is in the hand."""
+        """At a share of the way along the axis, unless it is being dragged."""
         if not self.moving:
             scale = self._graph.surface.x
             with QSignalBlocker(self):
@@ -87,7 +87,7 @@ class RangeHandles(QObject):
 
     def _switched(self, on: bool) -> None:
         if not on:
-            self._controller.edit("x range", lambda p: p.with_settings(x_range=(None, None)))
+            self._controller.edit("x range", lambda a: a.with_settings(x_range=(None, None)))
         self.refresh(self._possible)
 
     def _dragged(self, end: int, x: float) -> None:
@@ -95,7 +95,7 @@ class RangeHandles(QObject):
         limits[end] = x
         low, high = limits
         if low is None or high is None or low < high:
-            self._controller.edit("x range", lambda p: p.with_settings(x_range=(low, high)))
+            self._controller.edit("x range", lambda a: a.with_settings(x_range=(low, high)))
 
 
 class FindHandles:

@@ -56,7 +56,7 @@ class Legend(Movable):
         self.setVisible(bool(self.entries))
         if not self.entries:
             return 0
-        if self.at or self.is_in_hand:
+        if self.at or self.is_dragged:
             self._lay_out(None, room.width())
             self.rest_at(self.at or (0, 0))
             return 0

@@ -35,13 +35,13 @@ class Movable(QWidget):
     def __init__(self, graph: QWidget) -> None:
         super().__init__(graph)
         self.room = QRect()  # the inside of the axes, in the graph's pixels
-        self.is_in_hand = False
+        self.is_dragged = False
         self._grip: QPoint | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def rest_at(self, spot: Spot) -> None:
-        if not self.is_in_hand:
+        if not self.is_dragged:
             spare = self.room.size() - self.size()
             offset = QPoint(round(spot[0] * spare.width()), round(spot[1] * spare.height()))
             self.move(self.room.topLeft() + offset)
@@ -72,10 +72,10 @@ class Movable(QWidget):
             return
         at = event.position().toPoint()
         pointer = self.mapToParent(at)
-        if not self.is_in_hand:
+        if not self.is_dragged:
             if (at - self._grip).manhattanLength() < QApplication.startDragDistance():
                 return
-            self.is_in_hand = True
+            self.is_dragged = True
             self._grip = self.pick_up(self._grip)
         self.move(pointer - self._grip)
 
@@ -83,8 +83,8 @@ class Movable(QWidget):
         if event.button() != Qt.MouseButton.LeftButton or self._grip is None:
             return
         grip, self._grip = self._grip, None
-        if self.is_in_hand:
-            self.is_in_hand = False
+        if self.is_dragged:
+            self.is_dragged = False
             self.dropped.emit(self.spot())
         else:
             self.chosen.emit(grip)

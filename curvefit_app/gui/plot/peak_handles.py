@@ -161,7 +161,7 @@ class PeakHandles(PixelItem):
     def mouseClickEvent(self, event: Any) -> None:
         controller, point = self._controller, QPointF(event.pos())
         just_added, self._after_click = self._after_click is controller.analysis, None
-        if event.double():  # which excludes a point, so its first click was not meant for a peak
+        if event.double():  # it excludes a point, so take back the peak that its first click added
             if just_added:
                 controller.history.undo()
                 self._choose(None)

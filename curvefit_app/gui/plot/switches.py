@@ -47,14 +47,14 @@ class ViewActions(QObject):
             lambda: self._change("Reset zoom", x_limits=None, y_limits=None),
             "Ctrl+0",
         )
-        bind.follow(lambda p: self.reset.setEnabled(bool(p.view.x_limits or p.view.y_limits)))
+        bind.follow(lambda a: self.reset.setEnabled(bool(a.view.x_limits or a.view.y_limits)))
         view = bind.choice(
             "several_inputs",
             "Plot",
             "How to show a fit that has several inputs.",
             _views,
-            lambda p: plot_mode(p.view, len(p.settings.columns.x)),
-            lambda p, value: p.with_view(
+            lambda a: plot_mode(a.view, len(a.settings.columns.x)),
+            lambda a, value: a.with_view(
                 several_inputs=value[0], slice_input=value[1], x_limits=None, y_limits=None
             ),
         )

@@ -72,8 +72,8 @@ def apply_switch(bind: Binder) -> QWidget:
         "report_standards",
         "Apply",
         "Reject the standards that fail, and give the run a verdict.",
-        read=lambda p: p.settings.readings.standards is not None,
-        write=lambda p, on: p.with_settings(standards=_acceptance(p) if on else None),
+        read=lambda a: a.settings.readings.standards is not None,
+        write=lambda a, on: a.with_settings(standards=_acceptance(a) if on else None),
     )
 
 

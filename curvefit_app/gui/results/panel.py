@@ -72,7 +72,7 @@ class ResultsPanel(QWidget):
         self._open_samples()
 
     def _open_samples(self) -> None:
-        """Whoever opens a judged run, or a plate with its layout, came for its samples."""
+        """A run with QCs, or a plate with its layout, opens on the Samples tab."""
         outcome = self._controller.outcome
         if self._is_fresh and outcome and self._controller.is_current:
             self._is_fresh, samples = False, outcome.samples

@@ -93,7 +93,7 @@ class SamplesTab(Tab):
         self.view.deleted.connect(self._remove)
 
     def _offer_controls(self) -> None:
-        """With QCs the limits always apply, and without them there is no table of QCs."""
+        """Hide Apply where QCs make the limits apply anyway, and the QCs' page if none exist."""
         if outcome := self.controller.outcome:
             has_qcs, shown = outcome.samples.has_qcs, self._show.value
             self._apply.setHidden(has_qcs)
@@ -173,7 +173,7 @@ class SamplesTab(Tab):
     def _edit(self, row: int, column: int, text: str) -> None:
         if editor := self._editor():
             unknown, field = editor.unknowns[row], editor.fields[column]
-            self.controller.edit(FIELDS[field], lambda p: with_cell(p, unknown, field, text))
+            self.controller.edit(FIELDS[field], lambda a: with_cell(a, unknown, field, text))
 
     def _remove(self, rows: Collection[int]) -> None:
         if editor := self._editor():

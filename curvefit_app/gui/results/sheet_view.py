@@ -200,7 +200,7 @@ class SheetView(FastTable):
                 self.setColumnHidden(spare.pop(), True)
 
     def _fit_width(self) -> None:
-        """A note gives way first and a status last. What is cut is whole in its tooltip."""
+        """Narrow the columns to fit: Note first, Status last. Tooltips show what is cut."""
         model, measure = self.rows, self.fontMetrics().horizontalAdvance
         widths, least = [], {}
         for place, title in enumerate(model.titles):

@@ -71,12 +71,12 @@ class Binder:
 
     def switch(self, name: str, label: str, tip: str, read: Read, write: Write) -> QCheckBox:
         control = named(QCheckBox(label), name, label, tip)
-        control.toggled.connect(lambda on: self.controller.edit(label, lambda p: write(p, on)))
+        control.toggled.connect(lambda on: self.controller.edit(label, lambda a: write(a, on)))
         self.follow(lambda analysis: quietly(control, bool(read(analysis))))
         return control
 
     def slider(self, name: str, label: str, tip: str, steps: int) -> QSlider:
-        """A drag of it is one step to undo."""
+        """A slider, of which one drag is one step to undo."""
         control = named(QSlider(Qt.Orientation.Horizontal), name, label, tip)
         control.setMaximum(steps)
         control.setPageStep(max(1, steps // 20))

@@ -133,7 +133,7 @@ class _Header(QHeaderView):
 
 
 class FastTable(QTableView):
-    """It paints a column at a time itself, as Qt's delegate makes nine slow calls a cell."""
+    """Cells are painted a column at a time, as Qt's delegate makes nine slow calls a cell."""
 
     def __init__(self, source: FastTableModel) -> None:
         super().__init__()

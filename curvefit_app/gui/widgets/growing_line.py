@@ -8,7 +8,7 @@ _MOST_LINES = 10
 
 
 class GrowingLine(QPlainTextEdit):
-    """It has the methods and signals of a QLineEdit that `TextBox` uses."""
+    """Stands in for a QLineEdit, with the methods and signals that `TextBox` uses."""
 
     textEdited = Signal()
     editingFinished = Signal()

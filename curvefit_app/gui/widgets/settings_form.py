@@ -135,7 +135,7 @@ def _number_box(bind: Binder, setting: Setting, write: Write) -> QWidget:
 
 
 def _text_box(bind: Binder, setting: Setting, write: Write) -> QWidget:
-    """It is checked at every key, and takes effect when the typing pauses."""
+    """The text is checked at every key, and takes effect when the typing pauses."""
     box = TextBox(bind.controller, *_names(setting), write, grows=True)
     pause = QTimer(box, singleShot=True, interval=_TYPING_PAUSE_MS)
     pause.timeout.connect(lambda: box.commit(gesture=setting.key) if box.isVisible() else None)

@@ -91,7 +91,7 @@ class PlottedCurve:
         return value
 
 
-def _under(curve: PlottedCurve, look: CurveLook | None) -> PlottedCurve:
+def _with_look(curve: PlottedCurve, look: CurveLook | None) -> PlottedCurve:
     return PlottedCurve(curve.result, curve.style.under(look), look.name.strip()) if look else curve
 
 
@@ -138,7 +138,7 @@ class Scene:
         if self.is_grid:  # each has a place of its own, so it needs no colour of its own
             self.curves = [replace(curve, style=curve_style(0)) for curve in self.curves]
         if looks := {look.key: look for look in self.view.curves}:
-            self.curves = [_under(curve, looks.get(curve.data.key)) for curve in self.curves]
+            self.curves = [_with_look(curve, looks.get(curve.data.key)) for curve in self.curves]
         self.curve_count = len(self.curves)
         self.shows_means = self.view.error_bars != "none" and self.mode == "curve"
         self.fitted = [(c, c.result.fit) for c in self.curves if c.result.fit]

@@ -67,7 +67,7 @@ def _texts_of(row: CurveRow) -> dict[str, tuple[Cell, Cell]]:
 
 
 def _finished(table: CurveTable, header: list[str], columns: list[Sequence[Cell]]) -> Sheet:
-    """With the flags, after a last column that is R²."""
+    """`columns` ends with R², which `header` lacks. The column of flags is added."""
     flags = [*(row.flag for row in table.rows), "", ""]
     gaps = any(math.isnan(row.number(c.name)) for c in table.answers for row in table.rows)
     return Sheet(
@@ -87,7 +87,7 @@ def one_curve(outcome: Outcome, table: CurveTable) -> Sheet:
         return rounded_peaks(outcome)  # one row a peak has no room for pinned values
     curve, places = table.rows[0], {name: i for i, name in enumerate(table.rows[0].values)}
     columns = table.columns
-    if len(table.answers) == len(columns):  # as in the equation, then
+    if len(table.answers) == len(columns):  # all are answers, so keep the equation's order
         columns = tuple(sorted(columns, key=lambda column: places[column.name]))
     rows: dict[tuple[Cell, ...], tuple[Cell, ...]] = {}
     for column in columns:

@@ -96,20 +96,20 @@ def editor_of(outcome: Outcome) -> Editor:
         "Unknowns",
         header,
         columns,
-        results.note or _strays(analysis, unread),
+        results.note or _note_on_unread(analysis, unread),
         None if flagged is None else np.array(flagged, bool),
     )
     return Editor(sheet, unknowns, analysis, fields, offered)
 
 
-def _strays(analysis: Analysis, unread: Sequence[Unknown]) -> str:
+def _note_on_unread(analysis: Analysis, unread: Sequence[Unknown]) -> str:
     owners = ((name_of(analysis.table, u.y or ""), u.group) for u in unread if not u.rows)
     curves = sorted({", ".join(filter(None, owner)) for owner in owners} - {""})
     return f"Readings of {listing(curves)} get no value from another curve." if curves else ""
 
 
 def without(analysis: Analysis, gone: Collection[Unknown], shown: Sequence[Unknown]) -> Analysis:
-    """The table's own unknowns go all together, or not at all. Equal unknowns are told apart."""
+    """Those from the table go all or none. They are matched by identity, as two may be equal."""
     chosen = set(map(id, gone))
     if any(unknown.rows for unknown in gone):
         if any(unknown.rows and id(unknown) not in chosen for unknown in shown):

@@ -186,7 +186,7 @@ def _with_sds_following(before: Analysis, after: Analysis) -> Analysis:
 
 
 def with_model_kind(analysis: Analysis, kind: str) -> Analysis:
-    """Starts and limits were for the model that is left, even if a name recurs.
+    """Starts and bounds are dropped, as a parameter of the same name may mean something else.
 
     Going from a named curve to a typed formula takes them along, with the equation to edit.
     """
@@ -214,7 +214,7 @@ def with_axis_for_model(analysis: Analysis) -> Analysis:
 
 
 def with_option(analysis: Analysis, name: str, value: object) -> Analysis:
-    """It refuses a formula that cannot be read, and forgets parameters that are gone."""
+    """Set a model's option. A faulty formula is refused; parameters that go are forgotten."""
     if name == "terms":
         parse_terms(str(value), input_names(len(analysis.settings.columns.x)))
     analysis = with_value(analysis, name, value)

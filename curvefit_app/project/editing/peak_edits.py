@@ -39,7 +39,7 @@ def with_peak_added(analysis: Analysis, peaks: Sequence[FittedPeak], x: float) -
 def with_peak_removed(analysis: Analysis, peaks: Sequence[FittedPeak], index: int) -> Analysis:
     if len(peaks) == 1:
         raise CurvefitError("This is the only peak: move it, or choose another model.")
-    entries = _pinned(analysis.settings.fit.model, peaks)
+    entries = _all_placed(analysis.settings.fit.model, peaks)
     del entries[index]
     return _with_entries(analysis, entries)
 
@@ -47,9 +47,9 @@ def with_peak_removed(analysis: Analysis, peaks: Sequence[FittedPeak], index: in
 def with_peak_moved(
     analysis: Analysis, peaks: Sequence[FittedPeak], index: int, to: PlacedPeak
 ) -> Analysis:
-    """What was typed for its centre, and for its width if `to` has one, gives way."""
+    """Any start, bound or fixed value for its centre is dropped; for its width too, if set."""
     model = analysis.settings.fit.model
-    entries = _pinned(model, peaks)
+    entries = _all_placed(model, peaks)
     tag, _, before = entries[index]
     entries[index] = _Entry(tag, to.centre, PlacedPeak(to.centre, to.width or _width_of(before)))
     names = ["centre", *(SHAPES[model.kind].outline.widths if to.width else ())]
@@ -77,18 +77,18 @@ def _entries(model: Model, peaks: Sequence[FittedPeak]) -> list[_Entry]:
     return [_Entry(peak.tag, peak.centre, places.get(i)) for i, peak in enumerate(peaks)]
 
 
-def _pinned(model: Model, peaks: Sequence[FittedPeak]) -> list[_Entry]:
-    """Each with a place, unless its centre has a setting of its own."""
+def _all_placed(model: Model, peaks: Sequence[FittedPeak]) -> list[_Entry]:
+    """Every peak placed where it stands, but for one whose centre is fixed or bounded."""
     named = {p.name for p in model.parameters}
     return [
         entry
         if entry.place or "centre" + peak.tag in named
-        else entry._replace(place=PlacedPeak(_short(peak)))
+        else entry._replace(place=PlacedPeak(_rounded_centre(peak)))
         for entry, peak in zip(_entries(model, peaks), peaks, strict=True)
     ]
 
 
-def _short(peak: FittedPeak) -> float:
+def _rounded_centre(peak: FittedPeak) -> float:
     """The centre, to about a hundredth of the width."""
     return round(peak.centre, 2 - int(f"{peak.width:e}".partition("e")[2] or 0))
 

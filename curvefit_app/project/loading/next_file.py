@@ -1,4 +1,4 @@
-"""What goes with the user from one table to the next, and what belongs to its data."""
+"""Carrying settings over to the next file, or to another reading of the same one."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -109,8 +109,8 @@ def refuse_added_counter(analysis: Analysis, found: Shape) -> None:
 def lines_for(options: ReadOptions, made_on: Shape, here: tuple[int, int]) -> ReadOptions:
     """A method's options for a table that the reader finds on the lines `here`.
 
-    A line that only marked the table's edge moves with that edge. One that cut rows off, or took
-    more in, says nothing about a table whose edge is elsewhere.
+    A first or last line that was the table's own edge becomes this table's edge. One that the
+    user moved off the edge cannot be carried to a table on other lines, and is refused.
     """
     if made_on.table_lines is None:
         return structs.replace(

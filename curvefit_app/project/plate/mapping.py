@@ -74,7 +74,7 @@ def with_map(analysis: Analysis, plate_map: PlateMap) -> Analysis:
     if places.well_column is None:
         return analysis.with_dataset(plate_map=plate_map.unplaced())
     before, earlier = analysis, map_of(analysis) or PlateMap()
-    plate_map = _placed(plate_map, earlier, analysis)
+    plate_map = _with_ids(plate_map, earlier, analysis)
     ids, earlier_ids = ({c.id for c in each.columns} for each in (plate_map, earlier))
     gone = [at for at, c in enumerate(analysis.table.columns) if c.id in earlier_ids - ids]
     analysis = _with_names_freed(remove_columns(analysis, gone), plate_map, ids)
@@ -103,7 +103,7 @@ def _check_size(plate_map: PlateMap, places: WellPlaces) -> None:
         raise CurvefitError(f"None of the map's wells ({names}) was read on this plate.")
 
 
-def _placed(plate_map: PlateMap, earlier: PlateMap, analysis: Analysis) -> PlateMap:
+def _with_ids(plate_map: PlateMap, earlier: PlateMap, analysis: Analysis) -> PlateMap:
     """Each column with its id in this table. One that was there already keeps its own.
 
     A map's file may hold the readings of the plate that it was made for. Those are left out.

@@ -48,7 +48,7 @@ def open_each(paths: Sequence[Path], open_one: Opener) -> list[Analysis]:
 
 
 def open_together(paths: Sequence[Path], open_one: Opener) -> Analysis:
-    """The first file's guesses serve them all."""
+    """The files stacked, with the x, y and group that were guessed for the first."""
     first, *more = open_each(paths, open_one)
     return stacked(first, more) if more else first
 
@@ -74,7 +74,7 @@ def is_map_for(plate: Analysis, fresh: Analysis) -> bool:
 
 
 def with_files(analysis: Analysis, more: Sequence[Analysis]) -> Analysis:
-    """It refuses files that would stop the present fit."""
+    """With more files below its rows. Files that would stop the present fit are refused."""
     present = {(source.name, source.sha256) for source in analysis.dataset.sources}
     for each in more:
         if (each.source.name, each.source.sha256) in present:

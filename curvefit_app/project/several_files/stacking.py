@@ -35,7 +35,7 @@ from curvefit_app.tables.guess.headings import name_and_unit
 from curvefit_app.tables.reading import Doubt
 from curvefit_app.tables.table import Column, ColumnId, Table
 
-# From the strictest. A column that the user has renamed still has its file's name for an id.
+# Tried from the strictest. A column that the user has renamed still has its file's name for an id.
 _MATCH_BY: tuple[Callable[[Column], str], ...] = (
     lambda column: column.id,
     lambda column: column.label.casefold(),
@@ -92,7 +92,7 @@ def stacked(analysis: Analysis, more: Sequence[Analysis]) -> Analysis:
     table = with_new_column(table, _joined(_named_rows(sources[0], 0), parts[FILE], counts))
     after = recomputed(analysis.with_dataset(table=table, sources=tuple(sources)), analysis.table)
     if not had_files:
-        return by_file(_kept_to_first(after, label_of(sources[0])))
+        return by_file(_with_unknowns_of_first_file(after, label_of(sources[0])))
     return by_file(for_one_file(after)) if is_by_file(after) else after
 
 
@@ -182,7 +182,7 @@ def _joined(model: Column, parts: dict[int, Column], counts: list[int]) -> Colum
     return end_to_end(replace(model, kind=like.kind, unit=like.unit), pieces)
 
 
-def _kept_to_first(analysis: Analysis, label: str) -> Analysis:
+def _with_unknowns_of_first_file(analysis: Analysis, label: str) -> Analysis:
     """Unknowns that were typed for the one file must not be read off the others' curves."""
     choice = analysis.settings.columns
 

@@ -83,7 +83,7 @@ def _ends_with_summary(rows: list[list[str]]) -> bool:
 
 
 def _is_header(cells: Cells) -> bool:
-    """A header has no numbers. Nor has a sample with a missing reading, which is not one."""
+    """A line with no numbers, unless it is a sample whose readings are all missing."""
     after_name = cells[1:] or cells
     return not all(map(is_missing_reading, after_name)) and not any(map(_has_number, cells))
 

@@ -50,7 +50,7 @@ def _curve_marks(scene: Scene, curve: PlottedCurve, fit: Fit, kinds: list[str]) 
     if (x := _x_along(scene, fit)) is None:
         return []
     marks: list[Mark] = []
-    if kinds and fit.has_errors and not has_no_response(fit):  # whose band would be a spike
+    if kinds and fit.has_errors and not has_no_response(fit):  # its band is a spike
         at = fit.predict(scene.inputs_at(fit, x), scene.view.prediction_band)
         y, noun = at.y, "bands" if len(kinds) > 1 else "band"
         meaning = f"Shaded: {100 * fit.spec.level:g}% {listing(kinds)} {noun}."
