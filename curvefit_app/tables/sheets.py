@@ -22,7 +22,7 @@ def best_sheet(names: Sequence[str], scan: Scanner) -> tuple[str, SheetLayout, s
     """The name and layout of the one with the best table, and those seen to hold no table."""
     best: tuple[str, SheetLayout] | None = None
     to_beat, passed, is_sound = -1.0, set(), False
-    for name in sorted(names, key=names_a_layout):
+    for name in names:
         try:
             sheet = scan(name)
         except CurvefitError:
@@ -32,7 +32,10 @@ def best_sheet(names: Sequence[str], scan: Scanner) -> tuple[str, SheetLayout, s
         is_table = not all(table.is_list_of_settings for table in sheet.candidates)
         if not is_table:
             passed.add(name)
-        if sheet.weight <= to_beat:
+        if names_a_layout(name) and may_hold_grids(sheet.rows):
+            best = best or (name, sheet)  # any sheet of readings takes its place
+            continue
+        if sheet.weight <= to_beat or (best and to_beat < 0 and not is_table):
             continue
         best, to_beat = (name, sheet), sheet.weight
         if is_sound := is_table and sheet.weight >= _CONVINCING:

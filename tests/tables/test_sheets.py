@@ -63,3 +63,12 @@ def test_every_sheet_is_listed_by_its_table(read_sheets):
         "Three – 96 wells on rows 1–9: Well and Reading",
         "Notes",
     ]
+
+
+def test_a_table_on_a_sheet_named_like_a_layout_keeps_its_place(read_sheets):
+    assert read_sheets({"Concentration": SERIES, "Other": SERIES}).used.sheet == "Concentration"
+
+
+def test_a_lone_layout_is_opened_before_a_sheet_of_notes(read_sheets):
+    reading = read_sheets({"Conc": grid(AMOUNTS), "Notes": [["Gain", 5]]})
+    assert reading.used.sheet == "Conc"

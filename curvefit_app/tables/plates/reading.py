@@ -33,7 +33,7 @@ def assemble_with_plates(
     plates = [] if options.no_plate else _plates(sheet)
     if not plates:
         return assemble(sheet, options, source)
-    maps = {name: _plates(layout) for name, layout in layouts.items()}
+    maps = {name: _readable_plates(layout) for name, layout in layouts.items()}
     entries: list[Entry] = [with_layouts(plate, maps) for plate in plates if _holds_numbers(plate)]
     if not entries:
         return assemble(_beside_maps(sheet, plates), options, source)
@@ -64,8 +64,8 @@ def assemble_with_plates(
 
 def describe_sheet(sheet: SheetLayout) -> str:
     """Its first plate, or else its best table; "" if it has only settings."""
-    if plates := _plates(sheet):
-        return _describe(plates[0], sheet.rows, "row")
+    if plates := _readable_plates(sheet):
+        return _describe(plates[0], sheet.rows, "row") if plates[0].lines else ""
     tables = [table for table in sheet.candidates if not table.is_list_of_settings]
     return describe_table(best_candidate(tables), sheet.rows, "row") if tables else ""
 
@@ -90,6 +90,14 @@ def _plates(sheet: SheetLayout) -> list[WellTable]:
     rows = list(expanded(sheet.rows))
     spaced = bool(sheet.dialect and sheet.dialect.delimiter == " ")
     return with_groups(join_grids(rows, find_grids(rows, spaced), spaced), rows)
+
+
+def _readable_plates(sheet: SheetLayout) -> list[WellTable]:
+    """For a sheet that was not asked for, whose faults must not stop the reading of another."""
+    try:
+        return _plates(sheet)
+    except CurvefitError:
+        return []
 
 
 def _beside_maps(sheet: SheetLayout, maps: Sequence[WellTable]) -> SheetLayout:
