@@ -6,7 +6,6 @@ task so that it removes its half-written file. This pool does both.
 
 import _thread
 import gc
-import importlib
 import multiprocessing
 import os
 import signal
@@ -49,16 +48,15 @@ def in_processes(
     work: Callable[[Sequence[Task]], list[T]],
     tasks: Sequence[Task],
     chunks: Iterable[range],
-    libraries: Iterable[str] = (),
+    preload: Callable[[], object] = lambda: None,
 ) -> Generator[tuple[int, T | None], None, None]:
     """Each task's index and result as it finishes. The result is None if its process died twice.
 
-    `work` is given one chunk of tasks at a time, and will import `libraries`. Closing the iterator
-    stops the workers.
+    `work` is given one chunk of tasks at a time. `preload` loads once what forked workers would
+    each load. Closing the iterator stops the workers.
     """
     if _can_fork():
-        for name in libraries:
-            importlib.import_module(name)
+        preload()
     waiting, left = deque(chunks), len(tasks)
     size = min(cores(), len(waiting))
     workers: list[_Worker] = []

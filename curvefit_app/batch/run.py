@@ -1,5 +1,6 @@
 """A method run over many files, with one summary of them all."""
 
+import importlib
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -32,6 +33,7 @@ from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import Method
 from curvefit_app.project.loading.shape import Shape, difference
 from curvefit_app.project.storage.atomic import check_writable
+from curvefit_app.tables.sources.decoding import encoding_of
 
 __all__ = ["BatchSummary", "files_in", "open_with_method", "run_batch"]
 
@@ -90,14 +92,11 @@ def _fit_all(
     # Exports are slow, so with them each file is sent alone and moves the progress bar.
     chunk_size = 1 if method.export.items else min(_CHUNK_FILES, len(tasks) // (8 * cores()))
     sizes = [_size_of(Path(task.path)) for task in tasks]
-    libraries = ["chardet", "scipy.special"]
-    if max(sizes) > _SHORT_FILE_BYTES:
-        libraries.append("pandas")
-    work = partial(rows_of_files, method, scratch)
+    work, preload = partial(rows_of_files, method, scratch), partial(_preload, max(sizes))
     tables: dict[str, BatchTable] = {}
     fitted: list[str] = []
     first: tuple[str, Shape] | None = None
-    with closing(in_processes(work, tasks, _chunks(sizes, chunk_size), libraries)) as results:
+    with closing(in_processes(work, tasks, _chunks(sizes, chunk_size), preload)) as results:
         for place, result in _in_order(results):
             task = tasks[place]
             rows, shape = result or FileResult(failure_rows(task.label, _DIED))
@@ -135,6 +134,13 @@ def _export_names(stems: Iterable[str], keys: Iterable[str]) -> list[str]:
 def _copy(path: Path, file: BinaryIO) -> None:
     with path.open("rb") as source:
         shutil.copyfileobj(source, file)
+
+
+def _preload(largest_file: int) -> None:
+    encoding_of(b"x")  # the detector unpacks its tables at first use
+    importlib.import_module("scipy.special")
+    if largest_file > _SHORT_FILE_BYTES:
+        importlib.import_module("pandas")
 
 
 def _size_of(path: Path) -> int:

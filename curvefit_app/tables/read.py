@@ -199,12 +199,13 @@ def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetL
     """The text's rows and tables, and its first lines as they are."""
     head = next(chunks_of(text_stream(data, encoding), _HEAD), b"").decode()
     _refuse_markup(head)
-    lines = head.removesuffix("\n").split("\n")
+    lines = head.removesuffix("\n").split("\n", RAW_LINES)[:RAW_LINES]
+    top = "\n".join(lines)
     if is_jcamp(head):
         points = with_cuts(spectrum_rows(cleaned(text_stream(data, encoding).read())), options)
         sheet = SheetLayout(points, find_candidates(points, "."), unpacked=True)
-        return sheet, "\n".join(lines[:RAW_LINES])
-    sample = layout_of_sample(lines, options)
+        return sheet, top
+    sample = layout_of_sample(head.removesuffix("\n"), options)
     assert sample.dialect
     if sample.candidates:
         check_columns(best_candidate(sample.candidates).profile.width)
@@ -213,7 +214,7 @@ def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetL
     def chunks() -> Iterator[bytes]:
         nonlocal last
         # Each chunk costs some time for every column, so long lines want long chunks.
-        size = min(8 * CHUNK, max(CHUNK, CHUNK * len(head) // len(lines) // 1000))
+        size = min(8 * CHUNK, max(CHUNK, CHUNK * len(top) // len(lines) // 1000))
         for chunk in chunks_of(stream, size):
             checkpoint(cast("BinaryIO", stream.buffer).tell() / len(data))
             last = chunk[-1:] or last
@@ -237,7 +238,7 @@ def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetL
     else:
         candidates = find_candidates(rows, sample.mark)
     sheet = replace(sample, rows=rows, candidates=candidates, ends_mid_line=last != b"\n")
-    return sheet, "\n".join(lines[:RAW_LINES])
+    return sheet, top
 
 
 def _scan_workbook(data: bytes, options: ReadOptions) -> _Scan:

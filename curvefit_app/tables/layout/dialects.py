@@ -22,15 +22,19 @@ from curvefit_app.tables.sources.splitting import (
 from curvefit_app.tables.values.numbers import SEPARATOR, Mark, shape_of, spelling
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
-_SAMPLE = 400  # lines
+_FIRST_LINES, _STRETCH = 120, 40
+_SAMPLE = _FIRST_LINES + 7 * _STRETCH  # lines
 
 
-def layout_of_sample(lines: list[str], options: ReadOptions) -> SheetLayout:
-    """Stretches from all over `lines`, split in the way that gives the best table."""
+def layout_of_sample(text: str, options: ReadOptions) -> SheetLayout:
+    """Stretches from all over `text`, split in the way that gives the best table."""
+    lines = text.split("\n", _SAMPLE)
     declared = _SEP_LINE.fullmatch(lines[0])
     if len(lines) > _SAMPLE:
-        starts = range(0, len(lines), len(lines) // 8)
-        lines = [line for at in starts for line in lines[at : at + (40 if at else 120)]]
+        del lines[_FIRST_LINES:]
+        for eighth in range(1, 8):
+            # The first part is the end of a line, and the last is all that follows the stretch.
+            lines += text[eighth * len(text) // 8 :].split("\n", _STRETCH + 1)[1:-1]
     if options.delimiter != ";" and is_wrapped(lines):
         sheet = _best_split(list(map(unwrapped, lines)), declared, options)
         return replace(sheet, dialect=sheet.dialect and replace(sheet.dialect, wrapped=True))

@@ -191,7 +191,10 @@ def _is_unlabelled_sum(rows: Sequence[SourceRow], profile: Profile) -> bool:
         # Coarse readings on both sides of zero can add up to one of themselves by chance.
         by_chance = not several and any(row.cells[1:] == last.cells[1:] for row in expanded(rest))
         return not by_chance and _agrees(last, rest, profile, mean=several)
-    if count_lines(rest) < 5 or not _agrees(last, rest, profile, mean=False):
+    # Most last rows fail against the one row above, which saves reading all the others.
+    if count_lines(rest) < 5 or not (profile.labelled or _towers_over(last, rest[-1:], profile)):
+        return False
+    if not _agrees(last, rest, profile, mean=False):
         return False
     return profile.labelled or _towers_over(last, rest, profile)
 

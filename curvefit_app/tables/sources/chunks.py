@@ -27,6 +27,7 @@ from curvefit_app.tables.values.patterns import pattern_letter, value_columns
 from curvefit_app.tables.values.pieces import MOST_BYTES, Cells, Piece, as_matrix, padded, piece_of
 
 CHUNK = 2**21  # characters
+_THREADS = min(4, os.cpu_count() or 1)
 _LONGEST_LINE = 2**24
 
 
@@ -50,9 +51,8 @@ def rows_of(chunks: Iterable[bytes], dialect: Dialect) -> Generator[list[SourceR
 
     The last is cut up on the caller's thread, so a short text starts no other.
     """
-    workers = min(4, os.cpu_count() or 1)
     waiting: deque[Future[list[SourceRow]]] = deque()
-    pool, line = ThreadPoolExecutor(workers), 1
+    pool, line = ThreadPoolExecutor(_THREADS), 1
     try:
         for chunk, following in pairwise(chain(filter(None, chunks), [b""])):
             count = _count_lines(chunk)
@@ -63,7 +63,7 @@ def rows_of(chunks: Iterable[bytes], dialect: Dialect) -> Generator[list[SourceR
                 return
             waiting.append(pool.submit(_rows, chunk, line, count, dialect))
             line += count
-            if len(waiting) > 2 * workers:
+            if len(waiting) > 2 * _THREADS:
                 yield awaited(waiting.popleft())
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from curvefit_app.arrays import Array
+from curvefit_app.arrays import Array, Mask
 
 _CODE = re.compile(
     r"-999(?:\.25)?|-?(?:9\.9{3,}|99\.9{2,}|999\.9+|9{4,}(?:\.9+)?)|-99\.9|-32768|-[67]999|-8888"
@@ -23,16 +23,16 @@ def missing_value_codes(values: Array) -> list[float]:
     """
     codes: list[float] = []
     for sign, extreme in ((-1, np.fmin), (1, np.fmax)):
-        rest, suspects = values, []
+        rest: Mask | bool = True  # a mask, since a copy of a long column would be slow
+        suspects = []
         for _ in range(_MOST_CODES):
-            end = float(extreme.reduce(rest)) if len(rest) else 0.0
+            end = float(extreme.reduce(values, where=rest, initial=np.nan))
             short = end in _SHORT_CODES and len(values) >= _FEWEST_ROWS
             if sign * end <= 0 or not (short or _CODE.fullmatch(repr(end).removesuffix(".0"))):
                 break
-            others = rest[rest != end]
-            suspects.append((end, len(rest) - len(others)))
-            rest = others
-        if suspects and np.count_nonzero(~np.isnan(rest)) > 2:
-            reach = sign * float(extreme.reduce(rest))
+            suspects.append((end, np.count_nonzero(values == end)))
+            rest = values < end if sign > 0 else values > end
+        if suspects and np.count_nonzero(rest) > 2:
+            reach = sign * float(extreme.reduce(values, where=rest, initial=np.nan))
             codes += [c for c, count in suspects if abs(c) > reach * (2 if count > 1 else 12)]
     return codes
