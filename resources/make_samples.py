@@ -104,7 +104,8 @@ def compounds(random):
     ic50s = {"Reference": 12, "A": 4, "B": 45, "C": 130, "D": 400, "E": 60_000}
     activity = np.concatenate([3 + 97 / (1 + dose / ic50) for ic50 in ic50s.values()])
     activity += 2 * random.normal(size=len(activity)).clip(-2, 2)
-    columns = {"Compound": np.repeat(list(ic50s), len(dose)), "Conc (nM)": np.tile(dose, 6)}
+    doses = [f"{value:.5g}" for value in np.tile(dose, 6)]
+    columns = {"Compound": np.repeat(list(ic50s), len(dose)), "Conc (nM)": doses}
     write("compounds", columns | {"Activity (%)": activity.round(1)})
 
 
@@ -113,7 +114,7 @@ def thermistor(random):
     ohms = np.geomspace(97_000, 680, 13)
     celsius = 1 / (1.129e-3 + 2.341e-4 * np.log(ohms) + 8.77e-8 * np.log(ohms) ** 3) - 273.15
     columns = {
-        "T_ref (°C)": [f"{t:.3f}" for t in random.normal(celsius, 0.01)],
+        "T_ref (°C)": [f"{t:.3f}" for t in celsius + 0.01 * random.normal(size=13).clip(-1.5, 1.5)],
         "u_T (°C)": [0.01] * len(ohms),
         "R (ohm)": [f"{r:.1f}" for r in random.normal(ohms, 2e-4 * ohms)],
         "u_R (ohm)": [f"{u:.2f}" for u in 2e-4 * ohms],

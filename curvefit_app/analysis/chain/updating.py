@@ -40,6 +40,7 @@ from curvefit_app.tables.table import EMPTY_CELL, Column, Table
 
 Analyser = Callable[[Analysis], Outcome]
 """`analyse`, perhaps with a workspace that remembers earlier fits."""
+_Follower = Callable[[Analysis], Analysis]
 
 
 def with_results_as_data(
@@ -84,28 +85,36 @@ def all_up_to_date(project: Project, analyser: Analyser = analyse) -> Project:
 
 
 def _updated(project: Project, places: Sequence[int], analyser: Analyser) -> Project:
+    followers: dict[int, _Follower] = {}  # a parent is fitted once, however many follow it
     for place in places:
         if link := (analysis := project.analyses[place]).link:
-            parent, title = project.analyses[link.parent], project.titles[link.parent]
-            after = _following(analysis, parent, title, analyser)
+            if link.parent not in followers:
+                parent, title = project.analyses[link.parent], project.titles[link.parent]
+                followers[link.parent] = _follower(parent, title, analyser)
+            after = followers[link.parent](analysis)
             if not _has_same_data(analysis, after):
                 project = project.with_analysis(after, place)
     return project
 
 
-def _following(analysis: Analysis, parent: Analysis, title: str, analyser: Analyser) -> Analysis:
+def _follower(parent: Analysis, title: str, analyser: Analyser) -> _Follower:
+    """What brings an analysis up to date with this parent's results."""
     try:
         outcome = analyser(parent)
         outcome.require_fits()
     except CurvefitError as error:
-        nothing = ResultColumns((), (), ())
-        return _with_results(analysis, parent, nothing, "", f"“{title}” has no results. {error}")
-    results = result_columns(outcome)
+        nothing, why = ResultColumns((), (), ()), f"“{title}” has no results. {error}"
+        return lambda analysis: _with_results(analysis, parent, nothing, "", why)
+    results, about = result_columns(outcome), _about(outcome)
     lost = f"“{title}” no longer gives a column that is used here: choose another for x or y."
-    after = _with_results(analysis, parent, results, _about(outcome), lost)
-    if is_waiting(after):  # the map may have come meanwhile
-        return with_first_choices(after, parent, results)
-    return by_file(for_one_file(after)) if is_by_file(after) else after
+
+    def follow(analysis: Analysis) -> Analysis:
+        after = _with_results(analysis, parent, results, about, lost)
+        if is_waiting(after):  # the map may have come meanwhile
+            return with_first_choices(after, parent, results)
+        return by_file(for_one_file(after)) if is_by_file(after) else after
+
+    return follow
 
 
 def _about(outcome: Outcome) -> str:

@@ -41,7 +41,9 @@ def _with_table(analysis: Analysis, table: Table) -> Analysis:
                     f"{was.name} follows the results of another analysis, so change it there. "
                     "Here you can exclude rows, and add columns of your own."
                 )
-    return recomputed(analysis.with_dataset(table=table, edited=True), analysis.table)
+    # A column beside another analysis's results changes nothing that was read from a file.
+    edited = analysis.dataset.edited or not link
+    return recomputed(analysis.with_dataset(table=table, edited=edited), analysis.table)
 
 
 def exclude(

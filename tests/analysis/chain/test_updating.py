@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from curvefit_app import limits
-from curvefit_app.analysis.chain.updating import showing, with_results_as_data
+from curvefit_app.analysis.chain.updating import all_up_to_date, showing, with_results_as_data
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.editing import edits
@@ -80,3 +80,16 @@ def test_removing_one_analysis_keeps_the_others_linked_and_their_number_is_limit
     with pytest.raises(CurvefitError, match="limit"):
         with_results_as_data(replace(chain, current=0))
     assert chain.without(1).analysis == chain.analysis
+
+
+def test_a_column_added_to_the_results_is_the_same_work_once_saved(chain):
+    added = chain.with_analysis(edits.add_weight_column(chain.analysis))
+    assert all_up_to_date(added) == added
+
+
+def test_a_parent_is_fitted_once_however_many_analyses_follow_it(chain):
+    for _ in range(3):
+        chain = with_results_as_data(replace(chain, current=0))
+    fitted = []
+    all_up_to_date(chain, lambda analysis: fitted.append(analysis) or analyse(analysis))
+    assert fitted == [chain.analyses[0]]
