@@ -33,6 +33,9 @@ class ExportChoices(Record, frozen=True):
         "by-curve-csv",
         "unknowns-csv",
         "trend-csv",
+        "peaks-csv",
+        "found-csv",
+        "lookup-csv",
         "figure-png",
     )
     delimiter: Literal[",", ";", "\t"] = ","

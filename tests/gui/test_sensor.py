@@ -47,3 +47,15 @@ def test_a_table_in_temperature_and_the_worst_deviation(user):
     remove.trigger()
     user.settle()
     assert not user.sees("lookup")
+
+
+def test_what_was_read_off_is_exported_with_no_further_tick(user, tmp_path):
+    user.menu("open_thermistor")
+    user.tab("Read off")
+    user.menu("find_worst-deviation")
+    user.menu("lookup_in_y")
+    user.click("ok")
+    user.click("export_button")
+    user.click("ok")
+    written = {path.name for path in tmp_path.glob("*.csv")}
+    assert written == {f"thermistor-{name}.csv" for name in ("coefficients", "found", "lookup")}
