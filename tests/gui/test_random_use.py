@@ -15,7 +15,11 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from curvefit_app.analysis.outcome import analyse
+from curvefit_app.project.editing.edits import exclude
 from tests.gui.monkey.actions import Monkey
+from tests.gui.monkey.checks import check_tab
+from tests.gui.monkey.inputs import make_files, make_project
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -35,6 +39,23 @@ def test_the_screen_is_true_after_a_pane_had_the_whole_window(user, tmp_path, pa
     user.menu(pane)
     monkey.check()
     assert monkey.checks == 1
+
+
+@pytest.mark.parametrize(
+    ("project", "tab", "table"),
+    [
+        ("shared", "Results", "curves"),
+        ("sequence", "Samples", "samples"),
+        ("read off", "Read off", "found"),
+    ],
+)
+def test_a_stale_table_is_caught(user, tmp_path, project, tab, table):
+    make_files(tmp_path)
+    user.drop(make_project(tmp_path, project))
+    user.tab(tab)
+    assert table in check_tab(user, analyse(user.analysis))
+    with pytest.raises(AssertionError):
+        check_tab(user, analyse(exclude(user.analysis, np.array([3]), True)))
 
 
 def test_edits_undos_saves_and_reopenings_agree_with_a_plain_model(user, write, tmp_path):

@@ -59,6 +59,12 @@ def main(count=20_000, seed=0):
             traceback.print_exception(error, limit=-6, chain=False)
         faults.append(place)
 
+    def tally():
+        return (
+            f"{monkey.actions:,} actions, {monkey.checks:,} checks at rest, {len(faults)} faults, "
+            f"{sum(os.times()[:4]):.0f} s of CPU"
+        )
+
     monkey = Monkey(User(folder / "home"), folder, seed, note)
     gc.freeze()
     sys.excepthook = record
@@ -68,6 +74,8 @@ def main(count=20_000, seed=0):
             monkey.step()
         except Exception as error:
             record(type(error), error, error.__traceback__)
+        if monkey.actions % 1000 == 0:
+            print(tally(), flush=True)
     monkey.rest()  # the window refuses to close during an export
     print(f"{len(monkey.uses)} controls used; never:", ", ".join(never_used(monkey)) or "none")
     print("Checked:", ", ".join(f"{what} {n}" for what, n in sorted(monkey.checked.items())))
@@ -78,10 +86,7 @@ def main(count=20_000, seed=0):
     if not faults:
         os.chdir(folder.parent)
         shutil.rmtree(folder)
-    print(
-        f"{monkey.actions:,} actions, {monkey.checks:,} checks at rest, {len(faults)} faults, "
-        f"{sum(os.times()[:4]):.0f} s of CPU"
-    )
+    print(tally())
     return int(bool(faults))
 
 

@@ -91,8 +91,7 @@ class Monkey:
         if isinstance(popup, QMenu):
             self._choose_from(popup)
         elif popup:
-            self.note("close a list")
-            popup.close()
+            self._type_in_a_list(popup)
         elif isinstance(modal, QtWidgets.QFileDialog):
             self._answer_with_a_file(modal)
         elif dialog := modal or self._dialog_in_use():
@@ -114,7 +113,8 @@ class Monkey:
         self.offered.update(names)
         weights = []
         for control, name in zip(controls, names, strict=True):
-            weight = 1 + 100 / (1 + self.uses[name]) ** 2
+            choices = control.count() if isinstance(control, QtWidgets.QComboBox) else 1
+            weight = 1 + 100 / (1 + self.uses[name] / max(1, choices / 3)) ** 2
             if isinstance(control, SURFACES) or name == "ok":  # many controls in one
                 weight += 6
             weights.append(weight / 5 if name.startswith(STARTS_AFRESH) else weight)
@@ -230,7 +230,19 @@ class Monkey:
         newest = [control for control in controls if control in self._newest]
         return newest if len(newest) > 1 and self.random.random() < 0.4 else controls
 
+    def _type_in_a_list(self, popup):
+        if (view := popup.findChild(QtWidgets.QListView)) and self.random.random() < 0.7:
+            self.note("in the list", key := self.random.choice(KEYS))
+            self.uses.update(w.objectName() for w in popup.findChildren(QtWidgets.QLineEdit))
+            QTest.keyClick(view, key)
+        else:
+            self.note("close a list")
+            popup.close()
+
     def _choose_in(self, combo):
+        if self.random.random() < 0.08:
+            combo.showPopup()
+            return
         others = [i for i in range(combo.count()) if i != combo.currentIndex()]
         self.note(combo.itemText(place := self.random.choice(others or [0])))
         if isinstance(combo, ColumnPicker) and self.random.random() < 0.4:
@@ -319,9 +331,20 @@ class Monkey:
         if (project := controller.project) is not self._saved[0]:
             self._saved = project, checks.check_saving(project, self.folder / "check.curvefit")
         if fresh := checks.check_fit(user):
-            self.checked.update(checks.check_tab(user, fresh))
+            if not (tables := checks.check_tab(user, fresh)) and self.random.random() < 0.6:
+                self._show_some_table()
+                tables = checks.check_tab(user, fresh) if controller.outcome else []
+            self.checked.update(tables)
         if self.random.random() < 0.05 and not QApplication.activeModalWidget():
             self._save_and_open()
+
+    def _show_some_table(self):
+        tabs, readings = self.user["results"], self.user.analysis.settings.readings
+        has_values = readings.find or readings.at or readings.lookup
+        wanted = "Read off" if has_values else self.random.choice(["Results", "Samples"])
+        place = [tabs.tabText(i) for i in range(tabs.count())].index(wanted)
+        tabs.setCurrentIndex(place if tabs.isTabVisible(place) else 0)
+        self.rest()
 
     def _save_and_open(self):
         """Through the window's own commands, which first take in whatever is half typed."""
@@ -330,6 +353,7 @@ class Monkey:
         for dialog in user.window.findChildren(QDialog):
             dialog.reject()
         user.menu("save_as")
+        self.uses["save_as"] += 1
         user.choose_file(path)
         before = user.controller.project
         user.window.documents.open(path)

@@ -10,6 +10,7 @@ from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
 from curvefit_app.gui.results.sheet_view import SheetView
 from curvefit_app.gui.results.tab import Page, Tab
+from curvefit_app.gui.workers import Stopped
 from curvefit_app.presentation.equations.short_equation import short_equation
 from curvefit_app.presentation.rounding import unrounded
 from curvefit_app.presentation.sheet import Sheet
@@ -62,7 +63,8 @@ def check_fit(user):
 def check_tab(user, fresh):
     """Every cell in the open tab's tables. Returns the names of those tables."""
     tab = user["results"].currentWidget().findChild(Tab)
-    if tab.title == "Compare":  # its numbers are those of other fits, which take seconds
+    # Compare's numbers are those of other fits, which take seconds.
+    if tab.title == "Compare" or isinstance(tab.watcher.error, Stopped):
         return []
     try:
         page = tab.compute(fresh)

@@ -39,6 +39,7 @@ PROJECTS = {
     "peaks": "peaks.csv --model gaussian --peaks 3 --peak-at 482",
     "unknowns": "calibration.csv --degree 2 --standards chromatography --limits ich-blanks",
     "ridge": "overfitting.csv --degree 6 --penalty elastic-net",
+    "formula": "decay.csv --formula a*exp(-x/t)+c --fix c=45 --at 0:60:5",
     "inputs": "two_inputs.csv --x 1 --x 2 --y 3 --degree 2 --at 50,6",
 }
 
