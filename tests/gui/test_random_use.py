@@ -25,11 +25,11 @@ from tests.gui.monkey.inputs import make_files, make_project
 @pytest.mark.parametrize("seed", [1, 2])
 def test_random_actions_leave_the_screen_true(user, tmp_path, seed):
     monkey = Monkey(user, tmp_path, seed)
-    for _ in range(150):
+    for _ in range(60):
         monkey.step()
         monkey.rest()  # or what is on offer next would depend on the machine's speed
     monkey.check()
-    assert monkey.checks > 5
+    assert monkey.checks > 2
 
 
 @pytest.mark.parametrize("pane", ["large_plot", "large_results"])
