@@ -16,6 +16,7 @@ _TITLE = "Lookup table"
 
 
 def lookup_sheet(outcome: Outcome) -> Sheet:
+    outcome.require_fits()  # a failed fit is the first thing to report
     if (steps := outcome.analysis.settings.readings.lookup) is None:
         raise CurvefitError("A lookup table needs its steps: give --at or --at-y as FROM:TO:STEP.")
     in_y = steps.along == "y"
