@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -114,11 +114,16 @@ def _whole_power(exponent: int) -> Callable[[Any], Any]:
     return raised
 
 
+@lru_cache(maxsize=64)
+def _program_of(node: Node) -> Program:
+    return Program([node])
+
+
 def evaluate(node: Node, values: Mapping[str, float | Array]) -> Array:
     """The formula's value, in the shape of all `values` broadcast. NaN or ∞ where undefined."""
     arrays = {name: np.asarray(value, dtype=np.float64) for name, value in values.items()}
     with np.errstate(all="ignore"):
-        (value,) = Program([node]).run(arrays)
+        (value,) = _program_of(node).run(arrays)
     result = np.asarray(value, dtype=np.float64)
     shape = np.broadcast_shapes(*{array.shape for array in arrays.values()})
     if result.shape != shape or isinstance(node, Name):

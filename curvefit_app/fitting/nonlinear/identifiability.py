@@ -85,6 +85,8 @@ def assess(
 def _redundant(shares: Array, effects: Array) -> Mask:
     """The parameters that the others can compensate for, from their `shares` of J's null space."""
     plain = shares > 1e-6
+    if not shares.any():
+        return plain
     # Beside two huge terms that cancel, a small share may still be a large change in a value.
     changes = shares / effects
     least = changes[plain].min(initial=np.inf)
@@ -105,7 +107,8 @@ def _false_alarm_chances(problem: SeparableProblem, states: States) -> Array:
 def _reference_sizes(problem: SeparableProblem, values: Array, errors: Array) -> Array:
     """What each error is compared with: the value, the span of x for a position, or a radian."""
     sizes = np.abs(values)
-    sizes[np.isin(problem.model.names, [*phases(problem.tree)])] = 1
+    angles = phases(problem.tree)
+    sizes[[name in angles for name in problem.model.names]] = 1
     narrowest = min(np.ptp(x) for x in problem.points.x)
     if (errors[len(problem.model.linear) :] <= VAGUE * narrowest).all():
         return sizes  # no position could be vague by its span, and finding the positions is slow

@@ -158,6 +158,12 @@ class PointStack:
         root = None if self.root_weights is None else self.root_weights[own]
         return SortedPoints(tuple(x[own] for x in self.x), self.y[own], root)
 
+    def single(self, index: int | np.intp) -> "PointStack":
+        """One curve as a stack of its own, with no padding."""
+        own = slice(index, index + 1), slice(self.counts[index])
+        root = None if self.root_weights is None else self.root_weights[own]
+        return PointStack(tuple(x[own] for x in self.x), self.y[own], root, self.counts[own[0]])
+
     def take(self, curves: Indices | slice) -> "PointStack":
         root = None if self.root_weights is None else self.root_weights[curves]
         return PointStack(take(self.x, curves), self.y[curves], root, self.counts[curves])

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from curvefit_app.arrays import Array, Inputs, blocks, in_blocks, take
-from curvefit_app.fitting.formula import Node, Number, Program, derivative, linear_parts
+from curvefit_app.fitting.formula import Node, Number, Program, derivative, linear_parts, names
 from curvefit_app.fitting.solution import input_names
 
 
@@ -47,6 +47,11 @@ class SeparableModel:
 
 
 separate = lru_cache(maxsize=128)(SeparableModel)
+
+
+@lru_cache(maxsize=128)
+def separate_all_but(tree: Node, given: frozenset[str]) -> SeparableModel:
+    return separate(tree, tuple(name for name in names(tree) if name not in given))
 
 
 def _linear_parameters(tree: Node, free: tuple[str, ...]) -> tuple[str, ...]:

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curvefit_app.arrays import Array, Indices, Mask, blocks
-from curvefit_app.fitting.formula import Node, names
+from curvefit_app.fitting.formula import Node
 from curvefit_app.fitting.nonlinear.points import PointStack, SortedPoints
-from curvefit_app.fitting.nonlinear.separable import FittedCurve, SeparableModel, separate
+from curvefit_app.fitting.nonlinear.separable import FittedCurve, SeparableModel, separate_all_but
 from curvefit_app.fitting.nonlinear.solver.small_matrices import (
     DEPENDENT,
     EPS,
@@ -80,8 +80,8 @@ class SeparableProblem:
 
     @cached_property
     def model(self) -> SeparableModel:
-        given = {*self.inputs, *self.constants, *self.curve_constants}
-        return separate(self.tree, tuple(name for name in names(self.tree) if name not in given))
+        given = frozenset([*self.inputs, *self.constants, *self.curve_constants])
+        return separate_all_but(self.tree, given)
 
     @cached_property
     def limits(self) -> Array:
@@ -125,7 +125,7 @@ class SeparableProblem:
     def single(self, curve: int | np.intp) -> "SeparableProblem":
         """One curve as a stack of its own."""
         own = {name: float(values[curve]) for name, values in self.curve_constants.items()}
-        stack, unit = PointStack.of([self.stack.curve(curve)]), self.unit[curve : curve + 1]
+        stack, unit = self.stack.single(curve), self.unit[curve : curve + 1]
         constants = {**self.constants, **own}
         bounds = {**self.bounds, **{n: tuple(ends[curve]) for n, ends in self.curve_bounds.items()}}
         return SeparableProblem(self.tree, stack, unit, constants, bounds, self.scales)
