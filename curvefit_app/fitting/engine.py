@@ -1,12 +1,13 @@
 """The one way from rows and settings to fits.
 
-Outputs with as many rows as each other are fitted together, as a stack.
+Outputs with about as many rows as each other are fitted together, as a stack.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,14 +16,20 @@ from msgspec import structs
 from curvefit_app.arrays import Array, Indices, blocks
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.catalogue import BASES, Family, options_of
-from curvefit_app.fitting.curves import LinearFormula, NeedsSearch, definition_for
+from curvefit_app.fitting.curves import LinearFormula, NeedsSearch, definition_for, depends_on_rows
 from curvefit_app.fitting.estimation import Estimation
 from curvefit_app.fitting.linear.problem import Problem
 from curvefit_app.fitting.linear.solver import LinearSolver
 from curvefit_app.fitting.nonlinear.definition import CurveDefinition
 from curvefit_app.fitting.nonlinear.peaks.shapes import SHAPES
-from curvefit_app.fitting.nonlinear.peaks.survey import PeakSurvey
-from curvefit_app.fitting.nonlinear.points import STACK_CELLS, PointStack, stacked
+from curvefit_app.fitting.nonlinear.peaks.survey import PeakSurvey, for_any_curve
+from curvefit_app.fitting.nonlinear.points import (
+    STACK_CELLS,
+    PointStack,
+    stacked,
+    stacked_roots,
+    width_class,
+)
 from curvefit_app.fitting.nonlinear.problem_setup import check_points
 from curvefit_app.fitting.nonlinear.profiles.profiler import StackProfiler
 from curvefit_app.fitting.nonlinear.separable import FittedCurve
@@ -30,7 +37,7 @@ from curvefit_app.fitting.nonlinear.stack_fitter import StackFitter
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.rows import Data, Output
 from curvefit_app.fitting.solution import Curve, Solution
-from curvefit_app.fitting.spec import FitSpec, Penalty
+from curvefit_app.fitting.spec import FitSpec, Model, Penalty
 from curvefit_app.fitting.weighting.errors_in_x import fit_with_errors_in_x, has_errors_in_x
 from curvefit_app.fitting.weighting.reweighting import alive, settle, settled_fit
 from curvefit_app.fitting.weighting.weights import Weights, depends_on_y, weigh
@@ -38,6 +45,8 @@ from curvefit_app.progress import checkpoint
 from curvefit_app.setting import check
 
 _DRAFT_ROWS = 2_000  # below this, iterating the weights again is quick enough
+
+_Solver = Callable[[Problem, int, Solution | None, bool], Solution]
 
 
 class _Job(NamedTuple):
@@ -61,11 +70,16 @@ def fit_output(
 
 @np.errstate(all="ignore")
 def fit_outputs(
-    outputs: Sequence[Output], spec: FitSpec, draft: bool = False, family: Family | None = None
+    outputs: Sequence[Output],
+    spec: FitSpec,
+    draft: bool = False,
+    family: Family | None = None,
+    rough: bool = False,
 ) -> list[Fit | CurvefitError]:
     """Fit each output. One that fails gives its error, and the others go on.
 
     A `draft` may keep the last fit's iterated weights, and then says that it is provisional.
+    A `rough` fit is only good enough to rank models by.
     `family` stands in for the model's kind when the terms are Python functions.
     """
     try:
@@ -78,7 +92,7 @@ def fit_outputs(
     if family is None:
         spec = structs.replace(spec, penalty=Penalty())
     fits: dict[int, Fit | CurvefitError] = {}
-    definitions: dict[Data, CurveDefinition] = {}
+    definitions: dict[object, CurveDefinition] = {}
     stacks: dict[object, tuple[CurveDefinition | Family, dict[int, _Job]]] = {}
     for number, output in enumerate(outputs):
         data = output.data
@@ -95,10 +109,11 @@ def fit_outputs(
                 with suppress(NeedsSearch):  # it is not linear in its parameters after all
                     (fits[number],) = _fits(_LinearFitter([job], spec, None), [job], spec)
                     continue
-            if data not in definitions:
-                definitions[data] = definition_for(spec.model, data.domain)
-            definition = definitions[data]
-            if spec.model.kind in SHAPES:
+            alike = data if depends_on_rows(spec.model) else data.domain.labels
+            if alike not in definitions:
+                definitions[alike] = _definition(spec.model, data)
+            definition = definitions[alike]
+            if definition.peaks and not definition.within_x:
                 checkpoint(number / len(outputs) or None)
                 definition = _surveyed(definition, job, spec)
         except CurvefitError as error:
@@ -106,14 +121,15 @@ def fit_outputs(
             continue
         # Surveyed peaks have limits and starts of their own.
         own = (definition.guess, *definition.limits.items()) if definition.peaks else None
-        key = definition.equation, own, len(data.domain.x), data.domain.count, job.provisional
+        shape = len(data.domain.x), width_class(data.domain.count)
+        key = definition.equation, own, shape, job.provisional
         stacks.setdefault(key, (definition, {}))[1][number] = job
     for model, jobs in stacks.values():
         numbers = list(jobs)
-        size = max(1, STACK_CELLS // jobs[numbers[0]].output.data.domain.count)
+        size = max(1, STACK_CELLS // max(len(job.output.y) for job in jobs.values()))
         for part in blocks(len(numbers), size):
             checkpoint(len(fits) / len(outputs) or None)
-            found = _fit_stack(model, [jobs[number] for number in numbers[part]], spec)
+            found = _fit_stack(model, [jobs[number] for number in numbers[part]], spec, rough)
             fits.update(zip(numbers[part], found, strict=True))
     return [fits[number] for number in range(len(outputs))]
 
@@ -140,25 +156,31 @@ def _job(output: Output, spec: FitSpec, draft: bool) -> _Job:
 
 
 def _fit_stack(
-    model: CurveDefinition | Family, jobs: Sequence[_Job], spec: FitSpec
+    model: CurveDefinition | Family, jobs: Sequence[_Job], spec: FitSpec, rough: bool
 ) -> list[Fit | CurvefitError]:
     try:
         if isinstance(model, Family):
-            return list(_fits(_LinearFitter(jobs, spec, model), jobs, spec))
-        return list(_fits(_stack_fitter(model, jobs, spec), jobs, spec))
+            return list(_fits(_LinearFitter(jobs, spec, model), jobs, spec, rough))
+        return list(_fits(_stack_fitter(model, jobs, spec, rough), jobs, spec, rough))
     except CurvefitError as error:  # in the settings, so it is every curve's
         return [error.with_traceback(None)] * len(jobs)
 
 
-def _stack_fitter(definition: CurveDefinition, jobs: Sequence[_Job], spec: FitSpec) -> StackFitter:
+def _stack_fitter(
+    definition: CurveDefinition, jobs: Sequence[_Job], spec: FitSpec, rough: bool = False
+) -> StackFitter:
     domains = [job.output.data.domain for job in jobs]
-    return StackFitter(definition, spec.model.parameters, domains, _points(jobs))
+    return StackFitter(definition, spec.model.parameters, domains, _points(jobs), rough)
 
 
 def _points(jobs: Sequence[_Job]) -> PointStack:
-    x = tuple(map(stacked, zip(*(job.output.data.domain.x for job in jobs), strict=True)))
-    y = stacked([job.output.y for job in jobs])
-    return PointStack(x, y, _first_roots(jobs), np.full(len(y), y.shape[1]))
+    xs, ys = [job.output.data.domain.x for job in jobs], [job.output.y for job in jobs]
+    return PointStack.padded(xs, ys, [job.weights.problem.root for job in jobs])
+
+
+def _definition(model: Model, data: Data) -> CurveDefinition:
+    definition = definition_for(model, data.domain)
+    return for_any_curve(definition, model) if definition.peaks else definition
 
 
 def _surveyed(definition: CurveDefinition, job: _Job, spec: FitSpec) -> CurveDefinition:
@@ -171,19 +193,15 @@ def _surveyed(definition: CurveDefinition, job: _Job, spec: FitSpec) -> CurveDef
     return PeakSurvey(SHAPES[model.kind], model, options_of(model), points).definition()
 
 
-def _first_roots(jobs: Sequence[_Job]) -> Array | None:
-    roots = [root for job in jobs if (root := job.weights.problem.root) is not None]
-    return stacked(roots) if roots else None
-
-
 def _fits(
-    fitter: "StackFitter | _LinearFitter", jobs: Sequence[_Job], spec: FitSpec
+    fitter: "StackFitter | _LinearFitter", jobs: Sequence[_Job], spec: FitSpec, rough: bool = False
 ) -> Iterator[Fit | CurvefitError]:
     """Each job's fit, after iterating the weights if they depend on it."""
-    root, settled = _first_roots(jobs), None
+    ys, roots = [job.output.y for job in jobs], [job.weights.problem.root for job in jobs]
+    root, settled = stacked_roots(ys, roots), None
     if (jobs[0].weights.follow_curve or spec.robust) and not jobs[0].provisional:
         outputs, weights = [job.output for job in jobs], [job.weights for job in jobs]
-        settled = settle(fitter, outputs, weights, root, spec)
+        settled = settle(fitter, outputs, weights, root, spec, 1e-6 if rough else 1e-12)
         root = settled.root
     curves = alive(np.arange(len(jobs)), fitter.errors)
     found: dict[int, Estimation | None] = {}
@@ -251,9 +269,7 @@ class _LinearFitter:
                 yield None
 
 
-def _linear_solver(
-    data: Data, spec: FitSpec, family: Family | None
-) -> Callable[[Problem, int, Solution | None, bool], Solution]:
+def _linear_solver(data: Data, spec: FitSpec, family: Family | None) -> _Solver:
     """A function of the problem, its column, a solution to keep the degree and λ of, and haste."""
     if family:
         return LinearSolver(data.domain, spec, family, options_of(spec.model), data.bases)
@@ -261,19 +277,31 @@ def _linear_solver(
 
 
 @np.errstate(all="ignore")
-def curve_under(fit: Fit, root: Array) -> Curve:
-    """The curve refitted under other √w, with the fit's own degree, λ or valley."""
+def curves_under(fit: Fit, roots: Iterable[Array]) -> list[Curve]:
+    """The curve refitted under each of other √w, with the fit's own degree, λ or valley."""
     output, spec, start = fit.output, fit.spec, fit.solution.curve
-    problem = Problem(fit.domain, (fit.y,), root)
+    problems = (Problem(fit.domain, (fit.y,), root) for root in roots)
     if not isinstance(start, FittedCurve):
         solve = _linear_solver(output.data, spec, BASES.get(spec.model.kind))
-        with suppress(NeedsSearch):
-            return solve(problem, 0, fit.solution, True).curve
-    job = _Job(output, replace(fit.weights, problem=problem), 0, provisional=True)
+        return [_linear_curve_under(fit, solve, problem) for problem in problems]
     profiler = fit.estimation.profiler
     if isinstance(profiler, StackProfiler):  # it has the number of peaks, and their limits
         definition = profiler.definition
     else:
         definition = definition_for(spec.model, fit.domain)
-    fitter = _stack_fitter(definition, [job], spec)
-    return fitter.curve_from(start.parameters if isinstance(start, FittedCurve) else None)
+    jobs, curves = (_job_under(fit, problem) for problem in problems), list[Curve]()
+    while stack := list(islice(jobs, max(1, STACK_CELLS // fit.n))):
+        curves += _stack_fitter(definition, stack, spec).curves_from(start.parameters)
+    return curves
+
+
+def _job_under(fit: Fit, problem: Problem) -> _Job:
+    return _Job(fit.output, replace(fit.weights, problem=problem), 0, provisional=True)
+
+
+def _linear_curve_under(fit: Fit, solve: _Solver, problem: Problem) -> Curve:
+    try:
+        return solve(problem, 0, fit.solution, True).curve
+    except NeedsSearch:  # under these weights, a typed formula is singular or meets a bound
+        definition = definition_for(fit.spec.model, fit.domain)
+        return _stack_fitter(definition, [_job_under(fit, problem)], fit.spec).curves_from(None)[0]

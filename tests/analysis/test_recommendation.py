@@ -76,9 +76,9 @@ def test_many_curves_get_one_model_and_one_note_though_one_is_dead():
 def test_a_long_table_is_judged_on_a_sample(monkeypatch):
     sizes, fit_outputs = [], selection.fit_outputs
 
-    def counting(outputs, spec):
+    def counting(outputs, spec, **how):
         sizes.append(sum(len(output.y) for output in outputs))
-        return fit_outputs(outputs, spec)
+        return fit_outputs(outputs, spec, **how)
 
     monkeypatch.setattr(selection, "fit_outputs", counting)
     x = np.linspace(0, 20, 100_000)

@@ -212,7 +212,8 @@ class _Contest:
             self._parts[weighting] = [part_of(*curve, weighting) for curve in self._curves]
         if (key := (repr(model), weighting)) not in self._fits:
             checkpoint()
-            self._fits[key] = fit_outputs(self._parts[weighting], FitSpec(model, weighting))
+            spec = FitSpec(model, weighting)
+            self._fits[key] = fit_outputs(self._parts[weighting], spec, rough=True)
         return self._fits[key]
 
     def _ranking(self, models: Sequence[Model], weighting: Weighting) -> list[_Scored]:

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from curvefit_app.arrays import Array, blocks, length, take
+from curvefit_app.arrays import Array, Indices, blocks, length, take
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.catalogue import BASES
 from curvefit_app.fitting.diagnostics.influence import weighted_residuals, weighted_terms
-from curvefit_app.fitting.engine import curve_under
+from curvefit_app.fitting.engine import curves_under
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.uncertainty.tangent import whitened
 from curvefit_app.fitting.weighting.robust import TUNING
@@ -56,13 +56,17 @@ def _by_updating(fit: Fit) -> Array:
 def _by_refitting(fit: Fit) -> Array:
     domain, misses = fit.domain, np.empty(fit.n)
     root = (fit.solved or fit.weights.problem).root
-    for fold in domain.folds:
-        checkpoint()
+
+    def without(fold: Indices) -> Array:
         others = np.ones(fit.n) if root is None else np.array(root)
         others[fold] = 0
         if not length(others):
             raise CurvefitError("There are no rows left to fit.")
-        curve = curve_under(fit, others)
+        return others
+
+    for fold, curve in zip(
+        domain.folds, curves_under(fit, map(without, domain.folds)), strict=True
+    ):
         misses[fold] = fit.y[fold] - curve.values(take(domain.x, fold))
     return misses
 

@@ -127,9 +127,6 @@ class StackFitter:
             for i, (origin, row) in enumerate(zip(shifted, table, strict=True))
         ]
 
-    def curve_from(self, start: Values | None) -> FittedCurve:
-        return self.curves_from(start)[0]
-
     def curves_from(self, start: Values | None) -> list[FittedCurve]:
         """The curves alone, from the parameters of a like fit if any. An error is raised."""
         curves = np.arange(len(self._given))

@@ -17,6 +17,7 @@ from curvefit_app.progress import checkpoint
 
 _LARGEST_LOG_STEP = 3.0
 _ADRIFT = 1e-4  # the share of its RSS that a curve still seems able to lose when its descent ends
+_CREEP = 1e-8  # the share of the cost that is not worth more steps while some curves are adrift
 _ROUNDING = 1e-30  # of a sum of squares, as the rows are scaled
 
 Spring = Callable[[Array, Indices], tuple[Array, Array]]
@@ -84,20 +85,34 @@ class Trials:
     def eliminated(self, at: Position, free: Mask, damping: Array | float = 0.0) -> Elimination:
         return eliminate(at.triangles, self.model.own, free, np.maximum(damping, self.model.ridge))
 
-    def descend(self, values: Array, trials: Indices, rounds: int, tolerance: float) -> Position:
-        """Go on until a step promises, and gives, less than `tolerance` of the cost."""
+    def descend(
+        self,
+        values: Array,
+        trials: Indices,
+        rounds: int,
+        tolerance: float,
+        low_enough: Array | None = None,
+    ) -> Position:
+        """Go on until a step promises, and gives, less than `tolerance` of the cost.
+
+        After three steps, a trial also stops once its cost is `low_enough`.
+        """
         best = self._relaxed(values.copy(), values, trials, rounds, tolerance)
         damping, going = np.zeros(len(trials)), np.flatnonzero(np.isfinite(best.cost))
-        for _ in range(rounds):
+        for turn in range(rounds):
+            if turn >= 3 and low_enough is not None:
+                going = going[best.cost[going] > low_enough[going]]
             if not len(going):
                 break
             checkpoint()
             at = best.take(going)
             moved, promise = self._stepped(at, damping[going])
             new = self._relaxed(moved, at.values, trials[going], rounds, tolerance)
-            gain, least = at.cost - new.cost, tolerance * at.cost + _ROUNDING
+            cost = at.cost
+            share = np.maximum(tolerance, _CREEP * new.adrift.any(axis=1))
+            gain, least = cost - new.cost, share * cost + _ROUNDING
             # So near the minimum that rounding hides the gain, the step is still worth taking.
-            noise = 1e-14 * at.cost + _ROUNDING
+            noise = 1e-14 * cost + _ROUNDING
             better = gain > np.where(np.abs(promise) < 100 * noise, -noise, noise)
             for kept, part in zip(best, new, strict=True):
                 kept[going[better]] = part[better]

@@ -302,7 +302,8 @@ class _JointHolder:
         stiffness[walks] = _STIFFNESS * np.sqrt(self.allowance[walks]) / np.abs(widths)
         trials = replace(self._trials, spring=partial(self._spring, aims, stiffness))
         share = self.allowance[walks] / (self._least[walks] + self.allowance[walks])
-        at = trials.descend(self._values(points), walks, 15, 1e-4 * float(share.min()))
+        well_inside = self._least[walks] + 0.7 * self.allowance[walks]
+        at = trials.descend(self._values(points), walks, 15, 1e-4 * float(share.min()), well_inside)
         seen = self._visits(at, walks)
         inside = seen.rise < 1.003 * self.allowance[walks]
         self.farthest[walks[inside]] = at.values[inside]
