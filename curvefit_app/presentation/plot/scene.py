@@ -14,6 +14,8 @@ from curvefit_app.analysis.curves import CurveData
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.found import found_of
 from curvefit_app.arrays import Array, Indices, Inputs, take
+from curvefit_app.fitting.nonlinear.two_lines import BREAK
+from curvefit_app.fitting.read_off.measurement import height
 from curvefit_app.fitting.result import Fit
 from curvefit_app.memo import Memo
 from curvefit_app.presentation.plot.marks import Observations
@@ -232,6 +234,10 @@ class Scene:
             for each in found_of(self.outcome, curve.result)
             if each.measurement.point and each.estimate.determined and not each.find.at
         ]
+        for _, fit in self.fitted:  # the corner of two lines often lies beyond every point
+            if fit.spec.model.kind == "two-lines":
+                corner = float(fit.solution.coefficients[fit.solution.names.index(BREAK)])
+                points.append((corner, height(fit, corner)))
         x = x[np.isfinite(x)]
         near = [p for p in points if abs(p[0] - x.mean()) <= _FOUND_REACH * np.ptp(x)]
         return np.reshape(near, (-1, 2)).T
