@@ -1,5 +1,7 @@
 """Habits of instruments' exports, each in a small file, and the columns that should open."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -192,6 +194,7 @@ def test_results_and_markers_among_tagged_records_are_listed(count):
         ("Intensity Multiplier,0.001", ROWS**2, 0.001, "multiplied by the file's 0.001"),
         ("Y Axis Multiplier:,2.5e-4", ROWS**2, 2.5e-4, "multiplied"),
         ("Intensity Multiplier,0.001", CURVE, 1, "of 0.001 not applied"),
+        ("Y factor,7\nY factor,0.5", ROWS**2, 0.5, "multiplied by the file's 0.5"),
         ("Scale factor,20", ROWS**2, 1, "“Scale factor” of 20 not applied"),
         ("Electron multiplier,1200", ROWS**2, 1, ""),
         ("Dilution factor,10", ROWS**2, 1, ""),
@@ -199,9 +202,8 @@ def test_results_and_markers_among_tagged_records_are_listed(count):
 )
 def test_a_declared_factor_scales_raw_counts_or_is_reported(setting, raw, factor, note):
     reading = read_text(f"{setting}\nOperator,A\n\nTime,Intensity\n" + lines(ROWS / 2, raw))
-    np.testing.assert_array_equal(
-        [c.values for c in reading.table.columns], [ROWS / 2, raw * factor]
-    )
+    exact = [float(Decimal(str(value)) * Decimal(str(factor))) for value in raw]
+    np.testing.assert_array_equal([c.values for c in reading.table.columns], [ROWS / 2, exact])
     assert note in reading.summary
     assert bool(note) == ("applied" in reading.summary or "multiplied" in reading.summary)
 

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
+from curvefit_app.arrays import Array
 from curvefit_app.tables.sources.rows import SourceRow
 from curvefit_app.tables.table import Column
 from curvefit_app.tables.values.numbers import Mark, shown
@@ -29,13 +31,11 @@ def with_factors(
     other may have been applied already, so it is only reported.
     """
     lines = [(row.text or "\t".join(map(shown, row.cells)))[:_LONGEST] for row in above[-_NEAR:]]
+    wordy = (line for line in lines if "mult" in line.lower() or "factor" in line.lower())
+    # Of two for the same column, the earlier belongs to an earlier table.
+    declared = {f["of"].strip(" _").casefold(): f for f in map(_FACTOR.match, wordy) if f}
     columns, notes = list(columns), []
-    for line in lines:
-        if not any(word in line.lower() for word in ("mult", "factor")):
-            continue
-        if not (found := _FACTOR.match(line)):
-            continue
-        of = found["of"].strip(" _").casefold()
+    for of, found in declared.items():
         places = _places(of, columns)
         numbers = re.findall(rf"[-+]?\d*[{mark}]?\d+(?:[eE][-+]?\d\d?)?", found["values"])
         factors = [float(number.replace(",", ".")) for number in numbers]
@@ -52,7 +52,7 @@ def with_factors(
             continue
         for place, factor in zip(places, factors, strict=True):
             column = columns[place]
-            unit, values = column.unit or _unit_of(of, lines), column.values * factor
+            unit, values = column.unit or _unit_of(of, lines), _times(column.values, factor)
             columns[place] = replace(
                 column, values=values, unit=unit, decimals=None, spellings=None
             )
@@ -74,6 +74,12 @@ def _is_raw(column: Column) -> bool:
     return (
         column.kind == "number" and not (values % 1 > 0).any() and not (np.abs(values) > 1e18).any()
     )
+
+
+def _times(counts: Array, factor: float) -> Array:
+    """Dividing last makes 18 × 0.001 just 0.018, and not 0.018000000000000002."""
+    ratio = Fraction(repr(factor))
+    return counts * float(ratio.numerator) / float(ratio.denominator)
 
 
 def _unit_of(name: str, lines: Sequence[str]) -> str:
