@@ -249,7 +249,7 @@ def _lookup(outcome: Outcome, result: Result) -> Json | None:
 
 def _predictions(outcome: Outcome, result: Result, fit: Fit) -> Records:
     """At the typed points, then at the rows of the lookup table."""
-    points = fit_sheets.points_to_evaluate(outcome)
+    points = outcome.analysis.points_to_evaluate
     if has_lookup(outcome) and not isinstance(table := lookup_of(outcome, result), str):
         points += [(x,) for x in table.x[np.isfinite(table.x)]]
     if not points:

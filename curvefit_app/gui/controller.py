@@ -17,7 +17,7 @@ from curvefit_app.gui.workers import Runner, Stopped, Workers
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.project.editing.choices import keep_unknowns_with_their_y
-from curvefit_app.project.editing.view_edits import without_outlived
+from curvefit_app.project.editing.view_edits import with_changed_axes_reset
 from curvefit_app.project.loading.opening import blank_analysis
 from curvefit_app.project.project import Project
 
@@ -141,7 +141,7 @@ class Controller(QObject):
         """One step that can be undone. A change that is refused is reported and changes nothing."""
         try:
             after = keep_unknowns_with_their_y(self.analysis, change(self.analysis))
-            after = without_outlived(self.analysis, after)
+            after = with_changed_axes_reset(self.analysis, after)
         except CurvefitError as error:
             self.report(error)
             return

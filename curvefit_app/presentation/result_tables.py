@@ -44,7 +44,7 @@ def _has_several_curves(outcome: Outcome) -> bool:
 
 
 def _has_predictions(outcome: Outcome) -> bool:
-    return bool(fit_sheets.points_to_evaluate(outcome))
+    return bool(outcome.analysis.points_to_evaluate)
 
 
 def _has_standards(outcome: Outcome) -> bool:

@@ -44,6 +44,11 @@ class Analysis:
         """The roles that the user gave to rows that no name picks out."""
         return tuple(typed for typed in self.amendments if typed.role)
 
+    @property
+    def points_to_evaluate(self) -> list[tuple[float, ...]]:
+        """The typed points that have one value for each input."""
+        return [p for p in self.settings.readings.at if len(p) == len(self.settings.columns.x)]
+
     def with_dataset(self, **changes: Any) -> "Analysis":
         return replace(self, dataset=replace(self.dataset, **changes))
 

@@ -126,10 +126,10 @@ def _about(outcome: Outcome) -> str:
 def _with_results(
     analysis: Analysis, parent: Analysis, results: ResultColumns, about: str, if_lost: str
 ) -> Analysis:
-    """What the user did to a row goes where its curve goes."""
+    """With a fresh table of results. Exclusions and typed cells stay with their curve's row."""
     link = analysis.link or Link(0)
     keys = [row.key for row in results.rows]
-    earlier = _in_terms_of(keys, link.curves)
+    earlier = _under_present_y(keys, link.curves)
     present = set(keys)
     # A curve may come back, as when a well is restored, so its row waits with no results.
     curves = (*keys, *(earlier[i] for i in _rows_with_work(analysis) if earlier[i] not in present))
@@ -153,7 +153,7 @@ def _with_results(
     return recomputed(replace(analysis, dataset=dataset, link=link), Table(()))
 
 
-def _in_terms_of(keys: Sequence[CurveKey], earlier: Sequence[CurveKey]) -> Sequence[CurveKey]:
+def _under_present_y(keys: Sequence[CurveKey], earlier: Sequence[CurveKey]) -> Sequence[CurveKey]:
     """A file or a group is still the same run when another column is chosen as its one y."""
     now, was = ({key.y for key in each} for each in (keys, earlier))
     if len(now) == len(was) == 1:
@@ -190,7 +190,7 @@ def _lost_columns(analysis: Analysis, link: Link, fresh: Sequence[Column]) -> li
 
 
 def _sources(parent: Analysis, doubts: tuple[Doubt, ...]) -> tuple[Source, ...]:
-    """The parent's files, which exports name. What was wrong with their reading is not ours."""
+    """The parent's files, which exports name, without the doubts about their own columns."""
     first, *rest = (structs.replace(s, doubts=()) for s in parent.dataset.sources or (Source(),))
     return structs.replace(first, doubts=doubts), *rest
 
@@ -202,7 +202,7 @@ def _respelled(analysis: Analysis, fresh: Sequence[Column]) -> tuple[Computed, .
 
 
 def _has_same_data(one: Analysis, other: Analysis) -> bool:
-    """If so, the very same analysis is kept: its fit is remembered, and nothing needs saving."""
+    """Whether an update changed nothing, so that the cached fit holds and no save is needed."""
 
     def contents(analysis: Analysis) -> object:
         columns = [

@@ -49,7 +49,7 @@ def compare(outcome: Outcome, result: Result, named_curves: bool = False) -> Com
     columns, pins = (outcome.analysis.settings.columns.x, result.curve.key.y), list[_NamedSpec]()
     for pin in outcome.analysis.pins:  # with groups, each fit was pinned once a group
         if (pin.x, pin.key.y) == columns and not any(pin.fit == entry.spec for entry in pins):
-            pins.append(_NamedSpec(f"{name_of(pin.fit)} (pinned)", pin.fit))
+            pins.append(_NamedSpec(f"{name_of_fit(pin.fit)} (pinned)", pin.fit))
 
     def make() -> Comparison:
         present, advised = outcome.analysis.settings.fit, or_reason(lambda: recommend(outcome))
@@ -62,12 +62,12 @@ def compare(outcome: Outcome, result: Result, named_curves: bool = False) -> Com
         for wanted in best, present:
             if not any(_same(spec, wanted) for spec in specs):
                 specs.insert(0, wanted)
-        entries = [_NamedSpec(name_of(spec), spec) for spec in specs] + pins
+        entries = [_NamedSpec(name_of_fit(spec), spec) for spec in specs] + pins
         fits = ranked(_fit_all(outcome, result, entries), by_merit=named_curves)
         if isinstance(advised, str):
             return Comparison(fits, None, advised)
         place = next(i for i, fit in enumerate(fits) if _same(fit.spec, best))
-        return Comparison(fits, place, f"“{name_of(best)}” {advised.reason}.")
+        return Comparison(fits, place, f"“{name_of_fit(best)}” {advised.reason}.")
 
     key = "compare", named_curves, acceptance_of(outcome), repr(pins), outcome.curves
     return result.kept(key, make)
@@ -89,7 +89,7 @@ def _same(a: FitSpec, b: FitSpec) -> bool:
     return same_model(a.model, b.model) and effective(a) == effective(b)
 
 
-def name_of(spec: FitSpec) -> str:
+def name_of_fit(spec: FitSpec) -> str:
     model, weighting = spec.model, spec.weighting
     name = MODELS[model.kind].label if model.kind in MODELS else model.kind
     if model.kind in ("polynomial", "chebyshev"):

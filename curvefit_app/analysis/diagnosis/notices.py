@@ -51,9 +51,7 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
             found.append(Notice("marked-unused", f"{text}: exclude to do the same."))
     if len(rows := suspects_of(result)):
         found.append(Notice("suspects", describe_suspects(rows) + "."))
-    points = [
-        point for point in outcome.analysis.settings.readings.at if len(point) == len(outcome.x)
-    ]
+    points = outcome.analysis.points_to_evaluate
     low, high = np.array(fit.domain.ranges).T
     if points and (outside := int(((points < low) | (points > high)).any(axis=1).sum())):
         text = f"The curve is extrapolated at {outside:,} of the points asked for."

@@ -25,12 +25,16 @@ _CHANGED = "The pin's rows have changed, so the interval may be too wide."
 _refits: WeakKeyDictionary[Response, Memo[list[Fit]]] = WeakKeyDictionary()
 
 
+def pins_of(outcome: Outcome, result: Result) -> list[Pin]:
+    """This curve's own pins. Where there are no groups now, those of every group."""
+    pins, key = outcome.analysis.pins, result.curve.key
+    return [pin for pin in pins if pin.key.y == key.y and key.group in (None, pin.key.group)]
+
+
 def pins_beside(outcome: Outcome, result: Result) -> list[tuple[int, Pin]]:
-    """This curve's own pins, numbered from 1. Where there are no groups, those of every group."""
-    analysis, key = outcome.analysis, result.curve.key
-    own = [p for p in analysis.pins if p.key.y == key.y and key.group in (None, p.key.group)]
-    x = analysis.settings.columns.x
-    return [(number, pin) for number, pin in enumerate(own, 1) if pin.x == x and pin.points]
+    """Those that the curve can cross, each with its number among them all."""
+    numbered, x = enumerate(pins_of(outcome, result), 1), outcome.analysis.settings.columns.x
+    return [(number, pin) for number, pin in numbered if pin.x == x and pin.points]
 
 
 def partner_of(outcome: Outcome, result: Result, number: int, pin: Pin) -> Partner:

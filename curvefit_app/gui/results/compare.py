@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QModelIndex
 
-from curvefit_app.analysis.diagnosis.compare import compare, name_of
+from curvefit_app.analysis.diagnosis.compare import compare, name_of_fit
 from curvefit_app.analysis.diagnosis.ranking import Comparison
 from curvefit_app.analysis.diagnosis.recommendation import recommend
 from curvefit_app.analysis.outcome import Outcome, analyse
@@ -84,7 +84,7 @@ class CompareTab(Tab):
             after = analysis.with_settings(fit=spec)
             return with_axis_for_model(after) if is_new else after
 
-        self.controller.edit(name_of(spec), change)
+        self.controller.edit(name_of_fit(spec), change)
 
     def compute(self, outcome: Outcome) -> Page:
         if self._named is None:

@@ -97,7 +97,7 @@ class ReadOffTab(Tab):
 
     def compute(self, outcome: Outcome) -> Page:
         page = Page()
-        if fit_sheets.points_to_evaluate(outcome):
+        if outcome.analysis.points_to_evaluate:
             page = Page(_with_short_titles(fit_sheets.predictions(outcome)))
         if table := lookup_sheet(outcome) if has_lookup(outcome) else None:
             page = replace(page, note=table.note)

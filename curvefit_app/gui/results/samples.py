@@ -18,11 +18,11 @@ from curvefit_app.gui.widgets.prompts import choose_paths
 from curvefit_app.presentation.sheets import calibration_sheets
 from curvefit_app.presentation.sheets.unknowns_editor import (
     FIELDS,
-    Editor,
-    cleared,
+    UnknownsEditor,
     editor_of,
     with_cell,
-    without,
+    with_no_unknowns,
+    without_unknowns,
 )
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.records import Unknown
@@ -117,7 +117,7 @@ class SamplesTab(Tab):
         return Page(sheet, calibration_sheets.levels(outcome).note)
 
     def present(self, page: Page) -> None:
-        editor: Editor | None = page.more
+        editor: UnknownsEditor | None = page.more
         self.view.rows.editable = editor.fields if editor else ()
         super().present(page)
         self._cv_limit.setVisible(bool(editor and "CV %" in editor.sheet.header))
@@ -161,11 +161,11 @@ class SamplesTab(Tab):
         )
 
     def _clear(self) -> None:
-        self.controller.edit("Clear the unknowns", cleared)
+        self.controller.edit("Clear the unknowns", with_no_unknowns)
 
-    def _editor(self) -> Editor | None:
+    def _editor(self) -> UnknownsEditor | None:
         """None if the unknowns or their rows may have changed since they were drawn."""
-        editor: Editor | None = self.page.more
+        editor: UnknownsEditor | None = self.page.more
         now = self.controller.analysis
         is_current = editor and editor.analysis.unknowns is now.unknowns
         return editor if editor and is_current and editor.analysis.table is now.table else None
@@ -179,5 +179,6 @@ class SamplesTab(Tab):
         if editor := self._editor():
             gone = [editor.unknowns[row] for row in rows]
             self.controller.edit(
-                "Remove unknowns", lambda analysis: without(analysis, gone, editor.unknowns)
+                "Remove unknowns",
+                lambda analysis: without_unknowns(analysis, gone, editor.unknowns),
             )

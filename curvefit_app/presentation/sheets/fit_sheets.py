@@ -113,15 +113,8 @@ def _curve_sheet(outcome: Outcome, title: str, fit: Fit, points: np.typing.Array
     return Sheet(title, (*header, "Note"), (*columns, notes), flagged=at.extrapolated)
 
 
-def points_to_evaluate(outcome: Outcome) -> list[tuple[float, ...]]:
-    """The typed points that have one value for each input."""
-    return [
-        point for point in outcome.analysis.settings.readings.at if len(point) == len(outcome.x)
-    ]
-
-
 def predictions(outcome: Outcome) -> Sheet:
-    points = points_to_evaluate(outcome)
+    points = outcome.analysis.points_to_evaluate
     return for_each(outcome, lambda _, fit: _curve_sheet(outcome, "Predictions", fit, points))
 
 

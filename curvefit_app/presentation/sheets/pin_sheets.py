@@ -4,17 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from curvefit_app.analysis.outcome import Outcome, Result
+from curvefit_app.analysis.readings.pinned_curves import pins_of
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.sheet import Cell, Sheet
 from curvefit_app.presentation.sheets import fit_sheets
-from curvefit_app.project.records import Pin
-
-
-def _pins_of(outcome: Outcome, result: Result) -> list[Pin]:
-    """Where there are no groups now, the pins of every group stand beside the one curve."""
-    key = result.curve.key
-    pins = (pin for pin in outcome.analysis.pins if pin.key.y == key.y)
-    return [pin for pin in pins if key.group in (None, pin.key.group)]
 
 
 def beside_pins(
@@ -29,7 +22,7 @@ def beside_pins(
 
     A pinned value shares the row of its name and term, if there is one. `most` pads the columns.
     """
-    pins, at = _pins_of(outcome, result), header.index("Value") + 1
+    pins, at = pins_of(outcome, result), header.index("Value") + 1
     titles = [f"Pin {k + 1}" for k in range(len(pins) if most is None else most)]
     cells = {key: [*row[:at], *[None] * len(titles), *row[at:]] for key, row in rows.items()}
     header = (*header[:at], *titles, *header[at:])
@@ -43,7 +36,7 @@ def beside_pins(
 
 
 def coefficients_and_pins(outcome: Outcome) -> Sheet:
-    most = max((len(_pins_of(outcome, result)) for result, _ in outcome.fitted), default=0)
+    most = max((len(pins_of(outcome, result)) for result, _ in outcome.fitted), default=0)
     if not most:
         return fit_sheets.coefficients(outcome)
 

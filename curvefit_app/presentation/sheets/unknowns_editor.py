@@ -29,7 +29,7 @@ FIELDS = {"name": "Sample", "readings": "Readings", "dilution": "Dilution", "wei
 
 
 @dataclass(frozen=True, eq=False)
-class Editor:
+class UnknownsEditor:
     sheet: Sheet
     unknowns: tuple[Unknown, ...]  # one for each row
     analysis: Analysis  # that they belong to
@@ -46,7 +46,7 @@ def _typed(unknowns: tuple[Unknown, ...]) -> np.ndarray:
     return np.array(rows, object).reshape(-1, len(FIELDS)).T
 
 
-def editor_of(outcome: Outcome) -> Editor:
+def editor_of(outcome: Outcome) -> UnknownsEditor:
     """An unknown that no curve can read still has a row, so that it can be changed or removed."""
     analysis = outcome.analysis
     offered = 0 if reads_rows(outcome) else unknown_row_count(outcome)
@@ -99,7 +99,7 @@ def editor_of(outcome: Outcome) -> Editor:
         results.note or _note_on_unread(analysis, unread),
         None if flagged is None else np.array(flagged, bool),
     )
-    return Editor(sheet, unknowns, analysis, fields, offered)
+    return UnknownsEditor(sheet, unknowns, analysis, fields, offered)
 
 
 def _note_on_unread(analysis: Analysis, unread: Sequence[Unknown]) -> str:
@@ -108,17 +108,19 @@ def _note_on_unread(analysis: Analysis, unread: Sequence[Unknown]) -> str:
     return f"Readings of {listing(curves)} get no value from another curve." if curves else ""
 
 
-def without(analysis: Analysis, gone: Collection[Unknown], shown: Sequence[Unknown]) -> Analysis:
+def without_unknowns(
+    analysis: Analysis, gone: Collection[Unknown], shown: Sequence[Unknown]
+) -> Analysis:
     """Those from the table go all or none. They are matched by identity, as two may be equal."""
     chosen = set(map(id, gone))
     if any(unknown.rows for unknown in gone):
         if any(unknown.rows and id(unknown) not in chosen for unknown in shown):
             raise CurvefitError("This sample comes from the data table, so untick its rows there.")
-        analysis = replace(cleared(analysis), unknowns=analysis.unknowns)
+        analysis = replace(with_no_unknowns(analysis), unknowns=analysis.unknowns)
     return replace(analysis, unknowns=tuple(u for u in analysis.unknowns if id(u) not in chosen))
 
 
-def cleared(analysis: Analysis) -> Analysis:
+def with_no_unknowns(analysis: Analysis) -> Analysis:
     analysis = replace(analysis, unknowns=(), amendments=analysis.roles_by_row)
     return analysis.with_settings(from_rows=False)
 

@@ -19,7 +19,7 @@ from curvefit_app.project.editing.sensor_columns import (
     has_sensor_axes_swapped,
     with_temperature_unit,
 )
-from curvefit_app.project.editing.view_edits import without_outlived
+from curvefit_app.project.editing.view_edits import with_changed_axes_reset
 from curvefit_app.project.settings import SETTINGS, TimeUnit
 from curvefit_app.setting import Setting
 from curvefit_app.tables.guess import guess_axes, uncertainty_of
@@ -48,7 +48,7 @@ def columns_offered(analysis: Analysis, setting: Setting) -> dict[ColumnId, str]
 def with_value(analysis: Analysis, key: str, value: object) -> Analysis:
     """Change the setting with this key, or refuse a value that its declaration does not allow."""
     after = replace(analysis, settings=SETTINGS[key].set_in(analysis.settings, value))
-    return without_outlived(analysis, after)
+    return with_changed_axes_reset(analysis, after)
 
 
 def with_range(analysis: Analysis, low: float | None, high: float | None) -> Analysis:
@@ -75,7 +75,7 @@ def with_axis(analysis: Analysis, axis: str, ids: tuple[ColumnId, ...]) -> Analy
         after = after.with_settings(group=None)
     if after.settings.columns.x[:1] != was.x[:1]:
         after = after.with_settings(x_range=(None, None))
-    after = without_outlived(analysis, after)
+    after = with_changed_axes_reset(analysis, after)
     after = with_temperature_unit(_with_sds_following(analysis, after))
     return after.with_view(x_limits=None, y_limits=None)
 

@@ -39,7 +39,7 @@ def _quantities(analysis: Analysis) -> tuple[object, object]:
     return x, measured(columns.x[1:]) if mode == "contour" else response
 
 
-def without_outlived(before: Analysis, after: Analysis) -> Analysis:
+def with_changed_axes_reset(before: Analysis, after: Analysis) -> Analysis:
     """An axis that now measures something else loses its title, limits and direction.
 
     Those that came with the change itself, as from a method, stay.

@@ -6,7 +6,7 @@ import pytest
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.curve_key import CurveKey
-from curvefit_app.project.editing.view_edits import with_log, without_outlived
+from curvefit_app.project.editing.view_edits import with_changed_axes_reset, with_log
 from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import apply_method, load_method, method_of, save_method
 from curvefit_app.project.loading.next_file import carried_over
@@ -81,7 +81,7 @@ def test_a_title_does_not_outlive_its_axis(change, titles):
     x, *rest = before.table.columns
     before = before.with_dataset(table=Table((replace(x, kind="duration"), *rest)))
     before = before.with_view(**STYLE)
-    view = without_outlived(before, before.with_settings(**change)).view
+    view = with_changed_axes_reset(before, before.with_settings(**change)).view
     assert (view.x_title, view.y_title) == titles
     assert (view.x_ends[0] == 0, view.y_reversed) == tuple(map(bool, titles))
 
