@@ -213,18 +213,19 @@ class Fit:
 
     @cached_property
     def residuals(self) -> Array:
-        return frozen(self.y - self.values(self.domain.x))
+        # In this order numpy can reuse the array of values, and so needs no second one.
+        return frozen(-self.values(self.domain.x) + self.y)
 
     @cached_property
     def _probe(self) -> equation.Probe:
         domain, sums, root = self.domain, self._totals, self.root_weights
-        rows = np.r_[0 : self.n : -(-self.n // _PROBES), sums.heaviest]
+        rows = np.append(np.arange(0, self.n, math.ceil(self.n / _PROBES)), sums.heaviest)
         x = take(domain.x, rows)
         spread = np.ones(len(rows)) if root is None else 1 / root[rows]
         if len(x) == 1:
             grid, order = np.linspace(*domain.ranges[0], 65), np.argsort(x[0])
-            spread = np.r_[spread, np.interp(grid, x[0][order], spread[order])]
-            x = (np.r_[x[0], grid],)
+            spread = np.append(spread, np.interp(grid, x[0][order], spread[order]))
+            x = (np.append(x[0], grid),)
         y = self.values(x)
         span = sums.span or abs(float(self.y[0])) or 1.0
         scatter = np.nan_to_num(self.residual_sd) * spread

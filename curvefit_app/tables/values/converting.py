@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from curvefit_app.arrays import Array, Mask
+from curvefit_app.arrays import Array, Mask, blocks
 from curvefit_app.progress import checkpoint
 from curvefit_app.tables.table import Column, Kind
 from curvefit_app.tables.values.numbers import EXACT, SEPARATOR, Mark, number_in, shown, spelling
@@ -67,14 +67,23 @@ def _fixed_point(shape: str, mark: Mark) -> re.Match[str] | None:
 
 def _fixed_point_values(shape: str, cells: Cells) -> Array:
     """The digits make an exact integer, so one division rounds just as `float` would."""
-    matrix, whole = as_matrix(cells), np.zeros(len(cells), np.int64)
+    weights, offset, scale = _place_values(shape, cells.itemsize)
+    matrix, whole = as_matrix(cells), np.empty(len(cells))
+    for rows in blocks(len(cells), 4096):
+        whole[rows] = matrix[rows].astype(float) @ weights
+    whole -= offset
+    whole /= scale
+    return whole
+
+
+@lru_cache(maxsize=1024)
+def _place_values(shape: str, width: int) -> tuple[Array, float, float]:
+    """Each byte's worth in the integer, their sum for a cell of zeros, and the signed divisor."""
     places = [at for at, character in enumerate(shape) if character == "9"]
-    for at in places:
-        whole *= 10
-        whole += matrix[:, at]
-    whole -= ord("0") * int("1" * len(places))
+    weights = np.zeros(width)
+    weights[places[::-1]] = [10**power for power in range(len(places))]
     scale = 10.0 ** len(shape.lstrip("-9")[1:])
-    return whole / (-scale if shape.startswith("-") else scale)
+    return weights, ord("0") * weights.sum(), -scale if shape.startswith("-") else scale
 
 
 def read_values(raw: RawColumn, reader: ShapeReader) -> Array:

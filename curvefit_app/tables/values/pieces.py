@@ -63,7 +63,10 @@ class Piece:
 
 def piece_of(cells: Cells) -> Piece:
     matrix = as_matrix(cells)
-    nines = np.maximum(matrix, (matrix - ord("0") < 10) * np.uint8(ord("9")))
+    nines = matrix - ord("0")  # then in place, since new arrays of this size are slow to get
+    np.less(nines, 10, out=nines.view(bool))
+    nines *= ord("9")
+    np.maximum(matrix, nines, out=nines)
     shapes, codes = factorized(nines.view(cells.dtype).ravel())
     names = [shape_of(shape.decode()) for shape in shapes]
     return Piece(cells, names, codes.astype(np.min_scalar_type(len(shapes))))
