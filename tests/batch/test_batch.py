@@ -210,7 +210,9 @@ def test_the_command_expands_patterns_and_loads_no_qt(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "curvefit_app", "batch", "m", "*.csv"]
     done = subprocess.run([*command, "--out", "out"], cwd=tmp_path, capture_output=True, check=True)
     assert [row["File"] for row in rows_in(tmp_path / "out" / "summary.csv")] == ["a.csv", "b.csv"]
-    assert done.stderr.count(b"curvefit_app.batch.rows") > 1  # the workers' imports too
+    # The workers' imports are listed too. On Linux they are forked, and need not repeat any.
+    loads = done.stderr.count(b"curvefit_app.batch.rows")
+    assert loads == 1 if sys.platform == "linux" else loads > 1
     assert b"PySide6" not in done.stderr
     # A command that exported nothing saves a method that asks for nothing.
     assert {path.name for path in (tmp_path / "out").iterdir()} == ONLY_SUMMARY
