@@ -11,8 +11,8 @@ unset PYTHONDONTWRITEBYTECODE # or each of a batch's workers would compile the l
 
 install_debian_packages() {
   local sudo=() packages=(
-    wine wine64 fonts-wine fonts-liberation gcc-mingw-w64-x86-64-win32 nsis xvfb xdotool
-    python3-pip
+    wine wine64 fonts-wine fonts-liberation fonts-noto-cjk gcc-mingw-w64-x86-64-win32 nsis xvfb
+    xdotool python3-pip
   )
   command -v micromamba >/dev/null || { echo "Install micromamba first."; exit 1; }
   dpkg --status "${packages[@]}" &>/dev/null && return
@@ -76,6 +76,10 @@ make_windows() {
   # numpy needs functions that Wine's C library lacks, so Microsoft's goes beside each program.
   wine_setting DllOverrides ucrtbase REG_SZ native,builtin
   wine_setting DllOverrides mscms REG_SZ native,builtin
+  # With no window manager, Wine would wait 2 s for one whenever a test closes a window.
+  wine_setting 'AppDefaults\python.exe\X11 Driver' Managed REG_SZ N
+  # Windows comes with fonts for Chinese and Japanese, which reports look for in this folder.
+  cp /usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc "$WINEPREFIX/drive_c/windows/Fonts"
   add_missing_libraries
 }
 
