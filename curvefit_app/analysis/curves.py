@@ -128,7 +128,8 @@ class CurveData:
         return Points(x, response.y.values[places], rows, places // per_column)
 
     def reads(self, unknown: Unknown) -> bool:
-        return unknown.y in (None, *self.y_columns) and unknown.group in (None, self.group)
+        y, group = unknown.y, unknown.group
+        return (y is None or y in self.y_columns) and (group is None or group == self.group)
 
 
 def curves_of(

@@ -13,7 +13,7 @@ from curvefit_app.analysis.curves import CurveData, CurveRules, curves_of
 from curvefit_app.analysis.estimation import Result as Result
 from curvefit_app.analysis.estimation import estimated
 from curvefit_app.analysis.readings.acceptance import accepted
-from curvefit_app.analysis.response import Response, responses_of
+from curvefit_app.analysis.response import Responses
 from curvefit_app.analysis.samples import Samples, samples_of
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.nonlinear import CURVES
@@ -70,7 +70,7 @@ class Workspace:
     def __init__(self) -> None:
         self.inputs: Memo[Axis] = Memo(1)
         self.samples: Memo[Samples] = Memo(2)
-        self.responses: Memo[tuple[Response, ...]] = Memo(2)
+        self.responses: Memo[Responses] = Memo(2)
         self.curves: Memo[tuple[CurveData, ...]] = Memo(2)
         self.last_curves: tuple[CurveData, ...] = ()
         self.results: Memo[dict[CurveData, Result]] = Memo(1)  # under one FitSpec
@@ -107,12 +107,13 @@ def prepared(analysis: Analysis, workspace: Workspace) -> tuple[Samples, tuple[C
         (table, settings.columns, by_row),
         lambda: samples_of(table, settings.columns, workspace.inputs, by_row),
     )
-    response_key = samples, excluded, settings.response
-    responses = workspace.responses.get(response_key, lambda: tuple(responses_of(*response_key)))
+    response_key = samples, settings.response
+    responses = workspace.responses.get(response_key, lambda: Responses(*response_key))
     has_limits = _acceptance(analysis, samples) is not None
     rules = CurveRules(settings.response, settings.rows, settings.fit.weighting, has_limits)
     workspace.last_curves = curves = workspace.curves.get(
-        (response_key, rules), lambda: curves_of(samples, responses, rules, workspace.last_curves)
+        (responses, excluded, rules),
+        lambda: curves_of(samples, responses.without(excluded), rules, workspace.last_curves),
     )
     return samples, curves
 

@@ -116,12 +116,14 @@ def _cv_percent(each: Array, owners: Indices, count: Indices) -> Array:
 
 
 def _note(unknown: Unknown, reason: str, about_curve: str) -> str:
+    if not unknown.marks:
+        return f"{reason} {about_curve}".strip()
     faults = [mark for mark in dict.fromkeys(unknown.marks) if mark.startswith(LEFT_OUT)]
     sentences = [f"A reading is {fault}." for fault in faults]
     if marks := [f"“{mark}”" for mark in dict.fromkeys(unknown.marks) if mark not in faults]:
         opening = "The mean leaves out" if unknown.readings else "It reads"
         sentences.append(f"{opening} {listing(marks)}.")
-    if unknown.readings or not unknown.marks:
+    if unknown.readings:
         sentences += [reason, about_curve]
     return " ".join(filter(None, sentences))
 

@@ -1,14 +1,13 @@
 """What a curve's readings are measured against: its blanks, or the 0% and 100% controls."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
-from curvefit_app.analysis.response.observations import Response, observations_of
-from curvefit_app.analysis.response.signal import Signal
+from curvefit_app.analysis.response.observations import Response, excluding, observations_of
+from curvefit_app.analysis.response.signal import signals_of
 from curvefit_app.analysis.samples import Roles, Samples, rows_called
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError, listing
@@ -44,30 +43,40 @@ class _Baseline:
         return own.readings[usable]
 
 
-def with_baselines(
-    samples: Samples, signals: Sequence[Signal], excluded: Exclusions, rule: ResponseRule
-) -> list[Response]:
-    controls = [(name, _rows_named(samples, name)) for name in (rule.zero, rule.hundred) if name]
-    roles = samples.roles.copy() if controls else samples.roles
-    for _, rows in controls:
-        roles[rows] = Role.CONTROL
-    curves = _curves_among(samples, roles)
-    responses = list(observations_of(samples, signals, excluded, curves, roles))
+class Responses:
+    """A response for each curve. What no exclusion can change is worked out only once.
 
-    def baseline(name: str, rows: Indices) -> _Baseline:
-        found = observations_of(samples, signals, excluded, {name: rows}, roles)
-        return _Baseline(name, {each.key.y: each for each in found}, file_column(samples.table))
+    A group of nothing but controls or blanks is no curve.
+    """
 
-    if len(controls) == 2:
-        if rule.zero == rule.hundred:
+    def __init__(self, samples: Samples, rule: ResponseRule) -> None:
+        self._samples, signals = samples, signals_of(samples, rule)
+        named = [(name, _rows_named(samples, name)) for name in (rule.zero, rule.hundred) if name]
+        roles = samples.roles.copy() if named else samples.roles
+        for _, rows in named:
+            roles[rows] = Role.CONTROL
+        curves = _curves_among(samples, roles)
+        self._curves = list(observations_of(samples, signals, curves, roles))
+        if len(named) < 2:
+            named = [_shared_blanks(samples, curves, roles)] if rule.subtract_blank else []
+        elif rule.zero == rule.hundred:
             raise CurvefitError(f"{rule.zero} cannot be both the 0% and the 100% control.")
-        # A blank would be taken off the controls too, and so cancels.
-        zero, hundred = (baseline(*control) for control in controls)
-        return [_as_percentage(response, zero, hundred) for response in responses]
-    if rule.subtract_blank:
-        shared = baseline(*_shared_blanks(samples, curves, roles))
-        return [_less_blank(response, shared) for response in responses]
-    return responses
+        self._baselines = {
+            name: list(observations_of(samples, signals, {name: rows}, roles))
+            for name, rows in named
+        }
+
+    def without(self, excluded: Exclusions) -> tuple[Response, ...]:
+        table, baselines = self._samples.table, []
+        for name, own in self._baselines.items():
+            outputs = {each.key.y: each for each in excluding(own, excluded, table.row_count)}
+            baselines.append(_Baseline(name, outputs, file_column(table)))
+        responses = excluding(self._curves, excluded, table.row_count)
+        if len(baselines) == 2:  # a blank would be taken off the controls too, and so cancels
+            return tuple(_as_percentage(response, *baselines) for response in responses)
+        if baselines:
+            return tuple(_less_blank(response, baselines[0]) for response in responses)
+        return tuple(responses)
 
 
 def possible_controls(samples: Samples) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """Each curve's observations: the readings of one group, with replicate columns end to end."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -78,16 +78,13 @@ class Response:
 def observations_of(
     samples: Samples,
     signals: Sequence[Signal],
-    excluded: Exclusions,
     groups: Mapping[str | None, Indices | None],
     roles: Roles,
 ) -> Iterator[Response]:
-    """Of each group in turn, and within it of each output."""
+    """Of each group in turn, and within it of each output. None is excluded yet."""
     count = samples.table.row_count
     stacked = samples.choice.replicate_columns and len(signals) > 1
     outputs = [signals] if stacked else [(signal,) for signal in signals]
-    whole_rows = excluded.mask(count)
-    with_cells = {y.id: excluded.mask(count, y.id) for y in samples.y if y.id in excluded.cells}
     for group, own in groups.items():
         rows = own
         if stacked:
@@ -95,12 +92,9 @@ def observations_of(
         chosen = slice(None) if rows is None else rows
         # Outputs that share these arrays will share one pass over the rows.
         x, own_roles = tuple(axis.series(rows) for axis in samples.x), roles[chosen]
-        usual = whole_rows[chosen]
+        nothing = np.zeros(len(own_roles), bool)
         for output in outputs:
-            columns, left_out = tuple(signal.y.id for signal in output), usual
-            if any(column in with_cells for column in columns):
-                masks = (with_cells.get(column, whole_rows) for column in columns)
-                left_out = np.concatenate([mask if own is None else mask[own] for mask in masks])
+            columns = tuple(signal.y.id for signal in output)
             y = _end_to_end(output, own) if stacked else output[0].series(own)
             name = ", ".join(signal.y.name for signal in output)
             divisors = [each for signal in output if (each := signal.divisors(own)) is not None]
@@ -114,11 +108,28 @@ def observations_of(
                 x=x,
                 y=y,
                 roles=own_roles,
-                excluded=left_out,
+                excluded=nothing,
                 readings=y.values,
                 divisors=np.concatenate(divisors) if divisors else None,
                 rules=_reading_rule(y.label) if output[0].is_corrected else (),
             )
+
+
+def excluding(responses: Iterable[Response], excluded: Exclusions, count: int) -> list[Response]:
+    """In a table of `count` rows. A response that loses nothing stays the very same object."""
+    whole_rows, found = excluded.mask(count), []
+    with_cells = {column: excluded.mask(count, column) for column in excluded.cells}
+    usual: dict[int, Mask] = {}  # outputs that shared a mask go on sharing one
+    for response in responses:
+        rows, columns = response.rows, response.y_columns
+        if with_cells.keys().isdisjoint(columns):
+            mask = whole_rows if rows is None else whole_rows[rows]
+            mask = usual.setdefault(id(response.excluded), mask)
+        else:
+            own = slice(None) if rows is None else rows[: len(rows) // len(columns)]
+            mask = np.concatenate([with_cells.get(column, whole_rows)[own] for column in columns])
+        found.append(replace(response, excluded=mask) if np.count_nonzero(mask) else response)
+    return found
 
 
 def _reading_rule(name: str) -> tuple[str, ...]:

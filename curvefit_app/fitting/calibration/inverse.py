@@ -10,6 +10,7 @@ from curvefit_app.fitting.calibration.sampled_curve import SampledCurve
 from curvefit_app.fitting.uncertainty.bands import Bands
 
 _FARTHER = 4  # of two solutions outside the range, one this many times as far away is ignored
+_SECANTS = 8
 
 
 @np.errstate(all="ignore")
@@ -25,16 +26,25 @@ def find_roots(
     """
     (a, b), (fa, fb) = ends, values
     roots = np.where(np.abs(fa) <= np.abs(fb), a, b)
-    if not len(wanted := np.flatnonzero((fa != 0) & (fb != 0) & (a != b))):
-        return roots
-    from scipy.optimize import elementwise  # slow to load, and most fits never need it
+    wanted = np.flatnonzero((fa != 0) & (fb != 0) & (a != b))
 
-    # scipy takes one tolerance for all brackets, so it solves for the fraction of the way across.
+    # Brackets differ in width, so each is solved for the fraction of the way across it.
     def x_at(fraction: Array, which: Indices) -> Array:
         return np.where(fraction < 1, a[which] + fraction * (b[which] - a[which]), b[which])
 
+    def value_at(fraction: Array, which: Indices) -> Array:
+        return function(x_at(fraction, which), which)
+
+    if len(wanted):
+        fractions = _by_secants(value_at, wanted, fa[wanted], fb[wanted])
+        is_found = np.isfinite(fractions)
+        roots[wanted[is_found]], wanted = x_at(fractions, wanted)[is_found], wanted[~is_found]
+    if not len(wanted):
+        return roots
+    from scipy.optimize import elementwise  # slow to load, and most fits never need it
+
     found = elementwise.find_root(
-        lambda fraction, which: function(x_at(fraction, which), which),
+        value_at,
         (0.0, 1.0),
         args=(wanted,),
         tolerances={"xatol": tolerance, "fatol": 0},
@@ -43,6 +53,27 @@ def find_roots(
     # Rounding can undo the change of sign when a root is at an end. That end is then the answer.
     roots[wanted] = np.where(np.isnan(found.x), roots[wanted], x_at(found.x, wanted))
     return roots
+
+
+def _by_secants(
+    value_at: Callable[[Array, Indices], Array], which: Indices, start: Array, end: Array
+) -> Array:
+    """The zero between 0 and 1 of each function that is nearly straight there; NaN for the rest.
+
+    Most are, and a few secants then take a tenth of the time of a guarded search.
+    """
+    found, before = np.full(len(which), np.nan), np.full(len(which), 0.5)
+    was, now = value_at(before, which), start / (start - end)
+    is_open = np.abs(was - (start + end) / 2) <= 0.2 * np.abs(end - start)
+    for _ in range(_SECANTS):
+        if not len(going := np.flatnonzero(is_open & (now >= 0) & (now <= 1))):
+            break
+        value, here = value_at(now[going], which[going]), now[going]
+        step = np.where(value == 0, 0, value * (here - before[going]) / (value - was[going]))
+        before[going], was[going], now[going] = here, value, here - step
+        done = going[np.abs(step) < 1e-10]  # the error after such a step is far smaller still
+        found[done], is_open[done] = now[done].clip(0, 1), False
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,12 +137,6 @@ def _within(
     curve: SampledCurve, y: Array, ends: tuple[Array, Array], values: tuple[Array, Array]
 ) -> Array:
     """The x in each bracket at which the curve equals `y`."""
-    if curve.line_slope is not None:
-        # Interpolation solves a straight line, and spares a batch one search for every file.
-        (a, b), (fa, fb) = ends, values
-        x = a + (b - a) * (fa / (fa - fb))
-        if (np.abs(curve.at(x) - y) <= curve.rounding + 4e-15 * np.abs(y)).all():
-            return x
     return find_roots(lambda x, which: curve.at(x) - y[which], ends, values)
 
 
@@ -168,42 +193,14 @@ def _interval(curve: SampledCurve, readings: MeanReadings, x: Array) -> Array:
 
     t = Bands(curve.fit).reading_quantile
 
-    def sides(at: Array, which: Indices) -> tuple[Array, Array]:
-        own, fitted = some.take(which), curve.at(at)
-        return np.abs(own.y - fitted), t * _sd(curve, own, at, fitted)
-
     def excess(at: Array, which: Indices) -> Array:
-        distance, allowed = sides(at, which)
-        return distance - allowed
+        own, fitted = some.take(which), curve.at(at)
+        return np.abs(own.y - fitted) - t * _sd(curve, own, at, fitted)
 
     every, bracket = np.arange(len(closed)), (inner, curve.x[outer])
-    found = _fieller_ends(sides, bracket) if curve.line_slope is not None else None
-    if found is None:
-        values = np.fmin(excess(inner, every), 0), np.fmax(excess(bracket[1], every), 0)
-        found = find_roots(excess, bracket, values, 1e-10)
-    ends[closed] = found
+    values = np.fmin(excess(inner, every), 0), np.fmax(excess(bracket[1], every), 0)
+    ends[closed] = find_roots(excess, bracket, values, 1e-10)
     return ends.reshape(2, -1)
-
-
-def _fieller_ends(
-    sides: Callable[[Array, Indices], tuple[Array, Array]], bracket: tuple[Array, Array]
-) -> Array | None:
-    """Where the two `sides` of the inequality meet, if their squares differ by a parabola.
-
-    They do for a straight line under all the usual weights, so a batch needs no search for each
-    file. None if the check fails, as under a power law of weights.
-    """
-    inner, outer = bracket
-    every, width = np.arange(len(inner)), outer - inner
-    probes = np.concatenate([inner, inner + width / 2, outer])
-    distance, allowed = (side.reshape(3, -1) for side in sides(probes, np.tile(every, 3)))
-    start, middle, end = (distance / allowed[2]) ** 2 - (allowed / allowed[2]) ** 2
-    a, b = 2 * (start + end) - 4 * middle, 4 * middle - 3 * start - end
-    fraction = -2 * start / (b + np.sqrt(b * b - 4 * a * start))
-    x = inner + fraction * width
-    distance, allowed = sides(x, every)
-    meet = (np.abs(distance - allowed) <= 1e-11 * allowed) & (fraction >= 0) & (fraction <= 1)
-    return x if meet.all() else None
 
 
 def _nearest_rejected(curve: SampledCurve, readings: MeanReadings, x: Array) -> Indices:

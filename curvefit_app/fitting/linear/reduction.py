@@ -16,6 +16,7 @@ Block = Callable[[slice | Indices], tuple[Array, Array]]
 """Gives the weighted basis and outputs of some rows, one array row for each term or output."""
 
 _WELL_CONDITIONED = 30.0  # a Cholesky factor then keeps 13 digits
+_BLOCK = 6144  # rows; with a dozen terms, BLAS still takes their products for small ones
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -138,7 +139,7 @@ def _from_pilot(block: Block, count: int, pilot: Triangle) -> tuple[Triangle | N
     guess = (pilot.z if whiten else inverse @ pilot.z).T
     gram, cross = np.zeros_like(pilot.r), np.zeros_like(pilot.z)
     squares = np.zeros_like(pilot.leftover)
-    for rows in blocks(count):
+    for rows in blocks(count, _BLOCK):
         basis, outputs = block(rows)
         if whiten:
             basis = inverse.T @ basis
@@ -166,5 +167,6 @@ def _add_upper_products(gram: Array, basis: Array) -> None:
     if len(basis) > 12:
         gram += basis @ basis.T
         return
-    for i, row in enumerate(basis):  # for so few terms, quicker than BLAS's matrix product
-        gram[i, i:] += basis[i:] @ row
+    # For so few terms, BLAS's general product is twice as quick as its symmetric one.
+    gram[:-1] += basis[:-1] @ basis.T
+    gram[-1, -1] += basis[-1] @ basis[-1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from curvefit_app.presentation.plot.marks import (
     Plot,
     PlotAxis,
     Polyline,
+    Symbol,
     guide,
 )
 from curvefit_app.presentation.plot.scale import about_zero
@@ -163,7 +164,7 @@ def _legend(scene: Scene) -> tuple[LegendEntry, ...]:
         LegendEntry(
             curve.typed_name or curve.data.label,
             scene.pen(curve),
-            replace(scene.symbol(curve), size=4.7),
+            _in_legend(scene.symbol(curve)),
             curve.data.key,
             is_typed=bool(curve.typed_name),
         )
@@ -172,6 +173,11 @@ def _legend(scene: Scene) -> tuple[LegendEntry, ...]:
     entries += [LegendEntry(f"Pinned: {pin.name}", pin.pen) for pin in scene.pins]
     is_needed = len(entries) > 1 or any(entry.is_typed for entry in entries)
     return (*(entries if is_needed else ()), *points.role_legend(scene))
+
+
+@lru_cache(maxsize=256)  # a thousand curves share a few dozen symbols
+def _in_legend(symbol: Symbol) -> Symbol:
+    return replace(symbol, size=4.7)
 
 
 def _equations(scene: Scene) -> tuple[str, ...]:
