@@ -102,7 +102,7 @@ def test_a_draft_holds_iterated_weights_and_is_not_kept():
 
 def test_a_cancelled_fit_leaves_the_workspace_sound():
     analysis, workspace = noisy(200).with_options(degree=6).with_penalty(kind="lasso"), Workspace()
-    for allowed in (0, 3, 20, 60):
+    for allowed in (0, 3, 8, 15):
         turns = iter(range(allowed))
 
         def listener(_, turns=turns):

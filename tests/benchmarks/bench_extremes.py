@@ -1,12 +1,15 @@
 """The heaviest single fits, and how long it takes to refuse a model that cannot be fitted."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+import pytest
 
 from curvefit_app import BasisRegression
 from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.blas import one_thread
+from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Dataset
 from curvefit_app.project.exclusions import Exclusions
@@ -36,13 +39,16 @@ def robust_spline():
 
 
 def refusals():
-    for size, count in {"10⁵": 10**5, "10⁶": 10**6}.items():
-        analysis = analysis_of(count).with_model(kind="fourier").with_options(harmonics=249)
-
-        def refuse(analysis=analysis):
-            assert "collinear" in str(analyse(analysis).failure)
-
-        yield Row(f"refuse 249 collinear harmonics, {size} rows", seconds(refuse, 1), goal="2 s")
+    x, y = sample(10**6)
+    cases = {
+        "249 collinear harmonics": (BasisRegression("fourier", harmonics=249), x),
+        "499 overlapping bumps": (BasisRegression("rbf", count=499, width=10.0), x),
+        "490 knots on 50 values of x": (BasisRegression("spline", knots=490), x.round()),
+        "100 knots on collinear inputs": (BasisRegression("spline", knots=100), np.c_[x, 2 * x]),
+    }
+    for case, (model, inputs) in cases.items():
+        ours = seconds(partial(pytest.raises, CurvefitError, model.fit, inputs, y), 1)
+        yield Row(f"refuse {case}, 10⁶ rows", ours, goal="2 s")
 
 
 def exclusion():

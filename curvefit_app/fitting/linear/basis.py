@@ -55,7 +55,7 @@ class Basis(ABC):
 
     degree: int | None = None
     remedy = "use fewer terms"
-    is_local = False  # each term is zero in most rows, so a sample of them says little
+    is_banded = False  # each row touches a few adjacent terms, so all rows are reduced quickly
 
     def __init__(self, domain: Domain, intercept: bool, size: int, key: Hashable) -> None:
         check_size(size)
@@ -132,16 +132,25 @@ class TermBasis(Basis):
     def _programs(self) -> list[Program | Function]:
         return [part if callable(part) else Program([part]) for part in self._parts]
 
-    def design(self, x: Inputs, root: Array | None = None) -> Array:
+    def _terms_at(self, x: Inputs, places: Sequence[int]) -> Array:
         values: dict[str, object] = {name: np.float64(v) for name, v in self._shapes.items()}
         values |= zip(self.domain.names, x, strict=True)
-        design = np.empty((self.size, len(x[0])))
+        terms = np.empty((len(places), len(x[0])))
         with np.errstate(all="ignore"):
-            for row, part in zip(design, self._programs, strict=True):
+            for row, part in zip(terms, map(self._programs.__getitem__, places), strict=True):
                 row[:] = part.run(values)[0] if isinstance(part, Program) else part(*x)
+        return terms
+
+    def design(self, x: Inputs, root: Array | None = None) -> Array:
+        design = self._terms_at(x, range(self.size))
         if root is not None:
             design *= root
         return design
+
+    def values(self, internal: Array, x: Inputs) -> Array:
+        """As in the equation, a term whose coefficient is zero plays no part."""
+        used = np.flatnonzero(internal)
+        return internal[used] @ self._terms_at(x, used.tolist())
 
     @cached_property
     def terms(self) -> tuple[str, ...]:

@@ -46,8 +46,11 @@ def term_noise(basis: Basis) -> float:
 
 
 def solve_ordinary(problem: Problem, output: int, basis: Basis, polish: bool) -> Solution:
-    if problem.domain.count * basis.size**2 > _SLOW_WORK and not basis.is_local:
-        _refuse_if_plainly_collinear(problem, basis)
+    if problem.domain.count * basis.size**2 > _SLOW_WORK:
+        if len(problem.domain.x) == 1 and problem.domain.level_count < basis.size:
+            raise _collinearity_error(basis, np.empty(0))
+        if not basis.is_banded:
+            _refuse_if_plainly_collinear(problem, basis)
     triangle = problem.triangle(basis)
 
     def factor() -> _InverseFactor:
@@ -87,9 +90,10 @@ def solve_ordinary(problem: Problem, output: int, basis: Basis, polish: bool) ->
 
 def _refuse_if_plainly_collinear(problem: Problem, basis: Basis) -> None:
     """Look in a sample for a sum of terms that vanishes, and refuse if it does in every row."""
-    pilot = problem.pilot(basis)
-    if pilot is None or not np.isfinite(pilot.r).all() or not (lengths := length(pilot.r)).all():
+    if (pilot := problem.pilot(basis)) is None or not np.isfinite(pilot.r).all():
         return
+    lengths = length(pilot.r)
+    lengths[lengths == 0] = 1
     for size in (min(64, basis.size), basis.size):  # a sum of few terms is quicker to try
         _, sizes, directions = np.linalg.svd((pilot.r / lengths)[:size, :size])
         if sizes[-1] > term_noise(basis):

@@ -22,7 +22,6 @@ class SplineBasis(Basis):
     """Knots split the distinct x values evenly, so that no piece is left without data."""
 
     remedy = "use fewer knots"
-    is_local = True
 
     def __init__(self, domain: Domain, intercept: bool, knots: int) -> None:
         # Each input's B-splines sum to 1, which duplicates the intercept and the other inputs'
@@ -30,7 +29,7 @@ class SplineBasis(Basis):
         self._dropped = [int(intercept or i > 0) for i in range(len(domain.x))]
         size = intercept + sum(knots + _ORDER - dropped for dropped in self._dropped)
         super().__init__(domain, intercept, size, ("spline", intercept, knots))
-        self._breaks = []
+        self.is_banded, self._breaks = len(domain.x) == 1, []
         for label, values in zip(domain.labels, domain.distinct_values, strict=True):
             if len(values) < 2:
                 raise CurvefitError(f"{label} is constant, so no curve can be fitted along it.")
@@ -74,7 +73,7 @@ class SplineBasis(Basis):
         """A row touches only four B-splines of one input, however many knots there are."""
         from scipy.interpolate import BSpline
 
-        if len(x) > 1 or len(x[0]) * self.size < _MANY_CELLS:
+        if not self.is_banded or len(x[0]) * self.size < _MANY_CELLS:
             return None
         order = sorting(x[0])
         design = BSpline.design_matrix(x[0][order], self._knots[0], 3, True)

@@ -95,6 +95,8 @@ def settle(
         change[own] = now = _largest(moved)
         # Below 1e-8, a step that no longer shrinks is the solver's own rounding.
         done = (now < tolerance) | ((last[own] <= now) & (now < 1e-8))
+        if turn and not spec.robust:  # smooth weights shrink every step by about the same ratio
+            done |= (now < 1e-9) & (now * now < 0.1 * tolerance * last[own]) & (last[own] < 1)
         if turn >= _CHOOSING_ROUNDS:
             pace[own] = _aitken(pace[own], moved, before[own], may_leap=now < 1e-3)
         step *= np.where(done, 0, pace[own])[:, None]

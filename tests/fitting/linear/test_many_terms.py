@@ -27,11 +27,20 @@ def test_a_large_spline_agrees_with_dense_least_squares(intercept, weight_decade
     assert fit.predict(x) == pytest.approx(design @ expected, abs=1e-6)
 
 
-def test_collinear_harmonics_are_refused_without_reducing_every_row(monkeypatch):
+@pytest.mark.parametrize(
+    ("model", "inputs", "message"),
+    [
+        (BasisRegression("fourier", harmonics=100), lambda x: x, r"collinear.*fewer harmonics"),
+        (BasisRegression("spline", knots=200), np.round, r"Too few distinct x.*fewer knots"),
+        (BasisRegression("spline", knots=100), lambda x: np.c_[x, 2 * x], "collinear"),
+        (BasisRegression("rbf", count=200, width=1e-9), lambda x: x, "collinear"),
+    ],
+)
+def test_many_terms_are_refused_without_reducing_every_row(model, inputs, message, monkeypatch):
     monkeypatch.delattr("curvefit_app.fitting.linear.problem.reduce_rows")
     x = np.random.default_rng(0).uniform(0, 10, 60_000)
-    with pytest.raises(CurvefitError, match=r"collinear.*fewer harmonics"):
-        BasisRegression("fourier", harmonics=100).fit(x, np.sin(x))
+    with pytest.raises(CurvefitError, match=message):
+        model.fit(inputs(x), np.sin(x))
 
 
 def test_inputs_that_differ_in_one_row_only_are_not_refused(monkeypatch):
