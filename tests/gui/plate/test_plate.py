@@ -10,7 +10,9 @@ from tests.support.plates import GRID, LAYOUT, RUNS, drag_over, grid_in, grid_te
 
 
 def said(user, well):
-    return {k: v for k, v in map_of(user.analysis).values_of(well_named(well)).items() if v}
+    plate_map = map_of(user.analysis)
+    values = plate_map.values_of(well_named(well)) if plate_map else {}
+    return {name: text for name, text in values.items() if text}
 
 
 def paste_map(user, text):
