@@ -38,7 +38,7 @@ def cores() -> int:
     return min(usable or 1, 60)  # Windows cannot wait on more
 
 
-def _can_fork() -> bool:
+def can_fork() -> bool:
     """A fork has no modules to load, but is safe only without threads, and so not in the window."""
     threads = Path("/proc/self/task")  # Linux lists them here, those of libraries too
     return threads.is_dir() and len(list(threads.iterdir())) == 1
@@ -48,15 +48,12 @@ def in_processes(
     work: Callable[[Sequence[Task]], list[T]],
     tasks: Sequence[Task],
     chunks: Iterable[range],
-    preload: Callable[[], object] = lambda: None,
+    forks: bool = False,
 ) -> Generator[tuple[int, T | None], None, None]:
     """Each task's index and result as it finishes. The result is None if its process died twice.
 
-    `work` is given one chunk of tasks at a time. `preload` loads once what forked workers would
-    each load. Closing the iterator stops the workers.
+    `work` is given one chunk of tasks at a time. Closing the iterator stops the workers.
     """
-    if _can_fork():
-        preload()
     waiting, left = deque(chunks), len(tasks)
     size = min(cores(), len(waiting))
     workers: list[_Worker] = []
@@ -65,7 +62,7 @@ def in_processes(
         while left:
             checkpoint(1 - left / len(tasks))
             while waiting and len(workers) < size:
-                workers.append(_Worker(work))
+                workers.append(_Worker(work, forks))
             for worker in workers:
                 # Queue a second chunk, except near the end, where another core may be free first.
                 while waiting and len(worker.pending) < (2 if len(waiting) > 2 * size else 1):
@@ -98,7 +95,7 @@ def _requeue(dead: "_Worker", waiting: deque[range], deaths: Counter[range | Non
 
 
 class _Worker:
-    def __init__(self, work: Callable[..., object]) -> None:
+    def __init__(self, work: Callable[..., object], forks: bool) -> None:
         self.pending: deque[range] = deque()
         self._unsent: deque[Sequence[object]] = deque()
         self.ready = False
@@ -106,7 +103,6 @@ class _Worker:
         self.outcomes, outcomes = multiprocessing.Pipe(duplex=False)
         # A forked worker that kept these ends open would hide their closing from the others.
         util.register_after_fork(self, _Worker.close_pipes)
-        forks = _can_fork()
         context: Any = multiprocessing.get_context("fork") if forks else _SPAWN
         self.process = context.Process(target=_serve, args=(work, orders, outcomes), daemon=True)
         with orders, outcomes, _ctrl_c_blocked(forks):

@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from curvefit_app.batch.files import SUMMARY, files_in, inputs_in, labels_of, stems_of
 from curvefit_app.batch.output_folder import RECORD, check_replaceable, write_results
-from curvefit_app.batch.pool import cores, in_processes
+from curvefit_app.batch.pool import can_fork, cores, in_processes
 from curvefit_app.batch.rows import (
     RUN_FAILED,
     FileResult,
@@ -56,7 +56,9 @@ class BatchSummary:
     failed_runs: int = 0  # rows that were fitted and exported, but miss their acceptance limits
 
 
-def run_batch(method: Method, files: Sequence[Path], out: Path) -> BatchSummary:
+def run_batch(
+    method: Method, files: Sequence[Path], out: Path, *, may_fork: bool = False
+) -> BatchSummary:
     """Fit and export every file. The folder changes only at the end, and whole or not at all."""
     if not files:
         raise CurvefitError("There are no data files here to fit.")
@@ -67,7 +69,7 @@ def run_batch(method: Method, files: Sequence[Path], out: Path) -> BatchSummary:
     check_replaceable(out, [_WORKBOOK, _CSV_NAMES[SUMMARY], *_export_names(stems, asked)])
     try:
         with tempfile.TemporaryDirectory(prefix="curvefit-", ignore_cleanup_errors=True) as scratch:
-            tables, fitted = _fit_all(method, tasks, Path(scratch))
+            tables, fitted = _fit_all(method, tasks, Path(scratch), may_fork and can_fork())
             finished = {key: tables[key].finish() for key in _TITLES if key in tables}
             sheets = {key: sheet for key, (sheet, _) in finished.items()}
             writers = _summary_writers(sheets, method.export)
@@ -86,17 +88,19 @@ def run_batch(method: Method, files: Sequence[Path], out: Path) -> BatchSummary:
 
 
 def _fit_all(
-    method: Method, tasks: Sequence[FileTask], scratch: Path
+    method: Method, tasks: Sequence[FileTask], scratch: Path, forks: bool
 ) -> tuple[dict[str, BatchTable], list[str]]:
     """The tables, and the stems of the files that gave a fit. Their exports are in `scratch`."""
     # Exports are slow, so with them each file is sent alone and moves the progress bar.
     chunk_size = 1 if method.export.items else min(_CHUNK_FILES, len(tasks) // (8 * cores()))
     sizes = [_size_of(Path(task.path)) for task in tasks]
-    work, preload = partial(rows_of_files, method, scratch), partial(_preload, max(sizes))
+    if forks:
+        _preload(max(sizes))
+    work = partial(rows_of_files, method, scratch)
     tables: dict[str, BatchTable] = {}
     fitted: list[str] = []
     first: tuple[str, Shape] | None = None
-    with closing(in_processes(work, tasks, _chunks(sizes, chunk_size), preload)) as results:
+    with closing(in_processes(work, tasks, _chunks(sizes, chunk_size), forks)) as results:
         for place, result in _in_order(results):
             task = tasks[place]
             rows, shape = result or FileResult(failure_rows(task.label, _DIED))
@@ -137,6 +141,7 @@ def _copy(path: Path, file: BinaryIO) -> None:
 
 
 def _preload(largest_file: int) -> None:
+    """Load once what each forked worker would otherwise load for itself."""
     encoding_of(b"x")  # the detector unpacks its tables at first use
     importlib.import_module("scipy.special")
     if largest_file > _SHORT_FILE_BYTES:

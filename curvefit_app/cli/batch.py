@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     files = [file for file in files_in(args.files) if file != args.method]
     try:
         with _tidy_on_termination(), _progress(len(files)):
-            summary = run_batch(method, files, args.out)
+            summary = run_batch(method, files, args.out, may_fork=True)
     except KeyboardInterrupt:
         print("The batch was stopped before its end.", file=sys.stderr)
         raise

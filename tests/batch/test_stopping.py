@@ -22,12 +22,6 @@ ROWS = 30_000
 linux = pytest.mark.skipif(sys.platform != "linux", reason="it uses Linux's signals and /proc")
 
 
-@pytest.fixture(autouse=True)
-def spawned_workers(monkeypatch):
-    """As in the window. Forked ones are met by the tests that start the command."""
-    monkeypatch.setattr(pool, "_can_fork", lambda: False)
-
-
 def lots(count, size):
     return [range(start, start + size) for start in range(0, count, size)]
 
@@ -49,9 +43,9 @@ from curvefit_app.blas import always_one_thread
 always_one_thread()
 from curvefit_app.batch import pool
 from tests.support.batch_workers import doubled_unless_13
-assert pool._can_fork()
+assert pool.can_fork()
 chunks = [range(start, start + 4) for start in range(0, 80, 4)]
-print(sorted(pool.in_processes(doubled_unless_13, range(80), chunks)))
+print(sorted(pool.in_processes(doubled_unless_13, range(80), chunks, forks=True)))
 """
 
 
