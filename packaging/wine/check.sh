@@ -3,7 +3,8 @@
 #
 #   bash packaging/wine/check.sh [ARGUMENTS FOR PYTEST]
 #
-# It needs micromamba, and 4 GB in a temporary folder that is removed if all goes well.
+# It needs micromamba, and 4 GB in a temporary folder that is removed if all goes well. Set
+# CURVEFIT_REFERENCE_DATA to a full path to include the tests against outside data.
 set -euo pipefail
 checkout=$(realpath "$(dirname "$0")/../..")
 work=$(mktemp -d -t curvefit-wine-XXXXXX)
