@@ -58,11 +58,9 @@ class _Job(NamedTuple):
     provisional: bool  # the weights are an earlier fit's, and are not iterated
 
 
-def fit_output(
-    output: Output, spec: FitSpec, family: Family | None = None, draft: bool = False
-) -> Fit:
+def fit_output(output: Output, spec: FitSpec) -> Fit:
     """`fit_outputs` for one output, raising its error."""
-    (fit,) = fit_outputs([output], spec, draft, family)
+    (fit,) = fit_outputs([output], spec)
     if isinstance(fit, CurvefitError):
         raise fit
     return fit
@@ -270,7 +268,7 @@ class _LinearFitter:
 
 
 def _linear_solver(data: Data, spec: FitSpec, family: Family | None) -> _Solver:
-    """A function of the problem, its column, a solution to keep the degree and λ of, and haste."""
+    """It takes a problem, its column, a solution whose degree and λ to keep, and `rough`."""
     if family:
         return LinearSolver(data.domain, spec, family, options_of(spec.model), data.bases)
     return LinearFormula(data.domain, spec.model, data.bases)
