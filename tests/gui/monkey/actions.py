@@ -14,6 +14,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QMenu, QWidget
 
 from curvefit_app.gui.data.column_picker import ColumnPicker
+from curvefit_app.gui.plate.pane import PlatePane
 from curvefit_app.gui.plate.well_grid import WellGrid
 from curvefit_app.gui.plot.movable import Movable
 from curvefit_app.gui.plot.styling.texts import TitleLabel
@@ -104,6 +105,8 @@ class Monkey:
             self._trigger()
         elif roll < 0.24 and (bars := self._tab_bars()):
             self._turn_a_page(bars)
+        elif roll < 0.5 and self.user.sees("table_or_plate"):
+            self._work_on_the_plate()
         else:
             self._use(self.user.window)
         spin()
@@ -138,6 +141,13 @@ class Monkey:
         self.note(name_of(bar), bar.tabText(place := self.random.choice(others)))
         self.uses[name_of(bar)] += 1
         QTest.mouseClick(bar, LEFT, PLAIN, bar.tabRect(place).center())
+
+    def _work_on_the_plate(self):
+        """Describing wells takes four actions in the right order."""
+        if self.user.sees("plate"):
+            self._use(self.user.window.findChild(PlatePane))
+        else:
+            self._turn_a_page([self.user["table_or_plate"]])
 
     def _open_files(self):
         pick, documents = self.random, self.user.window.documents
@@ -308,10 +318,13 @@ class Monkey:
     def rest(self):
         """Wait for all work. Like a person, it cancels what takes long."""
         workers, start = self.user.controller.workers, time.process_time()
+        # The search for a better model takes seconds after most changes, so it is seldom let end.
+        for_advice = 5 if self.random.random() < 0.04 else 0.2
         while workers.jobs:
             time.sleep(0.01)
             spin()
-            if time.process_time() - start > 1 and self.user.sees("progress"):
+            patience = for_advice if all(j.runner.lane == "advice" for j in workers.jobs) else 1
+            if time.process_time() - start > patience and self.user.sees("progress"):
                 self.note("progress_cancel")
                 self.user["progress_cancel"].click()
                 self.uses["progress_cancel"] += 1
