@@ -37,7 +37,7 @@ def pinned(outcome: Outcome) -> Analysis:
     profile_together(fit for _, fit in fits)
     for place, (result, fit) in enumerate(fits):
         whose = f"{result.curve.label}: " if len(outcome.results) > 1 else ""
-        inside, beyond = _samples(fit, count) if len(outcome.x) == 1 else ([], [])
+        inside, beyond = _samples(fit, count) if len(outcome.x) == 1 else np.empty((2, 3, 0))
         pin = Pin(
             name=whose + describe(fit) + unit,
             x=columns.x,
@@ -47,10 +47,10 @@ def pinned(outcome: Outcome) -> Analysis:
             terms=fit.solution.terms,
             names=fit.solution.names,
             values=tuple(fit.solution.coefficients.tolist()),
-            points=tuple((x, y) for x, y, _ in inside),
+            points=tuple(zip(*inside[:2].tolist(), strict=True)),
             time_unit=columns.time_unit,
-            errors=tuple(se for *_, se in inside) if fit.has_errors else (),
-            beyond=tuple((x, y, se) for x, y, se in beyond),
+            errors=tuple(inside[2].tolist()) if fit.has_errors else (),
+            beyond=tuple(zip(*beyond.tolist(), strict=True)),
             dof=float(fit.interval_dof) if 0 < fit.interval_dof < math.inf else None,
             instead=tuple((e.name, e.instead) for e in fit.estimates if e.instead),
         )
@@ -60,29 +60,25 @@ def pinned(outcome: Outcome) -> Analysis:
 
 
 @np.errstate(all="ignore")
-def _samples(fit: Fit, count: int) -> tuple[list[list[float]], list[list[float]]]:
+def _samples(fit: Fit, count: int) -> tuple[Array, Array]:
     """Rows of x, y and the standard error: along the fitted range, then outside it.
 
     Two lines that were fitted to different ranges cross outside both.
     """
     low, high = fit.domain.ranges[0]
-    outward = (high - low) * _outward(count // 10 + 2)
-    x = np.concatenate([_steps(low, high, count), low - outward, high + outward])
+    x = _places(low, high, count)
+    y = fit.values((x,))
+    x, y = x[is_defined := np.isfinite(y)], y[is_defined]
     errors = length(error_terms(fit, x)) if fit.has_errors else np.zeros(len(x))
-    rows = np.column_stack([x, fit.values((x,)), errors])
-    rows = rows[np.isfinite(rows).all(axis=1)]
-    is_inside = (rows[:, 0] >= low) & (rows[:, 0] <= high)
-    return rows[is_inside].tolist(), rows[~is_inside].tolist()
+    rows, is_known, is_inside = np.array([x, y, errors]), errors < np.inf, (x >= low) & (x <= high)
+    return rows.compress(is_known & is_inside, axis=1), rows.compress(is_known & ~is_inside, axis=1)
 
 
-@lru_cache(maxsize=4)
-def _outward(count: int) -> Array:
-    return np.geomspace(0.01, _REACH, count)
-
-
-@lru_cache(maxsize=4)
-def _steps(low: float, high: float, count: int) -> Array:
-    """Even on both a linear and a logarithmic axis."""
+@lru_cache(maxsize=16)
+def _places(low: float, high: float, count: int) -> Array:
+    """Inside the range they are even on both a linear and a logarithmic axis."""
     start = low if low > 0 else high * 1e-6
     steps = np.geomspace(start, high, count // 2) if high > 0 else np.empty(0)
-    return np.union1d(np.linspace(low, high, count), steps)
+    inside = np.union1d(np.linspace(low, high, count), steps)
+    outward = (high - low) * np.geomspace(0.01, _REACH, count // 10 + 2)
+    return np.concatenate([inside, low - outward, high + outward])

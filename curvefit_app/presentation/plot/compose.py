@@ -20,12 +20,11 @@ from curvefit_app.presentation.plot.marks import (
     Plot,
     PlotAxis,
     Polyline,
-    Symbol,
     guide,
 )
 from curvefit_app.presentation.plot.scale import about_zero
 from curvefit_app.presentation.plot.scene import Scene
-from curvefit_app.presentation.plot.style import PAPER
+from curvefit_app.presentation.plot.style import PAPER, Symbol
 from curvefit_app.project.curve_key import CurveKey
 
 Builder = Callable[[Scene], Iterable[Mark]]
