@@ -1,4 +1,4 @@
-"""A thousand curves of 20 points: through the API, the command and the window."""
+"""A thousand curves of 20 points: through the command and the window."""
 
 import statistics
 import subprocess
@@ -9,60 +9,17 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import curve_fit
 
 from curvefit_app.analysis.outcome import analyse
-from curvefit_app.api import NonlinearRegression
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import Dataset, Source
 from curvefit_app.project.editing.edits import exclude
 from curvefit_app.project.project import Project
 from curvefit_app.project.settings import ColumnChoice, Settings
 from curvefit_app.tables.table import Column, Table
+from tests.benchmarks.bench_stacks import COUNT, simulated
 from tests.benchmarks.timing import Row, seconds
 from tests.fitting.nonlinear.test_stacks import four_pl
-
-COUNT = 1000
-DOSES, TIMES = np.geomspace(0.01, 100, 20), np.linspace(0.1, 10, 20)
-# Each curve's function, its x, and the lowest and highest true parameters.
-SHAPES = {
-    "4pl": (four_pl, DOSES, [0.1, 1, 0.2, 0.7], [0.3, 3, 5, 2]),
-    "decay": (lambda x, a, k, c: a * np.exp(-k * x) + c, TIMES, [1, 0.3, 0], [3, 1, 1]),
-    "michaelis-menten": (lambda x, top, km: top * x / (km + x), TIMES, [1, 0.5], [3, 4]),
-    "gaussian": (
-        lambda x, a, centre, sd, c: a * np.exp(-0.5 * ((x - centre) / sd) ** 2) + c,
-        TIMES,
-        [1, 3, 0.7, 0],
-        [3, 7, 1.5, 1],
-    ),
-}
-
-
-def simulated(kind):
-    """The function, x, a row of y for each curve, and the true parameters."""
-    (function, x, low, high), random = SHAPES[kind], np.random.default_rng(0)
-    truths = random.uniform(low, high, (COUNT, len(low)))
-    ys = function(x, *truths.T[..., None]) + random.normal(0, 0.03, (COUNT, len(x)))
-    return function, x, ys, truths
-
-
-def beside_curve_fit(case, function, curves, truths, fit):
-    pairs = list(zip(curves, truths, strict=True))
-    peer = seconds(lambda: [curve_fit(function, x, y, truth) for (x, y), truth in pairs], 3)
-    return Row(case, seconds(lambda: fit().coefficients, 3), "curve_fit from the truth", peer, "2×")
-
-
-def api():
-    for kind in SHAPES:
-        function, x, ys, truths = simulated(kind)
-        fit = partial(NonlinearRegression(kind).fit, x, ys.T)
-        yield beside_curve_fit(f"1,000 curves, {kind}", function, [(x, y) for y in ys], truths, fit)
-    function, x, ys, truths = simulated("4pl")
-    kept = np.random.default_rng(1).random(ys.shape) > 0.1
-    groups, places = np.nonzero(kept)
-    fit = partial(NonlinearRegression("4pl").fit, x[places], ys[kept], groups=groups)
-    curves = [(x[own], y[own]) for y, own in zip(ys, kept, strict=True)]
-    yield beside_curve_fit("1,000 curves, 4pl with unequal x", function, curves, truths, fit)
 
 
 def lmfit_profiles(x, y, truth):
@@ -74,7 +31,7 @@ def lmfit_profiles(x, y, truth):
 
 
 def command():
-    _, x, ys, truths = simulated("4pl")
+    (x, *_), ys, _, truths = simulated("4pl")
     with tempfile.TemporaryDirectory() as folder:
         lines = (f"C{i},{a},{b:.5f}\n" for i, y in enumerate(ys) for a, b in zip(x, y, strict=True))
         (path := Path(folder, "screen.csv")).write_text("compound,dose,signal\n" + "".join(lines))
@@ -87,7 +44,7 @@ def command():
 
 
 def analysis_of(kind, count=COUNT):
-    _, x, ys, _ = simulated(kind)
+    (x, *_), ys, _, _ = simulated(kind)
     group = np.repeat(np.arange(count, dtype=float), len(x))
     columns = (
         Column("x", np.tile(x, count)),
@@ -130,5 +87,5 @@ def window():
 
 
 def run():
-    for part in (api, command, automatic, window):
+    for part in (command, automatic, window):
         yield from part()

@@ -57,13 +57,16 @@ def large_fits():
 def shared_plateaus():
     random, x = np.random.default_rng(0), np.geomspace(0.01, 100, 12)
     shapes = np.exp(random.normal(size=384)), random.uniform(0.8, 1.3, 384)
-    y = four_pl(x[:, None], 5, 100, *shapes) + random.normal(0, 3, (12, 384))
+    truth, noise = four_pl(x[:, None], 5, 100, *shapes), random.normal(0, 3, (12, 384))
 
-    def intervals(share):
+    def intervals(y, share):
         return NonlinearRegression("4pl").fit(x, y, share=share).confidence_intervals
 
-    ours, alone = seconds(lambda: intervals(["bottom", "top"])), seconds(lambda: intervals([]))
-    yield Row("384 4PLs that share both plateaus, with intervals", ours, "unshared", alone, "2 s")
+    for flat in 0, 40:
+        y = np.where(np.arange(384) < flat, 5, truth) + noise
+        ours, alone = (seconds(partial(intervals, y, share)) for share in (["bottom", "top"], []))
+        case = f"384 4PLs that share both plateaus, {flat} of them flat, with intervals"
+        yield Row(case, ours, "unshared", alone, "2 s")
 
 
 def small_fits():

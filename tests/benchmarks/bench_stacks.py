@@ -148,12 +148,15 @@ def loop_of_curve_fit(function, curves, truths, weighted):
             with suppress(RuntimeError):
                 sigma = y if weighted else None
                 found, _ = curve_fit(function, x, y, truth, sigma)
-                for _ in range(2 if weighted else 0):  # as few rounds as anyone would make
+                for _ in range(2 if weighted else 0):
                     found, _ = curve_fit(function, x, y, found, function(x, *found))
 
 
 def beside_curve_fit(kind, layout, weights=None):
     (x, y, kept, truths), model = simulated(kind, layout), NonlinearRegression(kind)
+    if weights:  # which suit scatter in proportion to y
+        exact = SHAPES[kind][0](x, *truths.T[..., None])
+        y = exact * (1 + y - exact)
     curves = [(a[own], b[own]) for a, b, own in zip(x, y, kept, strict=True)]
 
     def ours():
@@ -163,7 +166,8 @@ def beside_curve_fit(kind, layout, weights=None):
 
     peer = seconds(lambda: loop_of_curve_fit(SHAPES[kind][0], curves, truths, bool(weights)), 3, 1)
     case = ", ".join(filter(None, [f"1,000 × {kind}", layout, weights]))
-    return Row(case, seconds(ours, 3, 1), "curve_fit from the truth", peer, "2×")
+    name = "curve_fit from the truth" + (", reweighted twice" if weights else "")
+    return Row(case, seconds(ours, 3, 1), name, peer, "2×")
 
 
 def run():

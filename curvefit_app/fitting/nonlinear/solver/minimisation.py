@@ -85,7 +85,9 @@ class Minimiser:
         if exact := self._exact():
             return exact
         problem = self.problem
-        steps, tolerance = (_FEW_STEPS // 2, 1e-10) if self.rough else (60, EXACT)
+        steps, tolerance = _FEW_STEPS if hasty else 60, EXACT
+        if self.rough:
+            steps, tolerance = _FEW_STEPS // 2, 1e-10
         found = descend(problem, theta, steps, tolerance, 1e-8, _HASTY * hasty, self.curves)
         if hasty and not found.converged.all():
             # Parameters that drift without end would keep the weights from ever settling.
@@ -154,7 +156,9 @@ class Minimiser:
             return np.asarray(states.cost - 2 * promise > close[states.curve])
 
         tolerance = _ROUGHLY if self.rough else EXACT
-        found = descend(problem, theta, _FEW_STEPS, tolerance, 1e-3, 0, curves, is_hopeless).best()
+        damping = 1e-3 if definition.has_rivals else 1e-7
+        ends = descend(problem, theta, _FEW_STEPS, tolerance, damping, 0, curves, is_hopeless)
+        found = ends.best()
         states = found.states
         slopes = np.nan_to_num(states.projected.mT)
         sizes = column_lengths(slopes) + 1e-300
