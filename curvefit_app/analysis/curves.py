@@ -151,6 +151,8 @@ def curves_of(
         x_sd_of = _per_row(samples, weighting.x_sigma_column, weighting.x_sigma, samples.x[:1])
     has_roles = samples.has_roles or bool(rules.response.zero or rules.response.hundred)
     ungrouped = (*samples.ungrouped, *_groups_not_fitted(samples, responses))
+    if earlier and earlier[0].inputs.rules == rules:  # compared once, and not for every curve
+        rules = earlier[0].inputs.rules
     known, curves = {curve.key: curve for curve in earlier}, {}
     sharing_rows: dict[int, list[CurveInputs]] = {}
     for response in responses:

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 
 from curvefit_app.analysis.outcome import Outcome
 from curvefit_app.fitting.solution import PenaltyPath
 from curvefit_app.gui.controller import Controller
+from curvefit_app.gui.outcome_watcher import PAUSE
 from curvefit_app.gui.plot.graph import Graph
 from curvefit_app.gui.preferences import Preferences
 from curvefit_app.gui.results.tab import Page, Tab
@@ -26,7 +27,9 @@ class PathTab(Tab):
             Graph(controller.workers, "path_coefficients", "Coefficients against λ"),
         ]
         self._drawn: tuple[PenaltyPath, int, Plot] | None = None
-        self._shown: Plot | None = None
+        self._shown: tuple[PenaltyPath, Plot] | None = None
+        self._rested = QTimer(self, singleShot=True, interval=round(1000 * PAUSE))
+        self._rested.timeout.connect(lambda: self._draw(self.page, may_rescale=True))
         for graph in self._graphs:
             graph.setToolTip("Click to set λ.")
             graph.box.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -45,22 +48,33 @@ class PathTab(Tab):
         decade = decade_of(path, penalised.strength)
         if drawn is None or drawn[0] is not path or drawn[1] != decade:
             drawn = self._drawn = path, decade, path_plot(path, decade)
-        return Page(more=(drawn[2], penalised.strength))
+        return Page(more=(path, drawn[2], penalised.strength))
 
     def present(self, page: Page) -> None:
-        for i, graph in enumerate(self._graphs):
+        self._draw(page, may_rescale=not self.controller.is_dragging)
+
+    def _draw(self, page: Page, may_rescale: bool) -> None:
+        """In a drag, λ moves only its own mark. The axes follow when the hand rests."""
+        self._rested.stop()
+        before, self._shown = self._shown, None
+        for graph in self._graphs:
             graph.setVisible(bool(page.more))
-            if page.more:
-                plot, strength = page.more
-                panel = plot.panels[i]
-                if plot is not self._shown:  # within a decade, λ moves only its own mark
-                    graph.show_panel(panel, plot.legend if panel is plot.panels[-1] else ())
-                    graph.set_margin(graph.margin_needed())
-                graph.show_marks([*panel.marks, chosen_strength(strength)])
-                graph.set_faded(False)
-        self._shown = page.more[0] if page.more else None
+        if not page.more:
+            return
+        path, plot, strength = page.more
+        if before and before[0] is path and before[1] is not plot and not may_rescale:
+            plot = before[1]
+            self._rested.start()
+        for graph, panel in zip(self._graphs, plot.panels, strict=True):
+            if not before or before[1] is not plot:
+                graph.show_panel(panel, plot.legend if panel is plot.panels[-1] else ())
+                graph.set_margin(graph.margin_needed())
+            graph.show_marks([*panel.marks, chosen_strength(strength)])
+            graph.set_faded(False)
+        self._shown = path, plot
 
     def fade(self) -> None:
+        self._rested.stop()
         for graph in self._graphs:
             graph.set_faded(True)
 
