@@ -14,7 +14,7 @@ _DOUBT = 0.1  # of its squares, that a path which went astray is taken to miss b
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CandidateTerms:
     """The leading terms of a penalised basis, with each problem's falling grid of λ."""
 
     size: int
@@ -78,7 +78,7 @@ class PenalisedSplits:
         self._kept = np.array([1 - p.fold_weights / p.total_weight for p in splits.problems])
         self._free, self._shares = free, shares
 
-    def squares(self, candidates: Sequence[Candidate]) -> Iterator[Array]:
+    def squares(self, candidates: Sequence[CandidateTerms]) -> Iterator[Array]:
         """For each candidate, simplest first, the squared error at [problem, fold, place of λ].
 
         A λ is given up, as NaN, once some of its folds miss by more than all did for a simpler
@@ -95,7 +95,7 @@ class PenalisedSplits:
                 best = np.where((lowest.sum(axis=1) < best.sum(axis=1))[:, None], lowest, best)
                 yield own
 
-    def _rivals(self, batch: Sequence[Candidate], best: Array) -> Array:
+    def _rivals(self, batch: Sequence[CandidateTerms], best: Array) -> Array:
         """The squares at [candidate, problem, fold, place], as far as they might beat `best`."""
         rows, terms = slice(batch[-1].size - self._free), slice(batch[-1].penalised)
         is_used = np.arange(terms.stop) < np.array([[each.penalised] for each in batch])

@@ -10,7 +10,7 @@ from curvefit_app.arrays import Array, Indices, length
 from curvefit_app.errors import CurvefitError, Notice, listing
 from curvefit_app.fitting.linear import active_set
 from curvefit_app.fitting.linear.basis import Basis, LinearCurve
-from curvefit_app.fitting.linear.cross_validation import Candidate, PenalisedSplits, Splits
+from curvefit_app.fitting.linear.cross_validation import CandidateTerms, PenalisedSplits, Splits
 from curvefit_app.fitting.linear.problem import Problem, check_sizes, out_of_range, sum_of_squares
 from curvefit_app.fitting.linear.reduction import Triangle
 from curvefit_app.fitting.solution import Penalised, PenaltyPath, Solution
@@ -106,7 +106,7 @@ class PenalisedSystem:
         """For so many leading terms, the error and its standard error at [system, place of λ]."""
         first = systems[0]
         candidates = [
-            Candidate(size, int(first._terms[0].searchsorted(size)), _grid(ranges))
+            CandidateTerms(size, int(first._terms[0].searchsorted(size)), _grid(ranges))
             for size, ranges in zip(sizes, first._ranges(systems, sizes), strict=True)
         ]
         maps = np.array([each._to_internal for each in systems])

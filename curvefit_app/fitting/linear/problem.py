@@ -41,6 +41,8 @@ class Problem:
             folds = self._folds.peek(basis.key)
             ready = folds is not None and len(folds[0].r) >= basis.size
             known = merge(folds) if folds and ready else self._reduce(basis, None)
+            if basis.intercept:
+                self._make_constants_exact(known)
         return self._whole.put(basis.key, known).leading(basis.size)
 
     def precise_design(self, basis: Basis) -> DoubleDouble:
@@ -108,8 +110,6 @@ class Problem:
             triangle = reduce_rows(self._block(basis, chosen, roots), count, basis.size, roots)
         if not (np.isfinite(triangle.r).all() and np.isfinite(triangle.z).all()):
             raise self._undefined_terms_error(basis)
-        if basis.intercept:
-            self._make_constants_exact(triangle)
         return triangle
 
     def _make_constants_exact(self, triangle: Triangle) -> None:

@@ -29,12 +29,12 @@ _MOST_PENALISED_TERMS = 100  # Auto cross-validates λ at every degree, so it st
 _STACK_CELLS = 4_000_000  # of the folds' triangles
 
 
-class _Choice(NamedTuple):
+class _AutoChoice(NamedTuple):
     degree: int | None
     place: int  # on the grid of λ
 
 
-class _Entry(NamedTuple):
+class _FoldedOutput(NamedTuple):
     """One output, ready to be cross-validated."""
 
     problem: Problem
@@ -95,7 +95,7 @@ class LinearSolver:
 
         Each problem keeps its choice until it is solved. A fault is raised only then.
         """
-        stacks: dict[object, list[tuple[object, _Entry]]] = {}
+        stacks: dict[object, list[tuple[object, _FoldedOutput]]] = {}
         for solver, problem, output in tasks:
             if solver._cross_validates and not problem.derived.peek(key := solver._key(output)):
                 checkpoint()
@@ -118,17 +118,17 @@ class LinearSolver:
     def _key(self, output: int) -> tuple[object, ...]:
         return "choice", output, self._family, repr(self._model), self._shape
 
-    def _choice(self, problem: Problem, output: int) -> _Choice:
-        def choose() -> _Choice:
+    def _choice(self, problem: Problem, output: int) -> _AutoChoice:
+        def choose() -> _AutoChoice:
             degrees = list(self._sizes())
             if len(degrees) == 1 and (self._penalty.strength or not self._penalised):
-                return _Choice(degrees[0], 0)
+                return _AutoChoice(degrees[0], 0)
             if self._cross_validates:
                 return _choices([self._entry(problem, output)])[0]
             bases = [self._basis(degree, penalised=False) for degree in degrees]
-            return _Choice(_by_f_tests(problem, output, bases), 0)
+            return _AutoChoice(_by_f_tests(problem, output, bases), 0)
 
-        choice: _Choice = problem.derived.get(self._key(output), choose)
+        choice: _AutoChoice = problem.derived.get(self._key(output), choose)
         return choice
 
     @property
@@ -186,7 +186,7 @@ class LinearSolver:
             sizes.popitem()
         return sizes
 
-    def _entry(self, problem: Problem, output: int) -> _Entry:
+    def _entry(self, problem: Problem, output: int) -> _FoldedOutput:
         sizes = self._sizes()
         top = self._basis(next(reversed(sizes)), self._penalised)
         rows, systems = problem.fold_rows(top, output), {}
@@ -197,10 +197,10 @@ class LinearSolver:
                 systems[self._system(problem, output, self._basis(1, True))] = rest[:2]
                 rest = rest[2:]
             systems[self._system(problem, output, top)] = rest
-        return _Entry(problem, output, rows, top, sizes, systems)
+        return _FoldedOutput(problem, output, rows, top, sizes, systems)
 
 
-def _choices(entries: Sequence[_Entry]) -> list[_Choice]:
+def _choices(entries: Sequence[_FoldedOutput]) -> list[_AutoChoice]:
     """The simplest degree within one standard error of the lowest error, each at its best λ."""
     first = entries[0]
     splits = Splits([each.problem for each in entries], [each.fold_rows for each in entries])
@@ -223,7 +223,7 @@ def _choices(entries: Sequence[_Entry]) -> list[_Choice]:
         # Data exactly on a curve still leave an error: rounding, or the smallest λ's bias.
         rounding = max(1e-14 * np.abs(y).max(), 1e-10 * np.ptp(y) if first.systems else 0) ** 2
         chosen = (error <= error[best] + margin[best, places[best]] + rounding).argmax()
-        choices.append(_Choice(degrees[chosen], int(places[chosen])))
+        choices.append(_AutoChoice(degrees[chosen], int(places[chosen])))
     return choices
 
 
