@@ -126,7 +126,8 @@ def fit_outputs(
         numbers = list(jobs)
         size = max(1, STACK_CELLS // max(len(job.output.y) for job in jobs.values()))
         for part in blocks(len(numbers), size):
-            checkpoint(len(fits) / len(outputs) or None)
+            if fits:
+                checkpoint(len(fits) / len(outputs))
             found = _fit_stack(model, [jobs[number] for number in numbers[part]], spec, rough)
             fits.update(zip(numbers[part], found, strict=True))
     return [fits[number] for number in range(len(outputs))]

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtGui import QAction
 
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.project.analysis import Analysis
@@ -76,12 +77,13 @@ def window():
         def excluding(row):
             user.controller.edit("", lambda analysis: exclude(analysis, np.array([row])))
 
+        pin = user.window.findChild(QAction, "pin").trigger
         times = [timed(partial(excluding, 20 * curve + 7)) for curve in range(7)]
         yield Row("window, 1,000 curves: exclude a point", statistics.median(times), goal="100 ms")
-        yield Row("window, 1,000 curves: Pin", timed(lambda: user.menu("pin")), goal="200 ms")
+        yield Row("window, 1,000 curves: Pin", timed(pin), goal="200 ms")
         timed(partial(excluding, 3))
         tracemalloc.start()
-        timed(lambda: user.menu("pin"))
+        timed(pin)
         yield Row("its memory", tracemalloc.get_traced_memory()[1] / 1e6, goal="50 MB", unit="MB")
         tracemalloc.stop()
 
