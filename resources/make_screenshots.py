@@ -31,7 +31,7 @@ def take(user, name, widget=""):
                 painter.drawRect(frame)
     picture.save(str(path := OUT / f"{name}.png"))
     # With a palette a picture takes a quarter of the bytes.
-    small = Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+    small = Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1000)
     small.save(path, optimize=True)
 
 
