@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices, Mask
+from curvefit_app.arrays import Array, Indices, Mask, take
 from curvefit_app.fitting.sharing.elimination import Elimination, eliminate
 from curvefit_app.fitting.sharing.rows import JointModel, JointRows
 from curvefit_app.progress import checkpoint
@@ -91,17 +91,16 @@ class Trials:
         trials: Indices,
         rounds: int,
         tolerance: float,
-        low_enough: Array | None = None,
+        doubtful: tuple[Array, Array] | None = None,
     ) -> Position:
         """Go on until a step promises, and gives, less than `tolerance` of the cost.
 
-        After three steps, a trial also stops once its cost is `low_enough`.
+        After three steps, a trial also stops once its cost is plainly below or above the two ends
+        of its `doubtful` range.
         """
         best = self._relaxed(values.copy(), values, trials, rounds, tolerance)
         damping, going = np.zeros(len(trials)), np.flatnonzero(np.isfinite(best.cost))
         for turn in range(rounds):
-            if turn >= 3 and low_enough is not None:
-                going = going[best.cost[going] > low_enough[going]]
             if not len(going):
                 break
             checkpoint()
@@ -109,7 +108,7 @@ class Trials:
             moved, promise = self._stepped(at, damping[going])
             new = self._relaxed(moved, at.values, trials[going], rounds, tolerance)
             cost = at.cost
-            share = np.maximum(tolerance, _CREEP * new.adrift.any(axis=1))
+            share = np.where(new.adrift.any(axis=1), max(10 * tolerance, _CREEP), tolerance)
             gain, least = cost - new.cost, share * cost + _ROUNDING
             # So near the minimum that rounding hides the gain, the step is still worth taking.
             noise = 1e-14 * cost + _ROUNDING
@@ -119,7 +118,12 @@ class Trials:
             was = damping[going]
             eased = np.where(gain > 0.7 * promise, was / 3, was)
             damping[going] = np.where(gain > 0.2 * promise, eased, np.maximum(3 * was, 3e-3))
-            going = going[((np.abs(promise) > least) | (gain > least)) & (was < 1e6)]
+            goes_on = ((np.abs(promise) > least) | (gain > least)) & (was < 1e6)
+            if doubtful and turn >= 2:
+                low, high = take(doubtful, going)
+                left = np.minimum(cost, new.cost)
+                goes_on &= (left > low) & (left - 30 * np.maximum(np.abs(promise), gain) < high)
+            going = going[goes_on]
         return best
 
     def _stepped(self, at: Position, damping: Array) -> tuple[Array, Array]:

@@ -302,8 +302,8 @@ class _JointHolder:
         stiffness[walks] = _STIFFNESS * np.sqrt(self.allowance[walks]) / np.abs(widths)
         trials = replace(self._trials, spring=partial(self._spring, aims, stiffness))
         share = self.allowance[walks] / (self._least[walks] + self.allowance[walks])
-        well_inside = self._least[walks] + 0.7 * self.allowance[walks]
-        at = trials.descend(self._values(points), walks, 15, 1e-4 * float(share.min()), well_inside)
+        low, high = (self._least[walks] + rise * self.allowance[walks] for rise in (0.7, 1.5))
+        at = trials.descend(self._values(points), walks, 15, 1e-4 * float(share.min()), (low, high))
         seen = self._visits(at, walks)
         inside = seen.rise < 1.003 * self.allowance[walks]
         self.farthest[walks[inside]] = at.values[inside]

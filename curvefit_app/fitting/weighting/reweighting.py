@@ -69,6 +69,7 @@ def settle(
     fitted, before, root = np.zeros(y.shape), np.zeros(y.shape), np.ones(y.shape)
     scale = np.ones(y.shape) if prior is None else np.array(prior)
     pace, last, change = np.ones(len(y)), np.full(len(y), np.inf), np.zeros(len(y))
+    longest = np.full(len(y), 20.0)  # the most that the pace may be
     least, idle = np.full(len(y), np.inf), np.zeros(len(y), int)
     if len(going := alive(np.arange(len(y)), errors)):
         first = None if prior is None else prior[going]
@@ -92,16 +93,21 @@ def settle(
         step = fitter.next_values(going, root[own], turn < _CHOOSING_ROUNDS) - fitted[own]
         moved = step * scale[own]  # the rest is in place, as new memory is slow at a million rows
         moved /= np.where(size > 0, size, 1)[:, None]
-        change[own] = now = _largest(moved)
+        now = _largest(moved)
         # Below 1e-8, a step that no longer shrinks is the solver's own rounding.
         done = (now < tolerance) | ((last[own] <= now) & (now < 1e-8))
         if turn and not spec.robust:  # smooth weights shrink every step by about the same ratio
             done |= (now < 1e-9) & (now * now < 0.1 * tolerance * last[own]) & (last[own] < 1)
         if turn >= _CHOOSING_ROUNDS:
-            pace[own] = _aitken(pace[own], moved, before[own], may_leap=now < 1e-3)
+            # A robust fit's weights have corners, which a long step overshoots again and again.
+            is_back = (np.vecdot(moved, before[own]) < 0) & (now > 0.9 * change[own])
+            shorter = np.where(pace[own] > 1, np.maximum(pace[own] / 4, 1), 0.8 * pace[own])
+            longest[own] = np.where(is_back, shorter.clip(0.2, longest[own]), longest[own])
+            pace[own] = _aitken(pace[own], moved, before[own], now < 1e-3).clip(0.2, longest[own])
         step *= np.where(done, 0, pace[own])[:, None]
         fitted[own] += step
-        before[own], last[own] = moved, np.where(pace[own] < 1.5, now, np.inf)
+        before[own], change[own] = moved, now
+        last[own] = np.where(pace[own] < 1.5, now, np.inf)
         gains = now < 0.9 * least[own]
         least[own], idle[own] = np.where(gains, now, least[own]), np.where(gains, 0, idle[own] + 1)
         going = going[~done & (idle[own] < (_ROBUST_PATIENCE if spec.robust else _PATIENCE))]
@@ -131,7 +137,7 @@ def _aitken(pace: Array, step: Array, before: Array, may_leap: Mask) -> Array:
     now, along, earlier = np.vecdot(step, step), np.vecdot(step, before), np.vecdot(before, before)
     best = pace * (earlier - along) / (earlier - 2 * along + now)
     in_line = np.abs(along) > 0.999 * np.sqrt(earlier * now)
-    return np.where(best > 0, best.clip(0.2, np.where(may_leap & in_line, 20, 1)), 1)
+    return np.where(best > 0, np.where(may_leap & in_line, best, np.minimum(best, 1)), 1)
 
 
 def settled_fit(
