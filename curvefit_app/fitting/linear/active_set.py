@@ -28,6 +28,18 @@ def factor(a: Array, l2: float) -> tuple[Array, Array]:
     return q[: len(a)], r
 
 
+def rough_lasso(a: Array, z: Array, l1: float) -> Array:
+    """A start for `minimise`, for a square A of full rank: ridge fits, each reweighted by 1/|β|."""
+    sizes = length(a)
+    a, ridge = a / sizes, np.diag(l1 / 2 / sizes + 1e-300)
+    gram, pull, beta = a.T @ a + 8 * _EPS * np.eye(len(a)), z @ a, np.linalg.solve(a, z)
+    for _ in range(6):
+        before = np.abs(beta)
+        beta = np.linalg.solve(before[:, None] * gram + ridge, before * pull)
+    # A term that is still shrinking fast is on its way to zero.
+    return np.where(np.isfinite(beta) & (np.abs(beta) > 0.9 * before), beta / sizes, 0)
+
+
 def minimise(a: Array, z: Array, l1: float, l2: float, start: Array | None = None) -> Array:
     """The minimiser, for l1 > 0. A `start` only shortens the search."""
     beta = np.zeros(a.shape[1]) if start is None else start.copy()

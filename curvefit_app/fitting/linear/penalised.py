@@ -17,7 +17,7 @@ from curvefit_app.fitting.solution import Penalised, PenaltyPath, Solution
 from curvefit_app.fitting.spec import PENALTIES, Penalty
 
 GRID = 100
-_FEW_TERMS = 16  # for which a search from the unpenalised fit is quicker than following the path
+_FEW_TERMS = 16  # for which a search from a rough answer is quicker than following the path
 
 
 class PenalisedSystem:
@@ -142,7 +142,7 @@ class PenalisedSystem:
             return self._last
         a, z = (part[self._free :] for part in self._whole)
         if len(a) == a.shape[1] <= _FEW_TERMS and (np.abs(np.diag(a)) > 1e-7 * length(a)).all():
-            return np.asarray(np.linalg.solve(a, z), float)
+            return active_set.rough_lasso(a, z, strength * self._l1)
         return np.asarray(self._betas[np.abs(np.log(self.strengths / strength)).argmin()])
 
     def solve(self, strength: float) -> Solution:
