@@ -42,6 +42,7 @@ class Progress(QWidget):
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._show)
         workers.started.connect(self._watch)
+        workers.ended.connect(self._show)
 
     def _watch(self) -> None:
         if not self._timer.isActive():
@@ -49,9 +50,9 @@ class Progress(QWidget):
 
     def _job(self) -> Job | None:
         jobs = self._runner.jobs if self._runner else self._workers.jobs
-        return next(
-            (j for j in jobs if j.runner.title and time.monotonic() - j.asked > _PATIENCE), None
-        )
+        slow = (j for j in jobs if j.runner.title and time.monotonic() - j.asked > _PATIENCE)
+        # Nobody asked for advice, so Cancel is meant for any other work first.
+        return min(slow, key=lambda job: job.runner.lane == "advice", default=None)
 
     def _show(self) -> None:
         if job := self._job():

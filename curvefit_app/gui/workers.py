@@ -55,6 +55,7 @@ class Workers(QObject):
     """A thread for each lane of work. Results arrive on the window's thread."""
 
     started = Signal()
+    ended = Signal()
     _finished = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -138,6 +139,7 @@ class Workers(QObject):
 
     def _deliver(self, job: Job) -> None:
         self.jobs.remove(job)
+        self.ended.emit()
         assert job.future
         if (error := job.future.exception()) is None:
             job.done(job.future.result())
