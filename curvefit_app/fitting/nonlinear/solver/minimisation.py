@@ -1,8 +1,9 @@
 """Find the global minimum of each curve in a stack, under one set of weights.
 
-Starts are ranked on a small sample of the points, refined on a larger one, and only the best is
-polished on them all. Every choice is made from one curve's own numbers, so its result does not
-depend on the others in the stack.
+A few likely starts are tried first, and only a curve that they leave in doubt is searched. Starts
+are ranked on a small sample of the points, refined on a larger one, and only the best is polished
+on them all. Every choice is made from one curve's own numbers, so its result does not depend on
+the others in the stack.
 """
 
 from collections.abc import Iterable
