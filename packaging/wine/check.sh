@@ -4,7 +4,7 @@
 #   bash packaging/wine/check.sh [ARGUMENTS FOR PYTEST]
 #
 # It needs micromamba, and 4 GB in a temporary folder that is removed if all goes well. Set
-# CURVEFIT_REFERENCE_DATA to a full path to include the tests against outside data.
+# CURVEFIT_REFERENCE_DATA to include the tests against outside data.
 set -euo pipefail
 checkout=$(realpath "$(dirname "$0")/../..")
 work=$(mktemp -d -t curvefit-wine-XXXXXX)
@@ -25,6 +25,9 @@ trap finish EXIT
 stage() { echo "== $1 (at $SECONDS s)"; }
 
 stage "Setting up"
+if [ -n "${CURVEFIT_REFERENCE_DATA:-}" ]; then
+  CURVEFIT_REFERENCE_DATA=Z:$(realpath "$CURVEFIT_REFERENCE_DATA") # Wine's drive for Linux's files
+fi
 install_debian_packages
 copy_checkout "$checkout"
 install_windows_python
