@@ -289,7 +289,9 @@ def _from_names(names: Column, x: Array) -> Roles | None:
         own = np.unique(np.column_stack([names.codes[is_other], x[is_other]]), axis=0)[:, 0]
         is_series = np.bincount(own.astype(np.intp), minlength=len(found) + 1) > 3
         is_other &= is_series.take(names.codes) | (roles == Role.CONTROL) & (x == 0)
-    roles[is_other] = _NONE
+    # A control at x = 0 is a zero dose, but one with no template is no point of a qPCR line.
+    is_ntc = [text.casefold().startswith(("ntc", "no template")) for text in (*names.texts, "")]
+    roles[is_other & ~np.take(is_ntc, names.codes)] = _NONE
     return roles
 
 

@@ -21,6 +21,7 @@ from curvefit_app.project.editing.choices import (
     keep_unknowns_with_their_y,
     sd_column,
     with_axis_for_model,
+    with_columns_confirmed,
     with_time_unit,
     with_value,
 )
@@ -44,6 +45,8 @@ _SDS = ("x_sigma_column", "x_sigma", "y_sigma")
 def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysis:
     """`guessed` says that the analysis's x and y are only the reader's first guess."""
     opened, given = analysis, _settings_given(args, analysis.table)
+    if "x_columns" in given:
+        analysis = with_columns_confirmed(analysis)
     if regroups := is_by_file(analysis) and "x_columns" in given and "group" not in given:
         analysis = for_one_file(analysis)
     if guessed and given.get("x_columns", opened.settings.columns.x) != opened.settings.columns.x:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from curvefit_app.analysis.diagnosis.advice import Finding
+from curvefit_app.analysis.diagnosis.first_guess import cautions_about
 from curvefit_app.analysis.diagnosis.notices import notices_of
 from curvefit_app.analysis.diagnosis.residuals import diagnose, suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
@@ -21,7 +22,7 @@ _FEW_CURVES = 4
 _NAMES = 3
 
 # Notes are shown from the lowest rank. A notice that is not in _ORDER has the rank _USUAL.
-_FAILED, _FAULT, _USUAL = 0, 1, 3
+_MISREAD, _FAILED, _FAULT, _USUAL = -1, 0, 1, 3
 _ORDER = {
     "standards-fail": 2,
     "undetermined": 2,
@@ -46,6 +47,8 @@ def notes_of(outcome: Outcome) -> list[Finding]:
 
 
 def _all_notes(outcome: Outcome) -> Iterator[tuple[int, Finding]]:
+    cautions = list(cautions_about(outcome.analysis, outcome.analysis.source))
+    yield from ((_MISREAD, caution) for caution in cautions)
     if len(outcome.results) > 1:  # a lone curve's failure is shown on the plot
         failed = [
             (r, Finding("failed", f"Not fitted. {r.error}")) for r in outcome.results if r.error
@@ -58,6 +61,7 @@ def _all_notes(outcome: Outcome) -> Iterator[tuple[int, Finding]]:
         (result, Finding(notice.code, notice.text))
         for result, _ in outcome.fitted
         for notice in notices_of(outcome, result)
+        if all(notice.text != caution.text for caution in cautions)
     )
     if any(not line.passed for line in verdict_lines(outcome)):  # which says this already
         notices.pop("standards-fail", None)

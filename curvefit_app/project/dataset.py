@@ -6,6 +6,7 @@ from typing import Literal
 from curvefit_app.errors import listing
 from curvefit_app.fitting.spec import Record
 from curvefit_app.project.report_fields import Fields, offered
+from curvefit_app.tables.guess.cautions import Caution
 from curvefit_app.tables.plates.plate_map import PlateMap
 from curvefit_app.tables.reading import Doubt, ReadOptions
 from curvefit_app.tables.table import Table
@@ -35,6 +36,7 @@ class Source(Record, frozen=True):
     label: str = ""  # what its rows have in the column of files, if there are several
     date: str = ""  # of the run, as it is written in the file's name or above its table
     fields: Fields = ()  # what the lines above its table offer for a report's heading
+    cautions: tuple[Caution, ...] = ()  # about the first guess at its columns
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Which of a workbook's sheets to open, and what the others hold."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -13,6 +14,7 @@ _CONVINCING = 3  # the weight of a table with a header, two columns and three ro
 _DECISIVE = 3000  # the weight of a series of about 200 rows, after which no sheet is loaded
 _EARLIER = 10  # the advantage of an earlier sheet, as people put what matters first
 _EARLIER_LIST = 2  # a list of results may well stand before the curves that it came from
+_SETUP = re.compile(r"config|settings|set-?up|protocol", re.IGNORECASE)  # its grids are no readings
 
 Scanner = Callable[[str], SheetLayout]
 """Finds the tables on the sheet of that name."""
@@ -32,7 +34,7 @@ def best_sheet(names: Sequence[str], scan: Scanner) -> tuple[str, SheetLayout, s
         is_table = not all(table.is_list_of_settings for table in sheet.candidates)
         if not is_table:
             passed.add(name)
-        if names_a_layout(name) and may_hold_grids(sheet.rows):
+        if (names_a_layout(name) or _SETUP.search(name)) and may_hold_grids(sheet.rows):
             best = best or (name, sheet)  # any sheet of readings takes its place
             continue
         if sheet.weight <= to_beat or (best and to_beat < 0 and not is_table):

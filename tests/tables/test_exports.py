@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from curvefit_app.tables.guess import arranged
-from curvefit_app.tables.read import read_text
+from curvefit_app.tables.read import read_file, read_text
 
 ROWS = np.arange(40)
 NOISE = np.random.default_rng(3).normal(size=(3, 40)).round(3)
@@ -266,3 +266,56 @@ def test_a_plate_whose_columns_have_a_prefix_or_whose_rows_are_numbered(heading,
     columns, (x, y) = opened(f"{head}\n" + lines(rows, *cells.T))
     assert x == "Well"
     np.testing.assert_array_equal(columns[y], cells.ravel())
+
+
+def test_a_sweep_opens_before_a_longer_hold():
+    names, long = "Time,Stress,Shear rate\n", np.arange(400)
+    hold = lines(long, 5 + long % 7 / 10, 100 + long % 3 / 10)
+    sweep = lines(ROWS, CURVE, (10 ** (ROWS / 10)).round(3))
+    assert opened(f"Hold\n{names}{hold}\nFlow\n{names}{sweep}")[1] == ("Shear rate", "Stress")
+
+
+def test_an_even_ramp_beside_the_clock_is_x_for_a_melt():
+    text = "Time [s],Temperature [°C],lyso,bsa\n" + lines(ROWS, 30 + ROWS, CURVE, NOISE[1])
+    assert opened(text)[1] == ("Temperature [°C]", "lyso")
+
+
+def test_cycles_beat_ticks_with_no_unit():
+    cycles, wells = np.tile(ROWS + 1, 2), np.repeat(["A1", "A2"], 40)
+    text = "Well,Cycle,Time,465-510\n" + lines(wells, cycles, 78533 * cycles, np.tile(CURVE, 2))
+    assert opened(text)[1] == ("Cycle", "465-510")
+
+
+def test_an_unnamed_column_of_one_volume_is_no_x():
+    assert opened(lines([1] + [5] * 39, CURVE))[1] == (None, "Column 2")
+
+
+def test_a_lone_column_starts_where_its_count_says():
+    readings = np.tile(CURVE, 3)
+    (values,) = opened(lines([120, 3999.4, 400.7, 1, *readings]))[0].values()
+    np.testing.assert_array_equal(values, readings)
+
+
+def test_an_uneven_scale_across_the_top_is_a_header():
+    scale = (2000 - 1.9 * ROWS - ROWS**2 / 500).round(3)
+    text = lines(
+        *zip(["", *scale], *([at, *(2000 + 50 * NOISE[at])] for at in range(3)), strict=True)
+    )
+    assert [len(values) for values in opened(text)[0].values()] == [3] * 41
+
+
+def test_sums_under_a_blank_line_are_no_reading():
+    x, y = [29, 106, 98, 175, 97, 100], [4, 18, 17, 30, 16, 17]
+    text = "RMS,Watts,Ratio\n" + lines(x, y, [7.2, 5.9, 5.8, 5.8, 6.1, 5.9]) + "\n605,102,5.93\n"
+    assert opened(text)[0]["RMS"].tolist() == x
+
+
+def test_rates_listed_by_well_open_before_settings_and_raw_signals(tmp_path):
+    times, long = np.repeat([1.5, 8.0, 14.5, 21.0], 40), np.arange(1500)
+    rates = {"Well": WELLS * 4, "Time": times, "OCR": np.tile(CURVE, 4) * times}
+    grid = pd.DataFrame(NOISE.ravel()[:96].reshape(8, 12), list("ABCDEFGH"), range(1, 13))
+    with pd.ExcelWriter(path := tmp_path / "assay.xlsx") as book:
+        grid.to_excel(book, sheet_name="Configuration")
+        pd.DataFrame(rates).to_excel(book, sheet_name="Rate", index=False)
+        pd.DataFrame({"Tick": long, "O2": long % 7}).to_excel(book, sheet_name="Raw", index=False)
+    assert read_file(path).used.sheet == "Rate"

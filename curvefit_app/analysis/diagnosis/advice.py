@@ -39,12 +39,16 @@ _DEVIANCE_THAT_MATTERS = 0.04  # for each row; the SD then varies by a factor of
 _MANY_SUSPECTS = 5
 
 
+Action = tuple[str, Callable[[Analysis], Analysis]]
+
+
 @dataclass(frozen=True)
 class Finding:
     code: str
     text: str
     button: str | None = None
     apply: Callable[[Analysis], Analysis] | None = None
+    alternatives: tuple[Action, ...] = ()  # further buttons
 
 
 def faults(fit: Fit, suspects: Indices, lack: LackOfFit | None, runs: Runs | None) -> list[Finding]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from curvefit_app.analysis.chain.trend import flag_notices, trend_notices
 from curvefit_app.analysis.diagnosis.advice import describe_suspects
+from curvefit_app.analysis.diagnosis.first_guess import cautions_about
 from curvefit_app.analysis.diagnosis.residuals import suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings import calibration, statuses
@@ -65,9 +66,12 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
 def _file_notices(outcome: Outcome, result: Result) -> list[Notice]:
     sources, found = outcome.analysis.dataset.sources, []
     for source in sources:
-        if source.unused and (
-            len(sources) == 1 or holds_file(outcome.analysis, result.curve.group, source)
-        ):
+        if not (source.unused or source.cautions):
+            continue
+        if sources[1:] and not holds_file(outcome.analysis, result.curve.group, source):
+            continue
+        found += [Notice(each.code, each.text) for each in cautions_about(outcome.analysis, source)]
+        if source.unused:
             name = source.name if sources[1:] else "this file"
             text = f"Not used from {name}: {listing(source.unused, 6)}."
             found.append(Notice("other-tables", text))

@@ -27,11 +27,13 @@ class Advice(QWidget):
     def _notes(self, outcome: Outcome) -> list[Note]:
         notes = []
         for finding in notes_of(outcome):
+            first = [(finding.button, finding.apply)] if finding.button and finding.apply else []
+            buttons = tuple(
+                (label, partial(self._controller.edit, label, apply))
+                for label, apply in (*first, *finding.alternatives)
+            )
             note = Note(finding.text, "info" if finding.code == NOTICE else "caution")
-            if finding.button and finding.apply:
-                press = partial(self._controller.edit, finding.button, finding.apply)
-                note = replace(note, buttons=((finding.button, press),))
-            notes.append(note)
+            notes.append(replace(note, buttons=buttons))
         return notes
 
     def _show(self, notes: list[Note] | None) -> None:

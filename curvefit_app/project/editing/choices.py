@@ -80,6 +80,15 @@ def with_axis(analysis: Analysis, axis: str, ids: tuple[ColumnId, ...]) -> Analy
     return after.with_view(x_limits=None, y_limits=None)
 
 
+def with_columns_confirmed(analysis: Analysis) -> Analysis:
+    """Without the caution that x and y are a guess. Those about their rows still hold."""
+    sources = (
+        structs.replace(source, cautions=tuple(c for c in source.cautions if not c.rivals))
+        for source in analysis.dataset.sources
+    )
+    return analysis.with_dataset(sources=tuple(sources))
+
+
 def with_group(analysis: Analysis, id: ColumnId) -> Analysis:
     """Group by a column. If it was the only x or y, that axis is guessed among the rest."""
     was = analysis.settings.columns

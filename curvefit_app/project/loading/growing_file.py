@@ -100,7 +100,8 @@ def grown(
     after = with_rows_moved(
         analysis, lambda cells, gap: np.insert(cells, end, np.full(total - count, gap))
     )
-    sources[place] = _as_read_again(source, fresh.source, ids) if sources[1:] else fresh.source
+    again = _as_read_again(source, fresh.source, ids) if sources[1:] else fresh.source
+    sources[place] = structs.replace(again, cautions=source.cautions)
     table = Table(tuple(map(extended, analysis.table.columns)))
     after = recomputed(after.with_dataset(table=table, sources=tuple(sources)), analysis.table)
     extent = {id: _checksums(column, np.arange(total)) for id, column in columns.items()}

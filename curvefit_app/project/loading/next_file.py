@@ -9,6 +9,7 @@ from msgspec import structs
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.editing.choices import with_columns_confirmed
 from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import Method, apply_method, method_of
 from curvefit_app.project.loading.opening import analysis_of
@@ -53,6 +54,8 @@ def carried_over(earlier: Analysis, fresh: Analysis) -> Analysis:
     if method.plate_map and has_own_layout(fresh):
         raise CurvefitError("This plate has a layout of its own.")
     carried = apply_method(method, fresh).with_view(title="", texts=())
+    if not any(caution.rivals for caution in earlier.source.cautions):
+        carried = with_columns_confirmed(carried)
     if is_waiting(carried):
         # The last plate was waiting for its map, but this one may have its own.
         return carried.with_settings(x=fresh.settings.columns.x)

@@ -48,6 +48,7 @@ def analysis_of(
         reading.unused,
         date=written_date(name, reading),
         fields=header_fields(reading),
+        cautions=guess.cautions,
     )
     return with_qpcr_fit(Analysis(Dataset(reading.table, (source,)), Settings(columns)))
 

@@ -11,7 +11,7 @@ SUPERSEDED = " in file"
 
 TYPE_HEADING = re.compile(r"(?i)((sample|well|injection)[ _]?)?(type?|role|task|content|kind)")
 NAME_HEADING = re.compile(
-    r"(?i)((sample|specimen|probe)[ _]?(name|id|label|text)?|well[ _]?(id|name)|name|id|label)"
+    r"(?i)((samples?|specimen|probe)[ _]?(name|id|label|text)?|well[ _]?(id|name)|name|id|label)"
 )
 _DILUTION = re.compile(r"(?i)(sample )?dil.*|conc/dil \(samples\)")
 

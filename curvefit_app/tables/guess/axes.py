@@ -6,13 +6,14 @@ or shapes gets its first two columns.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
 import numpy as np
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.guess.candidates import MOST_DOSES, Candidate, has_values
+from curvefit_app.tables.guess.cautions import Caution, weakness
 from curvefit_app.tables.guess.headings import is_unnamed, words_of
 from curvefit_app.tables.guess.vocabulary import SWEEPS, SYMBOLS, WORTH_AS_Y, Meaning
 from curvefit_app.tables.plates.wells import well_column
@@ -22,6 +23,7 @@ from curvefit_app.tables.values.columns import joined_name
 _MOST_CANDIDATES = 60  # varying columns, from the left
 _FINALISTS = 6  # for x: so many of the best, and of the first
 _PASSED_OVER = -8.0
+_SWEEP = 8  # points as y, which only what a known sweep measures can reach
 _LONG = 20  # rows, over which a noisy reading would not run one way
 
 
@@ -29,6 +31,7 @@ _LONG = 20  # rows, over which a noisy reading would not run one way
 class Axes:
     x: str | None  # None for the row number
     y: str
+    caution: Caution | None = field(default=None, compare=False)  # if the choice is ill founded
 
 
 def guess_axes(table: Table) -> tuple[str | None, str]:
@@ -47,19 +50,46 @@ def best_axes(table: Table) -> Axes:
     if len(candidates) == 1:
         return _beside_empty_readings(table, candidates[0])
     if len(table.columns) == 2:  # whoever made a plain file put x first
-        return Axes(*table.names)
+        return Axes(None if _is_setting(candidates[0]) else table.names[0], table.names[1])
     faults = _faults(candidates)
     as_x = _scores_as_x(candidates, faults)
     finalists = sorted(candidates, key=lambda x: -as_x[x])[:_FINALISTS]
     finalists += [x for x in candidates[:_FINALISTS] if x not in finalists]
     scores = {
-        Axes(x.column.name, y.column.name): as_x[x] + score
+        (x, y): as_x[x] + score
         for x in finalists
         for y, score in _scores_as_y(candidates, faults, x)
     }
     if _is_empty_x(table.columns[0]) and as_x[finalists[0]] < 3:
         return Axes(None, _likeliest_alone(candidates).column.name)
-    return max(scores, key=scores.__getitem__)
+    ranked = sorted(scores, key=lambda pair: -scores[pair])
+    x, y = ranked[0]
+    sound = [c for c in candidates if not faults[c] or c in (x, y)]
+    if len(candidates) == 2 or _signs_of_measurement(x, y) >= _SWEEP:
+        return Axes(x.column.name, y.column.name)
+    leads = {rival: scores[x, y] - scores[rival, other] for rival, other in reversed(ranked)}
+    reason, rival = weakness(table, x, y, sound, leads)
+    return Axes(x.column.name, y.column.name, _caution(reason, ranked, rival) if reason else None)
+
+
+def _caution(
+    reason: str, ranked: list[tuple[Candidate, Candidate]], rival: Candidate | None
+) -> Caution:
+    """It offers the best pair with another x, which is `rival` if given, and with another y."""
+    x, y = ranked[0]
+    other_y = next(pair for pair in ranked if pair[0] is x and pair[1] is not y)
+    if rival:
+        other_x = rival, other_y[1] if rival is y else y
+    else:
+        other_x = next(pair for pair in ranked if pair[0] is not x)
+    rivals = tuple((a.column.id, b.column.id) for a, b in (other_x, other_y))
+    return Caution(x.column.id, y.column.id, f"x and y are a guess: {reason}.", rivals)
+
+
+def _is_setting(c: Candidate) -> bool:
+    """Whether an unnamed column has one value on nearly every row, as injected volumes do."""
+    is_long = is_unnamed(c.column) and len(c.values) >= 2 * _LONG
+    return is_long and len(c.levels) > 1 and np.mean(c.values == c.values[-1]).item() > 0.95
 
 
 def _wells_without_amounts(table: Table, candidates: list[Candidate]) -> Column | None:
@@ -101,6 +131,7 @@ def _faults(candidates: list[Candidate]) -> dict[Candidate, float]:
     """What each loses as either axis; 0 for a column that may have been measured."""
     elapsed = [c for c in candidates if _is_elapsed(c)]
     has_doses = any(c.is_dosed and _lists_samples(c) for c in candidates)
+    has_cycles = any(c.means(Meaning.CYCLE) and c.restarts for c in candidates)
     finest = max((len(c.levels) for c in elapsed), default=0)
 
     def fault(c: Candidate) -> float:
@@ -118,6 +149,8 @@ def _faults(candidates: list[Candidate]) -> dict[Candidate, float]:
             return -4
         if c.column.kind in ("datetime", "clock") and (elapsed or has_doses):
             return -3  # it only says when each reading or sample was taken
+        if has_cycles and c.means(Meaning.TIME) and c.column.kind == "number" and not c.unit:
+            return _PASSED_OVER  # the instrument's ticks
         if not (elapsed and c.means(Meaning.TIME)):
             return 0
         if c.restarts or 0.75 <= c.one_way < 1:
@@ -167,6 +200,8 @@ def _scores_as_x(
             score += 7  # what stays the same meanwhile names the series, even if it is a dose
         elif x.means(Meaning.SCANNED) and (ordered or x.is_swept or x.restarts):
             score += 3
+        elif x.means(Meaning.TEMPERATURE) and x in sound[1:2] and x.has_shape("even"):
+            score += 6 if x.one_way == 1 and _is_elapsed(sound[0]) and sound[3:] else 0  # a melt
         elif x in sound[:1] and _is_elapsed(x):
             score += 3.5  # so a concentration that follows it was measured
         elif (x.means(Meaning.TIME, Meaning.CYCLE) and ordered) or x.means(Meaning.CONCENTRATION):

@@ -15,9 +15,14 @@ from curvefit_app.tables.table import Column, Table
 _ROWS = 50_000  # from the top, which are looked at
 _MOST_TRIED = 8
 _FEWEST_LEVELS = 3  # of x, in a curve
-_NO_SERIES = {"rep", "replicate", "repeat", "trial", "type", "role", "row", "column", "col"}
+_REPEATS = {"rep", "replicate", "repeat", "trial"}
+_NO_SERIES = _REPEATS | {"type", "role", "row", "column", "col"}
 """Words that head the repeats of one curve, or the parts that its samples play."""
 _ANALYTES = {"analyte", "analyte name", "analyte peak name", "component", "component name"}
+
+
+def heads_replicates(column: Column) -> bool:
+    return not _REPEATS.isdisjoint(words_of(column.name[:100]))
 
 
 def analyte_column(table: Table) -> Column | None:

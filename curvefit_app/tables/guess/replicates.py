@@ -10,8 +10,10 @@ import numpy as np
 from curvefit_app.arrays import Array, Indices
 from curvefit_app.tables.editing import moved
 from curvefit_app.tables.guess.axes import best_axes
+from curvefit_app.tables.guess.cautions import Caution, mixture
 from curvefit_app.tables.guess.grouping import analyte_column, group_column
 from curvefit_app.tables.guess.headings import Meaning, is_unnamed, meanings_of, words_of
+from curvefit_app.tables.guess.runs import RUN, runs_in
 from curvefit_app.tables.reading import Reading
 from curvefit_app.tables.table import Column, Table
 
@@ -33,6 +35,7 @@ class Arrangement:
     x: str | None  # None for the row number
     y: tuple[str, ...]
     group: str | None = None
+    cautions: tuple[Caution, ...] = ()
 
 
 def arranged(reading: Reading, named_y: Collection[str] = ()) -> Arrangement:
@@ -43,6 +46,7 @@ def arranged(reading: Reading, named_y: Collection[str] = ()) -> Arrangement:
     by_name = dict(zip(table.names, table.columns, strict=True))
     if axes.x is None:
         return Arrangement(reading, None, (axes.y,))
+    cautions = [axes.caution] if axes.caution and not named_y else []
     x, y = by_name[axes.x], by_name[axes.y]
     sets: list[list[Column]] = []
     if table.row_count <= _MOST_ROWS and not any(x.name in d.columns for d in reading.doubts):
@@ -50,17 +54,32 @@ def arranged(reading: Reading, named_y: Collection[str] = ()) -> Arrangement:
             reading = _with_table(reading, filled, f"{x.name} is repeated down its replicates")
             x, table = filled.columns[table.columns.index(x)], filled
         sets = [] if reading.doubts else _replicate_sets(table, x)
+    group: Column | None
     wants_stack = all(name.strip().casefold() == _RESPONSE.casefold() for name in named_y)
     if len(sets) > 1 and wants_stack and {_CURVE, _RESPONSE}.isdisjoint(table.names):
         note = f"The replicate columns of {len(sets)} curves are stacked"
-        stacked = _with_table(reading, _stacked(table, sets), note)
-        return Arrangement(stacked, x.name, (_RESPONSE,), _CURVE)
-    if named_y:
-        analytes = analyte_column(table) if Meaning.CONCENTRATION in meanings_of(x) else None
-        return Arrangement(reading, x.name, (y.name,), analytes.name if analytes else None)
-    ys = next((own for own in sets if y in own or Meaning.AVERAGE in meanings_of(y)), [y])
-    group = group_column(table, x, y)
-    return Arrangement(reading, x.name, tuple(c.name for c in ys), group.name if group else None)
+        reading = _with_table(reading, table := _stacked(table, sets), note)
+        x, y = table.columns[table.names.index(x.name)], table.columns[-1]
+        ys, group = [y], table.columns[0]
+    elif named_y:
+        ys, group = [y], analyte_column(table) if Meaning.CONCENTRATION in meanings_of(x) else None
+    else:
+        ys = next((own for own in sets if y in own or Meaning.AVERAGE in meanings_of(y)), [y])
+        group = group_column(table, x, y)
+    is_plain = len(table.columns) == 2
+    if not is_plain and (text := mixture(x, y)):
+        cautions.append(Caution(x.id, y.id, text))
+    name = group.name if group else None
+    guessed = group_column(table, x, y) if named_y and not group else group
+    if (runs := runs_in(table, x, y, guessed)) and (runs.are_scans or not is_plain):
+        note = f"{x.name} starts again, so the column “{RUN}” is added"
+        reading = _with_table(reading, Table((*table.columns, runs.column)), note)
+        if runs.are_scans and not named_y:
+            name = RUN
+        elif not is_plain:
+            text = f"“{x.name}” starts again, and one curve pools runs that differ: see “{RUN}”."
+            cautions.append(Caution(x.id, y.id, text, groups=(name, RUN)))
+    return Arrangement(reading, x.name, tuple(c.name for c in ys), name, tuple(cautions))
 
 
 def _with_table(reading: Reading, table: Table, note: str) -> Reading:

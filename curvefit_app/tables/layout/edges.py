@@ -46,6 +46,7 @@ def first_data_row(
         start += _column_details(rows[start : min(stop, start + _NEAR)], profile)
     if not headed or len(above[-1].pattern) < len(profile.columns):  # a title heads nothing
         start += _strays(rows[start:stop], profile, at_top=True)
+        start += _counted_top(rows[start:stop], profile)
         start += _ragged_top(rows[start : min(stop, start + 2 * _NEAR)])
     while start + 1 < stop and not rows[start].run:
         near = rows[start + 1 : min(stop, start + _NEAR)]
@@ -100,6 +101,16 @@ def _strays(rows: Sequence[SourceRow], profile: Profile, at_top: bool) -> int:
             if steps < -3 or steps > 20:
                 return inner
     return 0
+
+
+def _counted_top(rows: Sequence[SourceRow], profile: Profile) -> int:
+    """How many settings head a lone column, whose first number says how many readings follow."""
+    count = rows[0].cell(0)
+    if profile.width > 1 or not (count.isdecimal() and 2 < len(count) < 9):
+        return 0
+    extra = count_lines(rows) - int(count)
+    is_unlike = not rows[-1].cell(0).isdecimal()
+    return extra if is_unlike and 0 < extra < _SCAN and count_lines(rows[:extra]) == extra else 0
 
 
 def _ragged_top(rows: Sequence[SourceRow]) -> int:
@@ -195,9 +206,11 @@ def _is_numeric_header(
     if not headed and match.clashes > match.hits:
         return True
     no_corner = row.pattern[:1] == "_" and all(r.pattern[:1] != "_" for r in near if r.pattern)
+    values = _across(row, profile)
+    if (no_corner or match.clashes) and near and _has_scale(values):
+        return not any(_has_scale(_across(other, profile)) for other in near[:2])
     if headed and not no_corner:
         return False
-    values = _across(row, profile)
     if not headed and _is_evenly_spaced(values) and len(values) >= 4 - no_corner:
         return not any(_is_evenly_spaced(_across(other, profile)) for other in near[:2])
     if not values or len(set(values)) < len(values) or len(near) < 2:
@@ -207,6 +220,12 @@ def _is_numeric_header(
         return bool(direction(values[1:])) and 4 * sum(strays) >= 3 * len(strays)
     whole = all(value.is_integer() and value > 0 for value in values)
     return whole and (no_corner or profile.labelled) and all(strays)
+
+
+def _has_scale(values: Sequence[float]) -> bool:
+    """Whether they begin with a long run one way, as a spectrum's uneven wavelengths do."""
+    first = values[: 2 * _NEAR]
+    return len(set(first)) == 2 * _NEAR and bool(direction(first))
 
 
 def _across(row: SourceRow, profile: Profile) -> list[float]:

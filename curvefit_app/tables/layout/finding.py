@@ -13,7 +13,7 @@ from curvefit_app.progress import checkpoint
 from curvefit_app.tables.layout.edges import end_of_data, first_data_row
 from curvefit_app.tables.layout.header import Header, find_header, is_another_header
 from curvefit_app.tables.layout.row_profile import FEW_ROWS, Profile, direction
-from curvefit_app.tables.layout.scoring import FIRST_ROWS, score, title_of
+from curvefit_app.tables.layout.scoring import FIRST_ROWS, is_sweep, score, title_of
 from curvefit_app.tables.sources.labels import has_setting_label, has_summary_label
 from curvefit_app.tables.sources.rows import SourceRow, count_lines
 from curvefit_app.tables.values.numbers import Mark, shape_of
@@ -41,6 +41,7 @@ class FoundTable:
     title: str
     weight: float  # see `scoring.score`
     is_course: bool  # a series or standards, and no mere list of results
+    is_sweep: bool
 
     @property
     def is_list_of_settings(self) -> bool:
@@ -77,7 +78,8 @@ def find_candidates(rows: Sequence[SourceRow], mark: Mark) -> list[FoundTable]:
 def best_candidate(candidates: Sequence[FoundTable]) -> FoundTable:
     """The first of those that score about the best, since derived tables follow their source.
 
-    A qPCR export's Ct values come before its far longer table of amplification curves.
+    A qPCR export's Ct values come before its far longer table of amplification curves, and a
+    sweep before the holds and waveforms around it.
     """
     with_ct = [
         candidate
@@ -86,7 +88,7 @@ def best_candidate(candidates: Sequence[FoundTable]) -> FoundTable:
         if any(THRESHOLD_CYCLE.fullmatch(cell.strip()) for cell in names.cells)
         if any(_QUANTITY.search(cell) for cell in names.cells)
     ]
-    candidates = with_ct or candidates
+    candidates = with_ct or [c for c in candidates if c.is_sweep] or candidates
     best = max(candidates, key=lambda candidate: candidate.weight)
     rivals = (c for c in candidates if c.size >= _LONG and c.weight >= _AS_GOOD * best.weight)
     return next(rivals, best)
@@ -154,7 +156,8 @@ class _Finder:
         title = title_of(self.rows[max(floor, first - header.height - 3) : first - header.height])
         first_rows = self.rows[first : min(last, first + FIRST_ROWS)]
         weight, is_course = score(first_rows, size, profile, header, title)
-        return FoundTable(first, last, profile, header, size, title, weight, is_course)
+        swept = is_sweep(self.rows[first:last], profile, header)
+        return FoundTable(first, last, profile, header, size, title, weight, is_course, swept)
 
     def _other_headers(self, header: Header, start: int, stop: int, profile: Profile) -> set[int]:
         """The rows among a table's data that give its columns other names or other units."""

@@ -3,9 +3,15 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
+from curvefit_app.tables.guess.candidates import Candidate
+from curvefit_app.tables.guess.headings import Meaning, meanings_of
+from curvefit_app.tables.guess.vocabulary import SWEEPS
 from curvefit_app.tables.layout.header import Header
 from curvefit_app.tables.layout.row_profile import Profile, direction, is_count
 from curvefit_app.tables.sources.rows import SourceRow
+from curvefit_app.tables.table import Column
 from curvefit_app.tables.values.numbers import shown
 from curvefit_app.tables.values.patterns import value_columns, value_pattern
 
@@ -50,9 +56,29 @@ def _is_series(rows: Sequence[SourceRow], profile: Profile, header: Header) -> b
         values = profile.values(rows, column)
         if name.isdigit():
             return False
+        if AXIS.match(name) and header.names and "Well" in header.names.cells:
+            return True  # every well is listed for one time, and then for the next
         if len(set(values)) >= (3 if column == profile.columns[0] else 4) and direction(values):
             numbers_rows = is_count(values) and (len(profile.pattern) > 2 and not AXIS.match(name))
             if not (numbers_rows and "t" in profile.pattern):
+                return True
+    return False
+
+
+def is_sweep(rows: Sequence[SourceRow], profile: Profile, header: Header) -> bool:
+    """Whether a quantity such as a frequency was scanned, beside what such a scan measures."""
+    if not (names := header.names) or len(profile.columns) < 3:
+        return False
+    columns = profile.columns[:12]
+    meanings = [meanings_of(Column(shown(names.cell(at)), np.empty(0))) for at in columns]
+    for column, own in zip(columns, meanings, strict=True):
+        measured = {y for sweep in SWEEPS if sweep.x in own for y in sweep.y}
+        if Meaning.SCANNED in own and any(measured & other for other in meanings):
+            start, end = (
+                Candidate(Column("", np.array(profile.values(part, column))))
+                for part in (rows[:FIRST_ROWS], rows[-FIRST_ROWS:])
+            )
+            if start.has_shape("even") and start.one_way == 1 and not end.is_held:
                 return True
     return False
 

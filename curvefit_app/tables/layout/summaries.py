@@ -61,6 +61,12 @@ def summary_rows(rows: Sequence[SourceRow], profile: Profile) -> set[int]:
     for at in range(max(1, len(rows) - _LONGEST_FOOT), len(rows)):
         if _is_unlabelled_mean(rows[at], rows[:at], rows[at + 1 :], profile):
             return set(range(at, len(rows)))
+        # Under a blank line, the sums of x and y may stand beside other working.
+        pair = Profile(profile.pattern[: profile.columns[:2][-1] + 1], profile.mark)
+        stands_off = at >= FEW_ROWS and rows[at].line > rows[at - 1].last_line + 1
+        towers = stands_off and _towers_over(rows[at], rows[:at], pair)
+        if towers and _agrees(rows[at], rows[:at], pair, mean=False):
+            return set(range(at, len(rows)))
     return {len(rows) - 1} if len(rows) > 1 and _is_unlabelled_sum(rows, profile) else set()
 
 
