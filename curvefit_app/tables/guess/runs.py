@@ -17,12 +17,12 @@ _SCAN, _PLAIN_SCAN = 20, 50  # rows that make a scan, and in a file of two colum
 
 
 @dataclass(frozen=True)
-class Runs:
+class RunColumn:
     column: Column  # names each row's run
     are_scans: bool  # long and over the very same x, so that no one would pool them
 
 
-def runs_in(table: Table, x: Column, y: Column, group: Column | None) -> Runs | None:
+def runs_in(table: Table, x: Column, y: Column, group: Column | None) -> RunColumn | None:
     """The runs that one curve would pool, if they differ by more than their noise."""
     if table.row_count < 2 * _SHORTEST or RUN.casefold() in map(str.casefold, table.names):
         return None
@@ -45,7 +45,7 @@ def runs_in(table: Table, x: Column, y: Column, group: Column | None) -> Runs | 
     names = _names(curves, starts, steady)
     column = Column(RUN, np.full(table.row_count, np.nan), "text", codes=codes, texts=names)
     is_long = lengths[0] >= (_SCAN if len(table.columns) > 2 else _PLAIN_SCAN)
-    return Runs(column, is_long and np.array_equal(x.values[one], x.values[other]))
+    return RunColumn(column, is_long and np.array_equal(x.values[one], x.values[other]))
 
 
 def _starts(x: Array) -> Indices:
