@@ -41,7 +41,7 @@ def cores() -> int:
 def can_fork() -> bool:
     """A fork has no modules to load, but is safe only without threads, and so not in the window."""
     threads = Path("/proc/self/task")  # Linux lists them here, those of libraries too
-    return threads.is_dir() and len(list(threads.iterdir())) == 1
+    return sys.platform == "linux" and threads.is_dir() and len(list(threads.iterdir())) == 1
 
 
 def in_processes(
