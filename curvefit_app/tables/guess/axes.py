@@ -78,10 +78,8 @@ def _caution(
     """It offers the best pair with another x, which is `rival` if given, and with another y."""
     x, y = ranked[0]
     other_y = next(pair for pair in ranked if pair[0] is x and pair[1] is not y)
-    if rival:
-        other_x = rival, other_y[1] if rival is y else y
-    else:
-        other_x = next(pair for pair in ranked if pair[0] is not x)
+    pairs = (p for p in ranked if (p[0] is rival if rival else p[0] is not x) and p[1] is not x)
+    other_x = next(pairs, (rival or y, other_y[1] if rival in (y, None) else y))
     rivals = tuple((a.column.id, b.column.id) for a, b in (other_x, other_y))
     return Caution(x.column.id, y.column.id, f"x and y are a guess: {reason}.", rivals)
 

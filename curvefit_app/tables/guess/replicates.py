@@ -13,7 +13,7 @@ from curvefit_app.tables.guess.axes import best_axes
 from curvefit_app.tables.guess.cautions import Caution, mixture
 from curvefit_app.tables.guess.grouping import analyte_column, group_column
 from curvefit_app.tables.guess.headings import Meaning, is_unnamed, meanings_of, words_of
-from curvefit_app.tables.guess.runs import RUN, runs_in
+from curvefit_app.tables.guess.runs import RUN, runs_in, starts_again
 from curvefit_app.tables.reading import Reading
 from curvefit_app.tables.table import Column, Table
 
@@ -46,7 +46,6 @@ def arranged(reading: Reading, named_y: Collection[str] = ()) -> Arrangement:
     by_name = dict(zip(table.names, table.columns, strict=True))
     if axes.x is None:
         return Arrangement(reading, None, (axes.y,))
-    cautions = [axes.caution] if axes.caution and not named_y else []
     x, y = by_name[axes.x], by_name[axes.y]
     sets: list[list[Column]] = []
     if table.row_count <= _MOST_ROWS and not any(x.name in d.columns for d in reading.doubts):
@@ -66,20 +65,36 @@ def arranged(reading: Reading, named_y: Collection[str] = ()) -> Arrangement:
     else:
         ys = next((own for own in sets if y in own or Meaning.AVERAGE in meanings_of(y)), [y])
         group = group_column(table, x, y)
+    is_settled = named_y or sets  # replicates that agree show what was measured
+    cautions = (axes.caution,) if axes.caution and not is_settled else ()
+    found = Arrangement(
+        reading, x.name, tuple(c.name for c in ys), group.name if group else None, cautions
+    )
+    return _with_rows_checked(found, x, y, is_y_named=bool(named_y))
+
+
+def _with_rows_checked(found: Arrangement, x: Column, y: Column, is_y_named: bool) -> Arrangement:
+    """With repeated scans parted, and cautions about other mixtures. A plain file draws none."""
+    table, cautions = found.reading.table, found.cautions
     is_plain = len(table.columns) == 2
-    if not is_plain and (text := mixture(x, y)):
-        cautions.append(Caution(x.id, y.id, text))
-    name = group.name if group else None
-    guessed = group_column(table, x, y) if named_y and not group else group
-    if (runs := runs_in(table, x, y, guessed)) and (runs.are_scans or not is_plain):
-        note = f"{x.name} starts again, so the column “{RUN}” is added"
-        reading = _with_table(reading, Table((*table.columns, runs.column)), note)
-        if runs.are_scans and not named_y:
-            name = RUN
-        elif not is_plain:
-            text = f"“{x.name}” starts again, and one curve pools runs that differ: see “{RUN}”."
-            cautions.append(Caution(x.id, y.id, text, groups=(name, RUN)))
-    return Arrangement(reading, x.name, tuple(c.name for c in ys), name, tuple(cautions))
+    if not (is_plain or found.reading.doubts) and (text := mixture(x, y)):
+        cautions += (Caution(x.id, y.id, text),)
+    group = next((column for column in table.columns if column.name == found.group), None)
+    if is_y_named and not group and starts_again(x):  # a method needs the same runs as before
+        group = group_column(table, x, y)
+    runs = runs_in(table, x, y, group)
+    if not runs or (is_plain and not runs.are_scans):
+        return replace(found, cautions=cautions)
+    note = f"{x.name} starts again, so the column “{RUN}” is added"
+    found = replace(
+        found, reading=_with_table(found.reading, Table((*table.columns, runs.column)), note)
+    )
+    if runs.are_scans and not is_y_named:
+        return replace(found, group=RUN, cautions=cautions)
+    if not is_plain:
+        text = f"“{x.name}” starts again, and one curve pools runs that differ: see “{RUN}”."
+        cautions += (Caution(x.id, y.id, text, groups=(found.group, RUN)),)
+    return replace(found, cautions=cautions)
 
 
 def _with_table(reading: Reading, table: Table, note: str) -> Reading:

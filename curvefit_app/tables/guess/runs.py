@@ -26,7 +26,7 @@ def runs_in(table: Table, x: Column, y: Column, group: Column | None) -> RunColu
     """The runs that one curve would pool, if they differ by more than their noise."""
     if table.row_count < 2 * _SHORTEST or RUN.casefold() in map(str.casefold, table.names):
         return None
-    if Meaning.CONCENTRATION in meanings_of(x) or len(_starts(x.values[:_ROWS])) < 2:
+    if Meaning.CONCENTRATION in meanings_of(x) or not starts_again(x):
         return None
     starts = _starts(x.values)
     lengths = np.diff(starts, append=table.row_count)
@@ -46,6 +46,10 @@ def runs_in(table: Table, x: Column, y: Column, group: Column | None) -> RunColu
     column = Column(RUN, np.full(table.row_count, np.nan), "text", codes=codes, texts=names)
     is_long = lengths[0] >= (_SCAN if len(table.columns) > 2 else _PLAIN_SCAN)
     return RunColumn(column, is_long and np.array_equal(x.values[one], x.values[other]))
+
+
+def starts_again(x: Column) -> bool:
+    return len(_starts(x.values[:_ROWS])) > 1
 
 
 def _starts(x: Array) -> Indices:

@@ -23,6 +23,8 @@ def guessed(columns, named_y=()):
     [
         {"a": NOISE[1], "b": NOISE[2]},
         {"a": NOISE[1], "b": NOISE[2], "SD": abs(NOISE[3])},
+        {"Conc": ROWS / 7.3}
+        | {f"{n} rep{k}": CURVE + NOISE[k] / 99 for n in "pqruw" for k in (1, 2)},
         TIME | {"left": CURVE, "right": NOISE[1]},
         TIME | {f"Pb{200 + at}": row for at, row in enumerate(NOISE)},
         TIME | {"Extension": ROWS / 7, "Load": CURVE},
