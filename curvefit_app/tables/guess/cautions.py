@@ -79,10 +79,11 @@ def weakness(
 
 def _may_be_swept(other: Candidate, y: Candidate) -> bool:
     """Whether it may be a better x than time: it is ramped, or y is seldom plotted in time."""
-    if other.means(Meaning.AUXILIARY, Meaning.TIME, *WORTH_AS_Y) or not other.ranges_widely:
+    if other.means(Meaning.AUXILIARY, Meaning.TIME, *WORTH_AS_Y):
         return False
-    is_ramp = other.means(*_RAMPED) and other.has_shape("smooth") and other.one_way > 0.9
-    return is_ramp or y.means(Meaning.FORCE, Meaning.STRESS, Meaning.MAGNETIC, Meaning.UPTAKE)
+    is_ramp = other.means(*_RAMPED) and other.one_way > 0.9 and other.has_shape("smooth")
+    needs_a_sweep = y.means(Meaning.FORCE, Meaning.STRESS, Meaning.MAGNETIC, Meaning.UPTAKE)
+    return (is_ramp or needs_a_sweep) and other.ranges_widely
 
 
 def _is_ramp(c: Candidate) -> bool:
