@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -208,12 +209,21 @@ def test_the_command_expands_patterns_and_loads_no_qt(tmp_path):
         standards(tmp_path / name)
     assert main(["fit", str(tmp_path / "a.csv"), "--save-method", str(tmp_path / "m")]) == 0
     command = [sys.executable, "-X", "importtime", "-m", "curvefit_app", "batch", "m", "*.csv"]
-    done = subprocess.run([*command, "--out", "out"], cwd=tmp_path, capture_output=True, check=True)
+    # Any process that loaded Qt, a worker too, would load this in its place, and end.
+    (tmp_path / "trap").mkdir()
+    (tmp_path / "trap" / "PySide6.py").write_text("raise SystemExit('Qt was loaded')")
+    folders = os.pathsep.join(filter(None, [str(tmp_path / "trap"), os.getenv("PYTHONPATH")]))
+    done = subprocess.run(
+        [*command, "--out", "out"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": folders},
+        capture_output=True,
+    )
+    assert done.returncode == 0, done.stderr[-2000:]
     assert [row["File"] for row in rows_in(tmp_path / "out" / "summary.csv")] == ["a.csv", "b.csv"]
-    # The workers' imports are listed too. On Linux they are forked, and need not repeat any.
-    loads = done.stderr.count(b"curvefit_app.batch.rows")
-    assert loads == 1 if sys.platform == "linux" else loads > 1
-    assert b"PySide6" not in done.stderr
+    assert b"Qt was loaded" not in done.stderr
+    if sys.platform == "linux":  # where the workers are forked, and need not import anything again
+        assert done.stderr.count(b"curvefit_app.batch.rows") == 1
     # A command that exported nothing saves a method that asks for nothing.
     assert {path.name for path in (tmp_path / "out").iterdir()} == ONLY_SUMMARY
 
