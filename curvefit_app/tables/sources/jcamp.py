@@ -39,28 +39,23 @@ def spectrum_rows(text: str) -> list[SourceRow]:
     for line, label, value, lines in _records(text):
         if label == "END":
             settings.clear()  # a block's factors are its own
-        settings[label] = value
+        runs_on = value.endswith(",") and lines  # as a long list of variables does
+        settings[label] = " ".join([value, *(text for _, text in lines)]) if runs_on else value
         form = value.replace(" ", "").upper()
-        if label == "DATATABLE" and "++" in form:
-            raise CurvefitError(
-                f"The packed JCAMP-DX pages (NTUPLES) from line {line} cannot be read: export "
-                "the spectrum as x and y columns."
-            )
         if label not in ("XYDATA", "XYPOINTS", "PEAKTABLE", "DATATABLE"):
             continue
         try:
-            points = (
-                _evenly_spaced(lines, settings) if "++" in form else _listed(lines, form, settings)
-            )
-            factor = _setting(settings, "YFACTOR", "1")
+            own = settings | _page_settings(form, settings) if "NTUPLES" in settings else settings
+            points = _evenly_spaced(lines, own) if "++" in form else _listed(lines, form, own)
+            factor = _setting(own, "YFACTOR", "1")
             body = [make_row(at, [_cell(x), _cell(y * factor)]) for at, x, y in points]
         except (DecimalException, ValueError, IndexError) as error:
             reason = error if type(error) is ValueError else "some of it is not numbers"
             raise CurvefitError(
                 f"The JCAMP-DX spectrum from line {line} is damaged: {reason}."
             ) from error
-        names = [settings.get(f"{axis}UNITS") or axis.lower() for axis in "XY"]
-        title = settings.get("TITLE", "")
+        names = [own.get(f"{axis}UNITS") or axis.lower() for axis in "XY"]
+        title = own.get("TITLE", "")
         rows += [make_row(line, cells) for cells in ([""], [title], [""], names)] + body
     return rows
 
@@ -76,6 +71,37 @@ def _records(text: str) -> Iterator[tuple[int, str, str, _Lines]]:
         elif line and records:
             records[-1][3].append((number, line))
     return iter(records)
+
+
+def _page_settings(form: str, settings: dict[str, str]) -> dict[str, str]:
+    """The settings of a lone spectrum, for one page of several (NTUPLES).
+
+    There each setting is a list with an entry for each variable, and the page's form names its two
+    variables by their symbols, as in (X++(R..R)).
+    """
+
+    def entry(label: str, place: int) -> str:
+        return "".join(settings.get(label, "").split(",")[place : place + 1]).strip()
+
+    def heading(place: int) -> str:
+        name, unit = entry("VARNAME", place), entry("UNITS", place)
+        return f"{name} ({unit})" if name and unit else name or unit
+
+    symbols = settings.get("SYMBOL", "").replace(" ", "").upper().split(",")
+    used = re.findall(r"[A-Z]\d*", form)[:2]
+    if len(used) < 2 or not {*used} <= {*symbols}:
+        raise ValueError("##SYMBOL does not list the variables of its page")
+    x, y = map(symbols.index, used)
+    return {
+        "TITLE": f"{settings.get('TITLE', '')} {settings.get('PAGE', '')}".strip(),
+        "XUNITS": heading(x),
+        "YUNITS": heading(y),
+        "XFACTOR": entry("FACTOR", x),
+        "YFACTOR": entry("FACTOR", y),
+        "FIRSTX": entry("FIRST", x),
+        "LASTX": entry("LAST", x),
+        "NPOINTS": entry("VARDIM", x) or settings.get("NPOINTS", ""),
+    }
 
 
 def _setting(settings: dict[str, str], label: str, usual: str = "") -> Decimal:

@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curvefit_app.errors import CurvefitError
+from curvefit_app.tables.read import read_text
+from curvefit_app.tables.reading import ReadOptions
 
 
 def spectrum(data, count, form="XYDATA=(X++(Y..Y))", more=""):
@@ -60,6 +62,36 @@ def test_pairs_are_scaled_and_each_block_is_a_table(read, cells):
     assert reading.tables[1].startswith("film: 3 rows")
 
 
+PAGES = """##TITLE= decay
+##NTUPLES= NMR FID
+##VAR_NAME= TIME, REAL,
+    IMAG, PAGE NUMBER
+##SYMBOL= X, R, I, N
+##VAR_DIM= 4, 4, 4, 2
+##UNITS= s, mV, mV,
+##FIRST= 0, 16, 1.5, 1
+##LAST= 0.75, 2, 3, 2
+##FACTOR= 0.25, 2, 0.5, 1
+##PAGE= N=1
+##DATA TABLE= (X++(R..R)), XYDATA
+0Hmkj
+##PAGE= N=2
+##DATA TABLE= (XI..XI), XYPOINTS
+0,3 1,4 2,5 3,6
+##END NTUPLES= NMR FID
+##END=
+"""
+
+
+@pytest.mark.parametrize(
+    ("page", "name", "expected"), [(1, "REAL", [16, 8, 4, 2]), (2, "IMAG", [1.5, 2, 2.5, 3])]
+)
+def test_each_page_has_the_factors_of_its_own_variables(page, name, expected):
+    x, y = read_text(PAGES, ReadOptions(table=page)).table.columns
+    assert (x.values.tolist(), y.values.tolist()) == ([0, 0.25, 0.5, 0.75], expected)
+    assert y.name.startswith(name)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -67,7 +99,7 @@ def test_pairs_are_scaled_and_each_block_is_a_table(read, cells):
         (spectrum("1AJ\n2CJ", 3), "does not continue"),
         (spectrum("1As999999999", 3), "more points"),
         (spectrum("1A&B", 3), "not numbers"),
-        (spectrum("1ABC", 3, "DATA TABLE=(X++(R..R)), XYDATA"), "NTUPLES"),
+        (PAGES.replace("X, R, I", "X, Y, Z"), "SYMBOL"),
     ],
 )
 def test_a_spectrum_that_cannot_be_trusted_is_refused(text, cause, read):
