@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from curvefit_app.arrays import Indices
 from curvefit_app.progress import checkpoint
 from curvefit_app.tables.table import EMPTY_CELL, Column, Kind, format_value
 from curvefit_app.tables.values.cells import parse_cell
@@ -88,3 +89,7 @@ def _with_spellings(column: Column, spelt: dict[int, bytes]) -> NDArray[np.bytes
     spellings = old.astype(f"S{max(old.itemsize, *map(len, spelt.values()))}")
     spellings[list(spelt)] = list(spelt.values())
     return spellings
+
+
+def rows_of(column: Column, rows: Indices) -> Column:
+    return moved(column, lambda cells, _: cells[rows])

@@ -207,7 +207,7 @@ def _scan_text(data: bytes, encoding: str, options: ReadOptions) -> tuple[SheetL
         return sheet, top
     sample = layout_of_sample(head.removesuffix("\n"), options)
     assert sample.dialect
-    if sample.candidates:
+    if sample.candidates and len(data) > CHUNK:  # a small file may hold spectra written across
         check_columns(best_candidate(sample.candidates).profile.width)
     stream, last = text_stream(data, encoding), b"\n"
 

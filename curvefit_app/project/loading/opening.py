@@ -20,9 +20,13 @@ from curvefit_app.project.several_files.dates import written_date
 from curvefit_app.project.storage.project_file import is_project, load_project
 from curvefit_app.tables.analytes import ANALYTE, stacked_analytes
 from curvefit_app.tables.guess import Arrangement, arranged, best_axes
+from curvefit_app.tables.guess.cautions import Caution
+from curvefit_app.tables.guess.headings import is_unnamed
 from curvefit_app.tables.read import read_file
 from curvefit_app.tables.reading import Reading, ReadOptions
 from curvefit_app.tables.table import Column, Table
+
+_MANY_TABLES = 3
 
 
 def analysis_of(
@@ -48,9 +52,21 @@ def analysis_of(
         reading.unused,
         date=written_date(name, reading),
         fields=header_fields(reading),
-        cautions=guess.cautions,
+        cautions=guess.cautions or _table_cautions(guess, options, named_y),
     )
     return with_qpcr_fit(Analysis(Dataset(reading.table, (source,)), Settings(columns)))
+
+
+def _table_cautions(
+    guess: Arrangement, options: ReadOptions, named_y: Collection[str]
+) -> tuple[Caution, ...]:
+    """Among many tables, one with no column names was chosen by little more than its size."""
+    count = len(guess.reading.tables)
+    is_chosen = options.table or options.first_line or named_y
+    if is_chosen or count < _MANY_TABLES or not all(map(is_unnamed, guess.reading.table.columns)):
+        return ()
+    text = f"The table is a guess: the file has {count}, and no column names mark this one out."
+    return (Caution(guess.x or ROW_NUMBER, guess.y[0], text),)
 
 
 def _by_analyte(reading: Reading, named_y: Collection[str]) -> Arrangement | None:

@@ -5,6 +5,7 @@ or shapes gets its first two columns.
 """
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
@@ -12,19 +13,22 @@ from itertools import islice, pairwise
 import numpy as np
 
 from curvefit_app.errors import CurvefitError
+from curvefit_app.tables.editing import rows_of
 from curvefit_app.tables.guess.candidates import MOST_DOSES, Candidate, has_values
 from curvefit_app.tables.guess.cautions import Caution, weakness
-from curvefit_app.tables.guess.headings import is_unnamed, words_of
+from curvefit_app.tables.guess.faults import EXACT_LINE, LONG, PASSED_OVER, faults_of, is_elapsed
+from curvefit_app.tables.guess.headings import is_unnamed, meanings_of, words_of
 from curvefit_app.tables.guess.vocabulary import SWEEPS, SYMBOLS, WORTH_AS_Y, Meaning
-from curvefit_app.tables.plates.wells import well_column
+from curvefit_app.tables.plates.wells import SHAPES, Well, well_column, well_named
 from curvefit_app.tables.table import Column, Table
 from curvefit_app.tables.values.columns import joined_name
 
 _MOST_CANDIDATES = 60  # varying columns, from the left
 _FINALISTS = 6  # for x: so many of the best, and of the first
-_PASSED_OVER = -8.0
 _SWEEP = 8  # points as y, which only what a known sweep measures can reach
-_LONG = 20  # rows, over which a noisy reading would not run one way
+_MOST_STANDARDS = 1000  # rows
+_TYPE = re.compile(r"(sample|solution)?[ _]?(type|role)", re.IGNORECASE)
+_STANDARD = re.compile(r"std|standard|cal(ib\w*)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,27 @@ def guess_axes(table: Table) -> tuple[str | None, str]:
 
 
 def best_axes(table: Table) -> Axes:
+    """Where a column marks standards, their rows alone may show which amounts were chosen."""
+    best = _best_of_rows(table)
+    amounts = {c.name for c in table.columns if Meaning.CONCENTRATION in meanings_of(c)}
+    if best.x in amounts or not amounts or not (standards := _standards(table)):
+        return best
+    dosed = {c.name for c in standards.columns if c.name in amounts and Candidate(c).is_dosed}
+    return own if dosed and (own := _best_of_rows(standards)).x in dosed else best
+
+
+def _standards(table: Table) -> Table | None:
+    """The rows that a type column marks as standards, if they are few enough for a calibration."""
+    for column in table.columns:
+        if column.codes is not None and _TYPE.fullmatch(column.name):
+            marks = [code for code, text in enumerate(column.texts) if _STANDARD.fullmatch(text)]
+            rows = np.flatnonzero(np.isin(column.codes, marks))
+            if 3 <= len(rows) <= _MOST_STANDARDS:
+                return Table(tuple(rows_of(c, rows) for c in table.columns))
+    return None
+
+
+def _best_of_rows(table: Table) -> Axes:
     usable = (column for column in _with_moments_joined(table) if _is_usable(column))
     candidates = list(islice(_worth_scoring(usable), _MOST_CANDIDATES))
     if not candidates:
@@ -51,10 +76,12 @@ def best_axes(table: Table) -> Axes:
         return _beside_empty_readings(table, candidates[0])
     if len(table.columns) == 2:  # whoever made a plain file put x first
         return Axes(None if _is_setting(candidates[0]) else table.names[0], table.names[1])
-    faults = _faults(candidates)
+    faults = faults_of(candidates)
     as_x = _scores_as_x(candidates, faults)
-    finalists = sorted(candidates, key=lambda x: -as_x[x])[:_FINALISTS]
-    finalists += [x for x in candidates[:_FINALISTS] if x not in finalists]
+    if not (eligible := _other_than_wells(table, candidates)):
+        return Axes(None, _likeliest_alone(candidates).column.name)
+    finalists = sorted(eligible, key=lambda x: -as_x[x])[:_FINALISTS]
+    finalists += [x for x in eligible[:_FINALISTS] if x not in finalists]
     scores = {
         (x, y): as_x[x] + score
         for x in finalists
@@ -86,16 +113,16 @@ def _caution(
 
 def _is_setting(c: Candidate) -> bool:
     """Whether an unnamed column has one value on nearly every row, as injected volumes do."""
-    is_long = is_unnamed(c.column) and len(c.values) >= 2 * _LONG
+    is_long = is_unnamed(c.column) and len(c.values) >= 2 * LONG
     return is_long and len(c.levels) > 1 and np.mean(c.values == c.values[-1]).item() > 0.95
 
 
 def _wells_without_amounts(table: Table, candidates: list[Candidate]) -> Column | None:
     """The wells of a list that has only readings. Like a grid, it must wait for its map."""
     wells = well_column(table)
-    if wells is None or not len(wells.texts) == table.row_count >= _LONG:
+    if wells is None or not len(wells.texts) == table.row_count >= LONG:
         return None
-    faults = _faults(candidates)
+    faults = faults_of(candidates)
     could_be_x = any(
         c.is_dosed or c.is_swept or c.one_way == 1 or (c.is_round and c.repeats)
         for c in candidates
@@ -105,9 +132,17 @@ def _wells_without_amounts(table: Table, candidates: list[Candidate]) -> Column 
     return None if could_be_x or has_amounts else wells
 
 
+def _other_than_wells(table: Table, candidates: list[Candidate]) -> list[Candidate]:
+    """Those that may be x: one well of a plate is never fitted against another."""
+    wells = {well_named(name) for name in table.names} - {None}
+    if len(wells) < SHAPES[0].size or Well(0, 0) not in wells:
+        return candidates
+    return [c for c in candidates if c.varies and not well_named(c.column.name)]
+
+
 def _likeliest_alone(candidates: list[Candidate]) -> Candidate:
     """The reading, where there is no x to judge it by."""
-    faults = _faults(candidates)
+    faults = faults_of(candidates)
     return max(candidates, key=lambda y: faults[y] - 6 * y.means(Meaning.TIME))
 
 
@@ -120,64 +155,10 @@ def _worth_scoring(columns: Iterator[Column]) -> Iterator[Candidate]:
             yield candidate
 
 
-def _is_elapsed(c: Candidate) -> bool:
-    """Whether it is the time since the start, and not the time of day."""
-    return c.means(Meaning.TIME) and c.column.kind in ("number", "duration") and c.one_way == 1
-
-
-def _faults(candidates: list[Candidate]) -> dict[Candidate, float]:
-    """What each loses as either axis; 0 for a column that may have been measured."""
-    elapsed = [c for c in candidates if _is_elapsed(c)]
-    has_doses = any(c.is_dosed and _lists_samples(c) for c in candidates)
-    has_cycles = any(c.means(Meaning.CYCLE) and c.restarts for c in candidates)
-    finest = max((len(c.levels) for c in elapsed), default=0)
-
-    def fault(c: Candidate) -> float:
-        if not c.varies:
-            return 2 * _PASSED_OVER
-        named_x = c.means(Meaning.CYCLE, Meaning.TIME, Meaning.CONCENTRATION)
-        counter = c.means(Meaning.COUNTER) and c.counts and not c.means(Meaning.RESPONSE)
-        label = c.means(Meaning.LABEL) and (c.is_whole or c.repeats or bool(c.column.texts))
-        if ((counter or label) and not named_x) or c.is_flag or c.means(Meaning.UNCERTAINTY):
-            return _PASSED_OVER
-        # A setting that leads the table and is stepped through is what was varied.
-        is_stepped = c is candidates[0] and c.one_way == 1 and 3 < len(c.levels) <= MOST_DOSES
-        is_setting = c.means(Meaning.HOUSEKEEPING) and not (is_stepped and not elapsed)
-        if is_setting or c.means(Meaning.CALCULATED) or _numbers_rows(c, candidates):
-            return -4
-        if c.column.kind in ("datetime", "clock") and (elapsed or has_doses):
-            return -3  # it only says when each reading or sample was taken
-        if has_cycles and c.means(Meaning.TIME) and c.column.kind == "number" and not c.unit:
-            return _PASSED_OVER  # the instrument's ticks
-        if not (elapsed and c.means(Meaning.TIME)):
-            return 0
-        if c.restarts or 0.75 <= c.one_way < 1:
-            return _PASSED_OVER  # the time within a step
-        return -3 if 3 * len(c.levels) < finest else 0
-
-    return {candidate: fault(candidate) for candidate in candidates}
-
-
-def _lists_samples(amounts: Candidate) -> bool:
-    """Whether they are the standards of a run, and not the coarse readings of a long log."""
-    is_short = len(amounts.sample) <= 2 * MOST_DOSES
-    return is_short or amounts.means(Meaning.NOMINAL) or bool(np.isnan(amounts.sample).mean() > 0.1)
-
-
 def _is_later_scale(x: Candidate, before: list[Candidate]) -> bool:
     """Whether it repeats an earlier scale for further readings, as in x, y, x, y."""
     twins = (c for c in before[:-1] if c.unit == x.unit != "" and c.is_swept and c.one_way > 0.9)
     return x.one_way > 0.9 and any(twins)
-
-
-def _numbers_rows(c: Candidate, candidates: list[Candidate]) -> bool:
-    """Whether it is a first column of 1, 2, 3, before amounts or, unnamed, before any scale."""
-    if not (len(candidates) > 2 and c is candidates[0] and c.counts and 1 in c.first[:1]):
-        return False
-    if not c.means(Meaning.TIME, Meaning.CYCLE) and any(d.is_dosed for d in candidates[1:]):
-        return c.one_way == 1 and not (c.repeats or c.unit)
-    rises = (np.diff(candidates[1].first) > 0).all() and candidates[1].varies
-    return bool(rises and is_unnamed(c.column) and len(c.first) >= _LONG)
 
 
 def _scores_as_x(
@@ -193,14 +174,14 @@ def _scores_as_x(
         score = faults[x] - 0.01 * place + (1.5 if x in sound[:1] else 0)
         score += (2 if x.one_way == 1 else 1.5 if ordered else 0) + (1 if x.is_swept else 0)
         if x in sound and _is_later_scale(x, sound[: sound.index(x)]):
-            score += _PASSED_OVER
+            score += PASSED_OVER
         elif x.means(Meaning.TIME) and x.restarts:
             score += 7  # what stays the same meanwhile names the series, even if it is a dose
         elif x.means(Meaning.SCANNED) and (ordered or x.is_swept or x.restarts):
             score += 3
         elif x.means(Meaning.TEMPERATURE) and x in sound[1:2] and x.has_shape("even"):
-            score += 6 if x.one_way == 1 and _is_elapsed(sound[0]) and sound[3:] else 0  # a melt
-        elif x in sound[:1] and _is_elapsed(x):
+            score += 6 if x.one_way == 1 and is_elapsed(sound[0]) and sound[3:] else 0  # a melt
+        elif x in sound[:1] and is_elapsed(x):
             score += 3.5  # so a concentration that follows it was measured
         elif (x.means(Meaning.TIME, Meaning.CYCLE) and ordered) or x.means(Meaning.CONCENTRATION):
             score += 2
@@ -237,6 +218,8 @@ def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
         return -3 if x.means(Meaning.CONCENTRATION) else -6  # a clotting time is a response
     if y.means(Meaning.CYCLE) and y.counts:
         return -6
+    if y.is_set_for_runs_of(x):
+        return -4
     if y.means(Meaning.AUXILIARY):
         return -2.5
     if y.means(Meaning.RESPONSE):
@@ -252,6 +235,8 @@ def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
             return -4  # the machine's own ramp
     elif _share_a_word(x, y) and y.misfit(x, 5, bent=True) < 1e-9:
         return -2.5  # x in another unit
+    if y.misfit(x) < EXACT_LINE:
+        return -4  # a scaled copy
     if y.means(Meaning.SCANNED) and y.one_way == 1:
         return -2  # the same scale in another unit
     is_set = (y.means(Meaning.CURRENT) and y.is_held) or (y.restarts and y.is_round)
@@ -268,7 +253,7 @@ def _is_analysed(x: Candidate, y: Candidate) -> bool:
     """Whether y is an analyser's result, which may follow its raw signals."""
     is_measured = y.means(Meaning.CONCENTRATION) and len(y.levels) > MOST_DOSES
     return x.means(Meaning.TIME) and (
-        is_measured or (y.means(Meaning.ANALYTE) and len(y.values) >= _LONG)
+        is_measured or (y.means(Meaning.ANALYTE) and len(y.values) >= LONG)
     )
 
 

@@ -158,6 +158,15 @@ class Candidate:
         few = len(self.levels) <= MOST_DOSES and (self.repeats or self.is_round)
         return self.means(Meaning.NOMINAL) or (few and self.span > 0.4 * np.abs(self.levels).max())
 
+    def is_set_for_runs_of(self, x: "Candidate") -> bool:
+        """Whether it changes only where x starts again, as a setting of each scan does."""
+        if not 1 < len(self.levels) <= len(self.values) / 4 or x.one_way < 0.75:
+            return False
+        both = (np.abs(self.sample) < 1e150) & (np.abs(x.sample) < 1e150)
+        ways = np.sign(np.diff(x.sample[both]))
+        at_changes = ways[np.diff(self.sample[both]) != 0]
+        return len(at_changes) > 0 and bool((at_changes * ways.sum() < 0).all())
+
     def misfit(self, x: "Candidate", fewest: int = _ENOUGH, bent: bool = False) -> float:
         """1 − R² of its line against x or, if `bent`, the least against x, log x and 1/x."""
         both = (np.abs(self.sample) < 1e150) & (np.abs(x.sample) < 1e150)

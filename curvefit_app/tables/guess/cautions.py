@@ -72,7 +72,8 @@ def weakness(
             return f"“{ramps[0].column.name}” may be what was varied", ramps[0]
     # The first of many channels is as good as any, but not the first of many quantities.
     is_nameless = is_unnamed(y.column) or (is_time_of_day and not any(map(str.isalpha, y.symbol)))
-    if len(others) >= _MANY if is_nameless else len({*map(_quantity, others)}) > 3:
+    is_one_of_many = len(others) >= _MANY or (len(others) > 1 and _differ_in_size(y, others))
+    if is_one_of_many if is_nameless else len({*map(_quantity, others)}) > 3:
         return "nothing marks this y out from the other columns", None
     return "", None
 
@@ -84,6 +85,12 @@ def _may_be_swept(other: Candidate, y: Candidate) -> bool:
     is_ramp = other.means(*_RAMPED) and other.one_way > 0.9 and other.has_shape("smooth")
     needs_a_sweep = y.means(Meaning.FORCE, Meaning.STRESS, Meaning.MAGNETIC, Meaning.UPTAKE)
     return (is_ramp or needs_a_sweep) and other.ranges_widely
+
+
+def _differ_in_size(y: Candidate, others: Sequence[Candidate]) -> bool:
+    """Whether unnamed columns are too unlike to be channels of one quantity."""
+    sizes = [np.abs(c.levels).max() for c in (y, *others) if is_unnamed(c.column) and len(c.levels)]
+    return len(sizes) > 2 and bool(max(sizes) > 10 * min(sizes))
 
 
 def _is_ramp(c: Candidate) -> bool:

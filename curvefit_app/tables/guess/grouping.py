@@ -18,7 +18,14 @@ _FEWEST_LEVELS = 3  # of x, in a curve
 _REPEATS = {"rep", "replicate", "repeat", "trial"}
 _NO_SERIES = _REPEATS | {"type", "role", "row", "column", "col"}
 """Words that head the repeats of one curve, or the parts that its samples play."""
-_ANALYTES = {"analyte", "analyte name", "analyte peak name", "component", "component name"}
+_ANALYTES = {
+    "analyte",
+    "analyte name",
+    "analyte peak name",
+    "component",
+    "component name",
+    "element",
+}
 
 
 def heads_replicates(column: Column) -> bool:

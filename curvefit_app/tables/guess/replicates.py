@@ -7,8 +7,8 @@ from itertools import groupby
 
 import numpy as np
 
-from curvefit_app.arrays import Array, Indices
-from curvefit_app.tables.editing import moved
+from curvefit_app.arrays import Array
+from curvefit_app.tables.editing import rows_of
 from curvefit_app.tables.guess.axes import best_axes
 from curvefit_app.tables.guess.cautions import Caution, mixture
 from curvefit_app.tables.guess.grouping import analyte_column, group_column
@@ -134,7 +134,7 @@ def _carried_down(table: Table, x: Column, y: Column) -> Table | None:
         source[run] = run[0]
     if most > _MOST_REPLICATES or not _agree(readings):
         return None
-    return Table(tuple(_rows_of(c, source) if c in (x, *labels) else c for c in table.columns))
+    return Table(tuple(rows_of(c, source) if c in (x, *labels) else c for c in table.columns))
 
 
 def _names_samples(column: Column) -> bool:
@@ -154,10 +154,6 @@ def _replicates_below(head: int, x: Column, labels: Sequence[Column]) -> list[in
             break
         rows.append(row)
     return rows
-
-
-def _rows_of(column: Column, rows: Indices) -> Column:
-    return moved(column, lambda cells, _: cells[rows])
 
 
 def _stem(column: Column) -> str:
@@ -208,5 +204,5 @@ def _stacked(table: Table, sets: list[list[Column]]) -> Table:
         texts=tuple(texts),
     )
     curve = Column(_CURVE, np.full(len(rows), np.nan), "text", codes=curves, texts=names)
-    others = [_rows_of(column, rows) for column in table.columns if column not in codes]
+    others = [rows_of(column, rows) for column in table.columns if column not in codes]
     return Table((curve, *others, response))

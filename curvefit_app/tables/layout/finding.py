@@ -90,8 +90,12 @@ def best_candidate(candidates: Sequence[FoundTable]) -> FoundTable:
     ]
     candidates = with_ct or [c for c in candidates if c.is_sweep] or candidates
     best = max(candidates, key=lambda candidate: candidate.weight)
-    rivals = (c for c in candidates if c.size >= _LONG and c.weight >= _AS_GOOD * best.weight)
-    return next(rivals, best)
+
+    def is_as_good(c: FoundTable) -> bool:
+        is_unnamed_twin = c.size == best.size and c.is_course and not best.header.names
+        return c.size >= _LONG and (is_unnamed_twin or c.weight >= _AS_GOOD * best.weight)
+
+    return next(filter(is_as_good, candidates), best)
 
 
 class _Finder:

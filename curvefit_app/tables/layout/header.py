@@ -21,6 +21,7 @@ _BASE = (
 _UNIT = re.compile(rf"[\[(].*[\])]|{_BASE}(?:[/·*. ]{_BASE}){{0,3}}(?: vs\.? .*)?")
 _KEYWORD = re.compile(r"[*$_][A-Z][A-Z_]{2}")  # as in *SCAN_UNIT "deg"
 _UNSPLIT_SETTING = re.compile(r"\w[\w ]*:[,;\t]")
+_TITLE_OR_SETTING = re.compile(r"\[\w+(?: \w+)* \d+\]|\w+(?: \w+)* ?= [^=\t]*")
 _PROSE = re.compile(r"^(?!.*\S  +\S).*\b(?:by|from|with|the) |\d:\d\d:\d\d")
 
 
@@ -223,7 +224,7 @@ def _covers(row: SourceRow, profile: Profile) -> bool:
     is_setting = is_setting or [bool(_KEYWORD.match(cell)) for cell in row.cells] == [True, False]
     is_setting = is_setting or (len(row.cells) == 1 and bool(_UNSPLIT_SETTING.match(row.cell(0))))
     in_margin = profile.pattern[0] == "_" and profile.width > 1 and profile.is_heading(row)
-    if row.is_rule or (is_setting and not in_margin):
+    if row.is_rule or (is_setting and not in_margin) or _is_title_or_setting(row):
         return False
     if profile.width == 1:
         return (
@@ -231,6 +232,11 @@ def _covers(row: SourceRow, profile: Profile) -> bool:
             and not profile.match(row).hits
         )
     return not _is_prose(row) and (_filled(row, profile) > 1 or _is_list_of_names(row, profile))
+
+
+def _is_title_or_setting(row: SourceRow) -> bool:
+    """Whether it is `[Section 1]` or `some key= value`, which spaces may have split into cells."""
+    return bool(_TITLE_OR_SETTING.fullmatch(row.text[:2000].strip()))
 
 
 def _is_prose(row: SourceRow) -> bool:

@@ -8,7 +8,7 @@ plate, the more else must speak for it.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.plates.numbering import (
@@ -281,15 +281,16 @@ def _next_filled(rows: Sequence[SourceRow], start: int) -> int:
 
 
 def _in_one_line(rows: Sequence[SourceRow], at: int) -> list[Grid]:
-    """A single read under a line of well names. With times beside it, it would be a series."""
+    """One read, or named reads, under a line of wells. With times, they would be a series."""
     if "t" * SHAPES[0].size not in rows[at].pattern or "n" in rows[at].pattern:
         return []
     wells = {c: well for c, cell in enumerate(rows[at].cells) if (well := well_named(cell))}
     if Well(0, 0) not in wells.values() or len(set(wells.values())) < max(len(wells), 6):
         return []
     columns = range(min(wells), max(wells) + 1)
-    reads: list[int] = []
-    place = _next_filled(rows, at + 1)
+    reads = _named_reads(rows, at, columns)
+    labels = {place: shown(rows[place].cell(columns.start - 1)) for place in reads}
+    place = len(rows) if labels else _next_filled(rows, at + 1)
     while place < len(rows) and "n" in rows[place].pattern[columns.start :] and len(reads) < 7:
         reads.append(place)
         place = _next_filled(rows, place + 1)
@@ -297,10 +298,11 @@ def _in_one_line(rows: Sequence[SourceRow], at: int) -> list[Grid]:
     # SoftMax Pro writes a line for each of up to six wavelengths, with nothing in its first cell.
     wavelengths = any(map(_TEMPERATURE.match, rows[at].cells[1:2])) and len(reads) < 7
     wavelengths = wavelengths and all(margin.startswith("_") for margin in margins)
-    if not reads or "d" in margins[0] or (len(reads) > 1 and not wavelengths):
+    if not reads or "d" in margins[0] or (len(reads) > 1 and not (wavelengths or labels)):
         return []
     layers = [
         Layer(
+            labels.get(place, ""),
             cells={well: cell for c, well in wells.items() if (cell := rows[place].cell(c))},
             lines={well.row: rows[place].line for well in wells.values()},
         )
@@ -308,6 +310,20 @@ def _in_one_line(rows: Sequence[SourceRow], at: int) -> list[Grid]:
     ]
     stop = reads[-1] + 1
     return [Grid(at, stop, _lines(rows, at, stop), columns, layers, lettered=False)]
+
+
+def _named_reads(rows: Sequence[SourceRow], at: int, columns: range) -> list[int]:
+    """The lines under `Well, A1, A2`, if there are several and each has only a name before it."""
+    if not rows[at].cell(max(0, columns.start - 1)).casefold().startswith("well"):
+        return []
+    below = rows[at + 1 : at + _MOST_LINES + 2]
+    lines = list(takewhile(lambda row: row.pattern[columns.start :], below))
+    is_named = all(row.pattern[: columns.start].lstrip("_") == "t" for row in lines)
+    return (
+        [*range(at + 1, at + 1 + len(lines))]
+        if is_named and lines[1:] and not lines[_MOST_LINES:]
+        else []
+    )
 
 
 def _unnumbered(rows: Sequence[SourceRow], at: int) -> list[Grid]:

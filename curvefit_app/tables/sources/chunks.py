@@ -121,6 +121,8 @@ def _fields(chunk: bytes, count: int, delimiter: str, sample: list[SourceRow]) -
     """The cells of each column; none if pandas' rows are not the chunk's lines."""
     import pandas as pd
 
+    if chunk.count(b'"', 0, chunk.find(b"\n")) % 2:  # pandas would warn, and drop cells
+        return []
     width = max(len(row.text.split() if delimiter == " " else row.cells) for row in sample) or 1
     sizes = {at: padded(max(len(row.cell(at)) for row in sample[1:]) + 2) for at in range(width)}
     for _ in range(8):
