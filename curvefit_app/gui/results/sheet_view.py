@@ -19,6 +19,7 @@ from curvefit_app.presentation.sheets.sorting import order_of
 _DIGITS = {"Value": 7, "Std. error": 4, "t": 4}
 _EMPTY = Sheet("", (), ((),))
 _MOST_MEASURED, _MARGINS = 400, 13  # rows; pixels
+_SPARE_MARGIN = 2  # pixels that a column gives up before another is hidden
 _SHORT_TABLE = 30  # rows
 _SHORTEST_NOTE = 120  # pixels
 _MOST_COPIED = 20_000  # rows; Export writes any number
@@ -191,7 +192,7 @@ class SheetView(FastTable):
         # A column may still be wide from an earlier fit. Only a short table is quick to measure.
         if self.horizontalHeader().length() > room and self.rows.count <= _SHORT_TABLE:
             for place in range(len(titles)):
-                needed = self._text_width(place, self._measured_cells(place))
+                needed = self._text_width(place, self._measured_cells(place)) - _SPARE_MARGIN
                 self.setColumnWidth(place, min(needed, self.columnWidth(place)))
         excess = self.horizontalHeader().length() - room
         if excess <= sum(map(self.columnWidth, spare)):
