@@ -12,7 +12,7 @@ from os.path import commonprefix
 import numpy as np
 
 from curvefit_app.tables.editing import end_to_end, moved
-from curvefit_app.tables.guess.headings import Meaning, meanings_of, name_and_unit
+from curvefit_app.tables.guess.headings import Meaning, meanings_of, meanings_of_name, name_and_unit
 from curvefit_app.tables.table import Column, Kind, Table
 
 ANALYTE = "Analyte"
@@ -87,7 +87,7 @@ def stacked_analytes(table: Table) -> Table | None:
 def _without_unit(column: Column) -> tuple[str, str]:
     """Only a concentration's unit is split off: other brackets may hold ISTD, or the analyte."""
     name, unit = name_and_unit(column)
-    is_unit = Meaning.CONCENTRATION in meanings_of(Column(unit, column.values[:0]))
+    is_unit = Meaning.CONCENTRATION in meanings_of_name(unit)
     return (name, unit) if is_unit else (column.name, column.unit)
 
 

@@ -21,6 +21,7 @@ from curvefit_app.tables.reading import Doubt, Reading, ReadOptions
 from curvefit_app.tables.sources.labels import mentions_a_summary
 from curvefit_app.tables.sources.rows import SourceRow, count_lines
 from curvefit_app.tables.table import Column, Table
+from curvefit_app.tables.values.codes import declared_code
 from curvefit_app.tables.values.columns import ColumnConverter
 from curvefit_app.tables.values.decimals import MARK_NAMES
 from curvefit_app.tables.values.numbers import shown
@@ -31,6 +32,7 @@ from curvefit_app.tables.values.sampling import at_sampling_rate, in_pairs, with
 
 _DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
 _ROWS_IN_A_PIECE = 10_000
+_SETTINGS = 400  # lines above the table, in which it may declare a code
 
 
 def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
@@ -51,7 +53,9 @@ def assemble(sheet: SheetLayout, options: ReadOptions, source: str) -> Reading:
     raws = [raws[at] if at < len(raws) else RawColumn("", [empty_piece(length)]) for at in kept]
     for raw, name in zip(raws, distinct_names(names, groups), strict=True):
         raw.name = name
-    converter = ColumnConverter(delimiter, options, LineNumbers(lines, word))
+    above = sheet.rows[max(0, chosen.start - _SETTINGS) : chosen.start]
+    missing = declared_code("\n".join(row.as_text[:200] for row in above))
+    converter = ColumnConverter(delimiter, options, LineNumbers(lines, word), missing)
     columns = _with_settings_applied(converter.columns(raws, units), sheet, chosen, converter)
     table, markers = _without_other_records(columns, converter.lines)
     if all(column.kind == "text" for column in table.columns):

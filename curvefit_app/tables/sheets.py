@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.layout.finding import best_candidate
+from curvefit_app.tables.layout.scoring import standards_factor
 from curvefit_app.tables.layout.sheet import SheetLayout
 from curvefit_app.tables.plates.grids import may_hold_grids
 from curvefit_app.tables.plates.layout_sheets import names_a_layout
@@ -37,9 +38,10 @@ def best_sheet(names: Sequence[str], scan: Scanner) -> tuple[str, SheetLayout, s
         if (names_a_layout(name) or _SETUP.search(name)) and may_hold_grids(sheet.rows):
             best = best or (name, sheet)  # any sheet of readings takes its place
             continue
-        if sheet.weight <= to_beat or (best and to_beat < 0 and not is_table):
+        weight = sheet.weight * standards_factor(name)
+        if weight <= to_beat or (best and to_beat < 0 and not is_table):
             continue
-        best, to_beat = (name, sheet), sheet.weight
+        best, to_beat = (name, sheet), weight
         if is_sound := is_table and sheet.weight >= _CONVINCING:
             if sheet.weight >= _DECISIVE or may_hold_grids(sheet.rows):
                 break

@@ -5,12 +5,20 @@ import difflib
 import math
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import pairwise
 
 from curvefit_app import limits
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.formula.functions import FUNCTIONS, call
-from curvefit_app.fitting.formula.tokens import TOO_DEEP, Token, check_order, fault, tokenise
+from curvefit_app.fitting.formula.tokens import (
+    TOO_DEEP,
+    Token,
+    check_order,
+    fault,
+    steps_in,
+    tokenise,
+)
 from curvefit_app.fitting.formula.tree import (
     Name,
     Node,
@@ -67,11 +75,15 @@ class _Reader:
         self.text, self.variables, self.private = text, variables, private
         self.tokens: list[Token] = []
         self.capitals: set[str] = set()  # the inputs that are written as X, X1 and so on
+        self.is_prism = False
+        self.spellings: dict[str, str] = {}  # the first of each name, by its lower case
 
     def read(self, start: int, end: int) -> Node:
-        self.tokens = tokenise(self.text, start, end, self.variables or ())
-        check_order(self.tokens, self.text, end, _TYPED)
-        self.capitals = self._capital_inputs()
+        steps, start = steps_in(self.text, start, end)
+        parts = [self._tokens(*span) for _, *span in steps] + [self._tokens(start, end)]
+        self.capitals = self._capital_inputs([token for part in parts for token in part])
+        self.is_prism = bool(self.capitals and re.match(r"\s*Y\s*=", self.text[start:]))
+        self.tokens = self._written_out([name for name, _, _ in steps], parts)
         # Python sees every value as "_", one token a line. So its keywords and number forms
         # play no part, and a node's line number leads back to its token.
         lines = [token.text if token.kind == "sign" else "_" for token in self.tokens]
@@ -81,9 +93,36 @@ class _Reader:
             raise fault(TOO_DEEP, self.text, start) from None
         return self._convert(tree.body, 0)
 
-    def _capital_inputs(self) -> set[str]:
+    def _tokens(self, start: int, end: int) -> list[Token]:
+        tokens = tokenise(self.text, start, end, self.variables or ())
+        check_order(tokens, self.text, end, _TYPED)
+        return tokens
+
+    def _written_out(self, steps: list[str], parts: list[list[Token]]) -> list[Token]:
+        """The last part, with each earlier step's own tokens in place of its name."""
+        defined: dict[str, list[Token]] = {}
+        tokens: list[Token] = []
+        for step, part in zip([*steps, ""], parts, strict=True):
+            tokens = []
+            for token in part:
+                if token.kind == "name":
+                    token = replace(token, text=self._spelling(token.text))
+                tokens += defined.get(token.text, [token])
+                if steps and len(tokens) > limits.FORMULA_CHARACTERS:
+                    raise fault("Written out, the formula is too long", self.text, token.position)
+            brackets = (Token("sign", sign, part[0].position) for sign in "()")
+            defined[self._spelling(step)] = [next(brackets), *tokens, next(brackets)]
+        return tokens
+
+    def _spelling(self, name: str) -> str:
+        """To Prism, HillSlope and Hillslope are one. Symbols such as K and k stay two."""
+        if not self.is_prism or len(name) < 3 or self.variables is not None:
+            return name
+        return self.spellings.setdefault(name.casefold(), name)
+
+    def _capital_inputs(self, tokens: list[Token]) -> set[str]:
         """Prism writes X. Beside an x, though, X is a name like any other."""
-        words = {token.text for token in self.tokens if token.kind == "name"}
+        words = {token.text for token in tokens if token.kind == "name"}
         if any(map(_INPUT.fullmatch, words)):
             return set()
         capitals = {word for word in words if _INPUT.fullmatch(word.lower())}
@@ -186,9 +225,9 @@ class _Reader:
         if word.lower() == "if":
             raise self._fault("Write a choice as if(x < c, a, b)", node)
         if word.lower() == "log" and self.capitals:
-            if not re.match(r"\s*Y\s*=", self.text):
+            if not self.is_prism:
                 raise self._fault("Write ln or log10, since programs differ on log", node)
-            word = "log10"  # the equation is Prism's
+            word = "log10"
         name = word if self.private or word in _TYPED.values() else _any_case(word)
         if name is None:
             close = difflib.get_close_matches(word.lower(), _TYPED, 1, 0.7)

@@ -23,6 +23,7 @@ _TOKEN = re.compile(
     r"|\S"
 )
 _LEFT_SIDE = re.compile(r"\s*([yY]|[fFyY]\s*\([\w\s,]*\))\s*=(?!=)")
+_DEFINED = re.compile(rf"({NAME.pattern})\s*=(?!=)")
 _ADVICE = {
     "=": "Type only the right-hand side of the equation, without “=”",
     ".": "A point belongs only inside a number",
@@ -46,6 +47,19 @@ def fault(sentence: str, text: str, position: int) -> CurvefitError:
     more = "…" if len(rest) > FRAGMENT else ""
     place = f"at character {position + 1}: “{shown}{more}”" if rest else "at the end"
     return CurvefitError(f"{sentence} ({place}).", position)
+
+
+def steps_in(text: str, start: int, end: int) -> tuple[list[tuple[str, int, int]], int]:
+    """The names that are worked out before y, as in `Span=Top-Bottom`, and where y's part begins.
+
+    Each name comes with the start and the end of its own formula.
+    """
+    found = list(_DEFINED.finditer(text, start, end))
+    if len(found) < 2 or found[-1][1] not in "yY" or text[start : found[0].start()].strip():
+        return [], start
+    ends = (len(text[: later.start()].rstrip().removesuffix(";")) for later in found[1:])
+    steps = [(own[1], own.end(), stop) for own, stop in zip(found, ends, strict=False)]
+    return steps, found[-1].start()
 
 
 def tokenise(text: str, start: int, end: int, variables: Collection[str]) -> list[Token]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.editing import rows_of
-from curvefit_app.tables.guess.candidates import MOST_DOSES, Candidate, has_values
+from curvefit_app.tables.guess.candidates import MOST_DOSES, Candidate, has_even_steps, has_values
 from curvefit_app.tables.guess.cautions import Caution, weakness
 from curvefit_app.tables.guess.faults import EXACT_LINE, LONG, PASSED_OVER, faults_of, is_elapsed
 from curvefit_app.tables.guess.headings import is_unnamed, meanings_of, words_of
@@ -218,7 +218,7 @@ def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
         return -3 if x.means(Meaning.CONCENTRATION) else -6  # a clotting time is a response
     if y.means(Meaning.CYCLE) and y.counts:
         return -6
-    if y.is_set_for_runs_of(x):
+    if y.is_set_for_runs_of(x) or _is_chosen_beside(y, x):
         return -4
     if y.means(Meaning.AUXILIARY):
         return -2.5
@@ -243,6 +243,18 @@ def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
     if is_set or y.is_mostly_zero or (y.counts and y.one_way == 1 and y.repeats):
         return -2.5
     return -1.5 if y.is_held and y.means(Meaning.PRESSURE) else 0
+
+
+def _is_chosen_beside(y: Candidate, x: Candidate) -> bool:
+    """Whether y has a few round levels in order, such as test weights, and x follows with noise."""
+    if not 4 <= len(y.levels) <= MOST_DOSES or y.one_way < 1 or y.means(Meaning.RESPONSE):
+        return False
+    if len(x.levels) < len(y.levels):
+        return False
+    is_measured = not (x.is_dosed or x.means(Meaning.TIME, Meaning.SCANNED))
+    is_measured = is_measured and (y.is_swept or not has_even_steps(x.values))
+    is_round = y.round_share >= max(0.8, x.round_share + 0.4)
+    return is_measured and is_round and y.span > 0.5 * np.abs(y.levels).max()
 
 
 def _share_a_word(x: Candidate, y: Candidate) -> bool:

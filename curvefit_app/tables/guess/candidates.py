@@ -33,7 +33,7 @@ def _one_way(values: Array) -> float:
     return max(rises, falls) / max(1, rises + falls)
 
 
-def _has_even_steps(values: Array) -> bool:
+def has_even_steps(values: Array) -> bool:
     steps = np.abs(np.diff(values))
     usual = np.median(steps)
     return bool(usual > 0 and np.mean(np.abs(steps - usual) < 0.1 * usual) >= 0.6)
@@ -97,7 +97,7 @@ class Candidate:
         values = self.values[:: max(1, len(self.values) // _STRIDES)]
         if len(self.levels) < 4 or len(values) < 4:
             return False
-        return _has_even_steps(values) or (values.min() > 0 and _has_even_steps(np.log(values)))
+        return has_even_steps(values) or (values.min() > 0 and has_even_steps(np.log(values)))
 
     @cached_property
     def is_held(self) -> bool:
@@ -147,8 +147,12 @@ class Candidate:
     @cached_property
     def is_round(self) -> bool:
         """Whether most values have two significant digits at most, as chosen ones do."""
+        return self.round_share > 0.5
+
+    @cached_property
+    def round_share(self) -> float:
         levels = self.levels[:50].tolist()
-        return 2 * sum(float(f"{level:.2g}") == level for level in levels) > len(levels)
+        return sum(float(f"{level:.2g}") == level for level in levels) / max(1, len(levels))
 
     @cached_property
     def is_dosed(self) -> bool:

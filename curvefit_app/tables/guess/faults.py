@@ -4,6 +4,7 @@ import numpy as np
 
 from curvefit_app.tables.guess.candidates import MOST_DOSES, Candidate
 from curvefit_app.tables.guess.headings import is_unnamed, words_of
+from curvefit_app.tables.guess.uncertainty import is_spread
 from curvefit_app.tables.guess.vocabulary import WORTH_AS_Y, Meaning
 
 PASSED_OVER = -8.0
@@ -19,12 +20,11 @@ def is_elapsed(c: Candidate) -> bool:
 
 def faults_of(candidates: list[Candidate]) -> dict[Candidate, float]:
     """What each loses as either axis; 0 for a column that may have been measured."""
+    columns = [c.column for c in candidates]
     elapsed = [c for c in candidates if is_elapsed(c)]
     has_doses = any(c.is_dosed and _lists_samples(c) for c in candidates)
     has_cycles = any(c.means(Meaning.CYCLE) and c.restarts for c in candidates)
-    averaged = {_words_besides(c, _AVERAGES) for c in candidates if c.means(Meaning.AVERAGE)} - {
-        None
-    }
+    averaged = {_words_besides(c, _AVERAGES) for c in candidates} - {None}
     finest = max((len(c.levels) for c in elapsed), default=0)
 
     def fault(c: Candidate) -> float:
@@ -33,7 +33,7 @@ def faults_of(candidates: list[Candidate]) -> dict[Candidate, float]:
         named_x = c.means(Meaning.CYCLE, Meaning.TIME, Meaning.CONCENTRATION)
         counter = c.means(Meaning.COUNTER) and c.counts and not c.means(Meaning.RESPONSE)
         label = c.means(Meaning.LABEL) and (c.is_whole or c.repeats or bool(c.column.texts))
-        if ((counter or label) and not named_x) or c.is_flag or c.means(Meaning.UNCERTAINTY):
+        if ((counter or label) and not named_x) or c.is_flag or is_spread(c.column, columns):
             return PASSED_OVER
         # A setting that leads the table and is stepped through is what was varied.
         is_stepped = c is candidates[0] and c.one_way == 1 and 3 < len(c.levels) <= MOST_DOSES
@@ -48,6 +48,8 @@ def faults_of(candidates: list[Candidate]) -> dict[Candidate, float]:
             return PASSED_OVER  # the instrument's ticks
         if not (elapsed and c.means(Meaning.TIME)):
             return 0
+        if (c.first[:1] > 0).any() and any(0 in other.first[:1] for other in elapsed):
+            return -3  # it counts from 1970, or from when the instrument was switched on
         if c.restarts or 0.75 <= c.one_way < 1:
             return PASSED_OVER  # the time within a step
         return -3 if 3 * len(c.levels) < finest else 0

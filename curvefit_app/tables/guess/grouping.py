@@ -1,5 +1,6 @@
 """The column that plainly tells several curves apart."""
 
+import re
 from itertools import islice
 
 import numpy as np
@@ -16,6 +17,7 @@ _ROWS = 50_000  # from the top, which are looked at
 _MOST_TRIED = 8
 _FEWEST_LEVELS = 3  # of x, in a curve
 _REPEATS = {"rep", "replicate", "repeat", "trial"}
+_A_REPEAT = re.compile(r"\s*(?:rep|repl|replicate|repeat)[ ._#-]*\d+", re.IGNORECASE)
 _NO_SERIES = _REPEATS | {"type", "role", "row", "column", "col"}
 """Words that head the repeats of one curve, or the parts that its samples play."""
 _ANALYTES = {
@@ -49,7 +51,8 @@ def group_column(table: Table, x: Column, y: Column) -> Column | None:
         if column in (x, y) or not no_series.isdisjoint(words_of(column.name[:100])):
             return False
         if column.kind == "text":
-            return 1 < len(column.texts) <= MOST_GROUPS
+            are_repeats = all(map(_A_REPEAT.fullmatch, column.texts))
+            return 1 < len(column.texts) <= MOST_GROUPS and not are_repeats
         meanings = meanings_of(column)
         named = Meaning.LABEL in meanings or (is_timed and Meaning.CONCENTRATION in meanings)
         return named and table.row_count <= _ROWS

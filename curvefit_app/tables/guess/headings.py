@@ -6,11 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+import numpy as np
+
 from curvefit_app.tables.guess.vocabulary import FORMS, UNITS, WORDS, Meaning
 from curvefit_app.tables.table import Column
 from curvefit_app.tables.values.times import FRACTION
 
-__all__ = ["Meaning", "is_unnamed", "meanings_of", "name_and_unit", "words_of"]
+__all__ = ["Meaning", "is_unnamed", "meanings_of", "meanings_of_name", "name_and_unit", "words_of"]
 
 _LAST_WORD = re.compile(r"(?:_| (?=\S\S))([^\s_]+)$")  # may be a unit, as in Load_N or O2 mg/L
 _NUMBER_WORDS = ("no", "nr", "number", "index", "#")
@@ -45,6 +47,10 @@ def meanings_of(column: Column) -> frozenset[Meaning]:
     if column.kind not in ("number", "text"):
         return frozenset({Meaning.TIME})
     return _meanings(column.name[:_LONGEST], *name_and_unit(column))
+
+
+def meanings_of_name(heading: str) -> frozenset[Meaning]:
+    return meanings_of(Column(heading, np.empty(0)))
 
 
 @lru_cache(maxsize=4096)

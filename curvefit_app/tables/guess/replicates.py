@@ -9,10 +9,12 @@ import numpy as np
 
 from curvefit_app.arrays import Array
 from curvefit_app.tables.editing import rows_of
-from curvefit_app.tables.guess.axes import best_axes
+from curvefit_app.tables.guess.axes import Axes, best_axes
+from curvefit_app.tables.guess.candidates import Candidate
 from curvefit_app.tables.guess.cautions import Caution, mixture
 from curvefit_app.tables.guess.grouping import analyte_column, group_column
 from curvefit_app.tables.guess.headings import Meaning, is_unnamed, meanings_of, words_of
+from curvefit_app.tables.guess.named_levels import named_levels
 from curvefit_app.tables.guess.runs import RUN, runs_in, starts_again
 from curvefit_app.tables.reading import Reading
 from curvefit_app.tables.table import Column, Table
@@ -43,6 +45,12 @@ def arranged(reading: Reading, named_y: Collection[str] = ()) -> Arrangement:
     if reading.axes:  # a plate, whose grids say what they hold
         return Arrangement(reading, reading.axes[0], (reading.axes[1],))
     table, axes = reading.table, best_axes(reading.table)
+    chosen = (Candidate(column) for column in table.columns if column.name == axes.x)
+    has_amounts = any(x.is_dosed for x in chosen)
+    if not (has_amounts or reading.doubts) and (found_levels := named_levels(table)):
+        levels, readings = found_levels
+        table, axes = Table((*table.columns, levels)), Axes(levels.name, readings.name)
+        reading = _with_table(reading, table, f"“{levels.name}” is taken from the standards' names")
     by_name = dict(zip(table.names, table.columns, strict=True))
     if axes.x is None:
         return Arrangement(reading, None, (axes.y,))
@@ -159,7 +167,8 @@ def _replicates_below(head: int, x: Column, labels: Sequence[Column]) -> list[in
 def _stem(column: Column) -> str:
     """The heading without the number of the replicate."""
     name = _NUMBERED_READING.sub(r"\1", _REPEAT.sub("", column.name))
-    return _NUMBERED.sub("", name).strip(" ._-")
+    name = _NUMBERED.sub("", name).strip(" ._-")
+    return name[1:-1] if re.fullmatch(r"\([^()]+\)", name) else name
 
 
 def _replicate_sets(table: Table, x: Column) -> list[list[Column]]:

@@ -9,7 +9,7 @@ _RELATIVE = {"cv", "rsd"}  # a percentage is no SD
 def uncertainty_of(table: Table, measured: Column) -> Column | None:
     """The SD column that is more like `measured` than like any other column, if there is one."""
     numbers = [column for column in table.columns if column.kind != "text"]
-    spreads = [c for c in numbers if c is not measured and Meaning.UNCERTAINTY in meanings_of(c)]
+    spreads = [c for c in numbers if c is not measured and is_spread(c, numbers)]
     owners = [column for column in numbers if column not in spreads]
     if measured not in owners:
         return None
@@ -25,6 +25,14 @@ def uncertainty_of(table: Table, measured: Column) -> Column | None:
         if max(owners, key=lambda owner: kinship(spread, owner)) is measured:
             return spread
     return None
+
+
+def is_spread(column: Column, numbers: list[Column]) -> bool:
+    """A bare s or u is an SD only in an earlier column's unit: it may be a distance or a speed."""
+    name, unit = name_and_unit(column)
+    if name in ("s", "u") and unit:
+        return any(name_and_unit(c)[1] == unit for c in numbers[: numbers.index(column)])
+    return Meaning.UNCERTAINTY in meanings_of(column)
 
 
 def _shared(spread: Column, owner: Column) -> int:

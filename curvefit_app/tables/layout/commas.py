@@ -68,17 +68,31 @@ def split_number_doubt(
     thousands = all(_THOUSANDS.search(row.text) for row in long) and (
         len(lengths) > 1 or any(re.search(r",0\d\d", row.text) for row in long) or not whole
     )
-    if not (decimals or thousands):
-        return None
+    return _split_numbers(long[0], names, options) if decimals or thousands else None
+
+
+def split_wells_doubt(
+    lines: Sequence[SourceRow], names: tuple[str, ...], options: ReadOptions
+) -> Doubt | None:
+    """The same for a plate's grids, where `A,0,314,0,318` would put 0 and 314 in two wells."""
+    width = next((len(row.cells) for row in lines if row.pattern.startswith("_n")), 0)
+    for row in lines if width else ():
+        surplus, numbers = len(row.cells) - width, row.pattern.count("n")
+        if "." not in row.text and 1 < surplus <= numbers / 2 <= 1.5 * surplus:
+            return _split_numbers(row, names, options)
+    return None
+
+
+def _split_numbers(row: SourceRow, names: tuple[str, ...], options: ReadOptions) -> Doubt:
     return Doubt(
         names,
-        f"Line {long[0].line} ({long[0].text[:60]}) has more cells than the header, as if its "
+        f"Line {row.line} ({row.text[:60]}) has more cells than the header, as if its "
         "numbers held commas: save the file with another separator or, if each comma does "
         "separate two cells, give --delimiter comma.",
         (
             Choice(
                 "Every comma separates cells",
-                " | ".join(long[0].cells),
+                " | ".join(row.cells),
                 replace(options, delimiter=","),
             ),
         ),

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from curvefit_app.tables.layout.header import are_details
-from curvefit_app.tables.layout.row_profile import FEW_ROWS, Profile, direction
+from curvefit_app.tables.layout.header import are_details, heads_details
+from curvefit_app.tables.layout.row_profile import FEW_ROWS, Profile, direction, numbers_replicates
 from curvefit_app.tables.layout.spacing import opens_group
 from curvefit_app.tables.layout.summaries import summary_rows
 from curvefit_app.tables.sources.labels import has_setting_label, has_summary_label, label_of
@@ -141,6 +141,8 @@ def _are_details_like_data(
     """Details may begin with numbers. A first reading with a note beside it is no such row."""
     wordy = profile.match(row).clashes and len(row.pattern) > profile.width + 1
     quoted = row.text.startswith('"') and '"' not in below.text
+    if heads_details(over, row, profile):  # a trace starts from its lowest x
+        return not profile.value(row, 0) <= profile.value(below, 0)
     return bool(wordy or quoted) and are_details(row, over, profile)
 
 
@@ -169,6 +171,8 @@ def _column_details(rows: Sequence[SourceRow], profile: Profile) -> int:
         return 0
     if profile.columns[0] or any(row.pattern[0] == "_" for row in data):
         return 0
+    if numbers_replicates(profile.across(rows[0])):
+        return 1
     return 0 if all(profile.is_plausible(row, data) for row in rows[:count]) else count
 
 
@@ -206,13 +210,13 @@ def _is_numeric_header(
     if not headed and match.clashes > match.hits:
         return True
     no_corner = row.pattern[:1] == "_" and all(r.pattern[:1] != "_" for r in near if r.pattern)
-    values = _across(row, profile)
+    values = profile.across(row)
     if (no_corner or match.clashes) and near and _has_scale(values):
-        return not any(_has_scale(_across(other, profile)) for other in near[:2])
+        return not any(_has_scale(profile.across(other)) for other in near[:2])
     if headed and not no_corner:
         return False
     if not headed and _is_evenly_spaced(values) and len(values) >= 4 - no_corner:
-        return not any(_is_evenly_spaced(_across(other, profile)) for other in near[:2])
+        return not any(_is_evenly_spaced(profile.across(other)) for other in near[:2])
     if not values or len(set(values)) < len(values) or len(near) < 2:
         return False
     strays = profile.strays(row, near)
@@ -226,10 +230,6 @@ def _has_scale(values: Sequence[float]) -> bool:
     """Whether they begin with a long run one way, as a spectrum's uneven wavelengths do."""
     first = values[: 2 * _NEAR]
     return len(set(first)) == 2 * _NEAR and bool(direction(first))
-
-
-def _across(row: SourceRow, profile: Profile) -> list[float]:
-    return [value for column in profile.columns for value in profile.values([row], column)]
 
 
 def _is_evenly_spaced(values: Sequence[float], tolerance: float = 1e-6) -> bool:
@@ -253,11 +253,14 @@ def _without_end_marks(rows: Sequence[SourceRow], start: int, stop: int, profile
     """`stop`, less the last rows in which even the count or the clock falls back to 0 or −1."""
     end = stop
     while end > start and not rows[end - 1].run:
-        if set(_across(rows[end - 1], profile)) not in ({0}, {-1}):
+        if set(profile.across(rows[end - 1])) not in ({0}, {-1}):
             break
         end -= 1
     # After a few standards, 0,0 is their blank.
-    fewest = _NEAR if len(profile.columns) > 2 else 2 * _NEAR
+    may_be_blank = (
+        len(profile.columns) == 2 and stop - end == 1 and -1 not in profile.across(rows[end])
+    )
+    fewest = 2 * _NEAR if may_be_blank else _NEAR
     if end == stop or len(profile.columns) < 2 or count_lines(rows[start:end]) < fewest:
         return stop
     scale = profile.values(rows[max(start, end - _NEAR) : end], profile.columns[0])

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from curvefit_app.tables.layout.row_profile import Profile, direction
+from curvefit_app.tables.guess.headings import meanings_of_name
+from curvefit_app.tables.layout.row_profile import Profile, direction, numbers_replicates
 from curvefit_app.tables.sources.rows import SourceRow, make_row
 from curvefit_app.tables.values.patterns import value_pattern
 
@@ -22,6 +23,12 @@ _UNIT = re.compile(rf"[\[(].*[\])]|{_BASE}(?:[/·*. ]{_BASE}){{0,3}}(?: vs\.? .*
 _KEYWORD = re.compile(r"[*$_][A-Z][A-Z_]{2}")  # as in *SCAN_UNIT "deg"
 _UNSPLIT_SETTING = re.compile(r"\w[\w ]*:[,;\t]")
 _TITLE_OR_SETTING = re.compile(r"\[\w+(?: \w+)* \d+\]|\w+(?: \w+)* ?= [^=\t]*")
+_DETAIL = re.compile(
+    r"(?:sample|probe|[eé]chantillon)(?: ?(?:name|id|type|set.*))?|vial|inj(?:ection)?\b.*|channel"
+    r"|operator|analyst|user|bediener|op[eé]rateur|.*m[eé]thode?|column|säule|colonne|lot|batch"
+    r"|date acquired|system name|comments?",
+    re.IGNORECASE,
+)
 _PROSE = re.compile(r"^(?!.*\S  +\S).*\b(?:by|from|with|the) |\d:\d\d:\d\d")
 
 
@@ -113,8 +120,7 @@ def are_details(row: SourceRow, over: SourceRow | None, profile: Profile) -> boo
     A header may be wider than the data too, but it holds no values unless they number the columns,
     and no line of names stands `over` it.
     """
-    names_sample = over and over.cell(0) == "SampleName" and len(over.cells) == len(row.cells)
-    if names_sample and row.pattern[:1] == "t" and profile.pattern == "nn":  # as Empower has it
+    if heads_details(over, row, profile):
         return True
     extra = len(row.pattern) - (profile.cell_count or len(row.pattern))
     if extra < 1 or row.is_comment or _is_split_at_spaces(row):
@@ -128,6 +134,14 @@ def are_details(row: SourceRow, over: SourceRow | None, profile: Profile) -> boo
     if named and not any(_are_units(cells, lenient=True) for cells in (row.cells, over_data)):
         return True
     return bool(own.columns) and (extra > 1 or "t" not in row.pattern)
+
+
+def heads_details(over: SourceRow | None, row: SourceRow, profile: Profile) -> bool:
+    """Whether words such as Vial and Operator stand over `row`, and a bare trace under it."""
+    if not over or profile.pattern != "nn" or len(over.cells) != len(row.cells):
+        return False
+    details = sum(bool(_DETAIL.fullmatch(cell[:40])) for cell in over.cells)
+    return over.cell(0) == "SampleName" or 2 * details > len(over.pattern)  # as Empower has it
 
 
 def given_header(above: Sequence[SourceRow], count: int, profile: Profile) -> Header:
@@ -180,7 +194,7 @@ def _stack(above: Sequence[SourceRow], profile: Profile) -> list[SourceRow]:
             under_names = only_units and at > 0 and _is_named_as(above[at - 1], stack[0])
             if stack and not (double_spaced or under_names):
                 break
-        elif not (row.is_rule or _is_filler(row)):
+        elif not (row.is_rule or _is_filler(row) or _only_numbers_columns(above, at, profile)):
             in_a_list = at > 0 and "n" in row.pattern and "n" in above[at - 1].pattern
             if len(stack) == 6 or (in_a_list and len(profile.pattern) < 3):
                 break
@@ -203,6 +217,13 @@ def _is_filler(row: SourceRow) -> bool:
     """Whether it repeats one code with no letters, such as a format, over every column."""
     same = len(row.cells) > 2 and len(set(row.cells)) == 1
     return same and row.pattern[0] == "t" and bool(re.fullmatch(r"\d[\d\W]+", row.cells[0]))
+
+
+def _only_numbers_columns(above: Sequence[SourceRow], at: int, profile: Profile) -> bool:
+    """Whether it is `,1,2,3,1,2,3` under a line that names x and each set of replicates."""
+    row, over = above[at], above[at - 1].pattern if at else ""
+    is_named = over.startswith("tt") and "n" not in over and row.pattern.startswith("_n")
+    return is_named and numbers_replicates(profile.across(row))
 
 
 def _is_named_as(names: SourceRow, units: SourceRow) -> bool:
@@ -271,7 +292,8 @@ def _stands_as_header(
     listed = over == names.pattern
     stands_off = listed and not above[-1].pattern
     if len(profile.pattern) < 3:
-        return not (at or stands_off)
+        is_detail = _DETAIL.fullmatch(names.cell(0)[:40]) and not meanings_of_name(names.cell(1))
+        return not (at or stands_off or (listed and is_detail))
     if 4 * _filled(names, profile) >= 3 * len(profile.columns):
         return not (stands_off and "n" in over)
     if len(names.cells) >= len(profile.pattern):  # blank names

@@ -48,7 +48,7 @@ def _marker_rows(columns: Sequence[Column]) -> Indices:
     """The rows in which a thermal analyser marks an event with a negative time, then zeros.
 
     The first column must otherwise be a clock that never runs back, with which they are far out
-    of step, and each must have a zero in a column that otherwise has few.
+    of step, and each must have a zero, or its time again, in a column that otherwise has few.
     """
     none, clock = np.empty(0, np.intp), columns[0].values
     if not np.fmin.reduce(clock) <= -1:
@@ -60,5 +60,9 @@ def _marker_rows(columns: Sequence[Column]) -> Indices:
     leaps = len(columns) > 2 and times[0] - clock[rows].max() > 5 * np.median(np.diff(times))
     if rows[-1] < len(rows) and not leaps:  # all at the top, where a sweep may begin below zero
         return none
-    zeros = [c.values[rows] == 0 for c in columns[1:] if (c.values[~marked] == 0).mean() < 0.1]
+    zeros = [
+        (c.values[rows] == 0) | (c.values[rows] == clock[rows])
+        for c in columns[1:]
+        if np.isin(c.values[~marked], (0, -1)).mean() < 0.1
+    ]
     return rows if zeros and np.any(zeros, axis=0).all() else none

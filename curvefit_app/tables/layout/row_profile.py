@@ -69,6 +69,10 @@ class Profile:
         """The column's values in `rows`. A run gives only that of its typical line."""
         return [v for row in rows if not math.isnan(v := self.value(row, column))]
 
+    def across(self, row: SourceRow) -> list[float]:
+        """The row's values, from left to right."""
+        return [value for column in self.columns for value in self.values([row], column)]
+
     def all_values(self, rows: Sequence[SourceRow], column: int) -> list[float]:
         """The column's values on every line of `rows`, which is slow for long runs."""
         cells = (cell for row in rows for cell in row.column(column))
@@ -108,6 +112,12 @@ def _value_in(cell: str, letter: str, mark: Mark) -> float:
 def is_count(values: Sequence[float]) -> bool:
     """Whether the values go up in ones, as the numbers of rows and of a plate's columns do."""
     return all(b - a == 1 for a, b in pairwise(values))
+
+
+def numbers_replicates(values: Sequence[float]) -> bool:
+    """Whether they count from 0 or 1, perhaps again and again, as 1, 2, 3, 1, 2, 3 does."""
+    counts = all(b in (a + 1, values[0]) for a, b in pairwise(values))
+    return counts and len(values) > 2 and values[:2] in ([0, 1], [1, 2])
 
 
 def direction(values: Sequence[float]) -> int:

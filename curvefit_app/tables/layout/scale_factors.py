@@ -10,7 +10,7 @@ import numpy as np
 from curvefit_app.arrays import Array
 from curvefit_app.tables.sources.rows import SourceRow
 from curvefit_app.tables.table import Column
-from curvefit_app.tables.values.numbers import Mark, shown
+from curvefit_app.tables.values.numbers import Mark
 
 _FACTOR = re.compile(
     r"\W*(?P<label>(?P<of>[\w ]*?)[ _]?(?:axis[ _])?"
@@ -30,7 +30,7 @@ def with_factors(
     A factor is applied if it says which columns it is for, and they hold raw whole numbers. Any
     other may have been applied already, so it is only reported.
     """
-    lines = [(row.text or "\t".join(map(shown, row.cells)))[:_LONGEST] for row in above[-_NEAR:]]
+    lines = [row.as_text[:_LONGEST] for row in above[-_NEAR:]]
     wordy = (line for line in lines if "mult" in line.lower() or "factor" in line.lower())
     # Of two for the same column, the earlier belongs to an earlier table.
     declared = {f["of"].strip(" _").casefold(): f for f in map(_FACTOR.match, wordy) if f}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from curvefit_app.tables.guess.candidates import Candidate
-from curvefit_app.tables.guess.headings import Meaning, meanings_of
+from curvefit_app.tables.guess.headings import Meaning, meanings_of_name
 from curvefit_app.tables.guess.vocabulary import SWEEPS
 from curvefit_app.tables.layout.header import Header
 from curvefit_app.tables.layout.row_profile import Profile, direction, is_count
@@ -21,6 +21,8 @@ AXIS = re.compile(
 FIRST_ROWS = 20  # that are looked at; they are rows of their own in a file of any size
 _STANDARDS = re.compile(r"\b(?:standards?|stds?|calibrat\w+)\b(?!\.? ?(?:dev|err))", re.IGNORECASE)
 _AMOUNTS = re.compile(r"[ck]on[cz]|dose|nominal|quantity", re.IGNORECASE)
+_FITTED = re.compile(r"(?<![a-z])(?:fit|fitted|predicted|calculated)(?![a-z])", re.IGNORECASE)
+_FITTED_FACTOR = 0.01  # another program's curve has many more rows than the readings
 _SERIES_FACTOR = 12
 _STANDARDS_FACTOR = 3
 
@@ -40,10 +42,27 @@ def score(
         factor = min(_SERIES_FACTOR, 2 * size)  # a few rows may be in order by chance
     if not header.names:
         factor *= 0.3 if profile.labelled else 0.7
-    elif _STANDARDS.search(title):
-        factor *= _STANDARDS_FACTOR
-    has_amounts = bool(header.names and _AMOUNTS.search(" ".join(header.names.cells)))
-    return float((size - 0.8) * min(columns, 9) ** 0.5 * factor), is_series or has_amounts
+    elif columns > 1 and all(_FITTED.search(header.names.cell(c)) for c in profile.columns[1:]):
+        factor *= _FITTED_FACTOR
+    else:
+        factor *= standards_factor(title)
+    is_course = is_series or _has_amounts(first_rows, profile, header)
+    return float((size - 0.8) * min(columns, 9) ** 0.5 * factor), is_course
+
+
+def standards_factor(title: str) -> float:
+    """What the title of a table, or of its sheet, adds to its weight."""
+    return _STANDARDS_FACTOR if _STANDARDS.search(title) else 1
+
+
+def _has_amounts(rows: Sequence[SourceRow], profile: Profile, header: Header) -> bool:
+    """Whether a column may hold standards' amounts, and not just a result for every sample."""
+    for column, name in enumerate(header.names.cells if header.names else ()):
+        if _AMOUNTS.search(name):
+            values = profile.values(rows, column) if column in profile.columns else []
+            if len(values) < len(rows) or Candidate(Column("dose", np.array(values))).is_dosed:
+                return True
+    return False
 
 
 def _is_series(rows: Sequence[SourceRow], profile: Profile, header: Header) -> bool:
@@ -70,7 +89,7 @@ def is_sweep(rows: Sequence[SourceRow], profile: Profile, header: Header) -> boo
     if not (names := header.names) or len(profile.columns) < 3:
         return False
     columns = profile.columns[:12]
-    meanings = [meanings_of(Column(shown(names.cell(at)), np.empty(0))) for at in columns]
+    meanings = [meanings_of_name(shown(names.cell(at))) for at in columns]
     for column, own in zip(columns, meanings, strict=True):
         measured = {y for sweep in SWEEPS if sweep.x in own for y in sweep.y}
         if Meaning.SCANNED in own and any(measured & other for other in meanings):

@@ -65,7 +65,8 @@ def summary_rows(rows: Sequence[SourceRow], profile: Profile) -> set[int]:
         pair = Profile(profile.pattern[: profile.columns[:2][-1] + 1], profile.mark)
         stands_off = at >= FEW_ROWS and rows[at].line > rows[at - 1].last_line + 1
         towers = stands_off and _towers_over(rows[at], rows[:at], pair)
-        if towers and _agrees(rows[at], rows[:at], pair, mean=False):
+        means_follow = at >= FEW_ROWS and _is_a_share_of(rows[at : at + 2], rows[:at], pair)
+        if (towers or means_follow) and _agrees(rows[at], rows[:at], pair, mean=False):
             return set(range(at, len(rows)))
     return {len(rows) - 1} if len(rows) > 1 and _is_unlabelled_sum(rows, profile) else set()
 
@@ -130,6 +131,15 @@ def _is_unlabelled_mean(
     if _is_no_level(row, above, profile):
         return _chance(row, above, profile) < _BY_CHANCE_IF_NO_LEVEL
     return _chance(row, above, profile) < (_BY_CHANCE_IF_SUSPECT if suspect else _BY_CHANCE)
+
+
+def _is_a_share_of(two: Sequence[SourceRow], above: Sequence[SourceRow], profile: Profile) -> bool:
+    """Whether the second row is the first divided by the count of those above, as means are."""
+    count = count_lines(above)
+    return len(two) == 2 and all(
+        abs(profile.value(two[0], c) / count - profile.value(two[1], c)) <= _rounding(two[1].cell(c))
+        for c in profile.columns
+    )
 
 
 def _is_no_level(row: SourceRow, above: Sequence[SourceRow], profile: Profile) -> bool:

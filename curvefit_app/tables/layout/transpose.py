@@ -10,18 +10,18 @@ from curvefit_app.tables.layout.row_profile import Profile, direction, is_count
 from curvefit_app.tables.layout.scoring import AXIS
 from curvefit_app.tables.sources.rows import SourceRow, count_lines, expanded, make_row
 from curvefit_app.tables.values.numbers import EXACT, Mark, shown
-from curvefit_app.tables.values.patterns import value_columns
 
 _SCALE = re.compile(r"([_t]*)(?=(?:[m_]*[nud]){4})[nudm_]+t*")  # unknowns may follow standards
 _NUMBERS = re.compile(r"_*t(?=(?:[m_]*n){5})[nm_]+")
 _SHORT = re.compile(r"_*tn{3,}")
 _READINGS = re.compile(r"[nm_]*")
+_AMOUNT_UNIT = r"\b(?:pp[mb]|[pnuµμm]?(?:g|mol)/[mµμud]?l|(?-i:[pnuµμm]M))\b"
 _AMOUNT = re.compile(
-    r"\b(?:[ck]on[cz](?:entra[tc]ion)?|dose|standards?|std|pp[mb]|[pnuµμm]?g/[mµμud]?l)\b"
-    r"|(?-i:\b[pnuµμm]M\b)",
-    re.IGNORECASE,
+    rf"\b(?:[ck]on[cz](?:entra[tc]ion)?|dose|standards?|std)\b|{_AMOUNT_UNIT}", re.IGNORECASE
 )
-_NAMES_THE_LINES = re.compile(r"(?:sample|well|name|id)s?(?:[ _]?(?:name|id))?", re.IGNORECASE)
+_NAMES_THE_LINES = re.compile(
+    r"(?:sample|well|puits|name|id|rep|replicate|run)s?(?:[ _]?(?:name|id))?", re.IGNORECASE
+)
 _WELL = re.compile(r"([A-Z]{1,2}) ?(\d\d?)(?: .*)?")
 _MOST_REPLICATES = 4  # lines that are only numbered, or have no name
 _WAVELENGTH = re.compile(
@@ -48,6 +48,9 @@ def transposed(
         return []
     if names and (spectra := _spectra(names, body)):
         return spectra
+    if _lacks_labels(lines, mark):
+        lines = [make_row(row.line, ["", *row.cells]) for row in expanded(lines)]
+        return _turned(lines, 0, 1)
     few = len(lines) <= 3 and all(_NUMBERS.fullmatch(row.pattern) for row in lines)
     pair = len(lines) == 2 and all(_SHORT.fullmatch(row.pattern) for row in lines)
     if few or pair:
@@ -62,11 +65,13 @@ def transposed(
         named = all(r.pattern[:start].strip("_") for r in below) and "t" in below[-1].pattern
         replicates = (
             len(below) <= _MOST_REPLICATES
-            and _AMOUNT.search(row.cell(0))
+            and _AMOUNT.search(" ".join(row.cells[: start + 1]))
             and all(shown(r.cell(0)) in ("", str(number)) for number, r in enumerate(below, 1))
         )
         readings = all(_READINGS.fullmatch(r.pattern, start) for r in below)
         heads = row not in body
+        if heads and _numbers_a_grid(row, start, below, mark):
+            continue
         if (named or replicates) and readings and _is_scale(row, start, mark, at == 0, heads):
             return _turned(lines, at, start)
     return []
@@ -92,7 +97,9 @@ def _spectra(names: SourceRow, body: Sequence[SourceRow]) -> list[SourceRow]:
         if all(row.pattern[at : at + 1] == "t" for row in lines)
         if len({row.cell(at) for row in lines}) == len(lines)
     ]
-    if not labels or not (marked or has_results):
+    beside = (names.pattern[at : at + 1] for at in (columns[0] - 1, columns[-1] + 1))
+    goes_on = "n" in beside  # so it is a longer scale, such as cycles 99, 100, 101
+    if not labels or not (marked or (has_results and not goes_on)):
         return []
     label = max(labels, key=lambda at: "name" in names.cell(at).casefold())
     corner = "Wavelength (nm)" if marked else ""
@@ -109,16 +116,34 @@ def _spelling_of(heading: re.Match[str] | None) -> tuple[str, ...]:
 
 def _is_scale(row: SourceRow, start: int, mark: Mark, first: bool, heads: bool) -> bool:
     """Whether the values from `start` say when, or at what, the lines below were read."""
-    profile = Profile(row.pattern, mark)
-    values = [profile.value(row, column) for column in value_columns(row.pattern)]
+    values = Profile(row.pattern, mark).across(row)
     if _is_axis(row, start):
         return len(values) > 4 and (first or bool(direction(values)) or "d" in row.pattern)
     if not direction(values):
         return False
-    numbers_wells = is_count(values) and 0 < min(values) < max(values) <= 48
-    if _AMOUNT.search(" ".join(row.cells[:start])):
-        return not (numbers_wells and heads)
-    return heads and len(set(values)) > 4 and not numbers_wells
+    return bool(_AMOUNT.search(" ".join(row.cells[: start + 1]))) or (
+        heads and len(set(values)) > 4
+    )
+
+
+def _numbers_a_grid(row: SourceRow, start: int, below: Sequence[SourceRow], mark: Mark) -> bool:
+    """Whether 1, 2, 3 count columns. They are amounts if a unit says so, and no letters follow."""
+    values, label = Profile(row.pattern, mark).across(row), " ".join(row.cells[:start])
+    if _is_axis(row, start) or not (is_count(values) and 0 < min(values) < max(values) <= 48):
+        return False
+    has_unit = re.search(_AMOUNT_UNIT, f"{label} {row.cell(start)}", re.IGNORECASE)
+    return not has_unit or below[0].cell(start - 1) == "A" or len(below) > _MOST_REPLICATES
+
+
+def _lacks_labels(lines: Sequence[SourceRow], mark: Mark) -> bool:
+    """Whether a few lines of readings stand under a bare scale: amounts with units, or a sweep."""
+    scale, below = lines[0], lines[1:]
+    if count_lines(below) > _MOST_REPLICATES or not re.fullmatch("[nu]{4,}", scale.pattern):
+        return False
+    values = Profile(scale.pattern, mark).across(scale)
+    is_sweep = len(set(values)) >= _SPECTRUM and not (is_count(values) and values[0] in (0, 1))
+    is_scale = (is_sweep or _AMOUNT.search(scale.cells[-1])) and direction(values)
+    return bool(is_scale) and all(_READINGS.fullmatch(row.pattern) for row in below)
 
 
 def _turned(lines: Sequence[SourceRow], scale: int, start: int) -> list[SourceRow]:
@@ -132,6 +157,10 @@ def _turned(lines: Sequence[SourceRow], scale: int, start: int) -> list[SourceRo
         elif not name or nearest[name] != 1:
             name = _whole_name(row, start)
         names.append(name)
+    if _AMOUNT.search(lines[scale].cell(start)):  # 5 mg/L
+        names[scale] = names[scale] or "Concentration"
+        if all(name in ("", str(number)) for number, name in enumerate(names[scale + 1 :], 1)):
+            names[scale + 1 :] = [f"Reading {n}" for n in range(1, len(names) - scale)]
     rows = [make_row(first, names)]
     for column in range(start, max(len(row.pattern) for row in lines)):
         if (turned := make_row(first, [row.cell(column) for row in lines])).pattern:

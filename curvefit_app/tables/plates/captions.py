@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from curvefit_app.tables.plates.grids import Grid
+from curvefit_app.tables.plates.grid import Grid
 from curvefit_app.tables.sources.rows import SourceRow
 from curvefit_app.tables.table import format_value
 from curvefit_app.tables.values.numbers import number_in, shown
@@ -19,8 +19,10 @@ _SETTING = re.compile(r"(?:date|time|temp\w*|barcode|user|id\d)\b.*:.*|.*\d:\d\d
 _LABEL = re.compile(r"(?:label|(?:measurement )?wavelength)\s*[:\t][\s:]*([^\t]+).*", re.IGNORECASE)
 _WAVELENGTHS = re.compile(r"\d{3}(?: \d{3})*")
 _TIME_OF_DAY = re.compile(r"date|start|end\b|\b[ap]m\b|\d[-/.]\d+[-/.]\d", re.IGNORECASE)
-_TIME_LINE = re.compile(r"(time ?[\[(]\w+[\])])[\s:=]+([\d.,]+)", re.IGNORECASE)
-_CLOCK = re.compile(r"\d+:\d\d(?::\d\d)?")
+_TIME_LINE = re.compile(
+    r"((?:time|zeit|temps|tiempo) ?[\[(]\w+[\])])[\s:=]+([\d.,]+)", re.IGNORECASE
+)
+_CLOCK = re.compile(r"\d+:\d\d(?::\d\d)?(?!\d)")  # not the 1:340 of a read at 340 nm
 _SPAN = re.compile(r"(?<![\w.,])(\d+(?:[.,]\d+)?) ?(d|h|min|s)(?:ays?|(?:ou)?rs?|utes?|ec\w*)?\b")
 _SECONDS = {"d": 86400, "h": 3600, "min": 60, "s": 1}
 _COUNT = re.compile(r"\b(?:cycle|read|time|t)(?![a-z])[\s#:=]*\d*", re.IGNORECASE)

@@ -7,10 +7,17 @@ plate, the more else must speak for it.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from curvefit_app.errors import CurvefitError
+from curvefit_app.tables.plates.grid import (
+    MOST_LINES,
+    TEMPERATURE,
+    Grid,
+    Layer,
+    lines_of,
+    next_filled,
+)
 from curvefit_app.tables.plates.numbering import (
     HEIGHTS,
     WIDE,
@@ -19,13 +26,12 @@ from curvefit_app.tables.plates.numbering import (
     with_row_letters,
 )
 from curvefit_app.tables.plates.spaced import continues, spread
-from curvefit_app.tables.plates.wells import LIMIT, SHAPES, Well, row_named, well_named
+from curvefit_app.tables.plates.unnumbered import bare, in_one_line, unnumbered
+from curvefit_app.tables.plates.wells import LIMIT, SHAPES, row_named
 from curvefit_app.tables.sources.rows import SourceRow, make_row
 from curvefit_app.tables.values.numbers import shown
 
 _Z = 25
-_MOST_LINES = 40  # in one row of wells
-_TEMPERATURE = re.compile(r"temp|T ?°", re.IGNORECASE)
 _PLATE_CORNER = re.compile(
     r"\W*|A?\d{3}(?: ?nm)?"
     r"|.*\b(?:plate|wells?|rows?|layout|raw|(?:abs|fluor|lumin|read)\w*|od|r[fl]u|c[qt])(?:\b|\d).*",
@@ -38,40 +44,15 @@ _LIST_CORNER = re.compile(
 )
 
 
-@dataclass
-class Layer:
-    """One value for each well. A grid has several if a row of wells takes several lines."""
-
-    label: str = ""  # written after each of its lines
-    cells: dict[Well, str] = field(default_factory=dict)
-    lines: dict[int, int] = field(default_factory=dict)  # the file's line for each row of wells
-
-    def add(self, row: int, numbers: range, cells: Sequence[str], line: int) -> None:
-        self.lines[row] = line
-        for number, cell in zip(numbers, cells, strict=False):
-            if cell:
-                self.cells[Well(row, number - 1)] = cell
-
-
-@dataclass(frozen=True)
-class Grid:
-    """It lies in `rows[start:stop]`, with its line of column numbers."""
-
-    start: int
-    stop: int
-    lines: range  # of the file
-    columns: range  # of the file's cells
-    layers: list[Layer]
-    corner: str = ""
-    margin: tuple[tuple[str, str], ...] = ()  # with no row letters: the headed cells to its left
-    lettered: bool = True
-
-
 def may_hold_grids(rows: Sequence[SourceRow]) -> bool:
     """A quick look, which needs no run of lines to be unpacked."""
     filled = [row for row in rows if row.pattern]
     for at, (row, below) in enumerate(pairwise(filled)):
-        if (row.cells[0], below.cells[0]) == ("A", "B") or _in_one_line(filled, at):
+        if (
+            (row.cells[0], below.cells[0]) == ("A", "B")
+            or in_one_line(filled, at)
+            or bare(filled, at)
+        ):
             return True
         for numbering in numberings_in(row):
             lettered = any(row_named(cell) is not None for cell in below.cells)
@@ -104,7 +85,7 @@ def find_grids(rows: Sequence[SourceRow], spaced: bool, expected: bool = False) 
                 f"The grid at line {rows[at].line} is too large for a plate: {LIMIT}. "
                 "Read it as an ordinary table (--no-plate)."
             )
-        grids += (found := found or _unnumbered(rows, at) or _in_one_line(rows, at))
+        grids += (found := found or unnumbered(rows, at) or in_one_line(rows, at) or bare(rows, at))
         at = max((grid.stop for grid in found), default=at + 1)
     return grids
 
@@ -122,10 +103,6 @@ def _is_too_large(
     if letters is None or not is_full or grid.stop == len(rows):
         return False
     return rows[grid.stop].cell(letters) in ("AG", "g")
-
-
-def _lines(rows: Sequence[SourceRow], start: int, stop: int) -> range:
-    return range(rows[start].line, rows[stop - 1].line + 1)
 
 
 def _letter_column(
@@ -155,7 +132,7 @@ def _rows_of_wells(
             found[last := number] = [place]
         elif not found and (not row.pattern or row.is_rule):
             continue
-        elif not found or row.cells == rows[at].cells or len(found[last]) > _MOST_LINES:
+        elif not found or row.cells == rows[at].cells or len(found[last]) > MOST_LINES:
             break
         elif not label or number == last:  # a merged cell repeats its letter
             found[last].append(place)
@@ -203,7 +180,7 @@ def _lettered(
     left = heading.cells[: numbering.columns.start]
     corner = " ".join(map(shown, left if spaced else left[-1:]))
     stop, columns = places[max(places)][-1] + 1, range(first, first + width)
-    return Grid(at, stop, _lines(rows, at, stop), columns, list(layers.values()), corner)
+    return Grid(at, stop, lines_of(rows, at, stop), columns, list(layers.values()), corner)
 
 
 def _is_plate(grid: Grid, rows: Sequence[SourceRow], numbering: Numbering, known: bool) -> bool:
@@ -240,11 +217,11 @@ def _unlettered(
         return []
     height, headings = HEIGHTS[width], [shown(cell) for cell in rows[at].cells[:left]]
     # Rows that were not read are blank, which only a known kind of grid can be allowed.
-    known = any(map(_TEMPERATURE.match, headings)) or any(not g.lettered for g in earlier[-1:])
+    known = any(map(TEMPERATURE.match, headings)) or any(not g.lettered for g in earlier[-1:])
     if not known and width not in WIDE:
         return []
     grids: list[Grid] = []
-    place = _next_filled(rows, at + 1)
+    place = next_filled(rows, at + 1)
     if place == len(rows) or not any(rows[place].cells[:left]):
         place = at + 1
     # Some transfers put an empty line after every line, the heading included.
@@ -268,77 +245,9 @@ def _unlettered(
         cut_short = after.line < end and "n" in after.pattern[left:]
         if too_tall or cut_short or (len(filled) < height and not known):
             break
-        lines = _lines(rows, place if grids else at, stop)
+        lines = lines_of(rows, place if grids else at, stop)
         grids.append(Grid(at, stop, lines, numbering.columns, [layer], "", margin, lettered=False))
-        place = _next_filled(rows, stop)
+        place = next_filled(rows, stop)
         if place == len(rows) or rows[place].pattern[:left].strip("_")[:1] not in ("n", "d", "u"):
             break
     return grids
-
-
-def _next_filled(rows: Sequence[SourceRow], start: int) -> int:
-    return next((at for at in range(start, len(rows)) if rows[at].pattern), len(rows))
-
-
-def _in_one_line(rows: Sequence[SourceRow], at: int) -> list[Grid]:
-    """One read, or named reads, under a line of wells. With times, they would be a series."""
-    if "t" * SHAPES[0].size not in rows[at].pattern or "n" in rows[at].pattern:
-        return []
-    wells = {c: well for c, cell in enumerate(rows[at].cells) if (well := well_named(cell))}
-    if Well(0, 0) not in wells.values() or len(set(wells.values())) < max(len(wells), 6):
-        return []
-    columns = range(min(wells), max(wells) + 1)
-    reads = _named_reads(rows, at, columns)
-    labels = {place: shown(rows[place].cell(columns.start - 1)) for place in reads}
-    place = len(rows) if labels else _next_filled(rows, at + 1)
-    while place < len(rows) and "n" in rows[place].pattern[columns.start :] and len(reads) < 7:
-        reads.append(place)
-        place = _next_filled(rows, place + 1)
-    margins = [rows[place].pattern[: columns.start] for place in reads]
-    # SoftMax Pro writes a line for each of up to six wavelengths, with nothing in its first cell.
-    wavelengths = any(map(_TEMPERATURE.match, rows[at].cells[1:2])) and len(reads) < 7
-    wavelengths = wavelengths and all(margin.startswith("_") for margin in margins)
-    if not reads or "d" in margins[0] or (len(reads) > 1 and not (wavelengths or labels)):
-        return []
-    layers = [
-        Layer(
-            labels.get(place, ""),
-            cells={well: cell for c, well in wells.items() if (cell := rows[place].cell(c))},
-            lines={well.row: rows[place].line for well in wells.values()},
-        )
-        for place in reads
-    ]
-    stop = reads[-1] + 1
-    return [Grid(at, stop, _lines(rows, at, stop), columns, layers, lettered=False)]
-
-
-def _named_reads(rows: Sequence[SourceRow], at: int, columns: range) -> list[int]:
-    """The lines under `Well, A1, A2`, if there are several and each has only a name before it."""
-    if not rows[at].cell(max(0, columns.start - 1)).casefold().startswith("well"):
-        return []
-    below = rows[at + 1 : at + _MOST_LINES + 2]
-    lines = list(takewhile(lambda row: row.pattern[columns.start :], below))
-    is_named = all(row.pattern[: columns.start].lstrip("_") == "t" for row in lines)
-    return (
-        [*range(at + 1, at + 1 + len(lines))]
-        if is_named and lines[1:] and not lines[_MOST_LINES:]
-        else []
-    )
-
-
-def _unnumbered(rows: Sequence[SourceRow], at: int) -> list[Grid]:
-    """A whole plate that begins at `rows[at]`, with row letters but no heading of any kind."""
-    width = len(rows[at].pattern) - 1
-    if width not in WIDE or rows[at].cells[0] != "A":
-        return []
-    above = [row for row in rows[max(0, at - 2) : at] if row.pattern]
-    lines = rows[at : at + HEIGHTS[width] + 1]
-    letters = [row_named(row.cell(0)) for row in lines] + [None]
-    height = HEIGHTS[width]
-    headed = any(len(row.pattern) >= width for row in above[-1:])
-    if headed or letters[: height + 1] != [*range(height), None]:
-        return []
-    layer = Layer()
-    for number, row in enumerate(lines[:height]):
-        layer.add(number, range(1, width + 1), row.cells[1:], row.line)
-    return [Grid(at, at + height, _lines(rows, at, at + height), range(1, width + 1), [layer])]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from curvefit_app.tables.plates.captions import Caption, captions_of
-from curvefit_app.tables.plates.grids import Grid, Layer
+from curvefit_app.tables.plates.grid import Grid, Layer
 from curvefit_app.tables.plates.wells import WELL, Well
 from curvefit_app.tables.sources.rows import SourceRow
 from curvefit_app.tables.values.cells import parse_number

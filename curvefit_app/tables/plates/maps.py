@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.tables.plates.conversion import convert
-from curvefit_app.tables.plates.grids import Grid, find_grids
+from curvefit_app.tables.plates.grid import Grid
+from curvefit_app.tables.plates.grids import find_grids
 from curvefit_app.tables.plates.joining import CellColumn, WellTable, join_grids
 from curvefit_app.tables.plates.plate_map import MapColumn, PlateMap, cells_of
 from curvefit_app.tables.plates.wells import (

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.tables.assembly import assemble, describe_table, how_written, settled_options
+from curvefit_app.tables.layout.commas import split_wells_doubt
 from curvefit_app.tables.layout.finding import FoundTable, best_candidate, find_candidates
 from curvefit_app.tables.layout.sheet import SheetLayout
 from curvefit_app.tables.plates.axes import CONCENTRATION, plate_axes
@@ -157,11 +158,13 @@ def _likeliest(entries: Sequence[Entry], sheet: SheetLayout, options: ReadOption
 
 def _is_series(table: FoundTable, rows: Sequence[SourceRow]) -> bool:
     """Whether wells head its columns, or begin its lines of many readings."""
-    names = table.header.names.cells if table.header.names else []
+    names = [cell for cell in table.header.names.cells if cell] if table.header.names else []
     if sum(well_named(name.partition(" ")[0]) is not None for name in names) > len(names) // 3:
         return table.size > 1
-    last = rows[table.stop - 1]
-    return "n" * 10 in last.pattern and any(map(well_named, last.cells[:2]))
+    return any(
+        "n" * 10 in row.pattern and any(map(well_named, row.cells[:2]))
+        for row in (rows[(table.start + table.stop) // 2], rows[table.stop - 1])
+    )
 
 
 def _place(entry: Entry, rows: Sequence[SourceRow], word: str) -> str:
@@ -187,6 +190,11 @@ def _read(found: WellTable, sheet: SheetLayout, options: ReadOptions, source: st
     summary = f"{size} and {len(table.columns):,} columns from {place}; {how}"
     if masked := _masked_wells(found):
         summary += f"; no reading for {listing(masked)}, masked in the file"
+    if delimiter == "," and not options.delimiter:
+        span = _lines(found, sheet.rows)
+        lines = [row for row in sheet.rows if row.line in span]
+        if doubt := split_wells_doubt(lines, table.names, options):
+            converter.doubts, delimiter = [doubt], None
     layout = [column.is_layout for column in found.columns]
     return Reading(
         table,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from curvefit_app.tables.values.numbers import SEPARATOR, shape_of
+from curvefit_app.tables.values.numbers import SEPARATOR, shape_of, shown
 from curvefit_app.tables.values.patterns import pattern_letter
 from curvefit_app.tables.values.pieces import Piece
 
@@ -55,6 +55,11 @@ class SourceRow:
     @property
     def is_section_title(self) -> bool:
         return self.pattern == "t" and bool(_SECTION.fullmatch(self.cells[0]))
+
+    @property
+    def as_text(self) -> str:
+        """The line, or a sheet's cells with tabs between them."""
+        return self.text or "\t".join(map(shown, self.cells))
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""

@@ -10,9 +10,21 @@ _CODE = re.compile(
     r"-999(?:\.25)?|-?(?:9\.9{3,}|99\.9{2,}|999\.9+|9{4,}(?:\.9+)?)|-99\.9|-32768|-[67]999|-8888"
     r"|-?(?:9\.9[19]?e\+37|9\.9+e\+(?:30|99)|1e\+(?:3[078]|99)|3\.40\d*e\+38|1\.79\d*e\+308)"
 )
+_DECLARED = re.compile(
+    r"(?<![a-z])(?:(?:missing|bad|fill|null|invalid|no[ _]?data)[ _]?(?:value|data|flag|code)"
+    r"|nodata)[ _]?(?:code|flag)?[:=,;\t \"]+(-?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)(?![\d.])",
+    re.IGNORECASE,
+)
 _SHORT_CODES = (-99, 999)  # which a reading among only a few may equal by chance
 _MOST_CODES = 3  # at each end of a column's range
 _FEWEST_ROWS = 8  # that show a column's range
+
+
+def declared_code(preamble: str) -> float | None:
+    """From a setting such as `Missing value: -1`. A small positive number may be their count."""
+    found = _DECLARED.search(preamble)
+    code = float(found[1].replace(",", ".")) if found else 0
+    return code if code < 0 or code >= 999 else None
 
 
 def missing_value_codes(values: Array) -> list[float]:

@@ -28,6 +28,7 @@ class ColumnConverter:
     delimiter: str | None
     options: ReadOptions
     lines: LineNumbers
+    missing: float | None = None  # the code that the file declares for no reading
     doubts: list[Doubt] = field(default_factory=list)
     marks: set[Mark] = field(default_factory=set)
     orders: set[Order] = field(default_factory=set)
@@ -93,7 +94,8 @@ class ColumnConverter:
         if not unit and suffix not in raw.name[-len(suffix) - 1 :]:
             unit = suffix
         values = read_values(raw, reader)
-        for code in missing_value_codes(values):
+        declared = [self.missing] if self.missing and self.missing in values else []
+        for code in {*declared, *missing_value_codes(values)}:
             values[values == code] = np.nan
             self.notes.append(f"{code:g} taken for a missing value")
         column = make_column(raw, "number", unit, values, decision.mark)

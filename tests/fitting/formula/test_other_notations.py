@@ -41,3 +41,26 @@ def test_top_is_above_bottom(slope):
     response = 5 + 90 / (1 + 10 ** ((-6.8 - dose) * slope))
     fit = fitted("Y=Bottom+(Top-Bottom)/(1+10^((LogIC50-X)*HillSlope))", dose, response)
     np.testing.assert_allclose(fit.solution.coefficients, [5, 95, -6.8, slope], rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        ("Span=Y0-Plateau\nY=Plateau+Span*exp(-K*X)", "Plateau + (Y0-Plateau)*exp(-K*x)"),
+        ("u=log(X); v=u^2; Y=a/v", "a/log10(x)^2"),
+        ("t = x - x0 y = a*t^2", "a*(x - x0)^2"),
+        ("Y=X^Hillslope/(X^HillSlope+K*k)", "x^Hillslope/(x^Hillslope+K*k)"),
+    ],
+)
+def test_earlier_lines_are_written_out_and_prism_s_words_have_no_case(typed, plain):
+    assert parse(typed) == parse(plain)
+
+
+def test_case_matters_in_a_formula_that_is_not_prism_s():
+    assert {*names(parse("y = Top*x + top"))} == {"Top", "top", "x"}
+
+
+def test_lines_that_double_each_other_are_refused_at_once():
+    lines = "".join(f"a{n + 1}=a{n}*a{n}\n" for n in range(80))
+    with pytest.raises(CurvefitError, match="too long"):
+        parse(f"{lines}Y=a80*X")
