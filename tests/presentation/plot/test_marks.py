@@ -83,3 +83,11 @@ def test_many_curves_are_drawn_in_few_batches_and_none_is_lost():
     drawn = batches(compose(outcome).panels[0].marks)
     assert len(drawn) <= 111
     assert sum(np.isfinite(m.x).sum() for m in drawn if isinstance(m, Markers)) == 1000
+
+
+@pytest.mark.parametrize("start", [-40.0, -5.0, 0.0, 3.0])
+def test_a_curve_spans_its_points_on_either_side_of_zero(start):
+    x = start + np.arange(12)
+    marks = compose(analyse(analysis_of({"x": x, "y": x + np.cos(3 * x)}))).panels[0].marks
+    (curve,) = (mark for mark in marks if isinstance(mark, Polyline) and len(mark.x) > 20)
+    assert (curve.x.min(), curve.x.max()) == pytest.approx((x[0], x[-1]))

@@ -83,10 +83,9 @@ def axis_break(scene: Scene) -> Iterator[Mark]:
 def _x_along(scene: Scene, fit: Fit) -> Array | None:
     """Even steps across the part of the fitted range that is in view, if any is."""
     scale, (low, high) = scene.scales[0], fit.domain.ranges[scene.along]
-    low, high = (
-        max(low, scale.value_at(0), scale.break_at * 10 ** (0.15 * ZERO_GAP)),
-        min(high, scale.value_at(1)),
-    )
+    low, high = max(low, scale.value_at(0)), min(high, scale.value_at(1))
+    if scale.zero is not None:
+        low = max(low, scale.break_at * 10 ** (0.15 * ZERO_GAP))
     if not low <= high or (scale.log and low <= 0):
         return None
     count = max(400 if scene.curve_count <= 100 else 50, 8 * len(fit.solution.names))
