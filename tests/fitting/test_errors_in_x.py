@@ -153,3 +153,15 @@ def test_what_cannot_be_done_gets_a_sentence():
         LinearModel().fit(x, x, sigma=1, x_sigma=x - 1)
     with pytest.raises(CurvefitError, match="needs sigma"):
         LinearModel().fit(x, x, x_sigma=1)
+
+
+def test_points_near_a_crest_find_the_side_that_they_belong_to():
+    def wave(u, a, frequency, phase, c):
+        return a * np.sin(2 * np.pi * frequency * u + phase) + c
+
+    random, true_x, truth = np.random.default_rng(5), np.linspace(0, 10, 60), [2, 0.3, 0.4, 1]
+    for _ in range(12):
+        x = true_x + random.normal(0, 0.15, 60)
+        y = wave(true_x, *truth) + random.normal(0, 0.05, 60)
+        fit = NonlinearRegression("sine").fit(x, y, sigma=0.05, x_sigma=0.15)
+        assert fit.rss <= directly(wave, truth, x, y, 0.15, 0.05)[2] + 1e-6

@@ -26,6 +26,7 @@ from curvefit_app.fitting.weighting.true_positions import (
     from_lowest,
     lowest_position,
     nearest,
+    on_best_branch,
 )
 from curvefit_app.fitting.weighting.weights import interpolated_spread
 from curvefit_app.progress import checkpoint
@@ -138,6 +139,10 @@ class _Search:
         size = np.abs(move).max()
         has_stalled = last is not None and np.abs(last).max() <= size < ROUNDING
         self.is_done = bool(size < _SETTLED or has_stalled)
+        is_bent = self.is_done and fit.solution.degree not in (0, 1)
+        if is_bent and (moved := on_best_branch(curve, new, self._x, y, sx, sy)):
+            self._tangents, self._last_move, self.is_done = moved, None, False
+            return
         pace = 1.0 if last is None else _pace(move, last)
         if pace != 1:
             paced = Tangents(*(a + pace * (b - a) for a, b in zip(old, new, strict=True)))

@@ -1,6 +1,7 @@
 """Where on a curve each point most likely lies, when x has errors as well as y."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ ROUNDING = 1e-4  # in SDs; below this, a move that no longer shrinks is the solv
 
 _NEWTON_STEPS = 40
 _HALVINGS = 12
+_MOST_RESTARTED = 1000  # points, the farthest from the curve first
+_RESTARTS = np.array([-0.9, -0.5, -0.2, 0.2, 0.5, 0.9])  # as shares of a point's distance
 
 
 class Tangents(NamedTuple):
@@ -54,6 +57,36 @@ def nearest(curve: Function, start: Array, x: Array, y: Array, sx: Array, sy: Ar
     return Tangents(u, np.where(stuck & np.isfinite(balancing), balancing, slope))
 
 
+def on_best_branch(
+    curve: Function, now: Tangents, x: Array, y: Array, sx: Array, sy: Array
+) -> Tangents | None:
+    """The same, with points moved to a nearer part of the curve; None if there is no such part.
+
+    Near a crest or a corner, Newton's method stays on the side where it began. Any nearer part lies
+    within the point's present distance, so it is started again from places across that span.
+    """
+    distances = _distance(curve, now.u, x, y, sx, sy)
+    far = np.argsort(-np.nan_to_num(distances * (sx > 0)))[:_MOST_RESTARTED]
+    rows = np.repeat(far := far[sx[far] > 0], len(_RESTARTS))
+    own = x[rows], y[rows], sx[rows], sy[rows]
+    starts = x[rows] + sx[rows] * distances[rows] * np.tile(_RESTARTS, len(far))
+    tried = nearest(curve, starts, *own)
+    gains = np.nan_to_num(distances[rows] - _distance(curve, tried.u, *own))
+    best = gains.reshape(len(far), len(_RESTARTS)).argmax(axis=1) + len(_RESTARTS) * np.arange(
+        len(far)
+    )
+    if not len(best := best[gains[best] > 100 * ROUNDING]):
+        return None
+    moved = Tangents(now.u.copy(), now.slope.copy())
+    moved.u[rows[best]], moved.slope[rows[best]] = tried.u[best], tried.slope[best]
+    return moved
+
+
+def _distance(curve: Function, u: Array, x: Array, y: Array, sx: Array, sy: Array) -> Array:
+    """From each point to the curve at u, in SDs."""
+    return np.hypot((x - u) / np.where(sx > 0, sx, 1), (y - curve(u)) / sy)
+
+
 def _newton_step(
     curve: Function, u: Array, x: Array, y: Array, sx: Array, sy: Array
 ) -> tuple[Array, Array]:
@@ -75,10 +108,7 @@ def _shortened(
     curve: Function, u: Array, step: Array, x: Array, y: Array, sx: Array, sy: Array
 ) -> Array:
     """Each step, halved until it brings its point nearer; 0 if it never does."""
-
-    def distance(at: Array) -> Array:
-        return np.hypot((x - at) / sx, (y - curve(at)) / sy)
-
+    distance = partial(_distance, curve, x=x, y=y, sx=sx, sy=sy)
     rounding = 1e-14 * (np.abs(x) / sx + np.abs(y) / sy)
     allowed = distance(u) + rounding
     for _ in range(_HALVINGS):
