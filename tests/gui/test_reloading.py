@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from curvefit_app.project.storage.project_file import save_project
+
 X = np.arange(1.0, 13)
 Y = np.round(1 + 2 * X + np.cos(3 * X), 3)
 
@@ -87,3 +89,24 @@ def test_stacked_files_each_take_in_their_rows(user, tmp_path, qtbot, added_late
     first.write_text(lines(3))
     qtbot.waitUntil(lambda: "a.csv has been cut short" in user.note(), timeout=20_000)
     assert user.analysis.table.row_count == 21
+
+
+@pytest.mark.parametrize(("row", "rows_after"), [(1, 10), (7, 8)])
+def test_a_half_written_line_is_read_again_unless_it_was_itself_edited(user, log, row, rows_after):
+    log.write_text(lines(8)[:-3] + "\n")
+    user.press("F5")
+    user.edit_cell(row, 2, "9")
+    log.write_text(lines(10))
+    user.press("F5")
+    y = np.r_[Y[:row], 9, Y[row + 1 :]][:rows_after]
+    assert line(user) == approx(np.polyfit(X[:rows_after], y, 1))
+
+
+def test_a_reopened_project_takes_in_the_file_beside_it(user, log):
+    user.click(*user.cell(3, 0))
+    save_project(user.controller.project, saved := log.with_suffix(".curvefit"))
+    user.controller.history.setClean()
+    user.drop(saved)
+    log.write_text(lines(12))
+    user.press("F5")
+    assert line(user) == approx(np.polyfit(np.delete(X, 3), np.delete(Y, 3), 1))

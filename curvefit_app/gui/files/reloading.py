@@ -64,8 +64,15 @@ class Reloader(QObject):
                 self._as_read.setdefault(source, first)
 
     def _paths(self) -> list[Path | None]:
-        known = self._documents.whereabouts
-        return [known.get((source.name, source.sha256)) for source in self._first.dataset.sources]
+        known, sources = self._documents.whereabouts, self._first.dataset.sources
+        return [known.get((s.name, s.sha256)) or self._beside_project(s) for s in sources]
+
+    def _beside_project(self, source: Source) -> Path | None:
+        """A project keeps its files' names, but not their folders."""
+        if not (self._documents.path and source.name):
+            return None
+        path = self._documents.path.parent / Path(source.name).name
+        return path if _state_of(path) != (0, 0) else None
 
     def _set_following(self, on: bool) -> None:
         self._seen = {}
@@ -97,7 +104,10 @@ class Reloader(QObject):
             if path and source in self._as_read
         }
         if not files:
-            self._stop(CurvefitError("Open the data file itself to take in its new rows."))
+            text = "Open the data file itself to take in its new rows"
+            if self._documents.path and first.dataset.name and not first.dataset.edited:
+                text += ", or keep it in the project's folder"
+            self._stop(CurvefitError(f"{text}."))
             return
 
         computed = {each.name for each in first.dataset.computed}

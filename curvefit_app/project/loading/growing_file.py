@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import structs
 
-from curvefit_app.arrays import Indices
+from curvefit_app.arrays import Array, Indices
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.dataset import FILE, Source
@@ -46,8 +46,12 @@ def _rows_of(table: Table, source: Source) -> Indices:
     return np.flatnonzero(files.codes == files.texts.index(source.label))
 
 
+def _values(column: Column, rows: Indices) -> Array:
+    return np.nan_to_num(column.values[rows], nan=np.inf)  # a NaN has many bit patterns
+
+
 def _checksums(column: Column, rows: Indices) -> tuple[int, int]:
-    values = np.nan_to_num(column.values[rows], nan=np.inf)  # a NaN has many bit patterns
+    values = _values(column, rows)
     most = zlib.crc32(values[:-1].data)
     return most, zlib.crc32(values[-1:].data, most)
 
@@ -81,10 +85,12 @@ def grown(
     same_start = all(id in now and now[id][0] == sums[0] for id, sums in was.checksums.items())
     # The last line may have been half written. It is read again, unless that could undo an edit.
     reread = int(now != was.checksums)
-    if not same_start or (reread and analysis.dataset.edited):
+    if not same_start:
         raise NotGrown(f"{name} has been replaced: it no longer begins with the same data.")
     source, sources = analysis.dataset.sources[place], list(analysis.dataset.sources)
     own = _rows_of(analysis.table, source)
+    if reread and not _ends_as_read(analysis.table, own, was):
+        raise NotGrown(f"The last row read from {name} has changed there, and was edited here.")
     end = int(own[-1]) + 1 if len(own) else analysis.table.row_count
 
     def extended(column: Column) -> Column:
@@ -106,6 +112,14 @@ def grown(
     after = recomputed(after.with_dataset(table=table, sources=tuple(sources)), analysis.table)
     extent = {id: _checksums(column, np.arange(total)) for id, column in columns.items()}
     return by_file(for_one_file(after)) if is_by_file(after) else after, FileExtent(total, extent)
+
+
+def _ends_as_read(table: Table, rows: Indices, was: FileExtent) -> bool:
+    columns = (column for column in table.columns if column.id in was.checksums)
+    return all(
+        zlib.crc32(_values(c, rows[-1:]).data, was.checksums[c.id][0]) == was.checksums[c.id][1]
+        for c in columns
+    )
 
 
 def _as_read_again(old: Source, new: Source, ids: dict[ColumnId, ColumnId]) -> Source:
