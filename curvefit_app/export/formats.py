@@ -111,6 +111,7 @@ def format_for(path: Path) -> Format:
     for table, ending in (
         ("by-curve", "by-curve.csv"),
         ("trend", "-trend.csv"),
+        ("peaks", "-peaks.csv"),
         ("found", "found.csv"),
         ("lookup", "lookup.csv"),
     ):

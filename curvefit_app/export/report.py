@@ -59,7 +59,7 @@ _PLATE_CHARACTERS = 120  # across the page
 _FIGURE_WIDTH_MM, _FIGURE_HEIGHTS_MM = 176, (86, 54)
 _NOTICES_SAID_ELSEWHERE = (
     *("suspects", "standards-fail", "qcs-fail", "undefined-weight"),
-    *("unknowns-outside", "unknowns-doubtful"),
+    *("unknowns-outside", "unknowns-doubtful", "sigma-too-small", "sigma-too-large"),
 )
 _MINOR_STATISTICS = "Maximum-likelihood σ", "Log-likelihood", "BIC"
 _EVIDENCE = "qcs", "standards", "levels", "limits"  # the tables that follow the plate

@@ -66,6 +66,9 @@ def _all_notes(outcome: Outcome) -> Iterator[tuple[int, Finding]]:
     if any(not line.passed for line in verdict_lines(outcome)):  # which says this already
         notices.pop("standards-fail", None)
         notices.pop("qcs-fail", None)
+    if advice:  # which says this too, or names what comes first
+        notices.pop("sigma-too-small", None)
+        notices.pop("sigma-too-large", None)
     has_fault = False
     for code in sorted(advice.keys() - {"suspects"}, key=lambda code: (code != "shape", code)):
         # Among many curves a few draw advice by chance, and its button would change them all.

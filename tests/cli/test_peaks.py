@@ -63,3 +63,9 @@ def test_the_terminal_lists_one_row_a_peak():
     assert status == 0
     assert "Share (%)" in heading
     assert [float(row.split()[1]) for row in rows] == pytest.approx(CENTRES, abs=0.5)
+
+
+def test_a_csv_named_for_peaks_has_a_row_for_each(tmp_path):
+    fit_json(*ON_A_CUBIC, "--peaks=5", "--export", table := tmp_path / "run-peaks.csv")
+    centres = np.loadtxt(table, delimiter=",", skiprows=1, usecols=1, encoding="utf-8-sig")
+    assert centres == pytest.approx(CENTRES, abs=0.5)

@@ -149,3 +149,13 @@ def test_a_lookup_table_with_no_steps_is_refused(tmp_path, capsys):
     (data := tmp_path / "a.csv").write_text("x,y\n1,2\n2,4.1\n3,6\n")
     assert main(["fit", str(data), "--export", str(tmp_path / "lookup.csv")]) == 1
     assert "needs its steps" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("sd", "codes"), [(0.01, ["sigma-too-small"]), (0.1, []), (1, ["sigma-too-large"])]
+)
+def test_the_command_says_when_the_scatter_belies_the_sds(tmp_path, sd, codes):
+    x = np.arange(20)
+    np.savetxt(data := tmp_path / "a.txt", np.c_[x, x + 0.14 * np.cos(3 * x + x * x)])
+    (result,) = fit_json(data, f"--y-sigma={sd}", "--absolute-sigma")
+    assert [notice["code"] for notice in result["notices"]] == codes

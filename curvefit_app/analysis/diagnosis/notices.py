@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from curvefit_app.analysis.chain.trend import flag_notices, trend_notices
-from curvefit_app.analysis.diagnosis.advice import describe_suspects
+from curvefit_app.analysis.diagnosis.advice import describe_suspects, misstated_sds
 from curvefit_app.analysis.diagnosis.first_guess import cautions_about
 from curvefit_app.analysis.diagnosis.residuals import suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
@@ -52,6 +52,8 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
             found.append(Notice("marked-unused", f"{text}: exclude to do the same."))
     if len(rows := suspects_of(result)):
         found.append(Notice("suspects", describe_suspects(rows) + "."))
+    if misstated := misstated_sds(fit):
+        found.append(Notice(misstated.code, misstated.text))
     points = outcome.analysis.points_to_evaluate
     low, high = np.array(fit.domain.ranges).T
     if points and (outside := int(((points < low) | (points > high)).any(axis=1).sum())):

@@ -158,6 +158,7 @@ TWO_LINES = {
             units={"x": ("break",), "y": ("level", "intercept"), "y/x": ("slope1", "slope2")},
         ),
         (0.1, -2, 1, 0.45),
-        course=None,  # it can mimic any bend, so a break is for the user to claim
+        course="turning",  # it can mimic any bend that goes one way
+        handicap=12,
     ),
 }

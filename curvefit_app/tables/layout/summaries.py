@@ -137,7 +137,8 @@ def _is_a_share_of(two: Sequence[SourceRow], above: Sequence[SourceRow], profile
     """Whether the second row is the first divided by the count of those above, as means are."""
     count = count_lines(above)
     return len(two) == 2 and all(
-        abs(profile.value(two[0], c) / count - profile.value(two[1], c)) <= _rounding(two[1].cell(c))
+        abs(profile.value(two[0], c) / count - profile.value(two[1], c))
+        <= _rounding(two[1].cell(c))
         for c in profile.columns
     )
 
