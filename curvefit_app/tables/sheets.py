@@ -16,6 +16,7 @@ _DECISIVE = 3000  # the weight of a series of about 200 rows, after which no she
 _EARLIER = 10  # the advantage of an earlier sheet, as people put what matters first
 _EARLIER_LIST = 2  # a list of results may well stand before the curves that it came from
 _SETUP = re.compile(r"config|settings|set-?up|protocol", re.IGNORECASE)  # its grids are no readings
+_AMPLIFICATION = re.compile(r"amplification|multicomponent|raw data|melt", re.IGNORECASE)
 
 Scanner = Callable[[str], SheetLayout]
 """Finds the tables on the sheet of that name."""
@@ -38,12 +39,16 @@ def best_sheet(names: Sequence[str], scan: Scanner) -> tuple[str, SheetLayout, s
         if (names_a_layout(name) or _SETUP.search(name)) and may_hold_grids(sheet.rows):
             best = best or (name, sheet)  # any sheet of readings takes its place
             continue
+        if any(table.has_threshold_cycles for table in sheet.candidates):
+            return name, sheet, passed
         weight = sheet.weight * standards_factor(name)
         if weight <= to_beat or (best and to_beat < 0 and not is_table):
             continue
         best, to_beat = (name, sheet), weight
         if is_sound := is_table and sheet.weight >= _CONVINCING:
-            if sheet.weight >= _DECISIVE or may_hold_grids(sheet.rows):
+            # A qPCR's Ct values follow its far longer sheet of amplification curves.
+            awaits_results = _AMPLIFICATION.search(name) and "Results" in names
+            if (sheet.weight >= _DECISIVE and not awaits_results) or may_hold_grids(sheet.rows):
                 break
             to_beat *= _EARLIER if best_candidate(sheet.candidates).is_course else _EARLIER_LIST
     if best is None:

@@ -72,3 +72,21 @@ def test_a_table_on_a_sheet_named_like_a_layout_keeps_its_place(read_sheets):
 def test_a_lone_layout_is_opened_before_a_sheet_of_notes(read_sheets):
     reading = read_sheets({"Conc": grid(AMOUNTS), "Notes": [["Gain", 5]]})
     assert reading.used.sheet == "Conc"
+
+
+def test_a_layout_of_amounts_and_dilutions_gives_a_column_of_each(read_sheets):
+    layout = [["", *range(1, 13)]]
+    for row, letter in enumerate("ABCDEFGH"):
+        layout.append([letter, f"Std{row + 1}", *(f"Un{row}{n}" for n in range(11))])
+        layout.append(["", f"{2**row} microg/ml", *["1:25"] * 11])
+    table = read_sheets({"Abs": grid(READINGS), "Layout definitions": layout}).table
+    by_name = {column.name: column.values.reshape(8, 12) for column in table.columns}
+    assert by_name["Conc (microg/ml)"][:, 0].tolist() == AMOUNTS[:, 0].tolist()
+    assert np.isnan(by_name["Conc (microg/ml)"][:, 1:]).all()
+    assert (by_name["Dilution"][:, 1:] == 25).all()
+
+
+def test_ct_values_come_before_an_earlier_sheet_of_amplification_curves(read_sheets):
+    curves = [["Well", "Cycle", "Rn"], *([n // 40 + 1, n % 40 + 1, n / 7] for n in range(2000))]
+    results = [["Well", "CT", "Quantity"], *([n, 30.1 - 3.3 * n, 10**n] for n in range(1, 6))]
+    assert read_sheets({"Amplification Data": curves, "Results": results}).used.sheet == "Results"

@@ -48,6 +48,13 @@ class FoundTable:
         """Whether each row is a name and one value, as in a list of settings or of samples."""
         return self.profile.labelled and len(self.profile.columns) == 1
 
+    @property
+    def has_threshold_cycles(self) -> bool:
+        """Whether it holds a qPCR's Ct values beside quantities."""
+        names = self.header.names.cells if self.header.names and self.size >= 3 else []
+        has_ct = any(THRESHOLD_CYCLE.fullmatch(name.strip()) for name in names)
+        return has_ct and any(map(_QUANTITY.search, names))
+
     def is_worth_offering(self, main: "FoundTable") -> bool:
         """Whether to list it beside the main table. A few numbers in a preamble are no table."""
         names = self.header.names
@@ -81,13 +88,7 @@ def best_candidate(candidates: Sequence[FoundTable]) -> FoundTable:
     A qPCR export's Ct values come before its far longer table of amplification curves, and a
     sweep before the holds and waveforms around it.
     """
-    with_ct = [
-        candidate
-        for candidate in candidates
-        if (names := candidate.header.names) and candidate.size >= 3
-        if any(THRESHOLD_CYCLE.fullmatch(cell.strip()) for cell in names.cells)
-        if any(_QUANTITY.search(cell) for cell in names.cells)
-    ]
+    with_ct = [candidate for candidate in candidates if candidate.has_threshold_cycles]
     candidates = with_ct or [c for c in candidates if c.is_sweep] or candidates
     best = max(candidates, key=lambda candidate: candidate.weight)
 

@@ -16,6 +16,8 @@ from curvefit_app.tables.values.patterns import pattern_letter
 
 UNTITLED = "Reading"
 _UNUSED = re.compile(r"[-.xX]|-+")  # stands in a well that holds nothing
+_RATIO = re.compile(r"1:(\d+(?:[.,]\d+)?)")
+_AMOUNT = re.compile(r"([\d.,]+) ?([^\W\d]+/[^\W\d]+|[pnuµμm]?M)")
 _MASKED = re.compile(r"\*.+\*")
 
 Captioned = tuple[Grid, Caption]
@@ -177,8 +179,22 @@ def _with_dilutions_apart(titled: Sequence[Titled]) -> list[Titled]:
             parted.append((title, replace(layer, cells=rest), True))
             parted.append((f"{title} (samples)", replace(layer, cells=_as_factors(diluted)), True))
         else:
-            parted.append((title, layer, is_layout))
+            parted += _amounts_and_ratios(layer) or [(title, layer, is_layout)]
     return parted
+
+
+def _amounts_and_ratios(layer: Layer) -> list[Titled]:
+    """SkanIt does the same with `0.5 µg/ml` and `1:25`. Nothing, unless the layer has both."""
+    ratios = {w: found[1] for w, cell in layer.cells.items() if (found := _RATIO.fullmatch(cell))}
+    amounts = {w: found for w, cell in layer.cells.items() if (found := _AMOUNT.fullmatch(cell))}
+    units = {found[2] for found in amounts.values()}
+    if not ratios or len(units) != 1 or len(ratios) + len(amounts) < len(layer.cells):
+        return []
+    numbers = {well: found[1] for well, found in amounts.items()}
+    return [
+        (f"Conc ({units.pop()})", replace(layer, cells=numbers), True),
+        ("Dilution", replace(layer, cells=ratios), True),
+    ]
 
 
 def _as_factors(dilutions: dict[Well, str]) -> dict[Well, str]:

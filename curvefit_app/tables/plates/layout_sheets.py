@@ -9,7 +9,7 @@ from curvefit_app.tables.plates.joining import UNTITLED, CellColumn, WellTable
 
 # The name must be plain. "Layout 2" may be for another plate, and "Standard curve" holds results.
 _LAYOUT = re.compile(
-    r"(?:plate[ _]?)?(?:layout|map|template|sample[ _]?(?:name|id)s?"
+    r"(?:plate[ _]?)?(?:layout(?: definitions?)?|map|template|sample[ _]?(?:name|id)s?"
     r"|(?P<amounts>conc(?:entration)?s?|doses?|dilutions?))(?: ?[(\[].*)?",
     re.IGNORECASE,
 )
