@@ -80,7 +80,7 @@ def path_plot(path: PenaltyPath, decade: int) -> Plot:
     x, errors, colour = path.strengths, path.errors, curve_style(0).colour
     distances = np.abs(np.log10(x) - decade)
     near = distances <= max(_NEAR_DECADES, distances.min())
-    across = PlotAxis(Scale.over([x], log=True, margin=0), "λ")
+    across = PlotAxis(Scale.over([x], log=True, margin=0.02), "λ")  # the chosen λ may be an end
     error_ends = errors[near], (errors + path.error_margins)[near], [np.nanmin(errors)]
     error_axis = PlotAxis(Scale.over(error_ends, log=True, margin=0.1), "CV error")
     error_marks = (
