@@ -57,6 +57,7 @@ class CurveInputs:
     rules: CurveRules
     has_roles: bool = False  # as in `Samples`
     x_sd: Series | None = None
+    dilutions: Array | None = None  # of its QCs, and 1 for the other observations
     rejected: tuple[int, ...] = ()  # places in the response's arrays
 
 
@@ -103,8 +104,11 @@ class CurveData:
 
     @cached_property
     def left_out(self) -> Points:
-        """Not fitted, though they have every x and a y."""
-        return self.points(self._left_out_places)
+        """Not fitted, though they have every x and a y. A diluted QC is at its diluted x."""
+        points = self.points(self._left_out_places)
+        if (dilutions := self.inputs.dilutions) is None:
+            return points
+        return replace(points, x=(points.x[0] / dilutions[self._left_out_places],))
 
     @property
     def excluded(self) -> Mask:
@@ -137,8 +141,12 @@ def curves_of(
     responses: Sequence[Response],
     rules: CurveRules,
     earlier: Sequence[CurveData] = (),
+    dilutions: Array | None = None,
 ) -> tuple[CurveData, ...]:
-    """A curve whose inputs equal those of an `earlier` one is that very one, and keeps its fit."""
+    """A curve whose inputs equal those of an `earlier` one is that very one, and keeps its fit.
+
+    `dilutions` has one for each row of the table.
+    """
     weighting, is_sigma = rules.weighting, rules.weighting.kind == "sigma"
     weights_of = x_sd_of = _per_row(samples, None, None)
     if weighting.kind in ("column", "sigma"):
@@ -159,7 +167,9 @@ def curves_of(
         weights = weights_of(response)
         if weights and is_sigma:
             weights = replace(weights, values=response.sd_from_column(weights.values))
-        inputs = CurveInputs(response, weights, ungrouped, rules, has_roles, x_sd_of(response))
+        x_sd, rows = x_sd_of(response), response.rows
+        factors = dilutions if dilutions is None or rows is None else dilutions[rows]
+        inputs = CurveInputs(response, weights, ungrouped, rules, has_roles, x_sd, factors)
         if response.key in known and same_values(known[response.key].inputs, inputs):
             curves[response.key] = known[response.key]
         else:
@@ -215,8 +225,8 @@ def _prepared(outputs: Sequence[CurveInputs]) -> Iterator[CurveData]:
     response_rule, row_rule, weighting, has_limits = outputs[0].rules
     reasons: list[Reason] = [(EXCLUDED, first.excluded)]
     if response_rule.subtract_blank:
-        reasons.append((SUBTRACTED, first.roles == Role.BLANK))
-    elif has_limits and len(first.x) == 1:
+        reasons.append((SUBTRACTED, first.is_blank))
+    if has_limits and len(first.x) == 1:
         reasons.append((NO_STANDARD, first.roles == Role.BLANK))
     if outputs[0].has_roles:
         reasons += [(why, first.roles == role) for role in Role if (why := role.facts.not_fitted)]

@@ -13,6 +13,7 @@ from curvefit_app.analysis.curves import CurveData, CurveRules, curves_of
 from curvefit_app.analysis.estimation import Result as Result
 from curvefit_app.analysis.estimation import estimated
 from curvefit_app.analysis.readings.acceptance import accepted
+from curvefit_app.analysis.readings.dilutions import qc_dilutions
 from curvefit_app.analysis.response import Responses
 from curvefit_app.analysis.samples import Samples, samples_of
 from curvefit_app.errors import CurvefitError
@@ -113,7 +114,13 @@ def prepared(analysis: Analysis, workspace: Workspace) -> tuple[Samples, tuple[C
     rules = CurveRules(settings.response, settings.rows, settings.fit.weighting, has_limits)
     workspace.last_curves = curves = workspace.curves.get(
         (responses, excluded, rules),
-        lambda: curves_of(samples, responses.without(excluded), rules, workspace.last_curves),
+        lambda: curves_of(
+            samples,
+            responses.without(excluded),
+            rules,
+            workspace.last_curves,
+            qc_dilutions(analysis, samples),
+        ),
     )
     return samples, curves
 

@@ -13,7 +13,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from curvefit_app.analysis.roles.side_columns import marked_unused, unit_columns, unit_notices
+from curvefit_app.analysis.roles.side_columns import marked_unused, unit_notices
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.errors import CurvefitError, MapNeeded, Notice, listing, name_rows
 from curvefit_app.fitting.rows import Skipped
@@ -23,6 +23,7 @@ from curvefit_app.project.plate.headings import NAME_HEADING, SUPERSEDED, TYPE_H
 from curvefit_app.project.records import Amendment
 from curvefit_app.project.roles import ROLES, WITHOUT_X, Role, role_in_name, role_in_type
 from curvefit_app.project.settings import ColumnChoice
+from curvefit_app.project.unit_columns import unit_columns
 from curvefit_app.tables.groups import groups_of
 from curvefit_app.tables.guess.headings import Meaning, meanings_of
 from curvefit_app.tables.plates.wells import well_column
@@ -49,6 +50,7 @@ class Samples:
     ungrouped: tuple[Skipped, ...]  # rows whose group is empty
     has_roles: bool = False  # whether the table or the user gave any, beyond what x says
     has_qcs: bool = False
+    zero_standards: Mask | None = None  # blanks only by their x, where others are marked as blanks
     name_column: Column | None = None
     type_column: Column | None = None
     notices: tuple[Notice, ...] = ()
@@ -146,8 +148,29 @@ def _with_roles(samples: Samples, by_row: Sequence[Amendment]) -> Samples:
         roles=roles,
         has_roles=bool((given != _NONE).any()),
         has_qcs=len(samples.x) == 1 and bool((roles == Role.QC).any()),
+        zero_standards=_zero_standards(samples, roles, given == Role.BLANK),
         notices=tuple(notices),
     )
+
+
+def _zero_standards(samples: Samples, roles: Roles, marked: Mask) -> Mask | None:
+    """Rows at x = 0 stand in for a blank only where none is marked.
+
+    In a competitive assay they give the highest reading of all, and the blank the lowest.
+    """
+    zeros: Mask = (roles == Role.BLANK) & ~marked
+    if not (zeros.any() and marked.any()):
+        return None
+    apart, unmarked = marked.copy(), []
+    for group in samples.groups.values():
+        rows = slice(None) if group is None else group
+        if (roles[rows] == Role.STANDARD).any():
+            apart[rows] = False
+            if not marked[rows].any():
+                unmarked.append(rows)
+    for rows in () if apart.any() else unmarked:  # blanks that are in no curve serve them all
+        zeros[rows] = False
+    return zeros
 
 
 def _samples_at_zero(samples: Samples, given: Roles) -> Indices:

@@ -20,6 +20,7 @@ OVER_RANGE = re.compile(
     re.IGNORECASE,
 )
 UNDER_RANGE = re.compile(r"[<≤].*|#?under[ _-]?(flow|range)?|(too )?low|bl[oq]q?", re.IGNORECASE)
+ABOUT_X = re.compile(r"bl[oq]|lo[dq]|[dq]l\b", re.IGNORECASE)  # in such marks as BLQ and >ULOQ
 LEVEL_WORD = re.compile("high|low", re.IGNORECASE)  # a mark among readings, but part of many names
 
 

@@ -52,7 +52,7 @@ class Role(IntEnum):
         colour="#0072B2",
         names=r"(cal(ib(ration)?)? ?)?(standards?|stds?|stnd)( curve)?|cal|calib|cs"
         r"|calibrat(ors?|ion)|calibrants?|[eé]talon|kalibrator",
-        types=r"s|(standard|std) bracket|bracket(ing)? standard",
+        types=r"s|(standard|std) bracket|bracket(ing)? standard|b 0|bo",
     )
     ANCHOR = RoleFacts(
         label="anchor",
@@ -65,7 +65,8 @@ class Role(IntEnum):
         tip="Serves for subtraction and detection limits.",
         colour="#BFE0F5",
         names=r"((reagent|calibration|cal|matrix|assay|buffer|plate|plasma|serum|single) ?)?"
-        r"(blanks?|blk|blnk|blanc|blanco|leerwert|blindwert)|zero( sample)?",
+        r"(blanks?|blk|blnk|blanc|blanco|leerwert|blindwert)"
+        r"|zero( sample)?(?! (\d+ )?(h|hrs?|hours?|min|d|days?)\b)",  # “Zero h” is a time
         types=r"b|bl|background|buffer",
     )
     UNKNOWN = RoleFacts(

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 
@@ -12,10 +13,11 @@ from curvefit_app.analysis.diagnosis.residuals import suspects_of
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings import calibration, statuses
 from curvefit_app.analysis.readings.acceptance import judged
+from curvefit_app.analysis.readings.cautions import run_cautions
 from curvefit_app.analysis.readings.found import found_of
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
-from curvefit_app.errors import Notice, listing, name_rows, or_reason
+from curvefit_app.errors import CurvefitError, Notice, listing, name_rows, or_reason
 from curvefit_app.fitting.answers import lab_names
 from curvefit_app.fitting.read_off.reading import notice_about
 from curvefit_app.fitting.result import Fit
@@ -114,6 +116,9 @@ def _calibration_notices(outcome: Outcome, result: Result) -> list[Notice]:
         qcs = or_reason(lambda: quality_controls_of(outcome, result))
         if qcs and not isinstance(qcs, str) and not qcs.accepted:
             found.append(Notice("qcs-fail", f"The QCs fail: {qcs.summary}."))
+    if (samples or acceptance) and len(outcome.x) == 1:
+        with suppress(CurvefitError):  # its reason is among the notices already
+            found += run_cautions(outcome, result)
     if method := settings.readings.limits:
         limits = or_reason(lambda: calibration.limits_of(outcome, result, method))
         if isinstance(limits, str):

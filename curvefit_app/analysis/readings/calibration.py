@@ -12,6 +12,7 @@ from curvefit_app.analysis.readings.acceptance import sampled_curve_of
 from curvefit_app.analysis.readings.statuses import (
     Evidence,
     percentages_apply,
+    signal_falls,
     statuses_of,
     support_of,
 )
@@ -79,6 +80,7 @@ def _read_unknowns(outcome: Outcome, result: Result, own: tuple[Unknown, ...]) -
         below_limit=found.x < _quantification_limit(outcome, result),
         # A CV of NaN counts as high: a replicate with no x cannot agree with the others.
         high_cv=has_cv & ~(cv <= outcome.analysis.settings.readings.cv_limit * (1 + 1e-12)),
+        signal_falls=signal_falls(result),
     )
     status, reasons = statuses_of(evidence, support_of(outcome, result))
 

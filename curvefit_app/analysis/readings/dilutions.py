@@ -4,9 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from curvefit_app.analysis.outcome import Outcome
+import numpy as np
+
+from curvefit_app.analysis.samples import Samples
+from curvefit_app.arrays import Array
 from curvefit_app.errors import CurvefitError
+from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.plate.headings import SUPERSEDED
+from curvefit_app.project.roles import Role
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.table import Column
 from curvefit_app.tables.values.dilution import dilution_column, factor_in, stray_unit
@@ -17,28 +22,40 @@ class RowDilution(NamedTuple):
     fault: str = ""  # why there is no factor
 
 
-def side_columns(outcome: Outcome) -> list[Column]:
+def side_columns(analysis: Analysis, samples: Samples) -> list[Column]:
     """The columns that may name a sample or give its dilution, as they play no other part."""
-    used = used_columns(outcome.analysis.settings)
+    used = used_columns(analysis.settings)
     return [
         column
-        for column in outcome.analysis.table.columns
+        for column in analysis.table.columns
         if column.id not in used
-        and column is not outcome.samples.type_column
+        and column is not samples.type_column
         and not column.name.endswith(SUPERSEDED)
     ]
 
 
-def dilutions_at(outcome: Outcome, rows: Sequence[int]) -> list[RowDilution] | None:
+def dilutions_at(
+    analysis: Analysis, samples: Samples, rows: Sequence[int]
+) -> list[RowDilution] | None:
     """None if the table has no column of dilutions."""
-    columns = side_columns(outcome)
+    columns = side_columns(analysis, samples)
     try:
         place = dilution_column([column.name for column in columns])
     except CurvefitError:
         return [RowDilution(None, "head its dilution column “Dilution”")] * len(rows)
     if place is None:
         return None
-    return [_in_cell(columns[place], row, outcome.analysis.source.decimal) for row in rows]
+    return [_in_cell(columns[place], row, analysis.source.decimal) for row in rows]
+
+
+def qc_dilutions(analysis: Analysis, samples: Samples) -> Array | None:
+    """For every row: a QC's factor, or else 1. None if no QC is diluted."""
+    if not samples.has_qcs:
+        return None
+    rows, factors = np.flatnonzero(samples.roles == Role.QC), np.ones(len(samples.roles))
+    if found := dilutions_at(analysis, samples, rows.tolist()):
+        factors[rows] = [each.factor or 1 for each in found]
+    return factors if (factors != 1).any() else None
 
 
 def _in_cell(column: Column, row: int, decimal: str) -> RowDilution:

@@ -11,6 +11,7 @@ from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.calibration.inverse import solve
 from curvefit_app.project.roles import Role
+from curvefit_app.project.settings import Acceptance
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class QualityControls:
     found: Array  # times its dilution
     error_percent: Array
     excluded: Mask
+    outside: Mask  # the range of a curve that passes, so that its value is extrapolated
     passed: Mask
     limit: float
 
@@ -44,8 +46,9 @@ class QualityControls:
     @property
     def summary(self) -> str:
         text = f"{self.passed.sum():,} of {len(self.passed):,} QCs are within ±{self.limit:g}%"
-        if self.excluded.any():
-            text += f", counting {self.excluded.sum():,} excluded as failed"
+        lost = {"excluded": self.excluded, "outside the standards' range": self.outside}
+        if counts := [f"{mask.sum():,} {kind}" for kind, mask in lost.items() if mask.any()]:
+            text += f", counting {listing(counts)} as failed"
         if not self.enough:
             return f"{text} (two thirds are needed)"
         if len(levels := self.failed_levels):
@@ -67,26 +70,34 @@ def quality_controls_of(outcome: Outcome, result: Result) -> QualityControls | N
         return None
     if not len(places := np.flatnonzero(result.curve.response.roles == Role.QC)):
         return None
-    limit = outcome.acceptance.qc or outcome.acceptance.middle
+    acceptance = outcome.acceptance
     return result.kept(
-        ("QCs", outcome.samples, limit), lambda: _read(outcome, result, places, limit)
+        ("QCs", outcome.samples, acceptance), lambda: _read(outcome, result, places, acceptance)
     )
 
 
 @np.errstate(all="ignore")
-def _read(outcome: Outcome, result: Result, places: Indices, limit: float) -> QualityControls:
-    curve = sampled_curve_of(result)
+def _read(
+    outcome: Outcome, result: Result, places: Indices, acceptance: Acceptance
+) -> QualityControls:
+    curve, limit = sampled_curve_of(result), acceptance.qc or acceptance.middle
     places = places[result.curve.points(places).rows.argsort(kind="stable")]
     points, excluded = result.curve.points(places), result.curve.response.excluded[places]
     nominal, rows = points.x[0], points.rows.tolist()
     found = solve(curve, np.full(len(rows), np.nan) if curve.is_flat else points.y).x
-    if dilutions := dilutions_at(outcome, rows):  # a QC's nominal value is that before dilution
-        found = found * [each.factor or np.nan for each in dilutions]
+    factors = np.ones(len(rows))  # a QC's nominal value is that before dilution
+    if dilutions := dilutions_at(outcome.analysis, outcome.samples, rows):
+        factors = np.array([each.factor or np.nan for each in dilutions])
+    found, outside = found * factors, np.zeros(len(rows), bool)
+    standards = None if curve.is_flat else judged(result, acceptance)
+    if standards and standards.curve_passed and (span := standards.range):
+        level = nominal / factors
+        outside = np.abs(level - level.clip(*span)) > 1e-12 * np.abs(level)
     error = 100 * (found - nominal) / nominal
     column = outcome.samples.name_column
     names = tuple((column and column.written(row).strip()) or f"Row {row + 1}" for row in rows)
     # A QC exactly on its limit passes, whichever way the last digit was rounded.
-    passed = (np.abs(error) <= limit * (1 + 1e-12)) & ~excluded
+    passed = (np.abs(error) <= limit * (1 + 1e-12)) & ~excluded & ~outside
     return QualityControls(
         rows=points.rows,
         names=names,
@@ -95,6 +106,7 @@ def _read(outcome: Outcome, result: Result, places: Indices, limit: float) -> Qu
         found=found,
         error_percent=error,
         excluded=excluded,
+        outside=outside & ~excluded,
         passed=passed,
         limit=limit,
     )

@@ -13,7 +13,7 @@ from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.fitting.calibration.hook import Hook, find_hook
 from curvefit_app.fitting.calibration.inverse import Inversion
 from curvefit_app.project.columns import Axis
-from curvefit_app.project.records import OVER_RANGE, UNDER_RANGE, Unknown
+from curvefit_app.project.records import ABOUT_X, OVER_RANGE, UNDER_RANGE, Unknown
 from curvefit_app.project.settings import ACCEPTANCE_PRESETS
 
 OK = "ok"
@@ -57,6 +57,7 @@ class Evidence:
     bounded: Mask  # whether its interval has two ends
     below_limit: Mask
     high_cv: Mask
+    signal_falls: bool  # with x, before any conversion to a percentage
 
 
 def percentages_apply(x: Axis, result: Result) -> bool:
@@ -102,7 +103,7 @@ def support_of(outcome: Outcome, result: Result) -> Support:
 def statuses_of(unknowns: Evidence, support: Support) -> tuple[list[str], list[str]]:
     """Each unknown's status, and a note where the status alone does not show its cause."""
     found, x = unknowns.found, unknowns.found.x
-    over, under = (_marked(unknowns.samples, kind) for kind in (OVER_RANGE, UNDER_RANGE))
+    over, under = (_marked(unknowns, side) for side in (1, -1))
     hooked, hook_note = np.zeros(len(x), bool), ""
     if hook := support.hook:
         hooked = (unknowns.reading >= hook.low) & (unknowns.reading <= hook.high) & (x < hook.x)
@@ -131,8 +132,25 @@ def statuses_of(unknowns: Evidence, support: Support) -> tuple[list[str], list[s
     return [rules[i][1] for i in first], [rules[i][2] for i in first]
 
 
-def _marked(samples: Sequence[Unknown], kind: re.Pattern[str]) -> Mask:
-    return np.array([bool(u.marks) and any(map(kind.fullmatch, u.marks)) for u in samples], bool)
+def _marked(unknowns: Evidence, side: int) -> Mask:
+    """Those with a mark that puts x above the range (1) or below it (−1).
+
+    Where the signal falls with x, too much signal means too little x.
+    """
+
+    def is_on_side(mark: str) -> bool:
+        is_reversed = unknowns.signal_falls and not ABOUT_X.search(mark)
+        return bool((OVER_RANGE if (side > 0) != is_reversed else UNDER_RANGE).fullmatch(mark))
+
+    return np.array(
+        [bool(u.marks) and any(map(is_on_side, u.marks)) for u in unknowns.samples], bool
+    )
+
+
+def signal_falls(result: Result) -> bool:
+    curve = sampled_curve_of(result)
+    change = (curve.y[curve.last] - curve.y[curve.first]) * result.curve.response.scale
+    return bool(change < 0) and not curve.is_flat
 
 
 def _sides(found: Inversion, support: Support) -> tuple[Indices, str]:

@@ -86,17 +86,17 @@ def _in_rows(outcome: Outcome, curve: CurveData) -> list[Unknown]:
     readings = _readings_by_row(analysis, curve)
     if not (rows := list(readings)):
         return []
-    if (dilutions := dilutions_at(outcome, rows)) is None:
+    if (dilutions := dilutions_at(analysis, samples, rows)) is None:
         x, dilutions = samples.x[0], [RowDilution(1.0)] * len(rows)
         if is_about_dilution(x.name):  # Gen5's “Conc/Dil” holds a sample's dilution
             dilutions = [RowDilution(float(np.fmax(x.values[row], 1))) for row in rows]
-    others = [column for column in side_columns(outcome) if not is_about_dilution(column.name)]
+    others = [c for c in side_columns(analysis, samples) if not is_about_dilution(c.name)]
     names, are_names = _names(others, samples, rows)
     wells = well_column(analysis.table)
     replicates: dict[tuple[str, float | None, int | None], list[int]] = {}
     for row, written, (factor, fault) in zip(rows, names, dilutions, strict=True):
         place_name = (wells and wells.written(row)) or f"Row {row + 1}"
-        name = place_name if NO_NAME.fullmatch(written) else written
+        name = written or place_name
         if fault:
             # One bad cell must not stop the other samples, so this one alone gets no value.
             name += f" (not read: {fault})"
@@ -173,8 +173,9 @@ def _names(
 ) -> tuple[list[str], bool]:
     """The best labels for the rows, and whether they are names, so that equal ones are replicates.
 
-    A column headed like a name wins, then one of words, then the one that tells most rows apart.
-    The x column counts too, since people write a sample's name where its x would be.
+    A row with no name of its own has "". A column headed like a name wins, then one of words,
+    then the one that tells most rows apart. The x column counts too, since people write a sample's
+    name where its x would be.
     """
     x, named = samples.x[0].column, samples.name_column
     best, names = (False, False, 0), [""] * len(rows)
@@ -187,7 +188,11 @@ def _names(
             cells = [
                 cell if column.text_at(row) else "" for row, cell in zip(rows, cells, strict=True)
             ]
-        distinct = sum(not NO_NAME.fullmatch(cell) for cell in set(cells))
+        unnamed = set(filter(NO_NAME.fullmatch, set(cells)))
+        if headed:  # U and X stand for “unknown” only where they are repeated
+            unnamed -= {c for c in unnamed if len(c) == 1 and c.isalpha() and cells.count(c) == 1}
+        cells = ["" if cell in unnamed else cell for cell in cells]
+        distinct = len(set(cells) - {""})
         if distinct and (headed, worded, distinct) > best:
             best, names = (headed, worded, distinct), cells
     return names, best[0]

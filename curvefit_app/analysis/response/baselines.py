@@ -133,10 +133,13 @@ def _shared_blanks(samples: Samples, curves: _Groups, roles: Roles) -> tuple[str
     apart = {name: rows for name, rows in samples.groups.items() if name and name not in curves}
     for skipped in samples.ungrouped:
         apart["the rows in no group"] = skipped.rows
+    is_blank = roles == Role.BLANK
+    if samples.zero_standards is not None:
+        is_blank &= ~samples.zero_standards
     blanks = {
         name: own
         for name, rows in apart.items()
-        if rows is not None and len(own := rows[roles[rows] == Role.BLANK])
+        if rows is not None and len(own := rows[is_blank[rows]])
     }
     if len(blanks) > 1:
         blanks = {name: rows for name, rows in blanks.items() if _BLANK_NAME.search(name)}
@@ -150,7 +153,8 @@ def _less_blank(response: Response, shared: _Baseline) -> Response:
     if not len(readings):
         readings, whose = shared.readings_for(response), f"The mean of {shared.name}"
     if not len(readings):
-        fault = f"There is no blank to subtract: no reading of {response.label} at x = 0."
+        where = "at x = 0" if response.zero_standards is None else "is marked as a blank"
+        fault = f"There is no blank to subtract: no reading of {response.label} {where}."
         return replace(response, fault=fault)
     blank, y = Blank.of(readings), response.y
     return replace(

@@ -31,14 +31,16 @@ class Response:
     excluded: Mask
     readings: Array  # corrected by reference and internal standard, but by no blank or control
     divisors: Array | None = None  # the internal standard
+    zero_standards: Mask | None = None  # as in `Samples`
     scale: float = 1.0  # of the response, for one unit of reading
     rules: tuple[str, ...] = ()  # how the response is made, a sentence each
     fault: str = ""  # why it cannot be made
 
-    def has_role(self, role: Role) -> Mask:
-        """The observations of this role that have a reading and are not excluded."""
-        mask: Mask = self.is_read & (self.roles == role)
-        return mask
+    @property
+    def is_blank(self) -> Mask:
+        """The observations that serve for subtraction and for detection limits."""
+        mask: Mask = self.roles == Role.BLANK
+        return mask if self.zero_standards is None else mask & ~self.zero_standards
 
     @property
     def is_read(self) -> Mask:
@@ -47,7 +49,7 @@ class Response:
 
     @property
     def blanks(self) -> Array:
-        return self.y.values[self.has_role(Role.BLANK)]
+        return self.y.values[self.is_read & self.is_blank]
 
     def from_reading(self, readings: Array) -> Array:
         return readings * self.scale - self._offset
@@ -93,6 +95,7 @@ def observations_of(
         # Outputs that share these arrays will share one pass over the rows.
         x, own_roles = tuple(axis.series(rows) for axis in samples.x), roles[chosen]
         nothing = np.zeros(len(own_roles), bool)
+        zeros = None if samples.zero_standards is None else samples.zero_standards[chosen]
         for output in outputs:
             columns = tuple(signal.y.id for signal in output)
             y = _end_to_end(output, own) if stacked else output[0].series(own)
@@ -111,6 +114,7 @@ def observations_of(
                 excluded=nothing,
                 readings=y.values,
                 divisors=np.concatenate(divisors) if divisors else None,
+                zero_standards=zeros,
                 rules=_reading_rule(y.label) if output[0].is_corrected else (),
             )
 

@@ -7,13 +7,9 @@ import numpy as np
 
 from curvefit_app.arrays import Indices, Mask
 from curvefit_app.errors import CurvefitError, Notice, listing
-from curvefit_app.tables.layout.header import is_unit
-from curvefit_app.tables.table import Column, ColumnId, Table
+from curvefit_app.tables.table import Column, Table
 from curvefit_app.tables.values.dilution import NOTHING
 
-# A heading that the file repeats ends in a number.
-_UNIT_HEADING = re.compile(r"(?:(.*) )?(?:units?|uom|einheit|unités?)(?: \d+)?")
-_MOST_UNITS = 50  # a column with more different words numbers things, and holds no units
 _USE_HEADING = re.compile(r"used?( record)?|included?", re.IGNORECASE)
 _OMIT_HEADING = re.compile(r"omit(ted)?|excluded?", re.IGNORECASE)
 _NO, _YES = {"no", "n", "false"}, {"yes", "y", "true", "x"}
@@ -50,26 +46,6 @@ def unit_notices(
 
 def _plain(unit: str) -> str:
     return "".join(unit.casefold().split()).replace("μ", "u").replace("mcg", "ug")
-
-
-def unit_columns(table: Table) -> dict[ColumnId, Column]:
-    """For each column that has one: “Conc units” anywhere, or plain “Unit” just to its right."""
-    found = {}
-    for before, units in zip((None, *table.columns), table.columns, strict=False):
-        if units.kind != "text" or len(units.texts) > _MOST_UNITS:
-            continue
-        heading = _UNIT_HEADING.fullmatch(_words(units))
-        # A “Unit” may as well be a machine: A, B and C, or Pump 1 and Pump 2.
-        if heading and any(len(text) > 1 and is_unit(text.strip()) for text in units.texts):
-            stem = heading[1] or ""
-            for column in table.columns:
-                if stem == _words(column) or (column is before and stem in _words(column)):
-                    found[column.id] = units
-    return found
-
-
-def _words(column: Column) -> str:
-    return " ".join(re.findall(r"[^\W_]+", column.name.casefold()))
 
 
 def marked_unused(table: Table) -> dict[str, Mask]:

@@ -12,6 +12,7 @@ from curvefit_app.analysis.readings import calibration, statuses
 from curvefit_app.analysis.readings.acceptance import judged
 from curvefit_app.analysis.readings.quality_controls import quality_controls_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
+from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError, or_reason
 from curvefit_app.fitting.calibration.detection import METHODS
 from curvefit_app.fitting.result import Fit
@@ -19,6 +20,7 @@ from curvefit_app.presentation.sheet import Cell, Cells, Sheet
 from curvefit_app.presentation.sheets.fit_sheets import for_each
 from curvefit_app.presentation.wording import level_percent
 from curvefit_app.project.settings import LimitMethod
+from curvefit_app.tables.plates.wells import well_column
 
 _MOST_REPLICATES = 12  # that get a column each; JSON has them all
 
@@ -39,6 +41,13 @@ def _for_each_or_reason(
 
 def _pass_or_fail(passed: NDArray[np.bool_]) -> NDArray[np.object_]:
     return np.array(["fail", "pass"], object).take(passed.astype(int))
+
+
+def _places(outcome: Outcome) -> tuple[list[str], Callable[[Indices], list[Cells]]]:
+    """The headings of the columns that say where a reading is, and what makes those columns."""
+    if (wells := well_column(outcome.samples.table)) is None:
+        return ["Row"], lambda rows: [rows + 1]
+    return ["Well", "Row"], lambda rows: [list(map(wells.written, rows.tolist())), rows + 1]
 
 
 def unknowns(outcome: Outcome) -> Sheet:
@@ -67,15 +76,18 @@ def unknowns(outcome: Outcome) -> Sheet:
 
 
 def quality_controls(outcome: Outcome) -> Sheet:
-    header = "Sample", "Row", "Nominal", "Reading", "Found", "Accuracy %", "Limit %", "Result"
+    place, places_of = _places(outcome)
+    header = "Sample", *place, "Nominal", "Reading", "Found", "Accuracy %", "Limit %", "Result"
 
     def make(result: Result) -> Sheet:
         if (qcs := quality_controls_of(outcome, result)) is None:
             return Sheet.of_rows("", header, [])
         marks = _pass_or_fail(qcs.passed)
+        marks[qcs.outside] = "fail: outside the range"
         marks[np.isnan(qcs.found)] = "fail: no value"
         marks[qcs.excluded] = "excluded"
-        given = qcs.names, qcs.rows + 1, qcs.nominal, result.curve.response.to_reading(qcs.reading)
+        readings = result.curve.response.to_reading(qcs.reading)
+        given = qcs.names, *places_of(qcs.rows), qcs.nominal, readings
         found = qcs.found, 100 + qcs.error_percent, np.full(len(marks), qcs.limit), marks
         return Sheet("", (), (*given, *found), flagged=~qcs.passed)
 
@@ -83,7 +95,8 @@ def quality_controls(outcome: Outcome) -> Sheet:
 
 
 def standards(outcome: Outcome) -> Sheet:
-    header = "Row", "Nominal", "Reading", "Back-calculated", "Error %", "Limit %", "Result"
+    place, places_of = _places(outcome)
+    header = *place, "Nominal", "Reading", "Back-calculated", "Error %", "Limit %", "Result"
 
     def make(result: Result) -> Sheet:
         found = judged(result, calibration.acceptance_of(outcome))
@@ -93,7 +106,8 @@ def standards(outcome: Outcome) -> Sheet:
         marks[found.unreadable] = "fail: no reading"
         marks[found.rejected] = "rejected"
         marks[found.excluded] = "excluded"
-        given = found.rows + 1, found.nominal, result.curve.response.to_reading(found.reading)
+        readings = result.curve.response.to_reading(found.reading)
+        given = *places_of(found.rows), found.nominal, readings
         columns = *given, found.back_calculated, found.error_percent, found.limit, marks
         return Sheet("", (), columns, flagged=~found.passed)
 

@@ -11,9 +11,11 @@ from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.spec import Record
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.several_files.grouping import is_made_for_files
+from curvefit_app.project.unit_columns import subject_of_units, unit_columns
 from curvefit_app.tables.guess.headings import name_and_unit
 from curvefit_app.tables.reading import ReadOptions
-from curvefit_app.tables.table import Column
+from curvefit_app.tables.table import Column, Table
+from curvefit_app.tables.values.dilution import NOTHING
 
 _TIME = "dates or times"  # the reader converts these, so their written unit does not matter
 _UNIT_IN_NAME = re.compile(r".*[(\[]([^()\[\]]+)[)\]]")
@@ -40,7 +42,22 @@ def shape_of(analysis: Analysis, names: Mapping[str, str]) -> Shape:
     layout = tuple(column.id for column in read.values()) if by_place else ()
     options = analysis.source.options
     lines = analysis.source.table_lines if options.first_line or options.last_line else None
-    return Shape(units, layout, lines)
+    return Shape(units | _units_beside(analysis.table, names.values()), layout, lines)
+
+
+def _units_beside(table: Table, used: Collection[str]) -> dict[str, str]:
+    """The one unit in each column of units that may describe a column in use, by its name."""
+    beside = unit_columns(table)
+    own = [beside.get(column.id) for column in table.columns if column.name in used]
+    found = {}
+    for column in table.columns:
+        if column in own or subject_of_units(column) == "":
+            units = {
+                _spelling(t): t.strip() for t in column.texts if not NOTHING.fullmatch(t.strip())
+            }
+            if len(units) == 1:  # several belong to different analytes
+                found[column.name] = units.popitem()[1]
+    return found
 
 
 def is_known_by_place(name: str, names: Collection[str]) -> bool:

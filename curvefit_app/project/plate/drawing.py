@@ -107,8 +107,11 @@ def quality_controls(names: Sequence[str], values: Sequence[float]) -> list[Well
 def names_in(text: str, needed: int) -> list[str]:
     """Pasted from a column or a row of a sheet, or typed with commas between."""
     parts = re.split(r"[\r\n\t]+" if re.search(r"[\r\n\t]", text.strip()) else "[,;]", text)
-    if names := [part.strip() for part in parts if part.strip()]:
-        _check_count(len(names), needed, "names", "sets of wells")
+    if (names := [part.strip() for part in parts if part.strip()]) and len(names) != needed:
+        raise CurvefitError(
+            f"Each set of wells needs one name ({needed:,} in all), but the list has "
+            f"{len(names):,}: change the names, or Replicates."
+        )
     return names
 
 

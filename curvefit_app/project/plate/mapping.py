@@ -16,6 +16,7 @@ from curvefit_app.project.editing.computed import recomputed
 from curvefit_app.project.editing.edits import remove_columns, rename_column
 from curvefit_app.project.plate.headings import CONC, DILUTION, SUPERSEDED, subject_of
 from curvefit_app.project.plate.places import WellPlaces, well_places
+from curvefit_app.project.plate.unread import with_unread_wells
 from curvefit_app.tables.editing import moved, with_cells
 from curvefit_app.tables.guess import group_column
 from curvefit_app.tables.guess.headings import Meaning, meanings_of
@@ -73,6 +74,17 @@ def with_map(analysis: Analysis, plate_map: PlateMap) -> Analysis:
     _check_size(plate_map, places)
     if places.well_column is None:
         return analysis.with_dataset(plate_map=plate_map.unplaced())
+    # The map is applied first, since it may say which curve each well belongs to.
+    mapped = _with_columns(analysis, plate_map, places)
+    placed = mapped.dataset.plate_map or plate_map
+    longer = with_unread_wells(mapped, placed, places)
+    if longer is mapped or not (places := well_places(longer.table)):
+        return mapped
+    return _with_columns(longer, placed, places)
+
+
+def _with_columns(analysis: Analysis, plate_map: PlateMap, places: WellPlaces) -> Analysis:
+    assert places.well_column is not None
     before, earlier = analysis, map_of(analysis) or PlateMap()
     plate_map = _with_ids(plate_map, earlier, analysis)
     ids, earlier_ids = ({c.id for c in each.columns} for each in (plate_map, earlier))

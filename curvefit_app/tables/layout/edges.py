@@ -9,12 +9,13 @@ from curvefit_app.tables.layout.spacing import opens_group
 from curvefit_app.tables.layout.summaries import summary_rows
 from curvefit_app.tables.sources.labels import has_setting_label, has_summary_label, label_of
 from curvefit_app.tables.sources.rows import SourceRow, count_lines
-from curvefit_app.tables.values.numbers import decimals_of
+from curvefit_app.tables.values.numbers import decimals_of, shape_of
 from curvefit_app.tables.values.patterns import value_pattern
 
 _NEAR = 20  # rows of data that a doubtful row is compared with
 _ALL_DIGITS = 10  # decimals, beyond which a number was not rounded
 _SCAN = 12  # rows at even steps that make a scan, to which a stray number cannot belong
+_LONGEST_MARK = 24  # characters that an instrument writes in place of a reading
 _LONG = 200  # rows, more than a list of standards has
 
 
@@ -65,7 +66,9 @@ def end_of_data(
     near = rows[max(start, stop - _NEAR) : stop]
     end = stop
     while end < ceiling and (
-        _is_spoilt_data(rows[end], profile, near) or _is_written_alike(rows[end], profile, near)
+        _is_spoilt_data(rows[end], profile, near)
+        or _is_written_alike(rows[end], profile, near)
+        or _is_unread_sample(rows[end], profile, near)
     ):
         end += 1
     # Names below a few standards are unknowns, but below a long scan they are its results.
@@ -161,6 +164,27 @@ def _is_written_alike(row: SourceRow, profile: Profile, near: Sequence[SourceRow
 
     filled = [column for column in profile.columns if profile.values([row], column)]
     return all(places(row, c) in {places(line, c) for line in near if line.cell(c)} for c in filled)
+
+
+def _is_unread_sample(row: SourceRow, profile: Profile, near: Sequence[SourceRow]) -> bool:
+    """Whether it is like a named row above, but for a word such as `Saturated` as its reading.
+
+    A footer such as `Operator,Smith` has its word next to its label, where x would be.
+    """
+    if row.is_comment or has_setting_label(row) or has_summary_label(row):
+        return False
+    words = [column for column in profile.columns if row.pattern[column : column + 1] == "t"]
+    if len(words) != 1 or not label_of(row) or len(row.cells[words[0]]) > _LONGEST_MARK:
+        return False
+    place, first = words[0], profile.columns[0]
+    if not any(row.pattern[:place] == other.pattern[:place] for other in near):
+        # No sample stands above it, so it must be a standard's row without the x.
+        without_x = profile.pattern[:first] + "_" + profile.pattern[first + 1 :]
+        if place == first or row.pattern[:place] != without_x[:place]:
+            return False
+    is_named_alike = shape_of(label_of(row)) in {shape_of(label_of(other)) for other in near}
+    is_as_wide = any(len(row.cells) == len(other.cells) for other in near)
+    return is_as_wide and profile.labelled and (is_named_alike or "_" in row.pattern[1:place])
 
 
 def _column_details(rows: Sequence[SourceRow], profile: Profile) -> int:
