@@ -31,8 +31,8 @@ def with_first_choices(
     wells = well_column(Table(about))
     if amount:
         mapped = Table(tuple(c for c in about if c is not wells and c.id not in (FILE, RUN)))
-        group = group_column(mapped, amount, y) if wells else None
         outputs = OUTPUT if OUTPUT in ids else None
+        group = group_column(mapped, amount, y) if wells or not outputs else None
         choice = ColumnChoice((amount.id,), (y.id,), group.id if group else outputs)
         analysis = analysis.with_settings(columns=choice)
         analysis = by_file(analysis) if FILE in ids and _is_whole_in_files(parent) else analysis

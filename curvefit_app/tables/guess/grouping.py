@@ -16,6 +16,8 @@ from curvefit_app.tables.table import Column, Table
 _ROWS = 50_000  # from the top, which are looked at
 _MOST_TRIED = 8
 _FEWEST_LEVELS = 3  # of x, in a curve
+_MOST_CONTROLS = 2  # 0% and 100%
+_CALIBRATES = re.compile(r"(?<![a-z])(stds?|standards?|cal|calib[a-z]*|[lmh]?qcs?)(?![a-z])", re.I)
 _REPEATS = {"rep", "replicate", "repeat", "trial"}
 _A_REPEAT = re.compile(r"\s*(?:rep|repl|replicate|repeat)[ ._#-]*\d+", re.IGNORECASE)
 _NO_SERIES = _REPEATS | {"type", "role", "row", "column", "col"}
@@ -75,7 +77,12 @@ def _is_crossed(column: Column, x: Array, by_range: bool) -> bool:
         return False
     levels = [np.unique(x[rows][np.isfinite(x[rows])]) for rows in groups.values()]
     curves = [own for own in levels if len(own) >= _FEWEST_LEVELS]
-    if len(curves) < 2 or 3 * len(curves) < 2 * len(levels):  # the rest may be controls
+    # Controls are replicated at one dose or none. Beside standards, such rows are unknowns.
+    pairs = zip(levels, groups.values(), strict=True)
+    controls = min(sum(len(own) <= 1 < len(rows) for own, rows in pairs), _MOST_CONTROLS)
+    if controls and any(map(_CALIBRATES.search, groups)):
+        controls = 0
+    if len(curves) < 2 or 3 * len(curves) < 2 * (len(levels) - controls):
         return False
     if by_range and max(own[0] for own in curves) < min(own[-1] for own in curves):
         return True
