@@ -33,7 +33,7 @@ from curvefit_app.project.loading.method import Method, apply_method
 from curvefit_app.project.plate.mapping import is_waiting
 from curvefit_app.project.project import Project
 from curvefit_app.project.records import CurveKey, Link
-from curvefit_app.project.several_files.grouping import by_file, for_one_file, is_by_file
+from curvefit_app.project.several_files.grouping import by_file, for_one_file, in_file, is_by_file
 from curvefit_app.setting import used_columns
 from curvefit_app.tables.reading import Doubt
 from curvefit_app.tables.table import EMPTY_CELL, Column, Table
@@ -129,7 +129,7 @@ def _with_results(
     """With a fresh table of results. Exclusions and typed cells stay with their curve's row."""
     link = analysis.link or Link(0)
     keys = [row.key for row in results.rows]
-    earlier = _under_present_y(keys, link.curves)
+    earlier = _under_first_file(parent, keys, _under_present_y(keys, link.curves))
     present = set(keys)
     # A curve may come back, as when a well is restored, so its row waits with no results.
     curves = (*keys, *(earlier[i] for i in _rows_with_work(analysis) if earlier[i] not in present))
@@ -159,6 +159,18 @@ def _under_present_y(keys: Sequence[CurveKey], earlier: Sequence[CurveKey]) -> S
     if len(now) == len(was) == 1:
         return [structs.replace(key, y=keys[0].y) for key in earlier]
     return earlier
+
+
+def _under_first_file(
+    parent: Analysis, keys: Sequence[CurveKey], earlier: Sequence[CurveKey]
+) -> Sequence[CurveKey]:
+    """When files are added to a single one, its curves take its name but are the same curves."""
+    if not is_by_file(parent):
+        return earlier
+    present = set(keys)
+    new = present - set(earlier)
+    renamed = ((key, in_file(parent.source.label, key)) for key in earlier)
+    return [now if now in new and was not in present else was for was, now in renamed]
 
 
 def _rows_with_work(analysis: Analysis) -> Indices:

@@ -8,7 +8,8 @@ from msgspec import structs
 
 from curvefit_app.arrays import Indices
 from curvefit_app.project.analysis import Analysis
-from curvefit_app.project.columns import ROW_NUMBER, column_of
+from curvefit_app.project.columns import ROW_NUMBER, column_of, name_of
+from curvefit_app.project.curve_key import CurveKey
 from curvefit_app.project.dataset import FILE, Source
 from curvefit_app.project.editing.computed import with_column
 from curvefit_app.tables.groups import groups_of
@@ -49,12 +50,22 @@ def pair_name(file: str, group: str | None) -> str:
     return file if group is None else f"{file}: {group}"
 
 
+def in_file(file: str, key: CurveKey) -> CurveKey:
+    """The key of a file's curve, once other files are stacked with it."""
+    return structs.replace(key, group=pair_name(file, key.group))
+
+
 def by_file(analysis: Analysis) -> Analysis:
     """Settings for one file, made to serve each: one curve a file, or one for each group in it."""
     table, choice = analysis.table, analysis.settings.columns
     if not (files := file_column(table)):
         return analysis
     rows_of_files, group = groups_of(files)[0], FILE
+    # The reference for potency is called by its curve's label, which is about to name the file.
+    reference, first = analysis.settings.fit.reference, analysis.source.label
+    wanted = (reference or "").strip().casefold()
+    if len(choice.y) > 1 and any(name_of(table, y).casefold() == wanted for y in choice.y):
+        reference = f"{reference}, {first}"
     if choice.group and choice.group != FILE and (own := column_of(table, choice.group)):
         own_names, own_codes = _numbered(own)
         file_names, file_codes = _numbered(files)
@@ -63,6 +74,8 @@ def by_file(analysis: Analysis) -> Analysis:
             (file_codes * len(own_names) + own_codes)[known], return_inverse=True
         )
         places = (divmod(pair, len(own_names)) for pair in pairs.tolist())
+        if named := [name for name in own_names if name.casefold() == wanted]:
+            reference = pair_name(first, reference if reference in named else named[0])
         names = [pair_name(file_names[file], own_names[name]) for file, name in places]
         own_codes[known], own_codes[~known] = codes, -1
         group = _pair_id(own.id)
@@ -73,7 +86,8 @@ def by_file(analysis: Analysis) -> Analysis:
             numbers[rows] = np.arange(1, len(rows) + 1)
         table = with_new_column(table, Column("Row in file", numbers, id=_ROW_IN_FILE))
     x = tuple(_ROW_IN_FILE if id == ROW_NUMBER else id for id in choice.x)
-    return analysis.with_dataset(table=table).with_settings(x=x, group=group)
+    fit = structs.replace(analysis.settings.fit, reference=reference)
+    return analysis.with_dataset(table=table).with_settings(x=x, group=group, fit=fit)
 
 
 def _numbered(column: Column) -> tuple[list[str], Indices]:
@@ -94,7 +108,11 @@ def for_one_file(analysis: Analysis) -> Analysis:
     within = {FILE: None} | {_pair_id(column.id): column.id for column in analysis.table.columns}
     x = tuple(ROW_NUMBER if id == _ROW_IN_FILE else id for id in choice.x)
     group = within.get(choice.group or "", choice.group)
-    return analysis.with_settings(columns=structs.replace(choice, x=x, group=group))
+    fit, first = analysis.settings.fit, analysis.source.label
+    if fit.reference and is_by_file(analysis):
+        alone = fit.reference.removeprefix(pair_name(first, "")).removesuffix(f", {first}")
+        fit = structs.replace(fit, reference=alone)
+    return analysis.with_settings(columns=structs.replace(choice, x=x, group=group), fit=fit)
 
 
 def holds_file(analysis: Analysis, group: str | None, source: Source) -> bool:

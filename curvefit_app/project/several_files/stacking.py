@@ -24,6 +24,7 @@ from curvefit_app.project.several_files.grouping import (
     by_file,
     file_column,
     for_one_file,
+    in_file,
     is_by_file,
     is_made_for_files,
     pair_name,
@@ -92,7 +93,7 @@ def stacked(analysis: Analysis, more: Sequence[Analysis]) -> Analysis:
     table = with_new_column(table, _joined(_named_rows(sources[0], 0), parts[FILE], counts))
     after = recomputed(analysis.with_dataset(table=table, sources=tuple(sources)), analysis.table)
     if not had_files:
-        return by_file(_with_unknowns_of_first_file(after, label_of(sources[0])))
+        return by_file(_with_work_on_first_file(after, label_of(sources[0])))
     return by_file(for_one_file(after)) if is_by_file(after) else after
 
 
@@ -182,8 +183,8 @@ def _joined(model: Column, parts: dict[int, Column], counts: list[int]) -> Colum
     return end_to_end(replace(model, kind=like.kind, unit=like.unit), pieces)
 
 
-def _with_unknowns_of_first_file(analysis: Analysis, label: str) -> Analysis:
-    """Unknowns that were typed for the one file must not be read off the others' curves."""
+def _with_work_on_first_file(analysis: Analysis, label: str) -> Analysis:
+    """Unknowns, pins and looks stay with the curves of the one file, which now take its name."""
     choice = analysis.settings.columns
 
     def renamed(record: Any) -> Any:
@@ -194,4 +195,8 @@ def _with_unknowns_of_first_file(analysis: Analysis, label: str) -> Analysis:
 
     treated = tuple(renamed(each) if each.group else each for each in choice.treated)
     unknowns = tuple(map(renamed, analysis.unknowns))
-    return replace(analysis, unknowns=unknowns).with_settings(treated=treated)
+    pins = tuple(structs.replace(pin, key=in_file(label, pin.key)) for pin in analysis.pins)
+    looks = tuple(structs.replace(c, key=in_file(label, c.key)) for c in analysis.view.curves)
+    hidden = tuple(in_file(label, key) for key in analysis.view.hidden)
+    analysis = replace(analysis, unknowns=unknowns, pins=pins).with_settings(treated=treated)
+    return analysis.with_view(curves=looks, hidden=hidden)

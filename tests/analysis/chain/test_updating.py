@@ -6,13 +6,18 @@ import pytest
 
 from curvefit_app import limits
 from curvefit_app.analysis.chain.updating import all_up_to_date, showing, with_results_as_data
+from curvefit_app.analysis.curve_table import curve_table
 from curvefit_app.analysis.outcome import analyse
+from curvefit_app.analysis.pins import pinned
+from curvefit_app.analysis.readings.pinned_curves import pins_of
 from curvefit_app.errors import CurvefitError
 from curvefit_app.project.editing import edits
 from curvefit_app.project.editing.computed import add_computed
+from curvefit_app.project.export_choices import ExportChoices
+from curvefit_app.project.loading.method import method_of
 from curvefit_app.project.loading.opening import open_file
 from curvefit_app.project.project import Project
-from curvefit_app.project.several_files.opening import open_together
+from curvefit_app.project.several_files.opening import open_together, with_files
 from curvefit_app.tables.reading import ReadOptions
 
 X = np.arange(1.0, 7)
@@ -93,3 +98,50 @@ def test_a_parent_is_fitted_once_however_many_analyses_follow_it(chain):
     fitted = []
     all_up_to_date(chain, lambda analysis: fitted.append(analysis) or analyse(analysis))
     assert fitted == [chain.analyses[0]]
+
+
+def opened(path):
+    return open_file(path, ReadOptions())[0].analysis
+
+
+def kinetics(path, gain=1):
+    """Two enzymes with Km 30 and 120, a line of readings for each amount of substrate."""
+    rows = [
+        f"{enzyme}-{s},{enzyme},{s},{t},{gain * t * s / (km + s)}"
+        for enzyme, km in (("Mut", 120), ("WT", 30))
+        for s in (10, 20, 40, 80, 160)
+        for t in range(4)
+    ]
+    path.write_text("\n".join(["Well,Enzyme,S (µM),Time (min),A340", *rows]), "utf-8")
+    return opened(path).with_settings(x=("Time (min)",), y=("A340",), group="Well")
+
+
+def test_results_are_grouped_as_a_file_would_be(tmp_path):
+    second = with_results_as_data(Project.of(kinetics(tmp_path / "a.csv"))).analysis
+    fitted = analyse(second.with_model(kind="michaelis-menten")).fitted
+    found = {result.curve.group: fit.solution.coefficients[1] for result, fit in fitted}
+    assert found == pytest.approx({"Mut": 120, "WT": 30})
+
+
+def test_an_exclusion_among_the_results_outlasts_adding_a_file(tmp_path):
+    project = with_results_as_data(Project.of(kinetics(tmp_path / "b.csv")))
+    project = project.with_analysis(edits.exclude(project.analysis, np.array([6])))
+    project = after(project, lambda first: with_files(first, [kinetics(tmp_path / "a.csv", 2)]))
+    (row,) = project.analysis.excluded.rows
+    assert project.analysis.table.row_count == 20
+    assert project.analysis.link.curves[row].group == "b: WT-20"
+
+
+def test_the_reference_and_the_pins_outlast_adding_a_file(tmp_path):
+    for name in "ab":
+        rows = [
+            f"{c},{x},{x / (k + x)}" for c, k in (("Ref", 2), ("New", 8)) for x in (1, 3, 9, 27)
+        ]
+        (tmp_path / f"{name}.csv").write_text("\n".join(["Compound,Dose,Signal", *rows]))
+    first = opened(tmp_path / "b.csv").with_model(kind="michaelis-menten").with_fit(reference="Ref")
+    both = with_files(pinned(analyse(first)), [opened(tmp_path / "a.csv")])
+    outcome = analyse(both)
+    rows = {row.label: row for row in curve_table(outcome).rows}
+    assert rows["b: New"].values["potency"].value == pytest.approx(2 / 8)
+    assert [len(pins_of(outcome, rows[name].result)) for name in ("a: Ref", "b: Ref")] == [0, 1]
+    assert method_of(both, ExportChoices()).settings.fit.reference == "Ref"
