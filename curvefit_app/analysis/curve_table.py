@@ -13,13 +13,20 @@ from curvefit_app.analysis.readings.quality_controls import verdict_of
 from curvefit_app.analysis.units import unit_for, units_of
 from curvefit_app.arrays import Array
 from curvefit_app.fitting.answers import LabName, lab_names
-from curvefit_app.fitting.estimates import NO_RESPONSE, NOT_DETERMINED, Estimate, profile_together
+from curvefit_app.fitting.estimates import (
+    NO_RESPONSE,
+    NOT_DETERMINED,
+    Estimate,
+    is_outside_doses,
+    profile_together,
+)
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.sharing.estimation import POTENCY, potency_of
 from curvefit_app.progress import checkpoint
 from curvefit_app.project.records import CurveKey
 
 NOT_FITTED, RUN_FAILS, SUSPECTS = "not fitted", "run fails", "suspect points"
+EXTRAPOLATED = "outside the doses"
 
 # Notices that flag no curve: they say how it was fitted, or what its cells show already.
 _NO_FLAG = {"no-errors", "approximate-errors", "undetermined", "origin-moved", "starts-left"}
@@ -126,6 +133,8 @@ def _flag(result: Result, fit: Fit, answers: list[Estimate]) -> str:
         return NOT_DETERMINED
     if codes := [notice.code for notice in fit.notices if notice.code not in _NO_FLAG]:
         return codes[0].replace("-", " ")
+    if any(is_outside_doses(fit, each) for each in answers):
+        return EXTRAPOLATED
     return SUSPECTS if len(suspects_of(result)) else ""
 
 

@@ -11,6 +11,7 @@ from curvefit_app.analysis.readings.unknown_lists import curve_names_of, unknown
 from curvefit_app.analysis.roles.treatments import treat_named
 from curvefit_app.cli.view_options import with_view_options
 from curvefit_app.errors import CurvefitError
+from curvefit_app.fitting.answers import line_coefficients
 from curvefit_app.fitting.catalogue import MODEL_OPTIONS
 from curvefit_app.fitting.curves import check_parameters
 from curvefit_app.fitting.read_off.lookup import Steps
@@ -86,6 +87,9 @@ def apply_options(analysis: Analysis, args: Namespace, guessed: bool) -> Analysi
         analysis = with_time_unit(analysis, given["time_unit"])
     for key in given.keys() & {"x_range", "at", "lookup"}:
         analysis = with_value(analysis, key, given[key])
+    if "share" in given:
+        names = line_coefficients(analysis.settings.fit.model, len(analysis.settings.columns.x))
+        analysis = with_value(analysis, "share", tuple(names.get(n, n) for n in given["share"]))
     if sds:
         analysis = _with_sd_of_y(analysis, args)
     if fault := _misuse(analysis, given):

@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from curvefit_app.fitting.catalogue import options_of
 from curvefit_app.fitting.nonlinear import CURVES
 from curvefit_app.fitting.nonlinear.definition import CurveDefinition, Dimension
 from curvefit_app.fitting.result import Fit
+from curvefit_app.fitting.spec import Model
 
 _LINES: dict[str, Dimension | None] = {
     "polynomial": "y/x",
@@ -42,6 +44,13 @@ def lab_names(fit: Fit) -> list[LabName]:
         # In powers of (x − mid-range), the constant is no intercept.
         own += [LabName(b, b if model.centre else "intercept", "y", True) for b in constant]
     return own + [LabName(name, name, None, True) for name in derived]
+
+
+def line_coefficients(model: Model, inputs: int) -> dict[str, str]:
+    """The names of a straight line's slope and intercept; empty for any other model."""
+    if model.kind not in _LINES or inputs != 1 or options_of(model).get("degree", 1) != 1:
+        return {}
+    return {"slope": "b1"} | ({"intercept": "b0"} if model.intercept and not model.centre else {})
 
 
 def _is_line(fit: Fit) -> bool:

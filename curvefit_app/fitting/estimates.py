@@ -21,6 +21,7 @@ NO_RESPONSE, NOT_DETERMINED = "no response", "not determined"
 _BY_CHANCE = 0.01
 _PLAIN_R_SQUARED = 0.95  # with a point or two to spare, even so good a curve can fail the F test
 _FAR = 10  # times the highest dose, or below the lowest
+_ENDLESS = 1e6  # likewise
 
 
 @dataclass(frozen=True)
@@ -108,14 +109,22 @@ def has_no_response(fit: "Fit") -> bool:
     if fit.solution.shared and _lies_on_a_plateau(fit, doses):
         return False
     explained = fit.statistics.r_squared
-    if not explained > 0:
-        return True
-    if explained > _PLAIN_R_SQUARED or fit.dof < 1:
+    if explained > _PLAIN_R_SQUARED or (explained > 0 and fit.dof < 1) or beats_a_flat_line(fit):
         return False
+    # A shared shape that does not suit the curve hides its response, and swells the scatter.
+    return not fit.estimation.responds_alone(fit.curve_index)
+
+
+def beats_a_flat_line(fit: "Fit") -> bool:
+    explained = fit.statistics.r_squared
+    if not explained > 0 or fit.dof < 1:
+        return False
+    if explained >= 1:
+        return True
     extra = max(fit.solution.parameter_count - 1, 1)
     own_share = fit.solution.rss / fit.estimation.objective  # of the pooled scatter
     f = explained / extra / (1 - explained) * fit.dof * own_share
-    return f_tail(f, extra, fit.dof) > _BY_CHANCE
+    return f_tail(f, extra, fit.dof) <= _BY_CHANCE
 
 
 def _lies_on_a_plateau(fit: "Fit", doses: Doses) -> bool:
@@ -144,6 +153,8 @@ def estimates_of(fit: "Fit") -> tuple[Estimate, ...]:
         profile_together([fit])
         if (found := fit.estimation.ends.get(fit.curve_index)) is not None:
             ends = np.where(np.isnan(found), ends, found)
+        if fit.solution.shared:
+            ends[_stranded(fit, names, ends)] = -np.inf, np.inf
         is_open = [math.isinf(low) or math.isinf(high) for low, high in ends.tolist()]
         words = [_instead(fit, *each) for each in zip(names, values, is_open, strict=True)]
     if has_no_response(fit):
@@ -155,6 +166,28 @@ def estimates_of(fit: "Fit") -> tuple[Estimate, ...]:
         Estimate(name, term, *row, instead=word)  # type: ignore[misc]
         for name, term, row, word in zip(names, terms, rows, words, strict=True)
     )
+
+
+def _stranded(fit: "Fit", names: list[str], ends: Array) -> list[int]:
+    """The places of undetermined doses whose intervals lie wholly out on a plateau.
+
+    The curve is the same all over such an interval, so its ends only show where the search stopped.
+    """
+    doses = fit.solution.doses
+    if doses is None or doses.are_logs or {*doses.names}.isdisjoint(fit.solution.undetermined):
+        return []
+    lowest, highest = _dose_range(fit, doses)
+    is_out = (ends[:, 1] < lowest / _ENDLESS) | (ends[:, 0] > highest * _ENDLESS)
+    return [i for i, name in enumerate(names) if name in doses.names and is_out[i]]
+
+
+def is_outside_doses(fit: "Fit", estimate: Estimate) -> bool:
+    """Whether a dose response's EC50 is an extrapolation."""
+    doses = fit.solution.doses
+    if doses is None or not doses.is_response or estimate.name not in doses.names:
+        return False
+    lowest, highest = _dose_range(fit, doses)
+    return estimate.name not in fit.solution.fixed and not lowest <= estimate.value <= highest
 
 
 def _dose_range(fit: "Fit", doses: Doses) -> tuple[float, float]:

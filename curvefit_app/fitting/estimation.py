@@ -62,6 +62,10 @@ class Estimation:
             lambda: solutions, self.count, self._parameters, self.profiler, self.place
         )
 
+    def responds_alone(self, curve: int) -> bool:
+        """Whether a curve that shares parameters would beat a flat line if it shared none."""
+        return False
+
     @cached_property
     def solutions(self) -> Sequence[Solution]:
         return self._solve()

@@ -3,11 +3,12 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
 from pytest import approx
 
-from tests.support.fit_command import fit, refusal, strict
+from tests.support.fit_command import fit, fit_json, refusal, strict
 
 RUNS = [Path(__file__).parents[1] / "data" / "runs" / f"run{i}.csv" for i in (1, 2, 3)]
 
@@ -66,3 +67,35 @@ def test_refusals():
     assert "acceptance limits" in refusal(*RUNS, "--share", "b1", "--standards", "chromatography")
     assert "run1, run2 and run3" in refusal(*RUNS, "--model", "hill", "--reference", "run4")
     assert "--model auto" in fit(*RUNS, "--share", "b1", "--model", "auto")[2]
+
+
+def test_a_line_shares_its_slope_or_intercept_by_those_names():
+    for word, name in (("slope", "b1"), ("intercept", "b0")):
+        assert fit_json(*RUNS, "--share", word) == fit_json(*RUNS, "--share", name)
+
+
+def dose_responses(path, **curves):
+    """Each curve is (response at zero dose, at full dose, EC50, Hill slope)."""
+    x, rng = np.logspace(-1, 3, 9).repeat(2), np.random.default_rng(0)
+    lines = ["Sample,Dose,Response"]
+    for name, (start, end, ec50, hill) in curves.items():
+        y = start + (end - start) / (1 + (ec50 / x) ** hill) + rng.normal(0, 1.5, len(x))
+        lines += [f"{name},{a},{b}" for a, b in zip(x, y, strict=True)]
+    path.write_text("\n".join(lines))
+    return path, "--model", "4pl", "--reference", "Ref"
+
+
+def test_curves_that_the_shared_shape_does_not_suit(tmp_path):
+    curves = {"Ref": (0, 100, 10, 1), "Steep": (0, 100, 30, 3), "Partial": (0, 40, 10, 1)}
+    words = dose_responses(tmp_path / "a.csv", **curves, Inverse=(100, 0, 10, 1))
+    fits = {each["group"]: each for each in fit_json(*words)}
+    assert fits["Partial"]["coefficients"][2]["reported"] != "no response"
+    for estimate in (fits["Inverse"]["coefficients"][2], fits["Inverse"]["potency"]):
+        assert all(end is None or end == 0 or 1e-7 < end < 1e9 for end in estimate["ci"])
+
+
+def test_an_ec50_beyond_the_doses_is_flagged_and_a_lone_potency_is_its_own_mean(tmp_path):
+    words = dose_responses(tmp_path / "a.csv", Ref=(0, 100, 10, 1), Weak=(0, 100, 4000, 1))
+    rows = {line.split()[0]: line for line in fit(*words)[1].splitlines()[4:7]}
+    assert rows["Weak"].endswith("outside the doses") and "outside" not in rows["Ref"]
+    assert rows["Mean"].split()[1] == rows["Weak"].split()[1]

@@ -49,7 +49,8 @@ def check_combination(spec: FitSpec, curves: int) -> None:
         suited = ", ".join(c.label.partition(" (")[0] for c in CURVES.values() if c.potency)
         raise CurvefitError(
             f"Potency needs a curve with an EC50: {suited}, or a formula with a parameter of that "
-            "name."
+            "name. If x is a log dose, add a computed column 10^x in the window, and fit a 4PL "
+            "against that."
         )
     if dose[1] in (*spec.shared, *fixed_values(spec.model.parameters)):
         raise CurvefitError(f"Potency compares the curves' {dose[1]}, so do not share or fix it.")

@@ -12,6 +12,7 @@ from curvefit_app.fitting.estimates import (
     NO_RESPONSE,
     NOT_DETERMINED,
     Estimate,
+    beats_a_flat_line,
     has_no_response,
     profile_together,
 )
@@ -85,6 +86,10 @@ class JointEstimation(Estimation):
         root = np.c_[block_diag(*(a for a, _ in parts)), np.vstack([b for _, b in parts])]
         return np.asarray(root @ root.T)
 
+    def responds_alone(self, curve: int) -> bool:
+        alone = self._model.separate_fits[curve] if isinstance(self._model, SharedFormula) else None
+        return isinstance(alone, Fit) and beats_a_flat_line(alone)
+
     @np.errstate(all="ignore")
     def _solutions(self) -> list[Solution]:
         model, at, unit = self._model, self._at, self._trials.rows.unit
@@ -141,10 +146,15 @@ class JointEstimation(Estimation):
         def is_known(fit: Fit) -> bool:
             return any(each.name == name and each.determined for each in fit.estimates)
 
+        def is_adrift(fit: Fit) -> bool:
+            return any(e.name == name and -e.low == e.high == math.inf for e in fit.estimates)
+
         def potency(fit: Fit, value: float, se: float, low: float, high: float) -> Estimate:
             instead = ""
             if has_no_response(fit):
                 low, high, instead = -math.inf, math.inf, NO_RESPONSE
+            elif is_adrift(fit) and is_known(reference):
+                low, high, instead = -math.inf, math.inf, NOT_DETERMINED
             elif (
                 low == 0
                 or math.isinf(high)

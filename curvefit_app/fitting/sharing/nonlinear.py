@@ -71,9 +71,13 @@ class SharedFormula:
         return self._program.run(named | dict(zip(input_names(len(x)), x, strict=True)))
 
     @cached_property
+    def separate_fits(self) -> Sequence[Fit | CurvefitError]:
+        return fit_outputs(self._outputs, self._spec)
+
+    @cached_property
     def separate_values(self) -> Array:
         """Of each curve fitted alone; NaN where it cannot be."""
-        return self._values_of(fit_outputs(self._outputs, self._spec))
+        return self._values_of(self.separate_fits)
 
     def starts(self, rows: JointRows) -> Iterator[Array]:
         """Each curve's own values, for some likely shared ones."""

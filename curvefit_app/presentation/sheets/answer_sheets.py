@@ -51,7 +51,10 @@ def rounded_by_curve(outcome: Outcome, table: CurveTable | None = None) -> Sheet
         header += [column.heading, f"{level_percent(outcome)} interval"]
         mean, sd = table.mean_and_sd(column.name)
         cells = [own.get(column.name, (None, None)) for own in texts]
-        cells += [(supported(mean, sd, fewest=2), None), (supported(sd, sd), None)]
+        # With no SD to round it by, the mean takes the digits of a value that it stands for.
+        errors = (r.values[column.name].se for r in table.rows if r.number(column.name) == mean)
+        error = sd if sd > 0 else next(errors, math.nan)
+        cells += [(supported(mean, error, fewest=2), None), (supported(sd, sd), None)]
         columns += zip(*cells, strict=True)
     explained = (RoundedNumber.of(row.r_squared, brief(row.r_squared, 4)) for row in table.rows)
     columns.append([*explained, None, None])

@@ -27,8 +27,8 @@ def _top_above(slope: str, v: ValueStack) -> ValueStack:
 
 def _upside_down(slope: str, v: Values) -> Notice | None:
     text = (
-        f"top is below bottom, because of a value that is fixed or bounded: {slope} is negative "
-        "for a falling curve, and positive for a rising one."
+        f"top is below bottom, because of a value that is shared, fixed or bounded: {slope} is "
+        "negative for a falling curve, and positive for a rising one."
     )
     return Notice("upside-down", text) if v["top"] < v["bottom"] else None
 
