@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 from curvefit_app.errors import CurvefitError
 from curvefit_app.export.formats import format_for
 from curvefit_app.export.formats import write as export
+from curvefit_app.gui.results.sheet_view import SheetView
 from curvefit_app.gui.window import MainWindow
 from curvefit_app.project.editing.edits import exclude
 from curvefit_app.project.export_choices import ExportChoices
@@ -65,3 +66,15 @@ def test_a_new_window_leaves_this_work_alone(fitting):
     assert not other.controller.is_open
     other.close()
     assert fitting.window.isVisible() and fitting.controller.project is before
+
+
+def test_the_curves_names_get_room_for_their_files(user, tmp_path):
+    first, second = tmp_path / "kinetics1.csv", tmp_path / "kinetics2.csv"
+    rows = [f"WT-{well},{x},{well * x}" for well in range(1, 33) for x in X]
+    for path in (first, second):
+        path.write_text("\n".join(["Sample,Time,Signal", *rows]))
+    user.drop(first)
+    user.menu("add_files")
+    user.choose_file(second)
+    (view,) = (v for v in user.window.findChildren(SheetView) if v.rows.count == 64 + 2)
+    assert view.columnWidth(0) > view.fontMetrics().horizontalAdvance("kinetics2: WT-10")

@@ -26,6 +26,7 @@ _LEFT, _RIGHT = (
     for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
 _PAD = 5
+_MOST_RESIZED = 2_000  # rows
 _ROOT = QModelIndex()
 
 
@@ -140,6 +141,7 @@ class FastTable(QTableView):
         self.setTabKeyNavigation(False)
         self.source, self.faded = source, False
         self._sized_for: tuple[str, ...] = ()
+        self._sized_rows = 0
         self.text_columns: set[int] = set()
         """The columns of text, whose titles stand to the left."""
         source.setParent(self)
@@ -173,7 +175,9 @@ class FastTable(QTableView):
     def _size_columns(self) -> None:
         model, measure = self.source, self.fontMetrics().horizontalAdvance
         self._size_row_titles()
-        if model.titles != self._sized_for or 0 < model.count <= 30:
+        # Added files bring more curves, and longer names for them.
+        has_grown, self._sized_rows = self._sized_rows < model.count <= _MOST_RESIZED, model.count
+        if model.titles != self._sized_for or 0 < model.count <= 30 or has_grown:
             is_new, self._sized_for = model.titles != self._sized_for, model.titles
             rows = range(min(model.count, 1 + 600 // (len(model.titles) or 1), 30))
             for column, title in enumerate(model.titles):
@@ -240,6 +244,8 @@ class FastTable(QTableView):
         x, y, width, height = box.x(), box.y(), box.width(), box.height()
         metrics, room, pen = self.fontMetrics(), width - 2 * _PAD, ""
         digit = metrics.horizontalAdvance("0")
+        # The first column holds names, which may all start with their file's.
+        cut = Qt.TextElideMode.ElideRight if column else Qt.TextElideMode.ElideMiddle
         for row, cell in zip(rows, self.source.cells(rows, column), strict=True):
             ground = "selection" if any(row in part for part in chosen) else cell.ground
             if ground:
@@ -251,7 +257,7 @@ class FastTable(QTableView):
                 _paint_tick(painter, x + width // 2, y + height // 2, cell.tick)
             elif text := cell.text:
                 if not cell.is_number:
-                    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room + 1)
+                    text = metrics.elidedText(text, cut, room + 1)
                 elif (
                     len(text) * digit > room and (needed := metrics.horizontalAdvance(text)) > room
                 ):

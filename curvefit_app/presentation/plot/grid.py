@@ -25,7 +25,9 @@ from curvefit_app.project.view import Ends
 from curvefit_app.tables.plates.wells import ROW_LETTERS, Well, well_named
 
 _GAP = 0.05  # of a cell, on each side
+_FILLED = 1 - 2 * _GAP
 _MOST_NAMED = 48  # cells; in more, a name would cover the curve
+_NAME_HEIGHT = 0.05  # of the whole grid, kept free above each cell that is named
 _LETTERS_ACROSS = 72  # that the names in one row may have together
 _FRAME = np.array([0, 1, 1, 0, 0.0]), np.array([0, 0, 1, 1, 0.0])
 
@@ -37,6 +39,7 @@ class GridScale(Scale):
     inner: Scale | None = None
     cells: int = 1
     names: tuple[str, ...] = ()
+    filled: float = _FILLED  # the share of a cell that its plot takes
 
     def ticks(self, length: float, room_for: Callable[[str], float]) -> Ticks:
         each = length / self.cells
@@ -44,15 +47,15 @@ class GridScale(Scale):
             step = math.ceil(0.6 * max(map(room_for, self.names), default=1) / max(each, 1))
             named = list(enumerate(self.names))[:: max(1, step)]
             return [(i + 0.5) / self.cells for i, _ in named], [name for _, name in named]
-        inside, texts = self.inner.ticks(each * (1 - 2 * _GAP), room_for)
+        inside, texts = self.inner.ticks(each * _FILLED, room_for)
         own = sorted(zip(self.inner.drawn(inside).tolist(), texts, strict=True))
         places: list[float] = []
         labels: list[str] = []
         for cell in range(self.cells):
             for place, label in own:
-                at = (cell + _GAP + place * (1 - 2 * _GAP)) / self.cells
+                at = (cell + _GAP + place * self.filled) / self.cells
                 room = 0.4 * (room_for(label) + room_for(labels[-1])) if labels else 0
-                if not places or (at - places[-1]) * length >= room:
+                if not places or (at - places[-1]) * length >= room * self.filled / _FILLED:
                     places.append(at)
                     labels.append(label)
         return places, labels
@@ -72,12 +75,14 @@ class CurveGrid:
             self.places = [divmod(i, across) for i in range(len(scene.curves))]
         self.rows, self.columns = (1 + max(each) for each in zip(*self.places, strict=True))
         self._first = Well(top, left)
+        self._is_named = not wells and len(self.places) <= _MOST_NAMED
+        self._height = _FILLED - (_NAME_HEIGHT * self.rows if self._is_named else 0)  # of a cell
 
     @property
     def scales(self) -> tuple[Scale, Scale]:
         x, y = self.scene.scales
         across = GridScale(0, 1, inner=x, cells=self.columns)
-        up = GridScale(0, 1, inner=y, cells=self.rows)
+        up = GridScale(0, 1, inner=y, cells=self.rows, filled=self._height)
         if not self.is_plate:
             return across, up
         top, left = self._first
@@ -109,7 +114,7 @@ class CurveGrid:
     def kept_marks(self, build: Callable[[Scene], Iterable[Mark]]) -> Iterator[Mark]:
         """As `marks`, but only a curve that has changed is built again."""
         scene = self.scene
-        look = scene.view, scene.scales, scene.marker_size, self.rows, self.columns
+        look = scene.view, scene.scales, scene.marker_size, self.rows, self.columns, self._height
         pins = id(scene.outcome.analysis.pins), len(scene.pins)
 
         def make(curve: PlottedCurve, place: tuple[int, int]) -> list[Mark]:
@@ -124,13 +129,13 @@ class CurveGrid:
         outlines = [self._outline(place) for place in self.places]
         x, y = (np.r_[tuple(np.r_[each[i], np.nan] for each in outlines)] for i in (0, 1))
         yield Polyline(x, y, Pen(FAINT), depth=Depth.AREAS)
-        if not self.is_plate and len(self.places) <= _MOST_NAMED:
+        if self._is_named:
             rows, columns = np.array(self.places).T
-            x, y = (columns + 0.5) / self.columns, 1 - (rows + _GAP + 0.04) / self.rows
+            x = (columns + 0.5) / self.columns
+            y = 1 - (rows + _GAP) / self.rows - 0.4 * _NAME_HEIGHT
             most = _LETTERS_ACROSS // self.columns
             labels = (unmarked(curve.typed_name) or curve.data.label for curve in self.scene.curves)
-            names = tuple(text if len(text) <= most else f"{text[: most - 1]}…" for text in labels)
-            yield Texts(x, y, names, INK)
+            yield Texts(x, y, tuple(_shortened(text, most) for text in labels), INK)
 
     def highlight(self, curve: PlottedCurve) -> Mark:
         place = self.places[self.scene.curves.index(curve)]
@@ -141,8 +146,8 @@ class CurveGrid:
 
     def _moved(self, across: Array, up: Array, place: tuple[int, int]) -> tuple[Array, Array]:
         row, column = place
-        x = (column + _GAP + across * (1 - 2 * _GAP)) / self.columns
-        return x, (self.rows - 1 - row + _GAP + up * (1 - 2 * _GAP)) / self.rows
+        x = (column + _GAP + across * _FILLED) / self.columns
+        return x, (self.rows - 1 - row + _GAP + up * self._height) / self.rows
 
     def _in_cell(self, mark: Mark, place: tuple[int, int]) -> Mark:
         x, y = self._moved(*placed(mark, *self.scene.scales), place)
@@ -150,6 +155,12 @@ class CurveGrid:
             smaller = replace(mark.symbol, size=round(0.75 * mark.symbol.size, 1))
             return replace(mark, x=x, y=y, symbol=smaller)
         return replace(mark, x=x, y=y)
+
+
+def _shortened(name: str, most: int) -> str:
+    """Cut in the middle, since names that start with their file's differ only at the end."""
+    head = (most - 1) // 3
+    return name if len(name) <= most else f"{name[:head]}…{name[head + 1 - most :]}"
 
 
 def _wells(scene: Scene) -> list[Well]:

@@ -335,7 +335,7 @@ class Scene:
                     x = x * SECONDS[pin.time_unit] / SECONDS[columns.time_unit]
                 if self.view.log_x:
                     x = np.where(x > least * 10 ** (ZERO_GAP / 2), x, np.nan)
-                pen = Pen(curve_style(len(self.curves) + i).colour, 1.0, DASHED)
+                pen = Pen(curve_style(len(self.outcome.results) + i).colour, 1.0, DASHED)
                 found.append(PinnedLine(pin.name, pin.key, pen, x, y))
         return found
 
