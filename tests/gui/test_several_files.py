@@ -77,4 +77,6 @@ def test_the_curves_names_get_room_for_their_files(user, tmp_path):
     user.menu("add_files")
     user.choose_file(second)
     (view,) = (v for v in user.window.findChildren(SheetView) if v.rows.count == 64 + 2)
-    assert view.columnWidth(0) > view.fontMetrics().horizontalAdvance("kinetics2: WT-10")
+    assert view.columnWidth(view.rows.titles.index("Curve")) > view.fontMetrics().horizontalAdvance(
+        "kinetics2: WT-10"
+    )

@@ -244,8 +244,8 @@ class FastTable(QTableView):
         x, y, width, height = box.x(), box.y(), box.width(), box.height()
         metrics, room, pen = self.fontMetrics(), width - 2 * _PAD, ""
         digit = metrics.horizontalAdvance("0")
-        # The first column holds names, which may all start with their file's.
-        cut = Qt.TextElideMode.ElideRight if column else Qt.TextElideMode.ElideMiddle
+        is_name = self.source.titles[column] == "Curve"  # all may start with their file's
+        cut = Qt.TextElideMode.ElideMiddle if is_name else Qt.TextElideMode.ElideRight
         for row, cell in zip(rows, self.source.cells(rows, column), strict=True):
             ground = "selection" if any(row in part for part in chosen) else cell.ground
             if ground:
