@@ -4,6 +4,7 @@ import numpy as np
 
 from curvefit_app.analysis.curves import EXCLUDED, REJECTED
 from curvefit_app.analysis.outcome import Outcome
+from curvefit_app.analysis.response import Response
 from curvefit_app.analysis.response.signal import signals_of
 from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.project.analysis import Analysis
@@ -27,8 +28,9 @@ def fitted_at(outcome: Outcome, y: ColumnId, rows: Indices) -> tuple[Array, Arra
     """
     table, settings = outcome.analysis.table, outcome.analysis.settings
     x = tuple(axis.values[rows] for axis in outcome.x)
-    fitted, scale = np.full(len(rows), np.nan), np.ones(len(rows))
-    offset = np.zeros(len(rows))
+    signals = signals_of(outcome.samples, settings.response)
+    readings = next(signal for signal in signals if signal.y.id == y).series(rows).values
+    fitted, residuals = np.full((2, len(rows)), np.nan)
     grouping = column_of(table, settings.columns.group) if settings.columns.group else None
     groups = [grouping.written(row).strip() if grouping else None for row in rows.tolist()]
     in_sight = set(groups)
@@ -37,14 +39,19 @@ def fitted_at(outcome: Outcome, y: ColumnId, rows: Indices) -> tuple[Array, Arra
         if curve.response.key.group in in_sight and y in curve.y_columns:
             own = np.array([group == curve.group for group in groups])
             fitted[own] = fit.values(tuple(v[own] for v in x))
-            if (blank := curve.output.blank) and blank.hundred:
-                scale[own], offset[own] = curve.response.scale, blank.mean
-            elif blank:
-                fitted[own] += blank.mean
-    signals = signals_of(outcome.samples, settings.response)
-    readings = next(signal for signal in signals if signal.y.id == y).series(rows).values
-    with np.errstate(all="ignore"):
-        return fitted, readings * scale - offset - fitted
+            responses = _responses_at(curve.response, y, rows[own])
+            with np.errstate(all="ignore"):
+                residuals[own] = responses - fitted[own]
+                if (blank := curve.output.blank) and not blank.hundred:  # each plate has its own
+                    fitted[own] += np.nan_to_num(readings[own] - responses, nan=blank.mean)
+    return fitted, residuals
+
+
+def _responses_at(response: Response, y: ColumnId, rows: Indices) -> Array:
+    """`rows` are among the curve's own. Replicate columns lie end to end."""
+    count = len(response.roles) // len(response.y_columns)
+    places = rows if response.rows is None else response.rows[:count].searchsorted(rows)
+    return response.y.values[response.y_columns.index(y) * count + places]
 
 
 def fitted_suffix(analysis: Analysis) -> str:

@@ -2,21 +2,21 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from curvefit_app.analysis.response.observations import Response, excluding, observations_of
+from curvefit_app.analysis.response.plates import Anchor, Plates
 from curvefit_app.analysis.response.signal import signals_of
 from curvefit_app.analysis.samples import Roles, Samples, rows_called
-from curvefit_app.arrays import Array, Indices
+from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.uncertainty.blank import Blank
 from curvefit_app.project.exclusions import Exclusions
 from curvefit_app.project.roles import WITHOUT_X, Role
 from curvefit_app.project.settings import ResponseRule
-from curvefit_app.project.several_files.grouping import file_column
-from curvefit_app.tables.table import Column, ColumnId
+from curvefit_app.tables.table import ColumnId
 
 _Groups = dict[str | None, Indices | None]
 _MOST_ROWS = 200_000  # a longer table is a recording, and has no controls to offer
@@ -29,18 +29,19 @@ class _Baseline:
 
     name: str
     outputs: dict[ColumnId, Response]
-    files: Column | None  # each row's, if several are stacked
+    plates: Plates
 
-    def readings_for(self, response: Response) -> Array:
-        """Those in the curve's own rows, as when each plate has some; else its file; else all."""
+    def anchor_for(self, response: Response) -> Anchor:
+        """Those in the curve's own rows; else those of its plates, or of its files; else all."""
         own = self.outputs[response.key.y]
         usable = own.is_read
         if own.rows is not None and response.rows is not None:
             within = np.isin(own.rows, response.rows)
-            if not within.any() and self.files and (codes := self.files.codes) is not None:
-                within = np.isin(codes[own.rows], codes[response.rows])
+            for numbers in self.plates.numbers:
+                if not within.any():
+                    within = np.isin(numbers[own.rows], numbers[response.rows])
             usable = usable & within if within.any() else usable
-        return own.readings[usable]
+        return Anchor.among(own, usable)
 
 
 class Responses:
@@ -66,11 +67,15 @@ class Responses:
             for name, rows in named
         }
 
+    @cached_property
+    def _plates(self) -> Plates:
+        return Plates(self._samples)
+
     def without(self, excluded: Exclusions) -> tuple[Response, ...]:
         table, baselines = self._samples.table, []
         for name, own in self._baselines.items():
             outputs = {each.key.y: each for each in excluding(own, excluded, table.row_count)}
-            baselines.append(_Baseline(name, outputs, file_column(table)))
+            baselines.append(_Baseline(name, outputs, self._plates))
         responses = excluding(self._curves, excluded, table.row_count)
         if len(baselines) == 2:  # a blank would be taken off the controls too, and so cancels
             return tuple(_as_percentage(response, *baselines) for response in responses)
@@ -149,9 +154,10 @@ def _shared_blanks(samples: Samples, curves: _Groups, roles: Roles) -> tuple[str
 
 
 def _less_blank(response: Response, shared: _Baseline) -> Response:
-    readings, whose = response.blanks, "The blanks' mean"
-    if not len(readings):
-        readings, whose = shared.readings_for(response), f"The mean of {shared.name}"
+    anchor, whose = Anchor.among(response, response.is_read & response.is_blank), "The blanks' mean"
+    if not len(anchor.rows):
+        anchor, whose = shared.anchor_for(response), f"The mean of {shared.name}"
+    response, (readings,) = shared.plates.levelled(response, [anchor], ["blanks"])
     if not len(readings):
         where = "at x = 0" if response.zero_standards is None else "is marked as a blank"
         fault = f"There is no blank to subtract: no reading of {response.label} {where}."
@@ -172,7 +178,8 @@ def _less_blank(response: Response, shared: _Baseline) -> Response:
 
 
 def _as_percentage(response: Response, zero: _Baseline, hundred: _Baseline) -> Response:
-    low, high = zero.readings_for(response), hundred.readings_for(response)
+    anchors = zero.anchor_for(response), hundred.anchor_for(response)
+    response, (low, high) = zero.plates.levelled(response, anchors, [zero.name, hundred.name])
     for control, readings in ((zero, low), (hundred, high)):
         if not len(readings):
             return replace(response, fault=f"The control {control.name} has no reading.")
