@@ -16,7 +16,7 @@ from curvefit_app.fitting.read_off.measurement import error_terms
 from curvefit_app.fitting.result import Fit
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.columns import is_time
-from curvefit_app.project.records import CurveKey, Pin
+from curvefit_app.project.records import CurveKey, Pin, y_scale_of
 
 _POINTS = 400
 _REACH = 30  # spans of x, outside the fitted range
@@ -53,6 +53,7 @@ def pinned(outcome: Outcome) -> Analysis:
             beyond=tuple(zip(*beyond.tolist(), strict=True)),
             dof=float(fit.interval_dof) if 0 < fit.interval_dof < math.inf else None,
             instead=tuple((e.name, e.instead) for e in fit.estimates if e.instead),
+            y_scale=y_scale_of(analysis.settings.response),
         )
         if pin not in known.get(pin.key, ()):
             pins.append(pin)

@@ -12,6 +12,7 @@ import numpy as np
 from curvefit_app.analysis.description import conventions, describe
 from curvefit_app.analysis.diagnosis.notices import notices_of
 from curvefit_app.analysis.diagnosis.residuals import suspects_of
+from curvefit_app.analysis.left_out import with_reasons
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.acceptance import judged
 from curvefit_app.analysis.readings.calibration import limits_of, unknowns_of
@@ -28,7 +29,6 @@ from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.sharing.estimation import potency_of
 from curvefit_app.presentation import wording
 from curvefit_app.presentation.comparison import comparison_in, comparison_sentence
-from curvefit_app.presentation.left_out import with_reasons
 from curvefit_app.presentation.sheets import fit_sheets
 from curvefit_app.progress import checkpoint
 from curvefit_app.version import __version__
@@ -67,6 +67,7 @@ def results_json(outcome: Outcome) -> bytes:
             "source": sources[0],
             **({"sources": sources} if len(sources) > 1 else {}),
             **({"data": wording.one_line(link.about)} if (link := outcome.analysis.link) else {}),
+            **({"left_out_earlier": [*map(wording.one_line, link.left_out)]} if link else {}),
             **(
                 {"comparison": _comparison(outcome)}
                 if outcome.analysis.settings.fit.is_joint

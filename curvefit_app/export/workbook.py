@@ -205,7 +205,8 @@ class _Book:
             facts.append(("Fit", wording.fit_and_subject(outcome, result, fit)))
             facts.append(("Equation", fit.equation))
         facts += [("Range", text) for text in sign_off.fitted_ranges(outcome)]
-        facts += [("Rows left out", t) for t in wording.all_left_out(outcome, 60) or ["none"]]
+        left_out = wording.all_left_out(outcome, 60) + wording.left_out_earlier(outcome)
+        facts += [("Rows left out", text) for text in left_out or ["none"]]
         facts += [("Notice", text) for text in wording.all_notices(outcome)]
         facts += [(sheet.title, sheet.note) for sheet in sheets if sheet.note]
         facts += [("Convention", text) for text in wording.all_conventions(outcome)]

@@ -8,13 +8,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from curvefit_app.analysis.curves import EXCLUDED, REJECTED
+from curvefit_app.analysis.left_out import without_samples
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings import calibration, statuses
 from curvefit_app.analysis.readings.acceptance import judged
 from curvefit_app.analysis.readings.table_unknowns import has_unknowns, unknowns_for
 from curvefit_app.errors import listing, name_rows, or_reason
 from curvefit_app.presentation import wording
-from curvefit_app.presentation.left_out import without_samples
 from curvefit_app.presentation.rounding import RoundedNumber, supported
 from curvefit_app.presentation.sheet import Cell, Sheet, brief
 from curvefit_app.presentation.sheets import calibration_sheets
@@ -137,7 +137,7 @@ def exclusion_lines(outcome: Outcome) -> list[str]:
         if id(entry) not in detailed:
             rows = name_rows(entry.rows, _MOST_ROW_RANGES).capitalize()
             lines.append((result, f"{rows} ({entry.reason})."))
-    return wording.by_curve(outcome, lines)
+    return wording.by_curve(outcome, lines) + wording.left_out_earlier(outcome)
 
 
 def _values(outcome: Outcome, result: Result, row: int) -> str:

@@ -36,9 +36,10 @@ def summary(outcome: Outcome) -> str:
         parts.append(_table(rounded_coefficients(alone)))
         parts.append(_table(fit_sheets.statistics(alone), header=False))
     parts += map(_table, sheets_for(Destination.PRINTED, outcome))
+    left_out = wording.all_left_out(outcome, _MOST_ROW_RANGES)
     for title, lines in (
         ("Read as", wording.readings(outcome)),
-        ("Rows left out", wording.all_left_out(outcome, _MOST_ROW_RANGES)),
+        ("Rows left out", left_out + wording.left_out_earlier(outcome)),
         ("Notices", wording.all_notices(outcome)),
         ("Conventions", wording.all_conventions(outcome)),
     ):

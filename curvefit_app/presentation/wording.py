@@ -6,11 +6,11 @@ from datetime import datetime
 
 from curvefit_app.analysis.description import conventions, describe
 from curvefit_app.analysis.diagnosis.notices import notices_of
+from curvefit_app.analysis.left_out import without_samples
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.errors import listing, name_rows
 from curvefit_app.fitting.result import Fit
 from curvefit_app.presentation.equations.short_equation import equation_to_read
-from curvefit_app.presentation.left_out import without_samples
 from curvefit_app.project.columns import name_of
 from curvefit_app.version import __version__
 
@@ -75,6 +75,11 @@ def by_curve(outcome: Outcome, texts: Iterable[tuple[Result, str]], most: int = 
 def all_left_out(outcome: Outcome, most: int) -> list[str]:
     texts = ((result, left_out(outcome, result, most)) for result in outcome.results)
     return by_curve(outcome, texts, most)
+
+
+def left_out_earlier(outcome: Outcome) -> list[str]:
+    """If the data are results, what the fits that gave them went without."""
+    return list(link.left_out) if (link := outcome.analysis.link) else []
 
 
 def all_conventions(outcome: Outcome) -> list[str]:

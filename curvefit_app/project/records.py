@@ -1,14 +1,14 @@
 """Unknowns, pins and links: the parts of an analysis that a method leaves behind."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from curvefit_app.fitting.spec import FitSpec, Record
 from curvefit_app.project.curve_key import CurveKey as CurveKey
 from curvefit_app.project.roles import RoleName
-from curvefit_app.project.settings import TimeUnit
+from curvefit_app.project.settings import ResponseRule, Settings, TimeUnit
 from curvefit_app.tables.table import ColumnId
 
 Positive = Annotated[float, Meta(gt=0)]
@@ -51,6 +51,15 @@ class Amendment(Record, frozen=True):
     role: RoleName | None = None
 
 
+YScale = Literal["reading", "ratio", "percentage"]
+
+
+def y_scale_of(rule: ResponseRule) -> YScale:
+    if rule.zero and rule.hundred:
+        return "percentage"
+    return "ratio" if rule.divide_by else "reading"
+
+
 class Pin(Record, frozen=True):
     """A fit kept as it was, to stand beside later ones."""
 
@@ -69,6 +78,12 @@ class Pin(Record, frozen=True):
     beyond: tuple[tuple[float, float, float], ...] = ()  # x, y and that error, outside its range
     dof: Positive | None = None  # None for absolute SDs
     instead: tuple[tuple[str, str], ...] = ()  # each undetermined value's name, and what to show
+    y_scale: YScale | None = None  # None if it was saved without one
+
+    def suits(self, settings: Settings) -> bool:
+        """Whether it has a curve that can be drawn on the axes of these settings."""
+        is_on_scale = self.y_scale in (None, y_scale_of(settings.response))
+        return bool(self.points) and self.x == settings.columns.x and is_on_scale
 
 
 class Link(Record, frozen=True):
@@ -78,3 +93,4 @@ class Link(Record, frozen=True):
     curves: tuple[CurveKey, ...] = ()  # one for each row
     columns: tuple[ColumnId, ...] = ()  # those that follow; any others are the user's own
     about: str = ""  # whose results they are, in words for exports
+    left_out: tuple[str, ...] = ()  # of the fits that gave them, a sentence each

@@ -3,10 +3,10 @@
 import numpy as np
 from pytest import approx
 
+from curvefit_app.analysis.left_out import with_reasons
 from curvefit_app.analysis.outcome import Workspace, analyse
 from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.analysis.row_view import reasons_at
-from curvefit_app.presentation.left_out import with_reasons
 from curvefit_app.presentation.sheets.unknowns_editor import editor_of, with_cell
 from curvefit_app.project.editing import edits
 from curvefit_app.project.loading.opening import analysis_of

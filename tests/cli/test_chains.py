@@ -3,8 +3,11 @@ import shutil
 import pandas as pd
 import pytest
 
+from curvefit_app.analysis.outcome import analyse
 from curvefit_app.cli import main
-from tests.support.fit_command import fit, fit_json, refusal
+from curvefit_app.presentation.sign_off import exclusion_lines
+from curvefit_app.project.storage.project_file import load_project
+from tests.support.fit_command import fit, fit_json, refusal, strict
 from tests.support.runs import DAYS, KINETICS, KINETICS_MAP, daily_slopes, vmax_and_km
 
 TO_KM = KINETICS, "--layout", KINETICS_MAP, "--then", "--model", "michaelis-menten"
@@ -57,3 +60,13 @@ def test_a_run_that_failed_is_named_in_the_fit_of_the_results():
 
 def test_one_curve_is_not_data():
     assert "several curves" in refusal(DAYS[0], "--then")
+
+
+def test_a_fit_of_results_says_what_the_first_fits_left_out(tmp_path):
+    first = *DAYS[:4], "--exclude", "2-3", "--reason", "bubble", "--range", "0:500"
+    status, out, _ = fit(*first, "--then", "--save", project := tmp_path / "p.curvefit")
+    signed = " ".join(exclusion_lines(analyse(load_project(project).analysis)))
+    said = " ".join(strict(fit(project, "--json")[1])["left_out_earlier"])
+    for text in (out, signed, said):
+        assert status == 0 and "rows 2-3 (excluded by the user: bubble)" in text
+        assert "below 0 or above 500" in text

@@ -7,6 +7,7 @@ shown or saved, so that a chain costs an edit of the first analysis nothing.
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
@@ -22,6 +23,7 @@ from curvefit_app.analysis.chain.results_as_data import (
     result_columns,
 )
 from curvefit_app.analysis.description import describe
+from curvefit_app.analysis.left_out import left_out_of_results
 from curvefit_app.analysis.outcome import Outcome, analyse
 from curvefit_app.arrays import Indices
 from curvefit_app.errors import CurvefitError
@@ -43,6 +45,13 @@ Analyser = Callable[[Analysis], Outcome]
 _Follower = Callable[[Analysis], Analysis]
 
 
+class _Origin(NamedTuple):
+    """As in `Link`."""
+
+    about: str = ""
+    left_out: tuple[str, ...] = ()
+
+
 def with_results_as_data(
     project: Project, analyser: Analyser = analyse, trend: bool | None = None
 ) -> Project:
@@ -58,7 +67,7 @@ def with_results_as_data(
         )
     results = result_columns(outcome)
     empty = Analysis(Dataset(Table(())), link=Link(project.current))
-    fresh = _with_results(empty, project.analysis, results, _about(outcome), "")
+    fresh = _with_results(empty, project.analysis, results, _origin(outcome), "")
     fresh = with_first_choices(fresh, project.analysis, results, trend)
     return Project((*project.analyses, fresh), len(project.analyses))
 
@@ -104,12 +113,12 @@ def _follower(parent: Analysis, title: str, analyser: Analyser) -> _Follower:
         outcome.require_fits()
     except CurvefitError as error:
         nothing, why = ResultColumns((), (), ()), f"“{title}” has no results. {error}"
-        return lambda analysis: _with_results(analysis, parent, nothing, "", why)
-    results, about = result_columns(outcome), _about(outcome)
+        return lambda analysis: _with_results(analysis, parent, nothing, _Origin(), why)
+    results, origin = result_columns(outcome), _origin(outcome)
     lost = f"“{title}” no longer gives a column that is used here: choose another for x or y."
 
     def follow(analysis: Analysis) -> Analysis:
-        after = _with_results(analysis, parent, results, about, lost)
+        after = _with_results(analysis, parent, results, origin, lost)
         if is_waiting(after):  # the map may have come meanwhile
             return with_first_choices(after, parent, results)
         return by_file(for_one_file(after)) if is_by_file(after) else after
@@ -117,14 +126,15 @@ def _follower(parent: Analysis, title: str, analyser: Analyser) -> _Follower:
     return follow
 
 
-def _about(outcome: Outcome) -> str:
+def _origin(outcome: Outcome) -> _Origin:
     fits = " or ".join(dict.fromkeys(describe(fit) for _, fit in outcome.fitted[:20]))
     x = ", ".join(axis.title for axis in outcome.x)
-    return f"the results of {len(outcome.results):,} curves against {x} ({fits})"
+    about = f"the results of {len(outcome.results):,} curves against {x} ({fits})"
+    return _Origin(about, left_out_of_results(outcome))
 
 
 def _with_results(
-    analysis: Analysis, parent: Analysis, results: ResultColumns, about: str, if_lost: str
+    analysis: Analysis, parent: Analysis, results: ResultColumns, origin: _Origin, if_lost: str
 ) -> Analysis:
     """With a fresh table of results. Exclusions and typed cells stay with their curve's row."""
     link = analysis.link or Link(0)
@@ -149,7 +159,7 @@ def _with_results(
         computed=_respelled(analysis, fresh),
         edited=parent.dataset.edited,
     )
-    link = Link(link.parent, curves, ids_of(fresh), about)
+    link = Link(link.parent, curves, ids_of(fresh), origin.about, origin.left_out)
     return recomputed(replace(analysis, dataset=dataset, link=link), Table(()))
 
 

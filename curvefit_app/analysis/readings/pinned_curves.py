@@ -33,8 +33,8 @@ def pins_of(outcome: Outcome, result: Result) -> list[Pin]:
 
 def pins_beside(outcome: Outcome, result: Result) -> list[tuple[int, Pin]]:
     """Those that the curve can cross, each with its number among them all."""
-    numbered, x = enumerate(pins_of(outcome, result), 1), outcome.analysis.settings.columns.x
-    return [(number, pin) for number, pin in numbered if pin.x == x and pin.points]
+    numbered = enumerate(pins_of(outcome, result), 1)
+    return [(number, pin) for number, pin in numbered if pin.suits(outcome.analysis.settings)]
 
 
 def partner_of(outcome: Outcome, result: Result, number: int, pin: Pin) -> Partner:

@@ -329,7 +329,7 @@ class Scene:
         columns, shown = analysis.settings.columns, {curve.data.key.y for curve in self.curves}
         hidden, least = set(self.view.hidden), 0 if self._zero is None else 10**self._zero
         for i, (pin, (x, y)) in enumerate(zip(analysis.pins, _lines(analysis.pins), strict=True)):
-            if pin.points and pin.x == columns.x and pin.key.y in shown and pin.key not in hidden:
+            if pin.suits(analysis.settings) and pin.key.y in shown and pin.key not in hidden:
                 column = self.outcome.x[0].column
                 if column and column.is_time:
                     x = x * SECONDS[pin.time_unit] / SECONDS[columns.time_unit]

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from curvefit_app.analysis.left_out import without_samples
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.fitting.estimates import NO_RESPONSE, Estimate, profile_together
 from curvefit_app.fitting.result import Fit
 from curvefit_app.fitting.rows import Skipped
-from curvefit_app.presentation.left_out import without_samples
 from curvefit_app.presentation.sheet import Cell, Sheet, stack
 from curvefit_app.presentation.wording import level_percent
 

@@ -8,9 +8,12 @@ from curvefit_app.analysis.curves import EXCLUDED
 from curvefit_app.analysis.outcome import Outcome, Result
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
 from curvefit_app.arrays import Indices
-from curvefit_app.fitting.rows import Skipped
+from curvefit_app.errors import name_rows
+from curvefit_app.fitting.rows import OUT_OF_RANGE, Skipped
 from curvefit_app.project.columns import name_of
 from curvefit_app.project.roles import REASONS_OF_READ_ROWS
+
+_MOST_ROW_RANGES = 200
 
 
 def with_reasons(outcome: Outcome, result: Result) -> list[Skipped]:
@@ -55,3 +58,22 @@ def without_samples(outcome: Outcome, result: Result) -> list[Skipped]:
             for entry in entries
         ]
     return [entry for entry in entries if len(entry.rows)]
+
+
+def left_out_of_results(outcome: Outcome) -> tuple[str, ...]:
+    """What these fits and any before them went without, for an analysis of their results."""
+    by_reason: dict[str, list[Indices]] = {}
+    for result in outcome.results:
+        for entry in without_samples(outcome, result):
+            if entry.reason != OUT_OF_RANGE:
+                by_reason.setdefault(entry.reason, []).append(entry.rows)
+    texts = [
+        f"{name_rows(np.unique(np.concatenate(parts)), _MOST_ROW_RANGES)} ({reason})"
+        for reason, parts in by_reason.items()
+    ]
+    ends = zip(("below", "above"), outcome.analysis.settings.rows.x_range, strict=True)
+    if beyond := " or ".join(f"{side} {end:.12g}" for side, end in ends if end is not None):
+        texts.append(f"any row with {outcome.x[0].title} {beyond} ({OUT_OF_RANGE})")
+    link, name = outcome.analysis.link, outcome.analysis.dataset.name or "the table"
+    fits = "In an earlier fit of results" if link else f"In the first fits, of {name}"
+    return *(link.left_out if link else ()), *(f"{fits}: {text}." for text in texts)
