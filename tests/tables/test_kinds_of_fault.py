@@ -157,3 +157,45 @@ def test_cycles_beyond_99_are_no_wavelengths_and_come_before_a_single_read():
     wells = ([f"A{n}", *(n + cycles / 8)] for n in range(1, 13))
     series = across(["Cycle Nr.", *cycles], ["Time [s]", *(90 * cycles)], *wells, ["a", 1])
     assert chosen(f"{grid(WELLS)}\n{series}") == [(90 * cycles).tolist(), (1 + cycles / 8).tolist()]
+
+
+WOBBLE = [19.8, 19.9, 20.1, 20.2, 20.4, 20.3]
+SWINGS = [8.91, 11.05, 12.68, 14.21, 15.55, 16.83]
+DAYS = [f"2026-03-{day}" for day in (22, 22, 22, 23, 23, 24)]
+
+
+@pytest.mark.parametrize(
+    ("heading", "columns"),
+    [
+        ("Flask,Sucrose (%),Temp (C),nD", ([4, 1, 6, 2, 5, 3], LEVELS, WOBBLE, SIGNAL)),
+        ("Date,Bath (C),R (kOhm)", (DAYS, LEVELS, SIGNAL)),
+        ("Buffer lot,Step (cm),mV", ([2231, 2240, 2262, 2231, 2240, 2262], LEVELS, SIGNAL)),
+        ("Dose (mg/L),Exposed,Share", (LEVELS, [20, 20, 19, 20, 21, 20], SIGNAL)),
+        ("Length (cm),Time for one swing (s),Period (s)", (LEVELS, SIGNAL, SWINGS)),
+    ],
+)
+def test_a_table_made_by_hand_opens_on_what_was_set_and_what_followed(heading, columns):
+    assert chosen(f"{heading}\n{down(*columns)}") == [LEVELS, SIGNAL]
+
+
+@pytest.mark.parametrize("heading", ["Glucose (mM),1,2", "Konz,Messung 1,Messung 2"])
+def test_numbered_columns_that_agree_are_replicates(heading):
+    assert chosen(f"{heading}\n{down(LEVELS, SIGNAL, AGAIN)}") == [LEVELS, SIGNAL, AGAIN]
+
+
+@pytest.mark.parametrize(
+    ("names", "group"), [(("2E3", "20E2"), "Klon"), ((25, 37), "Klon"), ((1, 2), None)]
+)
+def test_a_number_before_the_time_names_each_series_unless_it_counts(names, group):
+    series = (down([name] * 6, LEVELS, y) for name, y in zip(names, (SIGNAL, SWINGS), strict=True))
+    assert arranged(read_text("Klon,Zeit,Signal\n" + "".join(series))).group == group
+
+
+def test_a_marker_may_part_the_names_from_the_data():
+    text = "Time,Heat flow\nSegment 1: ramp\n" + down(TIMES, TRACE)
+    assert read_text(text).table.names == ("Time", "Heat flow")
+
+
+def test_series_written_across_may_have_a_gap_after_their_names():
+    text = across(["Cycle", "", *range(1, 7)], ["Time", "", *LEVELS], ["C3", "", *SIGNAL])
+    assert chosen(text + across(["C4", "", *AGAIN])) == [LEVELS, SIGNAL]

@@ -185,6 +185,8 @@ def _scores_as_x(
             score += 3.5  # so a concentration that follows it was measured
         elif (x.means(Meaning.TIME, Meaning.CYCLE) and ordered) or x.means(Meaning.CONCENTRATION):
             score += 2
+        elif x in sound[:1] and x.is_chosen and not any(c.restarts for c in sound[1:]):
+            score += 2.5
         elif x.means(Meaning.RESPONSE, Meaning.FORCE, Meaning.STRESS):
             score -= 1
         elif (is_unnamed(x.column) or has_clock) and x.counts and x.one_way == 1:
@@ -200,11 +202,17 @@ def _scores_as_y(
     # A scale stands before its readings, and one far to their right may be another block's.
     # A clock or a list of amounts may stand anywhere.
     is_scale = not (x.is_dosed or x.means(Meaning.TIME))
+    wide = {c for c in candidates if c.span > 0.5 * c.size and not faults[c] and not c.meanings}
     for place, y in enumerate(candidates):
         if y is x:
             passed = 0 if x.is_dosed else passed  # samples may be listed to the left
             continue
         doubts, signs = faults[y] + _signs_of_no_measurement(x, y), _signs_of_measurement(x, y)
+        if place > own and _is_time_taken(x, y):
+            doubts = faults[y]
+        is_channel = any(map(str.isdigit, y.column.name))
+        if not (y.meanings or is_channel) and y.span < 0.12 * y.size and wide - {x}:
+            doubts -= 2.5  # a condition that was kept steady, such as an incubator's warmth
         if place < own and (x.is_dosed or not signs):
             signs -= 2 if is_scale else 1
         if place < own and is_scale:
@@ -246,15 +254,17 @@ def _signs_of_no_measurement(x: Candidate, y: Candidate) -> float:
 
 
 def _is_chosen_beside(y: Candidate, x: Candidate) -> bool:
-    """Whether y has a few round levels in order, such as test weights, and x follows with noise."""
-    if not 4 <= len(y.levels) <= MOST_DOSES or y.one_way < 1 or y.means(Meaning.RESPONSE):
+    """Whether y's levels were chosen, and x only follows them with some noise."""
+    if not y.is_chosen or y.means(Meaning.RESPONSE) or len(x.levels) < len(y.levels):
         return False
-    if len(x.levels) < len(y.levels):
-        return False
-    is_measured = not (x.is_dosed or x.means(Meaning.TIME, Meaning.SCANNED))
-    is_measured = is_measured and (y.is_swept or not has_even_steps(x.values))
-    is_round = y.round_share >= max(0.8, x.round_share + 0.4)
-    return is_measured and is_round and y.span > 0.5 * np.abs(y.levels).max()
+    is_set = x.is_dosed or x.means(Meaning.TIME, Meaning.SCANNED)
+    is_set = is_set or (has_even_steps(x.values) and not y.is_swept)
+    return not is_set and x.round_share <= y.round_share - 0.4
+
+
+def _is_time_taken(x: Candidate, y: Candidate) -> bool:
+    """Whether y is how long something took at each of x's chosen levels."""
+    return x.is_chosen and y.means(Meaning.TIME) and not y.is_round and y.span > 0.3 * y.size
 
 
 def _share_a_word(x: Candidate, y: Candidate) -> bool:

@@ -117,10 +117,14 @@ class Candidate:
         return float(np.ptp(self.levels)) if len(self.levels) else 0.0
 
     @cached_property
+    def size(self) -> float:
+        return float(np.abs(self.levels).max(initial=0))
+
+    @cached_property
     def ranges_widely(self) -> bool:
         """Whether it covers much of its own size, unlike a setting that is read back with noise."""
         many = len(self.levels) >= _ENOUGH and not self.is_held
-        return many and bool(self.span > 0.5 * np.abs(self.levels).max())
+        return many and self.span > 0.5 * self.size
 
     @cached_property
     def is_smooth(self) -> bool:
@@ -160,7 +164,14 @@ class Candidate:
         if not self.means(Meaning.CONCENTRATION) or len(self.levels) < 2:
             return False
         few = len(self.levels) <= MOST_DOSES and (self.repeats or self.is_round)
-        return self.means(Meaning.NOMINAL) or (few and self.span > 0.4 * np.abs(self.levels).max())
+        return self.means(Meaning.NOMINAL) or (few and self.span > 0.4 * self.size)
+
+    @cached_property
+    def is_chosen(self) -> bool:
+        """Whether it has a few round levels over a wide range, as test weights or speeds do."""
+        is_few = 4 <= len(self.levels) <= MOST_DOSES and not (self.counts and not self.unit)
+        is_planned = self.one_way == 1 or len(self.levels) < len(self.values)
+        return is_few and is_planned and self.span > 0.5 * self.size and self.round_share >= 0.8
 
     def is_set_for_runs_of(self, x: "Candidate") -> bool:
         """Whether it changes only where x starts again, as a setting of each scan does."""

@@ -25,6 +25,7 @@ def faults_of(candidates: list[Candidate]) -> dict[Candidate, float]:
     has_doses = any(c.is_dosed and _lists_samples(c) for c in candidates)
     has_cycles = any(c.means(Meaning.CYCLE) and c.restarts for c in candidates)
     averaged = {_words_besides(c, _AVERAGES) for c in candidates} - {None}
+    steps = max((len(c.levels) for c in candidates if c.is_chosen), default=0)
     finest = max((len(c.levels) for c in elapsed), default=0)
 
     def fault(c: Candidate) -> float:
@@ -42,7 +43,8 @@ def faults_of(candidates: list[Candidate]) -> dict[Candidate, float]:
             return -4
         if averaged and _words_besides(c, _EXTREMES) in averaged:
             return -4
-        if c.column.kind in ("datetime", "clock") and (elapsed or has_doses):
+        spans_days = len(c.levels) < steps  # a date for several of the chosen levels
+        if c.column.kind in ("datetime", "clock") and (elapsed or has_doses or spans_days):
             return -3  # it only says when each reading or sample was taken
         if has_cycles and c.means(Meaning.TIME) and c.column.kind == "number" and not c.unit:
             return PASSED_OVER  # the instrument's ticks
@@ -79,6 +81,10 @@ def _numbers_rows(c: Candidate, candidates: list[Candidate]) -> bool:
         and candidates[1].misfit(c, LONG) < EXACT_LINE
     ):
         return not candidates[1].means(*WORTH_AS_Y)
+    is_plain = c.meanings <= {Meaning.COUNTER, Meaning.LABEL} and not (c.unit or c.repeats)
+    numbers_all = np.array_equal(c.levels, np.arange(len(c.values)) + 1)  # in any order
+    if is_plain and numbers_all and not is_unnamed(c.column) and candidates[1].is_chosen:
+        return True
     if not (c.counts and 1 in c.first[:1]):
         return False
     if not c.means(Meaning.TIME, Meaning.CYCLE) and any(d.is_dosed for d in candidates[1:]):

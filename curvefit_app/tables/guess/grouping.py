@@ -9,6 +9,7 @@ from curvefit_app.arrays import Array
 from curvefit_app.errors import CurvefitError
 from curvefit_app.tables.editing import moved
 from curvefit_app.tables.groups import MOST_GROUPS, groups_of
+from curvefit_app.tables.guess.candidates import Candidate
 from curvefit_app.tables.guess.headings import Meaning, meanings_of, words_of
 from curvefit_app.tables.plates.wells import well_column
 from curvefit_app.tables.table import Column, Table
@@ -22,6 +23,7 @@ _REPEATS = {"rep", "replicate", "repeat", "trial"}
 _A_REPEAT = re.compile(r"\s*(?:rep|repl|replicate|repeat)[ ._#-]*\d+", re.IGNORECASE)
 _NO_SERIES = _REPEATS | {"type", "role", "row", "column", "col"}
 """Words that head the repeats of one curve, or the parts that its samples play."""
+_CONDITIONS = {Meaning.TEMPERATURE, Meaning.ANALYTE, Meaning.PRESSURE, Meaning.VOLTAGE}
 _ANALYTES = {
     "analyte",
     "analyte name",
@@ -57,7 +59,10 @@ def group_column(table: Table, x: Column, y: Column) -> Column | None:
             return 1 < len(column.texts) <= MOST_GROUPS and not are_repeats
         meanings = meanings_of(column)
         named = Meaning.LABEL in meanings or (is_timed and Meaning.CONCENTRATION in meanings)
-        return named and table.row_count <= _ROWS
+        # Left of a time, a number that is no mere count gives each series its condition.
+        is_left = table.columns.index(column) < table.columns.index(x) and column.kind == "number"
+        is_condition = is_timed and is_left and not (meanings - _CONDITIONS or _counts(column))
+        return (named or is_condition) and table.row_count <= _ROWS
 
     tried = list(islice(filter(may_name_series, table.columns), _MOST_TRIED))
     tried.sort(key=lambda column: Meaning.LABEL not in meanings_of(column))
@@ -65,6 +70,11 @@ def group_column(table: Table, x: Column, y: Column) -> Column | None:
     # A reader visits one well after another, so no two share a time.
     is_visited = Meaning.TIME in meanings_of(x)
     return next((c for c in tried if _is_crossed(c, xs, by_range=is_visited and c is wells)), None)
+
+
+def _counts(column: Column) -> bool:
+    candidate = Candidate(column)
+    return column.spellings is None and candidate.counts and bool(candidate.levels[0] <= 1)
 
 
 def _is_crossed(column: Column, x: Array, by_range: bool) -> bool:

@@ -24,7 +24,9 @@ _MOST_REPLICATES = 12
 _REPEAT = re.compile(r" \(\d+\)$")  # as the reader numbers a repeated heading
 _NUMBERED = re.compile(r"(?<![a-z])(rep|replicate|repeat|trial)[ ._#-]*\d\d?\b", re.IGNORECASE)
 _NUMBERED_READING = re.compile(
-    r"^(od|abs|absorbance|reading|measurement|area|ct|cq|run|r)[ ._#-]*\d$", re.IGNORECASE
+    r"^(od|abs|absorbance|reading|measurement|messung|mesure|medida|area|ct|cq|run|r)"
+    r"[ ._#-]*\d$",
+    re.IGNORECASE,
 )
 _CURVE, _RESPONSE = "Curve", "Response"
 
@@ -177,8 +179,11 @@ def _replicate_sets(table: Table, x: Column) -> list[list[Column]]:
     if not after or is_unnamed(after[0]):
         return []
     stems: dict[Column, str] = {}
+    # Beside a time, bare numbers are more likely channels.
+    is_timed = not meanings_of(x).isdisjoint({Meaning.TIME, Meaning.SCANNED})
     for place, column in enumerate(after):
-        stems[column] = stems[after[place - 1]] if is_unnamed(column) else _stem(column)
+        goes_on = is_unnamed(column) or (place and column.name == str(place + 1) and not is_timed)
+        stems[column] = stems[after[place - 1]] if goes_on else _stem(column)
     runs = [list(run) for _, run in groupby(after, stems.__getitem__)]
     sets = [run for run in runs if len(run) > 1]
     if not sets or max(map(len, sets)) > _MOST_REPLICATES:

@@ -142,7 +142,8 @@ def _are_details_like_data(
     row: SourceRow, over: SourceRow | None, below: SourceRow, profile: Profile
 ) -> bool:
     """Details may begin with numbers. A first reading with a note beside it is no such row."""
-    wordy = profile.match(row).clashes and len(row.pattern) > profile.width + 1
+    beyond = row.pattern[profile.width :]
+    wordy = profile.match(row).clashes and (len(beyond) > 1 or beyond == "n")
     quoted = row.text.startswith('"') and '"' not in below.text
     if heads_details(over, row, profile):  # a trace starts from its lowest x
         return not profile.value(row, 0) <= profile.value(below, 0)

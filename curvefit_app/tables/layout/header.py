@@ -293,7 +293,10 @@ def _stands_as_header(
     stands_off = listed and not above[-1].pattern
     if len(profile.pattern) < 3:
         is_detail = _DETAIL.fullmatch(names.cell(0)[:40]) and not meanings_of_name(names.cell(1))
-        return not (at or stands_off or (listed and is_detail))
+        # A marker such as `Segment 1` may part the names from the data.
+        is_near = all(row.pattern == "t" for row in stack[:at]) and at < 2
+        is_far = at and not (is_near and all(map(meanings_of_name, names.cells[:2])))
+        return not (is_far or stands_off or (listed and is_detail))
     if 4 * _filled(names, profile) >= 3 * len(profile.columns):
         return not (stands_off and "n" in over)
     if len(names.cells) >= len(profile.pattern):  # blank names

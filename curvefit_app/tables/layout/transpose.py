@@ -153,7 +153,7 @@ def _turned(lines: Sequence[SourceRow], scale: int, start: int) -> list[SourceRo
     for at, row in enumerate(lines):
         name = shown(row.cell(start - 1))
         if at <= scale:  # there, `Well` or `Sample` heads the names of the other lines
-            name = "" if _NAMES_THE_LINES.fullmatch(name) else name
+            name = "" if _NAMES_THE_LINES.fullmatch(name := _label(row, start)) else name
         elif not name or nearest[name] != 1:
             name = _whole_name(row, start)
         names.append(name)
@@ -170,7 +170,12 @@ def _turned(lines: Sequence[SourceRow], scale: int, start: int) -> list[SourceRo
 
 
 def _is_axis(row: SourceRow, start: int) -> bool:
-    return bool(AXIS.match(row.cell(start - 1)))
+    return bool(AXIS.match(_label(row, start)))
+
+
+def _label(row: SourceRow, start: int) -> str:
+    """The nearest cell before `start` that is not empty."""
+    return next(filter(None, map(shown, reversed(row.cells[:start]))), "")
 
 
 def _whole_name(row: SourceRow, start: int) -> str:
