@@ -44,6 +44,8 @@ def test_ctrl_a_ticks_all_that_are_shown_but_x(wide, typed, expected):
     view = wide["y_columns"].view()
     QTest.keyClicks(view, typed)
     QTest.keyClick(view, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClick(view, Qt.Key.Key_Return)
+    assert not view.isVisible()
     columns = wide.analysis.settings.columns
     assert (columns.x, columns.y) == (("Time",), tuple(expected))
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from curvefit_app.gui.widgets.search_picker import SearchPicker
 
 _TICK_WIDTH = 24
+_ENTER = Qt.Key.Key_Return, Qt.Key.Key_Enter
 _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 
 
@@ -19,6 +20,7 @@ class ColumnPicker(SearchPicker):
         self._ids: tuple[str, ...] = ()
         self.reserved: set[str | None] = set()  # they play another part, so a run skips them
         self._anchor = 0  # where a run that is ticked with Shift begins
+        self._has_ticked = False  # so that Enter confirms the ticks, and does not pick one alone
         self.view().viewport().installEventFilter(self)
         self.currentIndexChanged.connect(self._pick)
         self.activated.connect(self._pick)
@@ -37,13 +39,14 @@ class ColumnPicker(SearchPicker):
             self.update()
 
     def showPopup(self) -> None:
-        self._anchor = max(0, self.currentIndex())
+        self._anchor, self._has_ticked = max(0, self.currentIndex()), False
         super().showPopup()
 
     def _tick_all(self, places: Iterable[int]) -> None:
         """Choose those of them that the search shows."""
         shown = (self.items[place][0] for place in places if not self._list.isRowHidden(place))
         if ids := tuple(id for id in shown if id not in self.reserved):
+            self._has_ticked = True
             self.chosen.emit(ids)
 
     def _tick_run(self, place: int) -> None:
@@ -58,6 +61,7 @@ class ColumnPicker(SearchPicker):
         id, self._anchor = self.items[place][0], max(0, place)
         others = tuple(other for other in self._ids if other != id)
         if place >= 0 and (ids := others if id in self._ids else (*others, id)):
+            self._has_ticked = True
             self.chosen.emit(ids)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -65,6 +69,10 @@ class ColumnPicker(SearchPicker):
             return self._takes_click(event)
         if not isinstance(event, QKeyEvent):
             return False
+        if self._has_ticked and event.key() in _ENTER and self._popup.isVisible():
+            if event.type() == QEvent.Type.KeyPress:
+                self.hidePopup()
+            return True
         if event.type() == QEvent.Type.KeyPress:
             return self._takes_key(event)
         return event.key() == Qt.Key.Key_Space
