@@ -7,11 +7,13 @@ from collections.abc import Collection, Mapping
 import numpy as np
 from msgspec import structs
 
+from curvefit_app.arrays import Array
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.spec import Record
 from curvefit_app.project.analysis import Analysis
 from curvefit_app.project.several_files.grouping import is_made_for_files
 from curvefit_app.project.unit_columns import subject_of_units, unit_columns
+from curvefit_app.tables.guess.candidates import Candidate
 from curvefit_app.tables.guess.headings import name_and_unit
 from curvefit_app.tables.reading import ReadOptions
 from curvefit_app.tables.table import Column, Table
@@ -115,12 +117,20 @@ def refuse_added_counter(analysis: Analysis, found: Shape) -> None:
     places = [int(unnamed[1]) for name in found.units if (unnamed := _UNNAMED.fullmatch(name))]
     if 1 not in places or max(places) >= len(found.layout):
         return
-    first = analysis.table.columns[0].values
-    if len(first) > 2 and first[0] in (0, 1) and (np.diff(first) == 1).all():
+    first, second = analysis.table.columns[0].values, Candidate(analysis.table.columns[1])
+    counts = len(first) > 2 and first[0] in (0, 1) and (np.diff(first) == 1).all()
+    # Before plain readings, 1, 2, 3 is itself the x.
+    if counts and (second.is_round or second.repeats or _has_equal_steps(second.first)):
         raise CurvefitError(
             f"The method needs only {max(places)} columns, but this file has {_columns(found)}, "
             "and the first counts the rows. Choose the columns, and save the method again."
         )
+
+
+def _has_equal_steps(values: Array) -> bool:
+    return len(values) > 2 and np.allclose(
+        np.diff(values), values[1] - values[0], rtol=1e-3, atol=0
+    )
 
 
 def lines_for(options: ReadOptions, made_on: Shape, here: tuple[int, int]) -> ReadOptions:
