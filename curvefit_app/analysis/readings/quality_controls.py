@@ -46,9 +46,10 @@ class QualityControls:
     @property
     def summary(self) -> str:
         text = f"{self.passed.sum():,} of {len(self.passed):,} QCs are within ±{self.limit:g}%"
-        lost = {"excluded": self.excluded, "outside the standards' range": self.outside}
-        if counts := [f"{mask.sum():,} {kind}" for kind, mask in lost.items() if mask.any()]:
-            text += f", counting {listing(counts)} as failed"
+        if self.outside.any():
+            text += f" ({self.outside.sum():,} outside the standards' range)"
+        if self.excluded.any():
+            text += f", counting {self.excluded.sum():,} excluded as failed"
         if not self.enough:
             return f"{text} (two thirds are needed)"
         if len(levels := self.failed_levels):
@@ -97,7 +98,7 @@ def _read(
     column = outcome.samples.name_column
     names = tuple((column and column.written(row).strip()) or f"Row {row + 1}" for row in rows)
     # A QC exactly on its limit passes, whichever way the last digit was rounded.
-    passed = (np.abs(error) <= limit * (1 + 1e-12)) & ~excluded & ~outside
+    passed = (np.abs(error) <= limit * (1 + 1e-12)) & ~excluded
     return QualityControls(
         rows=points.rows,
         names=names,

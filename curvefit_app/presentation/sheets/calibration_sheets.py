@@ -83,7 +83,7 @@ def quality_controls(outcome: Outcome) -> Sheet:
         if (qcs := quality_controls_of(outcome, result)) is None:
             return Sheet.of_rows("", header, [])
         marks = _pass_or_fail(qcs.passed)
-        marks[qcs.outside] = "fail: outside the range"
+        marks[qcs.outside & qcs.passed] = "pass, outside the range"
         marks[np.isnan(qcs.found)] = "fail: no value"
         marks[qcs.excluded] = "excluded"
         readings = result.curve.response.to_reading(qcs.reading)

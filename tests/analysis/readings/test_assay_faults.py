@@ -135,13 +135,14 @@ def test_a_failed_injection_is_named(tmp_path):
     assert notices(found)["internal-standard"].endswith(" in P2.")
 
 
-@pytest.mark.parametrize(("top", "passes"), [(2000, True), (1200, False)])
-def test_a_qc_beyond_the_range_that_is_left_fails(tmp_path, top, passes):
+@pytest.mark.parametrize(("top", "is_outside"), [(2000, False), (1200, True)])
+def test_the_verdict_counts_qcs_beyond_the_range_that_is_left(tmp_path, top, is_outside):
     rows = "LQC,1,10", "MQC,100,1000", "HQC,150,1500"
     path = run(tmp_path, *rows, curve=lambda x: top if x == 200 else 10 * x)
     (found,) = fit_json(path, "--weights", "1/x^2")
-    assert [row["passed"] for row in found["qc"]["rows"]] == [True, True, passes]
-    assert found["run_passed"] == passes
+    assert [row["passed"] for row in found["qc"]["rows"]] == [True, True, True]
+    verdict = fit(path, "--weights", "1/x^2")[1].splitlines()[0]
+    assert ("1 outside the standards' range" in verdict) == is_outside
 
 
 def test_a_diluted_qc_is_judged_and_drawn_at_its_diluted_level(tmp_path):
