@@ -54,7 +54,7 @@ def first_fit(name, x, y, w):
     peer, peer_name = min((seconds(work), key) for key, work in peers.items())
     large, model = len(x) == 10**6, PolynomialRegression(10)
     ours = seconds(lambda: model.fit(x, y, w).standard_errors)
-    yield Row(f"first fit, degree 10, {name} rows", ours, peer_name, peer, "≥ 3×" * large)
+    yield Row(f"first fit, degree 10, {name} rows", ours, peer_name, peer, "≥ 5×" * large)
     if large:
         near_zero = np.abs(x - 0.5)
         ours = seconds(lambda: model.fit(near_zero, y, "1/x^2").standard_errors)
