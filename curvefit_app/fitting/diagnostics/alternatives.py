@@ -57,7 +57,7 @@ def subset_of(fit: Fit, left_out: Indices) -> Subset:
     """At most 10,000 rows, chosen and sorted by value so that the table's order has no effect."""
     kept = np.ones(fit.n, bool)
     kept[left_out] = False
-    levels, size = fit.domain.levels, min(_ROWS, _CELLS // len(fit.solution.names))
+    levels, size = fit.domain.levels, min(_ROWS, _CELLS // max(1, len(fit.solution.names)))
     places = np.flatnonzero(kept)
     if len(places) > size:
         # A hash of each row's own numbers picks the same rows in any order, with no full sort.

@@ -82,7 +82,7 @@ def solution_of(
     root = known.root / heaviest
     undetermined = (from_free[:, known.undetermined] != 0).any(axis=1)
     moving = {*compress(free, ~known.at_bound)}
-    held = np.array([name not in moving for name in names])
+    held = np.array([name not in moving for name in names], bool)
     coefficient_root = from_free @ root
     if not root.shape[1]:  # with no columns, a row could not hold its NaN
         root, coefficient_root = np.zeros((len(free), 1)), np.zeros((len(names), 1))

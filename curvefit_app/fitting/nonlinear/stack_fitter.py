@@ -114,7 +114,9 @@ class StackFitter:
                 )
 
         values = problem.all_values(states)
-        table = np.stack([values[name] for name in definition.meanings], axis=1)
+        table = np.empty((len(curves), len(definition.meanings)))  # y = x has no columns
+        for place, name in enumerate(definition.meanings):
+            table[:, place] = values[name]
         table.flags.writeable = False
         shifted = values.get(ORIGIN, np.zeros(len(curves))).tolist()
         count, counts = problem.stack.width, problem.stack.counts.tolist()
