@@ -21,7 +21,7 @@ from curvefit_app.project.storage.project_file import is_project, load_project
 from curvefit_app.tables.analytes import ANALYTE, stacked_analytes
 from curvefit_app.tables.guess import Arrangement, arranged, best_axes
 from curvefit_app.tables.guess.cautions import Caution
-from curvefit_app.tables.guess.headings import is_unnamed
+from curvefit_app.tables.guess.headings import Meaning, is_unnamed, meanings_of
 from curvefit_app.tables.read import read_file
 from curvefit_app.tables.reading import Reading, ReadOptions
 from curvefit_app.tables.table import Column, Table
@@ -52,9 +52,22 @@ def analysis_of(
         reading.unused,
         date=written_date(name, reading),
         fields=header_fields(reading),
-        cautions=guess.cautions or _table_cautions(guess, options, named_y),
+        cautions=guess.cautions or _unread_times(guess) or _table_cautions(guess, options, named_y),
     )
     return with_qpcr_fit(Analysis(Dataset(reading.table, (source,)), Settings(columns)))
+
+
+def _unread_times(guess: Arrangement) -> tuple[Caution, ...]:
+    """The row number must not quietly stand in for times whose spelling is unknown."""
+    for column in () if guess.x else guess.reading.table.columns:
+        is_time = column.kind == "text" and Meaning.TIME in meanings_of(column)
+        if is_time and len(column.texts) > 1 and any(map(str.isdigit, column.texts[0])):
+            text = (
+                f"x is the row number, since “{column.texts[0][:40]}” in “{column.name}” is not a "
+                "known spelling of a time: write it as 2026-03-09 08:00."
+            )
+            return (Caution(ROW_NUMBER, guess.y[0], text),)
+    return ()
 
 
 def _table_cautions(

@@ -66,10 +66,12 @@ _LETTERED = (
     r"(?:(?P<s>9{1,6})(?:[.,](?P<f>9+))? ?s)?"
 )
 _FORMS = (  # compiled at first use, as most files hold no times
-    *(rf"{_WEEKDAY}{date}(?:(?:[T_/-]|,? +){_CLOCK})?" for date in _DATES),
+    *(rf"{_WEEKDAY}{date}(?:(?:[T_/:-]|,? +){_CLOCK})?" for date in _DATES),
     rf"{_WEEKDAY}{_NAME} +(?P<day>99?) {_CLOCK} (?P<year>9999)",
     rf"{_CLOCK} {_DATES[1]}",
     rf"(?P<year>9999)(?P<month>99)(?P<day>99)[T_](?P<h>99):?(?P<m>99):?{_SECONDS}{_ZONE}",
+    rf"(?P<year>9999)(?P<month>99)(?P<day>99)[T_ -](?P<h>99?):(?P<m>99)(?::{_SECONDS})?{_ZONE}",
+    rf"{_DATES[0]}[T_ ](?P<h>99)[-_](?P<m>99)[-_]{_SECONDS}",  # as in a file's name
     r"(?P<year>9999)-(?P<month>99)",
     rf"{_NAME}[- ](?P<year>9999|(?<=-)99)",
     r"(?P<minus>-)?(?P<m>9{1,6}):(?P<s>99)[.,](?P<f>9+)",

@@ -34,6 +34,9 @@ def table(times, delimiter="\t", name="t"):
         ("%B %d, %Y %H:%M:%S", "\t"),
         ("%a %b %d %H:%M:%S %Y", ","),
         ("%Y%m%dT%H%M%SZ", ","),
+        ("%Y%m%d %H:%M:%S", ","),
+        ("%d%b%Y:%H:%M:%S", ","),
+        ("%Y-%m-%d_%H-%M-%S", ","),
     ],
 )
 def test_date_spellings(form, delimiter, read):
