@@ -165,7 +165,7 @@ class PlatePane(QWidget):
             chosen = np.zeros(self._controller.analysis.table.row_count, bool)
             chosen[self._controller.selection[self._controller.selection < len(chosen)]] = True
             wells = {well for well, rows in places.rows.items() if chosen[rows].any()}
-            if wells != self.grid.selection:
+            if wells != self.grid.selection & places.rows.keys():  # an empty well has no row
                 self._form.hide()
                 self._buttons.show()
                 self.grid.show_selection(wells)
@@ -188,7 +188,7 @@ class PlatePane(QWidget):
             self._toggle()
 
     def _toggle(self) -> None:
-        if wells := self.grid.selection:
+        if (places := self.places) and (wells := self.grid.selection & set(places.wells)):
             self._controller.edit("Exclude or restore wells", lambda now: exclude_wells(now, wells))
 
     def _ask(self, filling: Filling) -> None:

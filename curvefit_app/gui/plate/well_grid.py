@@ -86,12 +86,15 @@ class WellGrid(QWidget):
 
     def _extend_to(self, well: Well) -> None:
         self._cursor, first, last = well, self.anchor, well
-        (all_rows, all_columns), (rows, columns) = self._whole_lines, self.drawing.shape
+        # A whole row or column goes only as far as the plate was read.
+        all_rows, all_columns = self._whole_lines
+        rows, columns = zip(*(self.drawing.wells or [well]), strict=True)
         if all_rows:
-            first, last = first._replace(row=0), last._replace(row=rows - 1)
+            first, last = first._replace(row=min(rows)), last._replace(row=max(rows))
         if all_columns:
-            first, last = first._replace(column=0), last._replace(column=columns - 1)
-        wells = (self._kept | set(block(first, last))) & self.drawing.wells.keys()
+            first, last = first._replace(column=min(columns)), last._replace(column=max(columns))
+        # A well with no reading keeps its place, or the rest of a series would move up by one.
+        wells = self._kept | set(block(first, last))
         mark = self.drawing.wells.get(well)
         self.setAccessibleDescription(mark.description if mark else well.name)
         self.update()

@@ -144,3 +144,23 @@ def test_a_large_plate_fits_the_window(user, tmp_path, shape):
     user.click("plate_standards")
     assert len(user["plate"].selection) == 32
     assert user.window.minimumSizeHint().height() <= 680
+
+
+def test_a_drag_counts_the_wells_that_have_no_reading(user, tmp_path):
+    rows = [[2 / 2**row, 2.01 / 2**row, *[""] * 10] for row in range(8)]
+    rows[2][0] = ""
+    (tmp_path / "hole.txt").write_text(grid_text(rows))
+    user.drop(tmp_path / "hole.txt")
+    drag_over(user, "A1", "H2")
+    assert user["plate_hint"].text() == "16 wells, A1 to H2"
+    for _ in range(2):  # the wells that were read are excluded, and restored
+        user.press("Space")
+    assert user.controller.history.count() == 2
+    user.click("plate_standards")
+    user.click("plate_zero")
+    user["plate_top"].setFocus()
+    user.keys("1000")
+    for column in "12":
+        found = [float(said(user, row + column)["Conc"]) for row in "ABCDEFGH"]
+        assert found == [*(1000 / 2**step for step in range(7)), 0]
+    assert user.analysis.table.row_count == 16
