@@ -27,6 +27,8 @@ _ORDER = {
     "standards-fail": 2,
     "undetermined": 2,
     "unknowns-doubtful": 2,
+    "baseline-borrowed": 2,
+    "units-mixed": 2,
     "blank-high": 2,
     "internal-standard": 2,
     "replicates-missing": 2,

@@ -41,7 +41,7 @@ def notices_of(outcome: Outcome, result: Result) -> list[Notice]:
         if skipped.reason.endswith("weight is undefined")
         or skipped.reason.startswith("its σ is zero")
     ]
-    found += outcome.samples.notices
+    found += (*outcome.samples.notices, *result.curve.response.notices)
     found += trend_notices(outcome, result)
     found += flag_notices(outcome, result)
     if (fit := result.fit) is None:

@@ -56,7 +56,7 @@ class Responses:
         roles = samples.roles.copy() if named else samples.roles
         for _, rows in named:
             roles[rows] = Role.CONTROL
-        curves = _curves_among(samples, roles)
+        self._roles, curves = roles, _curves_among(samples, roles)
         self._curves = list(observations_of(samples, signals, curves, roles))
         if len(named) < 2:
             named = [_shared_blanks(samples, curves, roles)] if rule.subtract_blank else []
@@ -69,7 +69,7 @@ class Responses:
 
     @cached_property
     def _plates(self) -> Plates:
-        return Plates(self._samples)
+        return Plates(self._samples, self._roles)
 
     def without(self, excluded: Exclusions) -> tuple[Response, ...]:
         table, baselines = self._samples.table, []
@@ -169,6 +169,7 @@ def _less_blank(response: Response, shared: _Baseline) -> Response:
             y, label=f"{y.label} − blank", values=response.readings - blank.mean, blank=blank
         ),
         y_title=f"{response.y_title} − blank",
+        notices=shared.plates.borrowing(response, anchor, "a blank"),
         rules=(
             *response.rules,
             f"{whose}, {blank.mean:.6g}, is subtracted from y.",
@@ -200,5 +201,9 @@ def _as_percentage(response: Response, zero: _Baseline, hundred: _Baseline) -> R
         y=replace(y, label=f"{y.label} (%)", values=values, blank=blank),
         y_title=f"{y.label} (% from {zero.name} to {hundred.name})",
         scale=scale,
+        notices=(
+            *zero.plates.borrowing(response, anchors[0], zero.name),
+            *zero.plates.borrowing(response, anchors[1], hundred.name),
+        ),
         rules=(*response.rules, rule),
     )

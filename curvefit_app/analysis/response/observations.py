@@ -8,6 +8,7 @@ import numpy as np
 from curvefit_app.analysis.response.signal import Signal, gaps_of
 from curvefit_app.analysis.samples import Roles, Samples
 from curvefit_app.arrays import Array, Indices, Mask
+from curvefit_app.errors import Notice
 from curvefit_app.fitting.rows import Series
 from curvefit_app.project.exclusions import Exclusions
 from curvefit_app.project.records import CurveKey
@@ -34,6 +35,7 @@ class Response:
     zero_standards: Mask | None = None  # as in `Samples`
     scale: float = 1.0  # of the response, for one unit of reading
     rules: tuple[str, ...] = ()  # how the response is made, a sentence each
+    notices: tuple[Notice, ...] = ()
     fault: str = ""  # why it cannot be made
 
     @property

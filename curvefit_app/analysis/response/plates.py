@@ -9,13 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from curvefit_app.analysis.response.observations import Response
-from curvefit_app.analysis.samples import Samples
+from curvefit_app.analysis.samples import Roles, Samples
 from curvefit_app.arrays import Array, Indices, Mask
-from curvefit_app.errors import CurvefitError, listing
+from curvefit_app.errors import CurvefitError, Notice, listing
+from curvefit_app.project.roles import Role
 from curvefit_app.project.several_files.grouping import file_column
 from curvefit_app.tables.groups import groups_of
+from curvefit_app.tables.table import Column
 
 _HEADING = re.compile(r"(assay[ _]?)?plate[ _.-]*(id|no\.?|nr\.?|number|name|barcode|#)?", re.I)
+_BARCODE = re.compile(r"bar[ _-]?code", re.I)
+_MOST_NAMES = 6
 
 
 class Anchor(NamedTuple):
@@ -33,11 +37,11 @@ class Anchor(NamedTuple):
 class Plates:
     """A plate is a file or, where a column is headed Plate, one of its names within a file."""
 
-    def __init__(self, samples: Samples) -> None:
-        table, measured = samples.table, (*samples.choice.x, *samples.choice.y)
-        headed = (c for c in table.columns if _HEADING.fullmatch(c.name) and c.id not in measured)
+    def __init__(self, samples: Samples, roles: Roles) -> None:
+        table, is_anchor = samples.table, np.isin(roles, (Role.BLANK, Role.CONTROL))
+        self._columns = file_column(table), _plate_column(samples, is_anchor)
         self.numbers: list[Indices] = []  # of each row's plate, and then of its file
-        for column in filter(None, (file_column(table), next(headed, None))):
+        for column in filter(None, self._columns):
             with suppress(CurvefitError):  # too many names to be plates
                 groups = groups_of(column)[0].values()
                 numbers = np.zeros(table.row_count, np.intp)
@@ -46,6 +50,34 @@ class Plates:
                 if self.numbers:
                     numbers += self.numbers[0] * (len(groups) + 1)
                 self.numbers.insert(0, numbers)
+        # A plate or file of nothing but blanks or controls is there to serve the others.
+        is_assayed = ~is_anchor & (roles != Role.IGNORED)
+        self._assayed = set(np.unique(self.numbers[0][is_assayed]).tolist() if self.numbers else ())
+
+    def borrowing(self, response: Response, anchor: Anchor, name: str) -> tuple[Notice, ...]:
+        """Names the curve's plates that take the anchor of another plate, for lack of their own."""
+        if len(self._assayed) < 2:
+            return ()
+        lenders = set(self.numbers[0][anchor.rows].tolist())
+        rows = Anchor.among(response, response.is_read & (response.roles != Role.IGNORED)).rows
+        plates, firsts = np.unique(self.numbers[0][rows], return_index=True)
+        lacking = [
+            self._name_at(row)
+            for plate, row in zip(plates.tolist(), rows[firsts].tolist(), strict=True)
+            if plate not in lenders
+        ]
+        if not lacking or lenders.isdisjoint(self._assayed):
+            return ()
+        text = (
+            f"There is no reading of {name} for {listing(lacking, _MOST_NAMES)}, so another "
+            "plate's is used: the results are wrong if the plates differ."
+        )
+        return (Notice("baseline-borrowed", text),)
+
+    def _name_at(self, row: int) -> str:
+        file, plate = (column.written(row).strip() if column else "" for column in self._columns)
+        parts = filter(None, (plate and f"plate {plate}", file))
+        return " of ".join(parts) or "the rows that name no plate"
 
     def levelled(
         self, response: Response, anchors: Sequence[Anchor], names: Sequence[str]
@@ -90,3 +122,16 @@ class Plates:
             divisors = (1.0 if divisors is None else divisors) / gains
         rules = (*response.rules, rule)
         return replace(response, readings=readings, divisors=divisors, rules=rules), levelled
+
+
+def _plate_column(samples: Samples, is_anchor: Mask) -> Column | None:
+    """A barcode may as well name samples, so each must have blanks or controls of its own."""
+    measured = (*samples.choice.x, *samples.choice.y)
+    spare = [column for column in samples.table.columns if column.id not in measured]
+    if headed := next((c for c in spare if _HEADING.fullmatch(c.name)), None):
+        return headed
+    for column in (c for c in spare if _BARCODE.fullmatch(c.name)):
+        with suppress(CurvefitError):  # too many names to be plates
+            if all(is_anchor[rows].any() for rows in groups_of(column)[0].values()):
+                return column
+    return None
