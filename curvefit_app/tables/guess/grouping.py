@@ -23,6 +23,7 @@ _REPEATS = {"rep", "replicate", "repeat", "trial"}
 _A_REPEAT = re.compile(r"\s*(?:rep|repl|replicate|repeat)[ ._#-]*\d+", re.IGNORECASE)
 _NO_SERIES = _REPEATS | {"type", "role", "row", "column", "col"}
 """Words that head the repeats of one curve, or the parts that its samples play."""
+_PLATES = {"plate", "barcode"}
 _CONDITIONS = {Meaning.TEMPERATURE, Meaning.ANALYTE, Meaning.PRESSURE, Meaning.VOLTAGE}
 _ANALYTES = {
     "analyte",
@@ -69,7 +70,23 @@ def group_column(table: Table, x: Column, y: Column) -> Column | None:
     xs, wells = x.values[:_ROWS], well_column(table)
     # A reader visits one well after another, so no two share a time.
     is_visited = Meaning.TIME in meanings_of(x)
-    return next((c for c in tried if _is_crossed(c, xs, by_range=is_visited and c is wells)), None)
+    crossed = (c for c in tried if _is_crossed(c, xs, by_range=is_visited and c is wells))
+    first = next(crossed, None)
+    if first and not _PLATES.isdisjoint(words_of(first.name[:100])):
+        return next((c for c in crossed if _divides_plates(c, first)), first)
+    return first
+
+
+def _divides_plates(column: Column, plates: Column) -> bool:
+    """Whether a plate holds several of its series, such as compounds, which must not be pooled.
+
+    Standards and QCs are no such series: each plate has its own calibration.
+    """
+    if any(map(_CALIBRATES.search, column.texts)):
+        return False
+    names = column.values if column.codes is None else column.codes
+    groups, _ = groups_of(moved(plates, lambda cells, _: cells[:_ROWS]))
+    return any(len(np.unique(names[rows])) > 1 for rows in groups.values())
 
 
 def _counts(column: Column) -> bool:
