@@ -23,7 +23,7 @@ from curvefit_app.project.plate.headings import NAME_HEADING, SUPERSEDED, TYPE_H
 from curvefit_app.project.records import Amendment
 from curvefit_app.project.roles import ROLES, WITHOUT_X, Role, role_in_name, role_in_type
 from curvefit_app.project.settings import ColumnChoice
-from curvefit_app.project.unit_columns import unit_columns
+from curvefit_app.project.unit_columns import subject_of_units, unit_columns
 from curvefit_app.tables.groups import groups_of
 from curvefit_app.tables.guess.headings import Meaning, meanings_of
 from curvefit_app.tables.plates.wells import well_column
@@ -105,6 +105,14 @@ def _unit_notices(samples: Samples) -> Iterator[Notice]:
             if axis.column and (units := beside.get(axis.column.id)):
                 counted = ~np.isin(samples.roles, unused)
                 yield from unit_notices(axis.column, units, counted, groups)
+    # A plain “Units” that stands apart from x and y most likely belongs to the concentrations.
+    x = samples.x[0].column
+    if x and samples.has_roles and x.id not in beside and Meaning.CONCENTRATION in meanings_of(x):
+        taken = [beside.get(axis.id) for axis in samples.y]
+        for units in samples.table.columns:
+            if subject_of_units(units) == "" and units not in taken:
+                counted = ~np.isin(samples.roles, WITHOUT_X)
+                yield from unit_notices(x, units, counted, groups, is_sure=False)
 
 
 def _roles_from_x(x: tuple[Axis, ...]) -> Roles:

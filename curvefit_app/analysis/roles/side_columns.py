@@ -16,9 +16,16 @@ _NO, _YES = {"no", "n", "false"}, {"yes", "y", "true", "x"}
 
 
 def unit_notices(
-    column: Column, units: Column, counted: Mask, groups: Sequence[Indices | None]
+    column: Column,
+    units: Column,
+    counted: Mask,
+    groups: Sequence[Indices | None],
+    is_sure: bool = True,
 ) -> Iterator[Notice]:
-    """Refuse a curve whose `counted` rows differ in unit, and caution where only the curves do."""
+    """Refuse a curve whose `counted` rows differ in unit, and caution where only the curves do.
+
+    Unless it `is_sure` that the units are this column's, nothing is refused.
+    """
     if units.codes is None:
         return
     spelt: dict[str, int] = {}
@@ -36,6 +43,10 @@ def unit_notices(
         return
     for rows in groups:
         if len(own := named(codes if rows is None else codes[rows])) > 1:
+            if not is_sure:
+                text = f"“{units.name}” has {listing(own, 4)} within one curve"
+                yield Notice("units-mixed", f"{text}, but {column.name} is taken to have one unit.")
+                return
             raise CurvefitError(
                 f"Column “{column.name}” mixes units, as “{units.name}” has {listing(own, 4)}: "
                 "convert them to one unit, or fit them as separate groups."

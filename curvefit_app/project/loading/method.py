@@ -74,7 +74,7 @@ def method_of(analysis: Analysis, export: ExportChoices) -> Method:
     reading, computed = analysis.source.options, analysis.dataset.computed
     export = structs.replace(export, fields=for_a_method(export.fields))
     method = Method(VERSION, reading, settings, view, export, computed, pools_files=pools)
-    shape = shape_of(analysis, {name: name for name in _columns_read(method)})
+    shape = shape_of(analysis, {name: name for name in _columns_read(method)}, settings.columns)
     plate_map = map_of(analysis)
     return structs.replace(method, shape=shape, plate_map=plate_map and plate_map.unplaced())
 
@@ -161,7 +161,8 @@ def apply_method(method: Method, analysis: Analysis) -> Analysis:
 
 def shape_under(method: Method, analysis: Analysis) -> Shape:
     """The shape of the columns that the method would use, under its names for them."""
-    return shape_of(analysis, _matched(analysis.table, _columns_read(method), method.shape))
+    names = _matched(analysis.table, _columns_read(method), method.shape)
+    return shape_of(analysis, names, method.settings.columns)
 
 
 def _matched(table: Table, names: Iterable[str], shape: Shape) -> dict[str, str]:

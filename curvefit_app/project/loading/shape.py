@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 
 import numpy as np
 from msgspec import structs
@@ -11,8 +12,10 @@ from curvefit_app.arrays import Array
 from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.fitting.spec import Record
 from curvefit_app.project.analysis import Analysis
+from curvefit_app.project.settings import ColumnChoice
 from curvefit_app.project.several_files.grouping import is_made_for_files
 from curvefit_app.project.unit_columns import subject_of_units, unit_columns
+from curvefit_app.tables.groups import groups_of
 from curvefit_app.tables.guess.candidates import Candidate
 from curvefit_app.tables.guess.headings import name_and_unit
 from curvefit_app.tables.reading import ReadOptions
@@ -20,6 +23,7 @@ from curvefit_app.tables.table import Column, Table
 from curvefit_app.tables.values.dilution import NOTHING
 
 _TIME = "dates or times"  # the reader converts these, so their written unit does not matter
+_FOR = " for "  # as in “Units for Caffeine”, where each group has its own unit
 _UNIT_IN_NAME = re.compile(r".*[(\[]([^()\[\]]+)[)\]]")
 _UNNAMED = re.compile(r"Column (\d+)")
 _REPEATED = re.compile(r"(.+) \(\d+\)")
@@ -34,8 +38,10 @@ class Shape(Record, frozen=True):
     table_lines: tuple[int, int] | None = None  # as in `Source`, if a line was chosen by hand
 
 
-def shape_of(analysis: Analysis, names: Mapping[str, str]) -> Shape:
-    """`names` gives the table's own name for each column that a method uses."""
+def shape_of(
+    analysis: Analysis, names: Mapping[str, str], choice: ColumnChoice | None = None
+) -> Shape:
+    """`names` gives the table's own name for each column that a method uses, as in its `choice`."""
     computed = {each.name for each in analysis.dataset.computed}
     own_columns = (column for column in analysis.table.columns if not is_made_for_files(column.id))
     read = {column.name: column for column in own_columns if column.name not in computed}
@@ -44,22 +50,49 @@ def shape_of(analysis: Analysis, names: Mapping[str, str]) -> Shape:
     layout = tuple(column.id for column in read.values()) if by_place else ()
     options = analysis.source.options
     lines = analysis.source.table_lines if options.first_line or options.last_line else None
-    return Shape(units | _units_beside(analysis.table, names.values()), layout, lines)
+    used = {name: read[own] for name, own in names.items() if own in read}
+    x = used.get(choice.x[0]) if choice and choice.x else None
+    group = used.get(choice.group) if choice and choice.group else None
+    return Shape(units | _units_beside(analysis.table, names.values(), x, group), layout, lines)
 
 
-def _units_beside(table: Table, used: Collection[str]) -> dict[str, str]:
-    """The one unit in each column of units that may describe a column in use, by its name."""
+def _units_beside(
+    table: Table, used: Collection[str], x: Column | None, group: Column | None
+) -> dict[str, str]:
+    """The unit in each column of units that may describe a column in use, by its name."""
     beside = unit_columns(table)
     own = [beside.get(column.id) for column in table.columns if column.name in used]
     found = {}
     for column in table.columns:
         if column in own or subject_of_units(column) == "":
-            units = {
-                _spelling(t): t.strip() for t in column.texts if not NOTHING.fullmatch(t.strip())
-            }
-            if len(units) == 1:  # several belong to different analytes
-                found[column.name] = units.popitem()[1]
+            if unit := _one_unit(column.texts):
+                found[column.name] = unit
+            elif x:
+                found |= _units_of_curves(column, x, group)
     return found
+
+
+def _units_of_curves(units: Column, x: Column, group: Column | None) -> dict[str, str]:
+    """Where a column holds several units, each curve has that of its rows with an x."""
+    if units.codes is None:
+        return {}
+    codes = np.where(np.abs(x.values) > 0, units.codes, -1)
+    curves = {} if group else {units.name: codes}
+    if group:
+        with suppress(CurvefitError):  # too many groups, which the fit will say
+            groups = groups_of(group)[0].items()
+            curves = {f"{units.name}{_FOR}{name}": codes[rows] for name, rows in groups}
+    return {
+        name: unit
+        for name, own in curves.items()
+        if (unit := _one_unit(units.texts[code] for code in np.unique(own[own >= 0])))
+    }
+
+
+def _one_unit(texts: Iterable[str]) -> str:
+    """Empty if they name none, or several."""
+    units = {_spelling(t): t.strip() for t in texts if not NOTHING.fullmatch(t.strip())}
+    return units.popitem()[1] if len(units) == 1 else ""
 
 
 def is_known_by_place(name: str, names: Collection[str]) -> bool:
@@ -97,8 +130,12 @@ def difference(one: Shape, other: Shape) -> tuple[str, str] | None:
     layouts = [[name.casefold() for name in shape.layout] for shape in (one, other)]
     if all(layouts) and layouts[0] != layouts[1]:
         return _columns(one), _columns(other)
-    for name, unit in one.units.items():
-        if _spelling(unit) != _spelling(found := other.units.get(name, unit)):
+    for name in one.units | other.units:
+        # The unit of a whole column is that of each group.
+        unit, found = (
+            s.units.get(name, s.units.get(name.partition(_FOR)[0])) for s in (one, other)
+        )
+        if unit is not None and found is not None and _spelling(unit) != _spelling(found):
             return _in_unit(name, unit), _in_unit(name, found)
     return None
 
