@@ -16,11 +16,13 @@ Positive = Annotated[float, Meta(gt=0)]
 # What instruments write in place of a reading that is off their scale.
 OVER_RANGE = re.compile(
     r"[>≥].*|[#*]?(over[ _-]?(flow|range|load)?|ovr(flw|fl)?|ovf?l?|sat(urated|uration)?)[.!*]?"
-    r"|range\?|out of range|(too )?high|\*{3,}|#{3,}|\+{3,}",
+    r"|range\?|out of range|(too )?high|\*{3,}|#{3,}|\+{3,}|alo?q|aql",
     re.IGNORECASE,
 )
-UNDER_RANGE = re.compile(r"[<≤].*|#?under[ _-]?(flow|range)?|(too )?low|bl[oq]q?", re.IGNORECASE)
-ABOUT_X = re.compile(r"bl[oq]|lo[dq]|[dq]l\b", re.IGNORECASE)  # in such marks as BLQ and >ULOQ
+UNDER_RANGE = re.compile(
+    r"[<≤].*|#?under[ _-]?(flow|range)?|(too )?low|bl[oq]q?|b[dq]l", re.IGNORECASE
+)
+ABOUT_X = re.compile(r"[ab]l[oq]|lo[dq]|[dq]l\b", re.IGNORECASE)  # in such marks as BLQ and >ULOQ
 LEVEL_WORD = re.compile("high|low", re.IGNORECASE)  # a mark among readings, but part of many names
 
 

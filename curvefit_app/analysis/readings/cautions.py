@@ -10,7 +10,8 @@ from curvefit_app.analysis.readings.acceptance import sampled_curve_of
 from curvefit_app.analysis.readings.calibration import unknowns_of
 from curvefit_app.analysis.readings.statuses import OK, signal_falls, support_of
 from curvefit_app.analysis.readings.table_unknowns import unknowns_for
-from curvefit_app.arrays import Indices, Mask
+from curvefit_app.analysis.response import Response
+from curvefit_app.arrays import Array, Indices, Mask
 from curvefit_app.errors import Notice, listing
 from curvefit_app.project.columns import column_of
 from curvefit_app.project.roles import READ_AS_UNKNOWNS, Role
@@ -52,7 +53,7 @@ def _contaminated(outcome: Outcome, result: Result) -> Iterator[Notice]:
     if len(levels := support.levels[support.passed]) < 2:
         return
     low, high = curve.at(levels[[0, -1]])
-    share = (response.y.values - low) / (high - low)
+    share = (_without_lone_ratios(outcome, response) - low) / (high - low)
     if signal_falls(result):  # a competitive assay's blank rightly reads past the top standard
         empty &= is_ntc | (share < 1)
     if len(rows := _rows(result, empty & (share > 0))):
@@ -60,13 +61,31 @@ def _contaminated(outcome: Outcome, result: Result) -> Iterator[Notice]:
         yield Notice("blank-high", f"{text} at {levels[0]:g}: check for contamination.")
 
 
+def _without_lone_ratios(outcome: Outcome, response: Response) -> Array:
+    """The responses. A blank with no internal standard added is put over the standards' median.
+
+    Its own ratio is noise over noise, but its signal still shows contamination.
+    """
+    ratio = _relative_divisors(response)
+    if ratio is None or not outcome.analysis.settings.response.divide_by:
+        return response.y.values
+    is_absent = ratio < 1 / _INTERNAL_STANDARD_FACTOR
+    return np.where(is_absent, response.from_reading(response.readings * ratio), response.y.values)
+
+
+def _relative_divisors(response: Response) -> Array | None:
+    """Each internal standard over the standards' median."""
+    is_standard = response.is_read & (response.roles == Role.STANDARD)
+    if response.divisors is None or not is_standard.any():
+        return None
+    return response.divisors / float(np.median(response.divisors[is_standard]))
+
+
 def _internal_standards(outcome: Outcome, result: Result) -> Iterator[Notice]:
     """A failed injection loses analyte and internal standard alike, so its ratio looks sound."""
     response = result.curve.response
-    is_standard = response.is_read & (response.roles == Role.STANDARD)
-    if response.divisors is None or not is_standard.any():
+    if (ratio := _relative_divisors(response)) is None:
         return
-    ratio = response.divisors / np.median(response.divisors[is_standard])
     is_far = np.maximum(ratio, 1 / ratio) > _INTERNAL_STANDARD_FACTOR
     counted = response.is_read & ~np.isin(response.roles, (Role.BLANK, Role.IGNORED))
     if len(rows := _rows(result, is_far & counted)):
@@ -75,7 +94,7 @@ def _internal_standards(outcome: Outcome, result: Result) -> Iterator[Notice]:
 
 
 def _lost_replicates(outcome: Outcome, result: Result) -> Iterator[Notice]:
-    """Where a replicate was not detected, the mean of the others is too high."""
+    """Where a replicate was off the scale, at either end, the mean of the others is biased."""
     if not any(u.marks and u.readings for u in unknowns_for(outcome, result)):
         return
     found = unknowns_of(outcome, result)
@@ -86,7 +105,7 @@ def _lost_replicates(outcome: Outcome, result: Result) -> Iterator[Notice]:
     ]
     if names:
         text = f"Only some replicates have a reading in {listing(names, _MOST_NAMES)}"
-        yield Notice("replicates-missing", f"{text}: if the rest were not detected, x is too high.")
+        yield Notice("replicates-missing", f"{text}: if the rest were off the scale, x is biased.")
 
 
 def _unread_samples(outcome: Outcome, result: Result) -> Iterator[Notice]:
