@@ -7,7 +7,12 @@ from curvefit_app.tables.layout.header import are_details, heads_details
 from curvefit_app.tables.layout.row_profile import FEW_ROWS, Profile, direction, numbers_replicates
 from curvefit_app.tables.layout.spacing import opens_group
 from curvefit_app.tables.layout.summaries import summary_rows
-from curvefit_app.tables.sources.labels import has_setting_label, has_summary_label, label_of
+from curvefit_app.tables.sources.labels import (
+    has_setting_label,
+    has_sign_off_label,
+    has_summary_label,
+    label_of,
+)
 from curvefit_app.tables.sources.rows import SourceRow, count_lines
 from curvefit_app.tables.values.numbers import decimals_of, shape_of
 from curvefit_app.tables.values.patterns import value_pattern
@@ -172,7 +177,12 @@ def _is_unread_sample(row: SourceRow, profile: Profile, near: Sequence[SourceRow
 
     A footer such as `Operator,Smith` has its word next to its label, where x would be.
     """
-    if row.is_comment or has_setting_label(row) or has_summary_label(row):
+    if (
+        row.is_comment
+        or has_setting_label(row)
+        or has_summary_label(row)
+        or has_sign_off_label(row)
+    ):
         return False
     words = [column for column in profile.columns if row.pattern[column : column + 1] == "t"]
     if len(words) != 1 or not label_of(row) or len(row.cells[words[0]]) > _LONGEST_MARK:

@@ -15,6 +15,11 @@ _SUMMARY = re.compile(
 )
 _MENTION = re.compile(r"(?<![a-z])(?:mean|average|avg|mittelwert|moyenne)(?![a-z])", re.IGNORECASE)
 _SETTING = re.compile(r"(?:[:=]|\w ?\[[^\[\]]{1,8}\])$")
+_SIGN_OFF = re.compile(
+    r"\w+ (?:by|on|at)|(?:comment|note|remark|signature)s?|operator|analyst|technician|user"
+    r"|reviewer|reviewed|approved|checked|signed|date|instrument|method|protocol",
+    re.IGNORECASE,
+)
 
 
 def label_of(row: SourceRow) -> str:
@@ -25,6 +30,11 @@ def label_of(row: SourceRow) -> str:
 
 def has_summary_label(row: SourceRow) -> bool:
     return names_a_summary(label_of(row))
+
+
+def has_sign_off_label(row: SourceRow) -> bool:
+    """Whether it is like `Reviewed by` or `Comment`."""
+    return bool(_SIGN_OFF.fullmatch(label_of(row).strip()))
 
 
 def has_setting_label(row: SourceRow) -> bool:
