@@ -145,6 +145,10 @@ def _values(outcome: Outcome, result: Result, row: int) -> str:
     parts = []
     if wells := well_column(outcome.analysis.table):
         parts.append(f"well {wells.written(row)}")
+    elif (link := outcome.analysis.link) and row < len(link.curves):  # the row is an earlier curve
+        key = link.curves[row]
+        is_one_output = all(other.y == key.y for other in link.curves)
+        parts += filter(None, (key.group, None if key.group and is_one_output else key.y))
     points = result.curve.left_out
     if len(places := np.flatnonzero(points.rows == row)):
         inputs = zip(outcome.x, points.x, strict=True)

@@ -70,3 +70,9 @@ def test_a_fit_of_results_says_what_the_first_fits_left_out(tmp_path):
     for text in (out, signed, said):
         assert status == 0 and "rows 2-3 (excluded by the user: bubble)" in text
         assert "below 0 or above 500" in text
+
+
+def test_an_excluded_result_is_named_by_its_curve(tmp_path):
+    fit(*DAYS[:4], "--then", "--exclude", "2", "--save", project := tmp_path / "p.curvefit")
+    first, *_ = exclusion_lines(analyse(load_project(project).analysis))
+    assert first.startswith(f"Row 2 (excluded by the user): {DAYS[1].stem}, ")
