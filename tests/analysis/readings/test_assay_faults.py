@@ -166,3 +166,75 @@ def test_a_method_refuses_another_unit_in_a_column_of_units(tmp_path):
     apply_method(method, opened("µg/ml"))
     with pytest.raises(CurvefitError, match=r"ug/mL.*ng/mL"):
         apply_method(method, opened("ng/mL"))
+
+
+def two_plates(folder, heading="Plate", second="P2", blank="BLK,,3"):
+    """The signal is 1 + 10x on the first plate, with the standards, and 3 + 10x on the other."""
+    lines = [f"{heading},Sample,Conc,Signal", "P1,BLK,,1", "P1,BLK,,1"]
+    lines += [f"P1,STD{i},{x},{1 + 10 * x + 0.001 * (-1) ** i}" for i, x in enumerate(LEVELS, 1)]
+    lines += [f"P2,{blank}", f"{second},SPL1,,33"]
+    return written(folder, "\n".join(lines) + "\n"), "--x", "Conc", "--subtract-blank"
+
+
+def test_a_plate_that_borrows_a_blank_is_named(tmp_path):
+    assert "baseline-borrowed" not in notices(*fit_json(*two_plates(tmp_path)))
+    (excluded,) = fit_json(*two_plates(tmp_path), "--exclude", "11")
+    (absent,) = fit_json(*two_plates(tmp_path, blank="SPL2,,53"))
+    assert all("plate P2," in notices(each)["baseline-borrowed"] for each in (excluded, absent))
+
+
+@pytest.mark.parametrize(("second", "blank"), [("P2", 3), ("tube 7", 1)])
+def test_barcodes_are_plates_only_if_each_has_its_blank(tmp_path, second, blank):
+    (found,) = fit_json(*two_plates(tmp_path, "Barcode", second))
+    assert found["unknowns"][0]["x"] == approx((33 - blank) / 10, rel=1e-3)
+
+
+def test_compounds_on_one_plate_are_not_pooled(tmp_path):
+    lines = ["Plate,Compound,Conc,Signal"]
+    for plate, compound, half in ("P1", "A", 5), ("P1", "B", 15), ("P2", "C", 45), ("P2", "D", 9):
+        lines += [f"{plate},{compound},{x},{100 / (1 + x / half):.3f}" for x in LEVELS]
+    analysis = open_file(written(tmp_path, "\n".join(lines)), ReadOptions())[0].analysis
+    assert analysis.settings.columns.group == "Compound"
+
+
+def test_a_method_checks_the_unit_of_each_analyte(tmp_path):
+    def opened(*units):
+        lines = ["Analyte,Sample,Conc,Signal,Note,Units"]
+        for analyte, unit in zip("AB", units, strict=True):
+            lines += [f"{analyte},STD{x},{x},{10 * x + 0.1},,{unit}" for x in LEVELS]
+            lines.append(f"{analyte},SPL1,,55,,ng/mL")
+        return open_file(written(tmp_path, "\n".join(lines)), ReadOptions())[0].analysis
+
+    kinds = ("ng/mL", "ng/mL"), ("ng/mL", "ug/mL"), ("ug/mL", "ng/mL"), ("ug/mL", "ug/mL")
+    for made_on in kinds:
+        method = method_of(opened(*made_on), ExportChoices())
+        apply_method(method, opened(*made_on))
+        for other in set(kinds) - {made_on}:
+            with pytest.raises(CurvefitError, match="Units"):
+                apply_method(method, opened(*other))
+
+
+def test_two_units_in_one_curve_get_a_notice(tmp_path):
+    heading = "Sample,Conc,Signal,Note,Units"
+    for row, is_mixed in ("QC1,30,300,,ug/mL", True), ("SPL1,,300,,ug/mL", False):
+        (found,) = fit_json(run(tmp_path, row, heading=heading, tail=",,ng/mL"))
+        assert ("units-mixed" in notices(found)) == is_mixed
+
+
+@pytest.mark.parametrize("curve", [falling, lambda x: 3 - falling(x)])
+def test_marks_of_the_quantification_limits_speak_of_x(tmp_path, curve):
+    rows = [f"{mark}1,,{cell}" for mark in ("BQL", "ALQ", "AQL") for cell in (1.5, mark)]
+    (found,) = fit_json(run(tmp_path, *rows, curve=curve), "--model", "4pl")
+    assert statuses(found) == {"BQL1": "below range", "ALQ1": "above range", "AQL1": "above range"}
+
+
+@pytest.mark.parametrize(("area", "is_high"), [(0.5, False), (25, True)])
+def test_a_blank_with_no_internal_standard_is_judged_by_its_area(tmp_path, area, is_high):
+    path = run(tmp_path, f"Blank,,{area},3", heading="Sample,Conc,Signal,IS", tail=",1000")
+    options = "--x", "Conc", "--y", "Signal", "--divide-by", "IS", "--standards", "chromatography"
+    assert ("blank-high" in notices(*fit_json(path, *options))) == is_high
+
+
+def test_a_sign_off_is_no_sample(tmp_path):
+    rows = "P1,,50", "P2,,Saturated", "S9,,N/F", "Reviewed by,,Ann", "Comment,,none"
+    assert set(statuses(*fit_json(run(tmp_path, *rows)))) == {"P1", "P2", "S9"}
