@@ -113,3 +113,25 @@ def test_a_partial_curve_s_ec50_is_covered_alone_or_in_a_stack():
     assert (low > 0).all()
     alone = NonlinearRegression("4pl").fit(DOSES, y[:, 7]).confidence_intervals[2]
     assert alone == pytest.approx([low[7], high[7]], rel=1e-4)
+
+
+def rss_of_best_step(x, y):
+    """A rising 4PL of endless slope: two plateaus, and one dose anywhere between them."""
+    splits = [(y[x <= at], y[x > at]) for at in np.unique(x)[:-1]]
+    splits += [(y[x < at], y[x == at], y[x > at]) for at in np.unique(x)[1:-1]]
+    rising = (parts for parts in splits if (np.diff([p.mean() for p in parts]) > 0).all())
+    return min((sum(len(p) * p.var() for p in parts) for parts in rising), default=np.inf)
+
+
+def test_a_slope_is_open_if_a_step_fits_and_no_end_is_where_the_arithmetic_failed():
+    x, rng = np.logspace(-2, 0, 5).repeat(2), np.random.default_rng(3)
+    y = four_pl(x[:, None], 5, 100, 10 ** rng.uniform(-2, 0.5, 300), 1.5)
+    y += rng.normal(0, 4, y.shape)
+    result = NonlinearRegression("4pl").fit(x, y)
+    ends = result.confidence_intervals
+    assert np.abs(ends[np.isfinite(ends)]).max() < 1e12
+    for fit, own in zip(result.fits, y.T, strict=True):
+        limit = fit.solution.rss * (1 + stats.t.ppf(0.975, 6) ** 2 / 6)
+        hill = estimate_of(fit, "hill")
+        if hill.value > 0 and rss_of_best_step(x, own) < limit:
+            assert hill.high == np.inf

@@ -56,8 +56,9 @@ def find_ends(holder: Holder, fitted: Visits, wanted: Mask) -> Array:
         if turn > 1:
             walks.share_findings(np.unique(going // (2 * wanted.shape[1])))
     # A walk that ran out of rounds gives the nearest place known to be outside, if there is one.
-    ends: Array = np.where(walks.going, walks.outer, walks.end) * walks.side
-    return ends.reshape(*wanted.shape, 2)
+    ends = np.where(walks.going, walks.outer, walks.end)
+    ends = np.where(walks.ran_away(fitted), np.inf, ends) * walks.side
+    return np.asarray(ends).reshape(*wanted.shape, 2)
 
 
 class _Walks:
@@ -67,6 +68,7 @@ class _Walks:
         self.side = np.tile([-1.0, 1.0], wanted.size)
         self.quantity = np.arange(count) // 2 % self.quantities
         self.going = np.zeros(count, bool)
+        self.stalled = np.zeros(count, bool)  # it has met neither the limit itself nor a bound
         self.best = Visits._make(part.copy() for part in fitted)  # the farthest visit inside
         self.start = fitted.point.copy()
         self.end = np.full(count, np.nan)
@@ -134,6 +136,7 @@ class _Walks:
         endless |= walled & is_far & (self.best.size[i] > self.first_size[i])
         self.end[i] = np.select([arrived, bounded, endless], [secant, inner, np.inf], inner)
         self.going[i] = ~(arrived | bounded | endless | walled)
+        self.stalled[i] = ~(arrived | bounded | endless)
 
         near = np.abs(height - 1) < 0.3
         self.start[i] = np.where(near[:, None], seen.point, self.best.point[i])
@@ -153,6 +156,25 @@ class _Walks:
         self.target[i] = target = np.where(safe, secant, other)
         widest = np.where(safe, target - self.origin[i], 2 * (target - inner))
         self.width[i] = np.fmin(1 / slope, widest)
+
+    def ran_away(self, fitted: Visits) -> Mask:
+        """The walks that stalled far out, where refits fail by rounding or overflow.
+
+        A sigmoid that has become a step is such a place. A walk from a degenerate fit back towards
+        the data is long too, but its wall is real: there the opposite walk is the one that ran.
+        """
+        every = np.arange(len(self.side))
+        opposite, size = every ^ 1, self.best.size
+        travel = self.inner - self.side * fitted.values[every, self.quantity]
+        is_log = self.holder.is_log
+        ratio = np.where(is_log, np.exp(travel), self.inner / np.abs(self.inner[opposite]))
+        is_short = self._heights(every, self.best.rise) < 0.9  # of the limit
+        is_far = (ratio > _FAR**2) | (is_short & (ratio > _FAR / 10))
+        is_lopsided = np.isfinite(self.end[opposite]) & (travel > travel[opposite])
+        growth = size / np.minimum(size[opposite], fitted.size)
+        # Among linear parameters so large, rounding alone raises the RSS to the limit.
+        is_rounding = ~is_log & (ratio > _ENDLESS) & (growth > _ENDLESS)
+        return np.asarray(is_rounding | (self.stalled & is_far & (is_lopsided | (growth > _FAR))))
 
     def share_findings(self, fits: Indices) -> None:
         """Move a walk on to where another walk of its fit has been, if that is well ahead.
