@@ -1,6 +1,6 @@
 """Models and penalties, as Python users name them."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Literal, TypedDict, Unpack, cast
 
@@ -113,7 +113,10 @@ class Regression:
         `x_range` leaves out the rows beyond it. `find` takes the words of `--find`, such as
         "slope:2", and `derive` names formulas in the parameters. The result's `found` has both.
         """
-        finds = [Find.parse(text) for text in ([find] if isinstance(find, str) else find)]
+        if not isinstance(derive, Mapping | None):
+            raise CurvefitError('derive must be a dictionary, such as {"ratio": "b1/b0"}.')
+        shared, (low, high) = _texts(share, "share"), _range(x_range)
+        finds = [Find.parse(text) for text in _texts(find, "find")]
         finds += [Find.own(f"{name}={formula}") for name, formula in (derive or {}).items()]
         if weights is not None and sigma is not None:
             raise CurvefitError("Give weights or sigma, not both.")
@@ -143,10 +146,7 @@ class Regression:
                 raise CurvefitError(
                     f"x has {len(inputs[0]):,} rows but {series.label} has {len(series.values):,}."
                 )
-        low, high = x_range
-        beyond = (inputs[0] < (-np.inf if low is None else low)) | (
-            inputs[0] > (np.inf if high is None else high)
-        )
+        beyond = (inputs[0] < low) | (inputs[0] > high)
         prepared = prepare(xs, ys, weighting, column, [(OUT_OF_RANGE, beyond)], x_sd=x_sd)
         if groups is None:
             curves = dict[Hashable, Output](enumerate(prepared))
@@ -155,14 +155,31 @@ class Regression:
             members, flat = _members(groups, ys), False
             curves = dict(zip(members, by_group(prepared[0], [*members.values()]), strict=True))
             data = [(inputs[0][rows], outputs[0][rows]) for rows in members.values()]
-        if reference is not None and reference not in curves:
+        if not isinstance(reference, Hashable) or reference not in {None, *curves}:
             raise CurvefitError(
                 f"The reference must be one of {listing([*map(repr, curves)], 12)}."
             )
         place = None if reference is None else list(curves).index(reference)
-        share = [share] if isinstance(share, str) else share
-        choices = FitChoices(level, flat, trust_weights, tuple(share), place, tuple(finds))
+        choices = FitChoices(level, flat, trust_weights, shared, place, tuple(finds))
         return FitResult([*curves.values()], self, choices, data)
+
+
+def _texts(given: str | Iterable[str] | None, label: str) -> tuple[str, ...]:
+    if given is None:
+        return ()
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    texts = tuple(given) if is_list else (given,)
+    if not all(isinstance(text, str) for text in texts):
+        raise CurvefitError(f"{label} must be text, or a list of texts.")
+    return tuple(map(str, texts))
+
+
+def _range(given: tuple[float | None, float | None] | None) -> tuple[float, float]:
+    try:
+        low, high = (None, None) if given is None else given
+        return -np.inf if low is None else float(low), np.inf if high is None else float(high)
+    except (TypeError, ValueError):
+        raise CurvefitError("x_range must be a pair of numbers, such as (0, None).") from None
 
 
 def _per_row(given: ArrayLike, label: str, count: int) -> Series:

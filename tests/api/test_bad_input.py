@@ -250,3 +250,23 @@ def test_a_robust_fit_of_few_points_never_claims_to_have_no_scatter():
         except CurvefitError:
             refused += 1
     assert 0 < refused < 15
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("derive", ["a=b1"]),
+        ("share", 3),
+        ("x_range", 3),
+        ("x_range", ("a", 2)),
+        ("find", [3]),
+        ("reference", [0]),
+    ],
+)
+def test_an_option_of_the_wrong_type_is_named(name, value):
+    assert name in str(refusal(LINE, X, Y, **{name: value}))
+
+
+def test_none_asks_for_nothing():
+    found = LINE.fit(X, Y, share=None, find=None, x_range=None)
+    assert found.coefficients == pytest.approx(np.polyfit(X, Y, 1)[::-1])
