@@ -11,8 +11,10 @@ from curvefit_app.export.figure.canvas import LEADING, POINTS_PER_MM, Box, Canva
 from curvefit_app.export.figure.fonts import drawing, fitted_lines
 from curvefit_app.export.figure.layout import draw_plot
 from curvefit_app.presentation import wording
+from curvefit_app.presentation.plot.builders.points import is_all_off_log_axes
 from curvefit_app.presentation.plot.compose import compose
 from curvefit_app.presentation.plot.marks import Depth, Mark, Markers, Plot
+from curvefit_app.presentation.plot.scene import Scene
 from curvefit_app.presentation.plot.scripts import unmarked
 from curvefit_app.presentation.plot.style import GREY, ring
 from curvefit_app.project.export_choices import SMALLEST_TEXT, ExportChoices
@@ -21,6 +23,7 @@ MOST_PIXELS = 150_000_000
 
 _PICTURE_PIXELS = 16_000_000  # for crowded points, which are a picture inside an SVG or PDF
 _RING = replace(ring(0), size=0)
+_FAILURES_IN_CAPTION = 2
 _RUNS_IN_CAPTION = 8
 _RUNS_IN_METADATA = 1000
 
@@ -30,6 +33,8 @@ def write_figure(
 ) -> None:
     """`kind` is png, svg or pdf. The file's metadata hold in full what the caption cuts short."""
     outcome.require_fits()
+    if is_all_off_log_axes(Scene(outcome)):
+        raise CurvefitError("No point can be drawn: a log axis needs values above zero.")
     width, height = choices.width_mm * POINTS_PER_MM, choices.height_mm * POINTS_PER_MM
     square_inches, dpi = width * height / 72**2, preview_dpi or choices.dpi
     if kind != "png":
@@ -84,6 +89,10 @@ def _caption(outcome: Outcome, plot: Plot) -> str:
     """The most important sentences come first, as a small figure cuts the caption short."""
     left_out = wording.all_left_out(outcome, _RUNS_IN_CAPTION)
     sentences = [f"{text}." for text in wording.all_fits(outcome)[:3]]
+    failures = wording.failures(outcome)
+    sentences += failures[:_FAILURES_IN_CAPTION]
+    if failures[_FAILURES_IN_CAPTION:]:
+        sentences.append(f"In all, {len(failures):,} curves were not fitted.")
     if left_out:
         sentences.append(f"Left out: {'; '.join(left_out)}.")
     return wording.one_line(" ".join([*sentences, *plot.key]))

@@ -162,7 +162,7 @@ def _legend(scene: Scene) -> tuple[LegendEntry, ...]:
     entries = [
         LegendEntry(
             curve.typed_name or curve.data.label,
-            scene.pen(curve),
+            None if curve.result.error else scene.pen(curve),
             _in_legend(scene.symbol(curve)),
             curve.data.key,
             is_typed=bool(curve.typed_name),

@@ -14,6 +14,8 @@ from scipy import ndimage
 from curvefit_app.analysis.examples import EXAMPLES, open_example
 from curvefit_app.analysis.outcome import analyse
 from curvefit_app.errors import CurvefitError
+from curvefit_app.presentation.plot.compose import compose
+from curvefit_app.presentation.plot.geometry import placed
 from curvefit_app.presentation.plot.scale import Scale, about_zero
 from curvefit_app.project.editing.edits import exclude
 from tests.support.exports import (
@@ -106,6 +108,27 @@ def test_the_caption_owns_up_to_what_cannot_be_seen():
     assert "2 points" in " ".join(texts_of(negative))
 
 
+def test_the_break_keeps_to_the_x_axis_when_the_axes_are_reversed():
+    analysis = open_example("elisa").with_view(x_reversed=True, y_reversed=True)
+    panel = compose(analyse(analysis)).panels[0]
+    (mark,) = (mark for mark in panel.marks if "right of the break" in mark.meaning)
+    across, up = placed(mark, panel.x.scale, panel.y.scale)
+    assert np.nanmin(across) > 0.5 and np.nanmax(up) < 0.05
+
+
+def test_a_curve_that_failed_has_a_reason_and_no_line():
+    analysis = with_groups(line(count=3), ["pair", "solo"])
+    assert "solo was not fitted. Too few points" in " ".join(texts_of(analysis))
+    assert [bool(entry.pen) for entry in compose(analyse(analysis)).legend] == [True, False]
+
+
+def test_a_figure_with_no_point_on_its_log_axis_is_refused():
+    negative = analysis_of({"x": [1, 2, 3], "y": [-1, -2, -4]})
+    assert texts_of(negative.with_view(log_x=True))
+    with pytest.raises(CurvefitError, match="log axis"):
+        texts_of(negative.with_view(log_y=True))
+
+
 def test_no_outlier_is_lost_in_a_crowd_and_the_file_stays_small():
     rng = np.random.default_rng(0)
     x, y = rng.uniform(0, 1, 100_000), rng.uniform(0, 1, 100_000)
@@ -135,7 +158,9 @@ HARD = {key: lambda key=key: open_example(key) for key in EXAMPLES if key != "pl
     "flat map": lambda: open_example("two_inputs").with_options(degree=0),
     "one point": lambda: line(count=1).with_options(degree=0),
     "constant": lambda: analysis_of({"x": X, "y": 0 * X}),
-    "nothing to log": lambda: analysis_of({"x": -X, "y": -X}).with_view(log_x=True, log_y=True),
+    "little to log": lambda: analysis_of({"x": 2 - X, "y": 2 - X}).with_view(
+        log_x=True, log_y=True
+    ),
     "limits below a log": lambda: line().with_view(log_x=True, x_limits=(-5.0, 5.0)),
     "limits backwards": lambda: line().with_view(x_limits=(5.0, 1.0), y_limits=(2.0, 2.0)),
     "huge and tiny": lambda: analysis_of({"x": 1e140 * X, "y": 1e-140 * np.cos(X)}),

@@ -76,8 +76,11 @@ def axis_break(scene: Scene) -> Iterator[Mark]:
         starts, ends = (
             [x.value_at(at + shift + step) for step in (-0.008, 0)] for shift in (0, 0.008)
         )
-        slashes = strokes(starts, y.value_at(0), ends, y.value_at(0.04))
-        yield Polyline(*slashes, Pen(GREY, 0.8), meaning="x = 0 stands left of the break.")
+        if x.is_reversed:
+            starts, ends = ends, starts
+        foot, head = (y.value_at(place) for place in y.drawn([0, 0.04]))
+        meaning = f"x = 0 stands {'right' if x.is_reversed else 'left'} of the break."
+        yield Polyline(*strokes(starts, foot, ends, head), Pen(GREY, 0.8), meaning=meaning)
 
 
 def _x_along(scene: Scene, fit: Fit) -> Array | None:

@@ -216,6 +216,10 @@ def count_off_log_axes(scene: Scene) -> int:
     return sum(c.kept(key, partial(count, c)) for c in scene.curves)
 
 
+def is_all_off_log_axes(scene: Scene) -> bool:
+    return 0 < count_off_log_axes(scene) == sum(curve.count for curve in scene.curves)
+
+
 def means(scene: Scene) -> Iterator[Mark]:
     """Replicates as their mean, with a bar if there are several. The fit still uses each one."""
     if not scene.shows_means:
