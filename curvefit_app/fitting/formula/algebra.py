@@ -39,7 +39,9 @@ def rebuilt(node: Node, parts: Sequence[Node]) -> Node:
     """A node of the same kind, with `parts` as its children."""
     match node:
         case Sum():
-            return add(*parts)
+            numbers = [part.value for part in parts if isinstance(part, Number)]
+            cancels = len(numbers) == len(parts) and sum(numbers) == 0  # as in 1 − 1
+            return ZERO if cancels else add(*parts)
         case Product():
             return multiply(*parts)
         case Reciprocal():

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from matplotlib.mathtext import MathTextParser
 
 from curvefit_app.errors import CurvefitError
-from curvefit_app.fitting.formula import evaluate, parse, render
+from curvefit_app.fitting.formula import evaluate, parse, render, substitute
 from curvefit_app.fitting.formula.functions import FUNCTIONS
 
 VALUES = {"x": 0.37, "a": 1.9}
@@ -114,3 +114,8 @@ def test_a_column_name_stays_a_name(label):
     assert evaluate(parse(render(tree, "text", {"x": label}), [label]), {label: 4}) == 8
     assert render(tree, "python", {"x": label}).removeprefix("2.0*").isidentifier()
     assert not set(render(tree, "latex", {"x": label}).replace(r"\%", "")) & {"%"}
+
+
+def test_a_term_whose_factor_cancels_is_dropped():
+    tree = substitute(parse("a*x + (1 - a)*exp(x)"), {"a": 1})
+    assert tree == parse("x")
