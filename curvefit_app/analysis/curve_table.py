@@ -153,6 +153,8 @@ def _columns(
     for own in dict.fromkeys([own for own in responding if own] or names):
         for each in own:
             by_name.setdefault(each.name, []).append(each)
+    for own in dict.fromkeys(names):  # the reference has no potency, and it may respond alone
+        by_name |= {each.name: [each] for each in own if each.name not in by_name}
     x, y = units_of(outcome)
     columns = []
     for name, found in by_name.items():

@@ -185,6 +185,8 @@ class FitResult:
             ]
 
         with one_thread():
+            if any(find.needs_profiles for find in self._choices.finds):
+                profile_together(self.fits)
             return {fit: of(fit, *own) for fit, own in zip(self.fits, self._data, strict=True)}
 
     @property

@@ -56,8 +56,7 @@ def profile_together(fits: Iterable["Fit"]) -> None:
     """Find the profile intervals of many fits in stacks, which is far quicker than one by one."""
     stacks: dict[Profiler, list[Fit]] = {}
     for fit in fits:
-        profiler = fit.estimation.profiler
-        if profiler and fit.curve_index not in fit.estimation.ends and _is_profiled(fit):
+        if (profiler := fit.estimation.profiler) and awaits_profile(fit):
             stacks.setdefault(profiler, []).append(fit)
     for profiler, members in stacks.items():
         requests = [_request(fit) for fit in members]
@@ -67,7 +66,9 @@ def profile_together(fits: Iterable["Fit"]) -> None:
             fit.estimation.ends[fit.curve_index] = ends
 
 
-def _is_profiled(fit: "Fit") -> bool:
+def awaits_profile(fit: "Fit") -> bool:
+    if not fit.estimation.profiler or fit.curve_index in fit.estimation.ends:
+        return False
     solution = fit.solution
     if not fit.has_errors or not solution.parameter_count:
         return False
@@ -106,7 +107,7 @@ def has_no_response(fit: "Fit") -> bool:
     doses = fit.solution.doses
     if doses is None or not doses.is_response or not fit.solution.parameter_count:
         return False
-    if fit.solution.shared and _lies_on_a_plateau(fit, doses):
+    if fit.solution.shared and _is_saturated(fit, doses):
         return False
     explained = fit.statistics.r_squared
     if explained > _PLAIN_R_SQUARED or (explained > 0 and fit.dof < 1) or beats_a_flat_line(fit):
@@ -127,15 +128,14 @@ def beats_a_flat_line(fit: "Fit") -> bool:
     return f_tail(f, extra, fit.dof) <= _BY_CHANCE
 
 
-def _lies_on_a_plateau(fit: "Fit", doses: Doses) -> bool:
-    """With its whole shape shared, a flat curve is one whose EC50 is above or below every dose."""
-    solution, (lowest, highest) = fit.solution, _dose_range(fit, doses)
+def _is_saturated(fit: "Fit", doses: Doses) -> bool:
+    """With its whole shape shared, a flat curve may be one that responds fully at every dose."""
+    solution, (lowest, _) = fit.solution, _dose_range(fit, doses)
     held = solution.shared | solution.fixed
     own = {
         n: v for n, v in zip(solution.names, solution.coefficients, strict=True) if n not in held
     }
-    is_beyond = all(name in doses.names and not lowest <= v <= highest for name, v in own.items())
-    return bool(own) and is_beyond
+    return bool(own) and all(name in doses.names and v < lowest for name, v in own.items())
 
 
 @np.errstate(all="ignore")

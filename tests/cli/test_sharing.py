@@ -99,3 +99,13 @@ def test_an_ec50_beyond_the_doses_is_flagged_and_a_lone_potency_is_its_own_mean(
     rows = {line.split()[0]: line for line in fit(*words)[1].splitlines()[4:7]}
     assert rows["Weak"].endswith("outside the doses") and "outside" not in rows["Ref"]
     assert rows["Mean"].split()[1] == rows["Weak"].split()[1]
+
+
+def test_flat_curves_give_no_number_that_rests_on_their_ec50(tmp_path):
+    curves = {"Ref": (0, 100, 10, 2), "Inactive": (0, 0, 10, 2), "Saturated": (0, 100, 1e-6, 2)}
+    words = *dose_responses(tmp_path / "a.csv", **curves), "--derive", "pEC=-log10(EC50)"
+    inactive, ref, saturated = fit_json(*words, "--find", "inflection")
+    assert inactive["coefficients"][2]["reported"] == "no response"
+    assert saturated["coefficients"][2]["reported"] == "< 0.1"
+    assert [each["determined"] for each in ref["found"]] == [True, True]
+    assert not any(each["determined"] for each in (*inactive["found"], *saturated["found"]))

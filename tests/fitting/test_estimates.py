@@ -54,3 +54,11 @@ def test_fixed_values_are_numbers_with_no_interval():
     found = model.fit(DOSES, WOBBLE)
     assert found.reported == ["100", "1e+06"]
     assert np.isnan(found.confidence_intervals).all()
+
+
+def test_what_is_worked_out_from_a_far_ec50_is_not_determined():
+    y = 100 / (1 + (2e5 / DOSES) ** 1.5) + 1e-6 * WOBBLE
+    result = NonlinearRegression("4pl").fit(DOSES, y, derive={"p": "-log10(EC50)", "h": "2*hill"})
+    assert result.reported[2] == "> 10000"
+    assert result.found["p"].reported == "not determined"
+    assert float(result.found["h"].reported) == pytest.approx(3, rel=1e-3)

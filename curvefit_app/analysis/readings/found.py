@@ -14,7 +14,7 @@ from curvefit_app.analysis.units import unit_for, units_of
 from curvefit_app.arrays import Array
 from curvefit_app.errors import CurvefitError
 from curvefit_app.fitting.calibration.sampled_curve import sample_curve
-from curvefit_app.fitting.estimates import Estimate
+from curvefit_app.fitting.estimates import Estimate, awaits_profile, profile_together
 from curvefit_app.fitting.read_off.crossings import Partner
 from curvefit_app.fitting.read_off.kinds import KINDS, Find, Subject
 from curvefit_app.fitting.read_off.measurement import Measurement
@@ -44,6 +44,8 @@ def found_of(outcome: Outcome, result: Result) -> list[Found]:
     if not finds or (fit := result.fit) is None:
         return []
     checkpoint()
+    if any(find.needs_profiles for find in finds) and awaits_profile(fit):
+        profile_together(each for _, each in outcome.fitted)
     units = units_of(outcome, result.curve.y_columns)
     subject = Subject(
         fit,

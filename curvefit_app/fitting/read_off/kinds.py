@@ -74,6 +74,11 @@ class Find(Record, frozen=True):
         return cls(OWN, name=name.strip() if equals else "", formula=formula.strip()).checked()
 
     @property
+    def needs_profiles(self) -> bool:
+        """Whether it is a number only if the parameters that it rests on are determined."""
+        return self.kind in (OWN, "inflection")
+
+    @property
     def label(self) -> str:
         return self.name or KINDS[self.kind].title.format(*(f"{x:.12g}" for x in self.at))
 

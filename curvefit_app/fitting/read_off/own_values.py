@@ -51,7 +51,8 @@ def own_value(fit: Fit, formula: str) -> Measurement:
     given = {word: np.float64(values[name]) for word, name in used.items()}
     if not math.isfinite(value := float(evaluate(tree, given))):
         raise CurvefitError("The formula is undefined for this fit.")
-    if solution.undetermined & {*used.values()} or (used and has_no_response(fit)):
+    loose = solution.undetermined | {each.name for each in fit.estimates if not each.determined}
+    if loose & {*used.values()} or (used and has_no_response(fit)):
         return Measurement(value, low=-math.inf, high=math.inf)
     axis = _axis_of(fit, tree, used, given)
     if not fit.has_errors:

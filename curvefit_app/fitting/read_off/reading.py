@@ -60,6 +60,8 @@ def as_estimate(fit: Fit, find: Find, found: Measurement) -> Estimate:
         instead = NO_RESPONSE
     elif math.isinf(found.low) or math.isinf(found.high):
         instead = NOT_DETERMINED
+    elif find.kind == "inflection" and _has_loose_midpoint(fit):
+        instead, found = NOT_DETERMINED, replace(found, low=-math.inf, high=math.inf)
     label = f"{find.label} with {found.partner}" if found.partner else find.label
     if found.is_percent:
         label += " of full scale"
@@ -67,6 +69,12 @@ def as_estimate(fit: Fit, find: Find, found: Measurement) -> Estimate:
         label += " (found)"  # tables have a column for each name
     value, se, low, high = map(float, (found.value, found.se, found.low, found.high))
     return Estimate(label, find.formula, value, se, low, high, math.nan, math.nan, instead)
+
+
+def _has_loose_midpoint(fit: Fit) -> bool:
+    """A sigmoid's inflection moves with its EC50, and so is known no better."""
+    doses = fit.solution.doses
+    return bool(doses and any(c.name in doses.names and not c.determined for c in fit.coefficients))
 
 
 def notice_about(estimate: Estimate, doubt: str) -> Notice:

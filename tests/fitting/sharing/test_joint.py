@@ -160,7 +160,7 @@ def test_flat_curves_get_words_and_no_potency():
     x, y, groups, _ = doses(4, 4, noise=1)
     y[groups == 2], y[groups == 3] = 19 + np.sin(np.arange(9)), 101 + np.cos(np.arange(9))
     fit = NonlinearRegression("4pl").fit(x, y, groups=groups, reference=0)
-    assert [each[2] for each in fit.reported[2:]] == ["> 100", "< 0.01"]
+    assert [each[2] for each in fit.reported[2:]] == ["no response", "< 0.01"]
     assert [each.determined for each in fit.potency[1:]] == [True, False, False]
     assert fit.determined[[0, 1, 3]].all()
 
