@@ -160,8 +160,9 @@ class Fit:
     def derived_errors(self) -> Array:
         """Of values such as a half-life, by the delta method."""
         items, root = self.solution.derived, self.solution.root
-        errors = [length(d.gradient @ root @ self.error_root) for d in items if root is not None]
-        return np.array(errors)
+        with np.errstate(all="ignore"):
+            parts = [d.gradient @ root @ self.error_root for d in items if root is not None]
+        return np.array([length(part) for part in parts])
 
     @cached_property
     def estimates(self) -> tuple[Estimate, ...]:

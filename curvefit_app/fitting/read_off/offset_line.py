@@ -128,7 +128,7 @@ def _loading(x: Array, y: Array, direction: float) -> tuple[Array, Array]:
     onward = direction * x
     end = int(onward.argmax()) + 1
     order = np.argsort(onward[:end], kind="stable")
-    is_logged = end > len(x) / 10 and np.corrcoef(order, np.arange(end))[0, 1] > 0.9
+    is_logged = end > max(1, len(x) / 10) and np.corrcoef(order, np.arange(end))[0, 1] > 0.9
     if not is_logged:  # the rows are in some other order than that of time
         order = np.argsort(onward, kind="stable")
     return x[order], y[order]

@@ -32,4 +32,4 @@ def _holds_quantities(column: Column) -> bool:
     if Meaning.CONCENTRATION not in meanings_of(column) or _NO_QUANTITY.search(column.name):
         return False
     values = column.values[np.isfinite(column.values) & (column.values != 0)]
-    return bool(len(values) and 0 < _LEAST_SPAN * values.min() <= values.max())
+    return bool(len(values) and 0 < values.min() <= values.max() / _LEAST_SPAN)
