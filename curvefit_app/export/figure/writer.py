@@ -6,7 +6,7 @@ from itertools import filterfalse
 from typing import BinaryIO
 
 from curvefit_app.analysis.outcome import Outcome
-from curvefit_app.errors import CurvefitError
+from curvefit_app.errors import CurvefitError, listing
 from curvefit_app.export.figure.canvas import LEADING, POINTS_PER_MM, Box, Canvas
 from curvefit_app.export.figure.fonts import drawing, fitted_lines
 from curvefit_app.export.figure.layout import draw_plot
@@ -23,7 +23,6 @@ MOST_PIXELS = 150_000_000
 
 _PICTURE_PIXELS = 16_000_000  # for crowded points, which are a picture inside an SVG or PDF
 _RING = replace(ring(0), size=0)
-_FAILURES_IN_CAPTION = 2
 _RUNS_IN_CAPTION = 8
 _RUNS_IN_METADATA = 1000
 
@@ -89,10 +88,8 @@ def _caption(outcome: Outcome, plot: Plot) -> str:
     """The most important sentences come first, as a small figure cuts the caption short."""
     left_out = wording.all_left_out(outcome, _RUNS_IN_CAPTION)
     sentences = [f"{text}." for text in wording.all_fits(outcome)[:3]]
-    failures = wording.failures(outcome)
-    sentences += failures[:_FAILURES_IN_CAPTION]
-    if failures[_FAILURES_IN_CAPTION:]:
-        sentences.append(f"In all, {len(failures):,} curves were not fitted.")
+    if failed := [result.curve.label for result in outcome.results if result.error]:
+        sentences.append(f"Not fitted: {listing(failed)}.")
     if left_out:
         sentences.append(f"Left out: {'; '.join(left_out)}.")
     return wording.one_line(" ".join([*sentences, *plot.key]))

@@ -116,9 +116,9 @@ def test_the_break_keeps_to_the_x_axis_when_the_axes_are_reversed():
     assert np.nanmin(across) > 0.5 and np.nanmax(up) < 0.05
 
 
-def test_a_curve_that_failed_has_a_reason_and_no_line():
+def test_a_curve_that_failed_is_named_and_has_no_line():
     analysis = with_groups(line(count=3), ["pair", "solo"])
-    assert "solo was not fitted. Too few points" in " ".join(texts_of(analysis))
+    assert "Not fitted: solo." in " ".join(texts_of(analysis))
     assert [bool(entry.pen) for entry in compose(analyse(analysis)).legend] == [True, False]
 
 
