@@ -75,6 +75,9 @@ def random_file(rng):
 @example(seed=16605, encoding="utf-8")  # and after two, at the foot
 @example(seed=21507, encoding="utf-8")  # a last reading that is the sum of the rest
 @example(seed=43357, encoding="utf-8")  # a last row with a word for x and a far-off y
+@example(seed=83, encoding="utf-8")  # coarse zeros, which look like sums above their means
+@example(seed=98085, encoding="utf-8")  # split at spaces, an empty first cell leaves a series
+@example(seed=19720, encoding="utf-8")  # and so do decimal commas, split at commas
 @example(seed=57185, encoding="utf-8")
 @example(seed=73384, encoding="utf-8")
 def test_random_dialects_read_back_exactly(seed, encoding, read, cells):

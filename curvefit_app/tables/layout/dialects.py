@@ -48,9 +48,7 @@ def _best_split(
     if given and (len(given) > 1 or given in '"\r\n\0'):
         raise CurvefitError("The delimiter must be one character, and not a quote or a line end.")
     candidates = [given] if given else likely_delimiters(lines)
-    sheet = max(
-        (_tried(lines, delimiter, options) for delimiter in candidates), key=lambda s: s.weight
-    )
+    sheet = max((_tried(lines, delimiter, options) for delimiter in candidates), key=_bulk)
     if not given and sheet.candidates and sheet.dialect == Dialect(","):
         verdict = is_one_column(sheet.rows, best_candidate(sheet.candidates))
         unquoted = not any('"' in line for line in lines)
@@ -58,6 +56,11 @@ def _best_split(
             return _tried(lines, "\t", options)
         return replace(sheet, commas_in_doubt=verdict is None)
     return sheet
+
+
+def _bulk(sheet: SheetLayout) -> float:
+    """Being a series counts for nothing here, since a wrong split can make one by chance."""
+    return max((table.bulk for table in sheet.candidates), default=0)
 
 
 def _tried(lines: list[str], delimiter: str, options: ReadOptions) -> SheetLayout:

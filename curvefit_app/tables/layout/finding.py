@@ -39,8 +39,9 @@ class FoundTable:
     header: Header
     size: int  # rows
     title: str
-    weight: float  # see `scoring.score`
-    is_course: bool  # a series or standards, and no mere list of results
+    bulk: float  # this and the next two are as in `scoring.Score`
+    weight: float
+    is_course: bool
     is_sweep: bool
 
     @property
@@ -160,9 +161,9 @@ class _Finder:
         size = sum(row.count for row in self.rows[first:last] if row.pattern)
         title = title_of(self.rows[max(floor, first - header.height - 3) : first - header.height])
         first_rows = self.rows[first : min(last, first + FIRST_ROWS)]
-        weight, is_course = score(first_rows, size, profile, header, title)
+        scored = score(first_rows, size, profile, header, title)
         swept = is_sweep(self.rows[first:last], profile, header)
-        return FoundTable(first, last, profile, header, size, title, weight, is_course, swept)
+        return FoundTable(first, last, profile, header, size, title, *scored, swept)
 
     def _other_headers(self, header: Header, start: int, stop: int, profile: Profile) -> set[int]:
         """The rows among a table's data that give its columns other names or other units."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,27 +28,29 @@ _SERIES_FACTOR = 12
 _STANDARDS_FACTOR = 3
 
 
+class Score(NamedTuple):
+    bulk: float  # its size, more if it holds standards, and less if it is unlike data
+    weight: float  # the same, but much more for a series
+    is_course: bool  # something was varied in it, unlike in a list of results
+
+
 def score(
     first_rows: Sequence[SourceRow], size: int, profile: Profile, header: Header, title: str
-) -> tuple[float, bool]:
-    """A table's weight, and whether something was varied in it, unlike in a list of results.
-
-    The weight is its size, more if it is a series or holds standards, less if it is unlike data.
-    """
+) -> Score:
     columns = len(profile.columns)
     factor, is_series = 1.0, columns > 1 and _is_series(first_rows, profile, header)
     if columns == 1:
         factor = 0.02 if profile.labelled else 0.15
-    elif is_series:
-        factor = min(_SERIES_FACTOR, 2 * size)  # a few rows may be in order by chance
     if not header.names:
         factor *= 0.3 if profile.labelled else 0.7
     elif columns > 1 and all(_FITTED.search(header.names.cell(c)) for c in profile.columns[1:]):
         factor *= _FITTED_FACTOR
     else:
         factor *= standards_factor(title)
-    is_course = is_series or _has_amounts(first_rows, profile, header)
-    return float((size - 0.8) * min(columns, 9) ** 0.5 * factor), is_course
+    bulk = float((size - 0.8) * min(columns, 9) ** 0.5 * factor)
+    if is_series:  # a few rows may be in order by chance
+        return Score(bulk, bulk * min(_SERIES_FACTOR, 2 * size), True)
+    return Score(bulk, bulk, _has_amounts(first_rows, profile, header))
 
 
 def standards_factor(title: str) -> float:

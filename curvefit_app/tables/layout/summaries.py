@@ -66,6 +66,7 @@ def summary_rows(rows: Sequence[SourceRow], profile: Profile) -> set[int]:
         stands_off = at >= FEW_ROWS and rows[at].line > rows[at - 1].last_line + 1
         towers = stands_off and _towers_over(rows[at], rows[:at], pair)
         means_follow = at >= FEW_ROWS and _is_a_share_of(rows[at : at + 2], rows[:at], pair)
+        means_follow = means_follow and _towers_over(rows[at], rows[:at], pair, by=1.5)
         if (towers or means_follow) and _agrees(rows[at], rows[:at], pair, mean=False):
             return set(range(at, len(rows)))
     return {len(rows) - 1} if len(rows) > 1 and _is_unlabelled_sum(rows, profile) else set()
@@ -216,11 +217,13 @@ def _is_unlabelled_sum(rows: Sequence[SourceRow], profile: Profile) -> bool:
     return profile.labelled or _towers_over(last, rest, profile)
 
 
-def _towers_over(last: SourceRow, rest: Sequence[SourceRow], profile: Profile) -> bool:
+def _towers_over(
+    last: SourceRow, rest: Sequence[SourceRow], profile: Profile, by: float = 2.1
+) -> bool:
     """Whether `last` is over twice any other row: a doubling series also ends near its sum."""
     tops = [max(map(abs, profile.all_values(rest, c)), default=0) for c in profile.columns[:8]]
     ends = [abs(profile.value(last, column)) for column in profile.columns[:8]]
-    return len(ends) > 1 and all(end > 2.1 * top for end, top in zip(ends, tops, strict=True))
+    return len(ends) > 1 and all(end > by * top for end, top in zip(ends, tops, strict=True))
 
 
 def _agrees(row: SourceRow, group: Sequence[SourceRow], profile: Profile, mean: bool) -> bool:
