@@ -169,6 +169,7 @@ DAYS = [f"2026-03-{day}" for day in (22, 22, 22, 23, 23, 24)]
     [
         ("Flask,Sucrose (%),Temp (C),nD", ([4, 1, 6, 2, 5, 3], LEVELS, WOBBLE, SIGNAL)),
         ("Date,Bath (C),R (kOhm)", (DAYS, LEVELS, SIGNAL)),
+        ("Date,Bath (C),R (kOhm)", ([46103] * 3 + [46104] * 2 + [46105], LEVELS, SIGNAL)),
         ("Buffer lot,Step (cm),mV", ([2231, 2240, 2262, 2231, 2240, 2262], LEVELS, SIGNAL)),
         ("Dose (mg/L),Exposed,Share", (LEVELS, [20, 20, 19, 20, 21, 20], SIGNAL)),
         ("Length (cm),Time for one swing (s),Period (s)", (LEVELS, SIGNAL, SWINGS)),

@@ -44,7 +44,8 @@ def faults_of(candidates: list[Candidate]) -> dict[Candidate, float]:
         if averaged and _words_besides(c, _EXTREMES) in averaged:
             return -4
         spans_days = len(c.levels) < steps  # a date for several of the chosen levels
-        if c.column.kind in ("datetime", "clock") and (elapsed or has_doses or spans_days):
+        is_moment = c.column.kind in ("datetime", "clock")
+        if (is_moment and (elapsed or has_doses)) or (spans_days and (is_moment or _is_date(c))):
             return -3  # it only says when each reading or sample was taken
         if has_cycles and c.means(Meaning.TIME) and c.column.kind == "number" and not c.unit:
             return PASSED_OVER  # the instrument's ticks
@@ -57,6 +58,11 @@ def faults_of(candidates: list[Candidate]) -> dict[Candidate, float]:
         return -3 if 3 * len(c.levels) < finest else 0
 
     return {candidate: fault(candidate) for candidate in candidates}
+
+
+def _is_date(c: Candidate) -> bool:
+    """Whether it is headed so, though it may hold a spreadsheet's numbers of days."""
+    return words_of(c.symbol) == ["date"]
 
 
 def _words_besides(c: Candidate, words: set[str]) -> tuple[str, ...] | None:
