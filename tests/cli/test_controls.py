@@ -80,3 +80,17 @@ def test_pins_keep_their_colours_and_leave_an_axis_of_percentages(tmp_path):
     assert left.pen == second.pen
     percentages = Scene(analyse(raw.with_settings(zero="Kill", hundred="DMSO")))
     assert not percentages.pins and percentages.scales[1].high < 120
+
+
+def test_shared_percentages_under_contradicted_weights_have_intervals(tmp_path):
+    doses, noise = np.logspace(-1, 3.5, 20), np.random.default_rng(0).normal(0, 8, (2, 20))
+    lines = [HEADER, "DMSO,,1005", "DMSO,,995", "Kill,,103", "Kill,,97"]
+    for (name, half), errors in zip(IC50.items(), noise, strict=True):
+        y = 100 + 900 / (1 + doses / half) + errors
+        lines += [f"{name},{a},{b}" for a, b in zip(doses, y, strict=True)]
+    (path := tmp_path / "a.csv").write_text("\n".join(lines))
+    for found, half in zip(
+        fit_json(path, *PERCENT, "--weights=1/y^2", "--share=hill"), IC50.values(), strict=True
+    ):
+        (ec50,) = (each for each in found["coefficients"] if each["name"] == "EC50")
+        assert ec50["value"] == approx(half, rel=0.15) and 0 < ec50["se"] < half / 5

@@ -109,3 +109,10 @@ def test_flat_curves_give_no_number_that_rests_on_their_ec50(tmp_path):
     assert saturated["coefficients"][2]["reported"] == "< 0.1"
     assert [each["determined"] for each in ref["found"]] == [True, True]
     assert not any(each["determined"] for each in (*inactive["found"], *saturated["found"]))
+
+
+def test_a_short_curve_whose_every_row_is_a_suspect_is_reported(tmp_path):
+    lines = [f"A,{x},{2 * x + 0.01 * (-1) ** x}" for x in range(200)] + ["B,1,9", "B,2,-9"]
+    (path := tmp_path / "a.csv").write_text("\n".join(["g,x,y", *lines]))
+    words = "--x=x", "--y=y", "--group=g", "--share=b1", "--report", tmp_path / "a.pdf"
+    assert "Rows 201-202 lie further" in fit(path, *words)[1]

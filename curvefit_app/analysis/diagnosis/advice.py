@@ -59,7 +59,13 @@ def faults(fit: Fit, suspects: Indices, lack: LackOfFit | None, runs: Runs | Non
     )
     shape = scatter = drift = None
     scattered = not (fit.robust and is_exact(fit, fit.robust.weights > 0))
-    if scattered and not fit.is_penalised and fit.solution.root is not None:
+    # Under shared parameters, every row of a short curve may be a suspect.
+    if (
+        scattered
+        and len(suspects) < fit.n
+        and not fit.is_penalised
+        and fit.solution.root is not None
+    ):
         subset = subset_of(fit, suspects)
         checkpoint()
         if len(fit.domain.x) == 1:

@@ -33,7 +33,8 @@ def _judge(result: Result, acceptance: Acceptance, most: int | None) -> Standard
     sampled, curve = sampled_curve_of(result), result.curve
     if sampled.is_flat:
         raise CurvefitError("The curve is flat, so the standards cannot be read back from it.")
-    places = _standard_places(curve, most)
+    if not len(places := _standard_places(curve, most)):
+        raise CurvefitError("No row is a standard, so there is none to read back.")
     points, rejected = curve.points(places), np.isin(places, curve.inputs.rejected)
     left_out = np.isin(places, curve.output.lost, kind="table")
     excluded = curve.response.excluded[places] | left_out & ~rejected & np.isfinite(points.y)

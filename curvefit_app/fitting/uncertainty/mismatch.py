@@ -56,7 +56,9 @@ def mismatch_of(fit: "Fit") -> Mismatch | None:
     if fit.solution.shared:  # the other curves' rows give the rest, with the pooled scatter
         own = rows.terms * rows.root * sampling
         shares, directions = np.linalg.eigh(own @ own.T)
-        root = np.c_[root, directions * np.sqrt((1 - shares).clip(0)) * fit.error_scale]
+        # Unlike `error_scale`, the residual SD does not wait for a blank's error, which needs this.
+        pooled = fit.error_scale if fit.robust else fit.residual_sd
+        root = np.c_[root, directions * np.sqrt((1 - shares).clip(0)) * pooled]
     return Mismatch(scatter, root)
 
 

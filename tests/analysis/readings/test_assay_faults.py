@@ -238,3 +238,11 @@ def test_a_blank_with_no_internal_standard_is_judged_by_its_area(tmp_path, area,
 def test_a_sign_off_is_no_sample(tmp_path):
     rows = "P1,,50", "P2,,Saturated", "S9,,N/F", "Reviewed by,,Ann", "Comment,,none"
     assert set(statuses(*fit_json(run(tmp_path, *rows)))) == {"P1", "P2", "S9"}
+
+
+def test_a_curve_of_anchors_alone_says_that_it_has_no_standards(tmp_path):
+    lines = [f"Anchor,{x},{10 * x + (-1) ** i}" for i, x in enumerate(LEVELS)]
+    path = written(tmp_path, "\n".join(["Type,Conc,Signal", *lines, "QC,5,50", "Unknown,,70"]))
+    (found,) = fit_json(path, "--standards", "chromatography")
+    assert "No row is a standard" in notices(found)["no-standards"]
+    assert fit(path, "--report", tmp_path / "a.pdf", "--export", tmp_path / "a.xlsx")[0] == 0
