@@ -203,6 +203,10 @@ def _lost_columns(analysis: Analysis, link: Link, fresh: Sequence[Column]) -> li
     used = {*used_columns(analysis.settings), *analysis.excluded.cells}
     spelt = {name for computed in analysis.dataset.computed for name in sources_of(computed)}
     gone = set(link.columns) - set(ids_of(fresh))
+    # Until the results change again, so that saving does not alter the table on show.
+    emptied = {id for doubt in analysis.dataset.doubts for id in doubt.columns}
+    if gone == emptied and set(ids_of(fresh)) <= set(link.columns):
+        used |= emptied
     nowhere = np.full(analysis.table.row_count, -1)
     return [
         at_rows(column, nowhere)

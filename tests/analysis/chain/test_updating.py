@@ -145,3 +145,10 @@ def test_the_reference_and_the_pins_outlast_adding_a_file(tmp_path):
     assert rows["b: New"].values["potency"].value == pytest.approx(2 / 8)
     assert [len(pins_of(outcome, rows[name].result)) for name in ("a: Ref", "b: Ref")] == [0, 1]
     assert method_of(both, ExportChoices()).settings.fit.reference == "Ref"
+
+
+def test_saving_leaves_the_table_on_show_alone_once_a_lost_column_is_out_of_use(chain):
+    broken = after(chain, lambda first: first.with_options(degree=0))
+    mended = broken.with_analysis(broken.analysis.with_settings(y=("R²",)))
+    assert all_up_to_date(mended).analysis is mended.analysis
+    assert "slope" in showing(after(mended, lambda _: chain.analyses[0]), 1).analysis.table.names
