@@ -159,3 +159,11 @@ def test_the_command_says_when_the_scatter_belies_the_sds(tmp_path, sd, codes):
     np.savetxt(data := tmp_path / "a.txt", np.c_[x, x + 0.14 * np.cos(3 * x + x * x)])
     (result,) = fit_json(data, f"--y-sigma={sd}", "--absolute-sigma")
     assert [notice["code"] for notice in result["notices"]] == codes
+
+
+def test_a_straight_line_is_interpolated_with_no_error(tmp_path):
+    x = np.arange(1, 9)
+    np.savetxt(data := tmp_path / "a.txt", np.c_[x, 0.37 * x + 0.01 * np.cos(3 * x)])
+    fit_json(data, "--at-y=0.5:2.5:0.1", "--export", table := tmp_path / "a-lookup.csv")
+    errors = np.loadtxt(table, delimiter=",", skiprows=1, usecols=2, max_rows=20, encoding="utf-8")
+    assert not errors.any()

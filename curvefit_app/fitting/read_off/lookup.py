@@ -116,4 +116,5 @@ def _chord_errors(curve: SampledCurve, x: Array, y: Array) -> Array:
         inside, own = (starts[places] < curve.x) & (curve.x < ends[places]), known[places]
         at_nodes = np.abs(curve.y - y[own] - slopes[own] * (curve.x - x[own]))
         np.maximum.at(errors, own[inside], at_nodes[inside])
-    return np.asarray(errors)
+    rounding = 64 * np.spacing(np.fmax.reduce(np.abs(y)))  # all that a straight line misses by
+    return np.where(errors <= rounding, 0.0, errors)

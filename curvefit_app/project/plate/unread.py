@@ -18,6 +18,8 @@ from curvefit_app.tables.table import Table
 
 def with_unread_wells(analysis: Analysis, plate_map: PlateMap, places: WellPlaces) -> Analysis:
     """Each file gets its own, in their places on the plate. Without any, nothing changes."""
+    if analysis.link:  # its rows are another analysis's curves
+        return analysis
     table, column = analysis.table, places.well_column
     files = file_column(table)
     parts = list(groups_of(files)[0].values()) if files else [np.arange(table.row_count)]

@@ -16,8 +16,10 @@ from curvefit_app.project.editing.computed import add_computed
 from curvefit_app.project.export_choices import ExportChoices
 from curvefit_app.project.loading.method import method_of
 from curvefit_app.project.loading.opening import open_file
+from curvefit_app.project.plate.mapping import with_map
 from curvefit_app.project.project import Project
 from curvefit_app.project.several_files.opening import open_together, with_files
+from curvefit_app.tables.plates.maps import read_map
 from curvefit_app.tables.reading import ReadOptions
 
 X = np.arange(1.0, 7)
@@ -152,3 +154,12 @@ def test_saving_leaves_the_table_on_show_alone_once_a_lost_column_is_out_of_use(
     mended = broken.with_analysis(broken.analysis.with_settings(y=("R²",)))
     assert all_up_to_date(mended).analysis is mended.analysis
     assert "slope" in showing(after(mended, lambda _: chain.analyses[0]), 1).analysis.table.names
+
+
+def test_a_map_on_results_adds_no_rows_for_wells_that_were_not_read(tmp_path):
+    lines = (f"A{n},{t},{n * t + 0.1 * (-1) ** t}\n" for n in (1, 2, 3) for t in range(6))
+    (path := tmp_path / "read.csv").write_text("Well,Time,Abs\n" + "".join(lines))
+    first = open_file(path, ReadOptions())[0].analysis
+    chain = with_results_as_data(Project.of(first))
+    mapped = with_map(chain.analysis, read_map("Well,Conc\nA1,1\nA2,2\nA3,3\nA4,4\n"))
+    assert cells(all_up_to_date(chain.with_analysis(mapped)), "Conc") == pytest.approx([1, 2, 3])
