@@ -169,6 +169,11 @@ def _serve(work: Callable[[Any], object], orders: Connection, outcomes: Connecti
         signal.signal(signal.SIGTERM, lambda *_: None)  # let the tidying up finish
         raise Cancelled
 
+    def unless_stopped(unraisable: Any) -> None:
+        """A stop may land in a finaliser, where Python would print it and carry on."""
+        if unraisable.exc_type is not Cancelled:
+            sys.__unraisablehook__(unraisable)
+
     def listen() -> None:
         with suppress(EOFError, OSError):
             while True:
@@ -180,6 +185,7 @@ def _serve(work: Callable[[Any], object], orders: Connection, outcomes: Connecti
     with suppress(Cancelled), watching(lambda _: None):
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, stop)
+        sys.unraisablehook = unless_stopped
         threading.Thread(target=listen, daemon=True).start()
         always_one_thread()
         gc.freeze()  # the modules live to the end, and would only slow each collection

@@ -15,7 +15,7 @@ from curvefit_app.batch.run import run_batch
 from curvefit_app.errors import CurvefitError
 from curvefit_app.progress import Cancelled, watching
 from tests.support.batch import method, method_file, rows_of, standards
-from tests.support.batch_workers import doubled_unless_13, process_ids
+from tests.support.batch_workers import doubled_unless_13, process_ids, stopped_in_a_finaliser
 from tests.support.locks import files_under
 
 ROWS = 30_000
@@ -162,3 +162,8 @@ def test_a_signal_in_mid_write_leaves_nothing_in_the_folder(tmp_path, name, send
     assert b"Traceback" not in errors
     assert not list(out.iterdir())
     assert name == "SIGKILL" or not list(tmp_path.glob("curvefit-*"))
+
+
+def test_a_stop_that_lands_in_a_finaliser_prints_nothing(capfd):
+    assert [*in_processes(stopped_in_a_finaliser, ["a"], [range(1)])] == [(0, "a")]
+    assert not capfd.readouterr().err

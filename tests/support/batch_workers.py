@@ -1,6 +1,7 @@
 """Work for the tests of the pool, in a module that a worker loads quickly."""
 
 import os
+import signal
 import time
 
 
@@ -11,3 +12,12 @@ def process_ids(lot):
 
 def doubled_unless_13(lot):
     return [os._exit(1) if number == 13 else 2 * number for number in lot]
+
+
+def stopped_in_a_finaliser(tasks):
+    class Finalised:
+        def __del__(self):
+            signal.raise_signal(signal.SIGTERM)
+
+    Finalised()
+    return list(tasks)
