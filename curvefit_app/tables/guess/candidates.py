@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from curvefit_app.arrays import Array
+from curvefit_app.arrays import Array, Mask
 from curvefit_app.tables.guess.headings import Meaning, meanings_of, name_and_unit
 from curvefit_app.tables.table import Column
 
@@ -173,18 +173,23 @@ class Candidate:
         is_planned = self.one_way == 1 or len(self.levels) < len(self.values)
         return is_few and is_planned and self.span > 0.5 * self.size and self.round_share >= 0.8
 
+    def _beside(self, x: "Candidate") -> Mask:
+        """The sampled rows in which both have a usable value."""
+        both: Mask = (np.abs(self.sample) < 1e150) & (np.abs(x.sample) < 1e150)
+        return both
+
     def is_set_for_runs_of(self, x: "Candidate") -> bool:
         """Whether it changes only where x starts again, as a setting of each scan does."""
         if not 1 < len(self.levels) <= len(self.values) / 4 or x.one_way < 0.75:
             return False
-        both = (np.abs(self.sample) < 1e150) & (np.abs(x.sample) < 1e150)
+        both = self._beside(x)
         ways = np.sign(np.diff(x.sample[both]))
         at_changes = ways[np.diff(self.sample[both]) != 0]
         return len(at_changes) > 0 and bool((at_changes * ways.sum() < 0).all())
 
     def misfit(self, x: "Candidate", fewest: int = _ENOUGH, bent: bool = False) -> float:
         """1 − R² of its line against x or, if `bent`, the least against x, log x and 1/x."""
-        both = (np.abs(self.sample) < 1e150) & (np.abs(x.sample) < 1e150)
+        both = self._beside(x)
         if np.count_nonzero(both) < fewest:
             return 1.0
         own, xs = self.sample[both], x.sample[both]

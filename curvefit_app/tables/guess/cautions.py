@@ -89,8 +89,8 @@ def _may_be_swept(other: Candidate, y: Candidate) -> bool:
 
 def _differ_in_size(y: Candidate, others: Sequence[Candidate]) -> bool:
     """Whether unnamed columns are too unlike to be channels of one quantity."""
-    sizes = [np.abs(c.levels).max() for c in (y, *others) if is_unnamed(c.column) and len(c.levels)]
-    return len(sizes) > 2 and bool(max(sizes) > 10 * min(sizes))
+    sizes = [c.size for c in (y, *others) if is_unnamed(c.column) and len(c.levels)]
+    return len(sizes) > 2 and max(sizes) > 10 * min(sizes)
 
 
 def _is_ramp(c: Candidate) -> bool:

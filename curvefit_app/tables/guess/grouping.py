@@ -58,12 +58,14 @@ def group_column(table: Table, x: Column, y: Column) -> Column | None:
         if column.kind == "text":
             are_repeats = all(map(_A_REPEAT.fullmatch, column.texts))
             return 1 < len(column.texts) <= MOST_GROUPS and not are_repeats
+        if table.row_count > _ROWS:
+            return False
         meanings = meanings_of(column)
         named = Meaning.LABEL in meanings or (is_timed and Meaning.CONCENTRATION in meanings)
         # Left of a time, a number that is no mere count gives each series its condition.
         is_left = table.columns.index(column) < table.columns.index(x) and column.kind == "number"
         is_condition = is_timed and is_left and not (meanings - _CONDITIONS or _counts(column))
-        return (named or is_condition) and table.row_count <= _ROWS
+        return named or is_condition
 
     tried = list(islice(filter(may_name_series, table.columns), _MOST_TRIED))
     tried.sort(key=lambda column: Meaning.LABEL not in meanings_of(column))
